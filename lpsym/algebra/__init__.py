@@ -1,0 +1,1 @@
+"""Exact numbers, functions and signs. Trusted."""

@@ -1,0 +1,1 @@
+"""The certificate format and the rules that give verdicts. Trusted."""

@@ -1,0 +1,1 @@
+"""Takes statements through the provers and the checker."""

@@ -1,0 +1,1 @@
+"""One statement through the provers and the checker."""

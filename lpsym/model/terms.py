@@ -1,0 +1,300 @@
+"""Terms: the one form that statements take, whether read from a file, Python or a certificate.
+
+A term holds its declarations, so it needs no environment. Equal terms are the same object.
+The constructor refuses a malformed term, and works out what is free in a sound one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+from weakref import WeakValueDictionary
+
+from lpsym.algebra import limits
+from lpsym.algebra.errors import InvalidInput
+from lpsym.algebra.rationals import read_numeral
+from lpsym.model.vocabulary import FORMS, PRINCIPLES
+
+UNKNOWNS = ("parameter", "constant")
+DECLARATIONS = (*UNKNOWNS, "random", "let")
+_NOTHING: frozenset[Term] = frozenset()
+_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+
+
+class Term:
+    """An operation from the vocabulary, applied to terms.
+
+    `text` is a name, numeral or label. `rank` orders the parameters and constants as they were declared.
+    """
+
+    __slots__ = (
+        "__weakref__", "args", "binds", "bound", "compiled", "depth", "locals", "op", "randoms", "rank",
+        "reads", "text",
+    )  # fmt: skip
+    op: str
+    args: tuple[Term, ...]
+    text: str
+    rank: int
+    depth: int
+    locals: frozenset[Term]
+    """The arguments and comprehension variables that are free."""
+    randoms: frozenset[Term]
+    """The random variables named outside every P, E and notion."""
+    reads: frozenset[Term]
+    """The parameters and constants that the value depends on, once the `randoms` are drawn."""
+    bound: frozenset[Term]
+    """The parameters that some word inside ranges over."""
+    binds: bool
+    """Whether some word inside ranges over the parameter space."""
+    compiled: Any
+
+    def __new__(cls, op: str, args: Iterable[Term] = (), text: str = "", rank: int = 0) -> Term:
+        key = (op, tuple(args), text, rank)
+        term = _interned.get(key)
+        if term is None:
+            term = super().__new__(cls)
+            term.op, term.args, term.text, term.rank = key
+            term.compiled = None
+            _check_form(term)
+            _find_free(term)
+            _interned[key] = term
+        return term
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Term, (self.op, self.args, self.text, self.rank)
+
+    def __str__(self) -> str:
+        from lpsym.model.notation import text_of
+
+        return text_of(self)
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+def apply(op: str, *args: Term) -> Term:
+    return Term(op, args)
+
+
+def numeral(text: str | int) -> Term:
+    return Term("number", text=str(text))
+
+
+def label(text: str) -> Term:
+    return Term("label", text=text)
+
+
+def local(name: str) -> Term:
+    return Term("local", text=name)
+
+
+def compare(relation: str, left: Term, right: Term) -> Term:
+    """A comparison, or an equality of evidence if that is what the sides are."""
+    if relation == "==" and is_evidence(left) and is_evidence(right):
+        return apply("same_evidence", left, right)
+    return apply(relation, left, right)
+
+
+def unwrapped(term: Term) -> Term:
+    """What a name stands for."""
+    while term.op == "let":
+        term = term.args[0]
+    return term
+
+
+def is_function(term: Term) -> bool:
+    return unwrapped(term).op == "function"
+
+
+def is_evidence(term: Term) -> bool:
+    while term.op in ("let", "at"):
+        term = term.args[0]
+    return term.op == "Ev"
+
+
+def is_distribution(term: Term) -> bool:
+    if term.op in ("let", "at", "call"):
+        return is_distribution(term.args[0])
+    if term.op in ("if", "function"):
+        return is_distribution(term.args[-1])
+    return term.op in ("lookup", "open", "table") or FORMS[term.op].kind == "distribution"
+
+
+def pairs(terms: tuple[Term, ...]) -> list[tuple[Term, Term]]:
+    return list(zip(terms[::2], terms[1::2], strict=True))
+
+
+def subterms(*roots: Term) -> Iterator[Term]:
+    """Each distinct term once, after all of its parts."""
+    seen: set[Term] = set()
+    pending = [(root, False) for root in reversed(roots)]
+    while pending:
+        term, expanded = pending.pop()
+        if expanded:
+            yield term
+        elif term not in seen:
+            seen.add(term)
+            pending.append((term, True))
+            pending.extend((arg, False) for arg in reversed(term.args))
+
+
+def with_parents(variables: Iterable[Term]) -> list[Term]:
+    """Random variables and those that they share, each after the ones that its distribution names."""
+    found = set(variables)
+    pending = list(found)
+    while pending:
+        parents = pending.pop().args[0].randoms - found
+        found |= parents
+        pending.extend(parents)
+    return sorted(found, key=lambda variable: (variable.depth, variable.text))
+
+
+def involved(*terms: Term) -> frozenset[Term]:
+    """The parameters and constants that the joint distribution of these expressions depends on."""
+    variables = with_parents(variable for term in terms for variable in term.randoms)
+    return _NOTHING.union(*(term.reads for term in terms), *(each.args[0].reads for each in variables))
+
+
+def parameters_among(unknowns: Iterable[Term]) -> list[Term]:
+    return in_order(unknown for unknown in unknowns if unknown.op == "parameter")
+
+
+def in_order(unknowns: Iterable[Term]) -> list[Term]:
+    return sorted(unknowns, key=lambda unknown: (unknown.rank, unknown.text))
+
+
+def _check_form(term: Term) -> None:
+    op, args = term.op, term.args
+    word = FORMS.get(op)
+    if word is None:
+        raise InvalidInput(f"there is no word {op!r}")
+    if not word.takes(len(args)):
+        raise InvalidInput(
+            f"{op} cannot take {len(args)} argument{'s' * (len(args) != 1)}: write {word.usage}"
+        )
+    term.depth = 1 + max((arg.depth for arg in args), default=0)
+    limits.within(term.depth, limits.NESTING, "levels of nesting")
+    for position, arg in enumerate(args):
+        if arg.args or word.role(position):
+            _check_argument(term, position, arg)
+    if op == "number":
+        read_numeral(term.text)
+    elif complaint := _complaint(term):
+        raise InvalidInput(complaint)
+
+
+def _check_argument(term: Term, position: int, arg: Term) -> None:
+    word = FORMS[term.op]
+    role = word.role(position)
+    if role == "&":
+        if not is_function(arg):
+            raise InvalidInput(f"{arg} is not a function: declare one, as in let f(x) = ...", arg)
+        wanted, given = len(unwrapped(arg).args) - 1, len(term.args) - 1 if term.op == "call" else 1
+        if wanted != given:
+            raise InvalidInput(f"{arg} takes {wanted} argument{'s' * (wanted != 1)}, but gets {given}", arg)
+    elif is_function(arg) and term.op != "let":
+        raise InvalidInput(f"{arg} is a function: give it its arguments, as in {arg}(...)", arg)
+    if role == "$" and arg.op not in (*UNKNOWNS, "local"):
+        raise InvalidInput(f"{term.op} needs a parameter or a new name where {arg} stands", arg)
+    if role == "@" and is_distribution(arg):
+        raise InvalidInput(f"{arg} is a distribution: declare X ~ {arg} and use X here", arg)
+    passes_evidence = term.op in ("same_evidence", "evidence_step") or (
+        term.op in ("let", "at") and not position
+    )
+    if is_evidence(arg) and not passes_evidence:
+        raise InvalidInput("evidence has no value: it is only equated, as in Ev(X, x) == Ev(Y, y)", arg)
+
+
+def _complaint(term: Term) -> str | None:
+    """What is wrong with the shape of a piece of syntax, if anything."""
+    op, args = term.op, term.args
+    if op in DECLARATIONS and args[0].locals:
+        return f"the declaration of {term.text} uses a name that is not declared"
+    if op in UNKNOWNS and args[0].randoms:
+        return f"the domain of {term.text} is random"
+    if op in UNKNOWNS and any(unknown.rank >= term.rank for unknown in args[0].reads):
+        return f"the domain of {term.text} uses a name that is declared after it"
+    if op == "constant" and parameters_among(args[0].reads):
+        return f"the domain of the constant {term.text} involves a parameter"
+    if op == "random" and not is_distribution(args[0]):
+        return f"{args[0]} is not a distribution: to name an expression, write let {term.text} = {args[0]}"
+    if op == "function" and len({arg for arg in args[:-1] if arg.op == "local"}) != len(args) - 1:
+        return "a function's arguments must be distinct names"
+    if op in ("each", "root") and args[op == "root"].op != "local":
+        return f"{op} needs a new name to run over"
+    if op in ("lookup", "open") and len(args) % 2:
+        return "each key needs a value"
+    if op == "at" and (len(args) % 2 == 0 or any(arg.op not in UNKNOWNS for arg in args[1::2])):
+        return "only parameters and constants can be set after ;"
+    if op == "at" and len(set(args[1::2])) < len(args) // 2:
+        return "a name is set twice after one ;"
+    if op == "interval" and term.text not in ("[]", "[)", "(]", "()"):
+        return "an interval needs two brackets"
+    if op == "~=" and (args[1].op != "number" or "/" in args[1].text):
+        return f"the right side of ~= must be a printed number such as .05, not {args[1]}: use == or abs()"
+    if op in ("diff", "table") and args[op == "diff"].op == "local":
+        return f"{op} needs a declared parameter"
+    if op == "table" and any(row.op != "row" for row in args[2:]):
+        return "a table consists of rows"
+    if op == "mixture" and any(unwrapped(a).op != "entries" or len(unwrapped(a).args) != 2 for a in args):
+        return "each component of a mixture is a pair: write mixture((1/2, X), (1/2, Y))"
+    if op in ("same_evidence", "evidence_step") and not all(map(is_evidence, args)):
+        return "evidence is only equated with evidence, as in Ev(X, x) == Ev(Y, y)"
+    if op == "evidence_step" and term.text not in PRINCIPLES:
+        return f"there is no principle {term.text!r}"
+    return None
+
+
+def _find_free(term: Term) -> None:
+    op, args = term.op, term.args
+    term.locals = term.randoms = term.reads = term.bound = _NOTHING
+    term.binds = False
+    if op == "local":
+        term.locals = frozenset({term})
+    if not args:
+        return
+    word = FORMS[op]
+    term.binds = word.binds or any(arg.binds for arg in args)
+    term.bound = _NOTHING.union(*(arg.bound for arg in args))
+    if op == "random":
+        term.randoms = frozenset({term})
+        return
+    parts = [(arg, word.role(position)) for position, arg in enumerate(args)]
+    if op == "mixture":
+        parts = [part for arg in args for part in zip(unwrapped(arg).args, ("", "~"), strict=True)]
+    draws = any(role == "@" for _, role in parts)
+    for arg, role in parts:
+        if not (arg.locals or arg.randoms or arg.reads):
+            continue
+        fresh = role == "@" or (role == "&" and draws) or (role == "~" and not is_distribution(arg))
+        term.locals |= arg.locals
+        term.reads |= involved(arg) if fresh else arg.reads
+        term.randoms |= _NOTHING if fresh else arg.randoms
+    if op in UNKNOWNS:
+        term.reads |= {term}
+    _close_scope(term)
+    if word.statistic_of is not None:
+        term.randoms |= args[word.statistic_of].randoms
+    if word.binds:
+        parameters = frozenset(parameters_among(term.reads))
+        term.bound |= parameters
+        term.reads -= parameters
+
+
+def _close_scope(term: Term) -> None:
+    """Remove the names to which this term gives values, unless a part outside their scope uses them."""
+    op, args = term.op, term.args
+    if op == "function":
+        names, outside = args[:-1], args[:0]
+    elif op == "each":
+        names, outside = args[:1], args[1:2]
+    elif op in ("integral", "root"):
+        names, outside = args[1:2], args[2:]
+    elif op == "at":
+        names, outside = args[1::2], args[2::2]
+    else:
+        return
+    term.locals = term.locals.difference(names).union(*(part.locals for part in outside))
+    # A name stays free while the domain of another free name needs it.
+    kept = term.reads.difference(names).union(*(part.reads for part in outside))
+    term.reads = kept.union(*(unknown.reads for unknown in kept))

@@ -1,0 +1,256 @@
+"""Every word of the language, declared once: its arguments, its scoping and its documentation.
+
+A signature lists arguments. A mark before a name gives its role:
+
+    (none)  a value
+    @       a random expression, whose variables this word draws afresh
+    ~       a distribution, or a random expression that is copied afresh
+    &       a function
+    $       a parameter, a constant or a new name
+
+A trailing ? makes an argument optional, and a trailing * repeats it.
+"""
+
+from typing import NamedTuple
+
+
+class Argument(NamedTuple):
+    name: str
+    role: str
+    optional: bool
+    repeated: bool
+
+
+class Word(NamedTuple):
+    name: str
+    kind: str
+    arguments: tuple[Argument, ...]
+    documentation: str
+    binds: bool
+    """Whether it ranges over the parameters, so that only constants stay free."""
+    statistic_of: int | None
+    """For a construction of a statistic: the argument that the result is a function of."""
+
+    def takes(self, count: int) -> bool:
+        least = sum(not argument.optional for argument in self.arguments)
+        repeats = any(argument.repeated for argument in self.arguments)
+        return least <= count and (repeats or count <= len(self.arguments))
+
+    def role(self, position: int) -> str:
+        return self.arguments[min(position, len(self.arguments) - 1)].role
+
+    @property
+    def usage(self) -> str:
+        names = [argument.name + ", ..." * argument.repeated for argument in self.arguments]
+        return f"{self.name}({', '.join(names)})" if names else self.name
+
+
+WORDS: dict[str, Word] = {}
+"""What users can name."""
+
+FORMS: dict[str, Word] = {}
+"""Every operation that a term can have: the words, and the syntax around them."""
+
+
+def _declare(
+    kind: str, name: str, signature: str, documentation: str, *, binds: bool = False, of: int | None = None
+) -> None:
+    arguments = tuple(
+        Argument(text.strip("@~&$?*"), text[0] if text[0] in "@~&$" else "", "?" in text, "*" in text)
+        for text in signature.split()
+    )
+    FORMS[name] = Word(name, kind, arguments, documentation, binds, of)
+    if kind != "syntax":
+        WORDS[name] = FORMS[name]
+
+
+def _syntax(name: str, signature: str, documentation: str) -> None:
+    _declare("syntax", name, signature, documentation)
+
+
+def _function(name: str, signature: str, documentation: str) -> None:
+    _declare("function", name, signature, documentation)
+
+
+def _distribution(name: str, signature: str, documentation: str) -> None:
+    _declare("distribution", name, signature, documentation)
+
+
+def _quantity(name: str, signature: str, documentation: str, *, binds: bool = False) -> None:
+    _declare("quantity", name, signature, documentation, binds=binds)
+
+
+def _notion(name: str, signature: str, documentation: str) -> None:
+    _declare("notion", name, signature, documentation, binds=True)
+
+
+def _construction(name: str, signature: str, documentation: str, *, of: int | None = None) -> None:
+    _declare("construction", name, signature, documentation, binds=True, of=of)
+
+
+_syntax("number", "", "The text is the numeral as typed, or a fraction of two integers.")
+_syntax("label", "", "The text is the label.")
+_syntax("local", "", "The text names an argument or a comprehension's variable.")
+_syntax("parameter", "domain", "A declaration. The text is its name.")
+_syntax("constant", "domain", "A declaration. The text is its name.")
+_syntax("random", "distribution", "A declaration. The text is its name.")
+_syntax("let", "body", "A declaration. The text is its name.")
+_syntax("function", "parts*", "Its locals, then its body.")
+_syntax("call", "&function arguments*", "A function at these values.")
+_syntax("at", "body settings*", "The body, then a parameter or constant and its value, in turn.")
+_syntax("each", "$name collection condition body", "A comprehension. One as its body is flattened.")
+_syntax("entries", "entries?*", "A tuple.")
+_syntax("index", "collection key", "An entry of a tuple, from 1, or of a lookup table.")
+_syntax("lookup", "pairs*", "A key and its value, in turn. As a distribution: outcomes and probabilities.")
+_syntax("open", "pairs*", "An open experiment: an outcome and its probability, in turn.")
+_syntax("table", "$parameter outcomes rows*", "A distribution with a row for each parameter value.")
+_syntax("row", "value probabilities*", "A row of a table.")
+_syntax("set", "members?*", "A finite set.")
+_syntax("range", "first last", "The integers from first to last.")
+_syntax("interval", "low high", "The text is its two brackets.")
+_syntax("+", "terms*", "A sum. A difference has a `negative` term.")
+_syntax("negative", "x", "Minus x.")
+_syntax("*", "factors*", "A product.")
+_syntax("/", "dividend divisor", "A quotient.")
+_syntax("^", "base exponent", "A power.")
+RELATIONS = ("==", "!=", "<", "<=", ">", ">=", "~=")
+for _relation in RELATIONS:
+    _syntax(_relation, "left right", "A comparison.")
+_syntax("in", "x domain", "Membership.")
+_syntax("and", "conditions*", "Read from the left, as far as needed.")
+_syntax("or", "conditions*", "Read from the left, as far as needed.")
+_syntax("not", "condition", "Negation.")
+_syntax("if", "condition then otherwise", "Only the branch taken is read.")
+_syntax("same_evidence", "left right", "Two Ev terms are linked by a chain of the statement's principles.")
+_syntax("evidence_step", "left right", "Two Ev terms are one application apart. The text is the principle.")
+_syntax("derivation", "steps*", "Propositions, settled in order.")
+_syntax("citation", "source proposition", "A named assumption. The text is its name.")
+
+_declare("value", "true", "", "The condition that always holds. It equals 1.")
+_declare("value", "false", "", "The condition that never holds. It equals 0.")
+_declare("value", "pi", "", "The number π.")
+_declare("value", "oo", "", "Infinity, as the end of an interval or of an integral.")
+_declare("value", "reals", "", "All real numbers, as a domain or a set of actions.")
+
+_function("abs", "x", "The absolute value.")
+_function("min", "values*", "The least of several numbers, of a tuple or of a comprehension.")
+_function("max", "values*", "The greatest of several numbers, of a tuple or of a comprehension.")
+_function("floor", "x", "The greatest integer that is at most x.")
+_function("ceil", "x", "The least integer that is at least x.")
+_function("mod", "x m", "The remainder x - m*floor(x/m).")
+_function("factorial", "n", "The product of 1, ..., n.")
+_function("choose", "n k", "The binomial coefficient, which is 0 for k outside 0..n.")
+_function("sqrt", "x", "The square root that is not negative.")
+_function("exp", "x", "The exponential function.")
+_function("log", "x", "The natural logarithm.")
+_function("Phi", "x", "The standard normal distribution function.")
+_function("Phi_inverse", "u", "The standard normal quantile.")
+_function("root", "polynomial $t low high", "The one zero of a polynomial in t between low and high.")
+_function("len", "x", "The number of entries.")
+_function("sum", "x", "The sum of a tuple or a comprehension.")
+_function("product", "x", "The product of a tuple or a comprehension.")
+_function("mean", "x", "The average of the entries.")
+_function("sorted", "x", "The entries in increasing order.")
+_function("count", "x value", "How many entries equal the value.")
+_function("all", "conditions", "Whether every condition in a tuple or a comprehension holds.")
+_function("any", "conditions", "Whether some condition in a tuple or a comprehension holds.")
+_function("tuple", "x", "The tuple of a comprehension's values.")
+_function("stops", "X", "The event that sequential sampling ends.")
+
+_distribution("bernoulli", "p", "1 with probability p, else 0.")
+_distribution("binomial", "n p", "The successes in n trials.")
+_distribution("uniform", "values", "Each member of a finite set with the same probability.")
+_distribution("hypergeometric", "N K n", "The marked items among n drawn from N, K of them marked.")
+_distribution("multinomial", "n probabilities", "The tuple of counts in n trials.")
+_distribution("subsets", "population n", "A simple random sample of size n, as a sorted tuple.")
+_distribution("negative_binomial", "r p", "The failures before the r-th success.")
+_distribution("geometric", "p", "The failures before the first success.")
+_distribution("poisson", "m", "A Poisson count with mean m.")
+_distribution("iid", "~D n", "A tuple of n independent draws from D.")
+_distribution(
+    "sequential",
+    "~D &stop most?",
+    "The tuple of draws from D. After each, stop(draws so far) gives a condition or a probability of "
+    "stopping. Without `most` there is no horizon.",
+)
+_distribution("mixture", "components*", "(j, x): a component's number, from 1, and its outcome. "
+              "Each component is a pair (weight, D).")  # fmt: skip
+_distribution("given", "@X @event", "X conditioned on the event.")
+
+_quantity("P", "@event @given?", "The probability of an event.")
+_quantity("E", "@Y @given?", "The expectation.")
+_quantity("Var", "@Y @given?", "The variance.")
+_quantity("sup", "Q given?", "The least upper bound over the allowed parameter values.", binds=True)
+_quantity("inf", "Q given?", "The greatest lower bound over the allowed parameter values.", binds=True)
+_quantity("diff", "Q $theta", "The derivative in a parameter or constant.")
+_quantity("integral", "Q $t low high", "The integral over t, which is a parameter or a new name.")
+_quantity("fisher_information", "@X", "The Fisher information in the one parameter that X involves.")
+_quantity("risk", "@d &loss", "The risk function: the expectation of loss(d).")
+_quantity(
+    "posterior",
+    "Q @data prior",
+    "The posterior expectation of Q, or its probability if it is a condition, given the event `data`.",
+    binds=True,
+)
+_quantity("marginal", "@data prior", "The prior predictive probability of an event.", binds=True)
+_quantity("Ev", "@X x", "The evidence of outcome x in the experiment X. It is only equated.", binds=True)
+
+_declare("prior", "beta", "a b", "The prior with density proportional to p^(a - 1)*(1 - p)^(b - 1).")
+_declare("prior", "jeffreys", "@X", "The prior proportional to sqrt(fisher_information(X)).", binds=True)
+
+_notion("proportional", "Q1 Q2", "Q1 = c*Q2 on the parameter space, for some c > 0 free of parameters.")
+_notion("sufficient", "@T @X", "The distribution of X given T is free of parameters.")
+_notion("minimal_sufficient", "@T @X", "T merges two outcomes exactly if their likelihoods are proportional.")
+_notion("ancillary", "@A", "The distribution of A is free of parameters.")
+_notion("maximal_ancillary", "@A @X", "A is ancillary, and no finer statistic of X is.")
+_notion("complete", "@T", "No function of T but zero has expectation zero at every parameter value.")
+_notion("independent", "@A @B", "A and B are independent at every parameter value.")
+_notion(
+    "equivalent_censoring",
+    "@Y1 @Y2 @X @event",
+    "At each outcome of X in the event, Y1 and Y2 have the same preimage in X.",
+)
+_notion(
+    "noninformative_censoring",
+    "@Y y @X @L",
+    "The pairs (X, L) that give Y = y form a product set, and L is ancillary and independent of X.",
+)
+_notion(
+    "likelihood_consistent", "@d1 @X @d2 @Y", "d1 and d2 agree wherever the two likelihoods are proportional."
+)
+_notion("dominates", "@d1 @d2 &loss", "The risk of d1 is nowhere above that of d2, and somewhere below.")
+_notion("admissible", "@d @X &loss actions", "No rule on X dominates d.")
+_notion("minimax", "@d @X &loss actions", "No rule on X has a smaller greatest risk than d.")
+_notion("estimable", "Q @X", "Some statistic of X has expectation Q.")
+_notion("umvue", "@d @X", "d has the least variance among the statistics of X with its expectation.")
+_notion(
+    "most_powerful",
+    "@R @X null alternative",
+    "No randomised test of at most R's size on the null has more power anywhere on the alternative.",
+)
+_notion("more_informative", "@X @Y", "Y is a garbling of X, in Blackwell's sense.")
+
+_construction("minimal_statistic", "@X", "A minimal sufficient statistic: the number of X's class.", of=0)
+_construction("maximal_ancillaries", "@X", "The tuple of all maximal ancillaries, as partitions.")
+_construction("rao_blackwell", "@d @T", "The statistic E(d given T).", of=1)
+_construction(
+    "unbiased_estimator", "Q @X", "A statistic with expectation Q: the UMVUE where there is one.", of=1
+)
+_construction("bayes_rule", "@X &loss prior actions", "A rule of least average risk under the prior.", of=0)
+_construction("minimax_risk", "@X &loss actions", "The least, over all rules, of the greatest risk.")
+_construction(
+    "deficiency",
+    "@X @Y",
+    "Le Cam's: the least, over garblings K, of the greatest total variation distance from KX to Y.",
+)
+
+PRINCIPLES = {
+    "sufficiency": "Outcomes that a sufficient statistic merges are equal evidence, and so is its value.",
+    "weak_conditionality": "An outcome of a half-and-half mixture is the evidence that it is in its component.",
+    "conditionality": "Conditioning on any ancillary statistic keeps the evidence.",
+    "durbin_conditionality": "The same, for an ancillary that is a function of the minimal sufficient statistic.",
+    "likelihood": "Proportional likelihoods are equal evidence.",
+    "stopping_rule": "The same draws are the same evidence under rules that are free of parameters on that path.",
+    "censoring": "Noninformative censorings of one variable that leave the same set of values are equal evidence.",
+}
+DEFAULT_PRINCIPLES = ("sufficiency", "weak_conditionality")

@@ -1,0 +1,1 @@
+"""Searches for hints and witnesses. Nothing here is believed."""

@@ -1,0 +1,60 @@
+"""What comes back from checking a statement, in a form that can be shown and sent between processes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lpsym.checker.certificate import Certificate
+from lpsym.model.statement import Statement
+from lpsym.model.terms import Term
+
+Verdict = Literal["proved", "refuted", "undecided", "error", "shown"]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A computed value."""
+
+    exact: Term | None
+    """None where only an enclosure is known. A value that differs by cases is a chain of `if`s."""
+    bounds: tuple[str, str] | None = None
+    """For a single number: numerals below and above it, which agree to 30 digits where that is in reach."""
+
+    def __str__(self) -> str:
+        return str(self.exact) if self.exact or not self.bounds else "[{}, {}]".format(*self.bounds)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What a rule of the checker found on its way to the verdict."""
+
+    kind: str
+    sentence: str
+    """Plain words, complete with their values."""
+    facts: dict[str, Term] = field(default_factory=dict)
+    """The objects found, by name: outcomes, a prior, a better rule, the experiments of a chain."""
+
+
+@dataclass
+class Result:
+    statement: Statement
+    verdict: Verdict
+    certificate: Certificate | None = None
+    value: Quantity | None = None
+    """What `show` asked for, or the left side of a comparison."""
+    comparison: Term | None = None
+    """For a refutation: the comparison that fails at the witness, if one does."""
+    sides: tuple[Quantity, Quantity] | None = None
+    """The two sides of that comparison at the witness."""
+    witness: dict[str, Term] = field(default_factory=dict)
+    step: int | None = None
+    reason: str | None = None
+    culprit: Term | None = None
+    """For an error: the term at fault, which may be a table's `row`."""
+    explanations: tuple[Explanation, ...] = ()
+    principles: tuple[str, ...] = ()
+    """The principles of evidence that the proof used."""
+    scope: str = ""
+    """In words, what the verdict covers."""
+    seconds: float = 0.0
