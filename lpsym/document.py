@@ -1,0 +1,126 @@
+"""A claims file once it is read: what it says, in order, and where it says it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from lpsym.model.statement import Statement
+from lpsym.model.terms import Term
+
+Keyword: TypeAlias = Literal["claim", "refute", "show", "derive"]
+Expected: TypeAlias = Literal["proved", "refuted", "shown"]
+
+
+class Place(NamedTuple):
+    """A position in a claims file or a CSV file, counted from 1, with the text of its line."""
+
+    file: str
+    line: int
+    column: int
+    source: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Bad input. The message names the cause and the fix."""
+
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Note:
+    place: Place
+    text: str
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A `parameter`, `constant`, `random`, `let` or `citation` term."""
+
+    place: Place
+    term: Term
+    places: dict[Term, Place] = field(default_factory=dict)
+    """Where each term first stands in this statement."""
+
+
+@dataclass(frozen=True)
+class Assumption:
+    place: Place
+    term: Term
+    places: dict[Term, Place] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Case:
+    """What gets one verdict: a plain claim, or one row of a claim's table."""
+
+    name: str
+    place: Place
+    statement: Statement | Fault
+    """A fault is the claim's own, or points back to the faulty declaration that it uses."""
+    cells: tuple[str, ...] = ()
+    """The row, as typed."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    place: Place
+    name: str
+    keyword: Keyword
+    expected: Expected
+    cases: tuple[Case, ...]
+    header: tuple[str, ...] = ()
+    """The columns of `for each`, as typed. Empty for a plain claim, which has one case."""
+    source: str = ""
+    """The proposition as typed, on one line, without its table."""
+    places: dict[Term, Place] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plot:
+    place: Place
+    name: str
+    curves: tuple[Statement, ...]
+    """One statement for each expression, with the plot's `where` and the file's assumptions."""
+
+
+Item: TypeAlias = Note | Declaration | Assumption | Claim | Plot | Fault
+
+
+@dataclass
+class Document:
+    file: str
+    """The path as the user gave it."""
+    title: str | None = None
+    items: list[Item] = field(default_factory=list)
+    """In file order. A fault inside a claim is in that claim's case instead."""
+    inputs: list[Path] = field(default_factory=list)
+    """The files that were read, which no output may replace."""
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [item for item in self.items if isinstance(item, Claim)]
+
+    @property
+    def declarations(self) -> list[Declaration]:
+        return [item for item in self.items if isinstance(item, Declaration)]
+
+    @property
+    def assumptions(self) -> tuple[Term, ...]:
+        return tuple(item.term for item in self.items if isinstance(item, Assumption))
+
+    def place_of(self, culprit: Term | None, item: Claim | Declaration) -> Place | None:
+        """Where a term that the checker blames stands: in this item if it can, else in the model."""
+        model = [each for each in self.items if isinstance(each, Declaration | Assumption)]
+        if culprit is None:
+            return None
+        return next((each.places[culprit] for each in (item, *model) if culprit in each.places), None)
