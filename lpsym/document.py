@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from lpsym.model.statement import Statement
 from lpsym.model.terms import Term
+from lpsym.results import Result, Verdict
 
 Keyword: TypeAlias = Literal["claim", "refute", "show", "derive"]
 Expected: TypeAlias = Literal["proved", "refuted", "shown"]
@@ -24,6 +25,9 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"
 
+    def seen_from(self, other: Place) -> str:
+        return f"line {self.line}" + f" of {self.file}" * (self.file != other.file)
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -31,6 +35,8 @@ class Fault:
 
     place: Place
     message: str
+    cause: Place | None = None
+    """The earlier fault that this one only follows from."""
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}"
@@ -124,3 +130,20 @@ class Document:
         if culprit is None:
             return None
         return next((each.places[culprit] for each in (item, *model) if culprit in each.places), None)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What checking one case gave."""
+
+    claim: Claim
+    case: Case
+    result: Result | Fault
+
+    @property
+    def verdict(self) -> Verdict:
+        return "error" if isinstance(self.result, Fault) else self.result.verdict
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict == self.claim.expected

@@ -1,0 +1,48 @@
+"""The claims language: text to terms."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from lpsym.document import Document, Place
+from lpsym.language.expressions import Parser
+from lpsym.language.reader import Reader
+from lpsym.language.scope import Scope
+from lpsym.language.source import Misread, Passage, contents
+from lpsym.model.terms import Term
+
+__all__ = ["Misread", "read_domain", "read_expression", "read_file", "read_text"]
+
+
+def read_file(path: str | os.PathLike[str]) -> Document:
+    """Bad input raises nothing: each fault is in the document, where it stands."""
+    file = os.fspath(path)
+    try:
+        document = read_text(contents(Path(file), file), file, Path(file).parent)
+    except Misread as error:
+        document = Document(file, items=[error.fault])
+    document.inputs.append(Path(file))
+    return document
+
+
+def read_text(text: str, file: str = "<text>", folder: Path | None = None) -> Document:
+    """Read the text of a claims file. It can name CSV files only inside `folder`."""
+    return Reader(file, folder).read(text)
+
+
+def read_expression(text: str, names: Mapping[str, Term] | None = None) -> Term:
+    """One expression in these names and the built-in words. Bad input raises `Misread`."""
+    return _read_alone(Parser.expression, text, names)
+
+
+def read_domain(text: str, names: Mapping[str, Term] | None = None) -> Term:
+    """The same, where (0, 1) is an interval."""
+    return _read_alone(Parser.domain, text, names)
+
+
+def _read_alone(read: Callable[[Parser], Term], text: str, names: Mapping[str, Term] | None) -> Term:
+    start = Place("<text>", 1, 1, text.partition("\n")[0])
+    parser = Parser(Passage(text, start), Scope(dict(names or {})))
+    term = read(parser)
+    parser.expect("end", "the end of the expression")
+    return term

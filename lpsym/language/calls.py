@@ -1,0 +1,152 @@
+"""What stands between the parentheses of a call: arguments, a condition, a comprehension, and settings."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from lpsym.model.notation import ATOM, CONDITIONAL, OR
+from lpsym.model.terms import UNKNOWNS, Term, apply, local
+from lpsym.model.vocabulary import Word
+
+if TYPE_CHECKING:
+    from lpsym.language.expressions import Parser
+
+
+def of_function(parser: Parser, function: Term) -> Term:
+    parser.expect("(")
+    return closed(parser, apply("call", function, *_arguments(parser, None)))
+
+
+def of_word(parser: Parser, word: Word) -> Term:
+    """The rest of a call of a built-in word, whose name has been read."""
+    name, first = parser.peek(-1), parser.position
+    if not word.arguments:
+        return apply(word.name)
+    if not parser.accept("("):
+        fix = {"inf": ". For infinity, write oo", "Phi": ". Its inverse is Phi_inverse(u)"}.get(word.name, "")
+        usage = f"{word.name}(...)" if word.name in CONDITIONAL else word.usage
+        raise parser.fail(f"{word.name} needs its arguments in parentheses: write {usage}{fix}", name)
+    if (clause := parser.find("for", ",")) is not None and parser.tokens[clause].kind == "for":
+        arguments = [_comprehension(parser, clause)]
+    elif word.name in CONDITIONAL:
+        arguments = _conditional(parser, word)
+    elif word.name in ("integral", "root"):
+        arguments = _over_variable(parser, word)
+    else:
+        arguments = _arguments(parser, word)
+    if parser.token.kind not in (")", ";"):
+        raise parser.unexpected("`,` or `)`")
+    if not word.takes(len(arguments)) and (complaint := parser.decimal_comma(first, parser.position)):
+        raise parser.fail(f"{word.usage} cannot take {len(arguments)} arguments. Perhaps {complaint}", name)
+    return closed(parser, Term(word.name, arguments), word)
+
+
+def closed(parser: Parser, body: Term, word: Word | None = None) -> Term:
+    """The body under the values that follow `;`, if any do, up to the closing parenthesis."""
+    settings: list[Term] = []
+    while parser.accept("," if settings else ";"):
+        token = parser.token
+        if token.kind != "name":
+            raise parser.unexpected("a setting such as p = 1/2")
+        name = parser.expression(ATOM)
+        if name.op not in UNKNOWNS:
+            raise parser.fail(
+                f"only a parameter or constant can be set after `;`, and {token.text} is neither here"
+                + ": to condition on it, write P(A | B)" * bool(name.randoms),
+                token,
+            )
+        if word and word.binds and name.op == "parameter":
+            raise parser.fail(
+                f"{word.name} ranges over the parameters, so {name} cannot be set for it: set {name} inside, "
+                f"as in (Q; {name} = ...), or narrow its range with `where`",
+                token,
+            )
+        if not parser.accept("=="):
+            parser.expect("=")
+        value = parser.expression()
+        if value.op == "and":
+            raise parser.fail("commas part the settings: write (Q; p = 1/2, n = 12)", token)
+        settings += [name, value]
+    parser.expect(")")
+    return apply("at", body, *settings) if settings else body
+
+
+def refuse_setting(parser: Parser) -> None:
+    """Read as a comparison, `n = 12` would silently be the number 0 or 1."""
+    if parser.token.kind == "name" and parser.peek().kind == "=":
+        name = parser.token.text
+        raise parser.fail(
+            f"arguments go by position, so leave out `{name} =`. To set a parameter or constant, "
+            f"write `; {name} = ...` after them. To compare, write =="
+        )
+
+
+def _arguments(parser: Parser, word: Word | None) -> list[Term]:
+    takes_conditions = word and (word.kind in ("quantity", "notion") or word.name in ("given", "all", "any"))
+    arguments: list[Term] = []
+    while parser.token.kind not in (")", ";"):
+        if not takes_conditions:
+            refuse_setting(parser)
+        arguments.append(parser.expression())
+        if not parser.accept(","):
+            break
+    return arguments
+
+
+def _conditional(parser: Parser, word: Word) -> list[Term]:
+    arguments = [parser.expression()]
+    if parser.accept("|"):
+        token = parser.token
+        arguments.append(condition := parser.expression())
+        is_fixed = condition.op == "==" and not condition.randoms and not condition.locals
+        if is_fixed and condition.args[0].op in UNKNOWNS and not word.binds:
+            name, value = condition.args
+            raise parser.fail(f"{name} is not random: write {word.name}(...; {name} = {value})", token)
+    if parser.token.kind == ",":
+        raise parser.fail(
+            parser.decimal_comma(parser.position, parser.position)
+            or f"{word.name} takes one argument: join conditions with `and`, put what is given after `|`, "
+            "and set values after `;`"
+        )
+    return arguments
+
+
+def _comprehension(parser: Parser, first_clause: int) -> Term:
+    """The clauses are read first, since they declare the names that the body uses."""
+    start, parser.position = parser.position, first_clause
+    clauses = []
+    with ExitStack() as bindings:
+        while parser.accept("for"):
+            variable = local(parser.expect("name", "one new name").text)
+            parser.expect("in")
+            collection = parser.expression(OR)
+            bindings.enter_context(parser.scope.binding({variable.text: variable}))
+            condition = parser.expression(OR) if parser.accept("if") else apply("true")
+            clauses.append((variable, collection, condition))
+        end, parser.position = parser.position, start
+        body = parser.expression()
+    if parser.position != first_clause:
+        raise parser.unexpected("`for`")
+    parser.position = end
+    for clause in reversed(clauses):
+        body = apply("each", *clause, body)
+    return body
+
+
+def _over_variable(parser: Parser, word: Word) -> list[Term]:
+    """The arguments of a word whose second one names a variable of its first."""
+    comma = parser.find(",")
+    if comma is None or parser.tokens[comma + 1].kind != "name":
+        raise parser.fail(f"{word.name} needs a variable and two ends: write {word.usage}")
+    token = parser.tokens[comma + 1]
+    known = parser.scope.find(token.text, parser.passage.place(token.start))
+    variable = known if known and known.op in UNKNOWNS and word.name == "integral" else local(token.text)
+    with parser.scope.binding({token.text: variable}):
+        body = parser.expression()
+    if known is not variable and known in body.reads:
+        raise parser.fail(f"{word.name} needs a new name: write {word.name}((Q; {known} = x), x, ...)", token)
+    parser.expect(",")
+    parser.advance()
+    parser.expect(",", f"the two ends, as in {word.usage},")
+    return [body, variable, *_arguments(parser, None)]

@@ -1,0 +1,111 @@
+"""The body of a claim: a proposition or a chain of steps, and the clauses around it."""
+
+from dataclasses import replace
+
+from lpsym.algebra.errors import InvalidInput
+from lpsym.language.expressions import Parser
+from lpsym.language.scope import Scope, closest
+from lpsym.model.notation import SUM
+from lpsym.model.statement import Statement
+from lpsym.model.terms import Term, apply, subterms
+from lpsym.model.vocabulary import PRINCIPLES, RELATIONS
+
+_STEPS = ("=", *RELATIONS)
+
+
+def proposition(parser: Parser, citations: Scope) -> Statement:
+    parser.expect(":")
+    return with_clauses(parser, Statement(parser.expression()), citations)
+
+
+def derivation(parser: Parser, citations: Scope) -> Statement:
+    if parser.token.kind == "by":
+        raise parser.fail("each step names its own principle: write `by ...` at the end of the step")
+    statement = with_clauses(parser, Statement(apply("true")), citations)
+    parser.expect(":")
+    _mark_steps(parser)
+    steps = _chain(parser)
+    while parser.accept("and"):
+        steps += _chain(parser)
+    if parser.token.kind in ("where", "using"):
+        word = parser.token.kind
+        raise parser.fail(f"in a derivation, `{word}` goes before the colon: write derive NAME {word} ...:")
+    return replace(statement, term=Term("derivation", steps))
+
+
+def with_clauses(parser: Parser, statement: Statement, citations: Scope) -> Statement:
+    seen = set()
+    while (token := parser.token).kind in ("where", "by", "using"):
+        if token.kind in seen:
+            raise parser.fail(f"`{token.kind}` stands twice: join its parts into one clause")
+        seen.add(parser.advance().kind)
+        if token.kind == "where":
+            statement = replace(statement, where=(condition(parser),))
+        elif token.kind == "using":
+            statement = replace(statement, citations=_citations(parser, citations))
+        elif any(term.op == "same_evidence" for term in subterms(statement.term)):
+            statement = replace(statement, principles=_principles(parser))
+        else:
+            raise parser.fail("`by` names principles of evidence, but no Ev is equated here: remove it", token)
+    return statement
+
+
+def condition(parser: Parser) -> Term:
+    term = parser.expression()
+    if parser.token.kind == ",":
+        comma = parser.decimal_comma(parser.position, parser.position)
+        raise parser.fail(comma or "join conditions with `and`, not with a comma")
+    return term
+
+
+def _principles(parser: Parser) -> tuple[str, ...]:
+    names = parser.new_names()
+    for name in names:
+        if name.text not in PRINCIPLES:
+            nearest = closest(name.text.lower(), PRINCIPLES)
+            fix = f"did you mean {nearest}?" if nearest else f"use one of {', '.join(PRINCIPLES)}"
+            raise parser.fail(f"there is no principle {name.text}: {fix}", name)
+    return tuple(dict.fromkeys(name.text for name in names))
+
+
+def _citations(parser: Parser, citations: Scope) -> tuple[Term, ...]:
+    found = []
+    for name in parser.new_names():
+        citation = citations.find(name.text, parser.passage.place(name.start))
+        if citation is None:
+            raise parser.fail(f'declare {name.text} first, as in cite {name.text} "source": ...', name)
+        found.append(citation)
+    return tuple(dict.fromkeys(found))
+
+
+def _mark_steps(parser: Parser) -> None:
+    """A relation that starts a line ends the step above it, even inside an `else`."""
+    for position in parser.level():
+        token = parser.tokens[position]
+        if token.kind in _STEPS and parser.passage.starts_line(token.start):
+            parser.tokens[position] = token._replace(kind="step", text=token.kind)
+
+
+def _chain(parser: Parser) -> list[Term]:
+    left = parser.expression(SUM)
+    steps = []
+    while (token := parser.token).kind in ("step", *_STEPS):
+        parser.advance()
+        right = parser.expression(SUM)
+        try:
+            step = parser.compared(token.text if token.kind == "step" else token.kind, left, right)
+        except InvalidInput as error:
+            raise parser.fail(error.message, token) from None
+        principles = _principles(parser) if parser.accept("by") else ()
+        if step.op == "same_evidence":
+            if len(principles) != 1:
+                raise parser.fail("an Ev step names one principle: end it with, say, `by sufficiency`", token)
+            step = Term("evidence_step", step.args, principles[0])
+        elif principles:
+            raise parser.fail("only a step between two Ev terms names a principle: remove `by`", token)
+        parser.places.setdefault(step, parser.passage.place(token.start))
+        steps.append(step)
+        left = right
+    if not steps:
+        raise parser.unexpected("a step that starts with =, <, <=, >, >= or ~=")
+    return steps

@@ -1,0 +1,246 @@
+"""Expressions to terms, by precedence climbing."""
+
+from lpsym.algebra import limits
+from lpsym.algebra.errors import InvalidInput
+from lpsym.document import Place
+from lpsym.language import calls, habits
+from lpsym.language.cursor import Cursor
+from lpsym.language.scope import Scope
+from lpsym.language.source import Misread, Passage
+from lpsym.language.tokens import Token, label_text
+from lpsym.model.notation import AND, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
+from lpsym.model.terms import Term, apply, compare, is_function, label, local, numeral, unwrapped
+from lpsym.model.vocabulary import RELATIONS, WORDS
+
+_INFIX = {
+    "or": OR, "and": AND, **dict.fromkeys((*RELATIONS, "=", "in", "not in"), RELATION),
+    "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "^": POWER,
+}  # fmt: skip
+
+
+class Parser(Cursor):
+    def __init__(self, passage: Passage, scope: Scope, start: int = 0) -> None:
+        super().__init__(passage, start)
+        self.scope = scope
+        self.places: dict[Term, Place] = {}
+        self._depth = 0
+
+    def expression(self, needed: int = CHOICE) -> Term:
+        """The longest expression from here whose operators hold at least as tightly as `needed`."""
+        place = self.passage.place(self.token.start)
+        self._depth += 1
+        try:
+            limits.within(self._depth, limits.NESTING, "levels of nesting")
+            term = self._operand()
+            self.places.setdefault(term, place)
+            while _INFIX.get(self.token.kind, -1) >= needed:
+                term = self._extended(term)
+                self.places.setdefault(term, place)
+        except Misread:
+            raise
+        except InvalidInput as error:
+            raise Misread(error.message, self.places.get(error.term, place)) from None
+        finally:
+            self._depth -= 1
+        return term
+
+    def domain(self) -> Term:
+        """What follows `in`, where (0, 1) is an interval and not a pair."""
+        first = self.token
+        term = self.expression(SUM)
+        if unwrapped(term).op != "entries" or len(unwrapped(term).args) != 2:
+            return term
+        if term.op == "let":
+            raise self.fail(f"{term} is a pair: write an interval (a, b) or a set {{a, b}} here", first)
+        return Term("interval", term.args, "()")
+
+    def compared(self, relation: str, left: Term, right: Term) -> Term:
+        if relation == "~=":
+            right = self._printed(right)
+        return compare("==" if relation == "=" else relation, left, right)
+
+    def new_names(self) -> list[Token]:
+        names = [self.expect("name", "a name")]
+        while self.accept(","):
+            names.append(self.expect("name", "a name"))
+        return names
+
+    def function(self, separator: str) -> Term:
+        """Arguments in parentheses, the separator, and a body."""
+        self.expect("(")
+        arguments = [local(name.text) for name in self.new_names()]
+        self.expect(")")
+        self.expect(separator)
+        with self.scope.binding({argument.text: argument for argument in arguments}):
+            return apply("function", *arguments, self.expression())
+
+    def _printed(self, term: Term) -> Term:
+        if term.op != "negative":
+            return self.scope.printed.get(term, term)
+        size = self._printed(term.args[0])
+        if size.op != "number":
+            return term
+        return numeral(size.text[1:] if size.text[0] == "-" else "-" + size.text)
+
+    def _extended(self, left: Term) -> Term:
+        level = _INFIX[self.token.kind]
+        if level == RELATION:
+            return self._comparisons(left)
+        if self.accept("/"):
+            return apply("/", left, self.expression(SIGN))
+        if self.accept("^"):
+            if self.token.kind == "{":
+                raise self.fail("braces make a set: for a power, write x^(n - 1)")
+            return apply("^", left, self.expression(SIGN))
+        op = "+" if level == SUM else self.token.kind
+        operands = list(left.args) if left.op == op else [left]
+        while _INFIX.get(self.token.kind) == level and self.token.kind != "/":
+            subtracted = self.advance().kind == "-"
+            operand = self.expression(level + 1)
+            operands.append(apply("negative", operand) if subtracted else operand)
+        return Term(op, operands)
+
+    def _comparisons(self, left: Term) -> Term:
+        links = []
+        while _INFIX.get(self.token.kind) == RELATION:
+            relation = self.advance().kind
+            if relation.endswith("in"):
+                right = self.domain()
+                link = apply("in", left, right)
+                links.append(link if relation == "in" else apply("not", link))
+            else:
+                right = self.expression(SUM)
+                links.append(self.compared(relation, left, right))
+            left = right
+        return Term("and", links) if len(links) > 1 else links[0]
+
+    def _operand(self) -> Term:
+        if self.accept("-"):
+            return apply("negative", self.expression(SIGN))
+        if self.accept("+"):
+            return self.expression(SIGN)
+        if self.accept("not"):
+            return apply("not", self.expression(NOT))
+        if self.accept("if"):
+            condition = self.expression()
+            self.expect("then")
+            then = self.expression()
+            self.expect("else")
+            return apply("if", condition, then, self.expression())
+        term = self._atom()
+        while True:
+            if self.accept("["):
+                keys = self._listed()
+                self.expect("]")
+                term = apply("index", term, keys[0] if len(keys) == 1 else Term("entries", keys))
+            elif self.token.kind == "(" and is_function(term):
+                term = calls.of_function(self, term)
+            else:
+                return term
+
+    def _atom(self) -> Term:
+        token = self.token
+        match token.kind:
+            case "number":
+                # Nobody means 05 or 000 as an entry of its own.
+                padded = token.text[0] == "0" and token.text[1:2].isdigit()
+                if padded and (complaint := self.decimal_comma(self.position - 1, self.position - 1)):
+                    raise self.fail(complaint, self.peek(-2))
+                return numeral(self.advance().text)
+            case "label" if "\n" in token.text:
+                raise self.fail('this quote is never closed: end the label with " on the same line')
+            case "label":
+                return label(label_text(self.advance().text))
+            case "name":
+                return self._named()
+            case "rows" if token.text == "table":
+                return self._named()
+            case "(" if self.tokens[self.partners.get(self.position, -2) + 1].kind == "->":
+                return self.function("->")
+            case "(":
+                return self._parenthesis()
+            case "[":
+                self.advance()
+                return self._interval(token, self._listed())
+            case "{":
+                return self._braces()
+        raise self.unexpected("a value")
+
+    def _named(self) -> Term:
+        token = self.advance()
+        name, place, called = token.text, self.passage.place(token.start), self.token.kind == "("
+        if term := self.scope.find(name, place):
+            if token.kind == "rows" and self.passage.text[token.end :].strip():
+                raise self.fail("the name `table` is declared, which hides the word: rename it", token)
+            if called and name in WORDS and WORDS[name].arguments and not is_function(term):
+                raise self.fail(
+                    f"your own {name} hides the word {WORDS[name].usage}: rename yours, "
+                    f"or for a product write {name}*(...)",
+                    token,
+                )
+            return term
+        if name in WORDS:
+            return calls.of_word(self, WORDS[name])
+        if name == "table" and self.scope.read_table:
+            return self.scope.read_table(self)
+        raise self.fail(self.scope.complaint(name, place, called), token)
+
+    def _listed(self) -> list[Term]:
+        terms = [self.expression()]
+        while self.accept(","):
+            terms.append(self.expression())
+        return terms
+
+    def _refuse_comprehension(self) -> None:
+        if (clause := self.find("for")) is not None:
+            raise self.fail(habits.COMPREHENSION, self.tokens[clause])
+
+    def _parenthesis(self) -> Term:
+        opener = self.advance()
+        if self.accept(")"):
+            return apply("entries")
+        self._refuse_comprehension()
+        entries, is_tuple = [self.expression()], False
+        while self.accept(","):
+            is_tuple = True
+            if self.token.kind != ")":
+                calls.refuse_setting(self)
+                entries.append(self.expression())
+        if self.token.kind == "]" and len(entries) == 2:
+            return self._interval(opener, entries)
+        return calls.closed(self, Term("entries", entries) if is_tuple else entries[0])
+
+    def _interval(self, opener: Token, ends: list[Term]) -> Term:
+        if self.token.kind not in (")", "]"):
+            raise self.unexpected("`]` or `)`")
+        if len(ends) != 2:
+            raise self.fail(
+                "square brackets make an interval, as in [0, 1]: write {1, 2, 3} for a set, "
+                "(1, 2, 3) for a tuple, and parentheses to group",
+                opener,
+            )
+        return Term("interval", ends, opener.kind + self.advance().kind)
+
+    def _braces(self) -> Term:
+        self.advance()
+        self._refuse_comprehension()
+        op = "set" if self.find(":") is None else "lookup"
+        parts: list[Term] = []
+        while self.token.kind != "}":
+            if op == "lookup" and parts and self.accept("..."):
+                op = "open"
+                break
+            parts.append(self.expression())
+            if op == "lookup":
+                if self.token.kind != ":" and (hint := self.decimal_comma(self.position - 2, self.position)):
+                    raise self.fail(hint, self.peek(-1))
+                self.expect(":")
+                parts.append(self.expression())
+            elif len(parts) == 1 and self.accept(".."):
+                op = "range"
+                parts.append(self.expression())
+                break
+            if not self.accept(","):
+                break
+        self.expect("}")
+        return Term(op, parts)

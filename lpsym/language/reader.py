@@ -1,0 +1,289 @@
+"""A claims file, statement by statement. A fault spoils only its own statement, and those that use it."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+from lpsym.algebra.errors import InvalidInput
+from lpsym.document import (
+    Assumption,
+    Case,
+    Claim,
+    Declaration,
+    Document,
+    Expected,
+    Fault,
+    Item,
+    Keyword,
+    Note,
+    Place,
+    Plot,
+)
+from lpsym.language import claims, grids, tables
+from lpsym.language.expressions import Parser
+from lpsym.language.openings import Opening, opening_of
+from lpsym.language.scope import Scope
+from lpsym.language.source import Misread, passages
+from lpsym.language.tokens import Token, canonical, label_text, unescaped
+from lpsym.model.statement import Statement
+from lpsym.model.terms import UNKNOWNS, Term, apply, label, unwrapped
+
+_NOT_DOMAINS = ("number", "label", "entries", "lookup", "open")
+
+
+class Reader:
+    def __init__(self, file: str, folder: Path | None) -> None:
+        self.document = Document(file)
+        self._folder = folder
+        self._scope = Scope(read_table=self._distribution_table)
+        self._citations = Scope()
+        self._claim_lines: dict[tuple[bool, str], int] = {}
+        self._faulty_assumption: Place | None = None
+
+    def read(self, text: str) -> Document:
+        openings = [opening_of(passage, self._scope) for passage in passages(text, self.document.file)]
+        for opening in reversed(openings):
+            if opening.keyword != "cite":
+                self._scope.lines.update(dict.fromkeys(opening.declares, opening.place.line))
+        for opening in openings:
+            try:
+                opening.check()
+                self._statement(opening)
+            except Misread as error:
+                self._record(opening, error)
+            except InvalidInput as error:
+                place = opening.parser.places.get(error.term, opening.place)
+                self._record(opening, Misread(error.message, place))
+            except RecursionError:
+                self._record(opening, Misread("this is nested too deeply: name its parts", opening.place))
+        assumptions = self.document.assumptions
+        self.document.items = [self._assuming(item, assumptions) for item in self.document.items]
+        return self.document
+
+    def _statement(self, opening: Opening) -> None:
+        match opening.keyword:
+            case "title" | "note":
+                self._prose(opening)
+            case "assume":
+                self._assumption(opening)
+            case "cite":
+                self._citation(opening)
+            case "plot":
+                self._plot(opening)
+            case "claim" | "refute" | "show" | "derive":
+                self._claim(opening)
+            case _:
+                self._declaration(opening)
+
+    def _record(self, opening: Opening, error: Misread) -> None:
+        cause = error.cause or error.place
+        scope = self._citations if opening.keyword == "cite" else self._scope
+        scope.faulty.update(dict.fromkeys(opening.declares, cause))
+        if opening.keyword == "assume":
+            self._faulty_assumption = self._faulty_assumption or cause
+        if opening.name and opening.keyword != "plot":
+            self._add_claim(opening, [Case(opening.name, opening.place, error.fault)])
+        elif error.cause is None:
+            self.document.items.append(error.fault)
+
+    def _assuming(self, item: Item, assumptions: tuple[Term, ...]) -> Item:
+        """An `assume` holds for the whole file, so it is added last."""
+        if isinstance(item, Plot):
+            if self._faulty_assumption:
+                return self._blocked(item.place, self._faulty_assumption)
+            return replace(item, curves=tuple(replace(each, assumptions=assumptions) for each in item.curves))
+        if not isinstance(item, Claim):
+            return item
+        cases = []
+        for case in item.cases:
+            statement = case.statement
+            if isinstance(statement, Statement):
+                statement = replace(statement, assumptions=assumptions)
+                if self._faulty_assumption:
+                    statement = self._blocked(item.place, self._faulty_assumption)
+            cases.append(replace(case, statement=statement))
+        return replace(item, cases=tuple(cases))
+
+    @staticmethod
+    def _blocked(place: Place, cause: Place) -> Fault:
+        return Fault(place, f"an `assume` cannot be read until {cause.seen_from(place)} is mended", cause)
+
+    def _prose(self, opening: Opening) -> None:
+        parser = opening.parser
+        if parser.token.kind not in ("label", '"'):
+            raise parser.fail(f'put the text in double quotes: {opening.keyword} "..."')
+        parts = [parser.expect("label").text]
+        while parser.token.kind == "label":
+            parts.append(parser.advance().text)
+        if parser.token.kind != "end":
+            raise parser.fail('the text ends before this: write \\" for a quote inside it')
+        text = re.sub(r"\s*\n\s*", " ", unescaped(" ".join(parts)))
+        if opening.keyword == "note":
+            self.document.items.append(Note(opening.place, text))
+        elif self.document.title is None:
+            self.document.title = text
+        else:
+            raise Misread("this file has a title already: make this one a `note`", opening.place)
+
+    def _declaration(self, opening: Opening) -> None:
+        parser, op = opening.parser, opening.keyword
+        names = [parser.expect("name", "a name")] if op == "let" else parser.new_names()
+        for position, name in enumerate(names):
+            if name.text in self._scope.declared or name.text in (each.text for each in names[:position]):
+                line = self._scope.lines[name.text]
+                raise parser.fail(f"{name.text} is declared on line {line} already: use a new name", name)
+        if op in UNKNOWNS:
+            body = self._domain(parser, op, names[0])
+        elif op == "let" and parser.token.kind == "(":
+            body = parser.function("=")
+        elif op == "let" and parser.token.kind != "=":
+            name = names[0].text
+            raise parser.fail(f"write let {name} = ... to name a value, or {name} ~ ... for a random variable")
+        else:
+            parser.expect("=" if op == "let" else "~")
+            body = parser.expression()
+        parser.finish()
+        for name in names:
+            term = Term(op, [body], name.text, len(self._scope.declared) if op in UNKNOWNS else 0)
+            self._scope.declared[name.text] = term
+            place = parser.passage.place(name.start)
+            self.document.items.append(Declaration(place, term, {**parser.places, term: place}))
+
+    @staticmethod
+    def _domain(parser: Parser, keyword: str, name: Token) -> Term:
+        if parser.token.kind == "=":
+            raise parser.fail(f"a {keyword} ranges over a domain: for one value, write let {name.text} = ...")
+        if not parser.accept("in"):
+            raise parser.fail(f"give the domain, as in {keyword} {name.text} in (0, oo) or in {{1..6}}")
+        first = parser.token
+        domain = parser.domain()
+        if parser.token.kind == "where":
+            raise parser.fail("put a condition on a line of its own: assume ...")
+        if parser.token.kind == "end" and unwrapped(domain).op in _NOT_DOMAINS:
+            raise parser.fail("a domain is an interval such as [0, 1], or a set such as {0, 1, 2}", first)
+        return domain
+
+    def _assumption(self, opening: Opening) -> None:
+        term = claims.condition(opening.parser)
+        opening.parser.finish()
+        Statement(apply("true"), (term,)).check_form()
+        self.document.items.append(Assumption(opening.place, term, opening.parser.places))
+
+    def _citation(self, opening: Opening) -> None:
+        parser = opening.parser
+        name = parser.expect("name", "a name")
+        if name.text in self._citations.declared:
+            raise parser.fail(f"{name.text} is cited already: use a new name", name)
+        source = label(label_text(parser.expect("label", "the source, in double quotes,").text))
+        parser.expect(":")
+        term = Term("citation", [source, parser.expression()], name.text)
+        parser.finish()
+        self._citations.declared[name.text] = term
+        self.document.items.append(Declaration(opening.place, term, parser.places))
+
+    def _take_name(self, opening: Opening) -> None:
+        key = (opening.keyword == "plot", canonical(opening.name))
+        line = self._claim_lines.setdefault(key, opening.place.line)
+        if line != opening.place.line:
+            raise Misread(f"the name {opening.name} is used on line {line} already: use a new one", opening.place)
+
+    def _plot(self, opening: Opening) -> None:
+        self._take_name(opening)
+        parser = opening.parser
+        parser.expect(":")
+        curves = [parser.expression()]
+        while parser.accept(","):
+            curves.append(parser.expression())
+        where = (claims.condition(parser),) if parser.accept("where") else ()
+        parser.finish()
+        statements = tuple(Statement(curve, where=where) for curve in curves)
+        for statement in statements:
+            statement.check_form()
+        self.document.items.append(Plot(opening.place, opening.name, statements))
+
+    def _claim(self, opening: Opening) -> None:
+        self._take_name(opening)
+        parser = opening.parser
+        grid = self._claim_table(parser)
+        if not grid:
+            self._add_claim(opening, [Case(opening.name, opening.place, self._body(opening))])
+            return
+        bindings = list(tables.claim_rows(grid, self._scope))
+        cases = [
+            Case(f"{opening.name}[{number}]", row.place(), self._row(opening, each), tuple(row.cells))
+            for number, (row, each) in enumerate(zip(grid[1:], bindings, strict=True), 1)
+        ]
+        self._add_claim(opening, cases, tuple(grid[0].cells))
+
+    def _body(self, opening: Opening) -> Statement:
+        opening.parser.position = 0
+        read = claims.derivation if opening.keyword == "derive" else claims.proposition
+        statement = read(opening.parser, self._citations)
+        opening.parser.finish()
+        return statement
+
+    def _row(self, opening: Opening, bindings: tables.Bindings) -> Statement | Fault:
+        settings = {}
+        for name, value in bindings.settings.items():
+            if isinstance(value, Misread):
+                return value.fault
+            settings[name] = value
+        self._scope.printed = settings
+        try:
+            with self._scope.binding(bindings.columns):
+                return replace(self._body(opening), settings=tuple(settings.items()))
+        except Misread as error:
+            return error.fault
+        finally:
+            self._scope.printed = {}
+
+    def _add_claim(self, opening: Opening, cases: list[Case], header: tuple[str, ...] = ()) -> None:
+        parser = opening.parser
+        expected: Expected = "refuted" if opening.refutes else "shown" if opening.keyword == "show" else "proved"
+        source = parser.typed(int(parser.tokens[0].kind == ":"), len(parser.tokens) - 1)
+        keyword = cast("Keyword", opening.keyword)
+        self.document.items.append(
+            Claim(opening.place, opening.name, keyword, expected, tuple(cases), header, source, parser.places)
+        )
+
+    def _claim_table(self, parser: Parser) -> list[grids.Row]:
+        """The table at the end of a claim, if it has one. Its tokens are taken off the claim."""
+        for position in parser.level():
+            token, after = parser.tokens[position], parser.tokens[position + 1 : position + 4]
+            if token.kind == "rows":
+                grid = self._indented(parser, token)
+            elif token.kind == "for" and after[0].text == "each":
+                if [each.kind for each in after] != ["name", "label", "end"]:
+                    raise parser.fail(
+                        'after `for each` comes a table on indented lines, or "file.csv". To narrow the values '
+                        "for which a claim holds, write `where`",
+                        token,
+                    )
+                grid = self._from_file(parser, after[1])
+            else:
+                continue
+            parser.tokens[position:] = [Token("end", "", token.start, token.start)]
+            return grid
+        return []
+
+    def _distribution_table(self, parser: Parser) -> Term:
+        word = parser.peek(-1)
+        if word.kind == "rows":
+            grid = self._indented(parser, word)
+        elif parser.accept("(") and parser.token.kind == "label":
+            grid = self._from_file(parser, parser.advance())
+            parser.expect(")")
+        else:
+            raise parser.fail('write X ~ table with indented rows below it, or table("file.csv")', word)
+        return tables.distribution(grid, self._scope, parser.places)
+
+    @staticmethod
+    def _indented(parser: Parser, token: Token) -> list[grids.Row]:
+        return grids.indented(parser.passage.lines_below(token.end), parser.passage.place(token.start))
+
+    def _from_file(self, parser: Parser, name: Token) -> list[grids.Row]:
+        path = grids.located(unescaped(name.text), self._folder, parser.passage.place(name.start))
+        self.document.inputs.append(path)
+        return grids.from_csv(path, os.path.join(os.path.dirname(self.document.file), name.text))

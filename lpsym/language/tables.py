@@ -1,0 +1,121 @@
+"""The two uses of a table: a distribution with a row for each parameter value, and the rows of a claim."""
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from lpsym.algebra.rationals import read_numeral
+from lpsym.document import Place
+from lpsym.language.cells import CellReader, is_word
+from lpsym.language.grids import Row
+from lpsym.language.scope import Scope
+from lpsym.language.source import Misread, shortened
+from lpsym.language.tokens import canonical, is_name
+from lpsym.model.terms import UNKNOWNS, Term, apply, label, subterms, unwrapped
+from lpsym.model.vocabulary import WORDS
+
+_LAYOUT = "the header has the parameter's name and then the outcomes, and each parameter value has a row"
+
+
+def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Term:
+    header, *body = grid
+    cells = CellReader(scope)
+    parameter = scope.find(canonical(header.cells[0]), header.place())
+    if parameter is None or parameter.op not in UNKNOWNS:
+        raise Misread(_corner_complaint(header, scope), header.place())
+    if len(header.cells) < 2:
+        raise Misread(f"this table has no outcomes: {_LAYOUT}", header.place())
+    outcomes = [cells.value_or_label(header, position) for position in range(1, len(header.cells))]
+    values = [cells.value_or_label(row, 0) for row in body]
+    weights = [[cells.value(row, position) for position in range(1, len(row.cells))] for row in body]
+    members = _members(parameter)
+    sideways = members and members == set(map(_key, outcomes)) and not members & set(map(_key, values))
+    if sideways or (all(map(_sums_to_one, zip(*weights, strict=True))) and not any(map(_sums_to_one, weights))):
+        raise Misread(f"this table is transposed: {_LAYOUT}", header.place())
+    if (again := _first_repeat(outcomes)) is not None:
+        raise Misread(
+            f"the outcome {outcomes[again]} is repeated: merge its columns, or rename one",
+            header.place(again + 1),
+        )
+    if (again := _first_repeat(values)) is not None:
+        raise Misread(f"the row for {parameter} = {values[again]} is repeated: keep one", body[again].place())
+    rows = [apply("row", value, *cells) for value, cells in zip(values, weights, strict=True)]
+    places.update((term, row.place()) for term, row in zip(rows, body, strict=True))
+    return apply("table", parameter, Term("entries", outcomes), *rows)
+
+
+def _corner_complaint(header: Row, scope: Scope) -> str:
+    corner = shortened(header.cells[0])
+    across = {read_numeral(cell) if cell.isdecimal() and cell.isascii() else cell for cell in header.cells[1:99]}
+    for term in scope.declared.values():
+        if term.op == "parameter" and across and _members(term) == across:
+            return f"this table is transposed, since the values of {term} run along its header: {_LAYOUT}"
+    found = f"{corner} is not a declared parameter" if corner else "the first cell is empty"
+    return f"{found}: {_LAYOUT}"
+
+
+def _key(term: Term) -> Hashable:
+    """Equal for numerals of equal value, as 1 and 1.0 are."""
+    return read_numeral(term.text) if term.op == "number" else term.text if term.op == "label" else term
+
+
+def _members(unknown: Term) -> set[Hashable]:
+    domain = unwrapped(unknown.args[0])
+    return set(map(_key, domain.args)) if domain.op == "set" else set()
+
+
+def _sums_to_one(terms: list[Term] | tuple[Term, ...]) -> bool:
+    return all(term.op == "number" for term in terms) and sum(read_numeral(term.text) for term in terms) == 1
+
+
+def _first_repeat(terms: list[Term]) -> int | None:
+    firsts: dict[Hashable, int] = {}
+    return next((n for n, term in enumerate(terms) if firsts.setdefault(_key(term), n) != n), None)
+
+
+class Bindings(NamedTuple):
+    """What one row of a claim's table gives to each column."""
+
+    settings: dict[Term, Term | Misread]
+    columns: dict[str, Term | Misread]
+
+
+def claim_rows(grid: list[Row], scope: Scope) -> Iterator[Bindings]:
+    header, *body = grid
+    names = _column_names(header)
+    known = [scope.find(name, header.place(position)) for position, name in enumerate(names)]
+    unknowns = [term if term and term.op in UNKNOWNS else None for term in known]
+    labels = [set(subterms(unknown)) if unknown else set() for unknown in unknowns]
+    cells = CellReader(scope)
+
+    def read(row: Row, position: int) -> Term | Misread:
+        text, name = row.cells[position], canonical(row.cells[position])
+        try:
+            if is_word(text) and label(text) not in labels[position]:
+                is_value = name in WORDS and not WORDS[name].arguments
+                if is_value or scope.find(name, row.start):
+                    return cells.value(row, position)
+            return cells.value_or_label(row, position)
+        except Misread as error:
+            return error
+
+    for row in body:
+        yield Bindings(
+            {unknown: read(row, n) for n, unknown in enumerate(unknowns) if unknown},
+            {name: read(row, n) for n, name in enumerate(names) if not unknowns[n]},
+        )
+
+
+def _column_names(header: Row) -> list[str]:
+    names: list[str] = []
+    for position, cell in enumerate(header.cells):
+        if not is_name(cell):
+            found = f"`{shortened(cell)}` cannot name a column" if cell else "this column has no name"
+            raise Misread(
+                f"{found}: the first row is the header, with a name such as n or p_value for each column, "
+                "and no title above it",
+                header.place(position),
+            )
+        if canonical(cell) in names:
+            raise Misread(f"the column {cell} is repeated: rename one", header.place(position))
+        names.append(canonical(cell))
+    return names
