@@ -41,6 +41,10 @@ class Fault:
     def __str__(self) -> str:
         return f"{self.place}: {self.message}"
 
+    @staticmethod
+    def following(name: str, place: Place, cause: Place) -> Fault:
+        return Fault(place, f"{name} cannot be used until {cause.seen_from(place)} is mended", cause)
+
 
 @dataclass(frozen=True)
 class Note:
@@ -111,6 +115,8 @@ class Document:
     """In file order. A fault inside a claim is in that claim's case instead."""
     inputs: list[Path] = field(default_factory=list)
     """The files that were read, which no output may replace."""
+    faulty_assumption: Place | None = None
+    """An `assume` that cannot be read, without which nothing in the file can be judged."""
 
     @property
     def claims(self) -> list[Claim]:

@@ -14,7 +14,7 @@ from lpsym.language.tokens import STATEMENTS
 _NAMED = re.compile(r"(?:(refute)[^\S\n]+(?=derive\s+\w))?(claim|refute|show|derive|plot)\b(?!\s*[~,])")
 _CLAIM_NAME = re.compile(r"\s+(\w[\w.\u0300-\u036f-]*)(?=\s*:|\s+(?:where|using|by)\b)")
 _SYNONYMS = {
-    "param": "parameter", "parameters": "parameter", "const": "constant", "given": "assume", "suppose": "assume",
+    "param": "parameter", "parameters": "parameter", "const": "constant", "suppose": "assume",
     "def": "let", "define": "let", "assert": "claim", "prove": "claim", "check": "claim", "theorem": "claim",
     "lemma": "claim", "print": "show", "compute": "show",
 }  # fmt: skip
@@ -82,7 +82,9 @@ def _mistaken(parser: Parser) -> Opening:
         complaint = f"write let {head} = ... to name a value, or {word} ~ ... for a random variable"
         return Opening(parser, "let", (word,), complaint=complaint)
     if word in ("import", "from", "library", "require"):
-        return Opening(parser, "", complaint="every word is built in, so nothing is imported: delete this line")
+        return Opening(
+            parser, "", complaint="every word is built in, so nothing is imported: delete this line"
+        )
     if meant := _SYNONYMS.get(word.lower()) or closest(word.lower(), STATEMENTS):
         complaint = f"no statement starts with {word}: did you mean {meant}?"
         return Opening(parser, meant, _declared_by(meant, parser), complaint=complaint)

@@ -40,7 +40,6 @@ class Reader:
         self._scope = Scope(read_table=self._distribution_table)
         self._citations = Scope()
         self._claim_lines: dict[tuple[bool, str], int] = {}
-        self._faulty_assumption: Place | None = None
 
     def read(self, text: str) -> Document:
         openings = [opening_of(passage, self._scope) for passage in passages(text, self.document.file)]
@@ -58,8 +57,8 @@ class Reader:
                 self._record(opening, Misread(error.message, place))
             except RecursionError:
                 self._record(opening, Misread("this is nested too deeply: name its parts", opening.place))
-        assumptions = self.document.assumptions
-        self.document.items = [self._assuming(item, assumptions) for item in self.document.items]
+        assumptions, cause = self.document.assumptions, self.document.faulty_assumption
+        self.document.items = [_assuming(item, assumptions, cause) for item in self.document.items]
         return self.document
 
     def _statement(self, opening: Opening) -> None:
@@ -82,33 +81,11 @@ class Reader:
         scope = self._citations if opening.keyword == "cite" else self._scope
         scope.faulty.update(dict.fromkeys(opening.declares, cause))
         if opening.keyword == "assume":
-            self._faulty_assumption = self._faulty_assumption or cause
+            self.document.faulty_assumption = self.document.faulty_assumption or cause
         if opening.name and opening.keyword != "plot":
             self._add_claim(opening, [Case(opening.name, opening.place, error.fault)])
         elif error.cause is None:
             self.document.items.append(error.fault)
-
-    def _assuming(self, item: Item, assumptions: tuple[Term, ...]) -> Item:
-        """An `assume` holds for the whole file, so it is added last."""
-        if isinstance(item, Plot):
-            if self._faulty_assumption:
-                return self._blocked(item.place, self._faulty_assumption)
-            return replace(item, curves=tuple(replace(each, assumptions=assumptions) for each in item.curves))
-        if not isinstance(item, Claim):
-            return item
-        cases = []
-        for case in item.cases:
-            statement = case.statement
-            if isinstance(statement, Statement):
-                statement = replace(statement, assumptions=assumptions)
-                if self._faulty_assumption:
-                    statement = self._blocked(item.place, self._faulty_assumption)
-            cases.append(replace(case, statement=statement))
-        return replace(item, cases=tuple(cases))
-
-    @staticmethod
-    def _blocked(place: Place, cause: Place) -> Fault:
-        return Fault(place, f"an `assume` cannot be read until {cause.seen_from(place)} is mended", cause)
 
     def _prose(self, opening: Opening) -> None:
         parser = opening.parser
@@ -139,8 +116,8 @@ class Reader:
         elif op == "let" and parser.token.kind == "(":
             body = parser.function("=")
         elif op == "let" and parser.token.kind != "=":
-            name = names[0].text
-            raise parser.fail(f"write let {name} = ... to name a value, or {name} ~ ... for a random variable")
+            new = names[0].text
+            raise parser.fail(f"write let {new} = ... to name a value, or {new} ~ ... for a random variable")
         else:
             parser.expect("=" if op == "let" else "~")
             body = parser.expression()
@@ -187,7 +164,9 @@ class Reader:
         key = (opening.keyword == "plot", canonical(opening.name))
         line = self._claim_lines.setdefault(key, opening.place.line)
         if line != opening.place.line:
-            raise Misread(f"the name {opening.name} is used on line {line} already: use a new one", opening.place)
+            raise Misread(
+                f"the name {opening.name} is used on line {line} already: use a new one", opening.place
+            )
 
     def _plot(self, opening: Opening) -> None:
         self._take_name(opening)
@@ -241,7 +220,9 @@ class Reader:
 
     def _add_claim(self, opening: Opening, cases: list[Case], header: tuple[str, ...] = ()) -> None:
         parser = opening.parser
-        expected: Expected = "refuted" if opening.refutes else "shown" if opening.keyword == "show" else "proved"
+        expected: Expected = (
+            "refuted" if opening.refutes else "shown" if opening.keyword == "show" else "proved"
+        )
         source = parser.typed(int(parser.tokens[0].kind == ":"), len(parser.tokens) - 1)
         keyword = cast("Keyword", opening.keyword)
         self.document.items.append(
@@ -257,8 +238,8 @@ class Reader:
             elif token.kind == "for" and after[0].text == "each":
                 if [each.kind for each in after] != ["name", "label", "end"]:
                     raise parser.fail(
-                        'after `for each` comes a table on indented lines, or "file.csv". To narrow the values '
-                        "for which a claim holds, write `where`",
+                        'after `for each` comes a table on indented lines, or "file.csv". To narrow the '
+                        "values for which a claim holds, write `where`",
                         token,
                     )
                 grid = self._from_file(parser, after[1])
@@ -287,3 +268,20 @@ class Reader:
         path = grids.located(unescaped(name.text), self._folder, parser.passage.place(name.start))
         self.document.inputs.append(path)
         return grids.from_csv(path, os.path.join(os.path.dirname(self.document.file), name.text))
+
+
+def _assuming(item: Item, assumptions: tuple[Term, ...], cause: Place | None) -> Item:
+    """An `assume` holds for the whole file, so it is added last. A faulty one spoils every claim."""
+    blocked = cause and Fault.following("the assumptions", item.place, cause)
+    if isinstance(item, Plot):
+        curves = tuple(replace(curve, assumptions=assumptions) for curve in item.curves)
+        return blocked or replace(item, curves=curves)
+    if isinstance(item, Claim):
+        cases = tuple(
+            replace(case, statement=blocked or replace(case.statement, assumptions=assumptions))
+            if isinstance(case.statement, Statement)
+            else case
+            for case in item.cases
+        )
+        return replace(item, cases=cases)
+    return item

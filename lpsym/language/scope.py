@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from lpsym.document import Place
+from lpsym.document import Fault, Place
 from lpsym.language import habits
 from lpsym.language.source import Misread, shortened
 from lpsym.model.terms import Term
@@ -35,8 +35,8 @@ class Scope:
         if isinstance(found, Misread):
             raise found
         if found is None and name in self.faulty:
-            cause = self.faulty[name]
-            raise Misread(f"{name} cannot be used until {cause.seen_from(place)} is mended", place, cause)
+            fault = Fault.following(name, place, self.faulty[name])
+            raise Misread(fault.message, place, fault.cause)
         return found or self.declared.get(name)
 
     @contextmanager
@@ -55,7 +55,9 @@ class Scope:
                 return f"{name} is used in its own declaration, and nothing can be recursive"
             return f"{name} is used before its declaration: move line {self.lines[name]} above this one"
         if name.startswith("__") or name in ("eval", "exec", "open", "system"):
-            return f"syntax error: {shortened(name)} is code, and a claims file never runs any: write a formula"
+            return (
+                f"syntax error: {shortened(name)} is code, and a claims file never runs any: write a formula"
+            )
         own = [*self.local, *self.declared]
         declare = f"declare it first, as in `let {name}(x) = ...`" if called else _DECLARE.format(name)
         missing = f"there is no {shortened(name)}"

@@ -29,7 +29,9 @@ def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Te
     weights = [[cells.value(row, position) for position in range(1, len(row.cells))] for row in body]
     members = _members(parameter)
     sideways = members and members == set(map(_key, outcomes)) and not members & set(map(_key, values))
-    if sideways or (all(map(_sums_to_one, zip(*weights, strict=True))) and not any(map(_sums_to_one, weights))):
+    if sideways or (
+        all(map(_sums_to_one, zip(*weights, strict=True))) and not any(map(_sums_to_one, weights))
+    ):
         raise Misread(f"this table is transposed: {_LAYOUT}", header.place())
     if (again := _first_repeat(outcomes)) is not None:
         raise Misread(
@@ -45,7 +47,9 @@ def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Te
 
 def _corner_complaint(header: Row, scope: Scope) -> str:
     corner = shortened(header.cells[0])
-    across = {read_numeral(cell) if cell.isdecimal() and cell.isascii() else cell for cell in header.cells[1:99]}
+    across = {
+        read_numeral(cell) if cell.isdecimal() and cell.isascii() else cell for cell in header.cells[1:99]
+    }
     for term in scope.declared.values():
         if term.op == "parameter" and across and _members(term) == across:
             return f"this table is transposed, since the values of {term} run along its header: {_LAYOUT}"

@@ -1,9 +1,7 @@
 """Terms written in the claims language. What `verify` prints must mean what it checked."""
 
-import re
-
 from lpsym.model.statement import Statement
-from lpsym.model.terms import DECLARATIONS, UNKNOWNS, Term, pairs
+from lpsym.model.terms import DECLARATIONS, UNKNOWNS, Term, pairs, unwrapped
 from lpsym.model.vocabulary import RELATIONS
 
 CHOICE, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
@@ -37,7 +35,7 @@ def _bare(term: Term) -> str:
         case _ if op in (*DECLARATIONS, "number", "local", "citation"):
             return term.text
         case "label":
-            return '"' + term.text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+            return '"' + "".join(map(_escaped, term.text)) + '"'
         case "+":
             return text_of(args[0], SUM) + "".join(map(_addend, args[1:]))
         case "*":
@@ -56,7 +54,7 @@ def _bare(term: Term) -> str:
             return f"if {text_of(args[0], OR)} then {text_of(args[1], OR)} else {args[2]}"
         case "same_evidence" | "evidence_step":
             return f"{args[0]} == {args[1]}" + f" by {term.text}" * bool(term.text)
-        case "in" if args[1].op == "entries":
+        case "in" if unwrapped(args[1]).op == "entries":
             return f"{text_of(args[0], SUM)} in tuple({args[1]})"
         case _ if strength(term) == RELATION:
             return f"{text_of(args[0], SUM)} {op} {text_of(args[1], SUM)}"
@@ -100,8 +98,9 @@ def _bracketed(term: Term) -> str:
         case "call":
             return f"{text_of(args[0], ATOM)}({_listed(args[1:])})"
         case "table":
-            rows = [(args[0], *args[1].args), *(row.args for row in args[2:])]
-            return "table" + "".join("\n    " + "  ".join(map(_cell, row)) for row in rows)
+            header = [args[0].text, *map(cell_text, args[1].args)]
+            rows = [header, *(map(cell_text, row.args) for row in args[2:])]
+            return "table" + "".join("\n    " + "  ".join(row) for row in rows)
         case "derivation":
             return "\n    ".join(_steps(term))
         case _ if op in CONDITIONAL:
@@ -109,12 +108,16 @@ def _bracketed(term: Term) -> str:
     return f"{op}({_listed(args)})" if args else op
 
 
-def _cell(term: Term) -> str:
-    return "".join(part if n % 2 else part.replace(" ", "") for n, part in enumerate(_quoted_parts(term)))
+def cell_text(term: Term) -> str:
+    """In a table a space parts two cells, and a bare word may be a label."""
+    text = text_of(term)
+    return text if term.op in ("number", "label", "entries") else f"({text})"
 
 
-def _quoted_parts(term: Term) -> list[str]:
-    return re.split(r'("(?:[^"\\]|\\.)*"| ?\b(?:if|then|else|and|or|not|in|for)\b ?)', text_of(term))
+def _escaped(character: str) -> str:
+    if character in '\\"':
+        return "\\" + character
+    return character if character.isprintable() else f"\\u{{{ord(character):x}}}"
 
 
 def _comprehension(term: Term) -> str:

@@ -1,0 +1,6 @@
+"""`python -m lpsym`."""
+
+from lpsym.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="lpsym")

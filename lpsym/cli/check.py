@@ -1,0 +1,96 @@
+"""`lpsym check`."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from lpsym.algebra.errors import InvalidInput
+from lpsym.cli.certificates import CertificateFolder
+from lpsym.cli.inputs import files_in
+from lpsym.document import Document, Fault, Finding, Place
+from lpsym.judge.files import check_documents
+from lpsym.judge.workers import DEFAULT_TIMEOUT
+from lpsym.language import read_file
+from lpsym.render.json_lines import json_line
+from lpsym.render.tally import Tally
+from lpsym.render.terminal import Terminal
+
+
+def _processors() -> int:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(available or 1, 8)
+
+
+def _positive(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+    if not seconds > 0:
+        raise click.BadParameter("give a number of seconds above 0")
+    return seconds
+
+
+timeout_option = click.option(
+    "--timeout",
+    type=float,
+    default=DEFAULT_TIMEOUT,
+    callback=_positive,
+    metavar="SECONDS",
+    help=f"The time for each claim, after which it is undecided (default {DEFAULT_TIMEOUT:g}).",
+)
+jobs_option = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(min=1),
+    default=_processors,
+    metavar="N",
+    help="How many claims to check at once (default: one for each processor, up to 8).",
+)
+
+
+def read_documents(paths: Sequence[str]) -> list[Document]:
+    """A path that gives nothing to read is a document with one fault."""
+    return [
+        Document(each.place.file, items=[each]) if isinstance(each, Fault) else read_file(each)
+        for each in files_in(paths, ".claims")
+    ]
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@click.option("--certificates", type=Path, metavar="DIR", help="Write a certificate for each verdict there.")
+@click.option("--full", is_flag=True, help="Print long values whole.")
+@timeout_option
+@jobs_option
+def check(
+    paths: Sequence[str], as_json: bool, certificates: Path | None, full: bool, timeout: float, jobs: int
+) -> None:
+    """Check claims files, and the folders that hold them.
+
+    The exit status is 2 if any input is bad, else 1 if any verdict is the opposite of what was expected,
+    else 3 if any claim is undecided, else 0.
+    """
+    documents = read_documents(paths)
+    folder = certificates and CertificateFolder(certificates, documents)
+    terminal, tally = Terminal(full=full), Tally()
+    events = check_documents(documents, jobs=jobs, timeout=timeout, progress=terminal.progress)
+    with closing(events), closing(terminal):
+        for event in events:
+            tally.add(event)
+            if not as_json:
+                terminal.show(event)
+            elif isinstance(event, Finding):
+                terminal.print(json_line(event))
+            terminal.report_fault(event)
+            if folder and isinstance(event, Finding):
+                try:
+                    folder.add(event)
+                except InvalidInput as error:
+                    fault, folder = Fault(Place(str(certificates), 1, 1, ""), error.message), None
+                    tally.add(fault)
+                    terminal.report_fault(fault)
+    if not as_json:
+        terminal.summary(tally)
+    sys.exit(tally.exit_status)

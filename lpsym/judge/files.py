@@ -1,0 +1,104 @@
+"""Whole claims files through the workers, with each error put where it stands."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+
+from lpsym.document import Case, Claim, Declaration, Document, Fault, Finding, Place
+from lpsym.judge.workers import DEFAULT_TIMEOUT, Task, run_all
+from lpsym.model.statement import Statement
+from lpsym.model.terms import Term, subterms
+from lpsym.results import Result
+
+
+def check_documents(
+    documents: Sequence[Document],
+    *,
+    jobs: int = 1,
+    timeout: float = DEFAULT_TIMEOUT,
+    progress: Callable[[str, float], None] | None = None,
+) -> Generator[Document | Finding | Fault, None, None]:
+    """Each document, then its findings and the faults outside its claims, in file order.
+
+    `progress` hears the name of what is awaited, and for how many seconds that has run.
+    """
+    named = [each for group, document in enumerate(documents) for each in _tasks(document, group)]
+    results = run_all(
+        [task for _, task in named],
+        jobs=jobs,
+        timeout=timeout,
+        progress=progress and (lambda index, seconds: progress(named[index][0], seconds)),
+    )
+    with closing(results):
+        for document in documents:
+            yield document
+            yield from _findings(document, results)
+
+
+def _needs_validating(item: Declaration, document: Document) -> bool:
+    return item.term.op == "random" and not document.faulty_assumption
+
+
+def _tasks(document: Document, group: int) -> Iterator[tuple[str, Task]]:
+    assumptions = document.assumptions
+    for item in document.items:
+        if isinstance(item, Declaration) and _needs_validating(item, document):
+            yield item.term.text, Task("validate", Statement(item.term, assumptions), group)
+        elif isinstance(item, Claim):
+            for case in item.cases:
+                if isinstance(case.statement, Statement):
+                    yield (
+                        case.name,
+                        Task("show" if item.keyword == "show" else "decide", case.statement, group),
+                    )
+
+
+def _findings(document: Document, results: Iterator[Result | None]) -> Iterator[Finding | Fault]:
+    """It takes one result for each of `_tasks`."""
+    faulty: dict[Term, Place] = {}
+    for item in document.items:
+        if isinstance(item, Fault):
+            yield item
+        elif isinstance(item, Declaration) and _needs_validating(item, document):
+            result = next(results)
+            # A distribution that is undecided here is checked again by each claim that uses it.
+            if result and result.verdict == "error":
+                fault = _inherited(faulty, [item.term], item.place) or _fault(
+                    document, item, item.place, result
+                )
+                faulty[item.term] = fault.cause or fault.place
+                if not fault.cause:
+                    yield fault
+        elif isinstance(item, Claim):
+            for case in item.cases:
+                yield Finding(item, case, _outcome(document, item, case, faulty, results))
+    if not document.claims and not any(isinstance(item, Fault) for item in document.items):
+        yield Fault(
+            Place(document.file, 1, 1, ""),
+            "there is nothing to check in this file: add a statement such as claim NAME: ...",
+        )
+
+
+def _outcome(
+    document: Document, claim: Claim, case: Case, faulty: dict[Term, Place], results: Iterator[Result | None]
+) -> Result | Fault:
+    if isinstance(case.statement, Fault):
+        return case.statement
+    result = next(results) or Result(case.statement, "undecided", reason="the judge gave no result")
+    if inherited := _inherited(faulty, case.statement.terms, claim.place):
+        return inherited
+    return _fault(document, claim, case.place, result) if result.verdict == "error" else result
+
+
+def _inherited(faulty: dict[Term, Place], terms: Sequence[Term], place: Place) -> Fault | None:
+    used = next((term for term in subterms(*terms) if term in faulty), None) if faulty else None
+    return Fault.following(used.text, place, faulty[used]) if used else None
+
+
+def _fault(document: Document, item: Claim | Declaration, place: Place, result: Result) -> Fault:
+    """An error stays with its claim or row. A culprit there gives the column, and one elsewhere is named."""
+    message, blamed = result.reason or "this has no value", document.place_of(result.culprit, item)
+    if blamed and place == item.place and result.culprit in item.places:
+        return Fault(blamed, message)
+    if blamed and result.culprit not in item.places and result.culprit and result.culprit.args:
+        message += f" (see {blamed.seen_from(place)})"
+    return Fault(place, message)

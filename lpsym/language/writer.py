@@ -1,0 +1,78 @@
+"""Statements written back as a claims file, which reads as the same statements."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lpsym.algebra.errors import InvalidInput
+from lpsym.checker.certificate import Certificate
+from lpsym.document import Expected
+from lpsym.language.renaming import Renaming
+from lpsym.model.notation import cell_text, declaration_text, model_lines, text_of
+from lpsym.model.statement import Statement
+from lpsym.model.terms import label, subterms
+
+_KEYWORDS = {"proved": "claim", "refuted": "refute", "shown": "show"}
+
+
+class Entry(NamedTuple):
+    name: str
+    statement: Statement
+    expected: Expected = "proved"
+
+
+def claims_file(entries: Sequence[Entry], title: str | None = None) -> str:
+    """The model that the statements share, and then each of them."""
+    if len({entry.statement.assumptions for entry in entries}) > 1:
+        raise InvalidInput("these statements assume different things: write each to a file of its own")
+    renaming = Renaming([term for entry in entries for term in entry.statement.terms])
+    sections = [[f"title {label(' '.join(title.split()))}"]] if title else []
+    sections += _sections(
+        [entry._replace(statement=renaming.statement(entry.statement)) for entry in entries]
+    )
+    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+
+
+def established(certificate: Certificate) -> list[str]:
+    """The lines of a claims file that says all that a certificate establishes."""
+    renaming = Renaming(
+        [*certificate.statement.terms, *(term for pair in certificate.witness for term in pair)]
+    )
+    expected: Expected = "proved" if certificate.verdict == "proved" else "refuted"
+    model, claim = _sections([Entry("statement", renaming.statement(certificate.statement), expected)])
+    lines = "\n".join(model + claim).split("\n")
+    values = ", ".join(f"{renaming[name]} = {renaming[value]}" for name, value in certificate.witness)
+    if expected == "refuted" and (values or certificate.step):
+        subject = f"Step {certificate.step}" if certificate.step else "It"
+        lines.append(f"# {subject} fails{f' at {values}' * bool(values)}.")
+    return lines
+
+
+def _sections(entries: Sequence[Entry]) -> list[list[str]]:
+    if not entries:
+        return []
+    statements = [entry.statement for entry in entries]
+    terms = [term for statement in statements for term in statement.terms]
+    citations = dict.fromkeys(citation for statement in statements for citation in statement.citations)
+    whole = Statement(terms[0], statements[0].assumptions, where=tuple(terms))
+    model = [*model_lines(whole), *map(declaration_text, citations)]
+    return [model, [line for entry in entries for line in _claim_lines(entry)]]
+
+
+def _claim_lines(entry: Entry) -> Iterator[str]:
+    statement, keyword = entry.statement, _KEYWORDS[entry.expected]
+    clauses = ""
+    if statement.where:
+        several = len(statement.where) > 1
+        clauses += " where " + " and ".join(f"({each})" if several else str(each) for each in statement.where)
+    if any(term.op == "same_evidence" for term in subterms(statement.term)):
+        clauses += f" by {', '.join(statement.principles)}"
+    if statement.citations:
+        clauses += f" using {', '.join(map(text_of, statement.citations))}"
+    table = " for each" * bool(statement.settings)
+    if statement.term.op == "derivation":
+        yield f"{'refute ' * (keyword == 'refute')}derive {entry.name}{clauses}:\n    {statement.term}{table}"
+    else:
+        yield f"{keyword} {entry.name}: {statement.term}{clauses}{table}"
+    if statement.settings:
+        yield "    " + "  ".join(name.text for name, _ in statement.settings)
+        yield "    " + "  ".join(cell_text(value) for _, value in statement.settings)

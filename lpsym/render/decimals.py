@@ -1,0 +1,71 @@
+"""Decimals for exact values. A digit is printed only if both ends of the enclosure give it."""
+
+import re
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
+
+from flint import fmpq, fmpz
+
+from lpsym.algebra.rationals import digits_and_unit, read_numeral
+from lpsym.results import Quantity
+
+DIGITS = 6
+_MOST_DIGITS = 40
+
+
+def _ends(quantity: Quantity) -> tuple[fmpq, fmpq] | None:
+    if quantity.exact and quantity.exact.op == "number":
+        texts = quantity.exact.text, quantity.exact.text
+    elif quantity.bounds:
+        texts = quantity.bounds
+    else:
+        return None
+    return fmpq(read_numeral(texts[0])), fmpq(read_numeral(texts[1]))
+
+
+def _nearest(number: fmpq) -> fmpz:
+    size = (abs(number) + fmpq(1, 2)).floor()
+    return size if number >= 0 else -size
+
+
+def _significant(number: fmpq, digits: int) -> Decimal:
+    # Scaling first keeps a long fraction out of Decimal, which converts it in quadratic time.
+    shift = digits + 3 - (number.numerator.bit_length() - number.denominator.bit_length()) * 30103 // 100000
+    leading = int((abs(number) * fmpq(10) ** shift).floor()) * (1 if number >= 0 else -1)
+    return Context(digits, ROUND_HALF_UP, MIN_EMIN, MAX_EMAX).create_decimal(f"{leading}e{-shift}")
+
+
+def decimal_text(quantity: Quantity, digits: int = DIGITS) -> str | None:
+    """`= 0.375` or `~= 0.333333`, or None if the value is not one number, or is a decimal already."""
+    ends = _ends(quantity)
+    if ends is None or re.fullmatch(r"-?[0-9.]{1,20}(e-?[0-9]+)?%?", str(quantity)):
+        return None
+    for count in range(digits, 0, -1):
+        low, high = (_significant(end, count) for end in ends)
+        if low == high:
+            short = format(low.normalize(Context(count, None, MIN_EMIN, MAX_EMAX)), "g") if low else "0"
+            return f"= {short}" if ends[0] == ends[1] == read_numeral(short) else f"~= {low:g}"
+    return None
+
+
+def digits_to_tell_apart(left: Quantity, right: Quantity) -> int:
+    """Enough digits that two different sides do not look equal."""
+    first, second = _ends(left), _ends(right)
+    if first and second and (first[1] < second[0] or second[1] < first[0]):
+        for digits in range(DIGITS, _MOST_DIGITS):
+            if _significant(first[0], digits) != _significant(second[0], digits):
+                return digits + (digits > DIGITS)
+    return DIGITS
+
+
+def right_digits(quantity: Quantity, printed: str) -> str | None:
+    """The value as it should have been printed: to the same last digit, and in the same style."""
+    ends, style = _ends(quantity), re.fullmatch(r"-?([0-9]*)(?:\.([0-9]*))?(.*)", printed)
+    if ends is None or style is None:
+        return None
+    low, high = (_nearest(end / digits_and_unit(printed)[1]) for end in ends)
+    if low != high:
+        return None
+    whole, places, suffix = style[1], len(style[2] or ""), style[3]
+    digits = str(abs(low)).zfill(places + bool(whole))
+    point = len(digits) - places
+    return "-" * (low < 0) + digits[:point] + "." * bool(places) + digits[point:] + suffix

@@ -1,0 +1,43 @@
+"""A finding as one line of JSON."""
+
+import json
+from typing import Any
+
+from lpsym.document import Fault, Finding
+from lpsym.model.statement import Statement
+
+
+def json_line(finding: Finding) -> str:
+    """Every key is always there, as null or empty where it does not apply."""
+    claim, case, result = finding.claim, finding.case, finding.result
+    citations = case.statement.citations if isinstance(case.statement, Statement) else ()
+    fields: dict[str, Any] = {
+        "file": claim.place.file,
+        "line": case.place.line if case.place.file == claim.place.file else claim.place.line,
+        "name": case.name,
+        "verdict": finding.verdict,
+        "ok": finding.ok,
+        "value": None,
+        "witness": None,
+        "step": None,
+        "reason": None,
+        "seconds": 0.0,
+        "principles": [],
+        "scope": None,
+        "assumptions": [citation.text for citation in citations],
+        "explanation": [],
+    }
+    if isinstance(result, Fault):
+        return json.dumps(fields | {"reason": result.message})
+    witness = {name: str(value) for name, value in result.witness.items()}
+    fields |= {
+        "value": result.value and str(result.value),
+        "witness": witness if result.verdict == "refuted" else None,
+        "step": result.step,
+        "reason": result.reason,
+        "seconds": round(result.seconds, 6),
+        "principles": result.principles,
+        "scope": result.scope or None,
+        "explanation": [explanation.sentence for explanation in result.explanations],
+    }
+    return json.dumps(fields)
