@@ -12,10 +12,8 @@ from lpsym.language import habits
 from lpsym.language.source import Misread, contents
 from lpsym.language.tokens import CLOSERS, GREEK, OPENERS, QUOTED
 
-_LATEX_RULE = (
-    r"\\\\(?:\[\w+\])?|\\(?:hline|toprule|midrule|bottomrule)\b|\\(?:cline|cmidrule|begin|end)\b\S*|\$"
-)
-_PIECE = re.compile(rf'(?P<rule>{_LATEX_RULE})|(?P<gap>[\s|&]+)|{QUOTED}|[^\s|&"“\\$#()\[\]{{}}]+|.')
+_LATEX_RULE = r"\\\\(?:\[\w+\])?|\\(?:hline|toprule|midrule|bottomrule)\b|\\(?:cline|cmidrule|begin|end)\b\S*"
+_PIECE = re.compile(rf'(?P<gap>[\s|&]+|{_LATEX_RULE})|{QUOTED}|[^\s|&"“\\$#()\[\]{{}}]+|.')
 _DRAWN_RULE = re.compile(r"(?=.*(?:[-=_─]{3}|[-:]\s*\|))[-=_─+:|\s]*")
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _POINTED = re.compile(r"-?[0-9]*\.[0-9]+")
@@ -54,7 +52,7 @@ def _split(line: str) -> Iterator[str]:
         if match["gap"] and depth <= 0:
             yield from [_without_backslashes(cell)] * bool(cell)
             cell, depth = "", 0
-        elif not match["rule"]:
+        elif piece != "$":
             cell += piece
     yield from [_without_backslashes(cell)] * bool(cell)
 

@@ -61,10 +61,10 @@ class Scope:
         own = [*self.local, *self.declared]
         declare = f"declare it first, as in `let {name}(x) = ...`" if called else _DECLARE.format(name)
         missing = f"there is no {shortened(name)}"
-        if twins := [each for each in (*own, *WORDS) if each.lower() == name.lower() and len(name) > 1]:
-            return f"{missing}: did you mean {twins[0]}?"
         if name in habits.NAMES and (called or name not in ("c", "C", "I", "V", "lambda")):
             return f"{missing}: {habits.NAMES[name]}" + f". Or {declare}" * (len(name) == 1)
+        if twins := [each for each in (*own, *WORDS) if each.lower() == name.lower() and len(name) > 1]:
+            return f"{missing}: did you mean {twins[0]}?"
         for cut in range(1, min(len(name), 20)):
             if name[:cut] in own and (name[cut:] in own or (called and name[cut:] in WORDS)):
                 return f"{missing}: for a product, write {name[:cut]}*{name[cut:]}"
