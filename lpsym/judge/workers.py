@@ -130,7 +130,13 @@ class _Worker:
         self.connection, far_end = _CONTEXT.Pipe()
         self.process = _CONTEXT.Process(target=_serve, args=(tasks, far_end, self.connection, timeout))
         self.process.daemon = True
-        self.process.start()
+        # A daemon, such as a Dask worker, may not have children lest it orphan them. These end by themselves.
+        host = multiprocessing.current_process()
+        was_daemon, host.daemon = host.daemon, False
+        try:
+            self.process.start()
+        finally:
+            host.daemon = was_daemon
         far_end.close()
 
     @property

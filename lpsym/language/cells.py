@@ -15,7 +15,7 @@ _NUMERAL = re.compile(rf"-?(?:{_DECIMAL}(?:\s?%)?|[0-9]+/0*[1-9][0-9]*)")
 _WORDS = re.compile(rf"{NAME}(?: \w+)*")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DOUBTFUL = {
-    r"|NA|NaN|N/A|NULL|#[A-Z/0!?]+|[-–—.]+": "this cell has no value: fill it in, with 0 for a zero",
+    r"|NA|NaN|N/A|n/a|NULL|#[A-Z/0!?]+|[-–—.]+": "this cell has no value: fill it in, with 0 for a zero",
     rf"[0-9]+([-/.])[0-9]+\1[0-9]+(?:[ T].*)?|(?i:[0-9]+[-. ]+{_MONTH}(?:-[0-9]+)?|{_MONTH}-[0-9]+)": (
         "{} looks like a date, which is what a spreadsheet makes of a fraction: format the column as text, "
         "and type it again"
@@ -67,10 +67,15 @@ class CellReader:
         except Misread as error:
             # The cell's column costs a search along its row, so only a fault asks for it.
             column = row.place(position).column + error.place.column - 1
-            raise Misread(error.message, row.start._replace(column=column), error.cause) from None
+            message = error.message if error.cause else f"in the cell `{shortened(text)}`, {error.message}"
+            raise Misread(message, row.start._replace(column=column), error.cause) from None
         if "#" in text and '"' not in text:
             raise Misread("a cell cannot hold a comment: delete it", row.place(position))
         return term
+
+
+def is_numeral(text: str) -> bool:
+    return bool(_NUMERAL.fullmatch(text))
 
 
 def is_word(text: str) -> bool:

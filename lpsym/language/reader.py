@@ -189,7 +189,7 @@ class Reader:
         if not grid:
             self._add_claim(opening, [Case(opening.name, opening.place, self._body(opening))])
             return
-        bindings = list(tables.claim_rows(grid, self._scope))
+        bindings = list(tables.claim_rows(grid, self._scope, {token.text for token in parser.tokens}))
         cases = [
             Case(f"{opening.name}[{number}]", row.place(), self._row(opening, each), tuple(row.cells))
             for number, (row, each) in enumerate(zip(grid[1:], bindings, strict=True), 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lpsym.algebra.rationals import read_numeral
 from lpsym.document import Place
-from lpsym.language.cells import CellReader, is_word
+from lpsym.language.cells import CellReader, is_numeral, is_word
 from lpsym.language.grids import Row
 from lpsym.language.scope import Scope
 from lpsym.language.source import Misread, shortened
@@ -83,9 +83,12 @@ class Bindings(NamedTuple):
     columns: dict[str, Term | Misread]
 
 
-def claim_rows(grid: list[Row], scope: Scope) -> Iterator[Bindings]:
+def claim_rows(grid: list[Row], scope: Scope, mentioned: set[str]) -> Iterator[Bindings]:
+    """`mentioned` are the names that stand in the claim."""
     header, *body = grid
     names = _column_names(header)
+    _refuse_wrong_case(header, names, scope, mentioned)
+    numeric = [any(is_numeral(row.cells[position]) for row in body) for position in range(len(names))]
     known = [scope.find(name, header.place(position)) for position, name in enumerate(names)]
     unknowns = [term if term and term.op in UNKNOWNS else None for term in known]
     labels = [set(subterms(unknown)) if unknown else set() for unknown in unknowns]
@@ -98,6 +101,9 @@ def claim_rows(grid: list[Row], scope: Scope) -> Iterator[Bindings]:
                 is_value = name in WORDS and not WORDS[name].arguments
                 if is_value or scope.find(name, row.start):
                     return cells.value(row, position)
+                if numeric[position]:
+                    complaint = f"`{shortened(text)}` stands among numbers: write one, or a label in quotes"
+                    return Misread(complaint, row.place(position))
             return cells.value_or_label(row, position)
         except Misread as error:
             return error
@@ -123,3 +129,17 @@ def _column_names(header: Row) -> list[str]:
             raise Misread(f"the column {cell} is repeated: rename one", header.place(position))
         names.append(canonical(cell))
     return names
+
+
+def _refuse_wrong_case(header: Row, names: list[str], scope: Scope, mentioned: set[str]) -> None:
+    """A column N would otherwise be passed over, and leave n free."""
+    unset = {
+        name.lower(): name
+        for name, term in scope.declared.items()
+        if term.op in UNKNOWNS and name not in names
+    }
+    for position, name in enumerate(names):
+        if name.lower() in unset and name not in mentioned and name not in scope.declared:
+            raise Misread(
+                f"the column {name} is not used: did you mean {unset[name.lower()]}?", header.place(position)
+            )

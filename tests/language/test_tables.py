@@ -98,6 +98,8 @@ def test_a_faulty_table_has_its_own_message(rows, line, message):
         ("x,y\n(0.5),1", 2, "may be a negative number"),
         ("x,y\n1 000,1", 2, "side by side"),
         ("x,y\nNA,1", 2, "no value"),
+        ("x,y\nn/a,1", 2, "no value"),
+        ("x,y,Theta\n1,1,0", 1, "did you mean theta?"),
         ("x,y\n,1", 2, "no value"),
         ("x,y\n1,<.001", 2, "a bound is not a value"),
         ('x,y\n"1,1\n2,2', 2, "close its quote"),
@@ -123,3 +125,8 @@ def test_a_file_must_be_inside_the_folder(tmp_path):
         assert "outside the folder" in saved(inner, "", f'X ~ table("{name}")').message
     assert "there is no file" in saved(inner, "", 'X ~ table("other.csv")').message
     assert isinstance(read_text(PARAMETER + f'X ~ table("{tmp_path / "t.csv"}")').items[-1], Fault)
+
+
+def test_a_word_among_numbers_is_not_taken_for_a_label(tmp_path):
+    _, fault = claimed(tmp_path, "x,y\n1,1\nmissing,1")
+    assert "`missing` stands among numbers" in fault.message
