@@ -31,6 +31,11 @@ class PastLimit(InvalidInput):
 class Undecided(LpsymError):
     """The statement may be sound, but the checker cannot settle it."""
 
+    def __init__(self, message: str, term: Any = None) -> None:
+        super().__init__(message, term)
+        self.candidates: list[dict[Any, Any]] = []
+        """Values of the variables at which the answer differs, for a search for a witness to try."""
+
 
 class Rejected(Undecided):
     """A certificate, or a hint in it, does not establish what it should."""

@@ -8,6 +8,7 @@ NESTING = 150
 OUTCOMES = 2_000_000
 DRAWS = 20_000
 FILE_BYTES = 64_000_000
+POLYNOMIAL_BYTES = 400_000_000
 
 
 def within(size: float, limit: int, what: str) -> None:

@@ -1,1 +1,165 @@
 """One statement through the provers and the checker."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from lpsym.algebra.advice import Finding
+from lpsym.algebra.errors import LpsymError, PastLimit, Undecided
+from lpsym.checker.certificate import Certificate
+from lpsym.checker.rules import Checker, Survey, steps_of
+from lpsym.judge import describe
+from lpsym.model.evaluation import evaluate
+from lpsym.model.laws import expect, law_of
+from lpsym.model.scope import Scope
+from lpsym.model.space import is_finite
+from lpsym.model.statement import Statement
+from lpsym.model.stopping import Draws
+from lpsym.model.terms import Term, apply, subterms
+from lpsym.provers.advisor import advise
+from lpsym.provers.witnesses import witnesses
+from lpsym.results import Result
+
+_MANY_CONSTANTS = 300
+_SHORT_HORIZON = 10
+_MOST_REMEMBERED = 200_000
+
+
+class Judge:
+    """Keeps what it computes. `values=False` leaves out the value of a claim's left side, which can be long."""
+
+    def __init__(self, *, values: bool = True) -> None:
+        self.checker = Checker(advise)
+        self.values = values
+        self._validated: dict[tuple[Term, tuple[Term, ...]], Result | None] = {}
+
+    def decide(self, statement: Statement) -> Result:
+        return self._guarded(statement, self._decide)
+
+    def show(self, statement: Statement) -> Result:
+        return self._guarded(statement, self._show)
+
+    def validate(self, variable: Term, assumptions: tuple[Term, ...]) -> Result | None:
+        """The error in a random variable's distribution, if it has one."""
+        key = (variable, tuple(assumptions))
+        if key not in self._validated:
+            statement = Statement(apply("P", apply("==", variable, variable)), key[1])
+            self._validated[key] = None
+            result = self._guarded(statement, lambda _: self._validate(statement, variable))
+            self._validated[key] = result if result.verdict == "error" else None
+        return self._validated[key]
+
+    def _guarded(self, statement: Statement, run: Callable[[Statement], Result]) -> Result:
+        start = time.perf_counter()
+        if len(self.checker.cell.memory) > _MOST_REMEMBERED:
+            self.checker = Checker(advise)
+        variables = (term for term in subterms(*statement.terms) if term.op == "random")
+        fault = next(filter(None, (self.validate(each, statement.assumptions) for each in variables)), None)
+        self.checker.cell.advice.record.clear()
+        try:
+            result = (
+                Result(statement, "error", reason=fault.reason, culprit=fault.culprit)
+                if fault
+                else run(statement)
+            )
+        except LpsymError as error:
+            result = describe.failure(statement, error)
+        except RecursionError:
+            result = describe.failure(statement, PastLimit("too large: the statement is nested too deeply"))
+        result.seconds = time.perf_counter() - start
+        return result
+
+    def _validate(self, statement: Statement, variable: Term) -> Result:
+        distribution = variable.args[0]
+        space = self.checker.space(statement, statement.term)
+        closed = (
+            name
+            for name in space.unknowns
+            if name.op == "constant" and is_finite(name) and len(name.reads) == 1
+        )
+        sizes = [_size(evaluate(space.scope, name.args[0])) for name in closed]
+
+        def check(drawn: Scope) -> int:
+            law = law_of(drawn, distribution)
+            if (
+                isinstance(law, Draws)
+                and (law.most or math.inf) <= _SHORT_HORIZON
+                and law.rule
+                and law.single
+            ):
+                law.expect(drawn.cell, lambda *_: 0)
+            return 0
+
+        if math.prod(sizes) <= _MANY_CONSTANTS:
+            space.cases(lambda case: expect(case, distribution.randoms, check))
+        return Result(statement, "shown")
+
+    def _decide(self, statement: Statement) -> Result:
+        record = self.checker.cell.advice.record
+        for number, proposition in enumerate(steps_of(statement), 1):
+            step = number if statement.term.op == "derivation" else None
+            mark = len(record)
+            try:
+                survey = self.checker.survey(statement, proposition)
+                if survey.false or survey.doubts:
+                    return self._refuted(statement, proposition, step, survey, mark)
+            except LpsymError as error:
+                result = describe.failure(statement, error)
+                result.step = step
+                return self._with_value(result) if result.verdict == "undecided" else result
+        result = Result(statement, "proved", Certificate(statement, "proved", hints=_hints(record)))
+        describe.explain(result, _findings(record))
+        result.scope = describe.scope(statement, survey.space)
+        return self._with_value(result)
+
+    def _refuted(
+        self, statement: Statement, proposition: Term, step: int | None, survey: Survey, mark: int
+    ) -> Result:
+        record = self.checker.cell.advice.record
+        for witness in witnesses(survey):
+            del record[mark:]
+            try:
+                point = self.checker.refute(statement, proposition, witness)
+            except Undecided:
+                continue
+            certificate = Certificate(statement, "refuted", witness, step, _hints(record))
+            result = Result(statement, "refuted", certificate, step=step)
+            result.witness = {name.text: value for name, value in witness}
+            describe.explain(result, _findings(record[mark:]))
+            describe.sides(result, proposition, point)
+            return self._with_value(result)
+        if survey.doubts:
+            raise survey.doubts[0][1]
+        raise Undecided("the claim is false on some case, but no point of that case can be written down")
+
+    def _with_value(self, result: Result) -> Result:
+        left = describe.left_side(result.statement.term)
+        if left is not None and self.values:
+            try:
+                result.value = describe.value(self.checker.space(result.statement, left), left)
+            except LpsymError:
+                result.value = None
+        return result
+
+    def _show(self, statement: Statement) -> Result:
+        term = statement.term
+        space = self.checker.space(statement, apply("E", apply("==", term, term)) if term.randoms else term)
+        result = Result(statement, "shown", value=describe.value(space, term))
+        describe.explain(result, _findings(self.checker.cell.advice.record))
+        return result
+
+
+def _size(domain: Any) -> int:
+    members = domain.members
+    return members.stop - members.start if isinstance(members, range) else len(members)
+
+
+def _hints(record: list[Any]) -> tuple[dict[str, Any], ...]:
+    return tuple({id(item): item for item in record if not isinstance(item, Finding)}.values())
+
+
+def _findings(record: list[Any]) -> list[Finding]:
+    return list(dict.fromkeys(item for item in record if isinstance(item, Finding)))

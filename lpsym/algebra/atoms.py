@@ -1,0 +1,346 @@
+"""Irrational functions as symbols, each built in a normal form that makes its usual identities formal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
+from weakref import WeakValueDictionary
+
+from flint import arb, fmpq, fmpq_mpoly, fmpz, fmpz_poly
+
+from lpsym.algebra.errors import Undefined
+from lpsym.algebra.rationals import Rational, bits
+from lpsym.algebra.roots import Root
+from lpsym.algebra.symbolic import (
+    NONNEGATIVE,
+    POSITIVE,
+    Real,
+    Symbol,
+    Symbolic,
+    Variable,
+    as_symbol,
+    ball,
+    by_monomial,
+    derivative,
+    factors,
+    fraction_in,
+    integer_power,
+    over,
+    parts,
+    quotient,
+    replaced,
+    ring,
+    symbols_of,
+    total,
+    variables_of,
+)
+
+if TYPE_CHECKING:
+    from lpsym.algebra.cells import Cell
+
+_atoms: WeakValueDictionary[tuple[type, Real], Atom] = WeakValueDictionary()
+
+
+class Atom(Symbol):
+    """A continuous, increasing function of one argument, which lies in its domain."""
+
+    word: ClassVar[str]
+
+    def __init__(self, argument: Real) -> None:
+        super().__init__(variables_of(argument))
+        self.argument = argument
+
+    @classmethod
+    def of(cls, argument: Real) -> Symbolic:
+        atom = _atoms.get((cls, argument))
+        if atom is None:
+            atom = _atoms[cls, argument] = cls(argument)
+        return atom.value
+
+    def image(self, argument: arb) -> arb:
+        raise NotImplementedError
+
+    def slope(self) -> Real:
+        raise NotImplementedError
+
+    def ball(self, point: Mapping[Variable, arb]) -> arb:
+        return self.image(ball(self.argument, point))
+
+    def derivative(self, variable: Variable) -> Real:
+        return self.slope() * derivative(self.argument, variable)
+
+    def substitute(self, cell: Cell, values: Mapping[Variable, Real]) -> Real:
+        return FUNCTIONS[self.word](cell, cell.substitute(self.argument, values))
+
+
+class Radical(Atom):
+    """The square root of a polynomial."""
+
+    word = "sqrt"
+    rewrites = True
+
+    def __init__(self, argument: Real) -> None:
+        super().__init__(argument)
+        self.signs = NONNEGATIVE if isinstance(argument, Symbolic) else POSITIVE
+
+    def image(self, argument: arb) -> arb:
+        return argument.nonnegative_part().sqrt() if argument.is_finite() else arb.nan()
+
+    def slope(self) -> Real:
+        return over(1, 2 * self.value)
+
+    def rewrite(self, value: Symbolic) -> Real | None:
+        place = value.symbols.index(self)
+        above, below = value.numerator, value.denominator
+        if max(part.degrees()[place] for part in (above, below) if part is not None) > 1:
+            symbols = symbols_of((value, self.argument))
+            law = fraction_in(symbols, self.value)[0] ** 2 - fraction_in(symbols, self.argument)[0]
+            return modulo(value, symbols, law)
+        if below is not None and below.degrees()[place] and not isinstance(self.argument, Symbolic):
+            top, bottom = parts(value)
+            if all(map(_is_surd, bottom.symbols)):  # type: ignore[union-attr]
+                conjugate = replaced(bottom, {self: -self.value})[0]
+                # The surds are independent unless a radicand was too large to factor.
+                return over(top * conjugate, norm) if (norm := bottom * conjugate) != 0 else None
+        return None
+
+
+def _is_surd(symbol: Symbol) -> bool:
+    return isinstance(symbol, Radical) and not isinstance(symbol.argument, Symbolic)
+
+
+def modulo(value: Real, symbols: tuple[Symbol, ...], law: fmpq_mpoly) -> Real:
+    """A value reduced by a polynomial in these symbols that is known to be zero."""
+    above, below = fraction_in(symbols, value)
+    return quotient(symbols, above % law, None if below is None else below % law)
+
+
+class Exponential(Atom):
+    word = "exp"
+    signs = POSITIVE
+    rewrites = True
+
+    def image(self, argument: arb) -> arb:
+        return argument.exp()
+
+    def slope(self) -> Real:
+        return self.value
+
+    def rewrite(self, value: Symbolic) -> Real | None:
+        """Leave one exponential in each term, and none as a factor of the denominator."""
+        places = [place for place, symbol in enumerate(value.symbols) if isinstance(symbol, Exponential)]
+        if value.symbols[places[0]] is not self:
+            return None
+        above, below = value.numerator, value.denominator
+        patterns = {tuple(powers[place] for place in places) for powers in above.monoms()}
+        beneath = (
+            set()
+            if below is None
+            else {tuple(powers[place] for place in places) for powers in below.monoms()}
+        )
+        shift = next(iter(beneath)) if len(beneath) == 1 else (0,) * len(places)
+        if not any(shift) and all(sum(pattern) <= 1 for pattern in patterns | beneath):
+            return None
+        atoms: list[Any] = [value.symbols[place] for place in places]
+
+        def merged(polynomial: fmpq_mpoly) -> Real:
+            terms = by_monomial(Symbolic(value.symbols, polynomial, None), atoms)
+            return total(
+                rest
+                * exp(total(a.argument * int(n - s) for a, n, s in zip(atoms, powers, shift, strict=True)))
+                for powers, rest in terms.items()
+            )
+
+        return merged(above) if below is None else over(merged(above), merged(below))
+
+
+class Logarithm(Atom):
+    word = "log"
+
+    def image(self, argument: arb) -> arb:
+        return argument.log()
+
+    def slope(self) -> Real:
+        return over(1, self.argument)
+
+
+class NormalCdf(Atom):
+    word = "Phi"
+    signs = POSITIVE
+
+    def image(self, argument: arb) -> arb:
+        return (-argument / arb(2).sqrt()).erfc() / 2
+
+    def slope(self) -> Real:
+        return normal_density(self.argument)
+
+
+class NormalQuantile(Atom):
+    word = "Phi_inverse"
+
+    def image(self, argument: arb) -> arb:
+        return -(2 * argument).erfcinv() * arb(2).sqrt()
+
+    def slope(self) -> Real:
+        return over(1, normal_density(self.value))
+
+
+class Pi(Symbol):
+    signs = POSITIVE
+
+    def ball(self, point: Mapping[Variable, arb]) -> arb:
+        return arb.pi()
+
+
+PI = Pi().value
+
+
+def normal_density(x: Real) -> Real:
+    return over(exp(x * x * fmpq(-1, 2)), Radical.of(2) * Radical.of(PI))
+
+
+def _prime_powers(number: Rational) -> list[tuple[int, int]]:
+    """Of a positive fraction. A large cofactor may be left whole."""
+    found = []
+    for part, direction in ((fmpz(number.numerator), 1), (fmpz(number.denominator), -1)):
+        size = part.bit_length()
+        powers = part.factor() if size <= 80 else part.factor_smooth(15) if size <= 20_000 else [(part, 1)]
+        found += [(int(prime), direction * int(power)) for prime, power in powers]
+    return found
+
+
+def _rational_sqrt(number: Rational) -> Real:
+    result: Real = 1
+    for prime, power in _prime_powers(number):
+        root, remainder = fmpz(prime).sqrtrem()
+        result = result * integer_power(prime, power // 2)
+        if power % 2:
+            result = result * (Radical.of(prime) if remainder else int(root))
+    return result
+
+
+def sqrt(cell: Cell, x: Real) -> Real:
+    if not cell.holds(x, NONNEGATIVE):
+        raise Undefined("the square root of a negative number is undefined")
+    if not isinstance(x, Symbolic):
+        return _rational_sqrt(x) if x else 0
+    above, below = parts(x)
+    radicand = above * below
+    if not isinstance(radicand, Symbolic) or radicand.denominator is not None:
+        return over(sqrt(cell, radicand), cell.absolute(below))
+    content, found = factors(radicand, squarefree=True)
+    outside: Real = 1
+    inside: Real = content
+    for factor, power in found:
+        if isinstance(atom := as_symbol(factor), Exponential):
+            outside = outside * exp(atom.argument * fmpq(power, 2))
+            continue
+        if power > 1:
+            outside = outside * integer_power(factor if power % 4 < 2 else cell.absolute(factor), power // 2)
+        inside = inside * integer_power(factor, power % 2)
+    if not isinstance(inside, Symbolic):
+        root = sqrt(cell, inside)
+    elif variables_of(inside):
+        root = Radical.of(inside)
+    else:
+        root = _rational_sqrt(abs(content)) * Radical.of(over(inside, abs(content)))
+    return over(outside * root, cell.absolute(below))
+
+
+def exp(x: Real) -> Real:
+    if not isinstance(x, Symbolic):
+        return Exponential.of(x) if x else 1
+    if x.denominator is None:
+        for place, symbol in enumerate(x.symbols):
+            if isinstance(symbol, Logarithm):
+                multiple = x.numerator[ring(len(x.symbols)).gen(place).monoms()[0]]
+                if whole := int(multiple.floor()):
+                    return integer_power(symbol.argument, whole) * exp(x - whole * symbol.value)
+                if multiple == fmpq(1, 2) and not isinstance(symbol.argument, Symbolic):
+                    return _rational_sqrt(symbol.argument) * exp(x - multiple * symbol.value)
+    return Exponential.of(x)
+
+
+def log(cell: Cell, x: Real) -> Real:
+    if not cell.holds(x, POSITIVE):
+        raise Undefined("the logarithm of a number that is not positive is undefined")
+    above, below = parts(x)
+    return _log_of_size(cell, above) - _log_of_size(cell, below)
+
+
+def _log_of_size(cell: Cell, polynomial: Real) -> Real:
+    """log |polynomial|, where it has no zero, and so none of its factors has."""
+    if not isinstance(polynomial, Symbolic):
+        return total(power * Logarithm.of(prime) for prime, power in _prime_powers(abs(polynomial)))
+    content, found = factors(polynomial)
+    result = _log_of_size(cell, content)
+    for factor, power in found:
+        atom = as_symbol(factor)
+        if isinstance(atom, Exponential):
+            result = result + power * atom.argument
+        elif isinstance(atom, Radical):
+            result = result + fmpq(power, 2) * _log_of_size(cell, atom.argument)
+        else:
+            result = result + power * Logarithm.of(cell.absolute(factor))
+    return result
+
+
+def _leads_negative(x: Real) -> bool:
+    return (x.numerator.leading_coefficient() if isinstance(x, Symbolic) else x) < 0
+
+
+def normal_cdf(x: Real) -> Real:
+    if x == 0:
+        return fmpq(1, 2)
+    if _leads_negative(x):
+        return 1 - normal_cdf(-x)
+    atom = as_symbol(x)
+    return atom.argument if isinstance(atom, NormalQuantile) else NormalCdf.of(x)
+
+
+def normal_quantile(cell: Cell, u: Real) -> Real:
+    if not (cell.holds(u, POSITIVE) and cell.holds(1 - u, POSITIVE)):
+        raise Undefined("Phi_inverse is undefined outside (0, 1)")
+    if u == fmpq(1, 2):
+        return 0
+    if _leads_negative(2 * u - 1):
+        return -normal_quantile(cell, 1 - u)
+    atom = as_symbol(u)
+    return atom.argument if isinstance(atom, NormalCdf) else NormalQuantile.of(u)
+
+
+def power(cell: Cell, base: Real, exponent: Real) -> Real:
+    if not isinstance(exponent, Symbolic) and exponent.denominator == 1:
+        whole = int(exponent.numerator)
+        return integer_power(base, whole) if whole >= 0 else cell.divide(1, integer_power(base, -whole))
+    if not isinstance(exponent, Symbolic) and exponent.denominator == 2:
+        return power(cell, sqrt(cell, base), exponent * 2)
+    sign = cell.sign(base)
+    if sign < 0:
+        return _power_of_negative(cell, base, exponent)
+    if sign == 0:
+        if not cell.holds(exponent, NONNEGATIVE):
+            raise Undefined("a negative power of zero is undefined")
+        return int(cell.sign(exponent) == 0)
+    if isinstance(base, Symbolic) or isinstance(exponent, Symbolic) or exponent.denominator > 24:
+        return exp(exponent * log(cell, base))
+    degree = int(exponent.denominator)
+    polynomial = fmpz_poly([-base.numerator, *[0] * (degree - 1), base.denominator])
+    root = Root(polynomial, fmpq(0), fmpq(2 ** (bits(base) // degree + 1))).simplest()
+    return integer_power(root, int(exponent.numerator))
+
+
+def _power_of_negative(cell: Cell, base: Real, exponent: Real) -> Real:
+    whole = cell.floor(exponent)
+    if cell.sign(exponent - whole):
+        raise Undefined("a fractional power of a negative number is undefined")
+    return power(cell, base, whole)
+
+
+FUNCTIONS: dict[str, Callable[[Cell, Real], Real]] = {
+    "sqrt": sqrt,
+    "exp": lambda _, x: exp(x),
+    "log": log,
+    "Phi": lambda _, x: normal_cdf(x),
+    "Phi_inverse": normal_quantile,
+}

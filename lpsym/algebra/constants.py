@@ -1,0 +1,188 @@
+"""The sign of a number with no variables: by balls, and exactly where it is algebraic."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import Any
+
+from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
+
+from lpsym.algebra.atoms import Radical, modulo
+from lpsym.algebra.enclosed import enclosed_in
+from lpsym.algebra.errors import Undecided
+from lpsym.algebra.rationals import bits, simplest_between
+from lpsym.algebra.roots import Root, exactly, root_bound
+from lpsym.algebra.symbolic import (
+    Real,
+    Symbol,
+    Symbolic,
+    Variable,
+    ball,
+    coefficients,
+    dense,
+    fraction_in,
+    from_dense,
+    over,
+    parts,
+    quotient,
+    replaced,
+    symbols_of,
+)
+
+MOST_BITS = 1 << 13
+"""Beyond the size of a number's own coefficients, before a tie of transcendental numbers is given up."""
+
+
+def enclosure(value: Real, precision: int) -> arb:
+    with ctx.workprec(precision):
+        return ball(value, {})
+
+
+def accurate_ball(value: Real, accuracy: int) -> arb:
+    """A ball with this many correct leading bits, or the best that is cheap to reach."""
+    precision = accuracy + 32
+    found = enclosure(value, precision)
+    most = 0 if enclosed_in(value) else MOST_BITS + _height(value)
+    while found.rel_accuracy_bits() < accuracy and precision < most:
+        precision *= 4
+        found = enclosure(value, precision)
+    return found
+
+
+def ends(found: arb) -> tuple[fmpq, fmpq]:
+    """Fractions below and above a ball."""
+    if not found.is_finite() or not found.abs_upper() < arb(2) ** (1 << 22):
+        raise Undecided("a number is too large, or too loosely known, to be enclosed")
+    floor = arb(2) ** -(1 << 22)
+    middle, radius = found.mid(), found.rad()
+    if abs(middle) < floor or 0 < radius < floor:
+        radius = (radius + 2 * floor).upper()
+        middle = middle if abs(middle) > floor else arb(0)
+    return exactly(middle) - exactly(radius), exactly(middle) + exactly(radius)
+
+
+def _height(value: Real) -> int:
+    if not isinstance(value, Symbolic):
+        return 0
+    return 2 * max(map(bits, value.numerator.coeffs())) + int(value.numerator.total_degree())
+
+
+def constant_sign(value: Real) -> int:
+    if not isinstance(value, Symbolic):
+        return (value > 0) - (value < 0)
+    if value.denominator is not None:
+        above, below = parts(value)
+        return constant_sign(above) * constant_sign(below)
+    precision, threshold = 64, None
+    while True:
+        found = enclosure(value, precision)
+        if found > 0 or found < 0:
+            return 1 if found > 0 else -1
+        if threshold is None and precision > _height(value) + 64:
+            if (simpler := _of_the_same_sign(value)) is not None:
+                return constant_sign(simpler)
+            threshold = _least_size(value) if is_algebraic(value) else 0
+        if threshold and found.abs_upper() < arb(threshold):
+            return 0
+        if threshold == 0 and precision > MOST_BITS + _height(value):
+            raise Undecided(_tie(found))
+        precision *= 4
+
+
+def _tie(difference: arb) -> str:
+    if not difference.is_finite():
+        return "no finite enclosure of a number was found"
+    digits = max(
+        0, int(exactly((-difference.abs_upper().max(arb(2) ** -(1 << 20)).log_base(10)).mid()).floor())
+    )
+    return (
+        f"two numbers agree to {digits} decimal places, but enclosures cannot prove them equal or part them"
+    )
+
+
+def is_algebraic(value: Real) -> bool:
+    """Whether all of its atoms are algebraic numbers."""
+    return all(
+        isinstance(symbol, Root | Variable)
+        or (isinstance(symbol, Radical) and not symbol.variables and is_algebraic(symbol.argument))
+        for symbol in symbols_of([value])
+    )
+
+
+def _of_the_same_sign(value: Symbolic) -> Real | None:
+    """A simpler number with the same sign, if an algebraic atom can be reduced or removed."""
+    if (reduced := with_roots_reduced(value)) != value:
+        return reduced
+    radical = next((symbol for symbol in value.symbols if isinstance(symbol, Radical)), None)
+    if radical is None or not is_algebraic(radical.argument):
+        return None
+    a, b = coefficients(value, radical)
+    sign_a, sign_b = constant_sign(a), constant_sign(b)
+    return sign_a * a * a + sign_b * b * b * radical.argument
+
+
+def with_roots_reduced(value: Real) -> Real:
+    """The same number, with each root's degree below that of its minimal polynomial and no root twice."""
+    roots = [symbol for symbol in symbols_of([value]) if isinstance(symbol, Root)]
+    for younger, older in combinations(roots, 2):
+        if (image := _mirror(younger, older)) is not None:
+            return with_roots_reduced(over(*replaced(value, {younger: image})))
+    for root in roots:
+        symbols = symbols_of((value, root.value))
+        value = modulo(value, symbols, fraction_in(symbols, _law(root))[0])
+    return value
+
+
+def _mirror(root: Root, other: Root) -> Real | None:
+    """One root as a simple fraction plus or minus another, as symmetry in p and 1 - p makes them."""
+    minimal = root.minimal_polynomial()
+    if minimal.degree() != other.minimal_polynomial().degree():
+        return None
+    for direction in (1, -1):
+        low, high = ends(enclosure(root.value - direction * other.value, 128))
+        shift = simplest_between(low, high) if low < high else low
+        carried = fmpq_poly(minimal)(fmpq_poly([shift, direction]))
+        if (carried % fmpq_poly(other.minimal_polynomial())).is_zero():
+            # The image is some root of the minimal polynomial. It is this one if it is in a range that has no other.
+            image = shift + direction * other.value
+            low, high = ends(enclosure(image, 1024))
+            if root.low < low and high < root.high:
+                return image
+    return None
+
+
+def _law(symbol: Symbol) -> Real:
+    """For a root: the polynomial in it that is zero."""
+    root: Any = symbol
+    return from_dense(fmpq_poly(root.minimal_polynomial()), root)
+
+
+def norm(polynomial: Real) -> Real:
+    """A polynomial in the variables alone that is zero wherever this one, with algebraic coefficients, is."""
+    while atom := next((s for s in symbols_of([polynomial]) if not isinstance(s, Variable)), None):
+        if isinstance(atom, Radical):
+            polynomial = polynomial * replaced(polynomial, {atom: -atom.value})[0]
+        else:
+            symbols = symbols_of([polynomial])
+            own, law = fraction_in(symbols, polynomial)[0], fraction_in(symbols, _law(atom))[0]
+            polynomial = quotient(symbols, own.resultant(law, symbols.index(atom)))
+    return polynomial
+
+
+def annihilator(value: Real) -> fmpz_poly:
+    """A polynomial of which an algebraic number is a root."""
+    above, below = parts(value)
+    found = dense(norm(Variable("value", 0).value * below - above)).numer()
+    if found.is_zero():
+        raise Undecided("an algebraic number is written in a way that hides its minimal polynomial")
+    return found
+
+
+def _least_size(value: Symbolic) -> fmpq:
+    """A size that an algebraic number, reduced as far as it goes, exceeds unless it is zero."""
+    if len(value.symbols) == 1:
+        return fmpq(-1)
+    entries = annihilator(value).coeffs()
+    while not entries[0]:
+        entries.pop(0)
+    return fmpq(1, root_bound(fmpz_poly(entries[::-1])))

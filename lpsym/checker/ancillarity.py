@@ -1,0 +1,207 @@
+"""Ancillarity, completeness and independence."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from lpsym.algebra import limits
+from lpsym.algebra.errors import Undecided
+from lpsym.algebra.linear import echelon, null_space
+from lpsym.algebra.symbolic import Real, Symbolic, Variable, symbols_of
+from lpsym.algebra.weights import weight_product
+from lpsym.checker.findings import contrast, fails, holds, shown
+from lpsym.model.countable import Countable
+from lpsym.model.evaluation import defines
+from lpsym.model.experiment import Experiment, Outcome, View, observe
+from lpsym.model.laws import law_of
+from lpsym.model.likelihood import Cases, Likelihood
+from lpsym.model.patterns import may_coincide
+from lpsym.model.scope import Scope, Value
+from lpsym.model.terms import Term, apply, involved, parameters_among, subterms, unwrapped, with_parents
+from lpsym.model.values import Lookup
+
+_MOST_SUBSETS = 1 << 22
+
+
+@defines("ancillary")
+def ancillary(scope: Scope, statistic: Term) -> bool:
+    (experiment,) = observe(scope, View(statistic))
+    cases = experiment.cases
+    chances = [cases.constant(likelihood) for likelihood in experiment.likelihoods]
+    for outcome, chance in zip(experiment.outcomes, chances, strict=True):
+        if chance is None:
+            witness = {"value": outcome.value, **contrast(cases, outcome.likelihood, cases.one)}
+            sentence = "the value {value} has probability {chance}, which depends on the parameter"
+            return fails(scope, "not_ancillary", sentence, witness, chance=shown(cases, outcome.likelihood))
+    if parameters_among(involved(statistic)) or any(term.op == "open" for term in subterms(statistic)):
+        experiment.require_finite()
+    table = Lookup([outcome.value for outcome in experiment.outcomes], chances)
+    return holds(scope, "ancillary", "its distribution is {chances} at every parameter value", chances=table)
+
+
+@defines("independent")
+def independent(scope: Scope, first: Term, second: Term) -> bool:
+    if set(with_parents(first.randoms)).isdisjoint(with_parents(second.randoms)):
+        observe(scope, View(first), View(second))
+        return holds(scope, "independent", "they are functions of separate draws")
+    joint, left, right = observe(scope, View(apply("entries", first, second)), View(first), View(second))
+    cases, cell = joint.cases, scope.cell
+    together = {outcome.value: outcome.likelihood for outcome in joint.outcomes}
+    limits.within(len(left.outcomes) * len(right.outcomes), limits.OUTCOMES, "outcomes")
+    for a in left.outcomes:
+        for b in right.outcomes:
+            pair = (a.value, b.value)
+            if any(may_coincide(cell, rest.value, pair) for rest in joint.rests):
+                continue
+            matches = (x.likelihood for x in joint.outcomes if may_coincide(cell, x.value, pair))
+            both = together[pair] if pair in together else cases.total(matches)
+            product = tuple(map(weight_product, a.likelihood, b.likelihood))
+            if not cases.equal(both, product):
+                return fails(
+                    scope,
+                    "not_independent",
+                    "the pair {values} has probability {joint}, and the product of its margins is {product}",
+                    {"values": pair, **_where_they_differ(cases, both, product)},
+                    joint=shown(cases, both),
+                    product=shown(cases, product),
+                )
+    joint.require_finite()
+    return holds(scope, "independent", "each joint probability is the product of its margins")
+
+
+def _where_they_differ(cases: Cases, left: Likelihood, right: Likelihood) -> dict[str, Value]:
+    points = (p for p in cases.points if cases.at(left[p[0]], p) != cases.at(right[p[0]], p))
+    return next(map(cases.place, points), {})
+
+
+@defines("complete")
+def _complete(scope: Scope, statistic: Term) -> bool:
+    (experiment,) = observe(scope, View(statistic))
+    if _is_power_series(experiment, unwrapped(statistic)):
+        return holds(
+            scope, "complete", "an expectation is a power series, which is zero only if each term is"
+        )
+    zeros = estimators_of_zero(experiment)
+    if zeros:
+        table = Lookup([outcome.value for outcome in experiment.outcomes], zeros[0])
+        sentence = "the function {estimator of zero}" + ", and 0 elsewhere," * bool(experiment.rests)
+        return fails(scope, "not_complete", f"{sentence} has expectation 0", {"estimator of zero": table})
+    experiment.require_finite()
+    return holds(scope, "complete", "the likelihoods of its values are linearly independent")
+
+
+def estimators_of_zero(experiment: Experiment) -> list[list[Real]]:
+    """A basis of the functions of the listed outcomes whose expectation is zero."""
+    cases = experiment.cases
+    return null_space(cases.outer, cases.coordinates(experiment.likelihoods), len(experiment.outcomes))
+
+
+def _is_power_series(experiment: Experiment, statistic: Term) -> bool:
+    """Whether it is a countable variable whose rate alone moves with the parameters, through an interval."""
+    if statistic.op != "random" or statistic.args[0].randoms:
+        return False
+    cases = experiment.cases
+    laws = (law_of(case, statistic.args[0]) for case in cases.scopes)
+    return not cases.are_points and any(
+        isinstance(law, Countable)
+        and not cases.varying(law.shape or 0)
+        and isinstance(law.rate, Symbolic)
+        and all(isinstance(symbol, Variable) and cases.varying(symbol.value) for symbol in law.rate.symbols)
+        for law in laws
+    )
+
+
+def ancillary_events(cases: Cases, outcomes: Sequence[Outcome]) -> list[int]:
+    """The sets of these outcomes, as bit masks, whose probability is free of parameters. Small ones first.
+
+    They are the vectors of zeros and ones in a linear space, which are found from its two halves.
+    """
+    matrix = cases.coordinates([cases.one, *(outcome.likelihood for outcome in outcomes)])
+    rows: dict[int, Any] = {n - 1: row[1:] for n, row in echelon(cases.outer, matrix).items() if n}
+    if symbols_of(entry for row in rows.values() for entry in row):
+        raise Undecided(
+            "the ancillary events are found only where the likelihoods have rational coefficients"
+        )
+    free = [n for n in range(len(outcomes)) if n not in rows]
+    found = _by_free_outcomes(rows, free) if len(free) <= len(rows) else _by_halves(rows, len(outcomes))
+    return sorted(filter(None, found), key=int.bit_count)
+
+
+def _subset_sums(vectors: dict[int, Any], zero: Any, add: Any) -> list[tuple[int, Any]]:
+    if 1 << len(vectors) > _MOST_SUBSETS:
+        raise Undecided("there are too many outcomes for all ancillary events to be found")
+    sums = [(0, zero)]
+    for place, vector in vectors.items():
+        sums += [(event | 1 << place, add(found, vector)) for event, found in sums]
+    return sums
+
+
+def _by_free_outcomes(rows: dict[int, Any], free: list[int]) -> Iterator[int]:
+    columns = {n: [-row[n] for row in rows.values()] for n in free}
+    for event, forced in _subset_sums(
+        columns, [0] * len(rows), lambda a, b: [x + y for x, y in zip(a, b, strict=True)]
+    ):
+        if all(entry in (0, 1) for entry in forced):
+            yield event | sum(1 << place for place, entry in zip(rows, forced, strict=True) if entry)
+
+
+def _by_halves(rows: dict[int, Any], size: int) -> Iterator[int]:
+    # Each column is packed into one integer, with digits too wide for a sum to carry.
+    packed = [0] * size
+    for row in rows.values():
+        common = math.lcm(*(int(entry.denominator) for entry in row))
+        whole = [int(entry * common) for entry in row]
+        packed = [x * (2 * sum(map(abs, whole)) + 1) + entry for x, entry in zip(packed, whole, strict=True)]
+    halves = [{n: packed[n] for n in range(parity, size, 2)} for parity in (0, 1)]
+    partners: dict[int, list[int]] = {}
+    for event, found in _subset_sums(halves[0], 0, int.__add__):
+        partners.setdefault(-found, []).append(event)
+    count = 0
+    for event, found in _subset_sums(halves[1], 0, int.__add__):
+        count += len(partners.get(found, ()))
+        limits.within(count, limits.OUTCOMES, "ancillary events")
+        yield from (event | partner for partner in partners.get(found, ()))
+
+
+def _members(event: int, outcomes: Sequence[Outcome]) -> tuple[Value, ...]:
+    return tuple(outcome.value for n, outcome in enumerate(outcomes) if event >> n & 1)
+
+
+@defines("maximal_ancillary")
+def _maximal_ancillary(scope: Scope, statistic: Term, variable: Term) -> bool:
+    (experiment,) = observe(scope, View(variable, (statistic,)))
+    if not ancillary(scope, statistic):
+        return False
+    for level in experiment.require_finite().levels():
+        outcomes = [experiment.outcomes[n] for n in level]
+        least = _members(ancillary_events(experiment.cases, outcomes)[0], outcomes)
+        if len(least) < len(level):
+            sentence = (
+                "the event {event} is ancillary too, and parts the outcomes at which the statistic is {value}"
+            )
+            return fails(scope, "not_maximal", sentence, {"event": least}, value=outcomes[0].statistics[0])
+    return holds(scope, "maximal_ancillary", "it is ancillary, and no part of one of its levels is")
+
+
+@defines("maximal_ancillaries")
+def _maximal_ancillaries(scope: Scope, variable: Term) -> tuple[Value, ...]:
+    experiment = observe(scope, View(variable))[0].require_finite()
+    outcomes = experiment.outcomes
+    # Taking one ancillary event from another leaves a third, so it is enough to look at those with its first outcome.
+    minimal: dict[int, list[int]] = {}
+    for event in ancillary_events(experiment.cases, outcomes):
+        starting = minimal.setdefault(event & -event, [])
+        if not any(smaller & event == smaller for smaller in starting):
+            starting.append(event)
+    blocks = {event: _members(event, outcomes) for events in minimal.values() for event in events}
+    found: list[Value] = []
+    pending: list[tuple[int, tuple[Value, ...]]] = [((1 << len(outcomes)) - 1, ())]
+    while pending:
+        left, partition = pending.pop()
+        found += [partition] * (not left)
+        limits.within(len(found), limits.OUTCOMES, "maximal ancillaries")
+        fitting = (event for event in reversed(minimal.get(left & -left, [])) if event & left == event)
+        pending += [(left ^ event, (*partition, blocks[event])) for event in fitting]
+    return tuple(found)

@@ -1,0 +1,78 @@
+"""What the rules share: constructed statistics, and how a failure is told."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from lpsym.algebra.errors import Undecided, Undefined
+from lpsym.model.evaluation import Compiled, blamed, compiled, compiles, remembered
+from lpsym.model.experiment import Experiment
+from lpsym.model.likelihood import Cases, Likelihood
+from lpsym.model.patterns import Patterns, is_pattern
+from lpsym.model.scope import Scope, Value
+from lpsym.model.terms import Term
+from lpsym.model.values import Numbering, written
+from lpsym.model.vocabulary import FORMS
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Tabulated:
+    """A statistic, as its value at each outcome of an experiment. A lump must have one value."""
+
+    def __init__(self, experiment: Experiment, values: list[Value]) -> None:
+        self.lumps, self.outcomes = experiment.lumped, Numbering()
+        numbers = (
+            self.outcomes.add(experiment.cases.outer, outcome.value) for outcome in experiment.outcomes
+        )
+        self.values = dict(zip(numbers, values, strict=True))
+
+    def at(self, scope: Scope, outcome: Value) -> Value:
+        seen = Patterns(scope.cell, scope.cell).of(outcome, lump=self.lumps)
+        number = None if is_pattern(seen) else self.outcomes.find(scope.cell, seen)
+        if number is None:
+            raise Undefined(f"the statistic has no value at {written(seen)}, which is impossible")
+        return self.values[number]
+
+
+def constructs(op: str) -> Callable[[F], F]:
+    """Register a function of the scope and the arguments as terms that gives a `Tabulated` statistic."""
+
+    def register(function: F) -> F:
+        def compiler(term: Term) -> Compiled:
+            build = blamed(term, lambda scope: function(scope, *term.args))
+            table = remembered(term, build, without=term.randoms)
+            outcome = compiled(term.args[FORMS[op].statistic_of or 0])
+            return blamed(term, lambda scope: table(scope).at(scope, outcome(scope)))
+
+        compiles(op)(compiler)
+        return function
+
+    return register
+
+
+def holds(scope: Scope, kind: str, sentence: str, **facts: Any) -> bool:
+    """True, with the reason noted."""
+    scope.cell.advice.note(kind, sentence, **facts)
+    return True
+
+
+def fails(scope: Scope, kind: str, sentence: str, witness: dict[str, Any], **facts: Any) -> bool:
+    """False, with the reason and the witness noted."""
+    scope.cell.advice.note(kind, sentence, tuple(witness), **witness, **facts)
+    return False
+
+
+def shown(cases: Cases, function: Likelihood) -> Callable[[], Term]:
+    """A fact that is written out only if someone reads it."""
+    return lambda: cases.term(function)
+
+
+def contrast(cases: Cases, left: Likelihood, right: Likelihood) -> dict[str, Value]:
+    """Two parameter values at which two functions have different ratios, the second with a prime."""
+    try:
+        places = cases.contrast(left, right)
+    except Undecided:
+        return {}
+    return {name + "'" * n: value for n, place in enumerate(places) for name, value in place.items()}

@@ -1,0 +1,53 @@
+"""Reading and writing the values in hints. A value is a term, in the constants that the cell leaves open."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lpsym.algebra.cells import Cell
+from lpsym.algebra.errors import InvalidInput, Rejected, require
+from lpsym.algebra.rationals import read_numeral, write_rational
+from lpsym.algebra.symbolic import Real
+from lpsym.checker.certificate import decode, encode
+from lpsym.model.evaluation import evaluate
+from lpsym.model.quotation import quote
+from lpsym.model.scope import Context, Scope, Value
+from lpsym.model.terms import Term
+from lpsym.model.values import as_real, concrete
+
+
+def write_value(value: Value) -> Any:
+    return write_rational(value) if hasattr(value, "q") or type(value) is int else encode(quote(value))
+
+
+def read_value(cell: Cell, data: Any) -> Value:
+    try:
+        if isinstance(data, str):
+            return read_numeral(data)
+        unknowns = {layer.variable.name: layer.variable.value for layer in cell.layers()}
+        named = {name: value for name, value in unknowns.items() if isinstance(name, Term)}
+        term = decode(data, {name.text: name for name in named})
+        require(
+            term.reads <= named.keys() and not (term.locals or term.binds),
+            "a hint has a value that is not fixed",
+        )
+        return concrete(evaluate(Scope.of(cell, Context(), named.items()), term))
+    except InvalidInput as error:
+        raise Rejected(f"a hint has a faulty value: {error}") from None
+
+
+def read_real(cell: Cell, data: Any) -> Real:
+    value = read_value(cell, data)
+    require(type(value) not in (str, tuple), "a hint has something else where a number belongs")
+    return as_real(value)
+
+
+def read_list(data: Any, length: int | None = None) -> list[Any]:
+    if not isinstance(data, list):
+        raise Rejected("a hint has something else where a list belongs")
+    require(length in (None, len(data)), f"a hint has {len(data)} entries where {length} are needed")
+    return data
+
+
+def read_reals(cell: Cell, data: Any, length: int | None = None) -> list[Real]:
+    return [read_real(cell, entry) for entry in read_list(data, length)]

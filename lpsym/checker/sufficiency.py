@@ -1,0 +1,150 @@
+"""Proportional likelihoods, and the notions that rest on them."""
+
+from __future__ import annotations
+
+from lpsym.algebra.errors import Undecided
+from lpsym.algebra.symbolic import POSITIVE, Real, over
+from lpsym.algebra.weights import expanded
+from lpsym.checker.findings import Tabulated, constructs, contrast, fails, holds, shown
+from lpsym.model.evaluation import defines, evaluate
+from lpsym.model.experiment import Experiment, Outcome, View, observe
+from lpsym.model.likelihood import Cases, Likelihood
+from lpsym.model.patterns import is_blurred, is_pattern, may_coincide, placeholders
+from lpsym.model.scope import Scope
+from lpsym.model.space import Space
+from lpsym.model.terms import Term
+from lpsym.model.values import as_real, equal
+
+
+@defines("proportional")
+def _proportional(scope: Scope, left: Term, right: Term) -> bool:
+    space = Space.of_parameters(scope, left, right)
+    found = space.cases(lambda case: (case, as_real(evaluate(case, left)), as_real(evaluate(case, right))))
+    scopes, first, second = zip(*found, strict=True)
+    cases = Cases(space, scopes)
+    facts = {"left": shown(cases, first), "right": shown(cases, second)}
+    factor: Real | None = int(cases.vanishes(first)) if cases.vanishes(second) else cases.ratio(first, second)
+    if factor is None:
+        sentence = "the ratio of {left} to {right} depends on the parameter"
+        return fails(scope, "not_proportional", sentence, contrast(cases, first, second), **facts)
+    if not scope.cell.holds(factor, POSITIVE):
+        return fails(scope, "not_proportional", "{left} is no positive multiple of {right}", {}, **facts)
+    return holds(scope, "proportional", "the factor is {factor}", factor=factor, **facts)
+
+
+def share(cases: Cases, one: Likelihood, other: Likelihood) -> Likelihood:
+    """The probability of one outcome, given that it is one of two."""
+    both = map(expanded, cases.total([one, other]))
+    return tuple(
+        over(expanded(own), whole) if whole != 0 else 0 for own, whole in zip(one, both, strict=True)
+    )
+
+
+def _two_outcomes(experiment: Experiment, first: int, second: int) -> dict[str, object]:
+    return {"outcome": experiment.outcomes[first].value, "other outcome": experiment.outcomes[second].value}
+
+
+def _merges_only_proportional(scope: Scope, experiment: Experiment) -> bool:
+    cases, classes = experiment.cases, experiment.classes
+    for first, *others in experiment.levels():
+        for other in others:
+            if classes[other] != classes[first]:
+                one, two = (experiment.outcomes[n].likelihood for n in (first, other))
+                return fails(
+                    scope,
+                    "not_sufficient",
+                    "the statistic is {value} at both {outcome} and {other outcome}, and given one of the two the "
+                    "first has probability {share}, which depends on the parameter",
+                    _two_outcomes(experiment, first, other) | contrast(cases, one, two),
+                    value=experiment.outcomes[first].statistics[0],
+                    share=lambda: cases.term(share(cases, one, two)),  # noqa: B023
+                )
+    for rest in experiment.rests:
+        if not keeps_apart(experiment, rest, 0):
+            raise Undecided("the statistic may merge outcomes that are not listed")
+    return True
+
+
+def keeps_apart(experiment: Experiment, rest: Outcome, statistic: int) -> bool:
+    """True only if a statistic gives each outcome in a rest a value that no other outcome has."""
+    own = rest.statistics[statistic]
+    rivals = (
+        other.statistics[statistic]
+        for other in (*experiment.outcomes, *experiment.rests)
+        if other is not rest
+    )
+    return (
+        is_pattern(rest.value)
+        and not (rest.overlaps or is_blurred(rest.value))
+        and set(placeholders(rest.value)) <= set(placeholders(own))
+        and not any(may_coincide(experiment.cases.outer, own, rival) for rival in rivals)
+    )
+
+
+def _note_classes(scope: Scope, kind: str, sentence: str, experiment: Experiment) -> bool:
+    cases = experiment.cases
+
+    def table() -> list[tuple[object, ...]]:
+        return [(x.value, x.statistics[0], cases.term(x.likelihood)) for x in experiment.outcomes[:40]]
+
+    return holds(scope, kind, sentence, outcomes=table, count=len(experiment.outcomes))
+
+
+@defines("sufficient")
+def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
+    (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
+    sentence = "outcomes with the same value of the statistic have proportional likelihoods"
+    return _merges_only_proportional(scope, experiment) and _note_classes(
+        scope, "sufficient", sentence, experiment
+    )
+
+
+@defines("minimal_sufficient")
+def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
+    (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
+    leaders: dict[int, int] = {}
+    for level in experiment.levels():
+        for number, position in {experiment.classes[n]: n for n in reversed(level)}.items():
+            if leaders.setdefault(number, position) != position:
+                sentence = "{outcome} and {other outcome} have proportional likelihoods, but the statistic parts them"
+                return fails(
+                    scope, "not_minimal", sentence, _two_outcomes(experiment, leaders[number], position)
+                )
+    if not _merges_only_proportional(scope, experiment):
+        return False
+    for rest in experiment.rests:
+        alone = len(experiment.rests) == 1 and experiment.tail_is_minimal(rest)
+        if not alone or any(experiment.may_hide(rest, own) for own in experiment.likelihoods):
+            raise Undecided("outcomes that are not listed may have proportional likelihoods")
+    sentence = "the statistic merges two outcomes exactly when their likelihoods are proportional"
+    return _note_classes(scope, "minimal_sufficient", sentence, experiment)
+
+
+@constructs("minimal_statistic")
+def _minimal_statistic(scope: Scope, variable: Term) -> Tabulated:
+    experiment = observe(scope, View(variable, lump=True))[0].require_finite()
+    return Tabulated(experiment, [number + 1 for number in experiment.classes])
+
+
+@defines("likelihood_consistent")
+def _likelihood_consistent(scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term) -> bool:
+    left, right = observe(scope, View(variable, (rule,), lump=True), View(other, (other_rule,), lump=True))
+    classes = left.cases.classes(left.likelihoods + right.likelihoods)
+    reports: dict[int, dict[object, Outcome]] = {}
+    for number, outcome in zip(classes, left.outcomes, strict=False):
+        reports.setdefault(number, {}).setdefault(outcome.statistics[0], outcome)
+    for number, outcome in zip(classes[len(left.outcomes) :], right.outcomes, strict=True):
+        for report, rival in reports.get(number, {}).items():
+            if not equal(scope.cell, report, outcome.statistics[0]):
+                return fails(
+                    scope,
+                    "not_likelihood_consistent",
+                    "{outcome} and {other outcome} have proportional likelihoods, yet lead to {one} and {two}",
+                    {"outcome": rival.value, "other outcome": outcome.value},
+                    one=report,
+                    two=outcome.statistics[0],
+                )
+    for one, two in ((left, right), (right, left)):
+        if any(two.rests or any(one.may_hide(rest, own) for own in two.likelihoods) for rest in one.rests):
+            raise Undecided("outcomes that are not listed may have proportional likelihoods")
+    return holds(scope, "likelihood_consistent", "the two agree on each pair of proportional outcomes")

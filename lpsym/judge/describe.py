@@ -1,0 +1,165 @@
+"""What the checker found, as terms and words for a result."""
+
+from __future__ import annotations
+
+import re
+
+from flint import fmpq
+
+from lpsym.algebra.advice import Finding
+from lpsym.algebra.constants import accurate_ball, ends
+from lpsym.algebra.errors import LpsymError, Undecided
+from lpsym.algebra.rationals import Rational
+from lpsym.algebra.symbolic import Symbolic, variables_of
+from lpsym.model.evaluation import evaluate
+from lpsym.model.experiment import View, observe
+from lpsym.model.piecewise import piecewise
+from lpsym.model.quotation import abridged, quote
+from lpsym.model.scope import Scope, Value
+from lpsym.model.space import Space
+from lpsym.model.statement import Statement, refuse_random
+from lpsym.model.terms import Term, apply, subterms, unwrapped, with_parents
+from lpsym.model.values import Lookup
+from lpsym.model.vocabulary import FORMS, RELATIONS
+from lpsym.results import Explanation, Quantity, Result
+
+_DIGITS = 30
+_MOST_EXPLANATIONS = 12
+
+
+def failure(statement: Statement, error: LpsymError) -> Result:
+    if isinstance(error, Undecided):
+        return Result(statement, "undecided", reason=error.message)
+    cause, colon, fix = error.message.partition(": ")
+    place = ", ".join(
+        f"{name} = {abridged(x)}" for name, x in error.point.items() if f"{name} = " not in cause
+    )
+    culprit = error.term
+    named = (
+        culprit is not None and culprit.op not in ("row", "table") and abridged(culprit) not in error.message
+    )
+    reason = (
+        cause + f" at {place}" * bool(place) + (f", in {abridged(culprit)}" if named else "") + colon + fix
+    )
+    return Result(statement, "error", reason=reason, culprit=culprit)
+
+
+def explain(result: Result, findings: list[Finding]) -> None:
+    used = (principle for finding in findings for principle in finding.facts.get("principles", ()))
+    result.principles = tuple(dict.fromkeys(used)) if result.verdict == "proved" else ()
+    decisive = (
+        [finding for finding in findings if finding.witness][-1:] if result.verdict == "refuted" else []
+    )
+    chosen = findings[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else findings[:_MOST_EXPLANATIONS]
+    explanations = {finding: _explanation(finding) for finding in (*chosen, *decisive)}
+    result.explanations = tuple({found.sentence: found for found in explanations.values()}.values())
+    for finding in decisive:
+        facts = explanations[finding].facts
+        result.witness |= {
+            name: facts[name] for name in finding.witness if name in facts and name not in result.witness
+        }
+
+
+def _explanation(finding: Finding) -> Explanation:
+    facts = {}
+    for name, fact in finding.facts.items():
+        try:
+            facts[name] = quote(fact() if callable(fact) else fact)
+        except LpsymError:
+            continue
+
+    def written(match: re.Match[str]) -> str:
+        fact = facts.get(match[1], finding.facts.get(match[1]))
+        return abridged(fact) if isinstance(fact, Term) else str(quantity(fact) or "…")
+
+    return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", written, finding.sentence), facts)
+
+
+def scope(statement: Statement, space: Space) -> str:
+    terms = list(subterms(statement.term))
+    constants = ", ".join(name.text for name in space.unknowns if name.op == "constant")
+    if any(term.op == "open" for term in terms):
+        return "every experiment of this form" + f", and all values of {constants}" * bool(constants)
+    if constants:
+        return f"all values of {constants}"
+    return "this experiment" if any(term.op == "random" for term in terms) else ""
+
+
+def left_side(proposition: Term) -> Term | None:
+    proposition = unwrapped(proposition)
+    if proposition.op == "at" and (inner := left_side(proposition.args[0])):
+        return apply("at", inner, *proposition.args[1:])
+    return proposition.args[0] if proposition.op in RELATIONS else None
+
+
+def sides(result: Result, proposition: Term, point: Scope) -> None:
+    """Find the comparison that is to blame, among those that the proposition joins with `and`."""
+    proposition = unwrapped(proposition)
+    try:
+        while proposition.op == "and":
+            proposition = unwrapped(next(part for part in proposition.args if not evaluate(point, part)))
+        if proposition.op in RELATIONS:
+            left, right = (quantity(evaluate(point, side)) for side in proposition.args)
+            if left and right:
+                result.comparison, result.sides = proposition, (left, right)
+    except LpsymError:
+        return
+
+
+def value(space: Space, term: Term) -> Quantity:
+    """Over all the allowed values of what the term leaves free."""
+    found = space.cases(lambda case: (case, _tabulated(case, term) if term.randoms else evaluate(case, term)))
+    if all(own is found[0][1] for _, own in found) and (single := quantity(found[0][1])):
+        return single
+    exact = piecewise(space.unknowns, found)
+    return Quantity(exact, None if exact.reads else _bounds(found[0][1]))
+
+
+def _tabulated(case: Scope, statistic: Term) -> Lookup:
+    """A constructed statistic, outcome by outcome."""
+    built = [term for term in subterms(statistic) if FORMS[term.op].statistic_of is not None and term.randoms]
+    if not built:
+        refuse_random(statistic)
+    whole = unwrapped(statistic)
+    named = [variable for variable in with_parents(statistic.randoms) if variable in statistic.randoms]
+    if whole is built[-1]:
+        variable = whole.args[FORMS[whole.op].statistic_of or 0]
+    else:
+        variable = named[0] if len(named) == 1 else apply("entries", *named)
+    outcomes = observe(case, View(variable, (statistic,)))[0].require_finite().outcomes
+    return Lookup([outcome.value for outcome in outcomes], [outcome.statistics[0] for outcome in outcomes])
+
+
+def quantity(value: Value) -> Quantity | None:
+    try:
+        exact = quote(value)
+    except LpsymError:
+        exact = None
+    bounds = _bounds(value)
+    return Quantity(exact, bounds) if exact or bounds else None
+
+
+def _bounds(value: Value) -> tuple[str, str] | None:
+    if type(value) not in (int, fmpq, Symbolic) or variables_of(value):
+        return None
+    try:
+        low, high = ends(accurate_ball(value, 4 * _DIGITS)) if type(value) is Symbolic else (value, value)
+    except Undecided:
+        return None
+    return _decimal(low, -1), _decimal(high, 1)
+
+
+def _decimal(number: Rational, direction: int) -> str:
+    """Rounded down or up."""
+    if not number:
+        return "0"
+    size = number.numerator.bit_length() - number.denominator.bit_length()
+    places = _DIGITS + 1 - size * 30103 // 100000
+    scaled = fmpq(number) * fmpq(10) ** places
+    whole = scaled.ceil() if direction > 0 else scaled.floor()
+    digits = str(abs(whole))
+    point, sign, digits = len(digits) - places, "-" * (whole < 0), digits.rstrip("0")
+    if not -8 < point <= 20:
+        return f"{sign}{digits[0]}{'.' * (len(digits) > 1)}{digits[1:]}e{point - 1}"
+    padded = "0" * (1 - point) + digits.ljust(point, "0")
+    return sign + f"{padded[: max(point, 1)]}.{padded[max(point, 1) :]}".rstrip(".")

@@ -1,0 +1,258 @@
+"""The meaning of operators, comparisons and the functions of numbers."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from flint import fmpq, fmpz
+
+from lpsym.algebra import atoms, limits
+from lpsym.algebra.cells import Cell, Fibre
+from lpsym.algebra.errors import InvalidInput, Undefined
+from lpsym.algebra.rationals import digits_and_unit, within_digits
+from lpsym.algebra.spans import Span, span_power, span_quotient
+from lpsym.algebra.symbolic import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    POSITIVE,
+    Real,
+    Symbolic,
+)
+from lpsym.model.evaluation import (
+    Compiled,
+    blamed,
+    compiled,
+    compiles,
+    computes,
+    conditional,
+    defines,
+    numeric,
+)
+from lpsym.model.scope import Scope, Value
+from lpsym.model.terms import Term
+from lpsym.model.values import Law, as_integer, as_number, as_real, contains, equal, signed
+
+ORDERS: dict[str, tuple[Callable[[Any, Any], bool], int]] = {
+    "<": (operator.lt, NEGATIVE),
+    "<=": (operator.le, NONPOSITIVE),
+    ">": (operator.gt, POSITIVE),
+    ">=": (operator.ge, NONNEGATIVE),
+}
+
+
+@compiles("true", "false", "pi", "oo")
+def _named_value(term: Term) -> Compiled:
+    value = {"true": True, "false": False, "pi": atoms.PI, "oo": math.inf}[term.op]
+    return lambda _: value
+
+
+@compiles("+")
+def _sum(term: Term) -> Compiled:
+    if len(term.args) == 2 and term.args[1].op == "negative":
+        left, right = numeric(term.args[0]), numeric(term.args[1].args[0])
+        return lambda scope: left(scope) - right(scope)
+    return _folded(operator.add, term)
+
+
+@compiles("*")
+def _product(term: Term) -> Compiled:
+    return _folded(operator.mul, term)
+
+
+def _folded(combine: Callable[[Any, Any], Any], term: Term) -> Compiled:
+    first, *rest = map(numeric, term.args)
+    if len(rest) == 1:
+        second = rest[0]
+        return lambda scope: combine(first(scope), second(scope))
+
+    def fold(scope: Scope) -> Value:
+        result = first(scope)
+        for part in rest:
+            result = combine(result, part(scope))
+        return result
+
+    return fold
+
+
+@compiles("negative")
+def _negative(term: Term) -> Compiled:
+    part = compiled(term.args[0])
+    return blamed(term, lambda scope: -(x if type(x := part(scope)) is float else as_number(x)))
+
+
+@compiles("/")
+def _quotient(term: Term) -> Compiled:
+    left, right = map(numeric, term.args)
+    return blamed(term, lambda scope: divide(scope.cell, left(scope), right(scope)))
+
+
+def divide(cell: Cell, dividend: Any, divisor: Any) -> Any:
+    if type(dividend) is Span or type(divisor) is Span:
+        return span_quotient(dividend, divisor)
+    return cell.divide(dividend, divisor)
+
+
+@compiles("^")
+def _power(term: Term) -> Compiled:
+    left, right = map(numeric, term.args)
+
+    def power(scope: Scope) -> Value:
+        base, exponent = left(scope), right(scope)
+        if type(exponent) is int and type(base) is int and 0 <= exponent <= 2 and -(2**64) < base < 2**64:
+            return base**exponent
+        if type(base) is Span or type(exponent) is Span:
+            return span_power(base, exponent)
+        return atoms.power(scope.cell, base, exponent)
+
+    return blamed(term, power)
+
+
+@compiles(*ORDERS)
+def _order(term: Term) -> Compiled:
+    left, right = map(compiled, term.args)
+    plainly, signs = ORDERS[term.op]
+
+    def compare(scope: Scope) -> bool:
+        a, b = left(scope), right(scope)
+        if type(a) is int and type(b) is int:
+            return plainly(a, b)
+        try:
+            return signed(scope.cell, a, b, signs)
+        except InvalidInput as error:
+            error.term = error.term or term
+            raise
+
+    return compare
+
+
+@compiles("==", "!=")
+def _equality(term: Term) -> Compiled:
+    left, right = map(compiled, term.args)
+    wanted = term.op == "=="
+    return blamed(term, lambda scope: equal(scope.cell, left(scope), right(scope)) == wanted)
+
+
+def rounding_interval(numeral: Term) -> Fibre:
+    """The numbers within half a unit of a numeral's last printed digit."""
+    digits, unit = digits_and_unit(numeral.text)
+    return Fibre((digits - fmpq(1, 2)) * unit, (digits + fmpq(1, 2)) * unit, True, True)
+
+
+@compiles("~=")
+def _as_printed(term: Term) -> Compiled:
+    left, (low, high, *_) = compiled(term.args[0]), rounding_interval(term.args[1])
+
+    def rounds_to(scope: Scope) -> bool:
+        value = left(scope)
+        return signed(scope.cell, value, low, NONNEGATIVE) and signed(scope.cell, value, high, NONPOSITIVE)
+
+    return blamed(term, rounds_to)
+
+
+@computes("in")
+def _membership(cell: Cell, value: Value, domain: Value) -> bool:
+    return contains(cell, domain, value)
+
+
+@compiles("and", "or")
+def _connective(term: Term) -> Compiled:
+    parts, decisive = [conditional(arg) for arg in term.args], term.op == "or"
+
+    def connect(scope: Scope) -> bool:
+        for part in parts:
+            if part(scope) is decisive:
+                return decisive
+        return not decisive
+
+    return connect
+
+
+@compiles("not")
+def _negation(term: Term) -> Compiled:
+    part = conditional(term.args[0])
+    return lambda scope: not part(scope)
+
+
+@compiles("if")
+def _choice(term: Term) -> Compiled:
+    condition, then, otherwise = conditional(term.args[0]), compiled(term.args[1]), compiled(term.args[2])
+    return lambda scope: then(scope) if condition(scope) else otherwise(scope)
+
+
+@computes("abs")
+def _absolute(cell: Cell, x: Value) -> Any:
+    return cell.absolute(x) if type(x) is Symbolic else abs(as_number(x))
+
+
+@computes("floor")
+def _floor(cell: Cell, x: Value) -> int:
+    return cell.floor(as_real(x))
+
+
+@computes("ceil")
+def _ceiling(cell: Cell, x: Value) -> int:
+    return -cell.floor(-as_real(x))
+
+
+@computes("mod")
+def _remainder(cell: Cell, x: Value, modulus: Value) -> Real:
+    if type(x) is int and type(modulus) is int and modulus:
+        return x % modulus
+    return as_real(x) - as_real(modulus) * _floor(cell, cell.divide(as_real(x), as_real(modulus)))
+
+
+@computes("factorial")
+def factorial(cell: Cell, n: Value) -> int:
+    size = as_integer(cell, n, 0)
+    within_digits(size * (size.bit_length() - 2))
+    return int(fmpz.fac_ui(size))
+
+
+@computes("choose")
+def choose(cell: Cell, n: Value, k: Value) -> Real:
+    taken = as_integer(cell, k)
+    if _is_unbounded_count(n) and cell.holds(n, NONNEGATIVE):
+        limits.within(taken, limits.DEGREE, "as a degree")
+        return math.prod((fmpq(1, j + 1) * (n - j) for j in range(taken)), start=int(taken >= 0))  # type: ignore[no-any-return]
+    size = as_integer(cell, n)
+    if not 0 <= taken <= size:
+        return 0
+    within_digits(min(size, min(taken, size - taken) * size.bit_length()))
+    return math.comb(size, taken)
+
+
+def _is_unbounded_count(value: Value) -> bool:
+    """Whether it is a polynomial with whole coefficients in the outcome of a countable distribution."""
+    if type(value) is not Symbolic or value.denominator is not None:
+        return False
+    counts = all(isinstance(getattr(symbol, "name", None), Law) for symbol in value.symbols)
+    return counts and all(entry.q == 1 for entry in value.numerator.coeffs())
+
+
+def _register_irrational(word: str) -> None:
+    computes(word)(lambda cell, x: atoms.FUNCTIONS[word](cell, as_real(x)))
+
+
+for _word in atoms.FUNCTIONS:
+    _register_irrational(_word)
+
+
+@defines("root")
+def _root(scope: Scope, polynomial: Term, name: Term, low: Term, high: Term) -> Real:
+    start, end = as_real(compiled(low)(scope)), as_real(compiled(high)(scope))
+    if scope.cell.order(start, end) >= 0:
+        raise Undefined("a root needs an interval whose low end is below its high end")
+
+    def zero_at(cell: Cell, point: Real) -> list[Real | None]:
+        value = as_real(compiled(polynomial)(scope.on(cell).bind(name, point)))
+        return [point if cell is scope.cell else None] * cell.is_zero(value)
+
+    pieces = scope.cell.extend(name, Fibre(start, end, True, True)).pieces(zero_at)
+    zeros = [zero for found in pieces for zero in found]
+    if len(zeros) != 1 or zeros[0] is None:
+        raise Undefined(f"there is {'more than one' if zeros else 'no'} root in this interval")
+    return zeros[0]

@@ -1,0 +1,301 @@
+"""An experiment: the possible outcomes of a random expression, each with its likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+from lpsym.algebra.cells import Cell
+from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
+from lpsym.algebra.symbolic import Real, over
+from lpsym.algebra.weights import Weight
+from lpsym.model.evaluation import compiled
+from lpsym.model.laws import Listing, expect
+from lpsym.model.likelihood import Cases, Likelihood
+from lpsym.model.patterns import Beyond, CannotLump, Patterns, is_pattern, may_coincide, placeholders
+from lpsym.model.scope import Scope, Value
+from lpsym.model.space import Space, with_settings
+from lpsym.model.terms import Term, parameters_among, subterms, unwrapped
+from lpsym.model.values import Numbering, written
+
+
+class View(NamedTuple):
+    """What to list: the outcomes of a variable, and what some statistics of it are at each."""
+
+    variable: Term
+    statistics: tuple[Term, ...] = ()
+    lump: bool = False
+    """Whether paths of draws that are proportional, and alike in the statistics, may count as one outcome."""
+    settings: tuple[tuple[tuple[Term, Term], ...], ...] = ()
+
+    def on(self, scope: Scope) -> Scope:
+        for settings in self.settings:
+            scope = with_settings(scope, settings)
+        return scope
+
+    @property
+    def lumps(self) -> bool:
+        """Only where the variable is plain draws, so that lumps from different sources cannot overlap."""
+        whole = unwrapped(self.variable)
+        parts = [unwrapped(part) for part in (whole.args if whole.op == "entries" else (whole,))]
+        return (
+            self.lump
+            and all(part.op == "random" and _is_plain_draws(part.args[0]) for part in parts)
+            and len(set(parts)) == len(parts)
+            and not any(term.op in _NOT_FINITE for term in subterms(whole))
+            and all(statistic.randoms <= whole.randoms for statistic in self.statistics)
+        )
+
+
+def _is_plain_draws(distribution: Term) -> bool:
+    """Whether any sample among its outcomes is drawn on its own, and stands in a place of its own."""
+    distribution = unwrapped(distribution)
+    if distribution.op == "mixture":
+        lent = [unwrapped(unwrapped(component).args[1]) for component in distribution.args]
+        return not distribution.randoms and all(
+            _is_plain_draws(x.args[0] if x.op == "random" else x) for x in lent
+        )
+    return distribution.op in _PLAIN and not distribution.randoms
+
+
+_NOT_FINITE = ("open", "geometric", "negative_binomial", "poisson")
+_PLAIN = (
+    "iid",
+    "sequential",
+    "bernoulli",
+    "binomial",
+    "multinomial",
+    "uniform",
+    "hypergeometric",
+    "table",
+    "lookup",
+)
+
+
+@dataclass
+class Outcome:
+    value: Value
+    likelihood: Likelihood
+    statistics: tuple[Value, ...]
+    laws: tuple[Any, ...] = ()
+    """For a rest that is one countable tail: its distribution on each case."""
+    overlaps: bool = False
+    """Whether a rest may share outcomes with another."""
+
+
+@dataclass
+class Experiment:
+    cases: Cases
+    outcomes: list[Outcome]
+    rests: list[Outcome] = field(default_factory=list)
+    """What is not listed, in groups. A value is a pattern, and a likelihood is that of the whole group."""
+    lumped: bool = False
+    """Whether values are lumps. Outcomes that differ in a statistic may then share their value."""
+
+    @property
+    def likelihoods(self) -> list[Likelihood]:
+        return [outcome.likelihood for outcome in self.outcomes]
+
+    @cached_property
+    def classes(self) -> list[int]:
+        """For each outcome, the number of its class under proportionality."""
+        return self.cases.classes(self.likelihoods)
+
+    def levels(self, statistic: int = 0) -> list[list[int]]:
+        """The positions of the outcomes, grouped by the value of a statistic."""
+        numbering, groups = Numbering(), dict[int, list[int]]()
+        for position, outcome in enumerate(self.outcomes):
+            groups.setdefault(numbering.add(self.cases.outer, outcome.statistics[statistic]), []).append(
+                position
+            )
+        return list(groups.values())
+
+    def require_finite(self) -> Experiment:
+        if self.rests:
+            raise Undecided(
+                "the answer depends on outcomes that are not listed: the experiment is open or infinite"
+            )
+        return self
+
+    def may_hide(self, rest: Outcome, likelihood: Likelihood) -> bool:
+        """False only if no outcome in a rest is proportional to this likelihood."""
+        cases, outer = self.cases, self.cases.outer
+        found = self._tail_at_two_points(rest)
+        if found is None:
+            return True
+        (first, first_rate, p), (second, second_rate, q) = found
+        at_p, at_q = cases.at(likelihood[p[0]], p), cases.at(likelihood[q[0]], q)
+        # The ratio of an outcome's probabilities at the two points grows by the same factor at each step.
+        for _ in range(1000):
+            sign = outer.sign(at_p * second - at_q * first)
+            if sign <= 0 or outer.is_zero(at_q):
+                return sign == 0 and not outer.is_zero(at_q)
+            first, second = first * first_rate, second * second_rate
+        return True
+
+    def tail_is_minimal(self, rest: Outcome) -> bool:
+        """True only if no two outcomes in a rest are proportional."""
+        return self._tail_at_two_points(rest) is not None
+
+    def _tail_at_two_points(self, rest: Outcome) -> list[tuple[Real, Real, Any]] | None:
+        """The probability of a tail's first outcome, and the rate, at two points: the greater rate first."""
+        cases, outer = self.cases, self.cases.outer
+        if (
+            not rest.laws
+            or len({law.shape for law in rest.laws}) > 1
+            or cases.varying(rest.laws[0].shape or 0)
+        ):
+            return None
+        (tail,) = placeholders(rest.value)
+        found = []
+        for point in cases.points:
+            law, mass = rest.laws[point[0]], cases.at(rest.likelihood[point[0]], point)
+            if outer.is_zero(mass):
+                continue
+            *head, first = (cases.at(weight, point) for weight in law.head(tail.start + 1).weights)  # type: ignore[union-attr]
+            found.append((over(mass * first, 1 - sum(head)), cases.at(law.rate, point), point))
+            if order := outer.sign(found[0][1] - found[-1][1]):
+                return [found[0], found[-1]][::order]
+        return None
+
+
+def require_statistic(term: Term) -> None:
+    if names := parameters_among(term.reads):
+        raise InvalidInput(
+            f"{term} involves the parameter {names[0]}, so it is not a statistic: fix its value with ;", term
+        )
+
+
+def observe(scope: Scope, *views: View) -> list[Experiment]:
+    """Experiments on one parameter space, with the same cases."""
+    terms = [term for view in views for term in (view.variable, *view.statistics)]
+    return observe_on(Space.of_parameters(scope, *terms), views)[0]
+
+
+def observe_on(
+    space: Space, views: Sequence[View], extra: Callable[[Scope], Any] = lambda _: None
+) -> tuple[list[Experiment], list[Any]]:
+    """The same, and what `extra` gives on each case."""
+    for view in views:
+        for term in (view.variable, *view.statistics):
+            require_statistic(term)
+    depth = 0
+    for _ in range(4):
+        try:
+            found = space.cases(partial(_list_all, space, views, extra, depth))
+        except CannotLump:
+            return observe_on(space, [view._replace(lump=False) for view in views], extra)
+        listings = [listing for *_, listings in found for listing in listings]
+        starts = {start for listing in listings for start in listing.starts}
+        if not starts or (depth and starts == {depth}):
+            cases = Cases(space, [case for case, *_ in found])
+            columns = zip(*(listings for *_, listings in found), strict=True)
+            return [_assemble(cases, *pair) for pair in zip(views, columns, strict=True)], [
+                x for _, x, _ in found
+            ]
+        # All tails start together, far enough out to have passed what a finite experiment can match.
+        finite = (len(listing.weights) for listing in listings if not listing.starts)
+        depth = max(starts) + 3 + min(max(finite, default=0), 200)
+    raise Undecided("the tails of the countable variables cannot be cut at one place")
+
+
+class _Listed(NamedTuple):
+    """A view on one case. What is seen is the variable's value, then those of the statistics."""
+
+    weights: dict[tuple[Value, ...], Weight]
+    starts: set[Any]
+    laws: dict[tuple[Value, ...], set[Any]]
+
+
+def _list_all(
+    space: Space, views: Sequence[View], extra: Callable[[Scope], Any], depth: int, case: Scope
+) -> tuple[Scope, Any, list[_Listed]]:
+    return case, extra(case), [_listing(space.scope.cell, case, view, depth) for view in views]
+
+
+def _listing(outer: Cell, case: Scope, view: View, depth: int) -> _Listed:
+    variable, statistics, lump = compiled(view.variable), [compiled(t) for t in view.statistics], view.lumps
+    laws: dict[tuple[Value, ...], set[Any]] = {}
+    starts: dict[tuple[Value, ...], set[Any]] = {}
+
+    def see(drawn: Scope) -> Listing:
+        patterns = Patterns(drawn.cell, outer)
+        seen = (patterns.of(variable(drawn), lump=lump), *[patterns.of(each(drawn)) for each in statistics])
+        if drawn.cell is case.cell or not is_pattern(seen):
+            return Listing([seen], [1], depth)
+        laws.setdefault(seen, set()).update(getattr(part, "law", None) for part in placeholders(seen[0]))
+        starts.setdefault(seen, set()).update(
+            part.start for part in placeholders(seen) if type(part) is Beyond
+        )
+        return Listing([seen], [1], depth)
+
+    randoms = view.variable.randoms.union(*(statistic.randoms for statistic in view.statistics))
+    weights = expect(view.on(case), randoms, see).merged()
+    return _Listed(
+        weights, set().union(*(starts[seen] or {depth} for seen in starts if seen in weights)), laws
+    )
+
+
+def _assemble(cases: Cases, view: View, listings: Sequence[_Listed]) -> Experiment:
+    outcomes: list[Outcome] = []
+    rests: list[Outcome] = []
+    values, lumps = Numbering(), view.lumps
+    for seen in dict.fromkeys(seen for listing in listings for seen in listing.weights):
+        outcome = Outcome(seen[0], tuple([listing.weights.get(seen, 0) for listing in listings]), seen[1:])
+        if cases.vanishes(outcome.likelihood):
+            continue
+        if is_pattern(seen):
+            laws = [listing.laws.get(seen, set()) for listing in listings]
+            if [type(part) for part in placeholders(seen[0])] == [Beyond] and all(
+                len(own) == 1 for own in laws
+            ):
+                outcome.laws = tuple(own.pop() for own in laws)
+            rests.append(outcome)
+        elif (number := values.add(cases.outer, seen if lumps else seen[0])) == len(outcomes):
+            outcomes.append(outcome)
+        else:
+            _require_function(cases, view, outcomes[number], outcome)
+            outcomes[number].likelihood = cases.total([outcomes[number].likelihood, outcome.likelihood])
+    return _with_rests(cases, view, outcomes, rests) if rests else Experiment(cases, outcomes, lumped=lumps)
+
+
+def _require_function(cases: Cases, view: View, one: Outcome, other: Outcome) -> None:
+    for statistic, a, b in zip(view.statistics, one.statistics, other.statistics, strict=True):
+        if not may_coincide(cases.outer, a, b):
+            raise Undefined(
+                f"{statistic} is not a function of {view.variable}, since it can be {written(a)} or {written(b)} "
+                f"when that is {written(one.value)}",
+                statistic,
+            )
+
+
+def _with_rests(cases: Cases, view: View, outcomes: list[Outcome], rests: list[Outcome]) -> Experiment:
+    """An outcome stays listed only if no rest may add to its probability."""
+    if not all(_is_made_from(statistic, view.variable) for statistic in view.statistics):
+        raise Undecided(
+            f"on infinitely many outcomes, a statistic must be written in terms of {view.variable}"
+        )
+    listed = []
+    for outcome in outcomes:
+        shared = any(
+            may_coincide(cases.outer, rest.value, outcome.value) for rest in rests if is_pattern(rest.value)
+        )
+        (rests if shared else listed).append(outcome)
+    for rest in rests:
+        overlaps = any(
+            other is not rest and may_coincide(cases.outer, rest.value, other.value) for other in rests
+        )
+        if overlaps:
+            rest.laws, rest.overlaps = (), True
+    return Experiment(cases, listed, rests)
+
+
+def _is_made_from(statistic: Term, variable: Term) -> bool:
+    statistic, whole = unwrapped(statistic), unwrapped(variable)
+    if not statistic.randoms or statistic is whole:
+        return True
+    if whole.op == "entries" and any(_is_made_from(statistic, part) for part in whole.args):
+        return True
+    return statistic.op != "random" and all(_is_made_from(arg, whole) for arg in statistic.args)

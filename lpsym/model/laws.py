@@ -1,0 +1,227 @@
+"""Distributions as ways of taking expectations, and the joint draw of random variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from lpsym.algebra import limits
+from lpsym.algebra.cells import Cell, Split
+from lpsym.algebra.errors import Undecided, Undefined
+from lpsym.algebra.symbolic import NONNEGATIVE, Real, Symbolic, over, total
+from lpsym.algebra.weights import Weight, expanded, factors_of, weight_product, weight_total, weighted_sum
+from lpsym.model.evaluation import blamed, compiled, conditional, evaluate
+from lpsym.model.scope import Scope, Value, least_cell
+from lpsym.model.terms import Term, is_distribution, with_parents
+from lpsym.model.values import (
+    Integrand,
+    Law,
+    Lookup,
+    Unlisted,
+    as_real,
+    concrete,
+    depends_on_unlisted,
+    has_unlisted,
+    written,
+)
+
+
+class Listing:
+    """Observations with their weights. It is the expectation of an integrand that lists what it sees.
+
+    `depth` asks a countable distribution to list at least that many outcomes before its tail.
+    """
+
+    __slots__ = ("depth", "observations", "weights")
+
+    def __init__(self, observations: list[Any], weights: list[Weight], depth: int = 0) -> None:
+        self.observations, self.weights, self.depth = observations, weights, depth
+
+    def merged(self) -> dict[Any, Weight]:
+        found = dict(zip(self.observations, self.weights, strict=True))
+        if len(found) == len(self.weights):
+            return found
+        groups: dict[Any, list[Weight]] = {}
+        for observation, weight in zip(self.observations, self.weights, strict=True):
+            groups.setdefault(observation, []).append(weight)
+        return {observation: weight_total(weights) for observation, weights in groups.items()}
+
+
+def mix(weights: Sequence[Weight], values: Sequence[Any]) -> Any:
+    """The weighted sum of numbers, or of listings, among which 0 is the empty one."""
+    first = next((value for value in values if type(value) is not int or value), 0)
+    if type(first) is not Listing:
+        return weighted_sum(weights, values)
+    listing = Listing([], [], first.depth)
+    for weight, part in zip(weights, values, strict=True):
+        if type(part) is Listing:
+            listing.observations += part.observations
+            listing.weights += [weight if own == 1 else weight_product(weight, own) for own in part.weights]
+    limits.within(len(listing.weights), limits.OUTCOMES, "outcomes")
+    return listing
+
+
+def is_impossible(cell: Cell, weight: Weight) -> bool:
+    return any(cell.is_zero(factor) for factor in factors_of(weight))
+
+
+class Finite(Law):
+    def __init__(self, outcomes: Sequence[Value], weights: Sequence[Weight]) -> None:
+        self.outcomes, self.weights = outcomes, weights
+
+    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+        return mix(self.weights, self.values(cell, integrand))
+
+    def values(self, cell: Cell, integrand: Integrand) -> list[Any]:
+        values: list[Any] = []
+        splits: list[Split] = []
+        for outcome, weight in zip(self.outcomes, self.weights, strict=True):
+            try:
+                values.append(integrand(cell, outcome))
+            except Undefined:
+                if not is_impossible(cell, weight):
+                    raise
+                values.append(0)
+            except Split as split:
+                splits.append(split)
+        if splits:
+            # The middle one of many cuts halves the work that is left.
+            raise splits[len(splits) // 2]
+        return values
+
+
+def listed(cell: Cell, outcomes: Sequence[Value], chances: Iterable[Value]) -> tuple[Finite, Real]:
+    """The outcomes that are not plainly impossible, and their total probability."""
+    kept: tuple[list[Value], list[Weight]] = ([], [])
+    for outcome, chance in zip(outcomes, map(as_real, chances), strict=True):
+        if not cell.holds(chance, NONNEGATIVE):
+            raise Undefined(f"the probability of {written(outcome)} is {written(chance)}, which is negative")
+        if isinstance(chance, Symbolic) or chance:
+            kept[0].append(outcome)
+            kept[1].append(chance)
+    return Finite(*kept), total(kept[1])  # type: ignore[arg-type]
+
+
+def finite(cell: Cell, outcomes: Sequence[Value], chances: Iterable[Value], subject: str = "") -> Finite:
+    law, mass = listed(cell, outcomes, chances)
+    if not cell.is_zero(mass - 1):
+        close = not isinstance(mass, Symbolic) and abs(mass - 1) * 50 < 1
+        advice = ": if they are rounded, give exact fractions, or one as 1 minus the others" * close
+        raise Undefined(f"{subject or 'the probabilities sum'} to {written(mass)}, not 1{advice}")
+    return law
+
+
+class Open(Law):
+    """Listed outcomes, and others that are arbitrary."""
+
+    def __init__(self, keys: Sequence[Value], known: Finite, rest: Real, origin: object = None) -> None:
+        self.keys, self.known, self.rest, self.origin = keys, known, rest, origin
+
+    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+        other = Unlisted(self.keys, self.origin)
+        values = self.known.values(cell, integrand)
+        try:
+            value = integrand(cell, other.value)
+            numbers = map(expanded, value.weights) if type(value) is Listing else [value]
+            if any(has_unlisted(number) and other in number.symbols for number in numbers):  # type: ignore[union-attr]
+                raise depends_on_unlisted()
+        except (Undecided, Undefined) as failure:
+            if not cell.is_zero(self.rest):
+                # Even an error is not certain, since it may need an outcome that is not there.
+                raise failure if isinstance(failure, Undecided) else depends_on_unlisted() from None
+            value = 0
+        return mix([*self.known.weights, self.rest], [*values, value])
+
+
+class Mixture(Law):
+    def __init__(self, coin: Finite, components: Callable[[Cell, int], Law]) -> None:
+        self.coin, self.components = coin, components
+
+    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+        def within(outer: Cell, number: int) -> Any:
+            return self.components(outer, number).expect(
+                outer, lambda inner, x: integrand(inner, (number, x))
+            )
+
+        return self.coin.expect(cell, within)
+
+
+class Copy(Law):
+    """A random expression, drawn afresh with all that it depends on, given an event."""
+
+    def __init__(self, scope: Scope, term: Term, event: Term | None = None) -> None:
+        self.scope, self.value = scope.on(scope.cell), compiled(term)
+        self.variables = term.randoms | event.randoms if event else term.randoms
+        self.event = conditional(event) if event else None
+        self.mass = chance_of(scope, self.variables, self.event) if self.event else 1
+
+    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+        def at_draw(drawn: Scope) -> Any:
+            return integrand(drawn.cell, self.value(drawn)) if not self.event or self.event(drawn) else 0
+
+        found = expect(self.scope.on(cell), self.variables, at_draw)
+        return mix([over(1, self.mass)], [found]) if self.event else found
+
+
+def chance_of(scope: Scope, variables: Iterable[Term], condition: Callable[[Scope], bool]) -> Real:
+    """Of something that is to be conditioned on."""
+    mass: Real = expect(scope, variables, lambda drawn: int(condition(drawn)))
+    if scope.cell.is_zero(mass):
+        raise Undefined("the condition has probability zero: rule that value out with where")
+    return mass
+
+
+def law_of(scope: Scope, term: Term) -> Law:
+    """Of a distribution, or of a random expression that is lent."""
+    if not is_distribution(term):
+        return Copy(scope, term)
+    value = evaluate(scope, term)
+    if type(value) is Lookup:
+        cell = least_cell(scope.cell, [*value.keys, *value.entries])
+        checked = blamed(term, lambda _: finite(cell, value.keys, value.entries))
+        return cell.remember((value, "law"), lambda: checked(scope))  # type: ignore[no-any-return]
+    if not isinstance(value, Law):
+        raise Undefined(f"{written(value)} stands where a distribution is needed", term)
+    return value
+
+
+def law_of_variable(scope: Scope, variable: Term) -> Law:
+    distribution = variable.args[0]
+    law = law_of(scope, distribution)
+    if type(law) is Open and distribution.op == "open" and not distribution.randoms:
+        return Open(law.keys, law.known, law.rest, variable)
+    return law
+
+
+def expect(scope: Scope, variables: Iterable[Term], value: Callable[[Scope], Any]) -> Any:
+    """The expectation over a fresh draw of these variables. `value` must not keep the scope that it gets."""
+    order, drawn = with_parents(variables), scope.on(scope.cell)
+
+    def draw(position: int) -> Any:
+        variable, is_last = order[position], position + 1 == len(order)
+
+        def onward(cell: Cell, outcome: Value) -> Any:
+            drawn.cell, drawn[variable] = cell, outcome
+            return value(drawn) if is_last else draw(position + 1)
+
+        return law_of_variable(drawn, variable).expect(drawn.cell, onward)
+
+    return draw(0) if order else value(drawn)
+
+
+def as_finite(cell: Cell, law: Law) -> Finite | None:
+    """With each outcome once. None if there may be infinitely many."""
+    endless = False
+
+    def observe(inner: Cell, outcome: Value) -> Listing:
+        nonlocal endless
+        outcome = concrete(outcome)
+        endless = endless or inner is not cell or _has_unlisted_part(outcome)
+        return Listing([outcome], [1])
+
+    found = law.expect(cell, observe).merged()
+    return None if endless else Finite(list(found), list(found.values()))
+
+
+def _has_unlisted_part(value: Value) -> bool:
+    return any(map(_has_unlisted_part, value)) if type(value) is tuple else has_unlisted(value)

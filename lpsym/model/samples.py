@@ -1,0 +1,149 @@
+"""A tuple of draws, of which only the features that a term reads are kept.
+
+Paths with the same features are one state. Reading a feature that was not kept raises `NotKept`, and the
+distribution then starts again with it. So nothing is ever answered from a summary that cannot answer it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from lpsym.model.scope import Value
+
+
+class Feature(NamedTuple):
+    """Something about a path that can be brought up to date draw by draw."""
+
+    kind: str
+    detail: Any = None
+
+    def start(self, size: int) -> Hashable:
+        return {"counts": (0,) * size, "total": 0, "tally": 0, "follows": True, "last": (), "path": ()}.get(
+            self.kind
+        )
+
+    def advance(self, state: Any, position: int, number: int, outcome: Value) -> Hashable:
+        """After a draw at this position, from 1, of the outcome with this number, from 0."""
+        match self.kind:
+            case "counts":
+                return (*state[:number], state[number] + 1, *state[number + 1 :])
+            case "total":
+                return state + outcome  # type: ignore[no-any-return]
+            case "tally":
+                return state + (number in self.detail)  # type: ignore[no-any-return]
+            case "extreme":
+                return outcome if state is None else self.detail(state, outcome)  # type: ignore[no-any-return]
+            case "entry":
+                return outcome if position == self.detail else state  # type: ignore[no-any-return]
+            case "last":
+                return (*state, outcome)[-self.detail :]
+            case "follows":
+                return state and position <= len(self.detail) and bool(outcome == self.detail[position - 1])
+        return (*state, outcome)
+
+
+COUNTS, TOTAL, PATH = Feature("counts"), Feature("total"), Feature("path")
+EXAMPLE = Feature("example")
+"""One of the paths in a state. It does not tell states apart."""
+
+
+class NotKept(Exception):
+    def __init__(self, source: object, feature: Feature) -> None:
+        self.source, self.feature = source, feature
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """What the samples of one distribution have in common."""
+
+    source: object
+    outcomes: tuple[Value, ...]
+    places: dict[Feature, int]
+    numeric: bool
+    informative: bool
+    """Whether the stopping rule reads anything unknown, so that the order of the draws may be evidence."""
+
+
+@dataclass(frozen=True)
+class Lump:
+    """The paths with these counts. Their likelihoods are proportional."""
+
+    counts: frozenset[tuple[Value, int]]
+    example: tuple[Value, ...] = field(compare=False)
+
+
+class Sample:
+    __slots__ = ("layout", "length", "state")
+
+    def __init__(self, layout: Layout, length: Any, state: tuple[Any, ...]) -> None:
+        self.layout, self.length, self.state = layout, length, state
+
+    @property
+    def outcomes(self) -> tuple[Value, ...]:
+        return self.layout.outcomes
+
+    def keeps(self, feature: Feature) -> bool:
+        return feature in self.layout.places
+
+    def read(self, feature: Feature) -> Any:
+        place = self.layout.places.get(feature)
+        if place is None:
+            raise NotKept(self.layout.source, feature)
+        return self.state[place]
+
+    def path(self) -> tuple[Value, ...]:
+        return self.read(PATH)  # type: ignore[no-any-return]
+
+    def counts(self) -> tuple[Any, ...]:
+        return self.read(COUNTS)  # type: ignore[no-any-return]
+
+    def _has_counts(self) -> bool:
+        return len(self.layout.outcomes) <= 2 or COUNTS in self.layout.places
+
+    def total(self) -> Any:
+        """The outcomes must be numbers."""
+        if not self._has_counts():
+            return self.read(TOTAL)
+        outcomes, counts = self.layout.outcomes, self.counts()
+        # From the length, so that a span of counts enters once.
+        result = outcomes[0] * self.length
+        for number in range(1, len(outcomes)):
+            result = result + (outcomes[number] - outcomes[0]) * counts[number]
+        return result
+
+    def tally(self, numbers: frozenset[int]) -> Any:
+        """How many draws gave the outcomes with these numbers."""
+        if self._has_counts():
+            return sum(self.counts()[number] for number in numbers)
+        return self.read(Feature("tally", numbers))
+
+    def extreme(self, choose: Any) -> Any:
+        """`min` or `max`. The outcomes must be fractions."""
+        if self._has_counts():
+            return choose(
+                outcome for outcome, count in zip(self.outcomes, self.counts(), strict=True) if count
+            )
+        return self.read(Feature("extreme", choose))
+
+    def entry(self, position: int, *, fixed: bool) -> Value:
+        """`fixed` guesses that the position does not move with the length. A wrong guess only costs time."""
+        if self.keeps(PATH):
+            return self.path()[position - 1]
+        back = self.length - position + 1
+        for feature in self.layout.places:
+            if feature.kind == "last" and feature.detail >= back:
+                return self.read(feature)[-back]
+        by_position = Feature("entry", position)
+        if fixed or position < back or self.keeps(by_position):
+            return self.read(by_position)
+        return self.read(Feature("last", back))[-back]
+
+    def follows(self, path: tuple[Value, ...]) -> bool:
+        """Whether it is this path of its own length."""
+        return self.path() == path if self.keeps(PATH) else bool(self.read(Feature("follows", path)))
+
+    def lump(self) -> Lump:
+        counts = zip(self.outcomes, self.counts(), strict=True)
+        return Lump(frozenset((outcome, count) for outcome, count in counts if count), self.read(EXAMPLE))
