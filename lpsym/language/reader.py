@@ -223,7 +223,7 @@ class Reader:
         expected: Expected = (
             "refuted" if opening.refutes else "shown" if opening.keyword == "show" else "proved"
         )
-        source = parser.typed(int(parser.tokens[0].kind == ":"), len(parser.tokens) - 1)
+        source = parser.typed(int(parser.tokens[0].kind == ":"), len(parser.tokens) - 2)
         keyword = cast("Keyword", opening.keyword)
         self.document.items.append(
             Claim(opening.place, opening.name, keyword, expected, tuple(cases), header, source, parser.places)

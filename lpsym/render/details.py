@@ -7,6 +7,8 @@ from lpsym.model.notation import SUM, text_of
 from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, right_digits
 from lpsym.results import Quantity, Result
 
+_OBVIOUS_SCOPE = "this experiment"
+
 
 def abridged(text: str, width: int | None) -> str:
     if width is None or len(text) <= width:
@@ -33,8 +35,8 @@ class Details:
                 yield self._short(sentence, 4)
         if result.principles and result.verdict == "proved":
             yield f"by {', '.join(result.principles)}"
-        if result.scope and (self._width is None or (result.verdict == "proved" and not finding.ok)):
-            yield self._short(result.scope, 4)
+        if result.scope and (self._width is None or result.scope != _OBVIOUS_SCOPE):
+            yield f"for {self._short(result.scope, 4)}"
 
     def _informs(self, finding: Finding, result: Result) -> bool:
         """A proof that was expected needs no account, unless all is asked for."""
