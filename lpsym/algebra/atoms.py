@@ -133,11 +133,7 @@ class Exponential(Atom):
             return None
         above, below = value.numerator, value.denominator
         patterns = {tuple(powers[place] for place in places) for powers in above.monoms()}
-        beneath = (
-            set()
-            if below is None
-            else {tuple(powers[place] for place in places) for powers in below.monoms()}
-        )
+        beneath = set() if below is None else {tuple(powers[place] for place in places) for powers in below.monoms()}
         shift = next(iter(beneath)) if len(beneath) == 1 else (0,) * len(places)
         if not any(shift) and all(sum(pattern) <= 1 for pattern in patterns | beneath):
             return None
@@ -146,8 +142,7 @@ class Exponential(Atom):
         def merged(polynomial: fmpq_mpoly) -> Real:
             terms = by_monomial(Symbolic(value.symbols, polynomial, None), atoms)
             return total(
-                rest
-                * exp(total(a.argument * int(n - s) for a, n, s in zip(atoms, powers, shift, strict=True)))
+                rest * exp(total(a.argument * int(n - s) for a, n, s in zip(atoms, powers, shift, strict=True)))
                 for powers, rest in terms.items()
             )
 
@@ -271,7 +266,7 @@ def log(cell: Cell, x: Real) -> Real:
 def _log_of_size(cell: Cell, polynomial: Real) -> Real:
     """log |polynomial|, where it has no zero, and so none of its factors has."""
     if not isinstance(polynomial, Symbolic):
-        return total(power * Logarithm.of(prime) for prime, power in _prime_powers(abs(polynomial)))
+        return total(power * Logarithm.of(prime) for prime, power in _prime_powers(abs(fmpq(polynomial))))
     content, found = factors(polynomial)
     result = _log_of_size(cell, content)
     for factor, power in found:

@@ -85,18 +85,12 @@ class Patch:
         if run == 1:
             return [self.entries[n::size] for n in range(size)]
         starts = range(0, len(self.entries), size * run)
-        return [
-            [e for s in starts for e in self.entries[s + n * run : s + (n + 1) * run]] for n in range(size)
-        ]
+        return [[e for s in starts for e in self.entries[s + n * run : s + (n + 1) * run]] for n in range(size)]
 
     def _from_slices(self, axis: int, slices: list[list[Any]]) -> Patch:
         run = math.prod(self.shape[axis + 1 :])
-        entries = [
-            e for start in range(0, len(slices[0]), run) for row in slices for e in row[start : start + run]
-        ]
-        return replace(
-            self, entries=entries, shape=(*self.shape[:axis], len(slices), *self.shape[axis + 1 :])
-        )
+        entries = [e for start in range(0, len(slices[0]), run) for row in slices for e in row[start : start + run]]
+        return replace(self, entries=entries, shape=(*self.shape[:axis], len(slices), *self.shape[axis + 1 :]))
 
     def _along(self, axis: int, matrix: fmpz_mat) -> Patch:
         return self._from_slices(axis, (matrix * fmpz_mat(self.slices(axis))).tolist())
@@ -123,8 +117,9 @@ class Patch:
         return [axis for axis, size in enumerate(self.shape) if size > 1]
 
     def halves(self) -> list[Patch]:
-        axis = max(self.axes, key=lambda axis: self.box[axis].high - self.box[axis].low)  # type: ignore[operator, return-value]
-        side: Any = self.box[axis]
+        box: Any = self.box
+        axis = max(self.axes, key=lambda axis: box[axis].high - box[axis].low)
+        side = box[axis]
         middle, degree = fmpq(side.low + side.high) / 2, self.shape[axis] - 1
         sides = (side._replace(high=middle, high_closed=True), side._replace(low=middle, low_closed=True))
         return [
@@ -158,7 +153,7 @@ class UnitBox:
 
     @staticmethod
     def of(cell: Cell, value: Real) -> UnitBox:
-        needed, layers = variables_of(value), []
+        needed, layers = variables_of(value), list[Cell]()
         for layer in reversed(cell.layers()):
             if layer.variable in needed:
                 layers.insert(0, layer)
@@ -168,13 +163,9 @@ class UnitBox:
             t = layer.variable.value
             low, high = (end if isinstance(end, float) else _carried(end, images) for end in layer.fibre[:2])
             if isinstance(low, float):
-                images[layer.variable] = (over(t, 1 - t) if isinstance(high, float) else high) - over(
-                    1 - t, t
-                )
+                images[layer.variable] = (over(t, 1 - t) if isinstance(high, float) else high) - over(1 - t, t)
             else:
-                images[layer.variable] = low + (
-                    over(t, 1 - t) if isinstance(high, float) else t * (high - low)
-                )
+                images[layer.variable] = low + (over(t, 1 - t) if isinstance(high, float) else t * (high - low))
         box = tuple(Fibre(0, 1, *layer.fibre[2:]) for layer in layers)
         return UnitBox([layer.variable for layer in layers], images, box)
 

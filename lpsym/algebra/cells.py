@@ -235,9 +235,7 @@ class Cell:
         point = dict(known)
         for layer in self.layers():
             if layer.variable not in point:
-                low, high = (
-                    e if isinstance(e, float) else self.substitute(e, point) for e in layer.fibre[:2]
-                )
+                low, high = (e if isinstance(e, float) else self.substitute(e, point) for e in layer.fibre[:2])
                 share = fmpq(1 + (7 * turn + 5 * layer.depth) ** 3 % 22, 23) if turn else None
                 point[layer.variable] = between(low, high, share)
         return point

@@ -92,12 +92,8 @@ def constant_sign(value: Real) -> int:
 def _tie(difference: arb) -> str:
     if not difference.is_finite():
         return "no finite enclosure of a number was found"
-    digits = max(
-        0, int(exactly((-difference.abs_upper().max(arb(2) ** -(1 << 20)).log_base(10)).mid()).floor())
-    )
-    return (
-        f"two numbers agree to {digits} decimal places, but enclosures cannot prove them equal or part them"
-    )
+    digits = max(0, int(exactly((-difference.abs_upper().max(arb(2) ** -(1 << 20)).log_base(10)).mid()).floor()))
+    return f"two numbers agree to {digits} decimal places, but enclosures cannot prove them equal or part them"
 
 
 def is_algebraic(value: Real) -> bool:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lpsym.algebra.cells import Cell, Extended, between
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import (
     NONPOSITIVE,
     Real,
-    Variable,
     coefficients,
     derivative,
     is_polynomial_in,
@@ -23,7 +22,7 @@ class Peak(NamedTuple):
     """A least upper bound, and a point at which it is reached or approached."""
 
     height: Extended
-    place: dict[Variable, Extended]
+    place: dict[Any, Extended]
     reached: bool
 
 
@@ -51,16 +50,15 @@ def peaks(cell: Cell, value: Real, outer: Cell) -> list[Peak]:
 
     def on_base(base: Cell, point: Real) -> list[Peak]:
         here = {cell.base.variable: point}
-        fibre = cell.fibre._replace(
-            **{end: base.substitute(getattr(cell.fibre, end), here) for end in ("low", "high")}
-        )
-        upper = base.extend(cell.variable.name, fibre)
-        moved = upper.substitute(value, {**here, cell.variable: upper.variable.value})
-        return [
-            Peak(lower.height, {**here, **lower.place, cell.variable: top.place[upper.variable]}, lower.reached and top.reached)
-            for top in _along(upper, moved)
-            for lower in ([Peak(top.height, {}, False)] if isinstance(top.height, float) else peaks(base, top.height, outer))
-        ]  # fmt: skip
+        low, high = (end if isinstance(end, float) else base.substitute(end, here) for end in cell.fibre[:2])
+        upper = base.extend(cell.variable.name, cell.fibre._replace(low=low, high=high))
+        found = []
+        for top in _along(upper, upper.substitute(value, {**here, cell.variable: upper.variable.value})):
+            lower = [Peak(top.height, {}, False)] if isinstance(top.height, float) else peaks(base, top.height, outer)
+            for height, place, reached in lower:
+                place = {**here, **place, cell.variable: top.place[upper.variable]}
+                found.append(Peak(height, place, reached and top.reached))
+        return found
 
     if cell.base.depth == outer.depth:
         return _along(cell, value)
@@ -80,9 +78,7 @@ def _along(cell: Cell, value: Real) -> list[Peak]:
             return Peak(cell.base.substitute(value, {variable: inside}), {variable: inside}, True)
         side = piece.weak_sign(slope) > 0
         end = piece.fibre.high if side else piece.fibre.low
-        reached = end != (whole.high if side else whole.low) or (
-            whole.high_closed if side else whole.low_closed
-        )
+        reached = end != (whole.high if side else whole.low) or (whole.high_closed if side else whole.low_closed)
         return Peak(limit(piece, value, side), {variable: end}, reached)
 
     return list(cell.pieces(at_upper_end, whole.interior))

@@ -48,15 +48,13 @@ class Root(Symbol):
         while self.high - self.low > width:
             at_low, at_high = value_at(self.polynomial, self.low), value_at(self.polynomial, self.high)
             with ctx.workprec(self._steps.bit_length() + 32):
-                guess = exactly((self._steps * at_low / (at_low - at_high)).mid()).floor()
+                guess = int(exactly((self._steps * at_low / (at_low - at_high)).mid()).floor())
             step = (self.high - self.low) / self._steps
             start = self.low + step * min(max(guess, 0), self._steps - 1)
             for cut in (start, start + step, (self.low + self.high) / 2):
                 self._cut(cut, at_low > 0)
             close = self.high - self.low <= step
-            self._steps = (
-                min(self._steps**2, 2**precision) if close else max(4, 1 << self._steps.bit_length() // 2)
-            )
+            self._steps = min(self._steps**2, 2**precision) if close else max(4, 1 << self._steps.bit_length() // 2)
 
     def _cut(self, point: fmpq, falls: bool) -> None:
         if self.low < point < self.high:
@@ -122,7 +120,7 @@ def sign_table(polynomial: fmpz_poly, low: Rational, high: Rational) -> tuple[li
             for factor, power in inner.factor_squarefree()[1]
             for root in _isolate(factor, fmpq(low), fmpq(high))
         ]
-        for root, power in sorted(found, key=cmp_to_key(lambda a, b: _order(a[0], b[0]))):
+        for root, power in sorted(found, key=lambda pair: cmp_to_key(_order)(pair[0])):
             roots.append(root.simplest() if isinstance(root, Root) else tidy(root))
             signs.append(signs[-1] * (-1) ** power)
     return ([*roots, tidy(high)], [*signs, signs[-1]]) if at_high else (roots, signs)

@@ -196,9 +196,7 @@ def _choose(cell: Cell, pieces: Pieces, groups: tuple[int, ...]) -> int:
 def _pieces(cell: Cell, polynomial: Symbolic) -> Pieces:
     """For a polynomial in the last variable."""
     if polynomial.symbols == (cell.variable,):
-        return _clipped(
-            cell, *cell.remember(("roots", polynomial), lambda: _rational_table(cell, polynomial))
-        )
+        return _clipped(cell, *cell.remember(("roots", polynomial), lambda: _rational_table(cell, polynomial)))
     entries = coefficients(polynomial, cell.variable)
     if len(entries) <= 3:
         return _clipped(cell, *_low_degree_table(cell.base, entries))
@@ -206,9 +204,7 @@ def _pieces(cell: Cell, polynomial: Symbolic) -> Pieces:
     if not isinstance(candidates, Symbolic):
         raise Undecided("a polynomial's algebraic coefficients hide its roots")
     roots, _ = _rational_table(cell, candidates)
-    return sampled(
-        cell, roots, lambda x: cell.base.sign(cell.base.substitute(polynomial, {cell.variable: x}))
-    )
+    return sampled(cell, roots, lambda x: cell.base.sign(cell.base.substitute(polynomial, {cell.variable: x})))
 
 
 def sampled(cell: Cell, roots: Sequence[Real], sign_at: Callable[[Real], int]) -> Pieces:

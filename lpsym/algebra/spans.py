@@ -48,10 +48,10 @@ class Span:
     __radd__ = __add__
 
     def __sub__(self, other: Any) -> Span:
-        return self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: Any) -> Span:
-        return -self + other
+        return (-self).__add__(other)
 
     def __mul__(self, other: Any) -> Span:
         if type(other) is not Span:

@@ -37,7 +37,7 @@ class Symbol:
     def __init__(self, variables: frozenset[Variable] = frozenset()) -> None:
         self.age = next(_ages)
         self.variables = variables
-        self.value = Symbolic((self,), ring(1).gen(0), None)
+        self.value: Symbolic = Symbolic((self,), ring(1).gen(0), None)
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
         """An enclosure at the working precision, for all values of the variables in these balls."""
@@ -77,9 +77,7 @@ class Symbolic:
 
     __slots__ = ("_hash", "denominator", "numerator", "symbols")
 
-    def __init__(
-        self, symbols: tuple[Symbol, ...], numerator: fmpq_mpoly, denominator: fmpq_mpoly | None
-    ) -> None:
+    def __init__(self, symbols: tuple[Symbol, ...], numerator: fmpq_mpoly, denominator: fmpq_mpoly | None) -> None:
         self.symbols = symbols
         self.numerator = numerator
         self.denominator = denominator
@@ -212,9 +210,7 @@ def _together(left: Symbolic, right: Symbolic) -> tuple[tuple[Symbol, ...], Any,
     return symbols, fraction_in(symbols, left), fraction_in(symbols, right)
 
 
-def quotient(
-    symbols: tuple[Symbol, ...], numerator: fmpq_mpoly, denominator: fmpq_mpoly | None = None
-) -> Real:
+def quotient(symbols: tuple[Symbol, ...], numerator: fmpq_mpoly, denominator: fmpq_mpoly | None = None) -> Real:
     """The normal form of a quotient of polynomials."""
     if numerator.is_zero():
         return 0
@@ -346,7 +342,9 @@ def dense_form(polynomial: fmpq_mpoly) -> fmpq_poly:
 
 def from_dense(polynomial: fmpq_poly, symbol: Symbol) -> Real:
     # From integers, since FLINT rescales the whole polynomial for each fraction that it is given.
-    terms = {(power,): entry for power, entry in enumerate(polynomial.numer().coeffs()) if entry}
+    terms: dict[tuple[int, ...], Any] = {
+        (power,): entry for power, entry in enumerate(polynomial.numer().coeffs()) if entry
+    }
     return quotient((symbol,), ring(1).from_dict(terms) / polynomial.denom())
 
 

@@ -80,9 +80,7 @@ def _where_they_differ(cases: Cases, left: Likelihood, right: Likelihood) -> dic
 def _complete(scope: Scope, statistic: Term) -> bool:
     (experiment,) = observe(scope, View(statistic))
     if _is_power_series(experiment, unwrapped(statistic)):
-        return holds(
-            scope, "complete", "an expectation is a power series, which is zero only if each term is"
-        )
+        return holds(scope, "complete", "an expectation is a power series, which is zero only if each term is")
     zeros = estimators_of_zero(experiment)
     if zeros:
         table = Lookup([outcome.value for outcome in experiment.outcomes], zeros[0])
@@ -121,9 +119,7 @@ def ancillary_events(cases: Cases, outcomes: Sequence[Outcome]) -> list[int]:
     matrix = cases.coordinates([cases.one, *(outcome.likelihood for outcome in outcomes)])
     rows: dict[int, Any] = {n - 1: row[1:] for n, row in echelon(cases.outer, matrix).items() if n}
     if symbols_of(entry for row in rows.values() for entry in row):
-        raise Undecided(
-            "the ancillary events are found only where the likelihoods have rational coefficients"
-        )
+        raise Undecided("the ancillary events are found only where the likelihoods have rational coefficients")
     free = [n for n in range(len(outcomes)) if n not in rows]
     found = _by_free_outcomes(rows, free) if len(free) <= len(rows) else _by_halves(rows, len(outcomes))
     return sorted(filter(None, found), key=int.bit_count)
@@ -178,9 +174,7 @@ def _maximal_ancillary(scope: Scope, statistic: Term, variable: Term) -> bool:
         outcomes = [experiment.outcomes[n] for n in level]
         least = _members(ancillary_events(experiment.cases, outcomes)[0], outcomes)
         if len(least) < len(level):
-            sentence = (
-                "the event {event} is ancillary too, and parts the outcomes at which the statistic is {value}"
-            )
+            sentence = "the event {event} is ancillary too, and parts the outcomes at which the statistic is {value}"
             return fails(scope, "not_maximal", sentence, {"event": least}, value=outcomes[0].statistics[0])
     return holds(scope, "maximal_ancillary", "it is ancillary, and no part of one of its levels is")
 

@@ -130,14 +130,10 @@ def _read_model(model: list[Any]) -> dict[str, Term]:
     names: dict[str, Term] = {}
     for rank, declaration in enumerate(model):
         match declaration:
-            case [str(op), str(name), body] if (
-                op in DECLARATIONS and name.isidentifier() and name not in names
-            ):
+            case [str(op), str(name), body] if op in DECLARATIONS and name.isidentifier() and name not in names:
                 names[name] = Term(op, [decode(body, names)], name, rank if op in UNKNOWNS else 0)
             case _:
-                raise InvalidInput(
-                    f"declaration {rank + 1} of the certificate is malformed, or repeats a name"
-                )
+                raise InvalidInput(f"declaration {rank + 1} of the certificate is malformed, or repeats a name")
     return names
 
 

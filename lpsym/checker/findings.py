@@ -23,9 +23,7 @@ class Tabulated:
 
     def __init__(self, experiment: Experiment, values: list[Value]) -> None:
         self.lumps, self.outcomes = experiment.lumped, Numbering()
-        numbers = (
-            self.outcomes.add(experiment.cases.outer, outcome.value) for outcome in experiment.outcomes
-        )
+        numbers = (self.outcomes.add(experiment.cases.outer, outcome.value) for outcome in experiment.outcomes)
         self.values = dict(zip(numbers, values, strict=True))
 
     def at(self, scope: Scope, outcome: Value) -> Value:

@@ -41,9 +41,7 @@ class Checker:
         if any(value.reads or value.binds for value in settings.values()):
             raise InvalidInput("a row can set a name only to a fixed value")
         # A row's value must lie in its domain even if that depends on what the row leaves free.
-        in_domain = [
-            apply("in", name, name.args[0]) for name in settings if not name.reads <= settings.keys()
-        ]
+        in_domain = [apply("in", name, name.args[0]) for name in settings if not name.reads <= settings.keys()]
         conditions = conjuncts((*statement.conditions, *in_domain))
         context = Context(conditions, statement.principles, statement.citations)
         scope = with_settings(Scope.of(self.cell, context), statement.settings)
@@ -52,9 +50,7 @@ class Checker:
             unknowns, used = linked(names, conditions, UNKNOWNS)
             return Space(scope, (name for name in unknowns if name not in settings), used or own)
 
-        narrowing = (
-            name for name in linked(term.bound, conditions, ("parameter",))[0] if name.op == "constant"
-        )
+        narrowing = (name for name in linked(term.bound, conditions, ("parameter",))[0] if name.op == "constant")
         space = component(term.reads.union(narrowing))
         seen = set(space.conditions)
         for condition in conditions:
@@ -88,9 +84,7 @@ class Checker:
         require(values.keys() == set(space.unknowns), "the witness must set exactly the names that are free")
         point = space.scope.on(self.cell)
         for name, value in values.items():
-            require(
-                not (value.reads or value.locals or value.randoms or value.binds), "a witness must be fixed"
-            )
+            require(not (value.reads or value.locals or value.randoms or value.binds), "a witness must be fixed")
             point[name] = concrete(evaluate(space.scope, value))
         require(space.allows(point), "the witness is not an allowed value")
         return point

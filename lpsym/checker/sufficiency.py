@@ -35,9 +35,7 @@ def _proportional(scope: Scope, left: Term, right: Term) -> bool:
 def share(cases: Cases, one: Likelihood, other: Likelihood) -> Likelihood:
     """The probability of one outcome, given that it is one of two."""
     both = map(expanded, cases.total([one, other]))
-    return tuple(
-        over(expanded(own), whole) if whole != 0 else 0 for own, whole in zip(one, both, strict=True)
-    )
+    return tuple(over(expanded(own), whole) if whole != 0 else 0 for own, whole in zip(one, both, strict=True))
 
 
 def _two_outcomes(experiment: Experiment, first: int, second: int) -> dict[str, object]:
@@ -68,11 +66,7 @@ def _merges_only_proportional(scope: Scope, experiment: Experiment) -> bool:
 def keeps_apart(experiment: Experiment, rest: Outcome, statistic: int) -> bool:
     """True only if a statistic gives each outcome in a rest a value that no other outcome has."""
     own = rest.statistics[statistic]
-    rivals = (
-        other.statistics[statistic]
-        for other in (*experiment.outcomes, *experiment.rests)
-        if other is not rest
-    )
+    rivals = (other.statistics[statistic] for other in (*experiment.outcomes, *experiment.rests) if other is not rest)
     return (
         is_pattern(rest.value)
         and not (rest.overlaps or is_blurred(rest.value))
@@ -94,9 +88,7 @@ def _note_classes(scope: Scope, kind: str, sentence: str, experiment: Experiment
 def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
     (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
     sentence = "outcomes with the same value of the statistic have proportional likelihoods"
-    return _merges_only_proportional(scope, experiment) and _note_classes(
-        scope, "sufficient", sentence, experiment
-    )
+    return _merges_only_proportional(scope, experiment) and _note_classes(scope, "sufficient", sentence, experiment)
 
 
 @defines("minimal_sufficient")
@@ -107,9 +99,7 @@ def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
         for number, position in {experiment.classes[n]: n for n in reversed(level)}.items():
             if leaders.setdefault(number, position) != position:
                 sentence = "{outcome} and {other outcome} have proportional likelihoods, but the statistic parts them"
-                return fails(
-                    scope, "not_minimal", sentence, _two_outcomes(experiment, leaders[number], position)
-                )
+                return fails(scope, "not_minimal", sentence, _two_outcomes(experiment, leaders[number], position))
     if not _merges_only_proportional(scope, experiment):
         return False
     for rest in experiment.rests:

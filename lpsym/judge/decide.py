@@ -60,11 +60,7 @@ class Judge:
         fault = next(filter(None, (self.validate(each, statement.assumptions) for each in variables)), None)
         self.checker.cell.advice.record.clear()
         try:
-            result = (
-                Result(statement, "error", reason=fault.reason, culprit=fault.culprit)
-                if fault
-                else run(statement)
-            )
+            result = Result(statement, "error", reason=fault.reason, culprit=fault.culprit) if fault else run(statement)
         except LpsymError as error:
             result = describe.failure(statement, error)
         except RecursionError:
@@ -75,21 +71,12 @@ class Judge:
     def _validate(self, statement: Statement, variable: Term) -> Result:
         distribution = variable.args[0]
         space = self.checker.space(statement, statement.term)
-        closed = (
-            name
-            for name in space.unknowns
-            if name.op == "constant" and is_finite(name) and len(name.reads) == 1
-        )
+        closed = (name for name in space.unknowns if name.op == "constant" and is_finite(name) and len(name.reads) == 1)
         sizes = [_size(evaluate(space.scope, name.args[0])) for name in closed]
 
         def check(drawn: Scope) -> int:
             law = law_of(drawn, distribution)
-            if (
-                isinstance(law, Draws)
-                and (law.most or math.inf) <= _SHORT_HORIZON
-                and law.rule
-                and law.single
-            ):
+            if isinstance(law, Draws) and (law.most or math.inf) <= _SHORT_HORIZON and law.rule and law.single:
                 law.expect(drawn.cell, lambda *_: 0)
             return 0
 
@@ -115,9 +102,7 @@ class Judge:
         result.scope = describe.scope(statement, survey.space)
         return self._with_value(result)
 
-    def _refuted(
-        self, statement: Statement, proposition: Term, step: int | None, survey: Survey, mark: int
-    ) -> Result:
+    def _refuted(self, statement: Statement, proposition: Term, step: int | None, survey: Survey, mark: int) -> Result:
         record = self.checker.cell.advice.record
         for witness in witnesses(survey):
             del record[mark:]

@@ -31,25 +31,17 @@ def failure(statement: Statement, error: LpsymError) -> Result:
     if isinstance(error, Undecided):
         return Result(statement, "undecided", reason=error.message)
     cause, colon, fix = error.message.partition(": ")
-    place = ", ".join(
-        f"{name} = {abridged(x)}" for name, x in error.point.items() if f"{name} = " not in cause
-    )
+    place = ", ".join(f"{name} = {abridged(x)}" for name, x in error.point.items() if f"{name} = " not in cause)
     culprit = error.term
-    named = (
-        culprit is not None and culprit.op not in ("row", "table") and abridged(culprit) not in error.message
-    )
-    reason = (
-        cause + f" at {place}" * bool(place) + (f", in {abridged(culprit)}" if named else "") + colon + fix
-    )
+    named = culprit is not None and culprit.op not in ("row", "table") and abridged(culprit) not in error.message
+    reason = cause + f" at {place}" * bool(place) + (f", in {abridged(culprit)}" if named else "") + colon + fix
     return Result(statement, "error", reason=reason, culprit=culprit)
 
 
 def explain(result: Result, findings: list[Finding]) -> None:
     used = (principle for finding in findings for principle in finding.facts.get("principles", ()))
     result.principles = tuple(dict.fromkeys(used)) if result.verdict == "proved" else ()
-    decisive = (
-        [finding for finding in findings if finding.witness][-1:] if result.verdict == "refuted" else []
-    )
+    decisive = [finding for finding in findings if finding.witness][-1:] if result.verdict == "refuted" else []
     chosen = findings[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else findings[:_MOST_EXPLANATIONS]
     explanations = {finding: _explanation(finding) for finding in (*chosen, *decisive)}
     result.explanations = tuple({found.sentence: found for found in explanations.values()}.values())

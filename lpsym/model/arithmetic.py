@@ -209,7 +209,7 @@ def _remainder(cell: Cell, x: Value, modulus: Value) -> Real:
 def factorial(cell: Cell, n: Value) -> int:
     size = as_integer(cell, n, 0)
     within_digits(size * (size.bit_length() - 2))
-    return int(fmpz.fac_ui(size))
+    return int(fmpz(1).rising(size))
 
 
 @computes("choose")
@@ -217,7 +217,7 @@ def choose(cell: Cell, n: Value, k: Value) -> Real:
     taken = as_integer(cell, k)
     if _is_unbounded_count(n) and cell.holds(n, NONNEGATIVE):
         limits.within(taken, limits.DEGREE, "as a degree")
-        return math.prod((fmpq(1, j + 1) * (n - j) for j in range(taken)), start=int(taken >= 0))  # type: ignore[no-any-return]
+        return math.prod((fmpq(1, j + 1) * (n - j) for j in range(taken)), start=int(taken >= 0))
     size = as_integer(cell, n)
     if not 0 <= taken <= size:
         return 0

@@ -31,7 +31,7 @@ def _bound(space: Space, quantity: Term, direction: int) -> Extended:
     place = ", ".join(f"{name} = {{{name}}}" for name in best.place)
     if place:
         sentence = f"the {'supremum' if direction > 0 else 'infimum'} is {'reached' if best.reached else 'approached'}"
-        space.scope.cell.advice.note("extremum", f"{sentence} at {place}", **best.place)
+        space.scope.cell.advice.note("extremum", f"{sentence} at {place}", (), **best.place)
     return height
 
 
@@ -43,9 +43,7 @@ def supremum(space: Space, quantity: Any) -> Peak:
         value = quantity(case)
         found = [Peak(value, {}, True)] if isinstance(value, float) else peaks(case.cell, value, outer)
         best = highest(outer, found)
-        return best._replace(
-            place={name.text: _located(case, case[name], best.place) for name in space.unknowns}
-        )
+        return best._replace(place={name.text: _located(case, case[name], best.place) for name in space.unknowns})
 
     return highest(outer, space.cases(on_case))
 

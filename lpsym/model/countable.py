@@ -39,9 +39,7 @@ class Countable(Law):
         tail, value = self._tail(cell, integrand)
         head = self.head(tail.fibre.low)  # type: ignore[arg-type]
         values = head.values(cell, integrand)
-        numbers = (
-            [x for weight in value.weights for x in factors_of(weight)] if type(value) is Listing else [value]
-        )
+        numbers = [x for weight in value.weights for x in factors_of(weight)] if type(value) is Listing else [value]
         if any(tail.variable in variables_of(number) for number in numbers):
             raise Undecided("this infinite sum is out of reach")
         rest = 1 - weighted_sum(head.weights, [1] * len(values))

@@ -80,9 +80,7 @@ class Counts(Law):
         if self._listed is None:
             found = list(counted(self.trials, self.chances))
             outcomes = [counts[0] if self.first_only else counts for counts, _ in found]
-            self._listed = Finite(
-                outcomes, [Factored(orders, self.chances, counts) for counts, orders in found]
-            )
+            self._listed = Finite(outcomes, [Factored(orders, self.chances, counts) for counts, orders in found])
         return self._listed.expect(cell, integrand)
 
 
@@ -170,30 +168,22 @@ def _open(cell: Cell, *pairs: Value) -> Law:
 def _table(scope: Scope, parameter: Term, header: Term, *rows: Term) -> Law:
     cell, domain = scope.cell, domain_of(scope, parameter)
     if type(domain) is not FiniteSet:
-        raise InvalidInput(
-            f"a table needs a parameter with finitely many values, but {parameter} has an interval"
-        )
+        raise InvalidInput(f"a table needs a parameter with finitely many values, but {parameter} has an interval")
     outcomes = concrete(evaluate(scope, header))
     values = Numbering()
     for number, row in enumerate(rows):
         value = concrete(evaluate(scope, row.args[0]))
         if not contains(cell, domain, value):
-            raise InvalidInput(
-                f"{parameter} = {written(value)} is outside its domain {parameter.args[0]}", row
-            )
+            raise InvalidInput(f"{parameter} = {written(value)} is outside its domain {parameter.args[0]}", row)
         if values.add(cell, value) != number:
             raise InvalidInput(f"there are two rows for {parameter} = {written(value)}", row)
         if len(row.args) - 1 != len(as_sequence(outcomes)):
-            raise InvalidInput(
-                f"the row for {parameter} = {written(value)} needs {len(outcomes)} entries", row
-            )
+            raise InvalidInput(f"the row for {parameter} = {written(value)} needs {len(outcomes)} entries", row)
     place = values.find(cell, scope[parameter])
     if place is None:
         raise Undefined(f"the table has no row for {parameter} = {written(scope[parameter])}: add one")
     row, subject = rows[place], f"the row for {parameter} = {written(scope[parameter])} sums"
-    return blamed(row, lambda _: finite(cell, outcomes, [evaluate(scope, x) for x in row.args[1:]], subject))(
-        scope
-    )  # type: ignore[no-any-return]
+    return blamed(row, lambda _: finite(cell, outcomes, [evaluate(scope, x) for x in row.args[1:]], subject))(scope)  # type: ignore[no-any-return]
 
 
 @defines("mixture")

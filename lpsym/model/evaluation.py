@@ -50,9 +50,7 @@ def defines(op: str) -> Callable[[F], F]:
     """Register a function of the scope and the arguments as terms. Its results are remembered."""
 
     def register(function: F) -> F:
-        _compilers[op] = lambda term: remembered(
-            term, blamed(term, lambda scope: function(scope, *term.args))
-        )
+        _compilers[op] = lambda term: remembered(term, blamed(term, lambda scope: function(scope, *term.args)))
         return function
 
     return register

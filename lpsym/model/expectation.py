@@ -51,6 +51,4 @@ def _kept_across_cuts(
 ) -> Callable[[Scope], Real]:
     """With hundreds of break points, each outcome is settled on a few wide cells, not on every narrow one."""
     token = scope.cell.remember((subject, scope.context, *scope.items()), object)
-    return lambda drawn: drawn.cell.remember(
-        (token, *[drawn[name] for name in variables]), lambda: value(drawn)
-    )
+    return lambda drawn: drawn.cell.remember((token, *[drawn[name] for name in variables]), lambda: value(drawn))

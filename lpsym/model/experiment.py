@@ -54,9 +54,7 @@ def _is_plain_draws(distribution: Term) -> bool:
     distribution = unwrapped(distribution)
     if distribution.op == "mixture":
         lent = [unwrapped(unwrapped(component).args[1]) for component in distribution.args]
-        return not distribution.randoms and all(
-            _is_plain_draws(x.args[0] if x.op == "random" else x) for x in lent
-        )
+        return not distribution.randoms and all(_is_plain_draws(x.args[0] if x.op == "random" else x) for x in lent)
     return distribution.op in _PLAIN and not distribution.randoms
 
 
@@ -107,16 +105,12 @@ class Experiment:
         """The positions of the outcomes, grouped by the value of a statistic."""
         numbering, groups = Numbering(), dict[int, list[int]]()
         for position, outcome in enumerate(self.outcomes):
-            groups.setdefault(numbering.add(self.cases.outer, outcome.statistics[statistic]), []).append(
-                position
-            )
+            groups.setdefault(numbering.add(self.cases.outer, outcome.statistics[statistic]), []).append(position)
         return list(groups.values())
 
     def require_finite(self) -> Experiment:
         if self.rests:
-            raise Undecided(
-                "the answer depends on outcomes that are not listed: the experiment is open or infinite"
-            )
+            raise Undecided("the answer depends on outcomes that are not listed: the experiment is open or infinite")
         return self
 
     def may_hide(self, rest: Outcome, likelihood: Likelihood) -> bool:
@@ -142,11 +136,7 @@ class Experiment:
     def _tail_at_two_points(self, rest: Outcome) -> list[tuple[Real, Real, Any]] | None:
         """The probability of a tail's first outcome, and the rate, at two points: the greater rate first."""
         cases, outer = self.cases, self.cases.outer
-        if (
-            not rest.laws
-            or len({law.shape for law in rest.laws}) > 1
-            or cases.varying(rest.laws[0].shape or 0)
-        ):
+        if not rest.laws or len({law.shape for law in rest.laws}) > 1 or cases.varying(rest.laws[0].shape or 0):
             return None
         (tail,) = placeholders(rest.value)
         found = []
@@ -192,9 +182,7 @@ def observe_on(
         if not starts or (depth and starts == {depth}):
             cases = Cases(space, [case for case, *_ in found])
             columns = zip(*(listings for *_, listings in found), strict=True)
-            return [_assemble(cases, *pair) for pair in zip(views, columns, strict=True)], [
-                x for _, x, _ in found
-            ]
+            return [_assemble(cases, *pair) for pair in zip(views, columns, strict=True)], [x for _, x, _ in found]
         # All tails start together, far enough out to have passed what a finite experiment can match.
         finite = (len(listing.weights) for listing in listings if not listing.starts)
         depth = max(starts) + 3 + min(max(finite, default=0), 200)
@@ -226,16 +214,12 @@ def _listing(outer: Cell, case: Scope, view: View, depth: int) -> _Listed:
         if drawn.cell is case.cell or not is_pattern(seen):
             return Listing([seen], [1], depth)
         laws.setdefault(seen, set()).update(getattr(part, "law", None) for part in placeholders(seen[0]))
-        starts.setdefault(seen, set()).update(
-            part.start for part in placeholders(seen) if type(part) is Beyond
-        )
+        starts.setdefault(seen, set()).update(part.start for part in placeholders(seen) if type(part) is Beyond)
         return Listing([seen], [1], depth)
 
     randoms = view.variable.randoms.union(*(statistic.randoms for statistic in view.statistics))
     weights = expect(view.on(case), randoms, see).merged()
-    return _Listed(
-        weights, set().union(*(starts[seen] or {depth} for seen in starts if seen in weights)), laws
-    )
+    return _Listed(weights, set().union(*(starts[seen] or {depth} for seen in starts if seen in weights)), laws)
 
 
 def _assemble(cases: Cases, view: View, listings: Sequence[_Listed]) -> Experiment:
@@ -248,9 +232,7 @@ def _assemble(cases: Cases, view: View, listings: Sequence[_Listed]) -> Experime
             continue
         if is_pattern(seen):
             laws = [listing.laws.get(seen, set()) for listing in listings]
-            if [type(part) for part in placeholders(seen[0])] == [Beyond] and all(
-                len(own) == 1 for own in laws
-            ):
+            if [type(part) for part in placeholders(seen[0])] == [Beyond] and all(len(own) == 1 for own in laws):
                 outcome.laws = tuple(own.pop() for own in laws)
             rests.append(outcome)
         elif (number := values.add(cases.outer, seen if lumps else seen[0])) == len(outcomes):
@@ -274,19 +256,13 @@ def _require_function(cases: Cases, view: View, one: Outcome, other: Outcome) ->
 def _with_rests(cases: Cases, view: View, outcomes: list[Outcome], rests: list[Outcome]) -> Experiment:
     """An outcome stays listed only if no rest may add to its probability."""
     if not all(_is_made_from(statistic, view.variable) for statistic in view.statistics):
-        raise Undecided(
-            f"on infinitely many outcomes, a statistic must be written in terms of {view.variable}"
-        )
-    listed = []
+        raise Undecided(f"on infinitely many outcomes, a statistic must be written in terms of {view.variable}")
+    listed: list[Outcome] = []
     for outcome in outcomes:
-        shared = any(
-            may_coincide(cases.outer, rest.value, outcome.value) for rest in rests if is_pattern(rest.value)
-        )
+        shared = any(may_coincide(cases.outer, rest.value, outcome.value) for rest in rests if is_pattern(rest.value))
         (rests if shared else listed).append(outcome)
     for rest in rests:
-        overlaps = any(
-            other is not rest and may_coincide(cases.outer, rest.value, other.value) for other in rests
-        )
+        overlaps = any(other is not rest and may_coincide(cases.outer, rest.value, other.value) for other in rests)
         if overlaps:
             rest.laws, rest.overlaps = (), True
     return Experiment(cases, listed, rests)

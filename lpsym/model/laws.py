@@ -105,7 +105,7 @@ def listed(cell: Cell, outcomes: Sequence[Value], chances: Iterable[Value]) -> t
 def finite(cell: Cell, outcomes: Sequence[Value], chances: Iterable[Value], subject: str = "") -> Finite:
     law, mass = listed(cell, outcomes, chances)
     if not cell.is_zero(mass - 1):
-        close = not isinstance(mass, Symbolic) and abs(mass - 1) * 50 < 1
+        close = not isinstance(mass, Symbolic) and 49 < 50 * mass < 51
         advice = ": if they are rounded, give exact fractions, or one as 1 minus the others" * close
         raise Undefined(f"{subject or 'the probabilities sum'} to {written(mass)}, not 1{advice}")
     return law
@@ -139,9 +139,7 @@ class Mixture(Law):
 
     def expect(self, cell: Cell, integrand: Integrand) -> Any:
         def within(outer: Cell, number: int) -> Any:
-            return self.components(outer, number).expect(
-                outer, lambda inner, x: integrand(inner, (number, x))
-            )
+            return self.components(outer, number).expect(outer, lambda inner, x: integrand(inner, (number, x)))
 
         return self.coin.expect(cell, within)
 

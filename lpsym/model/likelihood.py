@@ -129,9 +129,7 @@ class Cases:
         key = (id(values), weight.bases)
         if key not in self._bases:
             self._bases[key] = tuple(cell.substitute(base, values) for base in weight.bases)
-        return expanded(
-            Factored(cell.substitute(weight.coefficient, values), self._bases[key], weight.powers)
-        )
+        return expanded(Factored(cell.substitute(weight.coefficient, values), self._bases[key], weight.powers))
 
     def place(self, point: Point) -> dict[str, Value]:
         """The values of the parameters at a point."""
@@ -150,9 +148,7 @@ class Cases:
             # Likelihoods that differ in direction at some points are not proportional. The rest are compared.
             rivals = leaders.setdefault(direction, [])
             settled = self.are_points and direction is not None
-            number = next(
-                (n for n, rival in rivals if settled or self.ratio(likelihood, rival) is not None), count
-            )
+            number = next((n for n, rival in rivals if settled or self.ratio(likelihood, rival) is not None), count)
             if number == count:
                 rivals.append((count, likelihood))
                 count += 1
@@ -161,9 +157,7 @@ class Cases:
 
     def contrast(self, left: Likelihood, right: Likelihood) -> list[dict[str, Value]]:
         """For functions that are not proportional: two parameter values that show it, if they are easily found."""
-        values = [
-            (self.at(left[point[0]], point), self.at(right[point[0]], point), point) for point in self.points
-        ]
+        values = [(self.at(left[point[0]], point), self.at(right[point[0]], point), point) for point in self.points]
         first = next((found for found in values if found[0] != 0 or found[1] != 0), values[0])
         second = next((found for found in values if found[0] * first[1] != found[1] * first[0]), None)
         return [self.place(found[2]) for found in (first, second) if found]
@@ -175,14 +169,10 @@ class Cases:
             values = [expanded(function[case]) for function in functions]
             for n in range(len(values)):
                 below = parts(values[n])[1]
-                values = (
-                    values if below == 1 or not self.varying(below) else [value * below for value in values]
-                )
+                values = values if below == 1 or not self.varying(below) else [value * below for value in values]
             symbols = self.varying(*values)
             if not all(isinstance(symbol, Variable) for symbol in symbols):
-                raise Undecided(
-                    "linear relations among irrational functions of the parameters are out of reach"
-                )
+                raise Undecided("linear relations among irrational functions of the parameters are out of reach")
             columns = [by_monomial(value, symbols) for value in values]
             monomials = sorted({monomial for column in columns for monomial in column})
             rows += [[column.get(monomial, 0) for column in columns] for monomial in monomials]

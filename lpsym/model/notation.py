@@ -81,12 +81,7 @@ def _bracketed(term: Term) -> str:
         case "interval":
             return f"{term.text[0]}{_listed(args)}{term.text[1]}"
         case "lookup" | "open":
-            return (
-                "{"
-                + ", ".join(f"{key}: {value}" for key, value in pairs(args))
-                + ", ..." * (op == "open")
-                + "}"
-            )
+            return "{" + ", ".join(f"{key}: {value}" for key, value in pairs(args)) + ", ..." * (op == "open") + "}"
         case "at":
             settings = ", ".join(f"{name} = {value}" for name, value in pairs(args[1:]))
             opened = text_of(args[0])[:-1] if args[0].op in ("P", "E", "Var", "risk") else f"({args[0]}"
@@ -141,9 +136,7 @@ def _steps(derivation: Term) -> list[str]:
         left, right = step.args
         if left is not previous:
             lines.append("and " * bool(lines) + text_of(left, SUM))
-        relation = (
-            "=" if step.op in ("==", "evidence_step") else "==" if step.op == "same_evidence" else step.op
-        )
+        relation = "=" if step.op in ("==", "evidence_step") else "==" if step.op == "same_evidence" else step.op
         lines.append(f"{relation} {text_of(right, SUM)}" + f"  by {step.text}" * bool(step.text))
         previous = right
     return lines

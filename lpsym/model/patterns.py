@@ -105,9 +105,7 @@ def may_coincide(cell: Cell, left: Value, right: Value) -> bool:
             return may_coincide(cell, right, left)
         if type(left) is tuple and type(right) is tuple:
             return len(left) == len(right) and all(map(may_coincide, [cell] * len(left), left, right))
-        return tuple not in (type(left), type(right)) and (
-            left == right or _are_equal_numbers(cell, left, right)
-        )
+        return tuple not in (type(left), type(right)) and (left == right or _are_equal_numbers(cell, left, right))
     if is_pattern(right):
         return True
     if isinstance(left, Other):

@@ -35,13 +35,7 @@ def _chain(branches: list[tuple[Term, Term]]) -> Term:
 
 
 def _joined(connective: str, conditions: list[Term]) -> Term:
-    return (
-        apply(connective, *conditions)
-        if len(conditions) > 1
-        else conditions[0]
-        if conditions
-        else apply("true")
-    )
+    return apply(connective, *conditions) if len(conditions) > 1 else conditions[0] if conditions else apply("true")
 
 
 def _region(name: Term, scope: Scope) -> Term:

@@ -61,21 +61,13 @@ def quote(value: Value) -> Term:
         case FiniteSet():
             return apply("set", *map(quote, as_sequence(value)))
         case Lookup():
-            return apply(
-                "lookup", *(quote(x) for pair in zip(value.keys, value.entries, strict=True) for x in pair)
-            )
+            return apply("lookup", *(quote(x) for pair in zip(value.keys, value.entries, strict=True) for x in pair))
     raise Undecided("this value has no expression")
 
 
 def abridged(value: Value) -> str:
     """For a message: short, and a fraction in decimals if it ends soon."""
-    if (
-        isinstance(value, fmpq)
-        and value.q > 1
-        and 10**12 % value.q == 0
-        and value.q % 10 == 0
-        and abs(value) < 1000
-    ):
+    if isinstance(value, fmpq) and value.q > 1 and 10**12 % value.q == 0 and value.q % 10 == 0 and abs(value) < 1000:
         whole, rest = divmod(int(abs(value) * 10**12), 10**12)
         return f"{'-' * (value < 0)}{whole or ''}.{rest:012d}".rstrip("0")
     if isinstance(value, Law | Sample):
@@ -106,12 +98,7 @@ def _real(value: Real, names: dict[Symbol, Term] = {}) -> Term:  # noqa: B006
     if not isinstance(value, Symbolic):
         return quote(value)
     for symbol in value.symbols:
-        if (
-            isinstance(symbol, Root)
-            and symbol not in names
-            and value != symbol.value
-            and len(value.numerator) > 2
-        ):
+        if isinstance(symbol, Root) and symbol not in names and value != symbol.value and len(value.numerator) > 2:
             # A comprehension over one value names the root, which is then written once.
             name = local("r" * (len(names) + 1))
             body = _real(value, {**names, symbol: name})

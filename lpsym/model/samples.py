@@ -20,9 +20,7 @@ class Feature(NamedTuple):
     detail: Any = None
 
     def start(self, size: int) -> Hashable:
-        return {"counts": (0,) * size, "total": 0, "tally": 0, "follows": True, "last": (), "path": ()}.get(
-            self.kind
-        )
+        return {"counts": (0,) * size, "total": 0, "tally": 0, "follows": True, "last": (), "path": ()}.get(self.kind)
 
     def advance(self, state: Any, position: int, number: int, outcome: Value) -> Hashable:
         """After a draw at this position, from 1, of the outcome with this number, from 0."""
@@ -122,9 +120,7 @@ class Sample:
     def extreme(self, choose: Any) -> Any:
         """`min` or `max`. The outcomes must be fractions."""
         if self._has_counts():
-            return choose(
-                outcome for outcome, count in zip(self.outcomes, self.counts(), strict=True) if count
-            )
+            return choose(outcome for outcome, count in zip(self.outcomes, self.counts(), strict=True) if count)
         return self.read(Feature("extreme", choose))
 
     def entry(self, position: int, *, fixed: bool) -> Value:

@@ -67,9 +67,7 @@ def conjuncts(conditions: Iterable[Term]) -> tuple[Term, ...]:
     return tuple(
         part
         for condition in conditions
-        for part in (
-            conjuncts(unwrapped(condition).args) if unwrapped(condition).op == "and" else (condition,)
-        )
+        for part in (conjuncts(unwrapped(condition).args) if unwrapped(condition).op == "and" else (condition,))
     )
 
 

@@ -26,9 +26,7 @@ class Space:
     def __init__(self, scope: Scope, unknowns: Iterable[Term], conditions: Sequence[Term]) -> None:
         self.scope, self.conditions = scope, conditions
         # Finite sets go first, so that a cut of an interval does not repeat their enumeration.
-        self.unknowns = sorted(
-            unknowns, key=lambda name: (not all(map(is_finite, name.reads)), name.rank, name.text)
-        )
+        self.unknowns = sorted(unknowns, key=lambda name: (not all(map(is_finite, name.reads)), name.rank, name.text))
 
     @staticmethod
     def of_parameters(scope: Scope, *terms: Term, given: Sequence[Term] = ()) -> Space:
@@ -146,9 +144,7 @@ def is_finite(unknown: Term) -> bool:
 def domain_of(scope: Scope, unknown: Term) -> Value:
     domain = evaluate(scope, unknown.args[0])
     if type(domain) not in (Interval, FiniteSet):
-        raise InvalidInput(
-            f"the domain of {unknown} must be an interval such as [0, 1] or a set such as {{0, 1}}"
-        )
+        raise InvalidInput(f"the domain of {unknown} must be an interval such as [0, 1] or a set such as {{0, 1}}")
     return domain
 
 
@@ -166,9 +162,7 @@ def point_in(scope: Scope, unknowns: Iterable[Term]) -> dict[Term, Value]:
 
 def _is_in_domain(scope: Scope, unknown: Term) -> bool:
     domain, value = domain_of(scope, unknown), scope[unknown]
-    return not (type(domain) is Interval and type(value) in (str, tuple)) and contains(
-        scope.cell, domain, value
-    )
+    return not (type(domain) is Interval and type(value) in (str, tuple)) and contains(scope.cell, domain, value)
 
 
 def with_settings(scope: Scope, settings: Iterable[tuple[Term, Term]]) -> Scope:
@@ -187,9 +181,7 @@ def _at(term: Term) -> Compiled:
     body, settings = term.args[0], pairs(term.args[1:])
     for name, _ in settings:
         if name not in body.reads and name in involved(body):
-            raise InvalidInput(
-                f"setting {name} here would not draw again: put ; {name} = ... in the P or E", term
-            )
+            raise InvalidInput(f"setting {name} here would not draw again: put ; {name} = ... in the P or E", term)
     run = compiled(body)
 
     def at(scope: Scope) -> Value:

@@ -47,9 +47,7 @@ class Statement:
             refuse_random(term)
         for condition in self.conditions:
             if condition.bound:
-                raise InvalidInput(
-                    "a condition cannot range over the parameters that it restricts", condition
-                )
+                raise InvalidInput("a condition cannot range over the parameters that it restricts", condition)
         if any(name.op not in UNKNOWNS for name, _ in self.settings):
             raise InvalidInput("a row can set only parameters and constants")
         if len(dict(self.settings)) < len(self.settings):

@@ -110,11 +110,7 @@ class Walk:
         return {tuple(feature.start(len(self.outcomes)) for feature in self.features): 1}
 
     def weight(self, length: int, state: tuple[Any, ...], paths: Real) -> Weight:
-        return (
-            Factored(paths, self.chances, state[0])
-            if self.has_counts
-            else Factored(paths, (self.unit,), (length,))
-        )
+        return Factored(paths, self.chances, state[0]) if self.has_counts else Factored(paths, (self.unit,), (length,))
 
     def run(self, cell: Cell) -> Finite:
         most: Any = self.law.most
@@ -137,10 +133,7 @@ class Walk:
         for state, paths in live.items():
             for number, (outcome, step) in enumerate(zip(self.outcomes, self.steps, strict=True)):
                 after = tuple(
-                    [
-                        f.advance(x, position, number, outcome)
-                        for f, x in zip(self.features, state, strict=True)
-                    ]
+                    [f.advance(x, position, number, outcome) for f, x in zip(self.features, state, strict=True)]
                 )
                 if after in reached:
                     reached[after] = reached[after] + paths * step
@@ -175,9 +168,7 @@ class Walk:
         elif summaries == [COUNTS]:
             live = {(counts, *blank[1:]): orders for counts, orders in counted(rest, self.chances)}
             for state in live if self.examples is not None else ():
-                self.examples[state] = tuple(
-                    x for x, n in zip(self.outcomes, state[0], strict=True) for _ in range(n)
-                )  # type: ignore[index]
+                self.examples[state] = tuple(x for x, n in zip(self.outcomes, state[0], strict=True) for _ in range(n))  # type: ignore[index]
         elif summaries == [TOTAL] and all(type(x) is int and abs(x) * rest < 10**6 for x in self.outcomes):
             live = {(*blank[:-1], sum_): paths for sum_, paths in self._sums(rest)}
         else:
@@ -189,9 +180,7 @@ class Walk:
     def _sums(self, size: int) -> Iterator[tuple[int, Real]]:
         """The coefficients of a power of the generating function."""
         z, least = Variable("z", 0), min(self.outcomes)
-        generating = total(
-            step * z.value ** (x - least) for x, step in zip(self.outcomes, self.steps, strict=True)
-        )
+        generating = total(step * z.value ** (x - least) for x, step in zip(self.outcomes, self.steps, strict=True))
         power = generating if not isinstance(generating, Symbolic) else _unlimited_power(generating, size)
         return ((degree + size * least, paths) for (degree,), paths in by_monomial(power, [z]).items())
 
@@ -202,11 +191,7 @@ class Walk:
         low = 0
         for length in range(1, most + 1):
             row = list(map(add, [*row, 0], [0, *row]))
-            stops = (
-                self._stops(stopping, length, low, row)
-                if length < most
-                else [(n, 1) for n in range(len(row))]
-            )
+            stops = self._stops(stopping, length, low, row) if length < most else [(n, 1) for n in range(len(row))]
             for place, stop in stops:
                 if row[place] != 0:
                     yield length, ((length - low - place, low + place),), row[place] * stop

@@ -169,9 +169,7 @@ def _check_form(term: Term) -> None:
     if word is None:
         raise InvalidInput(f"there is no word {op!r}")
     if not word.takes(len(args)):
-        raise InvalidInput(
-            f"{op} cannot take {len(args)} argument{'s' * (len(args) != 1)}: write {word.usage}"
-        )
+        raise InvalidInput(f"{op} cannot take {len(args)} argument{'s' * (len(args) != 1)}: write {word.usage}")
     term.depth = 1 + max((arg.depth for arg in args), default=0)
     limits.within(term.depth, limits.NESTING, "levels of nesting")
     for position, arg in enumerate(args):
@@ -198,9 +196,7 @@ def _check_argument(term: Term, position: int, arg: Term) -> None:
         raise InvalidInput(f"{term.op} needs a parameter or a new name where {arg} stands", arg)
     if role == "@" and is_distribution(arg):
         raise InvalidInput(f"{arg} is a distribution: declare X ~ {arg} and use X here", arg)
-    passes_evidence = term.op in ("same_evidence", "evidence_step") or (
-        term.op in ("let", "at") and not position
-    )
+    passes_evidence = term.op in ("same_evidence", "evidence_step") or (term.op in ("let", "at") and not position)
     if is_evidence(arg) and not passes_evidence:
         raise InvalidInput("evidence has no value: it is only equated, as in Ev(X, x) == Ev(Y, y)", arg)
 

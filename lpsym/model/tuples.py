@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cmp_to_key
-from typing import Any
+from typing import Any, TypeVar
 
 from flint import fmpq
 
@@ -33,7 +33,7 @@ from lpsym.model.values import (
     written,
 )
 
-Reducer = Callable[[Cell, Iterable[Value]], Value]
+F = TypeVar("F", bound=Callable[[Cell, Iterable[Value]], Value])
 
 
 @compiles("entries")
@@ -93,11 +93,7 @@ def _index(term: Term) -> Compiled:
         )
         if not 1 <= position <= length:
             raise Undefined(f"a tuple of length {length} has no entry {written(position)}: the first is x[1]")
-        return (
-            collection.entry(position, fixed=fixed)
-            if isinstance(collection, Sample)
-            else collection[position - 1]
-        )
+        return collection.entry(position, fixed=fixed) if isinstance(collection, Sample) else collection[position - 1]
 
     return blamed(term, index)
 
@@ -133,12 +129,10 @@ def _comprehension(term: Term) -> Compiled:
     return blamed(term, lambda scope: tuple(values(scope)))
 
 
-def _reduces(
-    op: str, *, in_order: bool = False, summary: Callable[[Cell, Sample], Value] | None = None
-) -> Any:
+def _reduces(op: str, *, in_order: bool = False, summary: Callable[[Cell, Sample], Value] | None = None) -> Any:
     """Register a function of a collection's entries. `summary` reads it off a sample more cheaply, or gives None."""
 
-    def register(reduce: Reducer) -> Reducer:
+    def register(reduce: F) -> F:
         def compiler(term: Term) -> Compiled:
             if len(term.args) > 1:
                 parts = [compiled(arg) for arg in term.args]
@@ -195,7 +189,7 @@ def _mean(cell: Cell, values: Iterable[Value]) -> Real:
 def _product(cell: Cell, values: Iterable[Value]) -> Real:
     factors = [as_real(value) for value in values]
     within_digits(sum(bits(factor) - 1 for factor in factors if not isinstance(factor, Symbolic)))
-    return math.prod(factors)  # type: ignore[no-any-return]
+    return math.prod(factors)
 
 
 def _register_extreme(op: str, choose: Any, direction: int) -> None:
@@ -209,11 +203,7 @@ def _register_extreme(op: str, choose: Any, direction: int) -> None:
         for value in map(as_extended, values):
             if best is None:
                 best = value
-            elif (
-                type(best) is not Symbolic
-                and type(value) is not Symbolic
-                and float not in (type(best), type(value))
-            ):
+            elif type(best) is not Symbolic and type(value) is not Symbolic and float not in (type(best), type(value)):
                 best = choose(best, value)
             elif _weak_order(cell, value, best) == direction:
                 best = value
@@ -264,9 +254,7 @@ def _tuple(cell: Cell, values: Iterable[Value]) -> tuple[Value, ...]:
 @computes("count")
 def _count(cell: Cell, collection: Value, value: Value) -> Value:
     if isinstance(collection, Sample):
-        return collection.tally(
-            frozenset(n for n, x in enumerate(collection.outcomes) if equal(cell, x, value))
-        )
+        return collection.tally(frozenset(n for n, x in enumerate(collection.outcomes) if equal(cell, x, value)))
     return sum(equal(cell, entry, value) for entry in as_sequence(collection))
 
 

@@ -176,9 +176,7 @@ def as_sequence(value: Value) -> Sequence[Value]:
         return value
     if type(value) is FiniteSet:
         members = value.members
-        limits.within(
-            members.stop - members.start if type(members) is range else 0, limits.OUTCOMES, "members"
-        )
+        limits.within(members.stop - members.start if type(members) is range else 0, limits.OUTCOMES, "members")
         return members
     if isinstance(value, Sample):
         return value.path()

@@ -215,9 +215,7 @@ _notion(
     "@Y y @X @L",
     "The pairs (X, L) that give Y = y form a product set, and L is ancillary and independent of X.",
 )
-_notion(
-    "likelihood_consistent", "@d1 @X @d2 @Y", "d1 and d2 agree wherever the two likelihoods are proportional."
-)
+_notion("likelihood_consistent", "@d1 @X @d2 @Y", "d1 and d2 agree wherever the two likelihoods are proportional.")
 _notion("dominates", "@d1 @d2 &loss", "The risk of d1 is nowhere above that of d2, and somewhere below.")
 _notion("admissible", "@d @X &loss actions", "No rule on X dominates d.")
 _notion("minimax", "@d @X &loss actions", "No rule on X has a smaller greatest risk than d.")
@@ -233,9 +231,7 @@ _notion("more_informative", "@X @Y", "Y is a garbling of X, in Blackwell's sense
 _construction("minimal_statistic", "@X", "A minimal sufficient statistic: the number of X's class.", of=0)
 _construction("maximal_ancillaries", "@X", "The tuple of all maximal ancillaries, as partitions.")
 _construction("rao_blackwell", "@d @T", "The statistic E(d given T).", of=1)
-_construction(
-    "unbiased_estimator", "Q @X", "A statistic with expectation Q: the UMVUE where there is one.", of=1
-)
+_construction("unbiased_estimator", "Q @X", "A statistic with expectation Q: the UMVUE where there is one.", of=1)
 _construction("bayes_rule", "@X &loss prior actions", "A rule of least average risk under the prior.", of=0)
 _construction("minimax_risk", "@X &loss actions", "The least, over all rules, of the greatest risk.")
 _construction(

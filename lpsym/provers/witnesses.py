@@ -16,9 +16,7 @@ from lpsym.model.space import Space, domain_of
 from lpsym.model.terms import Term
 from lpsym.model.values import Interval, as_sequence
 
-_SHARES = [
-    fmpq(*pair) for pair in ((1, 2), (1, 4), (3, 4), (1, 10), (9, 10), (1, 100), (99, 100), (2, 5), (3, 5))
-]
+_SHARES = [fmpq(*pair) for pair in ((1, 2), (1, 4), (3, 4), (1, 10), (9, 10), (1, 100), (99, 100), (2, 5), (3, 5))]
 _MOST_GUESSES = 100
 
 
