@@ -1,6 +1,6 @@
 """Importing this registers the meaning of every word."""
 
-from lpsym.checker import ancillarity, sufficiency
+from lpsym.checker import ancillarity, censoring, evidence, sufficiency
 from lpsym.model import meaning
 
-__all__ = ["ancillarity", "meaning", "sufficiency"]
+__all__ = ["ancillarity", "censoring", "evidence", "meaning", "sufficiency"]

@@ -164,7 +164,7 @@ def _connective(term: Term) -> Compiled:
 
     def connect(scope: Scope) -> bool:
         for part in parts:
-            if part(scope) is decisive:
+            if part(scope) == decisive:
                 return decisive
         return not decisive
 

@@ -255,7 +255,7 @@ def _require_function(cases: Cases, view: View, one: Outcome, other: Outcome) ->
 
 def _with_rests(cases: Cases, view: View, outcomes: list[Outcome], rests: list[Outcome]) -> Experiment:
     """An outcome stays listed only if no rest may add to its probability."""
-    if not all(_is_made_from(statistic, view.variable) for statistic in view.statistics):
+    if not all(is_made_from(statistic, view.variable) for statistic in view.statistics):
         raise Undecided(f"on infinitely many outcomes, a statistic must be written in terms of {view.variable}")
     listed: list[Outcome] = []
     for outcome in outcomes:
@@ -268,10 +268,10 @@ def _with_rests(cases: Cases, view: View, outcomes: list[Outcome], rests: list[O
     return Experiment(cases, listed, rests)
 
 
-def _is_made_from(statistic: Term, variable: Term) -> bool:
+def is_made_from(statistic: Term, variable: Term) -> bool:
     statistic, whole = unwrapped(statistic), unwrapped(variable)
     if not statistic.randoms or statistic is whole:
         return True
-    if whole.op == "entries" and any(_is_made_from(statistic, part) for part in whole.args):
+    if whole.op == "entries" and any(is_made_from(statistic, part) for part in whole.args):
         return True
-    return statistic.op != "random" and all(_is_made_from(arg, whole) for arg in statistic.args)
+    return statistic.op != "random" and all(is_made_from(arg, whole) for arg in statistic.args)

@@ -230,6 +230,12 @@ _notion("more_informative", "@X @Y", "Y is a garbling of X, in Blackwell's sense
 
 _construction("minimal_statistic", "@X", "A minimal sufficient statistic: the number of X's class.", of=0)
 _construction("maximal_ancillaries", "@X", "The tuple of all maximal ancillaries, as partitions.")
+_construction(
+    "censoring_counterexample",
+    "@Y y @X @L",
+    "(a, b, l, m) such that (a, l) and (b, m) give Y = y but (a, m) does not. With X on a and b alone, "
+    "the likelihood of y is then not the same under L = l as under L = m.",
+)
 _construction("rao_blackwell", "@d @T", "The statistic E(d given T).", of=1)
 _construction("unbiased_estimator", "Q @X", "A statistic with expectation Q: the UMVUE where there is one.", of=1)
 _construction("bayes_rule", "@X &loss prior actions", "A rule of least average risk under the prior.", of=0)

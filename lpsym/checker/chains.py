@@ -1,0 +1,79 @@
+"""Chains of evidence. A hint names the experiments between the two sides, and the checker builds each.
+
+An experiment in a hint is "left", "right", or one of these, with f its observation's probability:
+
+    ["mixture", j]       left and right half and half, observed in component j
+    ["reduced", A]       A with its proportional outcomes merged
+    ["coin", A, r]       two outcomes, of which the one with probability r*f is observed
+    ["bridge", A, B, s]  A times a and B times b with their observations as one, where a + b = s, and a remainder
+
+Each recipe gives a distribution. That it links the two sides is not believed: each step is checked.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from flint import fmpq
+
+from lpsym.algebra.errors import Rejected, require
+from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, over
+from lpsym.checker.hints import read_real
+from lpsym.checker.observations import Observation, Pair, Part
+from lpsym.model.likelihood import Cases, scaled
+
+
+def built(pair: Pair, recipe: Any) -> Observation:
+    cases = pair.cases
+    match recipe:
+        case "left" | "right":
+            return pair.left if recipe == "left" else pair.right
+        case ["mixture", 1 | 2 as observed]:
+            halves = [[part.times(fmpq(1, 2), j) for part in own] for j, own in ((1, pair.left), (2, pair.right))]
+            return halves[observed == 2] + halves[observed != 2]
+        case ["reduced", inner]:
+            return reduced(cases, built(pair, inner))
+        case ["coin", inner, scale]:
+            return _coin(cases, built(pair, inner)[0], read_real(cases.outer, scale))
+        case ["bridge", first, second, share]:
+            return _bridge(cases, built(pair, first), built(pair, second), read_real(cases.outer, share))
+    raise Rejected("a chain names an experiment that the checker cannot build")
+
+
+def reduced(cases: Cases, parts: Observation) -> Observation:
+    outcomes = [part for part in parts if not part.is_block]
+    classes: dict[int, list[Part]] = {}
+    for part, number in zip(outcomes, cases.classes([part.likelihood for part in outcomes]), strict=True):
+        classes.setdefault(number, []).append(part)
+    merged = (
+        Part(tuple(part.name for part in own), cases.total(part.likelihood for part in own)) if own[1:] else own[0]
+        for own in classes.values()
+    )
+    return [*merged, *(part for part in parts if part.is_block)]
+
+
+def _coin(cases: Cases, observed: Part, scale: Real) -> Observation:
+    most = over(1, cases.constant(observed.likelihood) or 1)
+    _require_share(cases, scale, most)
+    return _completed(cases, [Part("heads", scaled(scale, observed.likelihood))], "tails")
+
+
+def _require_share(cases: Cases, share: Real, most: Real) -> None:
+    """This keeps the outcome that completes an experiment from a negative probability."""
+    fits = cases.outer.holds(share, POSITIVE) and cases.outer.holds(most - share, NONNEGATIVE)
+    require(fits, "a share in a chain would make a probability negative")
+
+
+def _bridge(cases: Cases, first: Observation, second: Observation, share: Real) -> Observation:
+    factor = cases.ratio(first[0].likelihood, second[0].likelihood)
+    if factor is None:
+        raise Rejected("a bridge needs proportional observations")
+    _require_share(cases, share, 1)
+    a = over(share, 1 + factor)
+    others = [part.times(a, 1) for part in first[1:]] + [part.times(a * factor, 2) for part in second[1:]]
+    return _completed(cases, [Part("shared", scaled(a, first[0].likelihood)), *others], "remainder")
+
+
+def _completed(cases: Cases, parts: Observation, name: str) -> Observation:
+    rest = cases.total([cases.one, scaled(-1, cases.total(part.likelihood for part in parts))])
+    return [*parts, *[Part(name, rest)] * (not cases.vanishes(rest))]

@@ -1,0 +1,186 @@
+"""Equalities of evidence: a claim by a chain of steps, and a derivation's step by one application.
+
+A proof notes a finding of kind "chain", with these facts:
+
+    principles   those that the steps use
+    left, right  the two likelihoods, and `factor`, the first over the second
+    experiments  for each experiment along the chain, from the left side to the right: its name, and its
+                 (outcome, probability) pairs with the observed one first
+    steps        for each step, its principle
+
+A finding of kind "step" with the side condition comes before it for each step.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from lpsym.algebra.advice import Finding, Hint
+from lpsym.algebra.errors import Rejected, Undecided, require
+from lpsym.algebra.symbolic import over
+from lpsym.checker import principles
+from lpsym.checker.censoring import censoring_step
+from lpsym.checker.chains import built
+from lpsym.checker.findings import fails, holds, shown
+from lpsym.checker.hints import read_list
+from lpsym.checker.observations import Link, Observation, Pair, Side
+from lpsym.checker.principles import StepFails, not_proportional, reason
+from lpsym.checker.stopping_rule import stopping_factor, stopping_rule_step
+from lpsym.checker.sufficiency import sufficient
+from lpsym.model.evaluation import Compiled, blamed, compiles, evaluate, remembered
+from lpsym.model.experiment import is_made_from
+from lpsym.model.scope import Scope
+from lpsym.model.terms import Term, apply, parameters_among, unwrapped
+from lpsym.model.values import equal
+
+
+def _likelihood_step(pair: Pair) -> Finding:
+    left, right = principles.measured(Pair(pair.cases, pair.left[:1], pair.right[:1]))
+    return reason("the likelihoods are proportional, with factor {factor}", factor=over(left[0].size, right[0].size))
+
+
+_ON_LIKELIHOODS: dict[str, Callable[[Pair], Finding]] = {
+    "sufficiency": principles.sufficiency,
+    "likelihood": _likelihood_step,
+    **{
+        name: partial(principles.conditioning, principle=name)
+        for name in ("weak_conditionality", "conditionality", "durbin_conditionality")
+    },
+}
+_ON_DESIGNS = {"stopping_rule": stopping_rule_step, "censoring": censoring_step}
+
+
+@compiles("same_evidence", "evidence_step")
+def _evidence(term: Term) -> Compiled:
+    def decide(scope: Scope) -> bool:
+        link = Link(scope, *term.args)
+        try:
+            if link.factor is None:
+                _note_informative_rules(link)
+                raise not_proportional(link.cases, link.left, link.right)
+            return _by_chain(link) if term.op == "same_evidence" else _by_one_step(link, term.text)
+        except StepFails as failure:
+            return fails(scope, "no_chain", failure.sentence, failure.witness, **failure.facts)
+
+    return remembered(term, blamed(term, decide))
+
+
+def _note_informative_rules(link: Link) -> None:
+    for side in link.sides:
+        with suppress(Undecided):
+            cases, factor = stopping_factor(link, side)
+            if cases.constant(factor) is None:
+                sentence = "the rule of {design} is informative: it puts the factor {factor} into the likelihood"
+                link.scope.cell.advice.note("informative", sentence, design=side.variable, factor=shown(cases, factor))
+
+
+def _by_one_step(link: Link, principle: str) -> bool:
+    if principle in _ON_DESIGNS:
+        found = _ON_DESIGNS[principle](link)
+    else:
+        found = _as_written(link, principle) or _ON_LIKELIHOODS[principle](
+            link.coarse if principle == "likelihood" else link.fine
+        )
+    ends = [(str(side.variable), own) for side, own in zip(link.sides, link.coarse[1:], strict=True)]
+    return _linked(link, link.coarse, ends, [(principle, found)])
+
+
+def _by_chain(link: Link) -> bool:
+    allowed = link.scope.context.principles
+
+    def check(hint: Hint) -> bool:
+        steps = read_list(hint.get("steps"))
+        require(bool(steps) and all(isinstance(step, dict) for step in steps), "a chain needs steps")
+        require(all(step.get("by") in allowed for step in steps), "a step uses a principle that the claim does not allow")
+        require(steps[-1].get("to") == "right", "the chain does not end at the right side")
+        try:
+            if len(steps) == 1:
+                return _by_one_step(link, steps[0]["by"])
+            return _along(link, link.fine if hint.get("outcomes") == "all" else link.coarse, steps)
+        except StepFails:
+            raise Rejected("a step of the chain fails its side condition") from None
+
+    try:
+        return link.scope.cell.advice.consult(
+            "chain", link, check, f"the likelihoods are proportional, but no chain by {', '.join(allowed)} was found"
+        )
+    except Undecided:
+        if set(allowed) == {"sufficiency"}:
+            principles.require_same_reduction(link.fine)
+        raise
+
+
+def _along(link: Link, pair: Pair, steps: list[Any]) -> bool:
+    require(all(step["by"] in _ON_LIKELIHOODS for step in steps), "this principle links only the sides themselves")
+    recipes = ["left", *(step.get("to") for step in steps)]
+    stops = [built(pair, recipe) for recipe in recipes]
+    reasons = [
+        (step["by"], _ON_LIKELIHOODS[step["by"]](Pair(pair.cases, *ends)))
+        for step, ends in zip(steps, pairwise(stops), strict=True)
+    ]
+    sides = dict(zip(("left", "right"), link.sides, strict=True))
+    names = [str(sides[recipe].variable) if isinstance(recipe, str) else recipe[0] for recipe in recipes]
+    return _linked(link, pair, list(zip(names, stops, strict=True)), reasons)
+
+
+def _linked(link: Link, pair: Pair, stops: list[tuple[str, Observation]], reasons: list[tuple[str, Finding]]) -> bool:
+    link.scope.cell.advice.record += [found for _, found in reasons]
+    used = tuple(principle for principle, _ in reasons)
+    return holds(
+        link.scope,
+        "chain",
+        f"the likelihood {{left}} is {{factor}} times {{right}}, and the chain is by {', then '.join(used)}",
+        principles=tuple(dict.fromkeys(used)),
+        left=shown(link.cases, link.left),
+        right=shown(link.cases, link.right),
+        factor=link.factor,
+        experiments=lambda: [
+            (name, [(part.name, pair.cases.term(part.likelihood)) for part in parts[:40]]) for name, parts in stops
+        ],
+        steps=used,
+    )
+
+
+def _as_written(link: Link, principle: str) -> Finding | None:
+    """The steps that the terms themselves show, which need no list of outcomes however many there are."""
+    left, right = link.sides
+    if left.view.settings or right.view.settings or link.factor is None:
+        return None
+    if principle == "sufficiency" and unwrapped(left.variable) is unwrapped(right.variable):
+        return principles.merging(link.factor)
+    for whole, part, ratio in ((left, right, link.factor), (right, left, over(1, link.factor))):
+        if principle == "sufficiency" and _is_sufficient_for(link, part, whole):
+            return reason("{statistic} is sufficient for {variable}", statistic=part.variable, variable=whole.variable)
+        halves = principle == "weak_conditionality" and link.scope.cell.is_zero(2 * ratio - 1)
+        if (halves or principle == "conditionality") and _is_component(link, part, whole):
+            return reason("the mixture chooses {component} with probability {chance}", component=part.variable, chance=ratio)
+    return None
+
+
+def _is_component(link: Link, part: Side, whole: Side) -> bool:
+    variable = unwrapped(whole.variable)
+    if variable.op != "random" or variable.args[0].op != "mixture" or variable.args[0].randoms:
+        return False
+    number, outcome = whole.outcome
+    weight, component = unwrapped(variable.args[0].args[number - 1]).args
+    is_fixed = not parameters_among(weight.reads)
+    return is_fixed and unwrapped(component) is unwrapped(part.variable) and equal(link.scope.cell, outcome, part.outcome)
+
+
+def _is_sufficient_for(link: Link, statistic: Side, whole: Side) -> bool:
+    if not statistic.variable.randoms or not is_made_from(statistic.variable, whole.variable):
+        return False
+    record = link.scope.cell.advice.record
+    mark = len(record)
+    together = apply("P", apply("and", whole.event, statistic.event))
+    try:
+        is_its_value = link.space.find(lambda case: not case.cell.is_zero(evaluate(case, together))) is not None
+        return is_its_value and sufficient(link.scope, statistic.variable, whole.variable)
+    except Undecided:
+        return False
+    finally:
+        record[mark:] = [item for item in record[mark:] if not isinstance(item, Finding)]

@@ -1,0 +1,141 @@
+"""The two sides of an equality of evidence: each an experiment with one outcome marked as observed."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from lpsym.algebra.errors import Undecided, Undefined
+from lpsym.algebra.symbolic import Real
+from lpsym.model.evaluation import compiled, evaluate
+from lpsym.model.experiment import Experiment, Outcome, View, observe_on, require_statistic
+from lpsym.model.laws import expect
+from lpsym.model.likelihood import Cases, Likelihood, scaled
+from lpsym.model.patterns import Other, placeholders
+from lpsym.model.quotation import quote
+from lpsym.model.scope import Scope, Value
+from lpsym.model.space import Space
+from lpsym.model.terms import Term, apply, pairs, unwrapped
+from lpsym.model.values import concrete, equal, written
+
+ANY_OTHER = "any other"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One outcome, or a block of outcomes. Blocks of one `identity` are copies, scaled as their totals are."""
+
+    name: Value
+    likelihood: Likelihood
+    identity: Hashable = None
+    tail: tuple[Experiment, Outcome] | None = None
+    """Set if the block is known to have infinitely many outcomes."""
+
+    @property
+    def is_block(self) -> bool:
+        return self.identity is not None
+
+    def times(self, factor: Real, tag: Value) -> Part:
+        return replace(self, name=(tag, self.name), likelihood=scaled(factor, self.likelihood))
+
+    def may_hide(self, outcome: Part) -> bool:
+        """For a block: False only if none of its outcomes is proportional to this one."""
+        return outcome.is_block or self.tail is None or self.tail[0].may_hide(self.tail[1], outcome.likelihood)
+
+
+Observation = list[Part]
+"""The observed outcome, then all the others. Names aside, this is all that any principle looks at."""
+
+
+class Pair(NamedTuple):
+    cases: Cases
+    left: Observation
+    right: Observation
+
+
+class Side:
+    """Ev(X, x), with the constants that are set around it and the settings around X."""
+
+    def __init__(self, scope: Scope, term: Term) -> None:
+        self.term = term
+        settings = []
+        while (term := unwrapped(term)).op == "at":
+            settings.append(tuple(pair for pair in pairs(term.args[1:]) if pair[0].op == "constant"))
+            term = term.args[0]
+        variable, outcome = term.args
+        for part in (outcome, *(value for own in settings for _, value in own)):
+            require_statistic(part)
+        self.outcome = concrete(evaluate(View(variable, settings=tuple(settings)).on(scope), outcome))
+        while unwrapped(variable).op == "at" and not unwrapped(variable).args[0].reads:
+            settings.append(tuple(pairs(unwrapped(variable).args[1:])))
+            variable = unwrapped(variable).args[0]
+        require_statistic(variable)
+        self.variable, self.view = variable, View(variable, settings=tuple(filter(None, settings)))
+
+    @property
+    def event(self) -> Term:
+        return apply("==", self.variable, quote(self.outcome))
+
+    def chance(self, case: Scope) -> Real:
+        value = compiled(self.variable)
+        found: Real = expect(
+            self.view.on(case), self.variable.randoms, lambda drawn: int(equal(drawn.cell, value(drawn), self.outcome))
+        )
+        return found
+
+
+class Link:
+    """Two observations that are said to be the same evidence."""
+
+    def __init__(self, scope: Scope, left: Term, right: Term) -> None:
+        self.scope, self.sides = scope, (Side(scope, left), Side(scope, right))
+        self.space = Space.of_parameters(scope, *(side.variable for side in self.sides))
+        found = self.space.cases(lambda case: (case, *(side.chance(case) for side in self.sides)))
+        scopes, *likelihoods = zip(*found, strict=True)
+        self.cases = Cases(self.space, scopes)
+        self.left, self.right = likelihoods
+        for side, likelihood in zip(self.sides, likelihoods, strict=True):
+            if self.cases.vanishes(likelihood):
+                raise Undefined(f"{side.variable} cannot be {written(side.outcome)}", side.term)
+        self.factor = self.cases.ratio(self.left, self.right)
+
+    @cached_property
+    def coarse(self) -> Pair:
+        """With all unobserved outcomes in one block, which is enough for most chains and lists nothing."""
+
+        def observation(side: Side, likelihood: Likelihood) -> Observation:
+            rest = self.cases.total([self.cases.one, scaled(-1, likelihood)])
+            return [Part(side.outcome, likelihood), *[Part(ANY_OTHER, rest, side)] * (not self.cases.vanishes(rest))]
+
+        return Pair(self.cases, *map(observation, self.sides, (self.left, self.right)))
+
+    @cached_property
+    def fine(self) -> Pair:
+        """With every outcome that can be listed."""
+        # Asking whether the outcome is the observed one keeps it out of a countable tail.
+        views = [side.view._replace(statistics=(side.event,)) for side in self.sides]
+        experiments, _ = observe_on(self.space, views)
+        return Pair(experiments[0].cases, *map(_in_full, self.sides, experiments))
+
+
+def _in_full(side: Side, experiment: Experiment) -> Observation:
+    is_observed = partial(equal, experiment.cases.outer, side.outcome)
+    outcomes = sorted(experiment.outcomes, key=lambda outcome: not is_observed(outcome.value))
+    if not outcomes or not is_observed(outcomes[0].value):
+        raise Undecided(f"the outcome of {side.variable} cannot be told from those that are not listed")
+    blocks = (
+        Part(ANY_OTHER, rest.likelihood, _identity(side, rest), (experiment, rest) if rest.laws else None)
+        for rest in experiment.rests
+    )
+    return [*(Part(outcome.value, outcome.likelihood) for outcome in outcomes), *blocks]
+
+
+def _identity(side: Side, rest: Outcome) -> Hashable:
+    parts = list(placeholders(rest.value))
+    if rest.laws:
+        return getattr(parts[0], "start", None), *((type(law), law.shape, law.rate) for law in rest.laws)
+    if len(parts) == 1 and isinstance(parts[0], Other) and parts[0].origin and not rest.overlaps:
+        return parts[0].origin, side.view.settings
+    return object()

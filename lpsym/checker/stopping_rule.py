@@ -1,0 +1,118 @@
+"""The stopping rule principle: the same draws from one distribution, under rules that are uninformative there."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from lpsym.algebra.advice import Finding
+from lpsym.algebra.errors import Undecided, Undefined
+from lpsym.algebra.symbolic import Real
+from lpsym.algebra.weights import weight_total
+from lpsym.checker.findings import contrast, shown
+from lpsym.checker.observations import Link, Side
+from lpsym.checker.principles import StepFails, reason
+from lpsym.model.laws import law_of
+from lpsym.model.likelihood import Cases, Likelihood
+from lpsym.model.scope import Scope, Value
+from lpsym.model.stopping import Draws
+from lpsym.model.terms import Term, unwrapped
+from lpsym.model.values import Numbering, equal
+
+
+def _design(side: Side) -> Term:
+    variable = unwrapped(side.variable)
+    design = unwrapped(variable.args[0]) if variable.op == "random" else variable
+    if design.op not in ("iid", "sequential") or design.randoms:
+        raise Undecided(f"the stopping rule principle needs {side.variable} to be declared by iid or sequential")
+    return design
+
+
+def _along_path(side: Side, case: Scope) -> tuple[Draws, list[Real]]:
+    """The design, and its probability of stopping after each of the observed draws."""
+    law: Any = law_of(side.view.on(case), _design(side))
+    stopping, path = law.stopping(case.cell), side.outcome
+    stops: list[Real] = []
+    try:
+        for length in range(1, len(path) + 1):
+            stops.append(1 if length == law.most else stopping(path[:length]))
+    except Undefined:
+        # That is no error where the path cannot occur.
+        raise Undecided(f"the rule of {side.variable} is not defined along the path at every parameter value") from None
+    return law, stops
+
+
+def stopping_factor(link: Link, side: Side) -> tuple[Cases, Likelihood]:
+    """What the rule contributes to the likelihood."""
+
+    def factor(case: Scope) -> tuple[Scope, Real]:
+        *before, found = _along_path(side, case)[1] or [1]
+        for stop in before:
+            found = found * (1 - stop)
+        return case, found
+
+    scopes, factors = zip(*link.space.cases(factor), strict=True)
+    return Cases(link.space, scopes), factors
+
+
+def stopping_rule_step(link: Link) -> Finding:
+    found = link.space.cases(lambda case: (case, *(_along_path(side, case) for side in link.sides)))
+    cases = Cases(link.space, [case for case, *_ in found])
+    for number, side in enumerate(link.sides, 1):
+        for length, stop in enumerate(zip(*(row[number][1] for row in found), strict=True), 1):
+            if cases.constant(stop) is None:
+                raise StepFails(
+                    "the rule of {design} is informative: after {draws} it stops with probability {chance}",
+                    {"draws": side.outcome[:length], **contrast(cases, stop, cases.one)},
+                    design=side.variable,
+                    chance=shown(cases, stop),
+                )
+    left, right = link.sides
+    same_source = _design(left).args[0] is _design(right).args[0] and left.view.settings == right.view.settings
+    if not (same_source and equal(cases.outer, left.outcome, right.outcome)):
+        _require_same_draws(cases, link, [[row[number][0] for row in found] for number in (1, 2)])
+    return reason(
+        "both rules are free of parameters along the draws {draws}, and their factors have the ratio {factor}",
+        draws=left.outcome,
+        factor=link.factor,
+    )
+
+
+def _require_same_draws(cases: Cases, link: Link, laws: list[list[Draws]]) -> None:
+    """Up to a relabelling of the outcomes of one draw."""
+    known: list[Likelihood] = []
+
+    def number_of(likelihood: Likelihood) -> int:
+        found = next((n for n, other in enumerate(known) if cases.equal(likelihood, other)), len(known))
+        known[found : found + 1] = [likelihood]
+        return found
+
+    sources, paths = [], []
+    for side, own in zip(link.sides, laws, strict=True):
+        outcomes = Numbering()
+        table = _table(cases, own, outcomes)
+        sources.append(Counter(map(number_of, table.values())))
+        drawn = [outcomes.find(cases.outer, draw) for draw in side.outcome]
+        paths.append([(drawn.index(draw), number_of(table[draw])) for draw in drawn])
+    if sources[0] != sources[1]:
+        raise StepFails("the draws come from different distributions")
+    if paths[0] != paths[1]:
+        if Counter(chance for _, chance in paths[0]) == Counter(chance for _, chance in paths[1]):
+            raise Undecided("the draws differ only in order, which is a matter for sufficiency")
+        raise StepFails("the draws differ", {"draws": link.sides[0].outcome, "other draws": link.sides[1].outcome})
+
+
+def _table(cases: Cases, laws: list[Draws], outcomes: Numbering) -> dict[Value, Likelihood]:
+    """The likelihood of each possible outcome of one draw, by its number."""
+    rows: dict[Value, list[list[Any]]] = {}
+    for case, law in enumerate(laws):
+        if law.single is None or any(cases.varying(x) for x in _numbers_in(tuple(law.single.outcomes))):
+            raise Undecided("the two distributions of the draws cannot be compared: give both rules the same one")
+        for outcome, weight in zip(law.single.outcomes, law.single.weights, strict=True):
+            rows.setdefault(outcomes.add(cases.outer, outcome), [[] for _ in laws])[case].append(weight)
+    table = {number: tuple(map(weight_total, row)) for number, row in rows.items()}
+    return {number: likelihood for number, likelihood in table.items() if not cases.vanishes(likelihood)}
+
+
+def _numbers_in(value: Value) -> list[Value]:
+    return [x for entry in value for x in _numbers_in(entry)] if type(value) is tuple else [value]
