@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from lpsym.algebra import atoms, limits
+from lpsym.algebra import atoms, series
 from lpsym.algebra.cells import Cell, Fibre
 from lpsym.algebra.errors import InvalidInput, Undefined
 from lpsym.algebra.rationals import digits_and_unit, within_digits
@@ -22,6 +22,7 @@ from lpsym.algebra.symbolic import (
     Real,
     Symbolic,
 )
+from lpsym.model import counts
 from lpsym.model.evaluation import (
     Compiled,
     blamed,
@@ -34,7 +35,7 @@ from lpsym.model.evaluation import (
 )
 from lpsym.model.scope import Scope, Value
 from lpsym.model.terms import Term
-from lpsym.model.values import Law, as_integer, as_number, as_real, contains, equal, signed
+from lpsym.model.values import as_integer, as_number, as_real, contains, equal, signed
 
 ORDERS: dict[str, tuple[Callable[[Any, Any], bool], int]] = {
     "<": (operator.lt, NEGATIVE),
@@ -106,7 +107,7 @@ def _power(term: Term) -> Compiled:
             return base**exponent
         if type(base) is Span or type(exponent) is Span:
             return span_power(base, exponent)
-        return atoms.power(scope.cell, base, exponent)
+        return counts.power(scope.cell, base, exponent)
 
     return blamed(term, power)
 
@@ -189,13 +190,13 @@ def _absolute(cell: Cell, x: Value) -> Any:
 
 
 @computes("floor")
-def _floor(cell: Cell, x: Value) -> int:
-    return cell.floor(as_real(x))
+def _floor(cell: Cell, x: Value) -> Real:
+    return counts.floor(cell, as_real(x))
 
 
 @computes("ceil")
-def _ceiling(cell: Cell, x: Value) -> int:
-    return -cell.floor(-as_real(x))
+def _ceiling(cell: Cell, x: Value) -> Real:
+    return -counts.floor(cell, -as_real(x))
 
 
 @computes("mod")
@@ -215,22 +216,13 @@ def factorial(cell: Cell, n: Value) -> int:
 @computes("choose")
 def choose(cell: Cell, n: Value, k: Value) -> Real:
     taken = as_integer(cell, k)
-    if _is_unbounded_count(n) and cell.holds(n, NONNEGATIVE):
-        limits.within(taken, limits.DEGREE, "as a degree")
-        return math.prod((fmpq(1, j + 1) * (n - j) for j in range(taken)), start=int(taken >= 0))
+    if counts.is_unbounded_count(n) and cell.holds(n, NONNEGATIVE):
+        return series.choose(n, taken)
     size = as_integer(cell, n)
     if not 0 <= taken <= size:
         return 0
     within_digits(min(size, min(taken, size - taken) * size.bit_length()))
     return math.comb(size, taken)
-
-
-def _is_unbounded_count(value: Value) -> bool:
-    """Whether it is a polynomial with whole coefficients in the outcome of a countable distribution."""
-    if type(value) is not Symbolic or value.denominator is not None:
-        return False
-    counts = all(isinstance(getattr(symbol, "name", None), Law) for symbol in value.symbols)
-    return counts and all(entry.q == 1 for entry in value.numerator.coeffs())
 
 
 def _register_irrational(word: str) -> None:

@@ -1,75 +1,198 @@
-"""Distributions on 0, 1, 2, ...: a head of listed outcomes, and a tail with a symbol for its outcome."""
+"""Distributions on 0, 1, 2, ...: a head of listed outcomes, and a tail with a symbol for its outcome.
+
+On the tail the integrand is one formula for all real k, and so for the whole ones. That formula is summed.
+"""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
-from lpsym.algebra import atoms, limits
-from lpsym.algebra.cells import Cell, Fibre, Split
-from lpsym.algebra.errors import Undecided, Undefined
-from lpsym.algebra.symbolic import Real, over, variables_of
-from lpsym.algebra.weights import Factored, Weight, factors_of, weighted_sum
+from flint import fmpq
+
+from lpsym.algebra import atoms, limits, series
+from lpsym.algebra.cells import Cell, Extended, Fibre, Split
+from lpsym.algebra.errors import Undefined
+from lpsym.algebra.partial_fractions import NoClosedForm, polynomial_of
+from lpsym.algebra.signs import known_signs
+from lpsym.algebra.symbolic import NEGATIVE, Real, Symbolic, Variable, integer_power, total, variables_of
+from lpsym.algebra.weights import Factored, Weight, expanded, factors_of, weighted_sum
+from lpsym.model import counts
 from lpsym.model.laws import Finite, Listing, mix
+from lpsym.model.patterns import is_pattern
 from lpsym.model.values import Integrand, Law
+
+_MOST_CUTS = 24
+_LONGEST_PERIOD = 120
+
+
+class _Moving(NoClosedForm):
+    """The integrand changes its formula at a place that moves with an earlier count."""
+
+    def __init__(self) -> None:
+        super().__init__("a comparison of these two counts has no closed form that is within reach")
+
+
+def _unsettled() -> NoClosedForm:
+    return NoClosedForm("an event on a countable variable does not settle down from any outcome on")
 
 
 class Countable(Law):
-    """The probability of k is first * rate^k * growth(0) * ... * growth(k - 1)."""
+    """The probability of k is first * rate^k times the k-th coefficient of the series of this shape."""
 
     first: Real
     rate: Real
     shape: Real | None
 
-    def growth(self, k: Real) -> Real:
-        raise NotImplementedError
-
     def head(self, size: int) -> Finite:
-        weights: list[Weight] = []
-        coefficient: Real = 1
-        bases = (self.first, self.rate)
-        for k in range(size):
-            weights.append(Factored(coefficient, bases, (1, k)))
-            coefficient = coefficient * self.growth(k)
-        return Finite(range(size), weights)
+        bases, found = (self.first, self.rate), islice(series.series_coefficients(self.shape), size)
+        return Finite(range(size), [Factored(coefficient, bases, (1, k)) for k, coefficient in enumerate(found)])
 
     def expect(self, cell: Cell, integrand: Integrand) -> Any:
-        if self.rate == 0:
-            return integrand(cell, 0)
-        tail, value = self._tail(cell, integrand)
-        head = self.head(tail.fibre.low)  # type: ignore[arg-type]
-        values = head.values(cell, integrand)
-        numbers = [x for weight in value.weights for x in factors_of(weight)] if type(value) is Listing else [value]
-        if any(tail.variable in variables_of(number) for number in numbers):
-            raise Undecided("this infinite sum is out of reach")
-        rest = 1 - weighted_sum(head.weights, [1] * len(values))
-        return mix([*head.weights, rest], [*values, value])
+        period = 1
+        while self.rate != 0:
+            try:
+                return self._by_residues(cell, integrand, period) if period > 1 else self._at_once(cell, integrand)
+            except counts.Periodic as periodic:
+                period *= periodic.period
+                if periodic.variable.depth != cell.depth + 1 or period > _LONGEST_PERIOD:
+                    raise
+            except Undefined:
+                if not cell.is_zero(self.rate):
+                    raise
+                break
+        return integrand(cell, 0)
 
-    def _tail(self, cell: Cell, integrand: Integrand) -> tuple[Cell, Any]:
+    def _at_once(self, cell: Cell, integrand: Integrand) -> Any:
+        try:
+            start, k, value = self._tail(cell, integrand)
+        except _Moving:
+            return self._by_ranges(cell, integrand, 1)
+        head = self.head(start)
+        values = head.values(cell, integrand)
+        weights = value.weights if type(value) is Listing else [value]
+        if not any(k in variables_of(factor) for weight in weights for factor in factors_of(weight)):
+            rest = 1 - weighted_sum(head.weights, [1] * len(values))
+            return mix([*head.weights, rest], [*values, value])
+        tail = summed(value, lambda formula: self._sum(cell, formula, k, start))
+        return mix([*head.weights, 1], [*values, tail])
+
+    def _tail(self, cell: Cell, integrand: Integrand) -> tuple[int, Variable, Any]:
         """The integrand as one expression in k, from some k on."""
         start = 0
-        for attempt in range(24):
+        for attempt in range(_MOST_CUTS):
             tail = cell.extend(self, Fibre(start, math.inf, True))
             try:
                 value = integrand(tail, tail.variable.value)
             except Split as split:
-                cut: Any = split.pieces[-1].low
                 if split.variable is not tail.variable:
                     raise
-                if variables_of(cut):
-                    break
-                start = max(cell.floor(cut) + 1, 2 * start if attempt > 12 else start + 1)
-            except Undefined:
-                if not cell.is_zero(self.rate):
-                    raise
-                return cell.extend(self, Fibre(1, math.inf, True)), 0
+                start = max(_past(cell, split.pieces[-1].low), 2 * start if attempt > 12 else start + 1)  # type: ignore[arg-type]
             else:
                 if type(value) is not Listing or value.depth <= start:
-                    return tail, value
+                    return start, tail.variable, value
                 start = value.depth
             if start > limits.DRAWS:
                 break
-        raise Undecided("an event on a countable variable does not settle down from any outcome on")
+        raise _unsettled()
+
+    def _sum(self, cell: Cell, formula: Real, k: Variable, start: int) -> Real:
+        return self.first * series.tail_sum(cell, formula, k, start, self.rate, self.shape)
+
+    def _by_residues(self, cell: Cell, integrand: Integrand, period: int) -> Any:
+        """Each class has the outcomes period*j + residue, and its own formula in j."""
+
+        def of_class(residue: int) -> Any:
+            start, j, value = self._tail(cell, lambda inner, j: integrand(inner, period * j + residue))
+            whole = self.head(period * start)
+            head = Finite(whole.outcomes[residue::period], whole.weights[residue::period])
+            tail = summed(value, lambda formula: self._class_sum(cell, formula, j, start, period, residue))
+            return mix([*head.weights, 1], [*head.values(cell, integrand), tail])
+
+        try:
+            return mix([1] * period, [unpatterned(of_class(residue)) for residue in range(period)])
+        except _Moving:
+            return self._by_ranges(cell, integrand, period)
+
+    def _class_sum(self, cell: Cell, formula: Real, j: Variable, start: int, period: int, residue: int) -> Real:
+        if series.whole_shape(self.shape):
+            weight = self._coefficient(period * j.value + residue) * integer_power(self.rate, residue)
+            return series.tail_sum(cell, weight * formula, j, start, integer_power(self.rate, period))
+        if period > 2:
+            raise NoClosedForm
+        # Of a series and its mirror image, half the sum has the even terms and half the difference the odd.
+        onward = cell.extend(self, Fibre(2 * start + residue, math.inf, True))
+        k = onward.variable
+        formula = onward.substitute(formula, {j: (k.value - residue) * fmpq(1, 2)})
+        own, mirrored = (
+            series.tail_sum(cell, formula, k, 2 * start + residue, rate, self.shape) for rate in (self.rate, -self.rate)
+        )
+        return self.first * (own - mirrored if residue else own + mirrored) * fmpq(1, 2)
+
+    def _coefficient(self, k: Real) -> Real:
+        """The probability of k over rate^k, where that is a polynomial in k."""
+        successes = series.whole_shape(self.shape)
+        if successes is None:
+            raise _Moving
+        return self.first * series.choose(k + successes - 1, successes - 1)
+
+    def _by_ranges(self, cell: Cell, integrand: Integrand, period: int) -> Any:
+        """Between cuts that move with earlier counts, as in P(G < H)."""
+
+        def of_class(residue: int) -> Any:
+            def weighted(inner: Cell, j: Real) -> Any:
+                k = period * j + residue
+                return mix([self._coefficient(k) * atoms.power(inner, self.rate, k)], [integrand(inner, k)])
+
+            return self._range(cell, weighted, 0, math.inf, _MOST_CUTS)
+
+        if cell.is_zero(self.rate):
+            return integrand(cell, 0)
+        return mix([1] * period, [unpatterned(of_class(residue)) for residue in range(period)])
+
+    def _range(self, cell: Cell, term: Integrand, low: Real, high: Extended, cuts: int) -> Any:
+        """The sum of the terms from low to high, which are whole numbers."""
+        if (order := cell.order(low, high)) >= 0:
+            return 0 if order else term(cell, low)
+        inner = cell.extend(self, Fibre(low, high, True, not isinstance(high, float)))
+        try:
+            value = term(inner, inner.variable.value)
+        except Split as split:
+            if split.variable is not inner.variable:
+                raise
+            if not cuts:
+                raise _unsettled() from None
+            cut = counts.floor(cell, split.pieces[-1].low)  # type: ignore[arg-type]
+            ranges = ((low, cut - 1), (cut, cut), (cut + 1, high))
+            return mix([1, 1, 1], [self._range(cell, term, *ends, cuts - 1) for ends in ranges])
+        return summed(value, lambda formula: series.range_sum(cell, formula, inner.variable, low, high))
+
+
+def _past(cell: Cell, cut: Real) -> int:
+    """A whole number above a cut everywhere on the cell."""
+    if not variables_of(cut):
+        return cell.floor(cut) + 1
+    for size in range(limits.DRAWS.bit_length()):
+        if known_signs(cell, cut - 2**size) == NEGATIVE:
+            return int(2**size)
+    raise _Moving if counts.has_count(cut) else _unsettled()
+
+
+def unpatterned(value: Any) -> Any:
+    """A pattern promises the distribution's own tail, which a listing with other weights does not have."""
+    if type(value) is Listing and any(map(is_pattern, value.observations)):
+        raise NoClosedForm("the outcomes of these countable variables cannot be listed")
+    return value
+
+
+def summed(value: Any, sum_of: Callable[[Real], Real]) -> Any:
+    """The sum of a formula, or of each weight of a listing."""
+    if type(value) is not Listing:
+        return sum_of(value)
+    weights = unpatterned(value).merged()
+    return Listing(list(weights), [sum_of(expanded(weight)) for weight in weights.values()], value.depth)
 
 
 class NegativeBinomial(Countable):
@@ -77,13 +200,54 @@ class NegativeBinomial(Countable):
         self.shape, self.rate, self.first = successes, 1 - chance, first
         self.successes = successes
 
-    def growth(self, k: Real) -> Real:
-        return over(k + self.successes, k + 1)
-
 
 class Poisson(Countable):
     def __init__(self, mean: Real) -> None:
         self.shape, self.rate, self.first = None, mean, atoms.exp(-mean)
 
-    def growth(self, k: Real) -> Real:
-        return over(1, k + 1)
+
+class Thinned(Law):
+    """The binomial distribution whose number of trials is an earlier count.
+
+    The integrand must be one formula, but for some outcomes near 0 and some near the number of trials.
+    """
+
+    def __init__(self, trials: Symbolic, chance: Real) -> None:
+        self.trials, self.chance = trials, chance
+
+    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+        n, few, many = self.trials, 0, 0
+        if cell.is_zero(self.chance) or cell.is_zero(1 - self.chance):
+            return integrand(cell, 0 if cell.is_zero(self.chance) else n)
+        for _ in range(_MOST_CUTS):
+            if cell.order(few, n - many) >= 0:
+                break
+            middle = cell.extend(self, Fibre(few, n - many, True, True))
+            try:
+                value = integrand(middle, middle.variable.value)
+            except Split as split:
+                if split.variable is not middle.variable:
+                    raise
+                cut: Any = split.pieces[-1].low
+                few, many = (few, _past(cell, n - cut)) if counts.has_count(cut) else (_past(cell, cut), many)
+            else:
+                return self._with_edges(cell, integrand, value, middle.variable, few, many)
+        raise _unsettled()
+
+    def _with_edges(self, cell: Cell, integrand: Integrand, value: Any, k: Variable, few: int, many: int) -> Any:
+        n, q = self.trials, self.chance
+        edges: Sequence[tuple[Real, int]] = [*((j, j) for j in range(few)), *((n - j, j) for j in range(many))]
+        weights: list[Weight] = [
+            series.choose(n, j) * atoms.power(cell, q, x) * atoms.power(cell, 1 - q, n - x) for x, j in edges
+        ]
+
+        def middle_sum(formula: Real) -> Real:
+            whole = total(
+                difference * series.choose(n, j) * integer_power(q * x, j) * atoms.power(cell, 1 - q + q * x, n - j)
+                for factor, x in series.powers_in(formula, k)
+                for j, difference in enumerate(series.differences(polynomial_of(factor, k)))
+            )
+            return whole - weighted_sum(weights, [cell.substitute(formula, {k: x}) for x, _ in edges])
+
+        values = [integrand(cell, x) for x, _ in edges]
+        return unpatterned(mix([*weights, 1], [*values, summed(value, middle_sum)]))

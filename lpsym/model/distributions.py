@@ -10,30 +10,27 @@ from flint import fmpq
 
 from lpsym.algebra import atoms, limits
 from lpsym.algebra.cells import Cell
-from lpsym.algebra.errors import InvalidInput, Undefined
+from lpsym.algebra.errors import Undefined
 from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real
 from lpsym.algebra.weights import Factored
-from lpsym.model.countable import NegativeBinomial, Poisson
+from lpsym.model.countable import NegativeBinomial, Poisson, Thinned
+from lpsym.model.counts import is_unbounded_count
 from lpsym.model.evaluation import (
-    blamed,
     computes,
     defines,
     evaluate,
 )
 from lpsym.model.laws import Copy, Finite, Mixture, Open, finite, law_of, listed
 from lpsym.model.scope import Scope, Value
-from lpsym.model.space import domain_of
 from lpsym.model.terms import Term, unwrapped
 from lpsym.model.tuples import in_increasing_order
 from lpsym.model.values import (
     FiniteSet,
     Law,
-    Numbering,
     as_integer,
     as_real,
     as_sequence,
     concrete,
-    contains,
     written,
 )
 
@@ -87,6 +84,8 @@ class Counts(Law):
 @computes("binomial", remember=True)
 def _binomial(cell: Cell, n: Value, p: Value) -> Law:
     chance = as_probability(cell, p)
+    if is_unbounded_count(n) and cell.holds(n, NONNEGATIVE):
+        return Thinned(n, chance)
     return Counts(as_integer(cell, n, 0), (chance, 1 - chance), first_only=True)
 
 
@@ -162,28 +161,6 @@ def _open(cell: Cell, *pairs: Value) -> Law:
     if not cell.holds(1 - mass, NONNEGATIVE):
         raise Undefined(f"the listed probabilities sum to {written(mass)}, which is above 1")
     return Open(outcomes, known, 1 - mass)
-
-
-@defines("table")
-def _table(scope: Scope, parameter: Term, header: Term, *rows: Term) -> Law:
-    cell, domain = scope.cell, domain_of(scope, parameter)
-    if type(domain) is not FiniteSet:
-        raise InvalidInput(f"a table needs a parameter with finitely many values, but {parameter} has an interval")
-    outcomes = concrete(evaluate(scope, header))
-    values = Numbering()
-    for number, row in enumerate(rows):
-        value = concrete(evaluate(scope, row.args[0]))
-        if not contains(cell, domain, value):
-            raise InvalidInput(f"{parameter} = {written(value)} is outside its domain {parameter.args[0]}", row)
-        if values.add(cell, value) != number:
-            raise InvalidInput(f"there are two rows for {parameter} = {written(value)}", row)
-        if len(row.args) - 1 != len(as_sequence(outcomes)):
-            raise InvalidInput(f"the row for {parameter} = {written(value)} needs {len(outcomes)} entries", row)
-    place = values.find(cell, scope[parameter])
-    if place is None:
-        raise Undefined(f"the table has no row for {parameter} = {written(scope[parameter])}: add one")
-    row, subject = rows[place], f"the row for {parameter} = {written(scope[parameter])} sums"
-    return blamed(row, lambda _: finite(cell, outcomes, [evaluate(scope, x) for x in row.args[1:]], subject))(scope)  # type: ignore[no-any-return]
 
 
 @defines("mixture")

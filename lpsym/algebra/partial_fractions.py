@@ -1,0 +1,93 @@
+"""A function of one variable taken apart, so that it can be summed or integrated term by term."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from lpsym.algebra.cells import Cell
+from lpsym.algebra.errors import Undecided
+from lpsym.algebra.symbolic import (
+    Real,
+    Symbol,
+    Symbolic,
+    Variable,
+    by_monomial,
+    coefficients,
+    degree_in,
+    derivative,
+    factors,
+    is_polynomial_in,
+    over,
+    parts,
+    replaced,
+    symbols_of,
+    total,
+)
+
+
+class NoClosedForm(Undecided):
+    """A sum or an integral is of no kind that has a formula. It may still be enclosed."""
+
+    def __init__(self, message: str = "this sum or integral has no closed form that is within reach") -> None:
+        super().__init__(message)
+
+
+class Pole(NamedTuple):
+    """coefficient / (t - place)^order."""
+
+    place: Real
+    order: int
+    coefficient: Real
+
+
+def atoms_with(value: Real, t: Variable) -> list[Symbol]:
+    return [symbol for symbol in symbols_of([value]) if symbol is not t and t in symbol.variables]
+
+
+def by_atoms(value: Real, t: Variable) -> list[tuple[dict[Symbol, int], Real]]:
+    """The terms: each is a product of powers of atoms that have t, times a rational function of t."""
+    above, below = parts(value)
+    if atoms_with(below, t):
+        raise NoClosedForm
+    atoms = atoms_with(above, t)
+    return [
+        ({atom: power for atom, power in zip(atoms, powers, strict=True) if power}, over(rest, below))
+        for powers, rest in by_monomial(above, atoms).items()
+    ]
+
+
+def polynomial_of(value: Real, t: Variable, most: float = math.inf) -> list[Real]:
+    """The coefficients of a polynomial in t of at most this degree, from the constant term up."""
+    if not is_polynomial_in(value, t) or degree_in(value, t) > most:
+        raise NoClosedForm
+    return coefficients(value, t)
+
+
+def horner(entries: list[Real], x: Real) -> Real:
+    result: Real = 0
+    for entry in reversed(entries):
+        result = result * x + entry
+    return result
+
+
+def partial_fractions(cell: Cell, value: Real, t: Variable) -> tuple[list[Real], list[Pole]]:
+    """The polynomial part and the poles of a rational function of t, whose coefficients belong to the cell."""
+    below, poles = parts(value)[1], []
+    for factor, order in factors(below)[1] if isinstance(below, Symbolic) else ():
+        constant, *slope = polynomial_of(factor, t, 1)
+        if not slope:
+            continue
+        place = _ratio(cell, -constant, slope[0])
+        regular = value * (t.value - place) ** order
+        for lower in range(order):
+            poles.append(Pole(place, order - lower, _ratio(cell, *replaced(regular, {t: place}))))
+            regular = over(derivative(regular, t), lower + 1)
+    principal = total(over(pole.coefficient, (t.value - pole.place) ** pole.order) for pole in poles)
+    return polynomial_of(value - principal, t), [pole for pole in poles if pole.coefficient != 0]
+
+
+def _ratio(cell: Cell, dividend: Real, divisor: Real) -> Real:
+    if cell.is_zero(divisor):
+        raise NoClosedForm
+    return over(dividend, divisor)
