@@ -34,6 +34,25 @@ class Explanation:
     """Plain words, complete with their values."""
     facts: dict[str, Term] = field(default_factory=dict)
     """The objects found, by name: outcomes, a prior, a better rule, the experiments of a chain."""
+    template: str = ""
+    """The sentence with a {name} in place of each value."""
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why a step holds."""
+
+    template: str
+    """Plain words, with a {} for each term."""
+    terms: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """Steps that the checker has proved, each of which starts from where the last one ended."""
+
+    statement: Statement
+    reasons: tuple[Reason, ...]
 
 
 @dataclass

@@ -16,10 +16,10 @@ from lpsym.model.experiment import View, observe
 from lpsym.model.piecewise import piecewise
 from lpsym.model.quotation import abridged, quote
 from lpsym.model.scope import Scope, Value
-from lpsym.model.space import Space
+from lpsym.model.space import Space, with_settings
 from lpsym.model.statement import Statement, refuse_random
-from lpsym.model.terms import Term, apply, subterms, unwrapped, with_parents
-from lpsym.model.values import Lookup
+from lpsym.model.terms import Term, apply, pairs, subterms, unwrapped, with_parents
+from lpsym.model.values import Lookup, as_sequence
 from lpsym.model.vocabulary import FORMS, RELATIONS
 from lpsym.results import Explanation, Quantity, Result
 
@@ -33,7 +33,7 @@ def failure(statement: Statement, error: LpsymError) -> Result:
     cause, colon, fix = error.message.partition(": ")
     place = ", ".join(f"{name} = {abridged(x)}" for name, x in error.point.items() if f"{name} = " not in cause)
     culprit = error.term
-    named = culprit is not None and culprit.op not in ("row", "table") and abridged(culprit) not in error.message
+    named = culprit is not None and culprit.op not in ("row", "packed_row", "table") and abridged(culprit) not in error.message
     reason = cause + f" at {place}" * bool(place) + (f", in {abridged(culprit)}" if named else "") + colon + fix
     return Result(statement, "error", reason=reason, culprit=culprit)
 
@@ -44,7 +44,9 @@ def explain(result: Result, findings: list[Finding]) -> None:
     decisive = [finding for finding in findings if finding.witness][-1:] if result.verdict == "refuted" else []
     chosen = findings[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else findings[:_MOST_EXPLANATIONS]
     explanations = {finding: _explanation(finding) for finding in (*chosen, *decisive)}
-    result.explanations = tuple({found.sentence: found for found in explanations.values()}.values())
+    # A chain of evidence is read by position, so its steps stay even if they are worded alike.
+    distinct = {id(x) if x.kind in ("step", "chain") else x.sentence: x for x in explanations.values()}
+    result.explanations = tuple(distinct.values())
     for finding in decisive:
         facts = explanations[finding].facts
         result.witness |= {
@@ -64,7 +66,7 @@ def _explanation(finding: Finding) -> Explanation:
         fact = facts.get(match[1], finding.facts.get(match[1]))
         return abridged(fact) if isinstance(fact, Term) else str(quantity(fact) or "…")
 
-    return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", written, finding.sentence), facts)
+    return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", written, finding.sentence), facts, finding.sentence)
 
 
 def scope(statement: Statement, space: Space) -> str:
@@ -85,11 +87,11 @@ def left_side(proposition: Term) -> Term | None:
 
 
 def sides(result: Result, proposition: Term, point: Scope) -> None:
-    """Find the comparison that is to blame, among those that the proposition joins with `and`."""
-    proposition = unwrapped(proposition)
+    """Find the comparison that is to blame, inside `and`, `all`, `if`, functions and settings."""
     try:
-        while proposition.op == "and":
-            proposition = unwrapped(next(part for part in proposition.args if not evaluate(point, part)))
+        while (inner := _failing_part(result, unwrapped(proposition), point)) is not None:
+            proposition, point = inner
+        proposition = unwrapped(proposition)
         if proposition.op in RELATIONS:
             left, right = (quantity(evaluate(point, side)) for side in proposition.args)
             if left and right:
@@ -98,8 +100,34 @@ def sides(result: Result, proposition: Term, point: Scope) -> None:
         return
 
 
+def _failing_part(result: Result, false: Term, point: Scope) -> tuple[Term, Scope] | None:
+    args = false.args
+    match false.op:
+        case "and":
+            return next(part for part in args if not evaluate(point, part)), point
+        case "if":
+            return args[1] if evaluate(point, args[0]) else args[2], point
+        case "at":
+            return args[0], with_settings(point, pairs(args[1:]))
+        case "call":
+            *names, body = unwrapped(args[0]).args
+            inner = point.on(point.cell)
+            inner.update(zip(names, [evaluate(point, arg) for arg in args[1:]], strict=True))
+            return body, inner
+        case "all" if args[0].op == "each":
+            name, collection, condition, body = args[0].args
+            body = apply("all", body) if body.op == "each" else body
+            members = (point.bind(name, member) for member in as_sequence(evaluate(point, collection)))
+            inner = next(own for own in members if evaluate(own, condition) and not evaluate(own, body))
+            result.witness.setdefault(name.text, quote(inner[name]))
+            return body, inner
+    return None
+
+
 def value(space: Space, term: Term) -> Quantity:
     """Over all the allowed values of what the term leaves free."""
+    if not any(FORMS[part.op].statistic_of is not None and part.randoms for part in subterms(term)):
+        refuse_random(term)
     found = space.cases(lambda case: (case, _tabulated(case, term) if term.randoms else evaluate(case, term)))
     if all(own is found[0][1] for _, own in found) and (single := quantity(found[0][1])):
         return single
@@ -109,13 +137,10 @@ def value(space: Space, term: Term) -> Quantity:
 
 def _tabulated(case: Scope, statistic: Term) -> Lookup:
     """A constructed statistic, outcome by outcome."""
-    built = [term for term in subterms(statistic) if FORMS[term.op].statistic_of is not None and term.randoms]
-    if not built:
-        refuse_random(statistic)
     whole = unwrapped(statistic)
     named = [variable for variable in with_parents(statistic.randoms) if variable in statistic.randoms]
-    if whole is built[-1]:
-        variable = whole.args[FORMS[whole.op].statistic_of or 0]
+    if (position := FORMS[whole.op].statistic_of) is not None:
+        variable = whole.args[position]
     else:
         variable = named[0] if len(named) == 1 else apply("entries", *named)
     outcomes = observe(case, View(variable, (statistic,)))[0].require_finite().outcomes
