@@ -42,6 +42,7 @@ Extended: TypeAlias = Real | float
 
 MOST_SPLITS = 3000
 SAMPLES = 4
+_SHARES = [fmpq(*pair) for pair in ((1, 3), (3, 4), (1, 5), (5, 8), (2, 7), (4, 9), (9, 10), (3, 11), (6, 7), (2, 5))]
 _ABSENT: Any = object()
 
 
@@ -236,7 +237,7 @@ class Cell:
         for layer in self.layers():
             if layer.variable not in point:
                 low, high = (e if isinstance(e, float) else self.substitute(e, point) for e in layer.fibre[:2])
-                share = fmpq(1 + (7 * turn + 5 * layer.depth) ** 3 % 22, 23) if turn else None
+                share = _SHARES[(turn + 3 * layer.depth - 4) % len(_SHARES)] if turn else None
                 point[layer.variable] = between(low, high, share)
         return point
 

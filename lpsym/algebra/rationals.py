@@ -14,6 +14,11 @@ _FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
 _DECIMAL = re.compile(r"(-?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?(%?)")
 
 
+def check_numeral(text: str) -> None:
+    if len(text) > limits.DIGITS or not _FRACTION.fullmatch(text):
+        read_numeral(text)
+
+
 def read_numeral(text: str) -> Rational:
     limits.within(len(text), limits.DIGITS, "digits")
     if match := _FRACTION.fullmatch(text):

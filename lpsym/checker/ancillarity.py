@@ -9,9 +9,9 @@ from typing import Any
 from lpsym.algebra import limits
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.linear import echelon, null_space
-from lpsym.algebra.symbolic import Real, Symbolic, Variable, symbols_of
-from lpsym.algebra.weights import weight_product
-from lpsym.checker.findings import contrast, fails, holds, shown
+from lpsym.algebra.symbolic import Real, Symbolic, Variable, fraction_in, symbols_of
+from lpsym.algebra.weights import Factored, weight_product
+from lpsym.checker.findings import contrast, fails, holds, quietly, shown
 from lpsym.model.countable import Countable
 from lpsym.model.evaluation import defines
 from lpsym.model.experiment import Experiment, Outcome, View, observe
@@ -93,7 +93,31 @@ def _complete(scope: Scope, statistic: Term) -> bool:
 def estimators_of_zero(experiment: Experiment) -> list[list[Real]]:
     """A basis of the functions of the listed outcomes whose expectation is zero."""
     cases = experiment.cases
+    if any(_have_distinct_orders(cases, weights) for weights in zip(*experiment.likelihoods, strict=True)):
+        return []
     return null_space(cases.outer, cases.coordinates(experiment.likelihoods), len(experiment.outcomes))
+
+
+def _have_distinct_orders(cases: Cases, weights: Sequence[Any]) -> bool:
+    """Whether each has a different power of a factor that nothing else in them shares, as p^k*(1 - p)^(n - k) do."""
+    first = weights[0]
+    if not all(type(x) is Factored and x.bases == first.bases and type(x.coefficient) is not Symbolic for x in weights):
+        return False
+    if not all(x.coefficient for x in weights) or not all(map(cases.is_rational_in_parameters, first.bases)):
+        return False
+    for place, base in enumerate(first.bases):
+        if isinstance(base, Symbolic) and len({x.powers[place] for x in weights}) == len(weights):
+            others = first.bases[:place] + first.bases[place + 1 :]
+            if all(other != 0 and _are_coprime(base, other) for other in others):
+                return True
+    return False
+
+
+def _are_coprime(left: Real, right: Real) -> bool:
+    """False too unless both are polynomials."""
+    symbols = symbols_of((left, right))
+    (a, b), (c, d) = fraction_in(symbols, left), fraction_in(symbols, right)
+    return b is None and d is None and a.gcd(c).is_constant()
 
 
 def _is_power_series(experiment: Experiment, statistic: Term) -> bool:
@@ -168,7 +192,7 @@ def _members(event: int, outcomes: Sequence[Outcome]) -> tuple[Value, ...]:
 @defines("maximal_ancillary")
 def _maximal_ancillary(scope: Scope, statistic: Term, variable: Term) -> bool:
     (experiment,) = observe(scope, View(variable, (statistic,)))
-    if not ancillary(scope, statistic):
+    if not quietly(scope, lambda: ancillary(scope, statistic)):
         return False
     for level in experiment.require_finite().levels():
         outcomes = [experiment.outcomes[n] for n in level]

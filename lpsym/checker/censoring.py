@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lpsym.algebra.advice import Finding
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.checker.ancillarity import ancillary, independent
-from lpsym.checker.findings import fails, holds
+from lpsym.checker.findings import fails, holds, quietly
 from lpsym.checker.observations import ANY_OTHER, Link
 from lpsym.checker.principles import StepFails, reason
 from lpsym.checker.sufficiency import keeps_apart
@@ -85,7 +85,7 @@ class Preimage(NamedTuple):
         for time, section in self.sections.items():
             if len(section) < len(holder):
                 missing = next(x for x in holder if x not in section)
-                return _named((missing, next(iter(section)), holder[missing], time))  # type: ignore[no-any-return]
+                return missing, next(iter(section)), holder[missing], time
         return None
 
 
@@ -100,8 +100,8 @@ def _no_product(preimage: Preimage) -> StepFails | None:
     """With the family and the two censoring distributions of Berger and Wolpert's Theorem 6."""
     if (gap := preimage.gap()) is None:
         return None
-    a, b, first, second = gap
-    both = any(_named(time) == first and b in map(_named, own) for time, own in preimage.sections.items())
+    both = gap[1] in preimage.sections[gap[2]]
+    a, b, first, second = _named(gap)
     witness = {"pair": (a, first), "other pair": (b, second), "missing pair": (a, second)}
     return StepFails(_NO_PRODUCT.replace("{likelihood}", "1" if both else "t"), witness, a=a, b=b, l=first, m=second)
 
@@ -114,7 +114,7 @@ def _preimage(scope: Scope, report: Term, value: Term, variable: Term, time: Ter
 @defines("noninformative_censoring")
 def _noninformative_censoring(scope: Scope, report: Term, value: Term, variable: Term, time: Term) -> bool:
     preimage = _preimage(scope, report, value, variable, time)
-    if not (ancillary(scope, time) and independent(scope, variable, time)):
+    if not quietly(scope, lambda: ancillary(scope, time) and independent(scope, variable, time)):
         return False
     if failure := _no_product(preimage):
         return fails(scope, "informative_censoring", failure.sentence, failure.witness, **failure.facts)
@@ -126,12 +126,12 @@ def _noninformative_censoring(scope: Scope, report: Term, value: Term, variable:
 @defines("censoring_counterexample")
 def _counterexample(scope: Scope, report: Term, value: Term, variable: Term, time: Term) -> Value:
     preimage = _preimage(scope, report, value, variable, time)
-    if not independent(scope, variable, time):
+    if not quietly(scope, lambda: independent(scope, variable, time)):
         raise Undefined(f"{time} must be independent of {variable}")
     gap = preimage.gap()
     if gap is None:
         raise Undefined("the preimage is a product set, so the censoring distribution never matters")
-    if any(is_pattern(x) for time, own in preimage.sections.items() for x in (time, *own)) and ANY_OTHER in str(gap):
+    if is_pattern(gap):
         raise Undecided("the counterexample needs outcomes that are not listed")
     return gap
 
@@ -151,7 +151,10 @@ def censoring_step(link: Link) -> Finding:
         if not set(with_parents(variables)).isdisjoint(with_parents(own - variables)):
             raise Undecided(f"in {side.variable}, the censoring may depend on what it censors")
         pair = apply("entries", _joint(variables), _joint(own - variables))
-        views += [side.view._replace(variable=pair, statistics=(side.event,)), side.view._replace(variable=pair.args[0])]
+        views += [
+            side.view._replace(variable=pair, statistics=(side.event,)),
+            side.view._replace(variable=pair.args[0]),
+        ]
     experiments, _ = observe_on(link.space, views)
     is_one_variable = censored[0] == censored[1] and link.sides[0].view.settings == link.sides[1].view.settings
     if not (is_one_variable or _are_alike(*experiments[1::2])):

@@ -13,7 +13,7 @@ from lpsym.model.terms import DECLARATIONS, UNKNOWNS, Term
 
 FORMAT = "lpsym certificate"
 VERSION = 1
-_WITH_TEXT = ("label", "local", "interval", "evidence_step", "citation")
+_WITH_TEXT = ("label", "local", "interval", "evidence_step", "citation", "packed_row")
 _FIELDS = {"format", "version", "verdict", "model", "assume", "where", "row", "principles", "citations",
            "claim", "step", "witness", "hints"}  # fmt: skip
 

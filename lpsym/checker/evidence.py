@@ -95,7 +95,9 @@ def _by_chain(link: Link) -> bool:
     def check(hint: Hint) -> bool:
         steps = read_list(hint.get("steps"))
         require(bool(steps) and all(isinstance(step, dict) for step in steps), "a chain needs steps")
-        require(all(step.get("by") in allowed for step in steps), "a step uses a principle that the claim does not allow")
+        require(
+            all(step.get("by") in allowed for step in steps), "a step uses a principle that the claim does not allow"
+        )
         require(steps[-1].get("to") == "right", "the chain does not end at the right side")
         try:
             if len(steps) == 1:
@@ -157,7 +159,9 @@ def _as_written(link: Link, principle: str) -> Finding | None:
             return reason("{statistic} is sufficient for {variable}", statistic=part.variable, variable=whole.variable)
         halves = principle == "weak_conditionality" and link.scope.cell.is_zero(2 * ratio - 1)
         if (halves or principle == "conditionality") and _is_component(link, part, whole):
-            return reason("the mixture chooses {component} with probability {chance}", component=part.variable, chance=ratio)
+            return reason(
+                "the mixture chooses {component} with probability {chance}", component=part.variable, chance=ratio
+            )
     return None
 
 
@@ -168,7 +172,9 @@ def _is_component(link: Link, part: Side, whole: Side) -> bool:
     number, outcome = whole.outcome
     weight, component = unwrapped(variable.args[0].args[number - 1]).args
     is_fixed = not parameters_among(weight.reads)
-    return is_fixed and unwrapped(component) is unwrapped(part.variable) and equal(link.scope.cell, outcome, part.outcome)
+    return (
+        is_fixed and unwrapped(component) is unwrapped(part.variable) and equal(link.scope.cell, outcome, part.outcome)
+    )
 
 
 def _is_sufficient_for(link: Link, statistic: Side, whole: Side) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from lpsym.algebra.advice import Finding
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.model.evaluation import Compiled, blamed, compiled, compiles, remembered
 from lpsym.model.experiment import Experiment
@@ -60,6 +61,16 @@ def fails(scope: Scope, kind: str, sentence: str, witness: dict[str, Any], **fac
     """False, with the reason and the witness noted."""
     scope.cell.advice.note(kind, sentence, tuple(witness), **witness, **facts)
     return False
+
+
+def quietly(scope: Scope, check: Callable[[], bool]) -> bool:
+    """A notion that another rests on. Its findings are kept only if it fails."""
+    record = scope.cell.advice.record
+    mark = len(record)
+    passed = check()
+    if passed:
+        record[mark:] = [item for item in record[mark:] if not isinstance(item, Finding)]
+    return passed
 
 
 def shown(cases: Cases, function: Likelihood) -> Callable[[], Term]:

@@ -135,7 +135,8 @@ def _in_full(side: Side, experiment: Experiment) -> Observation:
 def _identity(side: Side, rest: Outcome) -> Hashable:
     parts = list(placeholders(rest.value))
     if rest.laws:
-        return getattr(parts[0], "start", None), *((type(law), law.shape, law.rate) for law in rest.laws)
+        laws: Hashable = tuple((type(law), law.shape, law.rate) for law in rest.laws)
+        return getattr(parts[0], "start", None), laws
     if len(parts) == 1 and isinstance(parts[0], Other) and parts[0].origin and not rest.overlaps:
         return parts[0].origin, side.view.settings
     return object()

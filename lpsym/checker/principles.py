@@ -136,7 +136,9 @@ def _require_union_of_classes(event: list[Measured], outside: list[Measured]) ->
                 "merged by the minimal sufficient statistic",
                 {"outcome": item.part.name, "other outcome": rivals[item.kind].part.name},
             )
-    if any(_may_hide(one, item) for one, other in ((event, outside), (outside, event)) if _blocks(one) for item in other):
+    if any(
+        _may_hide(one, item) for one, other in ((event, outside), (outside, event)) if _blocks(one) for item in other
+    ):
         raise unlisted()
 
 

@@ -56,7 +56,7 @@ def stopping_factor(link: Link, side: Side) -> tuple[Cases, Likelihood]:
 
 
 def stopping_rule_step(link: Link) -> Finding:
-    found = link.space.cases(lambda case: (case, *(_along_path(side, case) for side in link.sides)))
+    found: list[Any] = link.space.cases(lambda case: (case, *(_along_path(side, case) for side in link.sides)))
     cases = Cases(link.space, [case for case, *_ in found])
     for number, side in enumerate(link.sides, 1):
         for length, stop in enumerate(zip(*(row[number][1] for row in found), strict=True), 1):

@@ -33,7 +33,11 @@ def failure(statement: Statement, error: LpsymError) -> Result:
     cause, colon, fix = error.message.partition(": ")
     place = ", ".join(f"{name} = {abridged(x)}" for name, x in error.point.items() if f"{name} = " not in cause)
     culprit = error.term
-    named = culprit is not None and culprit.op not in ("row", "packed_row", "table") and abridged(culprit) not in error.message
+    named = (
+        culprit is not None
+        and culprit.op not in ("row", "packed_row", "table")
+        and abridged(culprit) not in error.message
+    )
     reason = cause + f" at {place}" * bool(place) + (f", in {abridged(culprit)}" if named else "") + colon + fix
     return Result(statement, "error", reason=reason, culprit=culprit)
 

@@ -1,6 +1,8 @@
 """The two uses of a table: a distribution with a row for each parameter value, and the rows of a claim."""
 
-from collections.abc import Hashable, Iterator
+import math
+import re
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from lpsym.algebra.rationals import read_numeral
@@ -10,9 +12,12 @@ from lpsym.language.grids import Row
 from lpsym.language.scope import Scope
 from lpsym.language.source import Misread, shortened
 from lpsym.language.tokens import canonical, is_name
+from lpsym.model.packing import WORTH_PACKING, packed_header, packed_row
 from lpsym.model.terms import UNKNOWNS, Term, apply, label, subterms, unwrapped
 from lpsym.model.vocabulary import WORDS
 
+_PLAIN = r"(?:[0-9]{1,99}+(?:/[1-9][0-9]{0,99}+|\.[0-9]{1,99}+)?+|\.[0-9]{1,99}+)"
+_PLAIN_ROW = re.compile(rf"{_PLAIN}(?:;{_PLAIN})*+")
 _LAYOUT = "the header has the parameter's name and then the outcomes, and each parameter value has a row"
 
 
@@ -24,14 +29,14 @@ def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Te
         raise Misread(_corner_complaint(header, scope), header.place())
     if len(header.cells) < 2:
         raise Misread(f"this table has no outcomes: {_LAYOUT}", header.place())
-    outcomes = [cells.value_or_label(header, position) for position in range(1, len(header.cells))]
     values = [cells.value_or_label(row, 0) for row in body]
+    if len(header.cells) > WORTH_PACKING and (table := _packed(parameter, header, body, values, places)):
+        return table
+    outcomes = [cells.value_or_label(header, position) for position in range(1, len(header.cells))]
     weights = [[cells.value(row, position) for position in range(1, len(row.cells))] for row in body]
     members = _members(parameter)
     sideways = members and members == set(map(_key, outcomes)) and not members & set(map(_key, values))
-    if sideways or (
-        all(map(_sums_to_one, zip(*weights, strict=True))) and not any(map(_sums_to_one, weights))
-    ):
+    if sideways or (all(map(_sums_to_one, zip(*weights, strict=True))) and not any(map(_sums_to_one, weights))):
         raise Misread(f"this table is transposed: {_LAYOUT}", header.place())
     if (again := _first_repeat(outcomes)) is not None:
         raise Misread(
@@ -45,11 +50,48 @@ def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Te
     return apply("table", parameter, Term("entries", outcomes), *rows)
 
 
+def _packed(
+    parameter: Term, header: Row, body: list[Row], values: list[Term], places: dict[Term, Place]
+) -> Term | None:
+    """A long table of plain probabilities for consecutive integers. Any other is read cell by cell."""
+    is_whole = all(map(re.compile("-?[0-9]{1,18}").fullmatch, header.cells[1:]))
+    outcomes = packed_header(list(map(int, header.cells[1:]))) if is_whole else None
+    if outcomes is None or _first_repeat(values) is not None:
+        return None
+    rows = []
+    for value, row in zip(values, body, strict=True):
+        shares = _over_one_denominator(row.cells[1:])
+        if shares is None or len(shares[0]) != len(header.cells) - 1 or sum(shares[0]) != shares[1]:
+            return None
+        rows.append(packed_row(value, *shares))
+        places[rows[-1]] = row.place()
+    return apply("table", parameter, outcomes, *rows)
+
+
+def _over_one_denominator(cells: Sequence[str]) -> tuple[list[int], int] | None:
+    distinct = set(cells)
+    joined = ";".join(distinct)
+    if joined.count(";") >= len(distinct) or not _PLAIN_ROW.fullmatch(joined):
+        return None
+    fractions = {cell: _as_fraction(cell) for cell in distinct}
+    denominator = math.lcm(*{below for _, below in fractions.values()})
+    if denominator.bit_length() > 1000:
+        return None
+    numerators = {cell: above * (denominator // below) for cell, (above, below) in fractions.items()}
+    return list(map(numerators.__getitem__, cells)), denominator
+
+
+def _as_fraction(cell: str) -> tuple[int, int]:
+    above, slash, below = cell.partition("/")
+    if slash:
+        return int(above), int(below)
+    whole, _, decimals = cell.partition(".")
+    return int(whole + decimals), 10 ** len(decimals)
+
+
 def _corner_complaint(header: Row, scope: Scope) -> str:
     corner = shortened(header.cells[0])
-    across = {
-        read_numeral(cell) if cell.isdecimal() and cell.isascii() else cell for cell in header.cells[1:99]
-    }
+    across = {read_numeral(cell) if cell.isdecimal() and cell.isascii() else cell for cell in header.cells[1:99]}
     for term in scope.declared.values():
         if term.op == "parameter" and across and _members(term) == across:
             return f"this table is transposed, since the values of {term} run along its header: {_LAYOUT}"
@@ -133,13 +175,7 @@ def _column_names(header: Row) -> list[str]:
 
 def _refuse_wrong_case(header: Row, names: list[str], scope: Scope, mentioned: set[str]) -> None:
     """A column N would otherwise be passed over, and leave n free."""
-    unset = {
-        name.lower(): name
-        for name, term in scope.declared.items()
-        if term.op in UNKNOWNS and name not in names
-    }
+    unset = {name.lower(): name for name, term in scope.declared.items() if term.op in UNKNOWNS and name not in names}
     for position, name in enumerate(names):
         if name.lower() in unset and name not in mentioned and name not in scope.declared:
-            raise Misread(
-                f"the column {name} is not used: did you mean {unset[name.lower()]}?", header.place(position)
-            )
+            raise Misread(f"the column {name} is not used: did you mean {unset[name.lower()]}?", header.place(position))

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple
+
+from flint import fmpq
 
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
 from lpsym.algebra.symbolic import Real, over
 from lpsym.algebra.weights import Weight
 from lpsym.model.evaluation import compiled
-from lpsym.model.laws import Listing, expect
+from lpsym.model.laws import Listing, expect, law_of
 from lpsym.model.likelihood import Cases, Likelihood
 from lpsym.model.patterns import Beyond, CannotLump, Patterns, is_pattern, may_coincide, placeholders
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space, with_settings
 from lpsym.model.terms import Term, parameters_among, subterms, unwrapped
-from lpsym.model.values import Numbering, written
+from lpsym.model.values import Numbering, concrete, written
 
 
 class View(NamedTuple):
@@ -171,6 +174,8 @@ def observe_on(
     for view in views:
         for term in (view.variable, *view.statistics):
             require_statistic(term)
+    if len(views) == 1 and (table := _from_packed_table(space, views[0], extra)):
+        return table
     depth = 0
     for _ in range(4):
         try:
@@ -187,6 +192,47 @@ def observe_on(
         finite = (len(listing.weights) for listing in listings if not listing.starts)
         depth = max(starts) + 3 + min(max(finite, default=0), 200)
     raise Undecided("the tails of the countable variables cannot be cut at one place")
+
+
+class Column(Sequence[fmpq]):
+    """A likelihood whose fractions are made only if they are read."""
+
+    __slots__ = ("denominators", "numerators")
+
+    def __init__(self, numerators: tuple[int, ...], denominators: Sequence[int]) -> None:
+        self.numerators, self.denominators = numerators, denominators
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+    def __getitem__(self, case: Any) -> Any:
+        return fmpq(self.numerators[case], self.denominators[case])
+
+
+def _from_packed_table(
+    space: Space, view: View, extra: Callable[[Scope], Any]
+) -> tuple[list[Experiment], list[Any]] | None:
+    """The columns of a long table are its likelihoods as they stand, and each statistic is read once for all rows."""
+    variable = unwrapped(view.variable)
+    table = variable.args[0] if variable.op == "random" else variable
+    if table.op != "table" or table.args[1].op != "range" or any(row.op != "packed_row" for row in table.args[2:]):
+        return None
+    if view.settings or table.randoms or any(not each.randoms <= {variable} for each in view.statistics):
+        return None
+    scopes, extras, laws = zip(*space.cases(lambda case: (case, extra(case), law_of(case, table))), strict=True)
+    cases, denominators = Cases(space, scopes), [law.denominator for law in laws]
+    drawn, statistics = space.scope.on(space.scope.cell), [compiled(each) for each in view.statistics]
+    outcomes, classes, directions = [], [], dict[tuple[int, ...], int]()
+    for value, column in zip(laws[0].outcomes, zip(*(law.numerators for law in laws), strict=True), strict=True):
+        if common := math.gcd(*column):
+            drawn[variable] = value
+            seen = tuple([concrete(statistic(drawn)) for statistic in statistics])
+            outcomes.append(Outcome(value, Column(column, denominators), seen))
+            direction = column if common == 1 else tuple([numerator // common for numerator in column])
+            classes.append(directions.setdefault(direction, len(directions)))
+    experiment = Experiment(cases, outcomes)
+    experiment.classes = classes
+    return [experiment], list(extras)
 
 
 class _Listed(NamedTuple):

@@ -26,7 +26,7 @@ from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space, substituted
 from lpsym.model.terms import Term
 
-Likelihood: TypeAlias = tuple[Weight, ...]
+Likelihood: TypeAlias = Sequence[Weight]
 """A probability, or any other function of the parameters: one formula for each case."""
 Point: TypeAlias = tuple[int, dict[Variable, Real]]
 """The number of a case, and values for its variables."""
@@ -53,7 +53,7 @@ class Cases:
         depth = self.outer.depth
         return [symbol for symbol in symbols_of(values) if any(v.depth > depth for v in symbol.variables)]
 
-    def _is_rational_in_parameters(self, value: Real) -> bool:
+    def is_rational_in_parameters(self, value: Real) -> bool:
         """With no constant and no atom, so that its normal form tells all."""
         return all(type(s) is Variable and s.depth > self.outer.depth for s in symbols_of([value]))
 
@@ -61,7 +61,7 @@ class Cases:
         if not isinstance(value, Symbolic):
             return not value
         numerator = parts(value)[0]
-        if self._is_rational_in_parameters(numerator):
+        if self.is_rational_in_parameters(numerator):
             return False
         symbols = self.varying(numerator)
         if self.all_zero(by_monomial(numerator, symbols).values()):
@@ -90,7 +90,7 @@ class Cases:
         lead = next(case for case, weight in enumerate(right) if not self._is_zero_on(case, weight))
         factor = over(*_unlike_parts(left[lead], right[lead]))
         if self.varying(factor):
-            if self._is_rational_in_parameters(factor):
+            if self.is_rational_in_parameters(factor):
                 return None
             # At some values of the constants, or through a relation of atoms, it may still be constant.
             point = next((p for p in self.points if not self.outer.is_zero(self.at(right[p[0]], p))), None)

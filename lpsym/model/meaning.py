@@ -1,5 +1,5 @@
 """Importing this registers the meaning of every word that needs no hints."""
 
-from lpsym.model import arithmetic, calculus, distributions, expectation, space, stopping, tuples
+from lpsym.model import arithmetic, calculus, distributions, expectation, space, stopping, tables, tuples
 
-__all__ = ["arithmetic", "calculus", "distributions", "expectation", "space", "stopping", "tuples"]
+__all__ = ["arithmetic", "calculus", "distributions", "expectation", "space", "stopping", "tables", "tuples"]

@@ -1,5 +1,6 @@
 """Terms written in the claims language. What `verify` prints must mean what it checked."""
 
+from lpsym.model.packing import header_cells, row_cells
 from lpsym.model.statement import Statement
 from lpsym.model.terms import DECLARATIONS, UNKNOWNS, Term, pairs, unwrapped
 from lpsym.model.vocabulary import RELATIONS
@@ -93,8 +94,8 @@ def _bracketed(term: Term) -> str:
         case "call":
             return f"{text_of(args[0], ATOM)}({_listed(args[1:])})"
         case "table":
-            header = [args[0].text, *map(cell_text, args[1].args)]
-            rows = [header, *(map(cell_text, row.args) for row in args[2:])]
+            header = [args[0].text, *map(cell_text, header_cells(term))]
+            rows = [header, *(map(cell_text, row_cells(row)) for row in args[2:])]
             return "table" + "".join("\n    " + "  ".join(row) for row in rows)
         case "derivation":
             return "\n    ".join(_steps(term))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 
 from lpsym.algebra.symbolic import Variable, as_symbol
 from lpsym.model.quotation import quote
@@ -19,6 +20,10 @@ def piecewise(unknowns: Sequence[Term], cases: Sequence[tuple[Scope, Value]]) ->
         return values[0]
     regions = [[_region(name, scope) for name in unknowns] for scope, _ in cases]
     telling = [n for n in range(len(unknowns)) if len({region[n] for region in regions}) > 1]
+    if len(telling) == 1 and all(region[telling[0]].op == "==" for region in regions):
+        table = {region[telling[0]].args[1]: value for region, value in zip(regions, values, strict=True)}
+        if len(table) == len(values):
+            return apply("index", apply("lookup", *chain(*table.items())), unknowns[telling[0]])
     groups: dict[Term, dict[Term, None]] = {}
     for value, region in zip(values, regions, strict=True):
         groups.setdefault(value, {})[_joined("and", [region[n] for n in telling])] = None

@@ -6,9 +6,11 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
+from lpsym.algebra.advice import Advice
 from lpsym.algebra.atoms import PI, Atom, sqrt
-from lpsym.algebra.cells import Cell
+from lpsym.algebra.cells import Cell, Fibre
 from lpsym.algebra.constants import with_roots_reduced
+from lpsym.algebra.crossings import Crossing
 from lpsym.algebra.errors import LpsymError, Undecided
 from lpsym.algebra.rationals import Rational, write_rational
 from lpsym.algebra.roots import Root
@@ -50,7 +52,7 @@ def quote(value: Value) -> Term:
         case Symbolic():
             return _real(_simplified(value))
         case Factored():
-            return quote(expanded(value))
+            return _of_powers(value)
         case Lump():
             return quote(value.example)
         case Interval():
@@ -77,6 +79,18 @@ def abridged(value: Value) -> str:
     except LpsymError:
         return "a value with no expression"
     return text if len(text) <= 80 else f"{text[:50]} … {text[-20:]}"
+
+
+def _of_powers(weight: Factored) -> Term:
+    """High powers are never multiplied out."""
+    varying = [(b, n) for b, n in zip(weight.bases, weight.powers, strict=True) if n and isinstance(b, Symbolic)]
+    if sum(power for _, power in varying) < 20 or len({base for base, _ in varying}) < len(varying):
+        return quote(expanded(weight))
+    plain = tuple(1 if isinstance(base, Symbolic) else base for base in weight.bases)
+    coefficient = expanded(Factored(weight.coefficient, plain, weight.powers))
+    powers = [_raised(quote(base), power) for base, power in sorted(varying, key=lambda pair: _complexity(pair[0]))]
+    terms = [quote(coefficient)] * (coefficient != 1) + powers
+    return apply("*", *terms) if terms[1:] else terms[0]
 
 
 def _simplified(value: Real) -> Real:
@@ -169,6 +183,11 @@ def _symbol(symbol: Symbol) -> Term:
         t = local("t")
         polynomial = from_dense(fmpq_poly(symbol.minimal_polynomial()), Variable(t, 0))
         return apply("root", _polynomial(polynomial, {}), t, *map(quote, symbol.first_interval))
+    if isinstance(symbol, Crossing):
+        t, ends = local("t"), symbol.first_interval
+        cell = Cell(Advice(lambda *_: ())).extend(t, Fibre(*ends))
+        function = cell.substitute(symbol.function, {symbol.variable: cell.variable.value})
+        return apply("root", quote(function), t, *map(quote, ends))
     if isinstance(symbol, Unlisted):
         raise Undecided("an unlisted outcome has no expression")
     raise Undecided("this number is known only by enclosures")

@@ -6,17 +6,19 @@ The constructor refuses a malformed term, and works out what is free in a sound 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 from weakref import WeakValueDictionary
 
 from lpsym.algebra import limits
 from lpsym.algebra.errors import InvalidInput
-from lpsym.algebra.rationals import read_numeral
+from lpsym.algebra.rationals import check_numeral
 from lpsym.model.vocabulary import FORMS, PRINCIPLES
 
 UNKNOWNS = ("parameter", "constant")
 DECLARATIONS = (*UNKNOWNS, "random", "let")
+_ARITHMETIC = frozenset({"+", "*", "/", "^", "negative", "entries"})
 _NOTHING: frozenset[Term] = frozenset()
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
@@ -170,14 +172,14 @@ def _check_form(term: Term) -> None:
         raise InvalidInput(f"there is no word {op!r}")
     if not word.takes(len(args)):
         raise InvalidInput(f"{op} cannot take {len(args)} argument{'s' * (len(args) != 1)}: write {word.usage}")
-    term.depth = 1 + max((arg.depth for arg in args), default=0)
+    term.depth = 1 + max([arg.depth for arg in args]) if args else 1
     limits.within(term.depth, limits.NESTING, "levels of nesting")
     for position, arg in enumerate(args):
-        if arg.args or word.role(position):
+        if word.has_roles or arg.op in ("let", "at", "function", "Ev"):
             _check_argument(term, position, arg)
     if op == "number":
-        read_numeral(term.text)
-    elif complaint := _complaint(term):
+        check_numeral(term.text)
+    elif op not in _ARITHMETIC and (complaint := _complaint(term)):
         raise InvalidInput(complaint)
 
 
@@ -230,8 +232,10 @@ def _complaint(term: Term) -> str | None:
         return f"the right side of ~= must be a printed number such as .05, not {args[1]}: use == or abs()"
     if op in ("diff", "table") and args[op == "diff"].op == "local":
         return f"{op} needs a declared parameter"
-    if op == "table" and any(row.op != "row" for row in args[2:]):
-        return "a table consists of rows"
+    if op == "table" and not (_is_header(args[1]) and all(row.op in ("row", "packed_row") for row in args[2:])):
+        return "a table consists of a header and rows"
+    if op == "packed_row" and not (re.fullmatch("[0-9,]+", term.text) and args[1].text.isdigit() and not args[1].args):
+        return "a packed row must be whole numbers with commas between them"
     if op == "mixture" and any(unwrapped(a).op != "entries" or len(unwrapped(a).args) != 2 for a in args):
         return "each component of a mixture is a pair: write mixture((1/2, X), (1/2, Y))"
     if op in ("same_evidence", "evidence_step") and not all(map(is_evidence, args)):
@@ -239,6 +243,13 @@ def _complaint(term: Term) -> str | None:
     if op == "evidence_step" and term.text not in PRINCIPLES:
         return f"there is no principle {term.text!r}"
     return None
+
+
+def _is_header(term: Term) -> bool:
+    is_range = term.op == "range" and all(
+        end.op == "number" and re.fullmatch("-?[0-9]+", end.text) for end in term.args
+    )
+    return term.op == "entries" or is_range
 
 
 def _find_free(term: Term) -> None:
@@ -250,22 +261,16 @@ def _find_free(term: Term) -> None:
     if not args:
         return
     word = FORMS[op]
-    term.binds = word.binds or any(arg.binds for arg in args)
-    term.bound = _NOTHING.union(*(arg.bound for arg in args))
+    term.binds = word.binds
+    for arg in args:
+        term.binds, term.bound = term.binds or arg.binds, _both(term.bound, arg.bound)
     if op == "random":
         term.randoms = frozenset({term})
         return
-    parts = [(arg, word.role(position)) for position, arg in enumerate(args)]
-    if op == "mixture":
-        parts = [part for arg in args for part in zip(unwrapped(arg).args, ("", "~"), strict=True)]
-    draws = any(role == "@" for _, role in parts)
-    for arg, role in parts:
-        if not (arg.locals or arg.randoms or arg.reads):
-            continue
-        fresh = role == "@" or (role == "&" and draws) or (role == "~" and not is_distribution(arg))
-        term.locals |= arg.locals
-        term.reads |= involved(arg) if fresh else arg.reads
-        term.randoms |= _NOTHING if fresh else arg.randoms
+    for arg, is_fresh in _parts(term):
+        term.locals = _both(term.locals, arg.locals)
+        term.reads = _both(term.reads, involved(arg) if is_fresh else arg.reads)
+        term.randoms = term.randoms if is_fresh else _both(term.randoms, arg.randoms)
     if op in UNKNOWNS:
         term.reads |= {term}
     _close_scope(term)
@@ -275,6 +280,27 @@ def _find_free(term: Term) -> None:
         parameters = frozenset(parameters_among(term.reads))
         term.bound |= parameters
         term.reads -= parameters
+
+
+def _parts(term: Term) -> list[tuple[Term, bool]]:
+    """Each argument, and whether its random variables are drawn afresh."""
+    word = FORMS[term.op]
+    if term.op == "mixture":
+        roles = [part for arg in term.args for part in zip(unwrapped(arg).args, ("", "~"), strict=True)]
+    elif word.has_roles:
+        roles = [(arg, word.role(position)) for position, arg in enumerate(term.args)]
+    else:
+        return [(arg, False) for arg in term.args]
+    draws = any(role == "@" for _, role in roles)
+    return [
+        (arg, role == "@" or (role == "&" and draws) or (role == "~" and not is_distribution(arg)))
+        for arg, role in roles
+    ]
+
+
+def _both(left: frozenset[Term], right: frozenset[Term]) -> frozenset[Term]:
+    """With no new set where one will do, since a long polynomial has many terms."""
+    return left if right <= left else right if not left else left | right
 
 
 def _close_scope(term: Term) -> None:

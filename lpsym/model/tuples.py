@@ -129,7 +129,9 @@ def _comprehension(term: Term) -> Compiled:
     return blamed(term, lambda scope: tuple(values(scope)))
 
 
-def _reduces(op: str, *, in_order: bool = False, summary: Callable[[Cell, Sample], Value] | None = None) -> Any:
+def _reduces(
+    op: str, *, in_order: bool = False, summary: Callable[[Cell, Sample], Value] | None = None
+) -> Callable[[F], F]:
     """Register a function of a collection's entries. `summary` reads it off a sample more cheaply, or gives None."""
 
     def register(reduce: F) -> F:

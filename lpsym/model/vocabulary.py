@@ -11,6 +11,7 @@ A signature lists arguments. A mark before a name gives its role:
 A trailing ? makes an argument optional, and a trailing * repeats it.
 """
 
+import sys
 from typing import NamedTuple
 
 
@@ -30,11 +31,12 @@ class Word(NamedTuple):
     """Whether it ranges over the parameters, so that only constants stay free."""
     statistic_of: int | None
     """For a construction of a statistic: the argument that the result is a function of."""
+    counts: range
+    """How many arguments it can have."""
+    has_roles: bool
 
     def takes(self, count: int) -> bool:
-        least = sum(not argument.optional for argument in self.arguments)
-        repeats = any(argument.repeated for argument in self.arguments)
-        return least <= count and (repeats or count <= len(self.arguments))
+        return count in self.counts
 
     def role(self, position: int) -> str:
         return self.arguments[min(position, len(self.arguments) - 1)].role
@@ -59,7 +61,9 @@ def _declare(
         Argument(text.strip("@~&$?*"), text[0] if text[0] in "@~&$" else "", "?" in text, "*" in text)
         for text in signature.split()
     )
-    FORMS[name] = Word(name, kind, arguments, documentation, binds, of)
+    most = sys.maxsize if "*" in signature else len(arguments) + 1
+    counts = range(sum(not argument.optional for argument in arguments), most)
+    FORMS[name] = Word(name, kind, arguments, documentation, binds, of, counts, any(a.role for a in arguments))
     if kind != "syntax":
         WORDS[name] = FORMS[name]
 
@@ -105,6 +109,7 @@ _syntax("lookup", "pairs*", "A key and its value, in turn. As a distribution: ou
 _syntax("open", "pairs*", "An open experiment: an outcome and its probability, in turn.")
 _syntax("table", "$parameter outcomes rows*", "A distribution with a row for each parameter value.")
 _syntax("row", "value probabilities*", "A row of a table.")
+_syntax("packed_row", "value denominator", "A row. The text is its numerators, with commas between them.")
 _syntax("set", "members?*", "A finite set.")
 _syntax("range", "first last", "The integers from first to last.")
 _syntax("interval", "low high", "The text is its two brackets.")

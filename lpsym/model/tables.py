@@ -1,0 +1,73 @@
+"""A distribution given as a table, with a row for each value of a parameter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from flint import fmpq
+
+from lpsym.algebra.cells import Cell
+from lpsym.algebra.errors import InvalidInput, Undefined
+from lpsym.model.evaluation import defines, evaluate
+from lpsym.model.laws import finite
+from lpsym.model.packing import numerators_of
+from lpsym.model.scope import Scope, Value
+from lpsym.model.space import domain_of
+from lpsym.model.terms import Term
+from lpsym.model.values import (
+    FiniteSet,
+    Integrand,
+    Law,
+    Numbering,
+    as_integer,
+    as_sequence,
+    concrete,
+    contains,
+    written,
+)
+
+
+class Shares(Law):
+    """Probabilities as whole numbers over their sum."""
+
+    def __init__(self, outcomes: Sequence[Value], numerators: list[int], denominator: int) -> None:
+        self.outcomes, self.numerators, self.denominator = outcomes, numerators, denominator
+
+    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+        chances = (fmpq(numerator, self.denominator) for numerator in self.numerators)
+        return cell.root.remember(self, lambda: finite(cell, self.outcomes, chances)).expect(cell, integrand)
+
+
+@defines("table")
+def _table(scope: Scope, parameter: Term, header: Term, *rows: Term) -> Law:
+    cell, domain = scope.cell, domain_of(scope, parameter)
+    if type(domain) is not FiniteSet:
+        raise InvalidInput(f"a table needs a parameter with finitely many values, but {parameter} has an interval")
+    values = Numbering()
+    for number, row in enumerate(rows):
+        value = concrete(evaluate(scope, row.args[0]))
+        if not contains(cell, domain, value):
+            raise InvalidInput(f"{parameter} = {written(value)} is outside its domain {parameter.args[0]}", row)
+        if values.add(cell, value) != number:
+            raise InvalidInput(f"there are two rows for {parameter} = {written(value)}", row)
+    place = values.find(cell, scope[parameter])
+    if place is None:
+        raise Undefined(f"the table has no row for {parameter} = {written(scope[parameter])}: add one")
+    outcomes = as_sequence(evaluate(scope, header))
+    try:
+        return _row(scope, rows[place], outcomes, f"the row for {parameter} = {written(scope[parameter])}")
+    except InvalidInput as error:
+        error.term = error.term or rows[place]
+        raise
+
+
+def _row(scope: Scope, row: Term, outcomes: Sequence[Value], name: str) -> Law:
+    chances = [evaluate(scope, x) for x in row.args[1:]] if row.op == "row" else numerators_of(row)
+    if len(chances) != len(outcomes):
+        raise InvalidInput(f"{name} needs {len(outcomes)} entries")
+    if row.op == "row":
+        return finite(scope.cell, outcomes, chances, f"{name} sums")
+    denominator = as_integer(scope.cell, evaluate(scope, row.args[1]), 1)
+    finite(scope.cell, [name], [fmpq(sum(chances), denominator)], f"{name} sums")
+    return Shares(outcomes, chances, denominator)
