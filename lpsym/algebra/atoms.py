@@ -64,7 +64,10 @@ class Atom(Symbol):
         raise NotImplementedError
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
-        return self.image(ball(self.argument, point))
+        argument = ball(self.argument, point)
+        if argument.is_finite() and argument.rad() > 1e-6:
+            return self.image(argument.lower()).union(self.image(argument.upper()))
+        return self.image(argument)
 
     def derivative(self, variable: Variable) -> Real:
         return self.slope() * derivative(self.argument, variable)

@@ -16,6 +16,7 @@ from typing import Any
 
 from flint import fmpq, fmpz_mat, fmpz_poly
 
+from lpsym.algebra.boxes import UnitBox, carried
 from lpsym.algebra.cells import Cell, Fibre
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.roots import root_bound, sign_table
@@ -28,11 +29,8 @@ from lpsym.algebra.symbolic import (
     Variable,
     by_monomial,
     degree_in,
-    over,
     parts,
-    replaced,
     symbols_of,
-    variables_of,
 )
 
 MOST_COEFFICIENTS = 200_000
@@ -70,6 +68,8 @@ class Patch:
         shape = tuple(degree_in(polynomial, variable) + 1 for variable in variables)
         if math.prod(shape) > MOST_COEFFICIENTS:
             raise Undecided("a polynomial in several variables is too large for its sign to be found")
+        if not set(symbols_of([polynomial])) <= set(variables):
+            raise Undecided("the sign of an irrational function of several variables is out of reach")
         terms: dict[tuple[int, ...], Any] = by_monomial(polynomial, variables)
         common = math.lcm(*(int(entry.denominator) for entry in terms.values()))
         entries = [(terms.get(powers, 0) * common).numerator for powers in product(*map(range, shape))]
@@ -143,52 +143,6 @@ class Patch:
         return any(self.entries)
 
 
-@dataclass(frozen=True)
-class UnitBox:
-    """A cell as the image of the unit box. Each variable stands for its own coordinate there too."""
-
-    variables: list[Variable]
-    images: dict[Variable, Real]
-    box: tuple[Fibre, ...]
-
-    @staticmethod
-    def of(cell: Cell, value: Real) -> UnitBox:
-        needed, layers = variables_of(value), list[Cell]()
-        for layer in reversed(cell.layers()):
-            if layer.variable in needed:
-                layers.insert(0, layer)
-                needed = needed | variables_of(layer.fibre.low) | variables_of(layer.fibre.high)
-        images: dict[Variable, Real] = {}
-        for layer in layers:
-            t = layer.variable.value
-            low, high = (end if isinstance(end, float) else _carried(end, images) for end in layer.fibre[:2])
-            if isinstance(low, float):
-                images[layer.variable] = (over(t, 1 - t) if isinstance(high, float) else high) - over(1 - t, t)
-            else:
-                images[layer.variable] = low + (over(t, 1 - t) if isinstance(high, float) else t * (high - low))
-        box = tuple(Fibre(0, 1, *layer.fibre[2:]) for layer in layers)
-        return UnitBox([layer.variable for layer in layers], images, box)
-
-    def patches(self, value: Real) -> tuple[Patch, Patch]:
-        """The numerator and the denominator."""
-        above, below = parts(_carried(value, self.images))
-        return Patch.of(above, self.variables, self.box), Patch.of(below, self.variables, self.box)
-
-    def point(self, coordinates: tuple[Any, ...]) -> dict[Variable, Real]:
-        """The point of the cell at these coordinates, moved a little inside from an open end."""
-        place = {}
-        for variable, side, x in zip(self.variables, self.box, coordinates, strict=True):
-            outside = (x == 0 and not side.low_closed) or (x == 1 and not side.high_closed)
-            place[variable] = x + fmpq(1 - 2 * int(x), 1 << 20) if outside else x
-        return {variable: over(*replaced(image, place)) for variable, image in self.images.items()}
-
-
-def _carried(value: Real, images: dict[Variable, Real]) -> Real:
-    if not all(isinstance(symbol, Variable) for symbol in symbols_of([value])):
-        raise Undecided("the sign of an irrational function of several variables is out of reach")
-    return over(*replaced(value, images))
-
-
 class _Fails(Exception):
     """The polynomial is not of the wanted sign, at these coordinates if they are known."""
 
@@ -196,7 +150,7 @@ class _Fails(Exception):
 def settle(cell: Cell, polynomial: Symbolic, groups: tuple[int, ...], *, thorough: bool) -> int:
     """`Cell.settle`, where no cut is needed. A point at which the sign changes goes with the failure."""
     unit = UnitBox.of(cell, polynomial)
-    above, below = unit.patches(polynomial)
+    above, below = (Patch.of(part, unit.variables, unit.box) for part in parts(carried(polynomial, unit.images)))
     budget = MOST_WORK if thorough else 20 * len(above.entries)
     flip = _direction(below)
     failure = Undecided("the sign of a polynomial in several variables could not be shown to be constant")
@@ -228,7 +182,7 @@ def _show_nonnegative(whole: Patch, strictly: bool, budget: int) -> None:
         if min(patch.entries) >= 0 and (not strictly or patch.has_no_zero()):
             continue
         for entry, coordinates in patch.corners():
-            inside = all(side[2 + (x is side.high)] for side, x in zip(patch.box, coordinates, strict=True))
+            inside = all(patch.box[axis][2 + (coordinates[axis] == patch.box[axis].high)] for axis in patch.axes)
             if entry < 0 or (strictly and entry == 0 and inside):
                 raise _Fails(coordinates)
         budget -= len(patch.entries) + 300

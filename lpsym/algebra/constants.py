@@ -8,6 +8,7 @@ from typing import Any
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
 
 from lpsym.algebra.atoms import Radical, modulo
+from lpsym.algebra.crossings import is_zero_by_law
 from lpsym.algebra.enclosed import enclosed_in
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.rationals import bits, simplest_between
@@ -81,6 +82,8 @@ def constant_sign(value: Real) -> int:
         if threshold is None and precision > _height(value) + 64:
             if (simpler := _of_the_same_sign(value)) is not None:
                 return constant_sign(simpler)
+            if is_zero_by_law(value, precision):
+                return 0
             threshold = _least_size(value) if is_algebraic(value) else 0
         if threshold and found.abs_upper() < arb(threshold):
             return 0
@@ -141,8 +144,8 @@ def _mirror(root: Root, other: Root) -> Real | None:
         if (carried % fmpq_poly(other.minimal_polynomial())).is_zero():
             # The image is some root of the minimal polynomial. It is this one if it is in a range that has no other.
             image = shift + direction * other.value
-            low, high = ends(enclosure(image, 1024))
-            if root.low < low and high < root.high:
+            low, high = ends(enclosure(image, 256))
+            if root.first_interval[0] < low and high < root.first_interval[1]:
                 return image
     return None
 

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, NamedTuple
 
+from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.cells import Cell, Extended, between
-from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import (
     NONPOSITIVE,
     Real,
-    coefficients,
     derivative,
-    is_polynomial_in,
-    parts,
-    variables_of,
 )
 
 
@@ -82,34 +77,3 @@ def _along(cell: Cell, value: Real) -> list[Peak]:
         return Peak(limit(piece, value, side), {variable: end}, reached)
 
     return list(cell.pieces(at_upper_end, whole.interior))
-
-
-def limit(cell: Cell, value: Real, upper: bool) -> Extended:
-    """As the last variable tends to the upper or the lower end of its fibre."""
-    variable, base = cell.variable, cell.base
-    end = cell.fibre.high if upper else cell.fibre.low
-    if variable not in variables_of(value):
-        return value
-    if not isinstance(end, float):
-        try:
-            return base.substitute(value, {variable: end})
-        except Undefined:
-            pass
-    above, below = parts(value)
-    if not (is_polynomial_in(above, variable) and is_polynomial_in(below, variable)):
-        raise Undecided("a limit of an irrational function is out of reach")
-    (top, top_order), (bottom, bottom_order) = (_leading(cell, part, end, upper) for part in (above, below))
-    if top_order == bottom_order:
-        return base.divide(top, bottom)
-    return 0 if top_order > bottom_order else math.inf * base.sign(top) * base.sign(bottom)
-
-
-def _leading(cell: Cell, polynomial: Real, end: Extended, upper: bool) -> tuple[Real, float]:
-    """c and n such that the polynomial is like c*h^n near the end, where h is small and positive."""
-    h, inward = cell.variable, -1 if upper else 1
-    if isinstance(end, float):
-        terms = [(c * (-inward) ** n, -n) for n, c in enumerate(coefficients(polynomial, h))][::-1]
-    else:
-        shifted = cell.substitute(polynomial, {h: end + inward * h.value})
-        terms = [(c, n) for n, c in enumerate(coefficients(shifted, h))]
-    return next(((c, n) for c, n in terms if not cell.base.is_zero(c)), (0, math.inf))

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from operator import or_
 from typing import TypeAlias
 
 from flint import fmpq
 
-from lpsym.algebra import bernstein
+from lpsym.algebra import bernstein, boxes, transcendental
 from lpsym.algebra.atoms import Radical, sqrt
 from lpsym.algebra.cells import Cell, Extended, Fibre, Split, between, group_with
 from lpsym.algebra.constants import constant_sign, enclosure, ends, is_algebraic, norm
 from lpsym.algebra.enclosed import EFFORTS, Enclosed, enclosed_in
 from lpsym.algebra.errors import Undecided
+from lpsym.algebra.inverses import inverted
 from lpsym.algebra.rationals import Rational, simplest_between
 from lpsym.algebra.roots import root_bound, sign_table
 from lpsym.algebra.symbolic import (
@@ -41,6 +42,7 @@ from lpsym.algebra.symbolic import (
 
 Pieces: TypeAlias = list[tuple[Fibre, int]]
 """A fibre cut from left to right, with the signs that a value may have on each piece."""
+Method: TypeAlias = Callable[[Cell, Symbolic, tuple[int, ...]], int]
 
 
 def settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
@@ -57,7 +59,9 @@ def settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     if (found := group_of(_by_terms(cell, value), groups)) is not None:
         return found
     varying = [symbol for symbol in value.symbols if cell.variable in symbol.variables]
-    if isinstance(varying[0], Radical):
+    # Squaring is no help against other atoms, unless they are under the root.
+    others = transcendental.transcendental_in(value, cell.variable)
+    if isinstance(varying[0], Radical) and others[:1] in ([], varying[:1]):
         return cell.settle(_without(cell, value, varying[0]), groups)
     content, found_factors = factors(value)
     if len(found_factors) == 1 and found_factors[0][1] == 1:
@@ -149,34 +153,48 @@ def _settle_product(cell: Cell, content: fmpq, found: list[tuple[Real, int]], gr
 
 
 def _settle_irreducible(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
-    variable = cell.variable
-    if not is_polynomial_in(value, variable):
-        from lpsym.algebra import transcendental
-
-        return transcendental.settle(cell, value, groups)
-    degree, alone = degree_in(value, variable), len(variables_of(value)) == 1
-    if degree == 1 or (alone and (degree == 2 or is_algebraic(value))):
-        return _choose(cell, _pieces(cell, value), groups)
-    try:
-        return bernstein.settle(cell, value, groups, thorough=degree > 2)
-    except Undecided as failure:
+    """By the first method that can tell. The points that the others found go with a failure."""
+    failures: list[Undecided] = []
+    for method in _methods(cell, value):
         try:
-            return _settle_otherwise(cell, value, groups, failure)
-        except Undecided as later:
-            later.candidates += failure.candidates
-            raise
+            return method(cell, value, groups)
+        except Undecided as failure:
+            failures.append(failure)
+    failures[-1].candidates = [point for failure in failures for point in failure.candidates]
+    raise failures[-1]
 
 
-def _settle_otherwise(cell: Cell, value: Symbolic, groups: tuple[int, ...], failure: Undecided) -> int:
-    if degree_in(value, cell.variable) == 2:
-        return _choose(cell, _pieces(cell, value), groups)
-    if isinstance(radical := next((s for s in value.symbols if s not in s.variables), None), Radical):
-        return cell.settle(_without(cell, value, radical), groups)
-    if not is_algebraic(value):
-        from lpsym.algebra import transcendental
+def _methods(cell: Cell, value: Symbolic) -> list[Method]:
+    degree, alone = degree_in(value, cell.variable), len(variables_of(value)) == 1
+    if not is_polynomial_in(value, cell.variable):
+        if (simpler := inverted(cell, value)) is not None:
+            return [lambda cell, _, groups: cell.settle(simpler, groups)]
+        return [_by_derivatives] if alone else [_by_balls, _by_derivatives]
+    if degree == 1 or (alone and (degree == 2 or is_algebraic(value))):
+        return [_by_roots]
+    if alone:
+        return [_by_derivatives]
+    if degree == 2:
+        return [partial(bernstein.settle, thorough=False), _by_roots]
+    atoms = [symbol for symbol in value.symbols if symbol not in symbol.variables]
+    if not atoms:
+        return [partial(bernstein.settle, thorough=True)]
+    if isinstance(radical := atoms[0], Radical):
+        return [_by_balls, lambda cell, _, groups: cell.settle(_without(cell, value, radical), groups)]
+    return [_by_balls, _by_derivatives]
 
-        return transcendental.settle(cell, value, groups)
-    raise failure
+
+def _by_roots(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    return _choose(cell, _pieces(cell, value), groups)
+
+
+def _by_balls(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    return group_with(boxes.strict_sign(cell, value), groups)
+
+
+def _by_derivatives(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    table = cell.remember(("roots", value), lambda: transcendental.sign_table(cell, value))
+    return _choose(cell, _clipped(cell, *table), groups)
 
 
 def _choose(cell: Cell, pieces: Pieces, groups: tuple[int, ...]) -> int:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.cells import Cell, Extended, Fibre, Split
 from lpsym.algebra.errors import Undefined
-from lpsym.algebra.extrema import Peak, highest, limit, peaks
+from lpsym.algebra.extrema import Peak, highest, peaks
 from lpsym.algebra.symbolic import Real, Symbolic, derivative
 from lpsym.model.evaluation import defines, evaluate
 from lpsym.model.scope import Scope, Value

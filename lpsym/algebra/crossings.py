@@ -1,0 +1,66 @@
+"""Points at which a function crosses zero, where no formula gives them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from flint import arb, ctx, fmpq
+
+from lpsym.algebra.atoms import Atom
+from lpsym.algebra.roots import exactly
+from lpsym.algebra.symbolic import Real, Symbol, Variable, ball, derivative, over, parts, symbols_of
+
+_MOST_SPARE_BITS = 1 << 13
+
+
+class Crossing(Symbol):
+    """The one zero of `function` between `low` and `high`. It is negative before it and positive after."""
+
+    def __init__(self, function: Real, variable: Variable, low: fmpq, high: fmpq) -> None:
+        super().__init__()
+        self.function, self.variable, self.low, self.high = function, variable, low, high
+        self.first_interval = (low, high)
+        self.laws: list[Real] = []
+        """Numbers in terms of this one that are known to be zero."""
+        self._slope = derivative(function, variable)
+        self._spare_bits = 64
+
+    def ball(self, point: Mapping[Variable, arb]) -> arb:
+        self.refine(ctx.prec)
+        return arb(self.low).union(arb(self.high))
+
+    def refine(self, precision: int) -> None:
+        """Stops short if the function is too loosely known."""
+        while (width := self.high - self.low) > fmpq(1, 2**precision) and self._spare_bits < _MOST_SPARE_BITS:
+            reached = max(0, width.q.bit_length() - width.p.bit_length())
+            with ctx.workprec(min(2 * reached, precision) + self._spare_bits):
+                # The zero may be one of the two points, and then its sign is never seen.
+                for share in (fmpq(1, 2), fmpq(1, 4)):
+                    if 4 * (self.high - self.low) > 3 * width:
+                        self._cut(self.low + (self.high - self.low) * share)
+            if 4 * (self.high - self.low) > 3 * width:
+                self._spare_bits *= 2
+
+    def _cut(self, point: fmpq) -> None:
+        """By the sign at a point, and by the mean value theorem (Newton's step in balls)."""
+        height = ball(self.function, {self.variable: arb(point)})
+        zero = point - height / ball(self._slope, {self.variable: arb(self.low).union(arb(self.high))})
+        self.low, self.high = point if height < 0 else self.low, point if height > 0 else self.high
+        if zero.is_finite():
+            self.low = exactly(zero.lower()) if zero.lower() > self.low else self.low
+            self.high = exactly(zero.upper()) if zero.upper() < self.high else self.high
+
+
+def crossings_in(value: Real) -> Iterator[Crossing]:
+    for symbol in symbols_of([value]):
+        if isinstance(symbol, Crossing):
+            yield symbol
+        elif isinstance(symbol, Atom):
+            yield from crossings_in(symbol.argument)
+
+
+def is_zero_by_law(value: Real, precision: int) -> bool:
+    """Whether a number is a finite multiple of one that defines a crossing."""
+    with ctx.workprec(precision):
+        laws = (law for crossing in set(crossings_in(value)) for law in crossing.laws)
+        return any(not ball(parts(over(value, law))[1], {}).contains(0) for law in laws)
