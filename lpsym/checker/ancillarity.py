@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from lpsym.algebra import limits
@@ -12,6 +13,7 @@ from lpsym.algebra.linear import echelon, null_space
 from lpsym.algebra.symbolic import Real, Symbolic, Variable, fraction_in, symbols_of
 from lpsym.algebra.weights import Factored, weight_product
 from lpsym.checker.findings import contrast, fails, holds, quietly, shown
+from lpsym.checker.location import holds_on
 from lpsym.model.countable import Countable
 from lpsym.model.evaluation import defines
 from lpsym.model.experiment import Experiment, Outcome, View, observe
@@ -27,7 +29,10 @@ _MOST_SUBSETS = 1 << 22
 
 @defines("ancillary")
 def ancillary(scope: Scope, statistic: Term) -> bool:
-    (experiment,) = observe(scope, View(statistic))
+    return holds_on(scope, [View(statistic)], partial(_is_ancillary, scope, statistic), at_a_time=2)
+
+
+def _is_ancillary(scope: Scope, statistic: Term, experiment: Experiment) -> bool:
     cases = experiment.cases
     chances = [cases.constant(likelihood) for likelihood in experiment.likelihoods]
     for outcome, chance in zip(experiment.outcomes, chances, strict=True):
@@ -43,11 +48,15 @@ def ancillary(scope: Scope, statistic: Term) -> bool:
 
 @defines("independent")
 def independent(scope: Scope, first: Term, second: Term) -> bool:
+    margins = [View(first), View(second)]
     if set(with_parents(first.randoms)).isdisjoint(with_parents(second.randoms)):
-        observe(scope, View(first), View(second))
-        return holds(scope, "independent", "they are functions of separate draws")
-    joint, left, right = observe(scope, View(apply("entries", first, second)), View(first), View(second))
-    cases, cell = joint.cases, scope.cell
+        separate = partial(holds, scope, "independent", "they are functions of separate draws")
+        return holds_on(scope, margins, lambda *_: separate(), at_a_time=1)
+    return holds_on(scope, [View(apply("entries", first, second)), *margins], partial(_factorises, scope), at_a_time=1)
+
+
+def _factorises(scope: Scope, joint: Experiment, left: Experiment, right: Experiment) -> bool:
+    cases, cell = joint.cases, joint.cases.outer
     together = {outcome.value: outcome.likelihood for outcome in joint.outcomes}
     limits.within(len(left.outcomes) * len(right.outcomes), limits.OUTCOMES, "outcomes")
     for a in left.outcomes:

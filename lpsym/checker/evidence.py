@@ -25,7 +25,7 @@ from lpsym.algebra.symbolic import over
 from lpsym.checker import principles
 from lpsym.checker.censoring import censoring_step
 from lpsym.checker.chains import built
-from lpsym.checker.findings import fails, holds, shown
+from lpsym.checker.findings import fails, forget_findings, holds, shown
 from lpsym.checker.hints import read_list
 from lpsym.checker.observations import Link, Observation, Pair, Side
 from lpsym.checker.principles import StepFails, not_proportional, reason
@@ -180,8 +180,7 @@ def _is_component(link: Link, part: Side, whole: Side) -> bool:
 def _is_sufficient_for(link: Link, statistic: Side, whole: Side) -> bool:
     if not statistic.variable.randoms or not is_made_from(statistic.variable, whole.variable):
         return False
-    record = link.scope.cell.advice.record
-    mark = len(record)
+    mark = len(link.scope.cell.advice.record)
     together = apply("P", apply("and", whole.event, statistic.event))
     try:
         is_its_value = link.space.find(lambda case: not case.cell.is_zero(evaluate(case, together))) is not None
@@ -189,4 +188,4 @@ def _is_sufficient_for(link: Link, statistic: Side, whole: Side) -> bool:
     except Undecided:
         return False
     finally:
-        record[mark:] = [item for item in record[mark:] if not isinstance(item, Finding)]
+        forget_findings(link.scope, mark)

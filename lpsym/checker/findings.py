@@ -65,12 +65,16 @@ def fails(scope: Scope, kind: str, sentence: str, witness: dict[str, Any], **fac
 
 def quietly(scope: Scope, check: Callable[[], bool]) -> bool:
     """A notion that another rests on. Its findings are kept only if it fails."""
-    record = scope.cell.advice.record
-    mark = len(record)
+    mark = len(scope.cell.advice.record)
     passed = check()
     if passed:
-        record[mark:] = [item for item in record[mark:] if not isinstance(item, Finding)]
+        forget_findings(scope, mark)
     return passed
+
+
+def forget_findings(scope: Scope, since: int) -> None:
+    record = scope.cell.advice.record
+    record[since:] = [item for item in record[since:] if not isinstance(item, Finding)]
 
 
 def shown(cases: Cases, function: Likelihood) -> Callable[[], Term]:

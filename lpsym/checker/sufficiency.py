@@ -6,6 +6,7 @@ from lpsym.algebra.errors import Undecided
 from lpsym.algebra.symbolic import POSITIVE, Real, over
 from lpsym.algebra.weights import expanded
 from lpsym.checker.findings import Tabulated, constructs, contrast, fails, holds, shown
+from lpsym.checker.location import holds_on
 from lpsym.model.evaluation import defines, evaluate
 from lpsym.model.experiment import Experiment, Outcome, View, observe
 from lpsym.model.likelihood import Cases, Likelihood
@@ -86,9 +87,11 @@ def _note_classes(scope: Scope, kind: str, sentence: str, experiment: Experiment
 
 @defines("sufficient")
 def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
-    (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
-    sentence = "outcomes with the same value of the statistic have proportional likelihoods"
-    return _merges_only_proportional(scope, experiment) and _note_classes(scope, "sufficient", sentence, experiment)
+    def test(experiment: Experiment) -> bool:
+        sentence = "outcomes with the same value of the statistic have proportional likelihoods"
+        return _merges_only_proportional(scope, experiment) and _note_classes(scope, "sufficient", sentence, experiment)
+
+    return holds_on(scope, [View(variable, (statistic,), lump=True)], test, at_a_time=2)
 
 
 @defines("minimal_sufficient")

@@ -42,6 +42,10 @@ class Blurred:
 Placeholder = Beyond | Other | Blurred
 
 
+class OutcomesMove(Undecided):
+    pass
+
+
 class CannotLump(Exception):
     """Draws that look different may be equal, so their counts do not tell paths apart."""
 
@@ -66,7 +70,9 @@ class Patterns:
     def _of_symbolic(self, value: Symbolic) -> Value:
         inner = [variable for variable in variables_of(value) if variable.depth > self.outer.depth]
         if not all(isinstance(variable.name, Law) for variable in inner):
-            raise Undecided("the outcomes move with a continuous parameter, so they cannot be listed")
+            raise Undecided(
+                "the outcomes are continuous, or move with a continuous parameter, so they cannot be listed"
+            )
         symbol = as_symbol(value)
         if isinstance(symbol, Unlisted):
             self._others += [symbol] * (symbol not in self._others)

@@ -120,6 +120,19 @@ def test_where_narrows_the_parameter_space_of_a_notion():
     """)
 
 
+def test_a_location_family():
+    as_expected("""
+        parameter t in (-oo, oo)
+        X ~ iid({t - 1: 1/2, t + 1: 1/2}, 2)
+        claim ends: sufficient((min(X), max(X)), X)
+        refute centre: sufficient(mean(X), X)
+        claim far_apart: sufficient(mean(X), X) where 0 <= t < 1
+        refute one_draw: ancillary(X[1])
+        claim draws: independent(X[1], X[2])
+        refute gap: independent(mean(X), abs(X[1] - X[2]))
+    """)
+
+
 def test_countable_experiments():
     as_expected("""
         parameter p in (0, 1)

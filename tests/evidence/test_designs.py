@@ -108,7 +108,8 @@ def test_type_one_and_type_two_censoring():
         let two = stopped_at(sorted(X)[2], X)
         claim when_they_meet: equivalent_censoring(one, two, X, sorted(X)[2] == 2)
         refute always: equivalent_censoring(one, two, X, true)
-        claim evidence: Ev(one, ((1, true), (2, true), (2, false))) == Ev(two, ((1, true), (2, true), (2, false))) by censoring
+        let report = ((1, true), (2, true), (2, false))
+        claim evidence: Ev(one, report) == Ev(two, report) by censoring
     """)
 
 
