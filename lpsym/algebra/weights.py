@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from operator import itemgetter
 from typing import Any, TypeAlias
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
+from lpsym.algebra.rationals import Rational, tidy
 from lpsym.algebra.symbolic import (
     Real,
     Symbolic,
@@ -22,6 +25,7 @@ from lpsym.algebra.symbolic import (
 )
 
 Powers: TypeAlias = tuple[int, ...]
+_FEW = 16
 
 
 class Factored:
@@ -115,11 +119,46 @@ def _expand(bases: tuple[Real, ...], terms: dict[Powers, Real]) -> Real:
         return quotient(
             symbols, _product_tree(lifted[: len(bases)], list(zip(terms, lifted[len(bases) :], strict=True)))
         )
-    if symbols:
-        dense_terms = [(powers, dense(value)) for powers, value in terms.items()]
-        found: fmpq_poly = _product_tree([dense(base) for base in bases], dense_terms)
-        return from_dense(found, symbols[0])
-    return fmpq(_product_tree(bases, list(terms.items())))
+    if not symbols:
+        return _of_fractions(bases, terms)  # type: ignore[arg-type]
+    dense_bases = [dense(base) for base in bases]
+    are_trials = len(bases) == 2 and bases[0] + bases[1] == 1 and dense_bases[0].degree() == 1
+    if are_trials and len(set(map(sum, terms))) == 1 and len(terms) > _FEW:
+        return from_dense(_of_trials(dense_bases[0], terms), symbols[0])
+    return from_dense(_product_tree(dense_bases, [(powers, dense(x)) for powers, x in terms.items()]), symbols[0])
+
+
+def _of_fractions(bases: tuple[Rational, ...], terms: dict[Powers, Rational]) -> Rational:
+    """In whole numbers, with the bases' denominator as one more base, so that only the result is reduced."""
+    if len(terms) <= _FEW:
+        return tidy(fmpq(_product_tree(bases, list(terms.items()))))
+    unit = fmpz(math.lcm(*(int(base.denominator) for base in bases)))
+    most = max(map(sum, terms))
+    padded = [((*powers, most - sum(powers)), value) for powers, value in terms.items()]
+    return tidy(fmpq(_product_tree([*((base * unit).numerator for base in bases), unit], padded)) / unit**most)
+
+
+def _of_trials(chance: fmpq_poly, terms: dict[Powers, Real]) -> fmpq_poly:
+    """For the bases p and 1 - p, where p is linear. With one total power, the sum is one Taylor shift."""
+    size = sum(next(iter(terms)))
+    columns: dict[int, list[Any]] = defaultdict(lambda: [0] * (size + 1))
+    for (_, failures), value in terms.items():
+        for (power,), entry in value.numerator.terms() if isinstance(value, Symbolic) else [((0,), value)]:
+            columns[power][failures] = entry
+    # In the odds z = (1 - p)/p against, a term is p^size * z^failures, and the variable is a polynomial over 1 + z.
+    degree, odds = int(max(columns)), fmpq_poly([1, 1])
+    variable = (1 - chance[0] * odds) / chance[1]
+    in_odds = sum(
+        (_from_fractions(column) * variable**power * odds ** (degree - power) for power, column in columns.items()),
+        fmpq_poly(0),
+    )
+    shifted = in_odds.numer()(fmpz_poly([-1, 1])).coeffs()
+    return fmpq_poly([*[0] * (size + degree + 1 - len(shifted)), *shifted[::-1]], in_odds.denom())(chance)
+
+
+def _from_fractions(entries: list[Any]) -> fmpq_poly:
+    common = math.lcm(*{int(entry.denominator) for entry in entries})
+    return fmpq_poly([(entry * common).numerator for entry in entries], common)
 
 
 def _product_tree(bases: Sequence[Any], terms: list[tuple[Powers, Any]]) -> Any:

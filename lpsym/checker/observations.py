@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import Real
@@ -135,7 +135,7 @@ def _in_full(side: Side, experiment: Experiment) -> Observation:
 def _identity(side: Side, rest: Outcome) -> Hashable:
     parts = list(placeholders(rest.value))
     if rest.laws:
-        laws: Hashable = tuple((type(law), law.shape, law.rate) for law in rest.laws)
+        laws: Any = tuple((type(law), law.shape, law.rate) for law in rest.laws)
         return getattr(parts[0], "start", None), laws
     if len(parts) == 1 and isinstance(parts[0], Other) and parts[0].origin and not rest.overlaps:
         return parts[0].origin, side.view.settings

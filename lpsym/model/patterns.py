@@ -70,7 +70,8 @@ class Patterns:
     def _of_symbolic(self, value: Symbolic) -> Value:
         inner = [variable for variable in variables_of(value) if variable.depth > self.outer.depth]
         if not all(isinstance(variable.name, Law) for variable in inner):
-            raise Undecided(
+            moves = all(getattr(variable.name, "op", None) == "parameter" for variable in inner)
+            raise (OutcomesMove if moves else Undecided)(
                 "the outcomes are continuous, or move with a continuous parameter, so they cannot be listed"
             )
         symbol = as_symbol(value)

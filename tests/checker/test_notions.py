@@ -153,7 +153,7 @@ def test_countable_experiments():
 
 def test_what_rests_on_unlisted_outcomes_is_undecided():
     model = 'parameter f in (0, 1)\nX ~ {"x": f/2, "y": f/4, ...}\n'
-    for claim in ('sufficient(X == "x" or X == "y", X)', "ancillary(X == 3)", 'P(X == "z") == 0', "E(X) > 0"):
+    for claim in ('sufficient(X == "x" or X == "y", X)', "ancillary(X == 3)", 'P(X == "z") == 0', "E(X == 1) > 0"):
         assert verdict(f"{model}claim c: {claim}") == "undecided"
     assert verdict(f'{model}claim c: sufficient(if X == "y" then "x" else X, X)') == "proved"
 
