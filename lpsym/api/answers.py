@@ -1,0 +1,115 @@
+"""What a check gives back."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lpsym import results, saving
+from lpsym.algebra.errors import InvalidInput, Undecided
+from lpsym.api import session
+from lpsym.api.statements import Claim
+from lpsym.checker.certificate import Certificate
+from lpsym.judge import describe
+
+
+class Result:
+    """A verdict, with what it rests on. `bool(result)` is whether it is proved, and raises if that is not known."""
+
+    def __init__(self, found: results.Result, claim: Claim, timeout: float | None = None) -> None:
+        self.found, self.claim, self._timeout = found, claim, timeout
+        self.verdict: results.Verdict = found.verdict
+        """`proved`, `refuted` or `undecided`, or `shown` for a value."""
+        self.reason: str | None = found.reason
+        """Why it is undecided."""
+        self.step: int | None = found.step
+        """For a derivation that fails: the step, from 1."""
+        self.principles: tuple[str, ...] = found.principles
+        """The principles of evidence that the proof used."""
+        self.explanations: tuple[str, ...] = tuple(each.sentence for each in found.explanations)
+        self.certificate: Certificate | None = found.certificate
+        self.seconds: float = found.seconds
+
+    @cached_property
+    def witness(self) -> dict[str, Any]:
+        """For a refutation: the parameter values and outcomes at which the claim fails."""
+        return {name: _converted(results.Quantity(term)) for name, term in self.found.witness.items()}
+
+    @cached_property
+    def sides(self) -> tuple[Any, ...] | None:
+        """For a refutation: the two sides of the comparison that fails, at the witness."""
+        return self.found.sides and tuple(map(_converted, self.found.sides))
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        """The objects that the checker found, by name: a prior, a better rule, a garbling."""
+        facts = {name: term for each in self.found.explanations for name, term in each.facts.items()}
+        return {name: _converted(results.Quantity(term)) for name, term in facts.items()}
+
+    @cached_property
+    def value(self) -> Any:
+        """What was shown, or the left side of a comparison, which is computed only now. None if there is neither."""
+        statement = self.found.statement
+        left = describe.left_side(statement.term)
+        if self.found.value is None and left is not None and self._timeout is None:
+            with session.judge() as judge:
+                self.found.value = judge.show(replace(statement, term=left)).value
+        return self.found.value and _converted(self.found.value)
+
+    def latex(self) -> str:
+        """The model, the claim and its derivation."""
+        from lpsym.render.latex import result_latex
+
+        return result_latex(self.found)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the certificate, which `lpsym verify` replays. A name that ends in .claims gets a claims file."""
+        from lpsym.api.files import to_claims
+
+        if Path(path).suffix == ".claims":
+            to_claims(self, path=path)
+        elif self.certificate is None:
+            raise InvalidInput(f"only a proof or a refutation has a certificate, and this is {self.verdict}")
+        else:
+            saving.save(Path(path), self.certificate.to_json())
+
+    def __bool__(self) -> bool:
+        if self.verdict not in ("proved", "refuted"):
+            raise Undecided(f"this is {self.verdict}, so neither true nor false: read .verdict and .reason")
+        return self.verdict == "proved"
+
+    def __repr__(self) -> str:
+        from lpsym.api.display import result_text
+
+        return result_text(self.found)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        from lpsym.api.display import of_result
+
+        return of_result(self.found)
+
+
+class Results(list[Result]):
+    """One result for each row or claim. `bool(results)` is whether all are proved."""
+
+    @property
+    def verdicts(self) -> list[results.Verdict]:
+        return [result.verdict for result in self]
+
+    def __bool__(self) -> bool:
+        return "refuted" not in self.verdicts and len(self) > 0 and all(self)
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{result.claim.name or f'[{n}]'} {result!r}" for n, result in enumerate(self, 1))
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(repr(self))
+
+
+def _converted(quantity: results.Quantity) -> Any:
+    from lpsym.api.sympy_out import of_quantity
+
+    return of_quantity(quantity)

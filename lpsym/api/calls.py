@@ -1,0 +1,123 @@
+"""A Python function for each word of the vocabulary, made from its declaration."""
+
+from collections.abc import Callable
+from inspect import Parameter, Signature
+from typing import Any
+
+from lpsym.algebra.errors import InvalidInput
+from lpsym.api import functions, tracing
+from lpsym.api.declarations import lent, variable
+from lpsym.api.expressions import Barred, Expr, Operand, condition_of, domain_of, term_of
+from lpsym.api.listing import members_of, values_of
+from lpsym.model.notation import CONDITIONAL
+from lpsym.model.terms import Term, apply, unwrapped
+from lpsym.model.vocabulary import Argument, Word
+
+_TAKE_SETTINGS = ("quantity", "notion", "construction")
+_CONDITIONS = ("event", "given", "data", "null", "alternative")
+_SETS = ("actions", "population")
+
+
+def signature_of(word: Word) -> Signature:
+    """Where keywords set parameters, an argument with a symbol for its name goes by position."""
+    symbols = [n for n, each in enumerate(word.arguments) if len(each.name) <= 2 or each.role == "$"]
+    by_position = max(symbols, default=-1) if word.kind in _TAKE_SETTINGS else -1
+    parameters = []
+    for position, argument in enumerate(word.arguments):
+        kind: Any = Parameter.POSITIONAL_ONLY if position <= by_position else Parameter.POSITIONAL_OR_KEYWORD
+        optional = argument.optional or (binds_new_name(word) and position == len(word.arguments) - 1)
+        parameters.append(
+            Parameter(
+                argument.name,
+                Parameter.VAR_POSITIONAL if argument.repeated else kind,
+                default=None if optional and not argument.repeated else Parameter.empty,
+                annotation="Callable[..., Operand] | Expr" if argument.role == "&" else "Operand",
+            )
+        )
+    if word.kind == "distribution":
+        parameters.append(Parameter("name", Parameter.KEYWORD_ONLY, default=None, annotation="str | None"))
+    if word.kind in _TAKE_SETTINGS:
+        parameters.append(Parameter("settings", Parameter.VAR_KEYWORD, annotation="Operand"))
+    return Signature(parameters, return_annotation="Expr")
+
+
+def binds_new_name(word: Word) -> bool:
+    return word.name in ("integral", "root")
+
+
+def documentation_of(word: Word) -> str:
+    notes = [word.documentation]
+    if word.kind == "distribution":
+        notes.append("Each call gives a new random variable.")
+    if binds_new_name(word):
+        notes.append(f"For a new name, give a function and leave t out: {word.name}(lambda t: ..., low, high).")
+    if word.kind in _TAKE_SETTINGS:
+        notes.append(f"Keywords set {'constants' if word.binds else 'parameters and constants'}.")
+    return "\n\n".join(notes)
+
+
+def counterpart(word: Word) -> Expr | Callable[..., Expr]:
+    if not word.arguments:
+        return Expr(apply(word.name))
+    signature = signature_of(word)
+
+    def call(*args: Operand, **keywords: Operand) -> Expr:
+        if binds_new_name(word) and args and callable(args[0]):
+            name, body = unwrapped(functions.function_term(args[0])).args
+            args = (Expr(body), Expr(name), *args[1:])
+        try:
+            given = signature.bind(*args, **keywords).arguments
+        except TypeError as error:
+            raise TypeError(f"{error}: write {word.usage}") from None
+        term = Term(word.name, _arguments(word, given))
+        if word.kind == "distribution":
+            return variable(term, given.get("name"))
+        return Expr(term).at(**given.get("settings", {}))
+
+    call.__name__ = call.__qualname__ = word.name
+    call.__module__, call.__doc__ = "lpsym.api.words", documentation_of(word)
+    call.__signature__ = signature  # type: ignore[attr-defined]
+    call.__annotations__ = {name: each.annotation for name, each in signature.parameters.items()} | {"return": "Expr"}
+    return call
+
+
+def _arguments(word: Word, given: dict[str, Any]) -> list[Term]:
+    if word.name in CONDITIONAL and isinstance(given[word.arguments[0].name], Barred) and "given" not in given:
+        raise InvalidInput(
+            f'in {word.name}(A | B) the bar could mean "given" or "or": write {word.name}(A, given=B), '
+            f"or {word.name}(lp.either(A, B))"
+        )
+    present = [
+        each for each in word.arguments if each.name in given and not (each.optional and given[each.name] is None)
+    ]
+    terms: dict[str, list[Term]] = {}
+    # Functions go last, since the other arguments say at which values to tabulate them.
+    for argument in sorted(present, key=lambda each: each.role == "&"):
+        values = given[argument.name] if argument.repeated else [given[argument.name]]
+        terms[argument.name] = [_argument(word, argument, value, terms) for value in values]
+    return [term for argument in present for term in terms[argument.name]]
+
+
+def _argument(word: Word, argument: Argument, value: Any, others: dict[str, list[Term]]) -> Term:
+    if argument.role == "&":
+        return functions.function_term(value, lambda: _tabulated(word, value, others))
+    if argument.role == "~":
+        return lent(term_of(value))
+    if word.name == "mixture":
+        component = term_of(value)
+        is_pair = component.op == "entries" and len(component.args) == 2
+        return apply("entries", component.args[0], lent(component.args[1])) if is_pair else component
+    if argument.name in _SETS or word.name == "uniform":
+        return domain_of(value)
+    is_condition = argument.name in _CONDITIONS and isinstance(value, bool)
+    return condition_of(value) if is_condition else term_of(value)
+
+
+def _tabulated(word: Word, definition: Callable[[Any], Operand], others: dict[str, list[Term]]) -> Term:
+    if len(tracing.argument_names(definition)) > 1:
+        raise InvalidInput("it must take one argument")
+    if word.kind == "distribution":
+        return functions.tabulated_rule(definition, others["D"][0], others.get("most", [None])[0])
+    rules = [term for name, terms in others.items() if name in ("d", "d1", "d2") for term in terms]
+    actions = [*map(values_of, rules), *map(members_of, others.get("actions", []))]
+    return functions.tabulated(definition, dict.fromkeys(action for listed in actions for action in listed))

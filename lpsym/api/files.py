@@ -1,0 +1,126 @@
+"""Claims files and certificates, read and written."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from lpsym import saving
+from lpsym.algebra.errors import InvalidInput
+from lpsym.api import naming, session
+from lpsym.api.answers import Result, Results
+from lpsym.api.expressions import Expr, Operand
+from lpsym.api.functions import Function
+from lpsym.api.judging import check
+from lpsym.api.statements import Claim, claim
+from lpsym.checker import rules
+from lpsym.checker.certificate import Certificate
+from lpsym.document import Document, Fault
+from lpsym.language import read_expression, read_file, writer
+from lpsym.language.tokens import canonical, is_name
+from lpsym.model.statement import Statement
+from lpsym.model.terms import UNKNOWNS, Term, is_function, subterms
+
+
+class Model:
+    """A claims file's objects. `model.X` and `model["X"]` give a declaration, and `model["E(X)"]` any expression.
+
+    What the file assumes goes with its parameters and constants into every claim about them.
+    """
+
+    def __init__(self, document: Document) -> None:
+        cases = [(each, case) for each in document.claims for case in each.cases]
+        faults = [item for item in (*document.items, *(case.statement for _, case in cases)) if isinstance(item, Fault)]
+        if faults:
+            raise InvalidInput("\n".join(str(fault) for fault in faults if not fault.cause))
+        drafts = [
+            Claim(case.statement, case.name, each.expected)
+            for each, case in cases
+            if isinstance(case.statement, Statement)
+        ]
+        declared = [item.term for item in document.declarations]
+        images = _made_new(document, [*declared, *(term for each in drafts for term in each.draft.terms)])
+        self.title = document.title
+        self.claims = {each.name: replace(each, draft=session.mapped(each.draft, images)) for each in drafts}
+        """By name. The rows of a table are NAME[1], NAME[2], ..."""
+        self.citations = {term.text: Expr(images[term]) for term in declared if term.op == "citation"}
+        self._names = {term.text: images[term] for term in declared if term.op != "citation"}
+        for unknown in naming.unknowns_by_name(self._names.values()).values():
+            naming.make_visible(unknown)
+            if document.assumptions:
+                session.assumed[unknown] = tuple(images[term] for term in document.assumptions)
+
+    def check(self, *, timeout: float | None = None) -> Results:
+        """A result for each of the file's claims."""
+        return Results(check(each, timeout=timeout) for each in self.claims.values())
+
+    def __getitem__(self, text: str) -> Expr:
+        term = self._names.get(canonical(text)) or read_expression(text, self._names)
+        return Function(term) if is_function(term) else Expr(term)
+
+    def __getattr__(self, name: str) -> Expr:
+        if name.startswith("_") or canonical(name) not in self._names:
+            raise AttributeError(f"the file declares no {name}")
+        return self[name]
+
+    def __dir__(self) -> Iterable[str]:
+        return [*super().__dir__(), *self._names]
+
+    def __repr__(self) -> str:
+        return f"<model of {', '.join(self._names) or 'nothing'}, with {len(self.claims)} claims>"
+
+
+def _made_new(document: Document, terms: list[Term]) -> dict[Term, Term]:
+    """Random variables unlike those of any other file. So are the parameters, if assumptions go with them."""
+
+    def rebuild(term: Term, args: list[Term]) -> Term:
+        is_restricted = term.op in UNKNOWNS and document.assumptions
+        rank = naming.next_serial() if term.op == "random" else naming.next_rank() if is_restricted else term.rank
+        return Term(term.op, args, term.text, rank)
+
+    return naming.rewritten(subterms(*terms, *document.assumptions), rebuild)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Read a claims file. Nothing is checked yet."""
+    return Model(read_file(path))
+
+
+def to_claims(*claims: Operand, title: str | None = None, path: str | os.PathLike[str] | None = None) -> str:
+    """The text of a claims file with these claims or results, which is also written to `path` if that is given.
+
+    A result that was refuted becomes a `refute`.
+    """
+    listed = [_expecting(each) if isinstance(each, Result) else claim(each) for each in claims]
+    statements = session.statements_of(*(each.draft for each in listed))
+    names: list[str] = []
+    for number, each in enumerate(listed, 1):
+        name = (each.name or "").replace("[", "_").rstrip("]")
+        name = name if is_name(name) else "statement"
+        while name in names:
+            name += f"_{number}"
+        names.append(name)
+    entries = map(writer.Entry, names, statements, (each.expected for each in listed))
+    text = writer.claims_file(list(entries), title)
+    if path is not None:
+        saving.save(Path(path), text)
+    return text
+
+
+def _expecting(result: Result) -> Claim:
+    if result.verdict in ("proved", "refuted"):
+        return replace(result.claim, expected="proved" if result else "refuted")
+    return result.claim
+
+
+def verify(certificate: str | os.PathLike[str] | Certificate) -> str:
+    """Replay a certificate, or the file of one, in the checker alone. It gives the text of what is established.
+
+    One that does not hold raises Rejected.
+    """
+    if not isinstance(certificate, Certificate):
+        certificate = Certificate.from_json(Path(certificate).read_text(encoding="utf-8-sig"))
+    rules.verify(certificate)
+    return "\n".join(writer.established(certificate))

@@ -1,0 +1,82 @@
+"""Verdicts and values."""
+
+from collections.abc import Callable
+from typing import Any, Literal, Unpack
+
+from lpsym import results
+from lpsym.algebra.errors import InvalidInput, Undecided
+from lpsym.api import session
+from lpsym.api.answers import Result, Results
+from lpsym.api.expressions import Operand, term_of
+from lpsym.api.session import forget as forget
+from lpsym.api.statements import Claim, Clauses, Rows, claim, claims_of_rows, with_clauses
+from lpsym.model.statement import Statement
+
+
+def check(proposition: Operand, *, timeout: float | None = None, **clauses: Unpack[Clauses]) -> Result:
+    """Prove or refute a claim, for all values of the parameters and constants that it leaves free.
+
+    A claim with no meaning raises InvalidInput. After `timeout` seconds, the verdict is undecided.
+    """
+    return _answer(claim(proposition, **clauses), timeout)
+
+
+def check_rows(
+    proposition: Callable[..., Operand] | Operand,
+    rows: Rows,
+    *,
+    timeout: float | None = None,
+    **clauses: Unpack[Clauses],
+) -> Results:
+    """A verdict for each row of a printed table: the language's `for each`.
+
+    A column named after a parameter or constant sets it. A function gets the columns that its arguments name.
+    """
+    found = Results()
+    try:
+        for each in claims_of_rows(proposition, rows, clauses):
+            found.append(_answer(each, timeout))
+    except InvalidInput as error:
+        raise InvalidInput(f"row {len(found) + 1}: {error}") from None
+    if len(found) == 0:
+        raise InvalidInput("the table has no rows, so there is nothing to check")
+    return found
+
+
+def show(expression: Operand, *, timeout: float | None = None, **clauses: Unpack[Clauses]) -> Result:
+    """Compute an expression. The result has its value, and what was found on the way."""
+    draft = expression.draft if isinstance(expression, Claim) else Statement(term_of(expression))
+    return _answer(Claim(with_clauses(draft, clauses), expected="shown"), timeout)
+
+
+def value(expression: Operand, *, timeout: float | None = None, **clauses: Unpack[Clauses]) -> Any:
+    """The exact value, as a SymPy expression in the parameters and constants that are free.
+
+    A tuple, a lookup table and a label come as Python's own. A number known only by bounds is an AccumBounds.
+    """
+    result = show(expression, timeout=timeout, **clauses)
+    if result.verdict == "undecided":
+        raise Undecided(result.reason or "")
+    return result.value
+
+
+def _answer(claimed: Claim, timeout: float | None) -> Result:
+    found = judged(claimed, timeout)
+    if found.verdict == "error":
+        raise InvalidInput(found.reason or "", found.culprit)
+    return Result(found, claimed, timeout)
+
+
+def judged(claimed: Claim, timeout: float | None) -> results.Result:
+    statement = claimed.statement
+    action: Literal["show", "decide"] = "show" if claimed.expected == "shown" else "decide"
+    if timeout is None:
+        with session.judge() as judge:
+            return judge.show(statement) if action == "show" else judge.decide(statement)
+    from lpsym.judge import workers
+
+    if not timeout > 0:
+        raise InvalidInput(f"timeout={timeout!r} leaves no time: give a positive number of seconds, or None")
+    found = workers.run(workers.Task(action, statement), timeout) or results.Result(statement, "undecided")
+    found.reason = found.reason and found.reason.replace("--timeout", "timeout=")
+    return found

@@ -1,0 +1,70 @@
+"""What the calls in one process share: a judge with all that it has computed, and the assumptions of loaded files."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import RLock
+
+from lpsym.algebra.errors import LpsymError
+from lpsym.api import naming
+from lpsym.judge.decide import Judge
+from lpsym.model.statement import Statement
+from lpsym.model.terms import Term, subterms
+
+assumed: dict[Term, tuple[Term, ...]] = {}
+"""For a parameter or constant of a loaded file, what that file assumes."""
+
+_lock = RLock()
+_judge = Judge(values=False)
+# The judge's results are tied to terms, which live only while something holds them.
+_recent: deque[Statement] = deque(maxlen=64)
+
+
+@contextmanager
+def judge() -> Iterator[Judge]:
+    with _lock:
+        try:
+            yield _judge
+        except BaseException as error:
+            # Work that was interrupted may have left a half-made entry behind.
+            if not isinstance(error, LpsymError):
+                forget()
+            raise
+
+
+def forget() -> None:
+    """Drop all that has been computed, to free memory or to time a computation from the start."""
+    global _judge
+    with _lock:
+        _judge = Judge(values=False)
+        _recent.clear()
+
+
+def statement_of(draft: Statement) -> Statement:
+    """As a file would have it: with all its assumptions, and a name of its own for each thing."""
+    [statement] = statements_of(draft)
+    _recent.append(statement)
+    return statement
+
+
+def statements_of(*drafts: Statement) -> list[Statement]:
+    """The same, for several that share their names."""
+    terms = [term for draft in drafts for term in draft.terms]
+    inherited = [each for term in (subterms(*terms) if assumed else ()) for each in assumed.get(term, ())]
+    images = naming.named_apart(*terms, *inherited)
+    return [
+        mapped(replace(draft, assumptions=tuple(dict.fromkeys((*inherited, *draft.assumptions)))), images)
+        for draft in drafts
+    ]
+
+
+def mapped(statement: Statement, images: dict[Term, Term]) -> Statement:
+    return Statement(
+        images[statement.term],
+        tuple(images[term] for term in statement.assumptions),
+        tuple(images[term] for term in statement.where),
+        tuple((images[name], images[value]) for name, value in statement.settings),
+        statement.principles,
+        tuple(images[term] for term in statement.citations),
+    )

@@ -1,0 +1,171 @@
+"""Claims with their clauses, derivations and citations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+from lpsym.algebra.errors import InvalidInput
+from lpsym.api import naming, session, tracing
+from lpsym.api.expressions import Expr, Operand, condition_of, printed_numeral, term_of
+from lpsym.api.tables import cell_of
+from lpsym.document import Expected
+from lpsym.language import read_expression
+from lpsym.language.scope import closest
+from lpsym.language.tokens import canonical
+from lpsym.model.statement import Statement
+from lpsym.model.terms import Term, apply, compare, is_evidence, label, subterms
+from lpsym.model.vocabulary import PRINCIPLES
+
+Rows: TypeAlias = Iterable[Mapping[str, Any]] | Any
+"""Dicts from column names to cells, or a data frame."""
+
+
+class Clauses(TypedDict, total=False):
+    where: Operand
+    """A condition, or a list of them, that narrows the parameters and constants."""
+    assume: Operand
+    """The same, as part of the model: distributions need be valid only where it holds."""
+    by: str | Iterable[str]
+    """The principles that a claim about evidence may use."""
+    using: Expr | Iterable[Expr]
+    """The citations that the claim may rest on."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Claim:
+    """A proposition with its clauses, ready for lp.check or lp.to_claims."""
+
+    draft: Statement
+    name: str | None = None
+    expected: Expected = "proved"
+
+    @property
+    def statement(self) -> Statement:
+        return session.statement_of(self.draft)
+
+    def __bool__(self) -> bool:
+        raise TypeError("Python cannot tell whether a claim is true: call lp.check(...) for a verdict")
+
+    def __repr__(self) -> str:
+        return f"<claim {naming.described(self.draft.term)}>"
+
+
+class Derivation:
+    """A chain of steps. Each method gives the chain with one more."""
+
+    def __init__(self, last: Term, steps: tuple[Term, ...] = ()) -> None:
+        self._last, self._steps = last, steps
+
+    def eq(self, right: Operand, *, by: str | None = None) -> Derivation:
+        """An equality. A step between two Ev terms names one principle."""
+        if not is_evidence(self._last):
+            if by is not None:
+                raise InvalidInput("only a step between two Ev terms names a principle: remove by=")
+            return self._then("==", right)
+        if by is None or len(principles := _principles(by)) != 1:
+            raise InvalidInput('an Ev step names one principle, as in by="sufficiency"')
+        step = Term("evidence_step", [self._last, term_of(right)], principles[0])
+        return Derivation(step.args[1], (*self._steps, step))
+
+    def lt(self, right: Operand) -> Derivation:
+        return self._then("<", right)
+
+    def le(self, right: Operand) -> Derivation:
+        return self._then("<=", right)
+
+    def gt(self, right: Operand) -> Derivation:
+        return self._then(">", right)
+
+    def ge(self, right: Operand) -> Derivation:
+        return self._then(">=", right)
+
+    def rounds_to(self, printed: str) -> Derivation:
+        return self._then("~=", Expr(printed_numeral(printed)))
+
+    def _then(self, relation: str, right: Operand) -> Derivation:
+        term = term_of(right, self._last)
+        return Derivation(term, (*self._steps, compare(relation, self._last, term)))
+
+    @property
+    def term(self) -> Term:
+        if not self._steps:
+            raise InvalidInput("a derivation needs a step: go on with .eq(...), .le(...) or .lt(...)")
+        return apply("derivation", *self._steps)
+
+    __bool__ = Claim.__bool__
+
+    def __repr__(self) -> str:
+        return naming.described(self.term if self._steps else self._last)
+
+
+def derive(first: Operand) -> Derivation:
+    """The start of a chain that is checked step by step: `derive(Var(X)).eq(4*p*(1 - p)).le(1)`."""
+    return Derivation(term_of(first))
+
+
+def cite(name: str, source: str, proposition: Operand) -> Expr:
+    """A result taken from the literature, for a claim's `using=`."""
+    return Expr(Term("citation", [label(source), condition_of(proposition)], naming.checked(name)))
+
+
+def claim(proposition: Operand, *, name: str | None = None, **clauses: Unpack[Clauses]) -> Claim:
+    """A proposition or a derivation with its clauses, not yet checked."""
+    if isinstance(proposition, Claim):
+        return replace(proposition, draft=with_clauses(proposition.draft, clauses), name=name or proposition.name)
+    term = proposition.term if isinstance(proposition, Derivation) else _condition(proposition)
+    return Claim(with_clauses(Statement(term), clauses), name)
+
+
+def with_clauses(draft: Statement, clauses: Clauses) -> Statement:
+    for keyword in clauses.keys() - Clauses.__annotations__.keys():
+        raise TypeError(f"there is no clause {keyword}=: use where=, assume=, by= or using=, or set a value with .at()")
+    if "by" in clauses:
+        if not any(term.op == "same_evidence" for term in subterms(draft.term)):
+            raise InvalidInput("by= names principles for Ev(X, x) == Ev(Y, y), which is not claimed here: remove it")
+        draft = replace(draft, principles=_principles(clauses["by"]))
+    return replace(
+        draft,
+        where=(*draft.where, *(_condition(each, draft.term) for each in _several(clauses.get("where")))),
+        assumptions=(*draft.assumptions, *(_condition(each, draft.term) for each in _several(clauses.get("assume")))),
+        citations=(*draft.citations, *map(term_of, _several(clauses.get("using")))),
+    )
+
+
+def _several(given: Any) -> list[Any]:
+    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _condition(value: Operand, *near: Term) -> Term:
+    if isinstance(value, str):
+        return read_expression(value, naming.visible(*near))
+    return term_of(value, *near) if hasattr(value, "free_symbols") else condition_of(value)
+
+
+def _principles(given: str | Iterable[str]) -> tuple[str, ...]:
+    names = given.replace(",", " ").split() if isinstance(given, str) else list(given)
+    for name in names or [""]:
+        if name not in PRINCIPLES:
+            nearest = closest(name.lower(), PRINCIPLES)
+            fix = f"did you mean {nearest}?" if nearest else f"use one of {', '.join(PRINCIPLES)}"
+            raise InvalidInput(f"there is no principle {name!r}: {fix}")
+    return tuple(dict.fromkeys(names))
+
+
+def claims_of_rows(proposition: Callable[..., Operand] | Operand, rows: Rows, clauses: Clauses) -> Iterator[Claim]:
+    """A function gets the columns that it names. A column named after a parameter or constant sets it."""
+    wanted = tracing.argument_names(proposition) if callable(proposition) else []
+    for row in rows.to_dict("records") if hasattr(rows, "to_dict") else rows:
+        if missing := [name for name in wanted if name not in row]:
+            raise InvalidInput(f"there is no column {missing[0]}: the columns are {', '.join(map(str, row))}")
+        built = proposition(*(row[name] for name in wanted)) if callable(proposition) else proposition
+        draft = claim(built, **clauses).draft
+        unknowns = naming.unknowns_by_name(subterms(*draft.terms))
+        cells = {canonical(str(column)): cell for column, cell in row.items()}
+        unset = {name.lower(): name for name in unknowns.keys() - cells.keys()}
+        for column in cells.keys() - unknowns.keys() - set(map(canonical, wanted)):
+            if meant := unset.get(column.strip().lower()):
+                raise InvalidInput(f"the column {column!r} is not used: did you mean {meant}?")
+        settings = tuple((unknowns[column], cell_of(cell)) for column, cell in cells.items() if column in unknowns)
+        yield Claim(replace(draft, settings=settings))

@@ -1,0 +1,92 @@
+"""Values as SymPy expressions. Nothing goes through text."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sympy
+
+from lpsym.algebra.errors import InvalidInput
+from lpsym.algebra.rationals import read_numeral
+from lpsym.model.terms import UNKNOWNS, Term, pairs
+from lpsym.results import Quantity
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "+": sympy.Add, "*": sympy.Mul, "^": sympy.Pow, "/": lambda a, b: a / b, "negative": lambda x: -x,
+    "==": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge,
+    "and": sympy.And, "or": sympy.Or, "not": sympy.Not, "true": lambda: True, "false": lambda: False,
+    "pi": lambda: sympy.pi, "oo": lambda: sympy.oo, "reals": lambda: sympy.Reals,
+    "sqrt": sympy.sqrt, "exp": sympy.exp, "log": sympy.log, "abs": sympy.Abs,
+    "Phi": lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2,
+    "Phi_inverse": lambda u: sympy.sqrt(2) * sympy.erfinv(2 * u - 1),
+    "entries": lambda *entries: entries, "set": lambda *members: frozenset(members),
+}  # fmt: skip
+
+
+def of_quantity(quantity: Quantity) -> Any:
+    if quantity.exact is not None:
+        return to_sympy(quantity.exact)
+    return sympy.AccumBounds(*map(_number, quantity.bounds or ()))
+
+
+def to_sympy(term: Term, names: Mapping[Term, Any] = {}) -> Any:
+    op, args = term.op, term.args
+    match op:
+        case "number":
+            return _number(term.text)
+        case "label":
+            return term.text
+        case _ if op in (*UNKNOWNS, "local"):
+            return names.get(term, sympy.Symbol(term.text))
+        case "if":
+            return sympy.Piecewise(*_branches(term, names))
+        case "root":
+            return _root(term, names)
+        case "sum" if args[0].op == "each" and args[0].args[1].op == "entries":
+            name, members, _, body = args[0].args
+            return sympy.Add(*(to_sympy(body, {**names, name: to_sympy(x, names)}) for x in members.args))
+    parts = [to_sympy(arg, names) for arg in args]
+    match op:
+        case "lookup":
+            return dict(pairs(tuple(parts)))
+        case "interval":
+            return sympy.Interval(*parts, term.text[0] == "(", term.text[1] == ")")
+        case "in":
+            return parts[1].as_relational(parts[0])
+        case "==" | "!=":
+            return _OPERATIONS[op](*map(_inert, parts))
+        case _ if op in _OPERATIONS:
+            return _OPERATIONS[op](*parts)
+    raise InvalidInput(f"SymPy has nothing for {op}: print the result of lp.show(...) to see this value")
+
+
+def _number(text: str) -> Any:
+    number = read_numeral(text)
+    if isinstance(number, int):
+        return sympy.Integer(number)
+    return sympy.Rational.from_coprime_ints(int(number.p), int(number.q))
+
+
+def _inert(value: Any) -> Any:
+    """A Python value as one that can stand inside a SymPy expression, which would parse a string."""
+    if isinstance(value, str):
+        return sympy.Symbol(value)
+    if isinstance(value, dict):
+        return sympy.Dict({_inert(key): _inert(entry) for key, entry in value.items()})
+    if isinstance(value, tuple | frozenset):
+        return (sympy.Tuple if isinstance(value, tuple) else sympy.FiniteSet)(*map(_inert, value))
+    return value
+
+
+def _branches(term: Term, names: Mapping[Term, Any]) -> list[tuple[Any, Any]]:
+    branches = []
+    while term.op == "if":
+        condition, then, term = term.args
+        branches.append((_inert(to_sympy(then, names)), to_sympy(condition, names)))
+    return [*branches, (_inert(to_sympy(term, names)), True)]
+
+
+def _root(term: Term, names: Mapping[Term, Any]) -> Any:
+    """Of an irreducible polynomial, between two fractions."""
+    formula, t, low, _ = (to_sympy(arg, names) for arg in term.args)
+    polynomial = sympy.Poly(formula, t)
+    return sympy.CRootOf(polynomial, len(polynomial.intervals(sup=low)))

@@ -1,0 +1,154 @@
+"""Experiments from tables, arrays and data frames, and back."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from lpsym.algebra.errors import InvalidInput
+from lpsym.algebra.rationals import read_numeral
+from lpsym.api.declarations import variable
+from lpsym.api.expressions import Expr, Operand, term_of
+from lpsym.api.listing import likelihoods_of, members_of, plain, values_of
+from lpsym.api.numerals import numeral_text
+from lpsym.model.packing import WORTH_PACKING, packed_header, packed_row
+from lpsym.model.space import is_finite
+from lpsym.model.terms import UNKNOWNS, Term, apply, numeral
+
+_LAYOUT = "a table has a row for each parameter value, and a column for each outcome"
+
+
+def table(
+    parameter: Expr,
+    rows: Mapping[Any, Any] | Sequence[Sequence[Operand]] | Any,
+    outcomes: Iterable[Operand] | None = None,
+    *,
+    denominator: int | Iterable[int] = 1,
+    name: str | None = None,
+) -> Expr:
+    """A new random variable with a row of probabilities for each value of a finite parameter.
+
+    `rows` is a dict from parameter values, a data frame with them as its index, or a list or array in their
+    increasing order. The outcomes are a frame's columns, or else 1, 2, ... The cells are divided by `denominator`,
+    which is one whole number, or one for each row.
+    """
+    unknown = term_of(parameter)
+    if unknown.op not in UNKNOWNS or not is_finite(unknown):
+        raise InvalidInput('a table needs a parameter with finitely many values, as in lp.parameter("theta", {0, 1})')
+    values, columns, cells = _parts(unknown, rows)
+    header = _listed(outcomes if outcomes is not None else columns or range(1, len(cells[0]) + 1))
+    denominators = _listed(denominator) if isinstance(denominator, Iterable) else [denominator] * len(cells)
+    if len(denominators) != len(cells) or not all((numeral_text(x) or "").isdigit() and x for x in denominators):
+        raise InvalidInput("the denominator must be a positive whole number, or one for each row")
+    for value, row in zip(values, cells, strict=True):
+        if len(row) != len(header):
+            raise InvalidInput(f"the row for {unknown} = {value} has {len(row)} cells for {len(header)} outcomes")
+    built = map(_row, values, cells, map(int, denominators))
+    return variable(apply("table", unknown, _header(header), *built), name)
+
+
+def _listed(values: Any) -> list[Any]:
+    """A narrow float stays NumPy's, since it would grow digits as a Python float."""
+    is_narrow = hasattr(values, "dtype") and values.dtype.kind == "f" and values.dtype.itemsize < 8
+    return values.tolist() if hasattr(values, "tolist") and not is_narrow else list(values)
+
+
+def _parts(unknown: Term, rows: Any) -> tuple[list[Term], list[Any], list[list[Any]]]:
+    """The parameter values, the outcomes if they are named, and the cells."""
+    if len(rows) == 0:
+        raise InvalidInput(f"this table is empty: {_LAYOUT}")
+    if hasattr(rows, "columns"):
+        rows = rows.set_index(unknown.text) if unknown.text in rows.columns else rows
+        return list(map(cell_of, rows.index)), _listed(rows.columns), [_listed(row) for row in rows.to_numpy()]
+    listed = list(rows.values() if isinstance(rows, Mapping) else rows)
+    if not all(isinstance(row, Iterable) for row in listed):
+        raise InvalidInput(f"each row must be a list of probabilities: {_LAYOUT}")
+    values = list(map(cell_of, rows)) if isinstance(rows, Mapping) else _in_order(unknown, len(listed))
+    if all(isinstance(row, Mapping) for row in listed):
+        columns = list(dict.fromkeys(outcome for row in listed for outcome in row))
+        return values, columns, [[row.get(outcome, 0) for outcome in columns] for row in listed]
+    return values, [], list(map(_listed, listed))
+
+
+def _in_order(unknown: Term, count: int) -> list[Term]:
+    members = members_of(unknown.args[0])
+    numbers = [read_numeral(member.text) for member in members if member.op == "number"]
+    if len(numbers) < len(members) or numbers != sorted(numbers):
+        raise InvalidInput(
+            f"say which row is for which value of {unknown}: give a dict such as {{{members[0]}: [...]}}"
+        )
+    if len(members) != count:
+        raise InvalidInput(f"there are {count} rows, but {unknown} has {len(members)} values: {_LAYOUT}")
+    return members
+
+
+def _header(outcomes: list[Any]) -> Term:
+    is_long = len(outcomes) >= WORTH_PACKING and set(map(type, outcomes)) == {int}
+    if is_long and (packed := packed_header(outcomes)):
+        return packed
+    terms = list(map(cell_of, outcomes))
+    if len(set(terms)) < len(terms):
+        raise InvalidInput("an outcome of this table is repeated: merge its columns, or rename one")
+    return Term("entries", terms)
+
+
+def _row(value: Term, cells: list[Any], denominator: int) -> Term:
+    shares = _over_one_denominator(cells) if len(cells) >= WORTH_PACKING else None
+    if shares and min(shares[0]) >= 0:
+        return packed_row(value, shares[0], shares[1] * denominator)
+    return apply("row", value, *(cell_of(cell, denominator) for cell in cells))
+
+
+def _over_one_denominator(cells: list[Any]) -> tuple[list[int], int] | None:
+    kinds = set(map(type, cells))
+    if kinds == {int}:
+        return cells, 1
+    if any(issubclass(kind, Expr) for kind in kinds):
+        return None
+    texts = {cell: numeral_text(cell) for cell in set(cells)}
+    numbers = {cell: read_numeral(text) for cell, text in texts.items() if text}
+    common = math.lcm(*{int(number.denominator) for number in numbers.values()})
+    if len(numbers) < len(texts) or common.bit_length() > 1000:
+        return None
+    numerators = {cell: int(number * common) for cell, number in numbers.items()}
+    return [numerators[cell] for cell in cells], common
+
+
+def cell_of(cell: Operand, denominator: int = 1) -> Term:
+    """As the language reads a cell, where a fraction is one numeral."""
+    text = None if isinstance(cell, bool) else numeral_text(cell)
+    if denominator == 1:
+        return term_of(cell) if text is None else numeral(text)
+    if text is not None and text.isdigit():
+        return numeral(f"{text}/{denominator}" if int(text) else 0)
+    return apply("/", term_of(cell), numeral(denominator))
+
+
+def outcomes(X: Expr, /) -> list[Any]:
+    """The values that a random variable or a statistic can take, as ints, Fractions, strings and tuples."""
+    return list(map(plain, values_of(term_of(X))))
+
+
+def to_frame(X: Expr, /, **statistics: Expr) -> Any:
+    """An experiment's probabilities as a pandas frame of SymPy values, in the layout that lp.table reads.
+
+    With statistics, as in `to_frame(X, d=X/4)`, it has instead a row for each outcome and a column for each of them.
+    """
+    import pandas
+
+    from lpsym.api.sympy_out import to_sympy
+
+    def key(term: Term) -> Any:
+        return to_sympy(term) if term.reads else plain(term)
+
+    def index(keys: list[Any], name: str | None) -> Any:
+        return pandas.Index(keys, name=name, tupleize_cols=False)
+
+    if statistics:
+        joint = [row.args for row in values_of(term_of((X, *statistics.values())))]
+        cells = [list(map(to_sympy, row[1:])) for row in joint]
+        return pandas.DataFrame(cells, index([key(row[0]) for row in joint], "outcome"), list(statistics), object)
+    found = likelihoods_of(term_of(X))
+    points = [key(point[0]) if len(point) == 1 else tuple(map(key, point)) or "probability" for point in found.rows]
+    cells = [list(map(to_sympy, row)) for row in found.rows.values()]
+    heading = ", ".join(name.text for name in found.unknowns) or None
+    return pandas.DataFrame(cells, index(points, heading), index(list(map(key, found.outcomes)), None), object)

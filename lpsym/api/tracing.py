@@ -1,0 +1,105 @@
+"""A Python function as a term, found by running it on symbols."""
+
+import builtins
+import inspect
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from itertools import count
+from types import CellType, CodeType, FunctionType
+from typing import Any
+
+from lpsym.api import branching
+from lpsym.api.expressions import Expr, term_of
+from lpsym.language.tokens import canonical, is_name
+from lpsym.model.terms import Term, apply, local
+
+_in_use: ContextVar[frozenset[str]] = ContextVar("locals", default=frozenset())
+
+
+def argument_names(function: Callable[..., Any]) -> list[str]:
+    """Of the arguments that a call must give."""
+    try:
+        arguments = inspect.signature(function).parameters.values()
+    except ValueError:
+        return ["x"]
+    by_position = (each for each in arguments if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD))
+    return [each.name for each in by_position if each.default is each.empty] or ["x"]
+
+
+def trace(function: Callable[..., Any]) -> Term:
+    """A `function` term. Its arguments are named unlike those of the functions that are being traced around it."""
+    in_use, names = set(_in_use.get()), []
+    for name in argument_names(function):
+        stem = canonical(name) if is_name(name) else "x"
+        names.append(local(next(each for n in count(1) if (each := stem + f"_{n}" * (n > 1)) not in in_use)))
+        in_use.add(names[-1].text)
+    token = _in_use.set(frozenset(in_use))
+    try:
+        run = on_symbols(function)
+        return apply("function", *names, branching.explore(lambda: term_of(run(*map(Expr, names)))))
+    finally:
+        _in_use.reset(token)
+
+
+def on_symbols(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A copy in which len, sum and their like take expressions, as they do in the functions beside it that it calls."""
+    if not isinstance(function, FunctionType):
+        return _SYMBOLIC.get(function.__name__, function) if inspect.isbuiltin(function) else function
+    home, namespace = function.__globals__, _SYMBOLIC | function.__globals__
+    copies: dict[FunctionType, FunctionType] = {}
+
+    def is_neighbour(value: Any) -> bool:
+        return isinstance(value, FunctionType) and value.__globals__ is home
+
+    def copy(original: FunctionType) -> FunctionType:
+        if original not in copies:
+            cells = original.__closure__ or ()
+            held = [_contents(cell) for cell in cells]
+            closure = tuple(CellType() if is_neighbour(x) else cell for cell, x in zip(cells, held, strict=True))
+            copies[original] = FunctionType(original.__code__, namespace, None, original.__defaults__, closure)
+            copies[original].__kwdefaults__ = original.__kwdefaults__
+            for cell, value in zip(closure, held, strict=True):
+                if is_neighbour(value):
+                    cell.cell_contents = copy(value)
+            for name in _names(original.__code__):
+                if is_neighbour(home.get(name)):
+                    namespace[name] = copy(home[name])
+        return copies[original]
+
+    return copy(function)
+
+
+def _contents(cell: CellType) -> Any:
+    return None if cell == _EMPTY else cell.cell_contents
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names(inner)
+
+
+def _as_word(name: str) -> Callable[..., Any]:
+    def either_kind(*args: Any, **options: Any) -> Any:
+        several = name in ("min", "max")
+        if options or not any(isinstance(arg, Expr) for arg in args) or (len(args) > 1 and not several):
+            return getattr(builtins, name)(*args, **options)
+        return Expr(Term(name, map(term_of, args)))
+
+    return either_kind
+
+
+def _of_values_only(name: str) -> Callable[..., Any]:
+    def guarded(subject: Any, *others: Any) -> Any:
+        if isinstance(subject, Expr):
+            branching.refuse(f"{name} would describe the expression, and not its value")
+        return getattr(builtins, name)(subject, *others)
+
+    return guarded
+
+
+_EMPTY = CellType()
+_SYMBOLIC = {name: _as_word(name) for name in ("len", "sum", "min", "max", "sorted")} | {
+    name: _of_values_only(name) for name in ("isinstance", "type", "hasattr")
+}

@@ -1,0 +1,353 @@
+# Written by `python -m lpsym.api.reference`.
+# fmt: off
+# ruff: noqa: E501
+from collections.abc import Callable
+
+from lpsym.api.expressions import Expr, Operand
+
+true: Expr
+"""The condition that always holds. It equals 1."""
+
+false: Expr
+"""The condition that never holds. It equals 0."""
+
+pi: Expr
+"""The number π."""
+
+oo: Expr
+"""Infinity, as the end of an interval or of an integral."""
+
+reals: Expr
+"""All real numbers, as a domain or a set of actions."""
+
+def abs(x: Operand) -> Expr:
+    """The absolute value."""
+
+def min(*values: Operand) -> Expr:
+    """The least of several numbers, of a tuple or of a comprehension."""
+
+def max(*values: Operand) -> Expr:
+    """The greatest of several numbers, of a tuple or of a comprehension."""
+
+def floor(x: Operand) -> Expr:
+    """The greatest integer that is at most x."""
+
+def ceil(x: Operand) -> Expr:
+    """The least integer that is at least x."""
+
+def mod(x: Operand, m: Operand) -> Expr:
+    """The remainder x - m*floor(x/m)."""
+
+def factorial(n: Operand) -> Expr:
+    """The product of 1, ..., n."""
+
+def choose(n: Operand, k: Operand) -> Expr:
+    """The binomial coefficient, which is 0 for k outside 0..n."""
+
+def sqrt(x: Operand) -> Expr:
+    """The square root that is not negative."""
+
+def exp(x: Operand) -> Expr:
+    """The exponential function."""
+
+def log(x: Operand) -> Expr:
+    """The natural logarithm."""
+
+def Phi(x: Operand) -> Expr:
+    """The standard normal distribution function."""
+
+def Phi_inverse(u: Operand) -> Expr:
+    """The standard normal quantile."""
+
+def root(polynomial: Operand, t: Operand, low: Operand, high: Operand = None) -> Expr:
+    """The one zero of a polynomial in t between low and high.
+
+    For a new name, give a function and leave t out: root(lambda t: ..., low, high)."""
+
+def len(x: Operand) -> Expr:
+    """The number of entries."""
+
+def sum(x: Operand) -> Expr:
+    """The sum of a tuple or a comprehension."""
+
+def product(x: Operand) -> Expr:
+    """The product of a tuple or a comprehension."""
+
+def mean(x: Operand) -> Expr:
+    """The average of the entries."""
+
+def sorted(x: Operand) -> Expr:
+    """The entries in increasing order."""
+
+def count(x: Operand, value: Operand) -> Expr:
+    """How many entries equal the value."""
+
+def all(conditions: Operand) -> Expr:
+    """Whether every condition in a tuple or a comprehension holds."""
+
+def any(conditions: Operand) -> Expr:
+    """Whether some condition in a tuple or a comprehension holds."""
+
+def tuple(x: Operand) -> Expr:
+    """The tuple of a comprehension's values."""
+
+def stops(X: Operand) -> Expr:
+    """The event that sequential sampling ends."""
+
+def bernoulli(p: Operand, *, name: str | None = None) -> Expr:
+    """1 with probability p, else 0.
+
+    Each call gives a new random variable."""
+
+def binomial(n: Operand, p: Operand, *, name: str | None = None) -> Expr:
+    """The successes in n trials.
+
+    Each call gives a new random variable."""
+
+def uniform(values: Operand, *, name: str | None = None) -> Expr:
+    """Each member of a finite set with the same probability.
+
+    Each call gives a new random variable."""
+
+def hypergeometric(N: Operand, K: Operand, n: Operand, *, name: str | None = None) -> Expr:
+    """The marked items among n drawn from N, K of them marked.
+
+    Each call gives a new random variable."""
+
+def multinomial(n: Operand, probabilities: Operand, *, name: str | None = None) -> Expr:
+    """The tuple of counts in n trials.
+
+    Each call gives a new random variable."""
+
+def subsets(population: Operand, n: Operand, *, name: str | None = None) -> Expr:
+    """A simple random sample of size n, as a sorted tuple.
+
+    Each call gives a new random variable."""
+
+def negative_binomial(r: Operand, p: Operand, *, name: str | None = None) -> Expr:
+    """The failures before the r-th success.
+
+    Each call gives a new random variable."""
+
+def geometric(p: Operand, *, name: str | None = None) -> Expr:
+    """The failures before the first success.
+
+    Each call gives a new random variable."""
+
+def poisson(m: Operand, *, name: str | None = None) -> Expr:
+    """A Poisson count with mean m.
+
+    Each call gives a new random variable."""
+
+def iid(D: Operand, n: Operand, *, name: str | None = None) -> Expr:
+    """A tuple of n independent draws from D.
+
+    Each call gives a new random variable."""
+
+def sequential(D: Operand, stop: Callable[..., Operand] | Expr, most: Operand = None, *, name: str | None = None) -> Expr:
+    """The tuple of draws from D. After each, stop(draws so far) gives a condition or a probability of stopping. Without `most` there is no horizon.
+
+    Each call gives a new random variable."""
+
+def mixture(*components: Operand, name: str | None = None) -> Expr:
+    """(j, x): a component's number, from 1, and its outcome. Each component is a pair (weight, D).
+
+    Each call gives a new random variable."""
+
+def given(X: Operand, event: Operand, *, name: str | None = None) -> Expr:
+    """X conditioned on the event.
+
+    Each call gives a new random variable."""
+
+def P(event: Operand, given: Operand = None, **settings: Operand) -> Expr:
+    """The probability of an event.
+
+    Keywords set parameters and constants."""
+
+def E(Y: Operand, /, given: Operand = None, **settings: Operand) -> Expr:
+    """The expectation.
+
+    Keywords set parameters and constants."""
+
+def Var(Y: Operand, /, given: Operand = None, **settings: Operand) -> Expr:
+    """The variance.
+
+    Keywords set parameters and constants."""
+
+def sup(Q: Operand, /, given: Operand = None, **settings: Operand) -> Expr:
+    """The least upper bound over the allowed parameter values.
+
+    Keywords set constants."""
+
+def inf(Q: Operand, /, given: Operand = None, **settings: Operand) -> Expr:
+    """The greatest lower bound over the allowed parameter values.
+
+    Keywords set constants."""
+
+def diff(Q: Operand, theta: Operand, /, **settings: Operand) -> Expr:
+    """The derivative in a parameter or constant.
+
+    Keywords set parameters and constants."""
+
+def integral(Q: Operand, t: Operand, /, low: Operand, high: Operand = None, **settings: Operand) -> Expr:
+    """The integral over t, which is a parameter or a new name.
+
+    For a new name, give a function and leave t out: integral(lambda t: ..., low, high).
+
+    Keywords set parameters and constants."""
+
+def fisher_information(X: Operand, /, **settings: Operand) -> Expr:
+    """The Fisher information in the one parameter that X involves.
+
+    Keywords set parameters and constants."""
+
+def risk(d: Operand, /, loss: Callable[..., Operand] | Expr, **settings: Operand) -> Expr:
+    """The risk function: the expectation of loss(d).
+
+    Keywords set parameters and constants."""
+
+def posterior(Q: Operand, /, data: Operand, prior: Operand, **settings: Operand) -> Expr:
+    """The posterior expectation of Q, or its probability if it is a condition, given the event `data`.
+
+    Keywords set constants."""
+
+def marginal(data: Operand, prior: Operand, **settings: Operand) -> Expr:
+    """The prior predictive probability of an event.
+
+    Keywords set constants."""
+
+def Ev(X: Operand, x: Operand, /, **settings: Operand) -> Expr:
+    """The evidence of outcome x in the experiment X. It is only equated.
+
+    Keywords set constants."""
+
+def beta(a: Operand, b: Operand) -> Expr:
+    """The prior with density proportional to p^(a - 1)*(1 - p)^(b - 1)."""
+
+def jeffreys(X: Operand) -> Expr:
+    """The prior proportional to sqrt(fisher_information(X))."""
+
+def proportional(Q1: Operand, Q2: Operand, /, **settings: Operand) -> Expr:
+    """Q1 = c*Q2 on the parameter space, for some c > 0 free of parameters.
+
+    Keywords set constants."""
+
+def sufficient(T: Operand, X: Operand, /, **settings: Operand) -> Expr:
+    """The distribution of X given T is free of parameters.
+
+    Keywords set constants."""
+
+def minimal_sufficient(T: Operand, X: Operand, /, **settings: Operand) -> Expr:
+    """T merges two outcomes exactly if their likelihoods are proportional.
+
+    Keywords set constants."""
+
+def ancillary(A: Operand, /, **settings: Operand) -> Expr:
+    """The distribution of A is free of parameters.
+
+    Keywords set constants."""
+
+def maximal_ancillary(A: Operand, X: Operand, /, **settings: Operand) -> Expr:
+    """A is ancillary, and no finer statistic of X is.
+
+    Keywords set constants."""
+
+def complete(T: Operand, /, **settings: Operand) -> Expr:
+    """No function of T but zero has expectation zero at every parameter value.
+
+    Keywords set constants."""
+
+def independent(A: Operand, B: Operand, /, **settings: Operand) -> Expr:
+    """A and B are independent at every parameter value.
+
+    Keywords set constants."""
+
+def equivalent_censoring(Y1: Operand, Y2: Operand, X: Operand, /, event: Operand, **settings: Operand) -> Expr:
+    """At each outcome of X in the event, Y1 and Y2 have the same preimage in X.
+
+    Keywords set constants."""
+
+def noninformative_censoring(Y: Operand, y: Operand, X: Operand, L: Operand, /, **settings: Operand) -> Expr:
+    """The pairs (X, L) that give Y = y form a product set, and L is ancillary and independent of X.
+
+    Keywords set constants."""
+
+def likelihood_consistent(d1: Operand, X: Operand, d2: Operand, Y: Operand, /, **settings: Operand) -> Expr:
+    """d1 and d2 agree wherever the two likelihoods are proportional.
+
+    Keywords set constants."""
+
+def dominates(d1: Operand, d2: Operand, /, loss: Callable[..., Operand] | Expr, **settings: Operand) -> Expr:
+    """The risk of d1 is nowhere above that of d2, and somewhere below.
+
+    Keywords set constants."""
+
+def admissible(d: Operand, X: Operand, /, loss: Callable[..., Operand] | Expr, actions: Operand, **settings: Operand) -> Expr:
+    """No rule on X dominates d.
+
+    Keywords set constants."""
+
+def minimax(d: Operand, X: Operand, /, loss: Callable[..., Operand] | Expr, actions: Operand, **settings: Operand) -> Expr:
+    """No rule on X has a smaller greatest risk than d.
+
+    Keywords set constants."""
+
+def estimable(Q: Operand, X: Operand, /, **settings: Operand) -> Expr:
+    """Some statistic of X has expectation Q.
+
+    Keywords set constants."""
+
+def umvue(d: Operand, X: Operand, /, **settings: Operand) -> Expr:
+    """d has the least variance among the statistics of X with its expectation.
+
+    Keywords set constants."""
+
+def most_powerful(R: Operand, X: Operand, /, null: Operand, alternative: Operand, **settings: Operand) -> Expr:
+    """No randomised test of at most R's size on the null has more power anywhere on the alternative.
+
+    Keywords set constants."""
+
+def more_informative(X: Operand, Y: Operand, /, **settings: Operand) -> Expr:
+    """Y is a garbling of X, in Blackwell's sense.
+
+    Keywords set constants."""
+
+def minimal_statistic(X: Operand, /, **settings: Operand) -> Expr:
+    """A minimal sufficient statistic: the number of X's class.
+
+    Keywords set constants."""
+
+def maximal_ancillaries(X: Operand, /, **settings: Operand) -> Expr:
+    """The tuple of all maximal ancillaries, as partitions.
+
+    Keywords set constants."""
+
+def censoring_counterexample(Y: Operand, y: Operand, X: Operand, L: Operand, /, **settings: Operand) -> Expr:
+    """(a, b, l, m) such that (a, l) and (b, m) give Y = y but (a, m) does not. With X on a and b alone, the likelihood of y is then not the same under L = l as under L = m.
+
+    Keywords set constants."""
+
+def rao_blackwell(d: Operand, T: Operand, /, **settings: Operand) -> Expr:
+    """The statistic E(d given T).
+
+    Keywords set constants."""
+
+def unbiased_estimator(Q: Operand, X: Operand, /, **settings: Operand) -> Expr:
+    """A statistic with expectation Q: the UMVUE where there is one.
+
+    Keywords set constants."""
+
+def bayes_rule(X: Operand, /, loss: Callable[..., Operand] | Expr, prior: Operand, actions: Operand, **settings: Operand) -> Expr:
+    """A rule of least average risk under the prior.
+
+    Keywords set constants."""
+
+def minimax_risk(X: Operand, /, loss: Callable[..., Operand] | Expr, actions: Operand, **settings: Operand) -> Expr:
+    """The least, over all rules, of the greatest risk.
+
+    Keywords set constants."""
+
+def deficiency(X: Operand, Y: Operand, /, **settings: Operand) -> Expr:
+    """Le Cam's: the least, over garblings K, of the greatest total variation distance from KX to Y.
+
+    Keywords set constants."""
