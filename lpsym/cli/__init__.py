@@ -12,6 +12,7 @@ import click
 COMMANDS = [
     "check",
     "verify",
+    "report",
 ]
 
 

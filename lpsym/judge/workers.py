@@ -28,8 +28,11 @@ _CONTEXT: Any = multiprocessing.get_context("fork" if hasattr(os, "fork") else "
 
 
 class Task(NamedTuple):
-    action: Literal["decide", "show", "validate"]
-    """`validate` checks the distribution of the random variable that is the statement's term."""
+    action: Literal["decide", "show", "validate"] | Callable[[Judge, Statement], Any]
+    """`validate` checks the distribution of the random variable that is the statement's term.
+
+    What a function returns comes back in place of a result, unless it fails or runs out of time.
+    """
     statement: Statement
     group: int = 0
     """Tasks of one group, such as a file, share a judge and so its cache."""
@@ -182,6 +185,8 @@ def _die_in(seconds: float) -> None:
 def _attempt(judge: Judge, task: Task) -> bytes:
     statement, started = task.statement, time.monotonic()
     try:
+        if callable(task.action):
+            return _pack(task.action(judge, statement), statement)
         if task.action == "validate":
             return _pack(judge.validate(statement.term, statement.assumptions), statement)
         return _pack(judge.show(statement) if task.action == "show" else judge.decide(statement), statement)

@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 from lpsym.algebra import limits
 from lpsym.algebra.errors import InvalidInput
 from lpsym.algebra.rationals import check_numeral
-from lpsym.model.vocabulary import FORMS, PRINCIPLES
+from lpsym.model.vocabulary import FORMS, PRINCIPLES, RELATIONS
 
 UNKNOWNS = ("parameter", "constant")
 DECLARATIONS = (*UNKNOWNS, "random", "let")
@@ -112,6 +112,12 @@ def is_evidence(term: Term) -> bool:
     while term.op in ("let", "at"):
         term = term.args[0]
     return term.op == "Ev"
+
+
+def is_condition(term: Term) -> bool:
+    """Whether its form shows that it is true or false."""
+    op = unwrapped(term).op
+    return op in (*RELATIONS, "in", "and", "or", "not", "all", "any", "stops") or FORMS[op].kind == "notion"
 
 
 def is_distribution(term: Term) -> bool:

@@ -1,0 +1,78 @@
+"""`lpsym report`."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from lpsym.algebra.errors import InvalidInput
+from lpsym.cli.check import jobs_option, read_documents, timeout_option
+from lpsym.judge.reports import chapters_of
+from lpsym.render import latex
+from lpsym.render.layout import Report
+from lpsym.render.pdf import typeset
+from lpsym.render.report import report as laid_out
+from lpsym.render.report import tally_of
+from lpsym.render.terminal import Terminal, harmless
+from lpsym.saving import save
+
+_WRITERS = {".tex": "latex", ".pdf": "latex", ".html": "html", ".md": "markdown"}
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--output", "-o", type=Path, required=True, metavar="OUT", help="A .tex, .pdf, .html or .md file.")
+@click.option("--fragment", is_flag=True, help="Write LaTeX for \\input, with no preamble.")
+@timeout_option
+@jobs_option
+def report(paths: Sequence[str], output: Path, fragment: bool, timeout: float, jobs: int) -> None:
+    """Write the model, the verdicts and the derivations of claims files as one document.
+
+    The exit status is that of `check`, or 2 if the report cannot be written.
+    """
+    suffix = output.suffix.lower()
+    if suffix not in _WRITERS:
+        raise click.BadParameter(f"end the name with one of {', '.join(_WRITERS)}", param_hint="--output")
+    if fragment and suffix != ".tex":
+        raise click.BadParameter("a fragment is LaTeX: end the name with .tex", param_hint="--output")
+    documents = read_documents(paths)
+    with closing(Terminal()) as terminal:
+        chapters = chapters_of(documents, jobs=jobs, timeout=timeout, progress=terminal.progress)
+        for event in (event for chapter in chapters for event in chapter.events):
+            terminal.report_fault(event)
+        tally = tally_of(chapters)
+        terminal.summary(tally)
+        try:
+            if not any(chapter.findings or chapter.curves for chapter in chapters):
+                raise InvalidInput(f"{output} is not written, since there is nothing to report")
+            inputs = [path for document in documents for path in document.inputs]
+            _write(laid_out(chapters), output, inputs, fragment=fragment)
+        except InvalidInput as error:
+            terminal.print(harmless(error.message), err=True)
+            sys.exit(2)
+        terminal.print(harmless(f"Wrote {output}."))
+    sys.exit(tally.exit_status)
+
+
+def _write(whole: Report, output: Path, inputs: Sequence[Path], *, fragment: bool) -> None:
+    suffix = output.suffix.lower()
+    text = latex.fragment(whole) if fragment else import_module(f"lpsym.render.{_WRITERS[suffix]}").document(whole)
+    if suffix != ".pdf":
+        save(output, text, inputs)
+        return
+    try:
+        pdf = typeset(text).pdf
+    except InvalidInput as error:
+        source = _beside(output)
+        save(source, text, inputs)
+        raise InvalidInput(f"{error.message}. The LaTeX is in {source}") from None
+    save(output, pdf, inputs)
+
+
+def _beside(output: Path) -> Path:
+    """paper.pdf may have the author's own paper.tex next to it, which must not be replaced."""
+    names = (output.with_name(f"{output.stem}{f'-{n}' * (n > 1)}.tex") for n in range(1, sys.maxsize))
+    return next(name for name in names if not name.exists())

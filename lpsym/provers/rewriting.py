@@ -1,0 +1,181 @@
+"""Substitution and definitions: the steps of a derivation that need no computing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from lpsym.model.terms import (
+    DECLARATIONS,
+    Term,
+    apply,
+    involved,
+    is_condition,
+    local,
+    numeral,
+    pairs,
+    parameters_among,
+    subterms,
+    unwrapped,
+)
+from lpsym.model.vocabulary import FORMS
+from lpsym.results import Reason
+
+Values = Mapping[Term, Term]
+ZERO, ONE, TWO = map(numeral, range(3))
+_SHORT = 24
+
+
+def size(term: Term, most: int = 10_000) -> int:
+    """How many signs and names are written, counted up to a limit."""
+    count, pending = 0, [term]
+    while pending and count < most:
+        count, part = count + 1, pending.pop()
+        pending += () if part.op in DECLARATIONS else part.args
+    return count
+
+
+def total(terms: list[Term]) -> Term:
+    return apply("+", *terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def product(*terms: Term) -> Term:
+    factors = [factor for term in terms for factor in (term.args if term.op == "*" else (term,)) if factor is not ONE]
+    return apply("*", *factors) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def minus(left: Term, right: Term) -> Term:
+    return left if right is ZERO else apply("+", left, apply("negative", right))
+
+
+def fresh(term: Term, letters: str) -> Term:
+    """A local whose name the term does not use."""
+    taken = {part.text for part in subterms(term)}
+    return local(next(name for n in range(len(taken) + 1) for x in letters if (name := f"{x}{n or ''}") not in taken))
+
+
+def is_arithmetic(term: Term) -> bool:
+    """Whether its parts can be worked out one by one."""
+    kind = FORMS[term.op].kind
+    is_opaque = term.op in (*DECLARATIONS, "at", "call", "function", "root")
+    return not is_opaque and (kind in ("syntax", "function") or term.op in ("sup", "inf", "integral"))
+
+
+def is_about_a_model(term: Term) -> bool:
+    return any(part.op == "random" for part in subterms(term))
+
+
+def substituted(term: Term, values: Values) -> Term:
+    """With values for locals and random variables. A name that hides one of them is written out."""
+    if term in values:
+        return values[term]
+    own = {name: value for name, value in values.items() if name in term.locals or name in term.randoms}
+    if not own:
+        return term
+    if term.op == "let":
+        return substituted(term.args[0], own)
+    return Term(term.op, (substituted(arg, own) for arg in term.args), term.text)
+
+
+def called(function: Term, *arguments: Term) -> Term:
+    *names, body = unwrapped(function).args
+    return substituted(body, dict(zip(names, arguments, strict=True)))
+
+
+def placed(term: Term, settings: Values) -> Term:
+    """With values for parameters and constants: put into arithmetic, and attached to everything else."""
+    if term.op == "at":
+        inner = {name: placed(value, settings) for name, value in pairs(term.args[1:])}
+        return placed(term.args[0], {**settings, **inner})
+    own = {name: value for name, value in settings.items() if name in term.reads}
+    if term in own:
+        return own[term]
+    if is_arithmetic(term):
+        return Term(term.op, (placed(arg, own) for arg in term.args), term.text)
+    if term.op == "call" and not term.args[0].reads:
+        return apply("call", term.args[0], *(placed(arg, own) for arg in term.args[1:]))
+    return apply("at", term, *(part for setting in own.items() for part in setting)) if own else term
+
+
+def rewritten(term: Term, rule: Callable[[Term, Values], Term | None]) -> Term:
+    """The rule gets each quantity in some arithmetic, and the values that are set for it."""
+    if is_arithmetic(term):
+        return Term(term.op, (rewritten(arg, rule) for arg in term.args), term.text)
+    if term.op == "diff":
+        return apply("diff", rewritten(term.args[0], rule), term.args[1])
+    body, settings = (term.args[0], dict(pairs(term.args[1:]))) if term.op == "at" else (term, {})
+    if body.op == "diff" and (inner := rewritten(body, rule)) is not body:
+        return placed(inner, settings)
+    found = rule(body, settings)
+    return term if found is None else placed(found, settings)
+
+
+def unfolded(term: Term) -> tuple[Term, Reason] | None:
+    """With each quantity replaced by its definition."""
+    reasons: dict[Reason, None] = {}
+
+    def rule(quantity: Term, _: Values) -> Term | None:
+        if (found := _definition(quantity)) is None:
+            return None
+        reasons[found[1]] = None
+        return found[0]
+
+    result = rewritten(term, rule)
+    names = tuple(name for reason in reasons for name in reason.terms)
+    named = ["definition" + "s" * (len(names) > 1) + " of " + ", ".join(["{}"] * len(names))] * bool(names)
+    template = "; ".join(named + [reason.template for reason in reasons if not reason.terms])
+    return (result, Reason(template, names)) if reasons else None
+
+
+def _definition(term: Term) -> tuple[Term, Reason] | None:
+    match term.op, term.args:
+        case "let", [body] if body.op not in ("lookup", "entries", "set", "range", "interval"):
+            return body, Reason("", (term,))
+        case "call", [function, *arguments]:
+            return called(function, *arguments), Reason("", (function,))
+        case "risk", [rule, loss]:
+            return apply("E", called(loss, rule)), Reason("risk is expected loss")
+        case "Var", [variable, *given]:
+            square, mean = apply("E", apply("^", variable, TWO), *given), apply("E", variable, *given)
+            return minus(square, apply("^", mean, TWO)), Reason("variance from moments")
+        case "P", [event, given]:
+            return apply("/", apply("P", apply("and", event, given)), apply("P", given)), Reason(
+                "conditional probability"
+            )
+        case "E", [variable, given]:
+            return apply("/", apply("E", product(variable, given)), apply("P", given)), Reason(
+                "conditional expectation"
+            )
+        case "P" | "E", [argument] if argument.op in ("let", "call") and argument.randoms:
+            body, reason = _definition(argument) or (argument, Reason(""))
+            is_plain = size(body) <= _SHORT and body.op != "if" and FORMS[body.op].statistic_of is None
+            return (apply(term.op, body), reason) if is_plain and body is not argument else None
+        case "marginal", [data, prior] if mass := _averaged(ONE, data, prior, normalised=True):
+            return mass, Reason("average over the prior")
+        case "posterior", [quantity, data, prior] if mass := _averaged(ONE, data, prior):
+            return apply("/", _averaged(quantity, data, prior) or ONE, mass), Reason("Bayes's formula")
+    return None
+
+
+def _averaged(quantity: Term, data: Term, prior: Term, *, normalised: bool = False) -> Term | None:
+    """The sum or integral of the quantity times the likelihood times the prior."""
+    parameters, prior, likelihood = parameters_among(involved(quantity, data)), unwrapped(prior), apply("P", data)
+    if len(parameters) != 1:
+        return None
+    (theta,) = parameters
+    if prior.op == "lookup":
+        terms = []
+        for value, weight in pairs(prior.args):
+            factor = placed(quantity, {theta: value})
+            if (
+                is_condition(factor)
+                and factor.op == "=="
+                and all(side.op in ("number", "label") for side in factor.args)
+            ):
+                factor = ONE if factor.args[0] is factor.args[1] else ZERO
+            terms += [product(factor, weight, placed(likelihood, {theta: value}))] * (factor is not ZERO)
+        return total(terms)
+    if prior.op == "beta" and not normalised:
+        bases = theta, minus(ONE, theta)
+        density = [apply("^", base, minus(x, ONE)) for base, x in zip(bases, prior.args, strict=True) if x is not ONE]
+        return apply("integral", product(quantity, likelihood, *density), theta, ZERO, ONE)
+    return None

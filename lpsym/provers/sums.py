@@ -1,0 +1,259 @@
+"""A probability or an expectation as the sum over the outcomes that a person would write."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
+
+from flint import fmpq
+
+from lpsym.algebra.errors import LpsymError, Undecided
+from lpsym.algebra.rationals import read_numeral
+from lpsym.algebra.weights import Factored, Weight
+from lpsym.checker.rules import Checker
+from lpsym.model.evaluation import evaluate
+from lpsym.model.laws import Listing, expect
+from lpsym.model.quotation import quote
+from lpsym.model.scope import Scope, Value
+from lpsym.model.space import is_finite
+from lpsym.model.statement import Statement
+from lpsym.model.terms import Term, apply, is_condition, numeral, subterms, unwrapped
+from lpsym.model.values import concrete
+from lpsym.model.vocabulary import FORMS
+from lpsym.provers.rewriting import ONE, ZERO, Values, called, fresh, minus, placed, product, substituted, total
+
+T = TypeVar("T")
+_FEW, _MANY, _TOO_MANY = 5, 40, 600
+"""Numbers of terms: written one by one; written with their outcomes; not written at all."""
+_SHORT_SAMPLE = 3
+_PLACES = 12
+
+
+class Sums(NamedTuple):
+    by_outcomes: Term | None
+    """With P(X = x) for each probability."""
+    in_full: Term
+
+
+class Row(NamedTuple):
+    outcome: tuple[Term, ...]
+    value: Term
+    chance: Term
+
+
+class Workings:
+    """Values under one statement's conditions. Nothing here is believed until the checker has proved it."""
+
+    def __init__(self, checker: Checker, statement: Statement) -> None:
+        self.checker, self.statement = checker, statement
+        decimals = (term for term in subterms(statement.term) if term.op == "number" and "." in term.text)
+        self._typed = {read_numeral(term.text): term for term in reversed(list(decimals))}
+        self._uses_decimals = any(
+            cell.op == "number" and "." in cell.text
+            for term in subterms(statement.term)
+            if term.op in ("row", "lookup")
+            for cell in term.args
+        )
+
+    def written(self, value: Value) -> Term:
+        """In decimals, if the model is."""
+        if type(value) is not fmpq or value.q == 1 or not self._uses_decimals or 10**_PLACES % value.q:
+            return quote(value)
+        whole, rest = divmod(int(abs(value) * 10**_PLACES), 10**_PLACES)
+        return self._typed.get(value) or numeral(f"{'-' * (value < 0)}{whole or ''}.{rest:0{_PLACES}d}".rstrip("0"))
+
+    def value(self, term: Term) -> Term | None:
+        """None unless one expression serves for all the allowed values."""
+        return self._throughout(term, {}, lambda case: self.written(evaluate(case, term)))
+
+    def _throughout(self, term: Term, settings: Values, visit: Callable[[Scope], T]) -> T | None:
+        found: list[T] = []
+
+        def agree(case: Scope) -> None:
+            found.append(visit(case))
+            if found[0] != found[-1]:
+                raise Undecided("the cases differ")
+
+        kept = {name: value for name, value in self.statement.settings if name in term.reads}
+        # Values set inside a claim need not meet its conditions.
+        where, assumed = (
+            tuple(x for x in own if x.reads.isdisjoint(settings))
+            for own in (self.statement.where, self.statement.assumptions)
+        )
+        statement = replace(
+            self.statement,
+            term=term,
+            settings=tuple({**dict(self.statement.settings), **kept, **settings}.items()),
+            where=where,
+            assumptions=assumed,
+        )
+        try:
+            if not term.locals:
+                self.checker.space(statement, term).cases(agree)
+        except LpsymError:
+            return None
+        return found[0] if found else None
+
+    def sums(self, quantity: Term, settings: Values) -> Sums | None:
+        if quantity.op not in ("P", "E") or len(quantity.args) > 1 or not quantity.args[0].randoms:
+            return None
+        integrand = quantity.args[0]
+        keys = _observed(integrand)
+        varies = any(is_finite(name) and name not in settings for name in quantity.reads)
+        rows = None if varies or not keys else self._rows(quantity, keys, settings)
+        if rows is None and keys and not varies and quantity.op == "P":
+            # The event may hold all through an infinite tail, and its complement not.
+            rows = self._rows(apply("P", apply("not", integrand)), keys, settings)
+            if rows is not None and len(rows) <= _TOO_MANY:
+                opposite = _by_formula(integrand, rows) or _term_by_term(keys, rows)
+                return Sums(opposite.by_outcomes and minus(ONE, opposite.by_outcomes), minus(ONE, opposite.in_full))
+        if rows is not None and len(rows) > _TOO_MANY and not quantity.reads <= settings.keys():
+            return None
+        found = _by_formula(integrand, rows)
+        return found or (_term_by_term(keys, rows) if rows is not None and len(rows) <= _TOO_MANY else None)
+
+    def _rows(self, quantity: Term, keys: list[Term], settings: Values) -> list[Row] | None:
+        """The outcomes that contribute, if there are finitely many."""
+        integrand = _without_names(quantity.args[0])
+        statistics = _statistics(integrand)
+
+        def listing(case: Scope) -> list[Row]:
+            def see(drawn: Scope) -> Any:
+                if evaluate(drawn, integrand) == 0:
+                    return Listing([], [], _MANY)
+                if drawn.cell is not case.cell:
+                    raise Undecided("the sum is infinite")
+                return Listing([tuple(concrete(evaluate(drawn, term)) for term in (*keys, *statistics))], [1], _MANY)
+
+            seen = expect(case, integrand.randoms, see)
+            return [row(*entry) for entry in seen.merged().items()] if seen else []
+
+        def row(seen: tuple[Value, ...], weight: Weight) -> Row:
+            values = [self.written(int(x) if type(x) is bool else x) for x in seen[len(keys) :]]
+            value = _replaced(integrand, dict(zip(statistics, values, strict=True)))
+            return Row(tuple(map(quote, seen[: len(keys)])), placed(value, settings), self._factored(weight))
+
+        return self._throughout(quantity, settings, listing)
+
+    def _factored(self, weight: Weight) -> Term:
+        if not isinstance(weight, Factored):
+            return self.written(weight)
+        powers = ((self.written(base), power) for base, power in zip(weight.bases, weight.powers, strict=True) if power)
+        return product(
+            self.written(weight.coefficient), *(x if n == 1 else apply("^", x, numeral(n)) for x, n in powers)
+        )
+
+
+def _without_names(term: Term) -> Term:
+    """Names and functions are opened where they mix a statistic with a parameter."""
+    if not (term.randoms and term.reads) or is_condition(term):
+        return term
+    if term.op in ("let", "call"):
+        return _without_names(term.args[0] if term.op == "let" else called(*term.args))
+    return Term(term.op, map(_without_names, term.args), term.text)
+
+
+def _statistics(term: Term) -> list[Term]:
+    """The largest parts that take a plain value at each outcome."""
+    if not term.randoms:
+        return []
+    is_whole = (
+        not term.reads or is_condition(term) or term.op in ("if", "index") or FORMS[term.op].statistic_of is not None
+    )
+    if is_whole and not term.locals:
+        return [term]
+    return list(dict.fromkeys(part for arg in term.args for part in _statistics(arg)))
+
+
+def _replaced(term: Term, values: Values) -> Term:
+    if term in values or not term.randoms:
+        return values.get(term, term)
+    return Term(term.op, (_replaced(arg, values) for arg in term.args), term.text)
+
+
+def _observed(integrand: Term) -> list[Term]:
+    """What tells outcomes apart: each variable, or for a long sample the summaries that are read."""
+    keys = []
+    for variable in sorted(integrand.randoms, key=lambda each: each.text):
+        samples = [term for term in subterms(variable) if term.op in ("iid", "sequential")]
+        if all(_is_short(sample) for sample in samples):
+            keys.append(variable)
+            continue
+        if (design := unwrapped(variable.args[0])) not in samples:
+            return []
+        parts = [
+            term
+            for term in subterms(integrand)
+            if term.args and (term.args[0] is variable or term.args[0].op == "local")
+        ]
+        keys += [apply("len", variable)] * (design.op == "sequential")
+        keys += [apply("sum", variable)] * any(term.op in ("sum", "mean") for term in parts)
+        keys += [term for term in parts if term.op in ("index", "count", "min", "max") and not term.locals]
+    return keys
+
+
+def _is_short(sample: Term) -> bool:
+    most = sample.args[-1]
+    return most.op == "number" and read_numeral(most.text) <= _SHORT_SAMPLE
+
+
+def _term_by_term(keys: list[Term], rows: list[Row]) -> Sums:
+    def chance(row: Row) -> Term:
+        events = [apply("==", key, value) for key, value in zip(keys, row.outcome, strict=True)]
+        return apply("P", apply("and", *events) if len(events) > 1 else events[0])
+
+    by_outcomes = total([product(row.value, chance(row)) for row in rows]) if 0 < len(rows) <= _MANY else None
+    return Sums(by_outcomes, total([product(row.value, row.chance) for row in rows]))
+
+
+def _by_formula(integrand: Term, rows: list[Row] | None) -> Sums | None:
+    """With a summation sign, for a function of one variable that has a named mass function."""
+    variable, *others = integrand.randoms
+    k = fresh(integrand, "kjx")
+    formula = None if others or variable.args[0].randoms else _mass(unwrapped(variable.args[0]), k)
+    if formula is None or any(FORMS[term.op].statistic_of is not None for term in subterms(integrand)):
+        return None
+    mass, last = formula
+    if integrand.op == "==" and integrand.args[0] is variable and not integrand.args[1].randoms and rows != []:
+        return Sums(None, substituted(mass, {k: integrand.args[1]}))
+    if rows is not None and len(rows) <= _FEW:
+        return None
+    outcomes = [row.outcome[0] for row in rows or () if row.value is ONE]
+    if rows and len(outcomes) == len(rows) == int(outcomes[-1].text) - int(outcomes[0].text) + 1:
+        value, span = ONE, apply("range", outcomes[0], outcomes[-1])
+    elif last:
+        value, span = substituted(integrand, {variable: k}), apply("range", ZERO, last)
+    else:
+        return None
+
+    def over_k(chance: Term) -> Term:
+        return apply("sum", apply("each", k, span, apply("true"), product(value, chance)))
+
+    return Sums(over_k(apply("P", apply("==", variable, k))) if rows and len(rows) <= _MANY else None, over_k(mass))
+
+
+def _mass(distribution: Term, k: Term) -> tuple[Term, Term | None] | None:
+    """The probability of k, and the last outcome if there is one."""
+
+    def power(base: Term, exponent: Term) -> Term:
+        return apply("^", base, exponent)
+
+    def failure(p: Term) -> Term:
+        is_complement = p.op == "+" and len(p.args) == 2 and p.args[0] is ONE and p.args[1].op == "negative"
+        return p.args[1].args[0] if is_complement else minus(ONE, p)
+
+    match distribution.op, distribution.args:
+        case "binomial", [n, p]:
+            return product(apply("choose", n, k), power(p, k), power(failure(p), minus(n, k))), n
+        case "hypergeometric", [population, marked, n]:
+            ways = product(apply("choose", marked, k), apply("choose", minus(population, marked), minus(n, k)))
+            return apply("/", ways, apply("choose", population, n)), n
+        case "geometric", [p]:
+            return product(p, power(failure(p), k)), None
+        case "negative_binomial", [r, p]:
+            orders = apply("choose", apply("+", k, r, apply("negative", ONE)), k)
+            return product(orders, power(p, r), power(failure(p), k)), None
+        case "poisson", [m]:
+            return product(apply("exp", apply("negative", m)), apply("/", power(m, k), apply("factorial", k))), None
+    return None

@@ -1,0 +1,164 @@
+"""Terms sampled for a picture. The values are exact until the last moment, and a jump is a gap."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from lpsym.algebra.constants import accurate_ball
+from lpsym.algebra.errors import InvalidInput, LpsymError, Undecided
+from lpsym.algebra.symbolic import Symbolic, Variable, as_symbol
+from lpsym.checker.rules import Checker
+from lpsym.model.evaluation import evaluate
+from lpsym.model.laws import Listing, expect
+from lpsym.model.quotation import quote
+from lpsym.model.scope import Scope, Value
+from lpsym.model.space import Space, is_finite
+from lpsym.model.statement import Statement, refuse_random
+from lpsym.model.terms import Term, apply, numeral, pairs, unwrapped
+from lpsym.model.values import as_real
+from lpsym.render.layout import Point
+
+SAMPLES = 160
+_WINDOW = 10
+"""How much of an unbounded domain is drawn."""
+_DRAWS_SHOWN = 60
+"""For sampling with no horizon."""
+_MOST_CURVES = 6
+
+
+class Curve(NamedTuple):
+    term: Term
+    across: Term
+    """What runs along the horizontal axis."""
+    settings: tuple[tuple[Term, Term], ...]
+    """The values of the other unknowns."""
+    pieces: tuple[tuple[Point, ...], ...]
+    """Each is an unbroken stretch, or a single point."""
+
+
+def curves_of(checker: Checker, statement: Statement) -> list[Curve]:
+    """The statement's term against the unknown that it leaves free: one curve for each value of any finite others.
+
+    For a sequential variable, it is the points (draws, total) at which sampling stops. `checker` can be
+    `Judge().checker`. Raises InvalidInput if there is nothing to draw, and Undecided if there is no value.
+    """
+    term = statement.term
+    variable = unwrapped(term.args[0] if term.op == "at" else term)
+    if variable.op == "random" and unwrapped(variable.args[0]).op == "sequential":
+        return [_boundary(checker, statement, variable)]
+    refuse_random(term)
+    space = checker.space(statement, term)
+    continuous = [name for name in space.unknowns if not is_finite(name)]
+    if len(continuous) > 1:
+        fix = f"fix all but one, as in ({term}; {continuous[-1]} = ...)"
+        raise InvalidInput(f"a plot has one horizontal axis, but {' and '.join(map(str, continuous))} are free: {fix}")
+    if not space.unknowns:
+        level = as_float(evaluate(space.scope, term))
+        return [Curve(term, term, (), (((-math.inf, level), (math.inf, level)),))]
+    across = (continuous or space.unknowns)[0]
+    stretches: dict[tuple[tuple[Term, Term], ...], list[_Stretch]] = {}
+    for case, value in space.cases(lambda case: (case, as_real(evaluate(case, term)))):
+        settings = tuple((name, quote(case[name])) for name in space.unknowns if name is not across)
+        stretches.setdefault(settings, []).append(_Stretch(case, across, value))
+    if len(stretches) > _MOST_CURVES:
+        raise InvalidInput(f"this would be {len(stretches)} curves: narrow it to {_MOST_CURVES} with where")
+    return [
+        Curve(term, across, settings, _sampled(own, joined=bool(continuous))) for settings, own in stretches.items()
+    ]
+
+
+def as_float(value: Value) -> float:
+    if isinstance(value, str | tuple):
+        raise InvalidInput("a plot needs numbers on its axes")
+    if type(value) is Symbolic:
+        return float(accurate_ball(value, 30).mid())
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+class _Stretch:
+    """A value on one case: an interval of the horizontal axis, or a point of it."""
+
+    def __init__(self, case: Scope, across: Term, value: Value) -> None:
+        self.cell, self.value, self.variable = case.cell, value, as_symbol(case[across])
+        ends = case.cell.fibre[:2] if isinstance(self.variable, Variable) else (case[across],) * 2
+        self.low, self.high = map(as_float, ends)
+
+    def points(self, first: float, last: float) -> list[Point]:
+        """`first` and `last` are the ends of the whole picture."""
+        if not isinstance(self.variable, Variable):
+            return [(self.low, as_float(self.value))]
+        low, high = max(self.low, first), min(self.high, last)
+        count = math.ceil(SAMPLES * (high - low) / (last - first)) if high > low else 0
+        # The ends may be open, so the first and last samples are just inside them.
+        shares = [1e-6, *(n / count for n in range(1, count)), 1 - 1e-6] if count else []
+        points = []
+        for x in (low + share * (high - low) for share in shares):
+            try:
+                points.append((x, as_float(self.cell.substitute(self.value, {self.variable: _fraction(x)}))))
+            except LpsymError:
+                continue
+        return points
+
+
+def _fraction(x: float) -> fmpq:
+    mantissa, exponent = math.frexp(x)
+    return round(mantissa * 2**40) * fmpq(2) ** (exponent - 40)
+
+
+def _sampled(stretches: list[_Stretch], *, joined: bool) -> tuple[tuple[Point, ...], ...]:
+    ends = [x for stretch in stretches for x in (stretch.low, stretch.high)]
+    finite = [x for x in ends if math.isfinite(x)] or [0.0]
+    margin = _WINDOW / max(1, len({x for x in ends if math.isinf(x)}))
+    first, last = min(finite) - margin * (-math.inf in ends), max(finite) + margin * (math.inf in ends)
+    runs = [[point for point in stretch.points(first, last) if math.isfinite(point[1])] for stretch in stretches]
+    if joined and any(len(run) > 1 for run in runs):
+        # The value at a jump itself would only clutter the picture.
+        runs = [run for run in runs if len(run) > 1]
+    heights = sorted(y for run in runs for _, y in run)
+    if not heights:
+        raise Undecided("no value along the curve can be computed")
+    nearby = 1e-4 * (last - first), 1e-4 * (heights[-1 - len(heights) // 20] - heights[len(heights) // 20])
+    pieces: list[list[Point]] = []
+    for run in filter(None, runs):
+        if (
+            joined
+            and pieces
+            and all(abs(a - b) <= gap for a, b, gap in zip(pieces[-1][-1], run[0], nearby, strict=True))
+        ):
+            pieces[-1] += run[1:]
+        else:
+            pieces.append(run)
+    return tuple(map(tuple, pieces))
+
+
+def _boundary(checker: Checker, statement: Statement, variable: Term) -> Curve:
+    draw, rule, *most = unwrapped(variable.args[0]).args
+    cut = Term("random", [apply("sequential", draw, rule, *(most or [numeral(_DRAWS_SHOWN + 1)]))], variable.text)
+    settings = tuple(pairs(statement.term.args[1:])) if statement.term.op == "at" else ()
+    draws, total = apply("len", cut), apply("sum", cut)
+    space: Space = checker.space(replace(statement, settings=settings), apply("E", draws))
+
+    def ends(case: Scope) -> frozenset[Any]:
+        def see(drawn: Scope) -> Listing:
+            return Listing([(evaluate(drawn, draws), evaluate(drawn, total))], [1])
+
+        points = frozenset(expect(case, cut.randoms, see).observations)
+        if any(type(y) is Symbolic for _, y in points) or found.setdefault(0, points) != points:
+            raise InvalidInput(
+                f"where {variable} stops depends on what is left free: fix it, as in ({variable}; n = 20)"
+            )
+        return points
+
+    found: dict[int, frozenset[Any]] = {}
+    space.cases(ends)
+    points = sorted((float(x), as_float(y)) for x, y in found[0] if most or x <= _DRAWS_SHOWN)
+    if not points:
+        raise InvalidInput(f"{variable} does not stop in its first {_DRAWS_SHOWN} draws: give it a horizon to plot it")
+    return Curve(apply("sum", variable), apply("len", variable), settings, tuple((point,) for point in points))

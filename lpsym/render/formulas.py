@@ -1,0 +1,134 @@
+"""The pieces of a formula.
+
+A formula is a string in the part of LaTeX that pdflatex, MathJax and latex2mathml all read. Characters outside ASCII
+stand only inside \\text. A line can break anywhere outside braces, so whatever goes inside them is kept narrow.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from lpsym.render.typography import GREEK, printable
+
+NARROW = 32
+"""The widest part that cannot break, in digits. It fits a column of a two-column paper."""
+BREAK = r"\allowbreak "
+
+_SIGNS = {
+    **{sign: "\\" + sign for sign in "#$%&_{}"}, "\\": r"\backslash ", "^": r"{\wedge}", "~": r"{\sim}",
+    "<": "{ < }", ">": "{ > }", "|": r"\vert ", "`": r"\text{‘}", '"': r"\text{”}", "*": r"{\ast}",
+    "[": r"\lbrack ", "]": r"\rbrack ",
+}  # fmt: skip
+_LONGEST_NAME = 120
+_LONGEST_NUMERAL = 24
+_TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
+_WEIGHTLESS = {
+    r"\text", r"\mathit", r"\mathrm", r"\mathbf", r"\mathbb", r"\operatorname", r"\left", r"\right", r"\bigl", r"\bigr",
+    r"\Bigl", r"\Bigr", r"\allowbreak", r"\bar", r"\hat", r"\tilde", r"\textstyle", "^", "_",
+}  # fmt: skip
+_SPACED = {*"+-=<>&", r"\le", r"\ge", r"\ne", r"\in", r"\approx", r"\sim", r"\sum", r"\prod", r"\cdots", r"\ldots"}
+_TALL = re.compile(r"\\(frac|binom|sum_|prod|int|begin)")
+
+
+def width(formula: str) -> float:
+    """A generous estimate, in digits."""
+    groups: list[list[float]] = [[]]
+    stacked: list[tuple[int, int]] = []
+    for token in _TOKEN.findall(formula):
+        if token == "{":
+            groups.append([])
+        elif token == "}" and len(groups) > 1:
+            inner = sum(groups.pop())
+            groups[-1].append(inner)
+            if stacked and stacked[-1] == (len(groups), len(groups[-1]) - 2):
+                stacked.pop()
+                groups[-1][-2:] = [max(groups[-1][-2:]) + 1]
+        elif token in (r"\frac", r"\binom"):
+            stacked.append((len(groups), len(groups[-1])))
+        elif token not in _WEIGHTLESS:
+            groups[-1].append(_token_width(token))
+    return sum(map(sum, groups))
+
+
+def _token_width(token: str) -> float:
+    if token in _SPACED:
+        return 2.2
+    if len(token) > 1:
+        return 1.5
+    if not token.isascii():
+        return 1.5 if ord(token) < 0x400 or token in "“”‘’…" else 9
+    return 0.3 if token == " " else 2 if token in "MW" else 1.6 if token.isupper() or token in "mw@" else 1
+
+
+def is_narrow(formula: str) -> bool:
+    return len(formula) < 20 * NARROW and width(formula) <= NARROW
+
+
+def words(text: str, font: str = "text") -> str:
+    """Text inside a formula. `font` is for runs of ASCII letters and digits."""
+    text = unicodedata.normalize("NFC", printable(text))
+    if len(text) > _LONGEST_NAME:
+        text = f"{text[: _LONGEST_NAME - 20]}…{text[-19:]}"
+    signs = re.escape("".join(_SIGNS))
+    pieces = [
+        _SIGNS.get(run)
+        or (r"\ " if run == " " else rf"\{font if run.isascii() and run.isalnum() else 'text'}{{{run}}}")
+        for run in re.findall(rf"[{signs} ]|(?:(?![{signs}])[!-~\u00a1-\u03ff]){{1,14}}|.", text)
+    ]
+    return ("" if is_narrow("".join(pieces)) else BREAK).join(pieces)
+
+
+def name(text: str) -> str:
+    """theta1 is θ with a subscript, and a longer name is a word in italics."""
+    stem, suffix = re.fullmatch(r"(.*?)(?:_?([0-9]{1,4})|_([A-Za-z]{1,8}))?", text, re.DOTALL).group(1, 0)  # type: ignore[union-attr]
+    suffix = suffix[len(stem) :].removeprefix("_")
+    letter = rf"\{stem} " if stem in GREEK else stem if re.fullmatch("[A-Za-z]", stem) else None
+    if letter is None:
+        return words(text, "mathit")
+    if suffix in ("hat", "bar", "tilde"):
+        return rf"\{suffix}{{{letter}}}"
+    if len(suffix) > 1 and suffix.isalpha():
+        suffix = rf"\{suffix}" if suffix in GREEK else rf"\mathrm{{{suffix}}}"
+    return f"{letter}_{{{suffix}}}" if suffix else letter
+
+
+def number(text: str, *, flat: bool = False) -> str:
+    """A numeral as it was typed. `flat` writes a fraction with a slash."""
+    if text.startswith("-"):
+        return "-" + number(text[1:], flat=flat)
+    if "/" in text:
+        top, bottom = map(number, text.split("/"))
+        return f"{top}/{BREAK * (len(text) > 20)}{bottom}" if flat else rf"\frac{{{top}}}{{{bottom}}}"
+    if text.endswith("%"):
+        return number(text[:-1]) + r"\%"
+    digits, _, exponent = text.lower().partition("e")
+    if exponent:
+        power = f"10^{{{'-' * exponent.startswith('-')}{number(exponent.lstrip('+-0') or '0')}}}"
+        return power if digits == "1" else rf"{number(digits)} \times {power}"
+    if len(digits) <= _LONGEST_NUMERAL:
+        return digits
+    if "." in digits and len(digits) <= _LONGEST_NAME:
+        return BREAK.join(re.findall(".{1,12}", digits))
+    if "." in digits:
+        whole, decimals = digits.split(".")
+        return f"{number(whole)}.{BREAK}{decimals[:12]}" + r"\ldots " * (len(decimals) > 12)
+    return rf"{digits[:6]}{{\ldots}}{digits[-3:]}_{{\text{{({len(digits)} digits)}}}}"
+
+
+def fenced(formula: str, opening: str = "(", closing: str = ")") -> str:
+    if _TALL.search(formula):
+        left, right = (r"\left", r"\right") if is_narrow(formula) else (r"\Bigl", r"\Bigr")
+    else:
+        left, right = (r"\bigl", r"\bigr") if opening == "(" and "(" in formula else ("", "")
+    return f"{left}{opening}{formula}{right}{closing}"
+
+
+def listed(parts: Sequence[str]) -> str:
+    return (", " + BREAK * (not is_narrow(", ".join(parts)))).join(parts)
+
+
+def scripted(base: str, mark: str, script: str) -> str:
+    """With a subscript or a superscript, which comes down to the line if it is wide."""
+    if is_narrow(script):
+        return f"{base}{mark}{{{script}}}"
+    return rf"{base} \uparrow {fenced(script)}" if mark == "^" else base + BREAK + fenced(script, "[", "]")

@@ -1,0 +1,197 @@
+"""A report as LaTeX.
+
+Displays are set as paragraphs, so that TeX breaks a long formula to suit whatever page it lands on.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from lpsym.render import accounts, models, tables
+from lpsym.render.formulas import number
+from lpsym.render.layout import (
+    COLOURS,
+    Axis,
+    Block,
+    Chain,
+    Display,
+    Figure,
+    Heading,
+    Inline,
+    Math,
+    Paragraph,
+    Point,
+    Report,
+    Table,
+    Text,
+    text_width,
+)
+from lpsym.render.typography import escaped, in_ascii
+from lpsym.results import Derivation, Result
+
+_PREAMBLE = r"""\documentclass[11pt]{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern}
+\usepackage[a4paper,hmargin=27mm,vmargin=26mm]{geometry}
+\usepackage{amsmath,amssymb,booktabs,graphicx}
+"""
+_MACROS = r"""\begingroup
+\setlength{\parindent}{0pt}\setlength{\parskip}{.45\baselineskip plus 2pt}\setlength{\emergencystretch}{\linewidth}
+\providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}\providecommand{\bottomrule}{\hline}
+\ifdefined\lpsymbox\else\newsavebox{\lpsymbox}\fi
+% \lpsymline{indent}{formula}{reason}: the reason moves down if there is no room beside the formula.
+\def\lpsymline#1#2#3{\par{\parskip=0pt\vskip 5pt\leftskip=1.5em\rightskip=0pt plus 1fil\parfillskip=0pt
+  \lineskiplimit=3pt\lineskip=4pt\relpenalty=100\binoppenalty=200\interlinepenalty=500
+  \sbox{\lpsymbox}{$\displaystyle#1$}\hangindent=\dimexpr\wd\lpsymbox+1.4em\relax
+  \noindent\usebox{\lpsymbox}$\displaystyle{}#2$\hfill\penalty0\quad\mbox{}\nobreak\hfill{\small\itshape#3}\par}}
+\def\lpsymdisplay#1{\lpsymline{}{#1}{}}
+\def\lpsymfit#1{\par\vskip 2pt{\sbox{\lpsymbox}{#1}\centering
+  \ifdim\wd\lpsymbox>\linewidth\ifdefined\resizebox\sbox{\lpsymbox}{\resizebox{\linewidth}{!}{\usebox{\lpsymbox}}}\fi\fi
+  \usebox{\lpsymbox}\par}\vskip 2pt}"""
+_STYLES = {"strong": "textbf", "emphasis": "emph", "code": "texttt"}
+_DASHES = ("solid", "dashed", "dash dot", "densely dotted")
+_LINES_IN_A_TABLE = 24
+_PICTURE = 7.0, 4.4
+"""In centimetres: it fits a column of a two-column paper."""
+
+
+def document(report: Report) -> str:
+    has_figures = any(isinstance(block, Figure) for block in report.blocks)
+    title = rf"{{\centering\LARGE {_text(report.title)}\par}}\bigskip"
+    body = "\n".join([r"\begin{document}", title, _body(report.blocks), r"\end{document}", ""])
+    return _PREAMBLE + "\\usepackage{tikz}\n" * has_figures + "\\raggedbottom\n" + body
+
+
+def fragment(report: Report) -> str:
+    """For \\input. It sets nothing outside its own group."""
+    return _as_fragment(report.blocks)
+
+
+def result_latex(result: Result, derivations: Sequence[Derivation] = ()) -> str:
+    """A fragment with the model, the verdict and the argument for one result.
+
+    For the worked steps, pass `lpsym.judge.derivations.derivations(judge, result)`, which may take as long as
+    the check did. Without them, it still has the witness, the checker's findings and any chain of evidence.
+    """
+    statement = result.statement
+    model = models.model([*statement.declarations(), *statement.citations], statement.assumptions)
+    return _as_fragment([*model, *accounts.account(result, derivations)])
+
+
+def _as_fragment(blocks: Sequence[Block]) -> str:
+    tikz = ",tikz" * any(isinstance(block, Figure) for block in blocks)
+    return f"% Written by lpsym. It uses \\usepackage{{amsmath,amssymb,booktabs,graphicx{tikz}}}.\n{_body(blocks)}\n"
+
+
+def _body(blocks: Sequence[Block]) -> str:
+    written = [_MACROS]
+    for block, before in zip(blocks, [None, *blocks], strict=False):
+        is_held = isinstance(before, Paragraph) and before.role in ("lead", "claim") and not _opens(block)
+        written.append("\\nopagebreak\n" * is_held + "\n".join(_block(block)))
+    return "\n\n".join([*written, r"\par\endgroup"])
+
+
+def _opens(block: Block) -> bool:
+    return isinstance(block, Heading) or (isinstance(block, Paragraph) and block.role == "claim")
+
+
+def _block(block: Block) -> Iterator[str]:
+    match block:
+        case Heading():
+            yield rf"\section*{{\raggedright {_text(block.text)}}}"
+        case Paragraph(role="claim"):
+            yield rf"\medbreak {_text(block.text)}"
+        case Paragraph(role="remark"):
+            yield rf"{{\small {_text(block.text)}\par}}\nopagebreak"
+        case Paragraph():
+            yield _text(block.text)
+        case Display():
+            yield rf"\lpsymdisplay{{{in_ascii(block.formula)}}}"
+        case Chain():
+            yield from _chain(block)
+        case Table():
+            yield from _table(block)
+        case Figure():
+            yield from _figure(block)
+
+
+def _text(text: Iterable[Inline]) -> str:
+    def written(part: Inline) -> str:
+        if isinstance(part, Math):
+            return f"${in_ascii(part.formula)}$"
+        return escaped(part) if isinstance(part, str) else rf"\{_STYLES[part.style]}{{{escaped(part.text)}}}"
+
+    return "".join(map(written, text))
+
+
+def _chain(chain: Chain) -> Iterator[str]:
+    first = in_ascii(chain.first)
+    yield r"\smallskip" + rf"\lpsymdisplay{{{first}}}\nopagebreak" * (not chain.hangs)
+    for position, line in enumerate(chain.lines):
+        indent = r"\quad" if not chain.hangs else rf"\hphantom{{{first}}}" if position else first
+        yield rf"\lpsymline{{{indent}}}{{{in_ascii(line.formula)}}}{{{_text(line.reason)}}}"
+
+
+def _table(table: Table) -> Iterator[str]:
+    """A cell wraps if its column is wide, and a long table is cut so that pages can end inside it."""
+    widths = tables.column_widths([table.header, *table.rows])
+    shares = [min(width, tables.WIDEST_COLUMN) for width in widths]
+    if sum(widths) + tables.GUTTER * len(widths) <= tables.PAGE:
+        shares = widths
+
+    def row(cells: Sequence[Text]) -> str:
+        written = [
+            _text(cell)
+            if text_width(cell) <= share
+            else rf"\parbox[t]{{{share / 2:.1f}em}}{{\raggedright {_text(cell)}\strut}}"
+            for cell, share in zip(cells, shares, strict=True)
+        ]
+        return " & ".join(written) + r" \\"
+
+    parts: list[list[str]] = [[]]
+    room = _LINES_IN_A_TABLE
+    for cells in table.rows:
+        lines = max(math.ceil(text_width(cell) / (share or 1)) for cell, share in zip(cells, shares, strict=True))
+        if lines > room and parts[-1]:
+            parts.append([])
+            room = _LINES_IN_A_TABLE
+        parts[-1].append(row(cells))
+        room -= lines
+    for part in parts:
+        yield rf"\lpsymfit{{\renewcommand{{\arraystretch}}{{1.15}}\begin{{tabular}}{{{'l' * len(widths)}}}"
+        yield from (r"\toprule", row(table.header), r"\midrule", *part, r"\bottomrule", r"\end{tabular}}")
+
+
+def _figure(figure: Figure) -> Iterator[str]:
+    def at(point: Point) -> str:
+        return "({:.4f},{:.4f})".format(*figure.placed(point))
+
+    def ticks(axis: Axis) -> Iterator[tuple[float, str]]:
+        return ((axis.placed(value), number(text)) for value, text in axis.ticks)
+
+    yield r"\par\medskip\ifdefined\tikz\noindent\begin{minipage}{\linewidth}"
+    yield r"\lpsymfit{{\begin{{tikzpicture}}[x={}cm,y={}cm,font=\footnotesize,line join=round]".format(*_PICTURE)
+    yield r"\draw (0,1) -- (0,0) -- (1,0);"
+    yield from (rf"\draw ({x:.4f},0) -- +(0,-2pt) node[below] {{${text}$}};" for x, text in ticks(figure.x))
+    yield from (rf"\draw (0,{y:.4f}) -- +(-2pt,0) node[left] {{${text}$}};" for y, text in ticks(figure.y))
+    yield rf"\node[below=15pt] at (.5,0) {{{_text(figure.x.label)}}};"
+    yield rf"\node[above right] at (0,1) {{{_text(figure.y.label)}}};"
+    keys = []
+    for position, series in enumerate(figure.series):
+        red, green, blue = COLOURS[position % len(COLOURS)]
+        colour = f"color={{rgb,255:red,{red};green,{green};blue,{blue}}}"
+        style = f"thick,{colour},{_DASHES[position % len(_DASHES)]}"
+        for piece in series.pieces:
+            if len(piece) == 1:
+                yield rf"\fill[{colour}] {at(piece[0])} circle[radius={1 if len(series.pieces) > 40 else 1.6}pt];"
+            else:
+                yield rf"\draw[{style}] plot coordinates {{{' '.join(map(at, piece))}}};"
+        key = (
+            rf"\fill[{colour}] (0,0) circle[radius=1.6pt];" if series.is_dotted else rf"\draw[{style}] (0,0) -- (.6,0);"
+        )
+        keys.append(rf"\tikz[baseline=-.5ex]{{{key}}}~{_text(series.legend)}")
+    yield from (rf"\draw[thick] {at(mark)} circle[radius=3pt];" for mark in figure.marks)
+    yield r"\end{tikzpicture}}"
+    yield r"{\centering\small " + "\\qquad\n".join(keys) + rf"\par {_text(figure.caption)}\par}}"
+    yield r"\end{minipage}\else\emph{This figure needs the tikz package.}\fi\par\medskip"

@@ -1,0 +1,117 @@
+"""A report before it has a format: what LaTeX, HTML and Markdown each write out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from lpsym.model.statement import Statement
+from lpsym.render.formulas import width
+
+Point: TypeAlias = tuple[float, float]
+COLOURS = ((0, 84, 147), (200, 80, 0), (0, 130, 95), (150, 70, 140), (90, 90, 90), (170, 130, 0))
+
+
+class Math(NamedTuple):
+    formula: str
+
+
+class Styled(NamedTuple):
+    style: Literal["strong", "emphasis", "code"]
+    text: str
+
+
+Inline: TypeAlias = str | Math | Styled
+Text: TypeAlias = tuple[Inline, ...]
+
+
+def text_width(text: Text) -> float:
+    """In digits."""
+    plain = (part if isinstance(part, str) else part.text for part in text if not isinstance(part, Math))
+    formulas = (part.formula for part in text if isinstance(part, Math))
+    return sum(map(width, formulas)) + sum(1.05 if sign < "\u0400" else 9 for part in plain for sign in part)
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Text
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    role: Literal["prose", "lead", "claim", "remark"] = "prose"
+    """A lead stays on the page with what follows it. A claim does too, and opens a result. A remark is small."""
+
+
+@dataclass(frozen=True)
+class Display:
+    formula: str
+
+
+class Line(NamedTuple):
+    formula: str
+    """It starts with its relation."""
+    reason: Text
+
+
+@dataclass(frozen=True)
+class Chain:
+    first: str
+    lines: tuple[Line, ...]
+    statement: Statement
+    """The derivation that these lines show."""
+
+    @property
+    def hangs(self) -> bool:
+        """Whether the first expression is short enough to stand beside the lines, and not above them."""
+        return width(self.first) <= 20
+
+
+@dataclass(frozen=True)
+class Table:
+    header: tuple[Text, ...]
+    rows: tuple[tuple[Text, ...], ...]
+
+
+@dataclass(frozen=True)
+class Series:
+    legend: Text
+    pieces: tuple[tuple[Point, ...], ...]
+    """Each is drawn as one line, or as a dot if it is one point."""
+
+    @property
+    def is_dotted(self) -> bool:
+        return all(len(piece) == 1 for piece in self.pieces)
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+    ticks: tuple[tuple[float, str], ...]
+    label: Text
+
+    def placed(self, value: float) -> float:
+        return (value - self.low) / (self.high - self.low)
+
+
+@dataclass(frozen=True)
+class Figure:
+    x: Axis
+    y: Axis
+    series: tuple[Series, ...]
+    marks: tuple[Point, ...]
+    caption: Text
+
+    def placed(self, point: Point) -> Point:
+        """Within the unit square."""
+        return self.x.placed(point[0]), self.y.placed(point[1])
+
+
+Block: TypeAlias = Heading | Paragraph | Display | Chain | Table | Figure
+
+
+@dataclass(frozen=True)
+class Report:
+    title: Text
+    blocks: tuple[Block, ...]

@@ -1,0 +1,348 @@
+"""Terms in statisticians' notation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from lpsym.model.notation import AND, ATOM, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM, strength
+from lpsym.model.terms import (
+    DECLARATIONS,
+    UNKNOWNS,
+    Term,
+    apply,
+    involved,
+    is_condition,
+    pairs,
+    parameters_among,
+    subterms,
+    unwrapped,
+)
+from lpsym.model.vocabulary import FORMS
+from lpsym.render.formulas import BREAK, NARROW, fenced, is_narrow, listed, name, number, scripted, width, words
+from lpsym.render.typography import in_ascii
+
+RELATION_SIGNS = {
+    "==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "~=": r"\approx", "in": r"\in",
+    "same_evidence": "=", "evidence_step": "=",
+}  # fmt: skip
+_VALUES = {"true": r"\text{true}", "false": r"\text{false}", "pi": r"\pi ", "oo": r"\infty ", "reals": r"\mathbb{R}"}
+_FENCES = {"abs": (r"\lvert ", r"\rvert "), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
+_OPERATORS = {"P": "P", "E": "E", "Var": r"\operatorname{Var}", "risk": "R", "fisher_information": "I"}
+_FUNCTIONS = {"Phi": r"\Phi ", "Phi_inverse": r"\Phi^{-1}", "log": r"\log ", "exp": r"\exp "}
+_BIG = {"sum": r"\sum", "product": r"\prod", "min": r"\min", "max": r"\max"}
+_DISTRIBUTIONS = {"negative_binomial": "NegBinomial", "iid": "iid"}
+PHRASES = {
+    "sufficient": "{0} is sufficient for {1}",
+    "minimal_sufficient": "{0} is minimal sufficient for {1}",
+    "ancillary": "{0} is ancillary",
+    "maximal_ancillary": "{0} is a maximal ancillary for {1}",
+    "complete": "{0} is complete",
+    "independent": "{0} and {1} are independent",
+    "equivalent_censoring": "{0} and {1} are equivalent censorings of {2} where {3}",
+    "noninformative_censoring": "{0}, as a censoring of {2} by {3}, is noninformative at {1}",
+    "likelihood_consistent": "{0} in {1} and {2} in {3} agree wherever the likelihoods are proportional",
+    "dominates": "{0} dominates {1} under {2}",
+    "admissible": "{0} is admissible under {2}, among rules on {1} with actions in {3}",
+    "minimax": "{0} is minimax under {2}, among rules on {1} with actions in {3}",
+    "estimable": "{0} has an unbiased estimator based on {1}",
+    "umvue": "{0} is the UMVUE of its expectation, among statistics of {1}",
+    "most_powerful": "{0} is most powerful of its size for {2} against {3}, among tests on {1}",
+    "more_informative": "{0} is at least as informative as {1}",
+}
+"""How a notion is read aloud. One that is not here is written as a function."""
+
+
+def latex_of(term: Term) -> str:
+    """For use in mathematics mode, with amsmath and amssymb. Very long sums and numbers are abridged."""
+    return in_ascii(STATED.of(term))
+
+
+def is_piecewise(term: Term) -> bool:
+    return term.op == "if" or (term.op == "index" and term.args[0].op == "lookup" and term.args[1].op in UNKNOWNS)
+
+
+@dataclass(frozen=True)
+class Notation:
+    most: int
+    """The longest sum or list that is written in full."""
+    flat: bool = False
+    """Whether fractions take a slash, as they do in scripts and in prose."""
+    columns: tuple[tuple[Term, str], ...] = ()
+    """Terms that stand for the columns of a table, with the columns' names."""
+
+    def of(self, term: Term, needed: int = CHOICE) -> str:
+        formula = self._bare(term)
+        return formula if self._strength(term, formula) >= needed else fenced(formula)
+
+    def number(self, term: Term, needed: int = CHOICE) -> str:
+        """A condition that stands for a number is an indicator."""
+        if is_condition(term) and not term.text:
+            return r"\mathbf{1}" + fenced(self.of(term), r"\{", r"\}")
+        return self.of(term, needed)
+
+    def settings(self, settings: Sequence[tuple[Term, Term]]) -> str:
+        return listed([f"{self.of(unknown)} = {self._script.of(value, SUM)}" for unknown, value in settings])
+
+    @property
+    def _script(self) -> Notation:
+        return replace(self, flat=True)
+
+    def _strength(self, term: Term, formula: str) -> int:
+        if term in dict(self.columns):
+            return ATOM
+        if term.op == "number" and "e" in term.text.lower():
+            return min(strength(term), PRODUCT)
+        if is_piecewise(term):
+            return CHOICE
+        if term.op in ("/", "number") and formula.startswith(r"\frac"):
+            return POWER
+        if term.op == "integral" or (term.op in _BIG and formula.startswith((_BIG[term.op] + "_", r"{\textstyle"))):
+            return PRODUCT
+        if term.op in ("sup", "inf", "diff", "mod"):
+            return SUM if term.op == "mod" else PRODUCT
+        if term.op in ("exp", "factorial"):
+            return POWER
+        return RELATION if term.op in (*PHRASES, "proportional", "all", "any") else strength(term)
+
+    def _some(self, terms: Sequence[Term], write: Callable[[Term], str], gap: str = r"\ldots ") -> list[str]:
+        if len(terms) <= self.most:
+            return list(map(write, terms))
+        return [*map(write, terms[: min(self.most // 2, 6)]), gap, write(terms[-1])]
+
+    def _list(self, terms: Sequence[Term]) -> str:
+        return listed(self._some(terms, self._script.of))
+
+    def _bare(self, term: Term) -> str:
+        op, args = term.op, term.args
+        match op:
+            case _ if term in dict(self.columns):
+                return name(dict(self.columns)[term])
+            case _ if op in (*DECLARATIONS, "local", "citation"):
+                return name(term.text)
+            case "number":
+                return number(term.text, flat=self.flat)
+            case "label":
+                return words(term.text if term.text[:1].isalpha() else f"“{term.text}”")
+            case "+":
+                return self.number(args[0], SUM) + "".join(self._some(args[1:], self._addend, r" + \cdots "))
+            case "negative":
+                return "-" + self.number(args[0], PRODUCT if args[0].op in ("*", "/") else POWER)
+            case "*":
+                return self._product(args)
+            case "/":
+                return self._quotient(*args)
+            case "^":
+                return scripted(self._base(args[0], "^"), "^", self._script.number(args[1]))
+            case "and" | "or":
+                return self._connected(term)
+            case "not" if args[0].op == "in":
+                return rf"{self.of(args[0].args[0], SUM)} \notin {self.of(args[0].args[1], SUM)}"
+            case "not":
+                return r"\text{not}\ " + self.of(args[0], SUM)
+            case "if" | "index" if is_piecewise(term):
+                return self._cases(term)
+            case _ if op in RELATION_SIGNS:
+                return f"{self.number(args[0], SUM)} {RELATION_SIGNS[op]} {self.number(args[1], SUM)}"
+            case _ if FORMS[op].kind == "syntax":
+                return self._syntax(term)
+        return self._word(term)
+
+    def _addend(self, term: Term) -> str:
+        if term.op == "negative":
+            return " - " + self._unsigned(term.args[0])
+        return " + " + self._unsigned(term)
+
+    def _unsigned(self, term: Term, needed: int = PRODUCT) -> str:
+        formula = self.number(term, needed)
+        return fenced(formula) if formula.startswith("-") else formula
+
+    def _product(self, factors: Sequence[Term]) -> str:
+        def factor(term: Term) -> str:
+            return self._unsigned(term, POWER)
+
+        first = factors[0]
+        parts = [self.number(first, PRODUCT if first.op == "*" else SIGN), *self._some(factors[1:], factor, r"\cdots ")]
+        pause = "" if is_narrow("".join(parts)) else BREAK
+        formula = parts[0]
+        for before, part in zip(parts, parts[1:], strict=False):  # noqa: RUF007
+            if re.match(r"[0-9.]|\\frac|\\mathbf|\\mathit|\\text", part) or re.match(r"\\mathit|\\text", before):
+                formula += r" \cdot " + part
+            else:
+                formula += (r"\," if re.match(r"[PER][_(\\]|\\operatorname", part) else " ") + pause + part
+        return formula
+
+    def _quotient(self, top: Term, bottom: Term) -> str:
+        above, below = self.number(top), self.number(bottom)
+        if not self.flat and is_narrow(above) and is_narrow(below) and (above + below).count(r"\frac") < 8:
+            return rf"\frac{{{above}}}{{{below}}}"
+        above = above if self._strength(top, above) >= PRODUCT and top.op not in _BIG else fenced(above)
+        below = below if self._strength(bottom, below) >= POWER else fenced(below)
+        return f"{above}/{BREAK * (not is_narrow(above + below))}{below}"
+
+    def _base(self, term: Term, mark: str) -> str:
+        """Ready to take a script."""
+        formula = self.number(term, ATOM)
+        has_script = re.search(re.escape(mark) + r"\{", formula) and formula.endswith("}")
+        return fenced(formula) if has_script or formula.endswith(r"\%") else formula
+
+    def _connected(self, term: Term) -> str:
+        args = term.args
+        is_run = all(a.op in ("<", "<=") for a in args) and all(
+            a.args[1] is b.args[0]
+            for a, b in zip(args, args[1:], strict=False)  # noqa: RUF007
+        )
+        if term.op == "and" and is_run and len(args) <= self.most:
+            rest = (f" {RELATION_SIGNS[arg.op]} {self.number(arg.args[1], SUM)}" for arg in args[1:])
+            return self.of(args[0]) + "".join(rest)
+        needed = NOT if term.op == "and" else AND
+        return rf"\ \text{{{term.op}}}\ {BREAK}".join(self._some(args, lambda arg: self.of(arg, needed)))
+
+    def _cases(self, term: Term) -> str:
+        found: list[tuple[Term, Term | None]] = []
+        if term.op == "index":
+            found = [(value, apply("==", term.args[1], key)) for key, value in pairs(term.args[0].args)]
+        while term.op == "if":
+            found += [(term.args[1], term.args[0]), *[(term.args[2], None)] * (term.args[2].op != "if")]
+            term = term.args[2]
+        branches = [
+            (
+                self._script.number(value, OR),
+                r"\text{if}\ " + self._script.of(when, OR) if when else r"\text{otherwise}",
+            )
+            for value, when in found[: self.most]
+        ] + [(r"\ldots ", "")] * (len(found) > self.most)
+        columns = sum(max(map(width, column)) for column in zip(*branches, strict=True))
+        if not self.flat and len(branches) <= 8 and columns <= NARROW + 8:
+            return r"\begin{cases}" + r" \\ ".join(" & ".join(branch) for branch in branches) + r"\end{cases}"
+        return rf";\ {BREAK}".join(rf"{value}\ {BREAK}{condition}" for value, condition in branches)
+
+    def _syntax(self, term: Term) -> str:
+        op, args = term.op, term.args
+        match op:
+            case "entries" | "row":
+                return fenced(self._list(args))
+            case "set":
+                return fenced(self._list(args), r"\{", r"\}")
+            case "range":
+                return fenced(listed([self._script.of(args[0]), r"\ldots ", self._script.of(args[1])]), r"\{", r"\}")
+            case "interval":
+                return fenced(self._list(args), *term.text)
+            case "lookup" | "open":
+                entries = [apply("row", key, value) for key, value in pairs(args)]
+                parts = self._some(entries, lambda row: r" \mapsto ".join(self._script.of(x, OR) for x in row.args))
+                return fenced(listed(parts + [r"\ldots "] * (op == "open")), r"\{", r"\}")
+            case "index" if unwrapped(args[0]).op == "lookup":
+                return self.of(args[0], ATOM) + fenced(self._list(args[1:]))
+            case "index" if args[0].op == "index" and unwrapped(args[0].args[0]).op != "lookup":
+                return scripted(fenced(self.of(args[0])), "_", self._script.of(args[1]))
+            case "index":
+                return scripted(self._base(args[0], "_"), "_", self._script.of(args[1]))
+            case "call":
+                return self.of(args[0], ATOM) + fenced(self._list(args[1:]))
+            case "function":
+                return rf"{fenced(self._list(args[:-1]))} \mapsto {self.of(args[-1])}"
+            case "at" if args[0].op in _OPERATORS:
+                return self._operator(args[0], pairs(args[1:]))
+            case "at":
+                return scripted(fenced(self.of(args[0]), "[", "]"), "_", self.settings(pairs(args[1:])))
+            case "each":
+                ranges, body = self._ranges(term)
+                return rf"{self.of(body)} : {listed(ranges)}"
+        return self._applied(op, args)
+
+    def _ranges(self, each: Term) -> tuple[list[str], Term]:
+        ranges = []
+        while each.op == "each":
+            variable, collection, condition, each = each.args
+            ranges.append(rf"{self.of(variable)} \in {self._script.of(collection, SUM)}")
+            ranges += [self._script.of(condition)] * (condition.op != "true")
+        return ranges, each
+
+    def _big(self, sign: str, each: Term) -> str:
+        variable, collection, condition, body = each.args
+        if collection.op == "range" and condition.op == "true" and sign in (r"\sum", r"\prod"):
+            low, high = (
+                f"{self.of(variable)} = {self._script.of(collection.args[0])}",
+                self._script.of(collection.args[1]),
+            )
+            if is_narrow(low) and is_narrow(high):
+                inner = self._big(sign, body) if body.op == "each" else self._unsigned(body)
+                return f"{sign}_{{{low}}}^{{{high}}} {inner}"
+        ranges, body = self._ranges(each)
+        return f"{scripted(sign, '_', listed(ranges))} {BREAK}{self._unsigned(body)}"
+
+    def _operator(self, term: Term, settings: Sequence[tuple[Term, Term]] = ()) -> str:
+        """P, E and their kin carry the parameters that they depend on."""
+        fixed = dict(settings)
+        free = [self.of(unknown) for unknown in parameters_among(term.reads) if unknown not in fixed]
+        script = listed(free * (len(free) <= 3) + [self.settings(settings)] * bool(settings))
+        parts = [self.of(arg) if term.op == "P" or n else self.number(arg) for n, arg in enumerate(term.args)]
+        inside = listed(parts) if term.op == "risk" else r" \mid ".join(parts)
+        operator = scripted(_OPERATORS[term.op], "_", script) if script else _OPERATORS[term.op]
+        return operator + BREAK * (width(script) > NARROW / 2) + fenced(inside, *("[]" if term.op == "E" else "()"))
+
+    def _word(self, term: Term) -> str:
+        op, args = term.op, term.args
+        match op:
+            case _ if op in _VALUES:
+                return _VALUES[op]
+            case _ if op in _OPERATORS:
+                return self._operator(term)
+            case _ if op in _FENCES:
+                return fenced(self.of(args[0]), *_FENCES[op])
+            case _ if op in PHRASES and len(args) == PHRASES[op].count("{"):
+                texts = re.split(r"\{(\d)\}", PHRASES[op])
+                return BREAK.join(self.of(args[int(x)], OR) if n % 2 else words(x) for n, x in enumerate(texts) if x)
+            case "proportional":
+                return rf"{self.of(args[0], SUM)} \propto {self.of(args[1], SUM)}"
+            case "all" | "any" if args[0].op == "each":
+                ranges, body = self._ranges(args[0])
+                return rf"{self.of(body, OR)}\ {BREAK}\text{{for {'all' if op == 'all' else 'some'}}}\ {listed(ranges)}"
+            case _ if op in _BIG and args[0].op == "each":
+                return self._big(_BIG[op], args[0])
+            case "sum" if args[0].text and not any(part.text == "i" for part in subterms(term)):
+                return rf"{{\textstyle\sum}}{self._base(args[0], '_')}_{{i}}"
+            case "mean" if args[0].text and len(args[0].text) == 1 and args[0].text.isascii():
+                return rf"\bar{{{args[0].text}}}"
+            case "sup" | "inf":
+                over = (
+                    [self._script.of(args[1])] if args[1:] else list(map(self.of, parameters_among(involved(args[0]))))
+                )
+                return f"{scripted(chr(92) + op, '_', listed(over))} {BREAK}{self._unsigned(args[0])}"
+            case "diff" if is_narrow(variable := self.of(args[1])):
+                return rf"\frac{{\partial}}{{\partial {variable}}} {self.number(args[0], POWER)}"
+            case "integral" if is_narrow(self._list(args[2:])):
+                low, high = map(self._script.of, args[2:])
+                return rf"\int_{{{low}}}^{{{high}}} {self._unsigned(args[0])}\,d{self.of(args[1])}"
+            case "posterior":
+                kind, prior = "P" if is_condition(args[0]) else "E", self._script.of(args[2])
+                return kind + fenced(rf"{self.of(args[0])} \mid {self.of(args[1])};\ {BREAK}\text{{prior}}\ {prior}")
+            case "sqrt" if is_narrow(inner := self.number(args[0])):
+                return rf"\sqrt{{{inner}}}"
+            case "exp" if width(inner := self._script.number(args[0])) <= 12 and "^{" not in inner:
+                return rf"\mathrm{{e}}^{{{inner}}}"
+            case "choose" if is_narrow(self._list(args)):
+                return rf"\binom{{{self._script.of(args[0])}}}{{{self._script.of(args[1])}}}"
+            case "factorial":
+                return self.of(args[0], ATOM) + "!"
+            case "mod":
+                return rf"{self.number(args[0], POWER)} \bmod {self.number(args[1], POWER)}"
+            case "given":
+                return fenced(rf"{self.of(args[0])} \mid {self.of(args[1])}")
+        return self._applied(op, args)
+
+    def _applied(self, op: str, args: Sequence[Term]) -> str:
+        if FORMS[op].kind in ("distribution", "prior"):
+            op = _DISTRIBUTIONS.get(op, op.capitalize())
+        word = _FUNCTIONS.get(op) or words(op.replace("_", " "), "mathrm")
+        return word + fenced(self._list(args)) * bool(args)
+
+
+STATED = Notation(most=40)
+"""For what the user wrote."""
+WORKED = Notation(most=8)
+"""For what was computed."""
+INLINE = Notation(most=12, flat=True)
+"""For prose and the cells of tables."""

@@ -1,0 +1,89 @@
+"""The declarations of a model, as a paper states them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from lpsym.model.packing import header_cells, row_cells
+from lpsym.model.terms import Term, apply, pairs
+from lpsym.render import tables
+from lpsym.render.formulas import listed
+from lpsym.render.layout import Block, Display, Inline, Math, Paragraph, Styled
+from lpsym.render.mathematics import INLINE, STATED
+
+_SHOWN = 30
+"""More rows and columns than an abridged table has."""
+
+
+def model(declarations: Sequence[Term], assumptions: Sequence[Term] = ()) -> Iterator[Block]:
+    for kind, group in groupby(declarations, _kind):
+        terms = list(group)
+        if kind == "unknown":
+            yield Paragraph(tuple(_unknowns(terms)))
+        elif kind == "formula":
+            yield Paragraph(("Let",), "lead")
+            yield from (Display(_definition(term)) for term in terms)
+        else:
+            yield from (block for term in terms for block in (_cited if kind == "citation" else _tabulated)(term))
+    for condition in assumptions:
+        yield Paragraph(("Assume throughout that ", Math(INLINE.of(condition)), "."))
+
+
+def _kind(term: Term) -> str:
+    if term.op in ("parameter", "constant"):
+        return "unknown"
+    if term.op == "citation":
+        return "citation"
+    is_listed = term.args[0].op == "table" or (term.op == "random" and term.args[0].op in ("lookup", "open"))
+    return "table" if is_listed else "formula"
+
+
+def _unknowns(terms: Sequence[Term]) -> Iterator[Inline]:
+    for position, (op, group) in enumerate(groupby(terms, lambda term: term.op)):
+        own = list(group)
+        domains = [
+            rf"{listed([INLINE.of(term) for term in alike])} \in {INLINE.of(domain)}"
+            for domain, alike in groupby(own, lambda term: term.args[0])
+        ]
+        noun = "parameter" if op == "parameter" else "known constant"
+        yield " " * bool(position) + (f"The {noun}s are " if own[1:] else f"The {noun} is ")
+        for number, domain in enumerate(domains, 1):
+            yield from (
+                Math(domain),
+                "." if number == len(domains) else " and " if number + 1 == len(domains) else ", ",
+            )
+
+
+def _definition(term: Term) -> str:
+    body = term.args[0]
+    if term.op == "random":
+        return rf"{STATED.of(term)} \sim {STATED.of(body)}"
+    if body.op == "function":
+        term, body = apply("call", term, *body.args[:-1]), body.args[-1]
+    return f"{STATED.of(term)} = {STATED.number(body)}"
+
+
+def _tabulated(term: Term) -> Iterator[Block]:
+    body, name = term.args[0], Math(INLINE.of(term))
+    extra = ", and any other outcomes" * (body.op == "open")
+    yield Paragraph(("Let ", name, f" have the following probabilities{extra}:"), "lead")
+    if body.op != "table":
+        yield from tables.of_terms([(name,), ("probability",)], pairs(body.args))
+        return
+
+    def some(cells: Sequence[Term]) -> list[Term]:
+        return [*cells[:_SHOWN], *cells[_SHOWN:][-1:]]
+
+    header = [(name,), *map(tables.cell, some(header_cells(body)))]
+    rows = [
+        [(Math(INLINE.settings([(body.args[0], value)])),), *map(tables.cell, some(cells))]
+        for value, *cells in map(row_cells, some(body.args[2:]))
+    ]
+    yield from tables.abridged([header, *(row for row in rows if len(row) == len(header))])
+
+
+def _cited(term: Term) -> Iterator[Block]:
+    source, proposition = term.args
+    lead = (Styled("strong", "Cited"), " ", Styled("code", term.text), f", from {source.text}, and not checked here:")
+    yield from (Paragraph(lead, "claim"), Display(STATED.of(proposition)))

@@ -1,0 +1,38 @@
+"""LaTeX through the user's pdflatex, in a folder of its own and with no shell escape."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from lpsym.algebra.errors import InvalidInput
+
+_SECONDS = 600
+
+
+class Typeset(NamedTuple):
+    pdf: bytes
+    log: str
+
+
+def typeset(latex: str) -> Typeset:
+    program = shutil.which("pdflatex")
+    if program is None:
+        raise InvalidInput("pdflatex is not installed: install TeX Live or MiKTeX, or ask for .html")
+    command = [program, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
+    environment = os.environ | {"openin_any": "p", "openout_any": "p", "max_print_line": "1000"}
+    with tempfile.TemporaryDirectory(prefix="lpsym-") as folder:
+        Path(folder, "report.tex").write_text(latex, encoding="utf-8")
+        try:
+            run = subprocess.run(
+                command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise InvalidInput(f"pdflatex did not finish: {error}") from None
+        log, pdf = run.stdout.decode(errors="replace"), Path(folder, "report.pdf")
+        if run.returncode or not pdf.exists():
+            complaint = next((line[2:] for line in log.splitlines() if line.startswith("! ")), "it wrote no pages")
+            raise InvalidInput(f"pdflatex failed: {complaint.rstrip('.')}")
+        return Typeset(pdf.read_bytes(), log)

@@ -1,0 +1,97 @@
+"""A claim with `for each`: its statement in the columns' names, and the table with each row's verdict."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lpsym.document import Claim, Fault, Finding
+from lpsym.model.notation import cell_text
+from lpsym.model.statement import Statement
+from lpsym.model.terms import DECLARATIONS, Term, apply, numeral
+from lpsym.render import accounts, tables
+from lpsym.render.formulas import name, number
+from lpsym.render.layout import Block, Display, Math, Paragraph, Styled, Text
+from lpsym.render.mathematics import INLINE, STATED
+from lpsym.results import Derivation, Result
+
+_NUMERAL = re.compile(r"-?(?=\.?[0-9])[0-9]*(\.[0-9]*)?(e[+-]?[0-9]+)?%?|-?[0-9]+/[0-9]+")
+_MOST_FAILURES = 10
+
+
+def worked_row(findings: Sequence[Finding]) -> Finding:
+    """The one whose derivation is shown."""
+    return next((each for each in findings if each.verdict == "refuted"), findings[0])
+
+
+def table_account(findings: Sequence[Finding], derivations: Sequence[Derivation], lead: Text) -> Iterator[Block]:
+    claim, results = findings[0].claim, [each.result for each in findings if isinstance(each.result, Result)]
+    verdicts = [each.verdict for each in findings]
+    counts = [f"{verdict} in {verdicts.count(verdict)}" for verdict in dict.fromkeys(verdicts)]
+    summary = accounts.in_words(counts).replace("shown", "computed").capitalize() + f" of {len(findings)} rows"
+    principles = dict.fromkeys(accounts.evidence.principle_name(x) for result in results for x in result.principles)
+    by = ", by " + accounts.in_words(list(principles)) if principles else ""
+    cited = accounts.assuming(results[0].statement) if results else ()
+    note = "" if all(each.ok for each in findings) else ", not all as expected"
+    yield Paragraph((*lead, Styled("strong", summary), by, *cited, f"{note}."), "claim")
+    yield _general_form(claim)
+    has_values = any(result.value and result.value.bounds for result in results) or claim.keyword == "show"
+    header = [*((Math(name(column)),) for column in claim.header), *[("computed",)] * has_values, ("verdict",)]
+    rows = [
+        [
+            *map(_cell, each.case.cells),
+            *[_computed(each.result)] * has_values,
+            (each.verdict,) if each.ok else (Styled("strong", each.verdict),),
+        ]
+        for each in findings
+    ]
+    yield from tables.whole([header, *rows])
+    worked = worked_row(findings)
+    told = [each for each in findings if each.verdict not in ("proved", "shown") or (each is worked and derivations)]
+    for each in told[:_MOST_FAILURES]:
+        yield Paragraph((Styled("emphasis", f"Row {findings.index(each) + 1}."),), "lead")
+        if isinstance(each.result, Fault):
+            yield Paragraph((f"Line {each.result.place.line}: {each.result.message}.",))
+        else:
+            yield from accounts.argument(each.result, derivations if each is worked else ())
+
+
+def _cell(typed: str) -> Text:
+    return (Math(number(typed, flat=True)),) if _NUMERAL.fullmatch(typed) else (typed,)
+
+
+def _computed(result: Result | Fault) -> Text:
+    value = result.value if isinstance(result, Result) else None
+    decimal = value and accounts.in_decimals(value)
+    if decimal:
+        return (Math(decimal.removeprefix("= ")),)
+    return (Math(INLINE.of(value.exact)),) if value and value.exact else ()
+
+
+def _general_form(claim: Claim) -> Block:
+    """The rows' statements differ only where a column stands, which shows where its name belongs."""
+    rows = [case for case in claim.cases if isinstance(case.statement, Statement)]
+    statements = [case.statement for case in rows if isinstance(case.statement, Statement)]
+    # A numeral stands in for a column, since nothing else may follow ~=.
+    columns = {
+        tuple(case.cells[n].strip('"') for case in rows): (numeral(f"000{n}e000"), x)
+        for n, x in enumerate(claim.header)
+    }
+
+    def general(terms: Sequence[Term]) -> Term | None:
+        first = terms[0]
+        if len(set(terms)) == 1:
+            return first
+        if found := columns.get(tuple(term.text or cell_text(term)[1:-1].replace(" ", "") for term in terms)):
+            return found[0]
+        if first.op in DECLARATIONS or len({(term.op, term.text, len(term.args)) for term in terms}) > 1:
+            return None
+        parts = [general(own) for own in zip(*(term.args for term in terms), strict=True)]
+        return Term(first.op, filter(None, parts), first.text) if all(parts) else None
+
+    whole = general([apply("entries", each.term, *each.where) for each in statements]) if statements else None
+    if whole is None or whole.args[0].op == "derivation":
+        return Paragraph((Styled("code", claim.source),))
+    statement = replace(statements[0], term=whole.args[0], where=whole.args[1:])
+    return Display(accounts.stated(statement, replace(STATED, columns=tuple(columns.values()))))

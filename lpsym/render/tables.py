@@ -1,0 +1,69 @@
+"""Tables that fit a page: long ones are abridged, and wide ones continue below."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from lpsym.model.terms import Term, pairs
+from lpsym.render.formulas import NARROW
+from lpsym.render.layout import Math, Table, Text, text_width
+from lpsym.render.mathematics import INLINE, is_piecewise
+
+PAGE = 80
+"""The width of a table, in digits."""
+GUTTER = 3
+WIDEST_COLUMN = NARROW + 4
+_MOST_ROWS, _MOST_COLUMNS = 16, 24
+_MOST_VALUES = 6
+
+
+def cell(term: Term) -> Text:
+    return (Math(INLINE.of(term)),)
+
+
+def abridged(rows: Sequence[Sequence[Text]]) -> Iterator[Table]:
+    """The first row is the header."""
+    if len(rows) > _MOST_ROWS + 1:
+        rows = [*rows[: _MOST_ROWS - 2], [(Math(r"\vdots "),)] * len(rows[0]), rows[-1]]
+    if len(rows[0]) > _MOST_COLUMNS + 1:
+        rows = [[*row[: _MOST_COLUMNS - 2], (Math(r"\cdots "),), row[-1]] for row in rows]
+    return whole(rows)
+
+
+def whole(rows: Sequence[Sequence[Text]]) -> Iterator[Table]:
+    """Each part repeats the first column."""
+    widths = [min(width, WIDEST_COLUMN) + GUTTER for width in column_widths(rows)]
+    groups: list[list[int]] = [[0]]
+    for column in range(1, len(widths)):
+        if len(groups[-1]) > 1 and sum(widths[n] for n in groups[-1]) + widths[column] > PAGE:
+            groups.append([0])
+        groups[-1].append(column)
+    for group in groups:
+        header, *body = (tuple(row[n] for n in group) for row in rows)
+        yield Table(header, tuple(body))
+
+
+def column_widths(rows: Sequence[Sequence[Text]]) -> list[float]:
+    return [max(map(text_width, column)) for column in zip(*rows, strict=True)]
+
+
+def of_terms(header: Sequence[Text], rows: Sequence[Sequence[Term]]) -> Iterator[Table]:
+    """A last column that goes by the values of a finite parameter becomes one column for each.
+
+    A table whose entries are short lies on its side, as statisticians print distributions.
+    """
+    kept = [*rows[:_MOST_COLUMNS], *rows[_MOST_COLUMNS:][-2:]]
+    grid = [list(header), *([cell(term) for term in row] for row in kept)]
+    varying = [row[-1] for row in kept if row[-1].op == "index" and is_piecewise(row[-1])]
+    shapes = {(term.args[1], term.args[0].args[::2]) for term in varying}
+    if len(shapes) == 1 and len(varying[0].args[0].args) <= 2 * _MOST_VALUES:
+        ((parameter, values),) = shapes
+        grid[0][-1:] = [(Math(INLINE.settings([(parameter, value)])),) for value in values]
+        for line, row in zip(grid[1:], kept, strict=True):
+            entries = (
+                [entry for _, entry in pairs(row[-1].args[0].args)] if row[-1] in varying else [row[-1]] * len(values)
+            )
+            line[-1:] = map(cell, entries)
+    sideways = list(zip(*grid, strict=True))
+    fits = len(kept) == len(rows) and sum(width + GUTTER for width in column_widths(sideways)) <= PAGE
+    return abridged(sideways if fits else grid)
