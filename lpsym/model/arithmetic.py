@@ -13,7 +13,7 @@ from lpsym.algebra import atoms, series
 from lpsym.algebra.cells import Cell, Fibre
 from lpsym.algebra.errors import InvalidInput, Undefined
 from lpsym.algebra.rationals import digits_and_unit, within_digits
-from lpsym.algebra.spans import Span, span_power, span_quotient
+from lpsym.algebra.spans import Span, span_image, span_power, span_quotient
 from lpsym.algebra.symbolic import (
     NEGATIVE,
     NONNEGATIVE,
@@ -226,7 +226,7 @@ def choose(cell: Cell, n: Value, k: Value) -> Real:
 
 
 def _register_irrational(word: str) -> None:
-    computes(word)(lambda cell, x: atoms.FUNCTIONS[word](cell, as_real(x)))
+    computes(word)(lambda cell, x: span_image(word, x) if type(x) is Span else atoms.FUNCTIONS[word](cell, as_real(x)))
 
 
 for _word in atoms.FUNCTIONS:

@@ -191,20 +191,23 @@ def law_of_variable(scope: Scope, variable: Term) -> Law:
     return law
 
 
-def expect(scope: Scope, variables: Iterable[Term], value: Callable[[Scope], Any]) -> Any:
+def expect(
+    scope: Scope, variables: Iterable[Term], value: Callable[[Scope], Any], cut: Callable[[Law], Law] = lambda law: law
+) -> Any:
     """The expectation over a fresh draw of these variables. `value` must not keep the scope that it gets."""
-    order, drawn = with_parents(variables), scope.on(scope.cell)
+    order = with_parents(variables)
 
-    def draw(position: int) -> Any:
-        variable, is_last = order[position], position + 1 == len(order)
+    def draw(position: int, earlier: Scope) -> Any:
+        # A copy, since a distribution that tightens its bounds calls the integrand after the earlier draws move on.
+        variable, is_last, drawn = order[position], position + 1 == len(order), earlier.on(earlier.cell)
 
         def onward(cell: Cell, outcome: Value) -> Any:
             drawn.cell, drawn[variable] = cell, outcome
-            return value(drawn) if is_last else draw(position + 1)
+            return value(drawn) if is_last else draw(position + 1, drawn)
 
-        return law_of_variable(drawn, variable).expect(drawn.cell, onward)
+        return cut(law_of_variable(drawn, variable)).expect(drawn.cell, onward)
 
-    return draw(0) if order else value(drawn)
+    return draw(0, scope) if order else value(scope.on(scope.cell))
 
 
 def as_finite(cell: Cell, law: Law) -> Finite | None:

@@ -82,7 +82,7 @@ class Patterns:
             return Blurred(None) if has_unlisted(value) else value
         tails = [layer for layer in self.cell.layers() if isinstance(layer.variable.name, Law)]
         starts: dict[Variable, Any] = {layer.variable: layer.fibre.low for layer in tails}
-        if isinstance(symbol, Variable):
+        if isinstance(symbol, Variable) and hasattr(symbol.name, "head"):
             return Beyond(starts[symbol], list(starts).index(symbol), symbol.name)
         rises = value.denominator is None and all(symbol in starts for symbol in value.symbols)
         rises = rises and all(entry > 0 for powers, entry in value.numerator.terms() if any(powers))

@@ -6,11 +6,16 @@ distribution then starts again with it. So nothing is ever answered from a summa
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from lpsym.algebra.errors import Undefined
+from lpsym.algebra.symbolic import Symbolic
 from lpsym.model.scope import Value
+
+T = TypeVar("T")
+_MOST_PATHS_FOLLOWED = 12
 
 
 class Feature(NamedTuple):
@@ -45,11 +50,39 @@ class Feature(NamedTuple):
 COUNTS, TOTAL, PATH = Feature("counts"), Feature("total"), Feature("path")
 EXAMPLE = Feature("example")
 """One of the paths in a state. It does not tell states apart."""
+Features: TypeAlias = frozenset[Feature]
 
 
 class NotKept(Exception):
     def __init__(self, source: object, feature: Feature) -> None:
         self.source, self.feature = source, feature
+
+
+def reading(source: object, features: Features, attempt: Callable[[Features], T]) -> T:
+    """What `attempt` gives once it keeps all that is read of the samples from a source."""
+    while True:
+        try:
+            return attempt(features)
+        except NotKept as lacking:
+            # If these samples have the feature, an outer draw of the same distribution lacks it.
+            if lacking.source is not source or lacking.feature in features:
+                raise
+            if lacking.feature.kind == "last":
+                # Entries that were read in short samples may have been the last few all along.
+                features = frozenset(feature for feature in features if feature.kind != "entry")
+            features |= {lacking.feature}
+
+
+def without_redundancy(features: Features, size: int) -> list[Feature]:
+    """As few features of draws with this many outcomes as tell as much. COUNTS comes first."""
+    kinds = [feature.kind for feature in features]
+    if PATH in features or kinds.count("follows") > _MOST_PATHS_FOLLOWED:
+        return [COUNTS, PATH]
+    window = max((feature.detail for feature in features if feature.kind == "last"), default=0)
+    kept = sorted((f for f in features - {COUNTS, EXAMPLE} if f.kind != "last" or f.detail == window), key=repr)
+    if COUNTS in features or kinds.count("total") + kinds.count("tally") >= max(size - 1, 1):
+        return [COUNTS, *(feature for feature in kept if feature.kind not in ("total", "tally"))]
+    return kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,42 +130,45 @@ class Sample:
     def counts(self) -> tuple[Any, ...]:
         return self.read(COUNTS)  # type: ignore[no-any-return]
 
-    def _has_counts(self) -> bool:
-        return len(self.layout.outcomes) <= 2 or COUNTS in self.layout.places
-
     def total(self) -> Any:
         """The outcomes must be numbers."""
-        if not self._has_counts():
+        if COUNTS not in self.layout.places:
             return self.read(TOTAL)
         outcomes, counts = self.layout.outcomes, self.counts()
         # From the length, so that a span of counts enters once.
-        result = outcomes[0] * self.length
+        result = outcomes[0] * self.length if outcomes[0] != 0 else 0
         for number in range(1, len(outcomes)):
-            result = result + (outcomes[number] - outcomes[0]) * counts[number]
+            gain = outcomes[number] - outcomes[0]
+            part = counts[number] if gain == 1 else gain * counts[number]
+            result = part if type(result) is int and not result else result + part
         return result
 
     def tally(self, numbers: frozenset[int]) -> Any:
         """How many draws gave the outcomes with these numbers."""
-        if self._has_counts():
+        if not numbers or COUNTS in self.layout.places:
             return sum(self.counts()[number] for number in numbers)
         return self.read(Feature("tally", numbers))
 
     def extreme(self, choose: Any) -> Any:
         """`min` or `max`. The outcomes must be fractions."""
-        if self._has_counts():
+        if COUNTS in self.layout.places and Symbolic not in map(type, self.counts()):
             return choose(outcome for outcome, count in zip(self.outcomes, self.counts(), strict=True) if count)
         return self.read(Feature("extreme", choose))
 
-    def entry(self, position: int, *, fixed: bool) -> Value:
-        """`fixed` guesses that the position does not move with the length. A wrong guess only costs time."""
+    def entry(self, position: Any, back: Any, *, fixed: bool) -> Value:
+        """At this position from the front, and from the back. One of them may be a symbol.
+
+        `fixed` guesses that the position does not move with the length. A wrong guess only costs time.
+        """
         if self.keeps(PATH):
             return self.path()[position - 1]
-        back = self.length - position + 1
+        by_position = Feature("entry", position)
+        if type(back) is not int:
+            return self.read(by_position if type(position) is int else PATH)
         for feature in self.layout.places:
             if feature.kind == "last" and feature.detail >= back:
                 return self.read(feature)[-back]
-        by_position = Feature("entry", position)
-        if fixed or position < back or self.keeps(by_position):
+        if type(position) is int and (fixed or position < back or self.keeps(by_position)):
             return self.read(by_position)
         return self.read(Feature("last", back))[-back]
 
@@ -143,3 +179,18 @@ class Sample:
     def lump(self) -> Lump:
         counts = zip(self.outcomes, self.counts(), strict=True)
         return Lump(frozenset((outcome, count) for outcome, count in counts if count), self.read(EXAMPLE))
+
+
+class Unending(Sample):
+    """What sampling that never stops gives. Only `stops` can read it."""
+
+    def __init__(self) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in Sample.__slots__:
+            raise AttributeError(name)
+        raise Undefined(
+            "sampling may never stop, and then there is no tuple of draws: "
+            "ask stops(X) first, as in P(stops(X) and ...) or E(len(X) | stops(X)), or give a horizon"
+        )

@@ -12,10 +12,11 @@ from flint import fmpq
 from lpsym.algebra.cells import LINE, Cell, Fibre
 from lpsym.algebra.errors import Undefined
 from lpsym.algebra.rationals import bits, within_digits
-from lpsym.algebra.symbolic import Real, Symbolic, total
+from lpsym.algebra.symbolic import NONNEGATIVE, Real, Symbolic, total
 from lpsym.model.arithmetic import divide
+from lpsym.model.counts import is_unbounded_count
 from lpsym.model.evaluation import Compiled, blamed, compiled, compiles, computes, conditional, remembered
-from lpsym.model.samples import Sample
+from lpsym.model.samples import Sample, Unending
 from lpsym.model.scope import Scope, Value
 from lpsym.model.terms import Term
 from lpsym.model.values import (
@@ -30,6 +31,7 @@ from lpsym.model.values import (
     as_sequence,
     concrete,
     equal,
+    signed,
     written,
 )
 
@@ -49,6 +51,8 @@ def _set(cell: Cell, *members: Value) -> FiniteSet:
 
 @computes("range")
 def _range(cell: Cell, first: Value, last: Value) -> FiniteSet:
+    if is_unbounded_count(first) and is_unbounded_count(last):
+        return FiniteSet([first + step for step in as_sequence(_range(cell, 0, last - first))])
     return FiniteSet(range(as_integer(cell, first), as_integer(cell, last) + 1))
 
 
@@ -87,13 +91,13 @@ def _index(term: Term) -> Compiled:
             return collection.at(scope.cell, concrete(key))
         if type(collection) is FiniteSet:
             raise Undefined("a set has no order: write a tuple such as (1, 2, 3), or sorted(...)")
-        position, length = (
-            as_integer(scope.cell, key),
-            as_integer(scope.cell, _length(scope.cell, collection)),
-        )
-        if not 1 <= position <= length:
-            raise Undefined(f"a tuple of length {length} has no entry {written(position)}: the first is x[1]")
-        return collection.entry(position, fixed=fixed) if isinstance(collection, Sample) else collection[position - 1]
+        cell, length = scope.cell, as_real(_length(scope.cell, collection))
+        position: Any = key if type(length) is Symbolic and is_unbounded_count(key) else as_integer(cell, key)
+        if not (signed(cell, position, 1, NONNEGATIVE) and signed(cell, length, position, NONNEGATIVE)):
+            raise Undefined(f"a tuple of length {written(length)} has no entry {written(position)}: the first is x[1]")
+        if isinstance(collection, Sample):
+            return collection.entry(position, length - position + 1, fixed=fixed)
+        return collection[position - 1]
 
     return blamed(term, index)
 
@@ -262,5 +266,8 @@ def _count(cell: Cell, collection: Value, value: Value) -> Value:
 
 @computes("stops")
 def _stops(cell: Cell, draws: Value) -> bool:
-    _length(cell, draws)
-    return True
+    if type(draws) is tuple:
+        return all(_stops(cell, entry) for entry in draws if isinstance(entry, tuple | Sample))
+    if not isinstance(draws, Sample):
+        raise Undefined(f"stops needs the draws of a sequential experiment, not {written(draws)}: write stops(X)")
+    return type(draws) is not Unending

@@ -142,9 +142,7 @@ def as_number(value: Value) -> Any:
 
 def as_real(value: Value) -> Real:
     number = as_number(value)
-    if type(number) is Span:
-        raise Ambiguous
-    return number  # type: ignore[no-any-return]
+    return number.only() if type(number) is Span else number  # type: ignore[no-any-return]
 
 
 def as_extended(value: Value) -> Extended:
@@ -194,6 +192,8 @@ def concrete(value: Value) -> Value:
         return tuple(map(concrete, value))
     if isinstance(value, Sample):
         return value.path()
+    if kind is Span:
+        return concrete(value.only())
     raise _wrong(value, "a number, a label or a tuple is needed")
 
 
@@ -222,7 +222,7 @@ def equal(cell: Cell, left: Value, right: Value) -> bool:
 
 
 def _equal_sample(cell: Cell, sample: Sample, path: Value) -> bool:
-    if type(path) is not tuple or len(path) != sample.length:
+    if not equal(cell, sample.length, len(path) if type(path) is tuple else -1):
         return False
     if is_symbolic(path) or is_symbolic(sample.outcomes):
         return equal(cell, sample.path(), path)

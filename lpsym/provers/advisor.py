@@ -7,6 +7,13 @@ from typing import Any
 from lpsym.algebra.advice import Hint
 
 PROVERS = {
+    "admissibility": "admissibility",
+    "estimator": "estimation",
+    "garbling": "comparison",
+    "minimax": "minimax",
+    "power": "testing",
+    "saddle": "minimax",
+    "supermartingale": "sequential",
     "chain": "evidence",
 }
 """The module for each rule. It has a function of the rule's name, from a problem to hints."""
