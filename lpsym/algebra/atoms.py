@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import reduce
 from typing import TYPE_CHECKING, Any, ClassVar
 from weakref import WeakValueDictionary
 
@@ -39,6 +40,8 @@ if TYPE_CHECKING:
     from lpsym.algebra.cells import Cell
 
 _atoms: WeakValueDictionary[tuple[type, Real], Atom] = WeakValueDictionary()
+
+_MOST_POWER = 500
 
 
 class Atom(Symbol):
@@ -257,6 +260,25 @@ def exp(x: Real) -> Real:
                 if multiple == fmpq(1, 2) and not isinstance(symbol.argument, Symbolic):
                     return _rational_sqrt(symbol.argument) * exp(x - multiple * symbol.value)
     return Exponential.of(x)
+
+
+def factors_with_exponentials(polynomial: Symbolic) -> tuple[fmpq, list[tuple[Real, int]]]:
+    """As `factors`, but exp(t) and exp(3*t) are seen as powers of one thing. Positive factors may be left out."""
+    families: dict[Real, dict[Symbol, fmpq]] = {}
+    for atom in polynomial.symbols:
+        if isinstance(atom, Exponential) and isinstance(atom.argument, Symbolic):
+            multiple = atom.argument.numerator.leading_coefficient()
+            families.setdefault(over(atom.argument, multiple), {})[atom] = multiple
+    for unit, multiples in families.items():
+        step = reduce(fmpq.gcd, multiples.values())
+        if len(multiples) > 1 and all(abs(multiple / step) <= _MOST_POWER for multiple in multiples.values()):
+            stand_in = Symbol()
+            powers = {atom: stand_in.value ** int(multiple / step) for atom, multiple in multiples.items()}
+            content, found = factors(parts(replaced(polynomial, powers)[0])[0])  # type: ignore[arg-type]
+            found = [(factor, power) for factor, power in found if factor != stand_in.value]
+            if sum(power for _, power in found) > 1:
+                return content, [(replaced(factor, {stand_in: exp(unit * step)})[0], power) for factor, power in found]
+    return factors(polynomial)
 
 
 def log(cell: Cell, x: Real) -> Real:

@@ -10,6 +10,7 @@ from flint import arb, ctx, fmpq
 
 from lpsym.algebra.cells import Cell, Fibre
 from lpsym.algebra.errors import Undecided
+from lpsym.algebra.rationals import simplest_between
 from lpsym.algebra.symbolic import (
     Real,
     Variable,
@@ -23,6 +24,7 @@ from lpsym.algebra.symbolic import (
 
 Box: TypeAlias = tuple[Fibre, ...]
 PRECISION = 128
+_MOST_VARIABLES = 8
 _MOST_BOXES = 4000
 _NARROWEST = fmpq(1, 2**16)
 
@@ -42,6 +44,8 @@ class UnitBox:
             if layer.variable in needed:
                 layers.insert(0, layer)
                 needed = needed | variables_of(layer.fibre.low) | variables_of(layer.fibre.high)
+        if len(layers) > _MOST_VARIABLES:
+            raise Undecided(f"the sign of a function of {len(layers)} variables is out of reach")
         images: dict[Variable, Real] = {}
         for layer in layers:
             t = layer.variable.value
@@ -80,6 +84,16 @@ def halved(box: tuple[Any, ...], axis: int) -> list[Box]:
 
 def widest(box: tuple[Any, ...], axes: Any = None) -> int:
     return max(axes or range(len(box)), key=lambda axis: box[axis].high - box[axis].low)
+
+
+def simplest_in(box: tuple[Any, ...], margin: int = 0) -> tuple[Any, ...]:
+    """The simplest point of the unit box that is in this one, or within so many widths of it."""
+    point = []
+    for low, high, *_ in box:
+        low, high = max(0, low - margin * (high - low)), min(1, high + margin * (high - low))
+        inner = [simplest_between(low, high)] if low < high else []
+        point.append(min(low, high, *inner, key=lambda x: x.denominator))
+    return tuple(point)
 
 
 def visible_sign(found: arb) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from flint import arb, ctx, fmpq
 
-from lpsym.algebra.atoms import Atom
+from lpsym.algebra.atoms import Atom, Exponential
 from lpsym.algebra.roots import exactly
 from lpsym.algebra.symbolic import Real, Symbol, Variable, ball, derivative, over, parts, symbols_of
 
@@ -61,6 +61,12 @@ def crossings_in(value: Real) -> Iterator[Crossing]:
 
 def is_zero_by_law(value: Real, precision: int) -> bool:
     """Whether a number is a finite multiple of one that defines a crossing."""
+    laws = [form for crossing in set(crossings_in(value)) for law in crossing.laws for form in _forms(law)]
+    value = _forms(value)[-1] if laws else value
     with ctx.workprec(precision):
-        laws = (law for crossing in set(crossings_in(value)) for law in crossing.laws)
         return any(not ball(parts(over(value, law))[1], {}).contains(0) for law in laws)
+
+
+def _forms(value: Real) -> list[Real]:
+    """A number, and that over each of its exponentials, since they merge and so hide common factors."""
+    return [value, *(over(value, symbol.value) for symbol in symbols_of([value]) if isinstance(symbol, Exponential))]

@@ -7,7 +7,7 @@ from functools import cache
 
 from flint import arb, ctx
 
-from lpsym.algebra.symbolic import Real, Symbol, Variable, ball, symbols_of
+from lpsym.algebra.symbolic import ANY_SIGN, Real, Symbol, Variable, ball, symbols_of
 
 EFFORTS = 5
 
@@ -23,6 +23,10 @@ class Enclosed(Symbol):
     ) -> None:
         super().__init__(variables)
         self.bounds = cache(bounds)
+
+    def signs_beyond(self, level: Real) -> int:
+        """The signs that this minus the level may have, from what is known besides the bounds."""
+        return ANY_SIGN
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
         # Signs are sought at 64, 256, 1024, ... bits.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.cells import Cell, Extended, between
+from lpsym.algebra.errors import Undecided
 from lpsym.algebra.symbolic import (
     NONPOSITIVE,
     Real,
@@ -19,20 +20,29 @@ class Peak(NamedTuple):
     height: Extended
     place: dict[Any, Extended]
     reached: bool
+    origin: Any = None
 
 
-def highest(cell: Cell, peaks: list[Peak]) -> Peak:
-    """Of peaks whose heights belong to this cell. Among equals, one that is reached."""
-    best = peaks[0]
-    for peak in peaks[1:]:
-        if isinstance(peak.height, float) or isinstance(best.height, float):
-            higher = (cell.order(peak.height, best.height), peak.reached) > (0, best.reached)
-        elif peak.reached and not best.reached:
-            higher = cell.holds(best.height - peak.height, NONPOSITIVE)
-        else:
-            higher = cell.weak_sign(best.height - peak.height) < 0
-        best = peak if higher else best
-    return best
+def contenders(cell: Cell, peaks: list[Peak]) -> list[Peak]:
+    """The highest of peaks whose heights belong to this cell, with any that cannot be told from it."""
+    kept: list[Peak] = []
+    for peak in peaks:
+        outcomes = [_is_higher(cell, peak, rival) for rival in kept]
+        if False not in outcomes:
+            kept = [*(rival for rival, higher in zip(kept, outcomes, strict=True) if higher is None), peak]
+    return kept
+
+
+def _is_higher(cell: Cell, peak: Peak, rival: Peak) -> bool | None:
+    """Among equals, one that is reached is the higher."""
+    if isinstance(peak.height, float) or isinstance(rival.height, float):
+        return (cell.order(peak.height, rival.height), peak.reached) > (0, rival.reached)
+    try:
+        if peak.reached and not rival.reached:
+            return cell.holds(rival.height - peak.height, NONPOSITIVE)
+        return cell.weak_sign(rival.height - peak.height) < 0
+    except Undecided:
+        return None
 
 
 def peaks(cell: Cell, value: Real, outer: Cell) -> list[Peak]:
@@ -50,7 +60,7 @@ def peaks(cell: Cell, value: Real, outer: Cell) -> list[Peak]:
         found = []
         for top in _along(upper, upper.substitute(value, {**here, cell.variable: upper.variable.value})):
             lower = [Peak(top.height, {}, False)] if isinstance(top.height, float) else peaks(base, top.height, outer)
-            for height, place, reached in lower:
+            for height, place, reached, _ in lower:
                 place = {**here, **place, cell.variable: top.place[upper.variable]}
                 found.append(Peak(height, place, reached and top.reached))
         return found

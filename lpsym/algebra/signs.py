@@ -10,7 +10,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from lpsym.algebra import bernstein, boxes, transcendental
-from lpsym.algebra.atoms import Radical, sqrt
+from lpsym.algebra.atoms import Radical, factors_with_exponentials, sqrt
 from lpsym.algebra.cells import Cell, Extended, Fibre, Split, between, group_with
 from lpsym.algebra.constants import constant_sign, enclosure, ends, is_algebraic, norm
 from lpsym.algebra.enclosed import EFFORTS, Enclosed, enclosed_in
@@ -32,11 +32,9 @@ from lpsym.algebra.symbolic import (
     coefficients,
     degree_in,
     dense,
-    factors,
     is_polynomial_in,
     over,
     parts,
-    replaced,
     variables_of,
 )
 
@@ -63,7 +61,7 @@ def settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     others = transcendental.transcendental_in(value, cell.variable)
     if isinstance(varying[0], Radical) and others[:1] in ([], varying[:1]):
         return cell.settle(_without(cell, value, varying[0]), groups)
-    content, found_factors = factors(value)
+    content, found_factors = factors_with_exponentials(value)
     if len(found_factors) == 1 and found_factors[0][1] == 1:
         return _settle_irreducible(cell, value, groups)
     return _settle_product(cell, content, found_factors, groups)
@@ -71,12 +69,17 @@ def settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
 
 def _between_bounds(cell: Cell, value: Symbolic, unknown: Enclosed, groups: tuple[int, ...]) -> int:
     """A value that is linear in an enclosed one lies between what it is at the two bounds."""
+    constant, slope = coefficients(value, unknown)
+    known = ANY_SIGN
+    if not isinstance(slope, Symbolic) or known_signs(cell, slope) in (NEGATIVE, POSITIVE):
+        known = times(mask(cell.sign(slope)), unknown.signs_beyond(over(-constant, slope)))
+    if (position := group_of(known, groups)) is not None:
+        return position
     for effort in range(EFFORTS):
         signs = 0
         for bound in unknown.bounds(effort):
-            signs |= known_signs(cell, over(*replaced(value, {unknown: bound})))
-        position = group_of(ANY_SIGN if signs & NONZERO == NONZERO else signs, groups)
-        if position is not None:
+            signs |= known_signs(cell, constant + slope * bound)
+        if (position := group_of(known & (ANY_SIGN if signs & NONZERO == NONZERO else signs), groups)) is not None:
             return position
     if not cell.depth:
         return group_with(constant_sign(value), groups)

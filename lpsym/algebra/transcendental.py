@@ -16,13 +16,14 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import arb, ctx, fmpq
 
 from lpsym.algebra.asymptotics import limit
-from lpsym.algebra.atoms import Atom, Exponential, Radical
+from lpsym.algebra.atoms import Atom, Exponential, NormalQuantile, Radical, normal_cdf
 from lpsym.algebra.boxes import PRECISION, narrower, slope_of, visible_sign
 from lpsym.algebra.cells import Cell, Extended, Fibre, between
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.inverses import only_zero
 from lpsym.algebra.symbolic import (
     NONNEGATIVE,
+    POSITIVE,
     Real,
     Symbol,
     Symbolic,
@@ -30,7 +31,9 @@ from lpsym.algebra.symbolic import (
     ball,
     by_monomial,
     coefficients,
+    degree_in,
     derivative,
+    is_polynomial_in,
     over,
     parts,
     symbols_of,
@@ -76,6 +79,11 @@ def _at(cell: Cell, function: Real, point: Any) -> Signs:
 
 
 def _by_rolle(cell: Cell, function: Symbolic) -> Signs:
+    for atom in transcendental_in(function, cell.variable):
+        if isinstance(atom, NormalQuantile) and is_polynomial_in(atom.argument, cell.variable):
+            start, slope, *higher = coefficients(atom.argument, cell.variable)
+            if not higher and cell.variable.name is not NormalQuantile and cell.base.holds(slope, POSITIVE):
+                return _in_quantile(cell, function, atom, start, slope)
     divisor = _divisor(function, cell.variable)
     ratio = over(function, divisor)
     above, below = parts(derivative(ratio, cell.variable))
@@ -95,6 +103,24 @@ def _by_rolle(cell: Cell, function: Symbolic) -> Signs:
         return [piece for found in cell.pieces(visit) for piece in found]
     finally:
         _derivatives.reset(token)
+
+
+def _in_quantile(cell: Cell, function: Real, quantile: Atom, start: Real, slope: Real) -> Signs:
+    """Derivatives never rid it of Phi_inverse(start + slope * x), so that becomes the variable."""
+    whole = Fibre(limit(cell, quantile.value, False), limit(cell, quantile.value, True))
+    line = cell.base.extend(NormalQuantile, whole)
+
+    def back(z: Any) -> Any:
+        return cell.fibre[z == whole.high] if z in whole[:2] else over(normal_cdf(z) - start, slope)
+
+    moved = line.substitute(function, {cell.variable: back(line.variable.value)})
+
+    def visit(piece: Cell, z: Real) -> tuple[Fibre, int]:
+        if piece is cell.base:
+            return Fibre.at(back(z)), piece.sign(piece.substitute(moved, {line.variable: z}))
+        return Fibre(back(piece.fibre.low), back(piece.fibre.high)), piece.sign(moved)
+
+    return list(line.pieces(visit))
 
 
 def _monotone(cell: Cell, function: Real, ratio: Real, side: int, direction: int) -> Signs:
@@ -136,8 +162,13 @@ def _divisor(function: Symbolic, variable: Variable) -> Real:
             return coefficients(function, atom)[-1]
     if not outermost:
         return 1
-    powers, coefficient = min(by_monomial(function, outermost).items(), key=lambda term: (_size(term[1]), term[0]))
-    return coefficient * outermost[powers.index(1)].value if 1 in powers else coefficient
+    terms: list[tuple[Real, Any]] = [
+        (coefficient, outermost[powers.index(1)] if 1 in powers else None)
+        for powers, coefficient in by_monomial(function, outermost).items()
+    ]
+    # A short coefficient keeps the derivative short, and the steepest exponential is the odd one out.
+    coefficient, atom = min(terms, key=lambda t: (_size(t[0]), -degree_in(t[1].argument, variable) if t[1] else 0))
+    return coefficient if atom is None else coefficient * atom.value
 
 
 def _nested(atom: Symbol) -> Iterator[Symbol]:
@@ -147,7 +178,7 @@ def _nested(atom: Symbol) -> Iterator[Symbol]:
 
 
 def _size(polynomial: Real) -> int:
-    return len(polynomial.numerator) if isinstance(polynomial, Symbolic) else 0
+    return len(polynomial.numerator) if isinstance(polynomial, Symbolic) else 1
 
 
 class _Stretch(NamedTuple):

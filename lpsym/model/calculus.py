@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.cells import Cell, Extended, Fibre, Split
-from lpsym.algebra.errors import Undefined
-from lpsym.algebra.extrema import Peak, highest, peaks
+from lpsym.algebra.errors import Undecided, Undefined
+from lpsym.algebra.extrema import Peak, peaks
+from lpsym.algebra.regions import Part
+from lpsym.algebra.suprema import least_upper_bound
 from lpsym.algebra.symbolic import Real, Symbolic, derivative
 from lpsym.model.evaluation import defines, evaluate
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space, domain_of
 from lpsym.model.terms import Term
 from lpsym.model.values import Interval, as_extended, as_real
+
+T = TypeVar("T")
 
 
 @defines("sup")
@@ -40,13 +45,18 @@ def supremum(space: Space, quantity: Any) -> Peak:
     """Of a function of a case. The place has a value for each unknown's name."""
     outer = space.scope.cell
 
-    def on_case(case: Scope) -> Peak:
+    def on_case(case: Scope) -> list[Peak | Part]:
         value = quantity(case)
-        found = [Peak(value, {}, True)] if isinstance(value, float) else peaks(case.cell, value, outer)
-        best = highest(outer, found)
-        return best._replace(place={name.text: _located(case, case[name], best.place) for name in space.unknowns})
+        try:
+            found = [Peak(value, {}, True)] if isinstance(value, float) else peaks(case.cell, value, outer)
+        except Undecided:
+            return [Part(case.cell, value, case)]
+        return [peak._replace(origin=case) for peak in found]
 
-    return highest(outer, space.cases(on_case))
+    found = [each for some in space.cases(on_case) for each in some]
+    best = least_upper_bound(outer, [x for x in found if type(x) is Peak], [x for x in found if type(x) is Part])
+    names = space.unknowns if best.origin is not None else ()
+    return best._replace(place={name.text: _located(best.origin, best.origin[name], best.place) for name in names})
 
 
 def _located(case: Scope, value: Value, place: dict[Any, Extended]) -> Value:
@@ -66,16 +76,10 @@ def _located(case: Scope, value: Value, place: dict[Any, Extended]) -> Value:
 @defines("diff")
 def _derivative(scope: Scope, quantity: Term, name: Term) -> Real:
     """The common value of the derivatives from the sides that the domain has. Q may be given by cases."""
-    domain, point = domain_of(scope, name), scope[name]
-    if type(domain) is not Interval:
-        raise Undefined(f"a derivative needs {name} to range over an interval")
+    sides = on_each_side(scope, name, lambda nearby: as_real(evaluate(nearby, quantity)))
     value, cell = as_real(evaluate(scope, quantity)), scope.cell
     slopes = []
-    for upward, end in enumerate(domain.fibre[:2]):
-        if cell.order(end, point) == 0:
-            continue
-        side = Fibre(point, end) if upward else Fibre(end, point)
-        near, formula = _beside(scope, quantity, name, side, bool(upward))
+    for near, formula, upward in sides:
         slope = limit(near, derivative(formula, near.variable), not upward)
         if isinstance(slope, float) or cell.order(limit(near, formula, not upward), value):
             raise Undefined("the derivative is undefined")
@@ -85,13 +89,34 @@ def _derivative(scope: Scope, quantity: Term, name: Term) -> Real:
     return slopes[0]
 
 
-def _beside(scope: Scope, quantity: Term, name: Term, side: Fibre, upward: bool) -> tuple[Cell, Real]:
-    """The formula for the quantity just beside a point."""
-    near = scope.cell.extend(name, side)
+def on_each_side(scope: Scope, name: Term, compute: Callable[[Scope], T]) -> list[tuple[Cell, T, bool]]:
+    """What is computed just beside an unknown's value, within its domain: the cell, the result, and if it is above."""
+    domain, point = domain_of(scope, name), scope[name]
+    if type(domain) is not Interval:
+        raise Undefined(f"a derivative needs {name} to range over an interval")
+    found = []
+    for upward, end in zip((False, True), domain.fibre[:2], strict=True):
+        if scope.cell.order(end, point):
+            side = scope.cell.extend(name, Fibre(point, end) if upward else Fibre(end, point))
+            near, result = beside(side, upward, lambda near: compute(scope.on(near).bind(name, near.variable.value)))
+            found.append((near, result, upward))
+    return found
+
+
+def beside(near: Cell, upward: bool, compute: Callable[[Cell], T]) -> tuple[Cell, T]:
+    """What is computed just above the low end of an open fibre, or else just below its high end."""
     while True:
         try:
-            return near, as_real(evaluate(scope.on(near).bind(name, near.variable.value), quantity))
+            return near, compute(near)
         except Split as split:
             if split.variable is not near.variable:
                 raise
             near = near.narrowed(split.pieces[0 if upward else -1].interior)
+
+
+def open_up(cell: Cell) -> None:
+    """Cut off the closed ends of the last fibre, if it has any."""
+    low, high, low_closed, high_closed = cell.fibre
+    if low_closed or high_closed:
+        pieces = [Fibre.at(low)] * low_closed + [Fibre(low, high)] + [Fibre.at(high)] * high_closed  # type: ignore[arg-type]
+        raise Split(cell.variable, pieces)
