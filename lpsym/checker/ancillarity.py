@@ -203,7 +203,7 @@ def _maximal_ancillary(scope: Scope, statistic: Term, variable: Term) -> bool:
     (experiment,) = observe(scope, View(variable, (statistic,)))
     if not quietly(scope, lambda: ancillary(scope, statistic)):
         return False
-    for level in experiment.require_finite().levels():
+    for level in experiment.require_finite().levels:
         outcomes = [experiment.outcomes[n] for n in level]
         least = _members(ancillary_events(experiment.cases, outcomes)[0], outcomes)
         if len(least) < len(level):

@@ -45,7 +45,7 @@ def _two_outcomes(experiment: Experiment, first: int, second: int) -> dict[str, 
 
 def _merges_only_proportional(scope: Scope, experiment: Experiment) -> bool:
     cases, classes = experiment.cases, experiment.classes
-    for first, *others in experiment.levels():
+    for first, *others in experiment.levels:
         for other in others:
             if classes[other] != classes[first]:
                 one, two = (experiment.outcomes[n].likelihood for n in (first, other))
@@ -82,7 +82,7 @@ def _note_classes(scope: Scope, kind: str, sentence: str, experiment: Experiment
     def table() -> list[tuple[object, ...]]:
         return [(x.value, x.statistics[0], cases.term(x.likelihood)) for x in experiment.outcomes[:40]]
 
-    return holds(scope, kind, sentence, outcomes=table, count=len(experiment.outcomes))
+    return holds(scope, kind, sentence, outcomes=table, count=len(experiment.outcomes), lumped=experiment.lumped)
 
 
 @defines("sufficient")
@@ -97,12 +97,13 @@ def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
 @defines("minimal_sufficient")
 def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
     (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
-    leaders: dict[int, int] = {}
-    for level in experiment.levels():
-        for number, position in {experiment.classes[n]: n for n in reversed(level)}.items():
-            if leaders.setdefault(number, position) != position:
+    homes: dict[int, tuple[list[int], int]] = {}
+    for level in experiment.levels:
+        for position in level:
+            home, first = homes.setdefault(experiment.classes[position], (level, position))
+            if home is not level:
                 sentence = "{outcome} and {other outcome} have proportional likelihoods, but the statistic parts them"
-                return fails(scope, "not_minimal", sentence, _two_outcomes(experiment, leaders[number], position))
+                return fails(scope, "not_minimal", sentence, _two_outcomes(experiment, first, position))
     if not _merges_only_proportional(scope, experiment):
         return False
     for rest in experiment.rests:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from lpsym.algebra.advice import Finding
@@ -26,6 +28,7 @@ from lpsym.results import Result
 _MANY_CONSTANTS = 300
 _SHORT_HORIZON = 10
 _MOST_REMEMBERED = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 class Judge:
@@ -53,6 +56,15 @@ class Judge:
         return self._validated[key]
 
     def _guarded(self, statement: Statement, run: Callable[[Statement], Result]) -> Result:
+        # The collector would walk a large experiment again and again while it is being built.
+        thresholds = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        try:
+            return self._timed(statement, run)
+        finally:
+            gc.set_threshold(*thresholds)
+
+    def _timed(self, statement: Statement, run: Callable[[Statement], Result]) -> Result:
         start = time.perf_counter()
         if len(self.checker.cell.memory) > _MOST_REMEMBERED:
             self.checker = Checker(advise)
@@ -132,6 +144,7 @@ class Judge:
     def _show(self, statement: Statement) -> Result:
         term = statement.term
         space = self.checker.space(statement, apply("E", apply("==", term, term)) if term.randoms else term)
+        space.scope.context = replace(space.scope.context, showing=True)
         result = Result(statement, "shown", value=describe.value(space, term))
         describe.explain(result, _findings(self.checker.cell.advice.record))
         return result

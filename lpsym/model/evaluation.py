@@ -36,14 +36,23 @@ def computes(op: str, *, remember: bool = False) -> Callable[[F], F]:
 
     def register(function: F) -> F:
         def compiler(term: Term) -> Compiled:
-            parts = [compiled(arg) for arg in term.args]
-            run = blamed(term, lambda scope: function(scope.cell, *[part(scope) for part in parts]))
+            run = blamed(term, _applied(function, [compiled(arg) for arg in term.args]))
             return remembered(term, run) if remember else run
 
         _compilers[op] = compiler
         return function
 
     return register
+
+
+def _applied(function: Callable[..., Value], parts: list[Compiled]) -> Compiled:
+    """One or two arguments are written out, which halves the cost of a call in an inner loop."""
+    match parts:
+        case [only]:
+            return lambda scope: function(scope.cell, only(scope))
+        case [first, second]:
+            return lambda scope: function(scope.cell, first(scope), second(scope))
+    return lambda scope: function(scope.cell, *[part(scope) for part in parts])
 
 
 def defines(op: str) -> Callable[[F], F]:
@@ -65,8 +74,7 @@ def compiled(term: Term) -> Compiled:
         if term.op not in _compilers:
             raise InvalidInput(f"{term} has no value here", term)
         run = _compilers[term.op](term)
-        is_closed = not (term.locals or term.randoms or term.reads or term.binds)
-        term.compiled = _once(run) if is_closed and term.args else run
+        term.compiled = _once(run) if term.is_closed and term.args else run
     found: Compiled = term.compiled
     return found
 
@@ -121,7 +129,7 @@ def remembered(term: Term, run: Compiled, *, without: frozenset[Term] = frozense
         if term.binds:
             unknowns, conditions = linked(term.bound, scope.context.conditions, ("parameter",))
             names = (*own, *(name for name in unknowns if name.op == "constant"))
-            context = Context(conditions, scope.context.principles)
+            context = Context(conditions, scope.context.principles, showing=scope.context.showing)
         values = [scope[name] for name in names]
         cell = least_cell(scope.cell, values)
         key = (token, *values, context if term.binds else None)

@@ -75,7 +75,7 @@ _PLAIN = (
 )
 
 
-@dataclass
+@dataclass(slots=True)
 class Outcome:
     value: Value
     likelihood: Likelihood
@@ -104,11 +104,12 @@ class Experiment:
         """For each outcome, the number of its class under proportionality."""
         return self.cases.classes(self.likelihoods)
 
-    def levels(self, statistic: int = 0) -> list[list[int]]:
-        """The positions of the outcomes, grouped by the value of a statistic."""
+    @cached_property
+    def levels(self) -> list[list[int]]:
+        """The positions of the outcomes, grouped by the value of the first statistic."""
         numbering, groups = Numbering(), dict[int, list[int]]()
         for position, outcome in enumerate(self.outcomes):
-            groups.setdefault(numbering.add(self.cases.outer, outcome.statistics[statistic]), []).append(position)
+            groups.setdefault(numbering.add(self.cases.outer, outcome.statistics[0]), []).append(position)
         return list(groups.values())
 
     def require_finite(self) -> Experiment:

@@ -19,6 +19,7 @@ from lpsym.model.vocabulary import FORMS, PRINCIPLES, RELATIONS
 UNKNOWNS = ("parameter", "constant")
 DECLARATIONS = (*UNKNOWNS, "random", "let")
 _ARITHMETIC = frozenset({"+", "*", "/", "^", "negative", "entries"})
+_NOT_ALWAYS_VALUES = frozenset({"let", "at", "function", "Ev"})
 _NOTHING: frozenset[Term] = frozenset()
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
@@ -30,7 +31,7 @@ class Term:
     """
 
     __slots__ = (
-        "__weakref__", "args", "binds", "bound", "compiled", "depth", "locals", "op", "randoms", "rank",
+        "__weakref__", "args", "binds", "bound", "compiled", "depth", "is_closed", "locals", "op", "randoms", "rank",
         "reads", "text",
     )  # fmt: skip
     op: str
@@ -48,6 +49,8 @@ class Term:
     """The parameters that some word inside ranges over."""
     binds: bool
     """Whether some word inside ranges over the parameter space."""
+    is_closed: bool
+    """Whether it has one value, whatever the scope."""
     compiled: Any
 
     def __new__(cls, op: str, args: Iterable[Term] = (), text: str = "", rank: int = 0) -> Term:
@@ -57,8 +60,10 @@ class Term:
             term = super().__new__(cls)
             term.op, term.args, term.text, term.rank = key
             term.compiled = None
-            _check_form(term)
-            _find_free(term)
+            if not _adopts_form(term):
+                _check_form(term)
+                _find_free(term)
+                term.is_closed = not (term.locals or term.randoms or term.reads or term.binds)
             _interned[key] = term
         return term
 
@@ -171,6 +176,23 @@ def in_order(unknowns: Iterable[Term]) -> list[Term]:
     return sorted(unknowns, key=lambda unknown: (unknown.rank, unknown.text))
 
 
+def _adopts_form(term: Term) -> bool:
+    """The quick way for most of a long polynomial or table: arithmetic on numerals and at most one other term."""
+    op, args, model, depth = term.op, term.args, None, 0
+    if op not in _ARITHMETIC or not FORMS[op].takes(len(args)):
+        return False
+    for arg in args:
+        if arg.op in _NOT_ALWAYS_VALUES or (model is not None and not (model.is_closed or arg.is_closed)):
+            return False
+        model = arg if model is None or model.is_closed else model
+        depth = arg.depth if arg.depth > depth else depth
+    if model is None or depth >= limits.NESTING:
+        return False
+    term.locals, term.randoms, term.reads, term.bound = model.locals, model.randoms, model.reads, model.bound
+    term.depth, term.binds, term.is_closed = depth + 1, model.binds, model.is_closed
+    return True
+
+
 def _check_form(term: Term) -> None:
     op, args = term.op, term.args
     word = FORMS.get(op)
@@ -181,7 +203,7 @@ def _check_form(term: Term) -> None:
     term.depth = 1 + max([arg.depth for arg in args]) if args else 1
     limits.within(term.depth, limits.NESTING, "levels of nesting")
     for position, arg in enumerate(args):
-        if word.has_roles or arg.op in ("let", "at", "function", "Ev"):
+        if word.has_roles or arg.op in _NOT_ALWAYS_VALUES:
             _check_argument(term, position, arg)
     if op == "number":
         check_numeral(term.text)

@@ -85,6 +85,10 @@ class Numbering:
         return next((number for number in rivals if equal(cell, value, self.values[number])), None)
 
     def add(self, cell: Cell, value: Value) -> int:
+        if type(value) is int and not self._symbolic:
+            known = self._numbers.setdefault(value, len(self.values))
+            self.values += [value] * (known == len(self.values))
+            return known
         number = self.find(cell, value)
         if number is None:
             number = self._numbers[value] = len(self.values)
