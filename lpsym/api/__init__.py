@@ -26,6 +26,8 @@ from lpsym.api.judging import check_rows as check_rows
 from lpsym.api.judging import forget as forget
 from lpsym.api.judging import show as show
 from lpsym.api.judging import value as value
+from lpsym.api.plots import plot as plot
+from lpsym.api.plots import plot_likelihoods as plot_likelihoods
 from lpsym.api.statements import Claim as Claim
 from lpsym.api.statements import Derivation as Derivation
 from lpsym.api.statements import cite as cite

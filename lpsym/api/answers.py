@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,8 @@ from lpsym.api import session
 from lpsym.api.statements import Claim
 from lpsym.checker.certificate import Certificate
 from lpsym.judge import describe
+from lpsym.judge.decide import Judge
+from lpsym.model.statement import Statement
 
 
 class Result:
@@ -54,16 +56,20 @@ class Result:
         """What was shown, or the left side of a comparison, which is computed only now. None if there is neither."""
         statement = self.found.statement
         left = describe.left_side(statement.term)
-        if self.found.value is None and left is not None and self._timeout is None:
-            with session.judge() as judge:
-                self.found.value = judge.show(replace(statement, term=left)).value
+        if self.found.value is None and left is not None:
+            self.found.value = session.run(Judge.show, replace(statement, term=left), self._timeout).value
         return self.found.value and _converted(self.found.value)
 
     def latex(self) -> str:
-        """The model, the claim and its derivation."""
+        """The model, the claim and its derivation, as a fragment of a LaTeX document. Each step is checked."""
         from lpsym.render.latex import result_latex
 
-        return result_latex(self.found)
+        return result_latex(self.found, self._derivations)
+
+    @cached_property
+    def _derivations(self) -> tuple[results.Derivation, ...]:
+        found = session.run(partial(_derivations_of, self.found), self.found.statement, self._timeout)
+        return () if isinstance(found, results.Result) else found
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the certificate, which `lpsym verify` replays. A name that ends in .claims gets a claims file."""
@@ -107,6 +113,12 @@ class Results(list[Result]):
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
         printer.text(repr(self))
+
+
+def _derivations_of(found: results.Result, judge: Judge, _: Statement) -> tuple[results.Derivation, ...]:
+    from lpsym.judge.derivations import derivations
+
+    return derivations(judge, found)
 
 
 def _converted(quantity: results.Quantity) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 from lpsym.algebra.errors import InvalidInput
 from lpsym.api import functions, tracing
 from lpsym.api.declarations import lent, variable
-from lpsym.api.expressions import Barred, Expr, Operand, condition_of, domain_of, term_of
+from lpsym.api.expressions import Barred, Expr, Operand, collection_of, condition_of, domain_of, term_of
 from lpsym.api.listing import members_of, values_of
 from lpsym.model.notation import CONDITIONAL
 from lpsym.model.terms import Term, apply, unwrapped
@@ -15,7 +15,6 @@ from lpsym.model.vocabulary import Argument, Word
 
 _TAKE_SETTINGS = ("quantity", "notion", "construction")
 _CONDITIONS = ("event", "given", "data", "null", "alternative")
-_SETS = ("actions", "population")
 
 
 def signature_of(word: Word) -> Signature:
@@ -82,7 +81,8 @@ def counterpart(word: Word) -> Expr | Callable[..., Expr]:
 
 
 def _arguments(word: Word, given: dict[str, Any]) -> list[Term]:
-    if word.name in CONDITIONAL and isinstance(given[word.arguments[0].name], Barred) and "given" not in given:
+    first = given.get(word.arguments[0].name)
+    if word.name in CONDITIONAL and isinstance(first, Barred) and first.term.op == "or" and "given" not in given:
         raise InvalidInput(
             f'in {word.name}(A | B) the bar could mean "given" or "or": write {word.name}(A, given=B), '
             f"or {word.name}(lp.either(A, B))"
@@ -100,15 +100,17 @@ def _arguments(word: Word, given: dict[str, Any]) -> list[Term]:
 
 def _argument(word: Word, argument: Argument, value: Any, others: dict[str, list[Term]]) -> Term:
     if argument.role == "&":
-        return functions.function_term(value, lambda: _tabulated(word, value, others))
+        return functions.function_term(value, lambda: _tabulated(word, value, others), argument.name)
     if argument.role == "~":
         return lent(term_of(value))
     if word.name == "mixture":
         component = term_of(value)
         is_pair = component.op == "entries" and len(component.args) == 2
         return apply("entries", component.args[0], lent(component.args[1])) if is_pair else component
-    if argument.name in _SETS or word.name == "uniform":
+    if argument.name == "actions":
         return domain_of(value)
+    if word.name == "uniform" or argument.name == "population":
+        return collection_of(value)
     is_condition = argument.name in _CONDITIONS and isinstance(value, bool)
     return condition_of(value) if is_condition else term_of(value)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lpsym.algebra.errors import InvalidInput
-from lpsym.api import naming
+from lpsym.api import branching, naming
 from lpsym.api.expressions import Expr, Operand, domain_of, lookup_of, term_of
 from lpsym.model.terms import Term, is_distribution, unwrapped
 from lpsym.model.vocabulary import FORMS
@@ -44,6 +44,8 @@ def random(
 def variable(distribution: Term, name: str | None) -> Expr:
     if not is_distribution(distribution):
         raise InvalidInput("this is not a distribution: give {outcome: probability}, or X.distribution for a copy of X")
+    if distribution.locals:
+        branching.refuse("a distribution cannot use the argument of a function")
     text = naming.UNNAMED if name is None else naming.checked(name)
     return Expr(Term("random", [distribution], text, naming.next_serial()))
 

@@ -6,7 +6,7 @@ from lpsym.api import naming
 from lpsym.api.listing import likelihoods_of
 from lpsym.document import Case, Claim, Finding, Place
 from lpsym.model.terms import Term, is_distribution, subterms, unwrapped, with_parents
-from lpsym.render.details import Details
+from lpsym.render.details import Details, abridged
 from lpsym.render.mathematics import latex_of
 
 _WIDTH = 160
@@ -23,12 +23,19 @@ def result_lines(found: results.Result) -> list[str]:
 
 
 def result_text(found: results.Result) -> str:
-    claimed = naming.described(found.statement.term)
+    term = found.statement.term
+    claimed = "a derivation" if term.op == "derivation" else abridged(str(term), _WIDTH)
     return "\n    ".join([f"{found.verdict}: {claimed}", *result_lines(found)])
 
 
 def of_result(found: results.Result) -> dict[str, str]:
-    return {}
+    from lpsym.render import accounts, markdown, models
+    from lpsym.render.layout import Report
+
+    statement = found.statement
+    model = models.model([*statement.declarations(), *statement.citations], statement.assumptions)
+    _, _, text = markdown.document(Report((), (*model, *accounts.account(found, ())))).partition("\n\n")
+    return {"text/markdown": text}
 
 
 def of_expression(term: Term) -> dict[str, str]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from copy import copy
 from decimal import Decimal
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, Self, TypeAlias
 
 from lpsym.algebra.errors import InvalidInput
 from lpsym.algebra.rationals import read_numeral
@@ -118,9 +119,11 @@ class Expr:
         given += [(_settable(name, self.term), term_of(value)) for name, value in settings.items()]
         return Expr(apply("at", self.term, *(term for pair in given for term in pair))) if given else self
 
-    def named(self, name: str) -> Expr:
+    def named(self, name: str) -> Self:
         """The same thing, under a name that results and files use: the language's `let`."""
-        return Expr(Term("let", [self.term], naming.checked(name)))
+        renamed = copy(self)
+        renamed.term = Term("let", [self.term], naming.checked(name))
+        return renamed
 
     def map(self, function: Callable[[Any], Operand] | Mapping[Any, Operand]) -> Expr:
         """A statistic of this: a Python function of its value, or a table from its values."""
@@ -261,6 +264,12 @@ def lookup_of(pairs: Iterable[tuple[Operand, Operand]]) -> Term:
 
 
 def domain_of(value: Operand, *near: Term) -> Term:
+    term = collection_of(value, *near)
+    return Term("set", term.args) if term.op == "entries" else term
+
+
+def collection_of(value: Operand, *near: Term) -> Term:
+    """An interval, a set, or a tuple whose entries may repeat."""
     if isinstance(value, str):
         return read_domain(value, naming.visible(*near))
     if isinstance(value, list | tuple) and len(value) == 2:
@@ -268,8 +277,7 @@ def domain_of(value: Operand, *near: Term) -> Term:
             'a pair could be an interval or a set: write "[0, 1]", "(0, 1)" or lp.interval(a, b) for an interval, '
             "and {0, 1} for a set"
         )
-    term = term_of(value, *near)
-    return Term("set", term.args) if term.op == "entries" else term
+    return term_of(value, *near)
 
 
 def condition_of(value: Operand) -> Term:

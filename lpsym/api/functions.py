@@ -25,17 +25,14 @@ class Function(Expr):
     def __call__(self, *arguments: Operand) -> Expr:
         return Expr(apply("call", self.term, *map(term_of, arguments)))
 
-    def named(self, name: str) -> Function:
-        return Function(super().named(name).term)
-
 
 def function(definition: Callable[..., Operand], /) -> Function:
     """A Python function as one of the language, by tracing it. As a decorator, it is the language's `let f(x) =`."""
     return Function(function_term(definition))
 
 
-def function_term(definition: Any, otherwise: Callable[[], Term] | None = None) -> Term:
-    """`otherwise` gives a table for a function that cannot be traced."""
+def function_term(definition: Any, otherwise: Callable[[], Term] | None = None, called: str = "f") -> Term:
+    """`otherwise` gives a table for a function that cannot be traced. `called` is the name for a lambda."""
     if isinstance(definition, Expr) and is_function(definition.term):
         return definition.term
     if isinstance(definition, Expr | Mapping):
@@ -55,7 +52,7 @@ def function_term(definition: Any, otherwise: Callable[[], Term] | None = None) 
             term = otherwise()
         except LpsymError as error:
             raise InvalidInput(f"{complaint}, nor value by value, as {error}") from obstacle
-    return Term("let", [term], naming.checked(name)) if is_name(name) and not term.locals else term
+    return term if term.locals else Term("let", [term], naming.checked(name if is_name(name) else called))
 
 
 def _looking_up(table: Term, key: Callable[[Term], Term] = lambda x: x) -> Term:

@@ -1,7 +1,7 @@
 """Verdicts and values."""
 
 from collections.abc import Callable
-from typing import Any, Literal, Unpack
+from typing import Any, Unpack
 
 from lpsym import results
 from lpsym.algebra.errors import InvalidInput, Undecided
@@ -10,6 +10,7 @@ from lpsym.api.answers import Result, Results
 from lpsym.api.expressions import Operand, term_of
 from lpsym.api.session import forget as forget
 from lpsym.api.statements import Claim, Clauses, Rows, claim, claims_of_rows, with_clauses
+from lpsym.judge.decide import Judge
 from lpsym.model.statement import Statement
 
 
@@ -68,15 +69,4 @@ def _answer(claimed: Claim, timeout: float | None) -> Result:
 
 
 def judged(claimed: Claim, timeout: float | None) -> results.Result:
-    statement = claimed.statement
-    action: Literal["show", "decide"] = "show" if claimed.expected == "shown" else "decide"
-    if timeout is None:
-        with session.judge() as judge:
-            return judge.show(statement) if action == "show" else judge.decide(statement)
-    from lpsym.judge import workers
-
-    if not timeout > 0:
-        raise InvalidInput(f"timeout={timeout!r} leaves no time: give a positive number of seconds, or None")
-    found = workers.run(workers.Task(action, statement), timeout) or results.Result(statement, "undecided")
-    found.reason = found.reason and found.reason.replace("--timeout", "timeout=")
-    return found
+    return session.run(Judge.show if claimed.expected == "shown" else Judge.decide, claimed.statement, timeout)

@@ -1,16 +1,21 @@
 """What the calls in one process share: a judge with all that it has computed, and the assumptions of loaded files."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from threading import RLock
+from typing import Any, TypeVar, cast
 
-from lpsym.algebra.errors import LpsymError
+from lpsym.algebra.errors import InvalidInput, LpsymError
 from lpsym.api import naming
 from lpsym.judge.decide import Judge
 from lpsym.model.statement import Statement
 from lpsym.model.terms import Term, subterms
+from lpsym.results import Result
+
+T = TypeVar("T")
 
 assumed: dict[Term, tuple[Term, ...]] = {}
 """For a parameter or constant of a loaded file, what that file assumes."""
@@ -31,6 +36,32 @@ def judge() -> Iterator[Judge]:
             if not isinstance(error, LpsymError):
                 forget()
             raise
+
+
+def run(action: Callable[[Judge, Statement], T], statement: Statement, timeout: float | None) -> T | Result:
+    """With a time limit, it runs in a process of its own, and gives an undecided result if that has to be ended."""
+    if timeout is None:
+        with judge() as shared:
+            return action(shared, statement)
+    from lpsym.judge import workers
+
+    if not timeout > 0:
+        raise InvalidInput(f"timeout={timeout!r} leaves no time: give a positive number of seconds, or None")
+    found: Any = workers.run(workers.Task(partial(_without_values, action), statement), timeout)
+    if isinstance(found, Result) and found.reason:
+        found.reason = found.reason.replace("--timeout", "timeout=")
+    return cast("T | Result", found)
+
+
+def _without_values(action: Callable[[Judge, Statement], T], _: Judge, statement: Statement) -> T:
+    return action(Judge(values=False), statement)
+
+
+def require_model(judge: Judge, statement: Statement) -> None:
+    """Refuse a faulty distribution, as a verdict would."""
+    for term in subterms(*statement.terms):
+        if term.op == "random" and (fault := judge.validate(term, statement.assumptions)):
+            raise InvalidInput(fault.reason or "", fault.culprit)
 
 
 def forget() -> None:

@@ -8,7 +8,7 @@ from itertools import count
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
-from lpsym.api import branching
+from lpsym.api import branching, naming
 from lpsym.api.expressions import Expr, term_of
 from lpsym.language.tokens import canonical, is_name
 from lpsym.model.terms import Term, apply, local
@@ -33,12 +33,15 @@ def trace(function: Callable[..., Any]) -> Term:
         stem = canonical(name) if is_name(name) else "x"
         names.append(local(next(each for n in count(1) if (each := stem + f"_{n}" * (n > 1)) not in in_use)))
         in_use.add(names[-1].text)
+    run, start = on_symbols(function), naming.next_serial()
     token = _in_use.set(frozenset(in_use))
     try:
-        run = on_symbols(function)
-        return apply("function", *names, branching.explore(lambda: term_of(run(*map(Expr, names)))))
+        body = branching.explore(lambda: term_of(run(*map(Expr, names))))
     finally:
         _in_use.reset(token)
+    if any(start < variable.rank < naming.next_serial() for variable in body.randoms):
+        raise branching.NeedsValue("it makes a new random variable at each call")
+    return apply("function", *names, body)
 
 
 def on_symbols(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -105,7 +105,7 @@ def binomial(n: Operand, p: Operand, *, name: str | None = None) -> Expr:
     Each call gives a new random variable."""
 
 def uniform(values: Operand, *, name: str | None = None) -> Expr:
-    """Each member of a finite set with the same probability.
+    """Each member of a finite set with the same probability, or flat on an interval.
 
     Each call gives a new random variable."""
 
@@ -136,6 +136,16 @@ def geometric(p: Operand, *, name: str | None = None) -> Expr:
 
 def poisson(m: Operand, *, name: str | None = None) -> Expr:
     """A Poisson count with mean m.
+
+    Each call gives a new random variable."""
+
+def normal(mean: Operand, variance: Operand, *, name: str | None = None) -> Expr:
+    """The normal distribution. Its second argument is the variance.
+
+    Each call gives a new random variable."""
+
+def exponential(rate: Operand, *, name: str | None = None) -> Expr:
+    """The exponential distribution, whose mean is 1/rate.
 
     Each call gives a new random variable."""
 
@@ -193,6 +203,11 @@ def integral(Q: Operand, t: Operand, /, low: Operand, high: Operand = None, **se
     """The integral over t, which is a parameter or a new name.
 
     For a new name, give a function and leave t out: integral(lambda t: ..., low, high).
+
+    Keywords set parameters and constants."""
+
+def density(X: Operand, x: Operand, /, **settings: Operand) -> Expr:
+    """The density of X at x: the derivative of P(X <= x).
 
     Keywords set parameters and constants."""
 
@@ -292,8 +307,18 @@ def minimax(d: Operand, X: Operand, /, loss: Callable[..., Operand] | Expr, acti
 
     Keywords set constants."""
 
-def estimable(Q: Operand, X: Operand, /, **settings: Operand) -> Expr:
-    """Some statistic of X has expectation Q.
+def averaging_dominates(d1: Operand, X: Operand, d2: Operand, Y: Operand, /, loss: Callable[..., Operand] | Expr, **settings: Operand) -> Expr:
+    """When a fair coin picks X or Y, the averaged rule dominates the use of d1 on X and d2 on Y.
+
+    Keywords set constants."""
+
+def estimable(Q: Operand, X: Operand, /, range: Operand = None, **settings: Operand) -> Expr:
+    """Some statistic of X has expectation Q. Its values lie in the range, which may depend on X.
+
+    Keywords set constants."""
+
+def conservatively_estimable(Q: Operand, X: Operand, /, range: Operand, **settings: Operand) -> Expr:
+    """Some statistic of X within the range has expectation at least Q.
 
     Keywords set constants."""
 
@@ -332,8 +357,18 @@ def rao_blackwell(d: Operand, T: Operand, /, **settings: Operand) -> Expr:
 
     Keywords set constants."""
 
-def unbiased_estimator(Q: Operand, X: Operand, /, **settings: Operand) -> Expr:
-    """A statistic with expectation Q: the UMVUE where there is one.
+def averaged_rule(d1: Operand, X: Operand, d2: Operand, Y: Operand, /, **settings: Operand) -> Expr:
+    """A statistic of X: d1 on X and d2 on Y, averaged over proportional likelihoods in their half-and-half mixture.
+
+    Keywords set constants."""
+
+def unbiased_estimator(Q: Operand, X: Operand, /, range: Operand = None, **settings: Operand) -> Expr:
+    """A statistic with expectation Q, within the range: the UMVUE where there is one.
+
+    Keywords set constants."""
+
+def estimators_of_zero(X: Operand, /, **settings: Operand) -> Expr:
+    """A basis of the statistics with expectation 0, as a tuple of lookup tables.
 
     Keywords set constants."""
 

@@ -1,0 +1,164 @@
+"""The search for a counterexample: batches of cases, handed to an executor."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import cloudpickle
+
+import lpsym.api as lp
+from lpsym.sandbox.choices import every_choice
+from lpsym.sandbox.reports import Report
+from lpsym.sandbox.trials import NotEnumerable, Trial
+
+_BATCH = 100
+_EXAMPLES = 1000
+_PATIENCE = 2.0
+Job = Callable[..., Report]
+
+
+def search(
+    conjecture: Callable[..., Any],
+    /,
+    *,
+    exhaustive: bool = False,
+    examples: int | None = None,
+    seed: int = 0,
+    timeout: float | None = None,
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    progress: bool | None = None,
+    **sources: Any,
+) -> Report:
+    """Look for objects about which a conjecture is refuted, and give the smallest that are found.
+
+    The conjecture is a function from drawn objects to a claim, or to None for a case that it says nothing about.
+    Each other keyword draws the argument of its name: from a strategy, a list, or a function from earlier
+    arguments to one of these.
+
+    A random search tries up to `examples` cases (1,000). An exhaustive one tries all, from the smallest up.
+    `timeout` is for each case. The cases run on `executor`, or else in `jobs` local processes (one for each core).
+    """
+    if not sources:
+        raise lp.InvalidInput("there is nothing to search: name what to draw, as in X=strategies.experiments()")
+    if min(_EXAMPLES if examples is None else examples, 1 if jobs is None else jobs) < 1:
+        raise lp.InvalidInput("examples= and jobs= must be at least 1")
+    trial, limit = Trial(conjecture, sources, timeout), examples or _EXAMPLES
+    report = Report(method="exhaustive, up to relabelling of outcomes" if exhaustive else f"random, seed {seed}")
+    workers = jobs or os.cpu_count() or 1
+    try:
+        with ExitStack() as stack:
+            executor = executor or stack.enter_context(_local_processes(workers))
+            advance = stack.enter_context(_progress(progress))
+            run = partial(_run_all, executor, 2 * workers, advance)
+            if exhaustive:
+                cases = every_choice(trial.chosen)
+                run(_listed(trial, islice(cases, examples)), report)
+                report.is_complete = not report.found and next(cases, None) is None
+            elif lucky := run(_drawn(trial, seed, limit), report):
+                _make_smaller(trial, run, lucky, limit, report)
+    except KeyboardInterrupt:
+        report.was_interrupted = True
+    if report.counts["meaningless"] == report.counts.total() > 0:
+        raise lp.InvalidInput(f"the conjecture has no meaning in any case: {report.first_error}")
+    return report
+
+
+def _listed(trial: Trial, cases: Iterator[list[int]]) -> Iterator[Job]:
+    return (partial(trial.listed, batch) for batch in iter(lambda: list(islice(cases, _BATCH)), []))
+
+
+def _drawn(trial: Trial, seed: int, examples: int) -> Iterator[Job]:
+    for start in range(0, examples, _BATCH):
+        yield partial(trial.drawn, (seed << 32) + start, min(_BATCH, examples - start))
+
+
+def _make_smaller(trial: Trial, run: Callable[..., Job | None], lucky: Job, limit: int, report: Report) -> None:
+    """The smallest cases come first, since shrinking stops at one that no small change improves."""
+    smaller = Report()
+    with suppress(NotEnumerable):
+        run(_listed(trial, islice(every_choice(trial.chosen), limit)), smaller)
+    if not smaller.found:
+        run([partial(lucky, shrink=True)], smaller)
+    if smaller.found:
+        report.counterexample, report.result = smaller.counterexample, smaller.result
+
+
+def _run_all(
+    executor: Executor, width: int, advance: Callable[[Report], None], jobs: Iterator[Job], report: Report
+) -> Job | None:
+    """The first job that finds a counterexample. Results count in order, so the timing cannot change the answer."""
+    pending: deque[tuple[Job, Future[bytes]]] = deque()
+    jobs = iter(jobs)
+    try:
+        while True:
+            for job in islice(jobs, width - len(pending)):
+                pending.append((job, executor.submit(_run_packed, cloudpickle.dumps(job))))
+            if not pending:
+                return None
+            part = cloudpickle.loads(pending[0][1].result())
+            job, _ = pending.popleft()
+            report.absorb(part)
+            advance(report)
+            if report.found:
+                return job
+    except KeyboardInterrupt:
+        for _, future in pending:
+            if future.done() and not future.cancelled() and future.exception() is None:
+                report.absorb(cloudpickle.loads(future.result()))
+        raise
+    finally:
+        for _, future in pending:
+            future.cancel()
+
+
+def _run_packed(job: bytes) -> bytes:
+    """Plain pickle cannot send a lambda, or a function from a notebook."""
+    packed: bytes = cloudpickle.dumps(cloudpickle.loads(job)())
+    return packed
+
+
+@contextmanager
+def _local_processes(count: int) -> Iterator[Executor]:
+    """They are killed at the end, since a long call into FLINT cannot be interrupted."""
+    context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
+    ignoring_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    executor = ProcessPoolExecutor(count, context, ignoring_interrupts)
+    try:
+        yield executor
+    finally:
+        # Python has no public way to do this before 3.14.
+        for process in list(executor._processes.values()):
+            process.kill()
+        executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _progress(wanted: bool | None) -> Iterator[Callable[[Report], None]]:
+    """One line, written over and over, for a terminal or a notebook."""
+    is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules if wanted is None else wanted
+    start, shown = time.monotonic(), ""
+
+    def advance(report: Report) -> None:
+        nonlocal shown
+        seconds = time.monotonic() - start
+        if wanted or (is_watched and seconds > _PATIENCE):
+            line = f"{report.counts.total():,} cases, {report.counts['undecided']:,} undecided, {seconds:.0f} s"
+            print("\r" + (shown := line.ljust(len(shown))), end="", file=sys.stderr, flush=True)
+
+    try:
+        yield advance
+    finally:
+        if shown:
+            print("\r" + " " * len(shown), end="\r", file=sys.stderr, flush=True)

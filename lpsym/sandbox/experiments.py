@@ -1,0 +1,62 @@
+"""Experiments and statistics whose tables are at hand: those that the strategies draw, and generic ones."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import lpsym.api as lp
+from lpsym.api.expressions import Expr, Operand, domain_of
+from lpsym.model.terms import Term
+
+
+class Experiment(Expr):
+    """A random variable on the outcomes 1, 2, ..., which knows its own table."""
+
+    __slots__ = ("outcomes", "parameter", "planted", "rows")
+
+    def __init__(self, variable: Expr, parameter: Expr, rows: Sequence[Sequence[Any]], blocks: Sequence[int] = ()):
+        super().__init__(variable.term)
+        self.parameter = parameter
+        self.rows = rows
+        """The probabilities at each parameter value. For a polynomial family, their Bernstein coefficients."""
+        self.outcomes = range(1, len(rows[0]) + 1)
+        self.planted = Statistic(variable, self.outcomes, blocks) if blocks else None
+        """The sufficient or ancillary statistic that was built in, if one was."""
+
+
+class Statistic(Expr):
+    """A function of a random variable, which knows its own table."""
+
+    __slots__ = ("values",)
+
+    def __init__(self, variable: Expr, outcomes: Iterable[Any], values: Iterable[Any]) -> None:
+        self.values = dict(zip(outcomes, values, strict=True))
+        """Its value at each outcome."""
+        super().__init__(variable.map(self.values).term)
+
+
+def shared_parameter(name: str, domain: Operand) -> Expr:
+    """The same parameter each time, in any process, so that experiments made apart can be compared."""
+    return Expr(Term("parameter", [domain_of(domain)], name))
+
+
+def theta_with(values: int) -> Expr:
+    return shared_parameter("theta", set(range(values)))
+
+
+def generic(parameter_values: int, outcomes: int, *, cells: str = "c", zeros: bool = False) -> Experiment:
+    """A table of this shape whose cells are constants, so that a claim proved of it holds for every such table.
+
+    The parameter is theta in {0, 1, ...}. The cell for theta = 0 and outcome 1 is c0_1, and the last of a row is
+    what the others leave. Cells are positive unless `zeros` is set.
+    """
+    if parameter_values < 1 or outcomes < 1:
+        raise lp.InvalidInput("a generic experiment needs at least one parameter value and one outcome")
+    rows = []
+    for value in range(parameter_values):
+        row, left = [], lp.exact(1)
+        for outcome in range(1, outcomes):
+            row.append(lp.constant(f"{cells}{value}_{outcome}", lp.interval(0, left, "[]" if zeros else "()")))
+            left -= row[-1]
+        rows.append([*row, left])
+    theta = theta_with(parameter_values)
+    return Experiment(lp.table(theta, rows), theta, rows)

@@ -1,0 +1,26 @@
+"""A pytest plugin that collects .claims files, with a test for each verdict.
+
+pytest loads it on every start, so lpsym itself is imported only once there is a claims file.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from lpsym.sandbox.collection import ClaimsFile
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("claims_timeout", "seconds that lpsym allows each claim in a .claims file", default="60")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimsFile | None:
+    if file_path.suffix != ".claims":
+        return None
+    from lpsym.sandbox.collection import ClaimsFile
+
+    return ClaimsFile.from_parent(parent, path=file_path)

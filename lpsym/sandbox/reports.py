@@ -1,0 +1,92 @@
+"""What a search found, and what it covered."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import lpsym.api as lp
+from lpsym.api.answers import Result
+
+Standing = Literal["held", "refuted", "undecided", "meaningless", "skipped"]
+
+
+@dataclass
+class Case:
+    """The objects that were drawn, by name, and what became of the conjecture about them."""
+
+    objects: dict[str, Any]
+    result: Result
+
+
+@dataclass(repr=False)
+class Report:
+    """A search proves nothing. It finds a counterexample, or it says where there is none."""
+
+    counts: Counter[Standing] = field(default_factory=Counter)
+    """The cases, by what became of them."""
+    counterexample: dict[str, Any] | None = None
+    """The objects that refute the conjecture, by name."""
+    result: Result | None = None
+    """The refutation, with its witness and its certificate."""
+    undecided: list[Case] = field(default_factory=list)
+    """The first few cases that were not settled."""
+    first_error: str | None = None
+    """Why the first meaningless case has no meaning."""
+    searched: dict[str, str] = field(default_factory=dict)
+    """What each argument ranged over."""
+    method: str = ""
+    is_complete: bool = False
+    """Whether every case within the bounds was tried."""
+    was_interrupted: bool = False
+
+    @property
+    def found(self) -> bool:
+        return self.result is not None
+
+    def absorb(self, other: Report) -> None:
+        self.counts += other.counts
+        self.undecided = [*self.undecided, *other.undecided][:5]
+        self.first_error = self.first_error or other.first_error
+        self.searched = other.searched | self.searched
+        if not self.found:
+            self.counterexample, self.result = other.counterexample, other.result
+
+    def claims(self) -> str:
+        """A claims file that reproduces the counterexample."""
+        return lp.to_claims(self._refutation())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the counterexample as PATH.claims, and its certificate as PATH.json."""
+        stem = Path(path).with_suffix("") if Path(path).suffix in (".claims", ".json") else path
+        for suffix in (".claims", ".json"):
+            self._refutation().save(f"{stem}{suffix}")
+
+    def _refutation(self) -> Result:
+        if self.result is None:
+            raise lp.InvalidInput("this search found no counterexample, so there is nothing to write")
+        return self.result
+
+    def __bool__(self) -> bool:
+        raise TypeError("a search is neither true nor false: read .found")
+
+    def __repr__(self) -> str:
+        cases = self.counts.total()
+        tally = ", ".join(f"{count:,} {standing}" for standing, count in sorted(self.counts.items()))
+        covered = f"{'all ' * self.is_complete}{cases:,} case{'s' * (cases != 1)} ({self.method}): {tally or 'none'}."
+        lines = ["Interrupted."] * self.was_interrupted
+        if self.result is not None:
+            lines += [f"Counterexample found in {covered}", "", self.claims().rstrip()]
+            lines += [f"# {line.strip()}" for line in repr(self.result).split("\n")[1:]]
+        else:
+            lines += [f"No counterexample in {covered} This is not a proof."]
+            lines += [f"    {name}: {source}" for name, source in self.searched.items()]
+        lines += [f"The first undecided case: {case.result.reason}" for case in self.undecided[:1]]
+        lines += [f"The first meaningless case: {self.first_error}"] * bool(self.first_error)
+        return "\n".join(lines)
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(repr(self))

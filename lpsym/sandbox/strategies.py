@@ -1,0 +1,320 @@
+"""Hypothesis strategies for experiments and what goes with them.
+
+Each builds a valid object without filtering, shrinks to few outcomes and small denominators, and can also be run
+through by an exhaustive search.
+"""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import reduce, wraps
+from operator import add, mul
+from typing import Any, Literal, NamedTuple, ParamSpec, TypeVar
+
+from hypothesis.errors import InvalidArgument
+from hypothesis.strategies import SearchStrategy
+
+import lpsym.api as lp
+from lpsym.api.expressions import Expr
+from lpsym.sandbox.choices import Choices, Recipe, strategy_of
+from lpsym.sandbox.experiments import Experiment, Statistic, shared_parameter, theta_with
+
+__all__ = [
+    "Censoring", "Observations", "censorings", "estimators", "experiments", "garblings", "losses", "outcomes",
+    "priors", "proportional_pairs", "statistics", "stopping_rules",
+]  # fmt: skip
+
+T = TypeVar("T")
+Options = ParamSpec("Options")
+Table = list[list[Fraction]]
+
+
+def _strategy(define: Callable[Options, Recipe[T]]) -> Callable[Options, SearchStrategy[T]]:
+    """From a function that gives a recipe. A search reports the options, defaults included, as what it covered."""
+    signature = inspect.signature(define)
+
+    @wraps(define)
+    def strategy(*args: Options.args, **options: Options.kwargs) -> SearchStrategy[T]:
+        recipe, given = define(*args, **options), signature.bind(*args, **options)
+        given.apply_defaults()
+        bounds = {name: x for name, x in given.kwargs.items() if x is not None}
+        for name, bound in bounds.items():
+            if type(bound) is int and bound < 1 and name not in ("low", "high"):
+                raise InvalidArgument(f"{name}={bound} must be at least 1")
+        return strategy_of(recipe, f"{define.__name__}({', '.join(f'{name}={x!r}' for name, x in bounds.items())})")
+
+    strategy.__signature__ = signature.replace(return_annotation="SearchStrategy")  # type: ignore[attr-defined]
+    return strategy
+
+
+def _table(choices: Choices, height: int, width: int, max_denominator: int, zeros: bool = True) -> Table:
+    """Rows that sum to 1, with no column of zeros. The canonical form has falling columns, in lowest terms."""
+    denominator = choices.size(_least_denominator(height, width, zeros), max_denominator)
+    rows: list[list[int]] = []
+    for rows_left in reversed(range(height)):
+        empty = [column for column in range(width) if not any(row[column] for row in rows)]
+        urgent = empty[: max(len(empty) - rows_left * denominator, 0)]
+        rows.append(choices.shares(denominator, [int(not zeros or column in urgent) for column in range(width)]))
+        columns = list(zip(*rows, strict=True))
+        choices.canonical(columns == sorted(columns, reverse=True))
+    choices.canonical(math.gcd(*(cell for row in rows for cell in row)) == 1)
+    return [[Fraction(cell, denominator) for cell in row] for row in rows]
+
+
+def _least_denominator(height: int, width: int, zeros: bool) -> int:
+    return math.ceil(width / height) if zeros else width
+
+
+def _weights(choices: Choices, count: int, max_denominator: int, *, zeros: bool) -> list[Fraction]:
+    least = 1 if zeros else count
+    denominator = choices.size(least, max(max_denominator, least))
+    shares = choices.shares(denominator, [int(not zeros)] * count)
+    choices.canonical(math.gcd(*shares) == 1)
+    return [Fraction(share, denominator) for share in shares]
+
+
+def _fractions(choices: Choices, count: int, max_denominator: int, low: int = 0, high: int = 1) -> list[Fraction]:
+    denominator = choices.size(1, max_denominator)
+    numerators = [choices.number(low * denominator, high * denominator) for _ in range(count)]
+    choices.canonical(math.gcd(denominator, *numerators) == 1)
+    return [Fraction(numerator, denominator) for numerator in numerators]
+
+
+def _partition(choices: Choices, size: int) -> list[int]:
+    """The number of each member's block, in the order met."""
+    blocks: list[int] = []
+    for _ in range(size):
+        blocks.append(choices.number(1, max(blocks, default=0) + 1))
+    return blocks
+
+
+def _planted(
+    choices: Choices, kind: str, height: int, width: int, max_denominator: int, zeros: bool
+) -> tuple[Table, list[int]]:
+    """A cell is its block's probability times its share of the block. One of the two is free of the parameter."""
+    blocks = _partition(choices, width)
+    choices.canonical(blocks == sorted(blocks))
+
+    def part(size: int, is_free: bool) -> Table:
+        if is_free:
+            return [_weights(choices, size, max_denominator, zeros=False)] * height
+        return _table(choices, height, size, max_denominator, zeros)
+
+    between = part(max(blocks), kind == "ancillary")
+    within = {block: part(blocks.count(block), kind == "sufficient") for block in range(1, max(blocks) + 1)}
+    return [
+        [between[row][block - 1] * within[block][row][blocks[:n].count(block)] for n, block in enumerate(blocks)]
+        for row in range(height)
+    ], blocks
+
+
+def _experiment(rows: Table, is_polynomial: bool, blocks: Sequence[int] = ()) -> Experiment:
+    if is_polynomial:
+        parameter = shared_parameter("p", "[0, 1]")
+        X = lp.random({n: _bernstein(column, parameter) for n, column in enumerate(zip(*rows, strict=True), 1)})
+    else:
+        parameter = theta_with(len(rows))
+        X = lp.table(parameter, rows)
+    return Experiment(X, parameter, rows, blocks)
+
+
+def _bernstein(coefficients: Sequence[Fraction], p: Expr) -> Any:
+    degree, terms = len(coefficients) - 1, []
+    for k, coefficient in enumerate(coefficients):
+        powers = [base if power == 1 else base**power for base, power in ((p, k), (1 - p, degree - k)) if power]
+        if size := coefficient * math.comb(degree, k):
+            terms.append(reduce(mul, powers if size == 1 else [size, *powers]))
+    return reduce(add, terms)
+
+
+@_strategy
+def experiments(
+    *,
+    parameter_values: int = 2,
+    degree: int | None = None,
+    min_outcomes: int = 2,
+    max_outcomes: int = 4,
+    max_denominator: int = 6,
+    zeros: bool = True,
+    planted: Literal["sufficient", "ancillary"] | None = None,
+) -> Recipe[Experiment]:
+    """Tables on theta in {0, 1, ...}, or with `degree` polynomial families on p in [0, 1]. Every outcome is possible.
+
+    The cells share a denominator. With `planted`, `X.planted` is a statistic of that kind, and each cell is a product
+    of two such fractions.
+    """
+    height = parameter_values if degree is None else degree + 1
+    widest = min(max_outcomes, max_denominator * (height if zeros else 1))
+    if planted not in (None, "sufficient", "ancillary"):
+        raise InvalidArgument(f"planted={planted!r} must be 'sufficient', 'ancillary' or None")
+    if min_outcomes > widest:
+        raise InvalidArgument(
+            f"min_outcomes={min_outcomes} is more than max_outcomes={max_outcomes} and "
+            f"max_denominator={max_denominator} allow"
+        )
+
+    def recipe(choices: Choices) -> Experiment:
+        width = choices.size(min_outcomes, widest)
+        if planted is None:
+            return _experiment(_table(choices, height, width, max_denominator, zeros), degree is not None)
+        rows, blocks = _planted(choices, planted, height, width, max_denominator, zeros)
+        return _experiment(rows, degree is not None, blocks)
+
+    return recipe
+
+
+def _values(X: Expr) -> Sequence[Any]:
+    return X.outcomes if isinstance(X, Experiment) else lp.outcomes(X)
+
+
+@_strategy
+def outcomes(X: Expr) -> Recipe[Any]:
+    """The outcomes of an experiment, or the values of a finite parameter."""
+    values = _values(X)
+    return lambda choices: choices.one_of(values)
+
+
+@_strategy
+def statistics(X: Expr) -> Recipe[Statistic]:
+    """Functions of X with the values 1, 2, ...: one for each partition of its outcomes."""
+    values = _values(X)
+    return lambda choices: Statistic(X, values, _partition(choices, len(values)))
+
+
+@_strategy
+def estimators(X: Expr, *, low: int = 0, high: int = 1, max_denominator: int = 4) -> Recipe[Statistic]:
+    """Functions of X with values from low to high. As they stand, they are also randomised tests."""
+    values = _values(X)
+    if low > high:
+        raise InvalidArgument(f"low={low} is above high={high}")
+    return lambda choices: Statistic(X, values, _fractions(choices, len(values), max_denominator, low, high))
+
+
+@_strategy
+def priors(X: Experiment, *, max_denominator: int = 6, zeros: bool = False) -> Recipe[Expr]:
+    """Weights on the values of X's parameter, or for a polynomial family beta(a, b) with whole a and b."""
+    if X.parameter.term.args[0].op == "interval":
+        return lambda choices: lp.beta(choices.size(1, max_denominator), choices.size(1, max_denominator))
+    return lambda choices: lp.exact(dict(enumerate(_weights(choices, len(X.rows), max_denominator, zeros=zeros))))
+
+
+@_strategy
+def losses(X: Experiment, *, convex: bool = False, max_denominator: int = 4) -> Recipe[lp.Function]:
+    """Losses that grow with the error e = |a - theta|: min(e, c)^k, or e > c. Convex ones are max(e - c, 0)^k."""
+
+    def recipe(choices: Choices) -> lp.Function:
+        [cut] = _fractions(choices, 1, max_denominator)
+        shape = "convex" if convex else choices.one_of(("convex", "step", "capped"))
+        power = 1 if shape == "step" else choices.size(1, 2)
+
+        def loss(a: Expr) -> Expr:
+            error = abs(a - X.parameter)
+            if shape == "step":
+                return error > cut
+            error = lp.min(error, cut) if shape == "capped" else lp.max(error - cut, 0) if cut else error
+            return error if power == 1 else error**power
+
+        return lp.function(loss)
+
+    return recipe
+
+
+@_strategy
+def stopping_rules(
+    *, draws: Sequence[Any] = (0, 1), most: int = 3, randomised: bool = False, max_denominator: int = 2
+) -> Recipe[lp.Function]:
+    """Rules for `lp.sequential(D, stop, most)`, where D has the outcomes `draws`. They may read the whole path."""
+
+    def recipe(choices: Choices) -> lp.Function:
+        chances: dict[tuple[Any, ...], Fraction] = {}
+        live: list[tuple[Any, ...]] = [()]
+        for _ in range(most - 1):
+            paths = [(*path, draw) for path in live for draw in draws]
+            stops = _fractions(choices, len(paths), max_denominator if randomised else 1)
+            chances.update(zip(paths, stops, strict=True))
+            live = [path for path in paths if chances[path] < 1]
+        table = {path: chance if randomised else chance == 1 for path, chance in chances.items()}
+
+        def stop(x: Expr) -> Expr:
+            return lp.if_else(lp.len(x) < most, lp.exact(table)[x], lp.true) if table else lp.true
+
+        return lp.function(stop)
+
+    return recipe
+
+
+class Censoring(NamedTuple):
+    seen: Expr
+    """What is observed: a function of X and the mechanism."""
+    mechanism: Expr
+    """A random variable that says how X is coarsened."""
+
+
+@_strategy
+def censorings(
+    X: Experiment, *, max_mechanisms: int = 2, informative: bool = False, max_denominator: int = 4
+) -> Recipe[Censoring]:
+    """A mechanism picks a partition of X's outcomes, and the block that holds X is seen, as a tuple of its members.
+
+    The mechanism is independent of X and of the parameter, unless it is `informative`: then it depends on X.
+    """
+
+    def recipe(choices: Choices) -> Censoring:
+        numbers = range(1, choices.size(1, max_mechanisms) + 1)
+        blocks: dict[tuple[int, int], tuple[int, ...]] = {}
+        for number in numbers:
+            part = dict(zip(X.outcomes, _partition(choices, len(X.outcomes)), strict=True))
+            blocks |= {(x, number): tuple(y for y in part if part[y] == part[x]) for x in part}
+        if informative:
+            mechanism = _through_kernel(choices, X, numbers, max_denominator)
+        else:
+            weights = _weights(choices, len(numbers), max_denominator, zeros=False)
+            mechanism = lp.random(dict(zip(numbers, weights, strict=True)))
+        return Censoring(lp.exact(blocks)[X, mechanism], mechanism)
+
+    return recipe
+
+
+def _through_kernel(choices: Choices, X: Expr, values: range, max_denominator: int) -> Expr:
+    kernel = {x: _weights(choices, len(values), max_denominator, zeros=True) for x in _values(X)}
+    return lp.random({y: X.map({x: row[n] for x, row in kernel.items()}) for n, y in enumerate(values)})
+
+
+@_strategy
+def garblings(X: Expr, *, max_outcomes: int = 3, max_denominator: int = 3) -> Recipe[Expr]:
+    """Random variables on 1, 2, ... whose distribution given X is free of the parameter."""
+    return lambda choices: _through_kernel(choices, X, range(1, choices.size(1, max_outcomes) + 1), max_denominator)
+
+
+class Observations(NamedTuple):
+    X: Experiment
+    x: int
+    Y: Experiment
+    y: int
+
+
+@_strategy
+def proportional_pairs(
+    *, parameter_values: int = 2, degree: int | None = None, max_outcomes: int = 3, max_denominator: int = 4
+) -> Recipe[Observations]:
+    """Two experiments, and an outcome of each, whose likelihoods are proportional."""
+    height = parameter_values if degree is None else degree + 1
+    if max_outcomes < 2:
+        raise InvalidArgument(f"max_outcomes={max_outcomes} must be at least 2")
+
+    def recipe(choices: Choices) -> Observations:
+        first = _table(choices, height, choices.size(2, min(max_outcomes, height * max_denominator)), max_denominator)
+        x = choices.number(1, len(first[0]))
+        likelihood = [row[x - 1] for row in first]
+        # The greatest probability of y is below 1, so that the other outcomes are possible.
+        peak, _ = _weights(choices, 2, max_denominator, zeros=False)
+        shared = [peak * chance / max(likelihood) for chance in likelihood]
+        width = choices.size(1, min(max_outcomes - 1, height * max_denominator))
+        others = _table(choices, height, width, max_denominator)
+        second = [[own, *((1 - own) * cell for cell in row)] for own, row in zip(shared, others, strict=True)]
+        return Observations(_experiment(first, degree is not None), x, _experiment(second, degree is not None), 1)
+
+    return recipe

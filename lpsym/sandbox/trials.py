@@ -1,0 +1,141 @@
+"""The pieces of a search, each of which one worker runs: a conjecture tried on a batch of cases."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import hypothesis
+from hypothesis import strategies as st
+
+import lpsym.api as lp
+from lpsym.api import naming
+from lpsym.api.judging import judged
+from lpsym.model.statement import Statement
+from lpsym.sandbox.choices import Choices, Replayed
+from lpsym.sandbox.reports import Case, Report
+
+
+class NotEnumerable(lp.InvalidInput):
+    pass
+
+
+class _Refuted(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Trial:
+    conjecture: Callable[..., Any]
+    sources: dict[str, Any]
+    """For each argument: a strategy, a sequence, or a function from earlier arguments to one of these."""
+    timeout: float | None
+
+    def objects(self, pick: Callable[[str, Any], Any], searched: dict[str, str]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for name, source in self.sources.items():
+            source = _called(source, found, name) if callable(source) else source
+            if name not in searched:
+                searched[name] = getattr(source, "description", None) or repr(source)
+            found[name] = _under_name(pick(name, source), name)
+        return found
+
+    def chosen(self, choices: Choices, searched: dict[str, str] | None = None) -> dict[str, Any]:
+        def pick(name: str, source: Any) -> Any:
+            if not isinstance(source, st.SearchStrategy):
+                return choices.one_of(source)
+            if not hasattr(source, "recipe"):
+                raise NotEnumerable(
+                    f"an exhaustive search cannot run through {name}: give a list, or one of lpsym's strategies"
+                )
+            return source.recipe(choices)
+
+        return self.objects(pick, dict.fromkeys(self.sources, "") if searched is None else searched)
+
+    def listed(self, cases: Iterable[Sequence[int]]) -> Report:
+        """These choices in turn, as far as the first counterexample."""
+        report = Report()
+        for numbers in cases:
+            if self._refutes(self.chosen(Replayed(numbers), report.searched), report, {}):
+                break
+        return report
+
+    def drawn(self, seed: int, examples: int, shrink: bool = False) -> Report:
+        """Hypothesis's cases. The same seed gives the same cases."""
+        report = Report()
+        seen: dict[Statement, bool] = {}
+
+        @hypothesis.seed(seed)
+        @hypothesis.settings(
+            hypothesis.settings.get_profile("default"),
+            max_examples=examples,
+            phases=[hypothesis.Phase.generate, *[hypothesis.Phase.shrink] * shrink],
+            database=None,
+            deadline=None,
+            derandomize=False,
+            report_multiple_bugs=False,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+        )
+        @hypothesis.given(st.data())
+        def attempt(data: st.DataObject) -> None:
+            def pick(name: str, source: Any) -> Any:
+                return data.draw(
+                    source if isinstance(source, st.SearchStrategy) else st.sampled_from(source), label=name
+                )
+
+            if self._refutes(self.objects(pick, report.searched), report, seen):
+                raise _Refuted
+
+        # Hypothesis runs its smallest counterexample last, so that is the one left in the report.
+        with suppress(_Refuted):
+            attempt()
+        return report
+
+    def _refutes(self, objects: dict[str, Any], report: Report, seen: dict[Statement, bool]) -> bool:
+        claimed = _called(self.conjecture, objects, "the conjecture")
+        if claimed is None:
+            report.counts["skipped"] += 1
+            return False
+        claimed = lp.claim(claimed, name="conjecture")
+        statement = claimed.statement
+        if seen.get(statement) is False:
+            return False
+        result = lp.Result(judged(claimed, self.timeout), claimed, self.timeout)
+        if result.verdict == "refuted":
+            report.counterexample, report.result = objects, result
+            report.counts["refuted"] += statement not in seen
+        elif result.verdict == "proved":
+            report.counts["held"] += 1
+        elif result.verdict == "error":
+            report.counts["meaningless"] += 1
+            report.first_error = report.first_error or result.reason
+        else:
+            report.counts["undecided"] += 1
+            report.undecided += [Case(objects, result)] * (len(report.undecided) < 5)
+        seen[statement] = result.verdict == "refuted"
+        return seen[statement]
+
+
+def _called(function: Callable[..., Any], objects: dict[str, Any], subject: str) -> Any:
+    """With the objects that its arguments name."""
+    arguments = inspect.signature(function).parameters.values()
+    if any(each.kind == each.VAR_KEYWORD for each in arguments):
+        return function(**objects)
+    for each in arguments:
+        if each.name not in objects and each.default is each.empty:
+            raise lp.InvalidInput(f"{subject} needs {each.name}, which is not drawn before it: add {each.name}=...")
+    wanted = (each for each in arguments if each.kind != each.KEYWORD_ONLY or each.default is each.empty)
+    return function(**{each.name: objects[each.name] for each in wanted if each.name in objects})
+
+
+def _under_name(drawn: Any, name: str) -> Any:
+    """So that a counterexample reads in the conjecture's own letters."""
+    if hasattr(drawn, "_fields"):
+        return type(drawn)(*map(_under_name, drawn, drawn._fields))
+    if not isinstance(drawn, lp.Expr) or not (naming.is_unnamed(drawn.term) or drawn.term.op in ("index", "lookup")):
+        return drawn
+    return drawn.named(name)
