@@ -21,10 +21,10 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
         return tuple(_as_written(result))
     if result.verdict == "refuted" and result.comparison:
         statement = replace(statement, term=result.comparison)
-    elif result.verdict not in ("proved", "shown"):
+    elif result.verdict not in ("proved", "refuted", "shown"):
         return ()
     try:
-        if result.certificate and result.certificate.witness and not _has_one_formula(judge, statement):
+        if result.comparison and result.certificate and not _has_one_formula(judge, statement):
             witness = dict(result.certificate.witness)
             statement = replace(
                 statement, settings=(*statement.settings, *((x, witness[x]) for x in in_order(witness)))

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from lpsym.algebra.errors import InvalidInput, LpsymError
-from lpsym.document import Claim, Document, Fault, Finding, Plot
+from lpsym.document import Claim, Document, Fault, Finding, Place, Plot
 from lpsym.judge import describe
 from lpsym.judge.decide import Judge
 from lpsym.judge.derivations import derivations
@@ -17,12 +17,14 @@ from lpsym.judge.files import check_documents
 from lpsym.judge.workers import DEFAULT_TIMEOUT, Task, run_all
 from lpsym.model.space import is_finite
 from lpsym.model.statement import Statement
-from lpsym.model.terms import Term
+from lpsym.model.terms import Term, apply, unwrapped
+from lpsym.provers.derivations import risks_in
+from lpsym.provers.numerals import Manner
 from lpsym.provers.rewriting import is_about_a_model
-from lpsym.render.curves import Curve, curves_of
+from lpsym.render.curves import Curve, Mark, curves_of
 from lpsym.render.printed_tables import worked_row
 from lpsym.render.report import Chapter
-from lpsym.results import Result
+from lpsym.results import Derivation, Result
 
 Job = tuple[str, Task, Callable[[Any], None]]
 """A name to show while it runs, the task, and what to do with its outcome."""
@@ -41,11 +43,11 @@ def chapters_of(
             if isinstance(event, Document):
                 chapters.append(Chapter(event))
             elif isinstance(event, Finding):
-                chapters[-1].findings.setdefault(event.claim.place, []).append(event)
+                chapters[-1].findings.setdefault(event.claim.place, []).append(_in_its_own_manner(event))
             else:
                 chapters[-1].faults.append(event)
     work = [job for group, chapter in enumerate(chapters) for job in _jobs(chapter, group)]
-    watch = progress and (lambda index, seconds: progress(work[index][0], seconds))
+    watch = (lambda index, seconds: progress(work[index][0], seconds)) if progress else None
     with closing(run_all([task for _, task, _ in work], jobs=jobs, timeout=timeout, progress=watch)) as outcomes:
         for (*_, keep), outcome in zip(work, outcomes, strict=True):
             keep(outcome)
@@ -61,40 +63,76 @@ def _jobs(chapter: Chapter, group: int) -> Iterator[Job]:
         claim, result = findings[0].claim, worked_row(findings).result
         if not isinstance(result, Result):
             continue
-        task = Task(partial(_derivations, result), result.statement, group)
-        yield claim.name, task, partial(_keep_extra, chapter.derivations, claim)
-        if claim.header or not (result.comparison and (witness := _witness(result))):
-            continue
-        chapter.witnesses[claim.place] = witness
-        sides = result.comparison.args
-        is_curve = result.comparison.op not in ("==", "~=") and not is_finite(witness[0])
-        if is_curve and is_about_a_model(result.comparison) and plotted.isdisjoint(sides):
-            task = Task(
-                partial(_curves, [replace(result.statement, term=side) for side in sides]), result.statement, group
-            )
-            yield claim.name, task, partial(_keep_extra, chapter.curves, claim)
+        jobs: list[tuple[Callable[[Judge, Statement], Any], dict[Place, Any]]] = []
+        jobs.append((partial(_derivations, result), chapter.derivations))
+        sides = () if claim.header else _sides(result)
+        if sides and result.verdict == "refuted":
+            jobs.append((partial(_witness, result, sides), chapter.witnesses))
+        if sides and _deserves_a_picture(result) and plotted.isdisjoint(sides):
+            jobs.append((partial(_curves, [replace(result.statement, term=side) for side in sides]), chapter.curves))
+        for action, store in jobs:
+            yield claim.name, Task(action, result.statement, group), partial(_keep_extra, store, claim)
 
 
-def _derivations(result: Result, judge: Judge, _: Statement) -> Any:
+def _in_its_own_manner(finding: Finding) -> Finding:
+    """What the checker found is shown in decimals if the model was typed so."""
+    if isinstance(finding.result, Fault) or not finding.result.explanations:
+        return finding
+    manner = Manner(finding.result.statement)
+    explanations = (
+        replace(each, facts={name: manner.written(fact) for name, fact in each.facts.items()})
+        for each in finding.result.explanations
+    )
+    return replace(finding, result=replace(finding.result, explanations=tuple(explanations)))
+
+
+def _sides(result: Result) -> tuple[Term, ...]:
+    """The two functions that a claim compares."""
+    claim = unwrapped(result.statement.term)
+    if claim.op == "dominates" and result.verdict in ("proved", "refuted"):
+        return risks_in(claim)
+    return result.comparison.args if result.comparison else ()
+
+
+def _deserves_a_picture(result: Result) -> bool:
+    """An inequality about a model, in one continuous unknown."""
+    comparison = result.comparison or apply("<=", *_sides(result))
+    is_curve = len(comparison.reads) == 1 and not any(map(is_finite, comparison.reads))
+    return is_curve and comparison.op not in ("==", "~=") and is_about_a_model(comparison)
+
+
+def _derivations(result: Result, judge: Judge, _: Statement) -> tuple[Derivation, ...]:
     return derivations(judge, result)
 
 
 def _curves(statements: Sequence[Statement], judge: Judge, _: Statement) -> list[Curve] | Result:
     try:
         curves = [curve for statement in statements for curve in curves_of(judge.checker, statement)]
-        axes = {"len" if curve.across.randoms else curve.across for curve in curves if curve.across is not curve.term}
-        if len(axes) != 1:
-            raise InvalidInput(
-                "these curves have different horizontal axes: give each its own plot"
-                if axes
-                else "nothing varies in this plot: leave one parameter or constant free"
-            )
+        axes = {"draws" if curve.is_boundary else curve.across for curve in curves if curve.across}
+        if not axes:
+            raise InvalidInput("nothing varies in it: leave one parameter or constant free")
+        if len(axes) > 1:
+            raise InvalidInput("its curves have different horizontal axes: give each its own plot")
     except LpsymError as error:
         return describe.failure(statements[0], error)
     return curves
 
 
-def _keep_extra(store: dict[Any, Any], claim: Claim, outcome: Any) -> None:
+def _witness(result: Result, sides: Sequence[Term], judge: Judge, statement: Statement) -> list[Mark]:
+    unknowns = {name for side in sides for name in side.reads if name.text in result.witness}
+    if len(unknowns) != 1:
+        return []
+    (unknown,) = unknowns
+    there = replace(statement, settings=((unknown, result.witness[unknown.text]),))
+    x, *heights = (judge.show(replace(there, term=term)).value for term in (unknown, *sides))
+    return [
+        Mark(side, unknown, (float(x.bounds[0]), float(y.bounds[0])))
+        for side, y in zip(sides, heights, strict=True)
+        if x and x.bounds and y and y.bounds
+    ]
+
+
+def _keep_extra(store: dict[Place, Any], claim: Claim, outcome: Any) -> None:
     """A verdict stands without the derivation or the picture that could not be had."""
     if not isinstance(outcome, Result):
         store[claim.place] = outcome
@@ -105,17 +143,3 @@ def _keep_plot(chapter: Chapter, plot: Plot, outcome: Any) -> None:
         chapter.faults.append(Fault(plot.place, f"{plot.name} cannot be drawn, since {outcome.reason}"))
     else:
         chapter.curves[plot.place] = outcome
-
-
-def _witness(result: Result) -> tuple[Term, list[tuple[float, float]]] | None:
-    """The one unknown that a refutation sets, and the points of the two sides there."""
-    if not (result.certificate and result.sides and len(result.certificate.witness) == 1):
-        return None
-    ((unknown, value),) = result.certificate.witness
-    place = Judge().show(Statement(value)).value
-    numbers = [float(each.bounds[0]) for each in (place, *result.sides) if each and each.bounds]
-    return (
-        (unknown, [(numbers[0], y) for y in numbers[1:]])
-        if len(numbers) == 3 and max(map(abs, numbers)) < 1e300
-        else None
-    )

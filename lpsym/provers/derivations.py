@@ -11,12 +11,13 @@ from lpsym.checker.rules import Checker
 from lpsym.model.quotation import quote
 from lpsym.model.space import is_finite
 from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, subterms, unwrapped
+from lpsym.model.terms import Term, apply, is_condition, subterms, unwrapped
 from lpsym.model.vocabulary import RELATIONS
 from lpsym.provers.rewriting import ZERO, Values, is_about_a_model, minus, placed, rewritten, size, unfolded
 from lpsym.provers.sums import Sums, Workings
 from lpsym.results import Reason
 
+_PLAIN = ("number", "+", "negative", "*", "/", "^")
 _MOST_CASES = 3
 _MOST_PARTS = 6
 _MOST_DEFINITIONS = 5
@@ -39,15 +40,25 @@ class Draft(NamedTuple):
 
 def drafts(checker: Checker, statement: Statement, *, holds: bool) -> Iterator[Draft]:
     """For a statement that does not hold, or that is only shown, the lines stop at the values."""
-    term = unwrapped(placed(unwrapped(statement.term), {}))
-    for part in (term.args if term.op == "and" else (term,))[:_MOST_PARTS]:
-        part = placed(unwrapped(part), {})
+    term = _opened(statement.term)
+    for part in map(_opened, (term.args if term.op == "and" else (term,))[:_MOST_PARTS]):
+        if part.op == "dominates":
+            part = apply("<=", *risks_in(part))
         for case in _cases(checker, statement, part):
             workings, settings = Workings(checker, case), dict(case.settings)
             if part.op in (*RELATIONS, "proportional"):
                 yield from _comparison(workings, part, settings, holds=holds and part.op in RELATIONS)
-            elif not holds and not part.randoms:
+            elif not (holds or part.randoms or is_condition(part)):
                 yield _worked(workings, placed(part, settings))
+
+
+def risks_in(dominance: Term) -> tuple[Term, ...]:
+    *rules, loss = dominance.args
+    return tuple(apply("risk", rule, loss) for rule in rules)
+
+
+def _opened(term: Term) -> Term:
+    return placed(unwrapped(term) if is_condition(term) else term, {})
 
 
 def reason_for(step: Term) -> Reason:
@@ -81,26 +92,32 @@ def _cases(checker: Checker, statement: Statement, term: Term) -> list[Statement
 
 def _comparison(workings: Workings, comparison: Term, settings: Values, *, holds: bool) -> Iterator[Draft]:
     relation, (left, right) = comparison.op, (placed(side, settings) for side in comparison.args)
-    first, second = _worked(workings, left), _worked(workings, right) if is_about_a_model(right) else None
+    first = _worked(workings, left)
+    second = _worked(workings, right) if is_about_a_model(right) else Draft(workings.statement, right, [])
+    reached, target = _end(first), _end(second)
     if not holds:
-        yield from filter(None, (first, second))
-        return
-    reached, target = _end(first), _end(second) if second else right
-    sign = _sign_argument(workings, relation, minus(reached, target)) if (reached.reads or target.reads) else None
-    if sign:
-        yield from filter(None, (first, second))
-        values = [Line("==", minus(reached, target), Reason("the values above"))]
-        yield Draft(workings.statement, minus(left, right) if target is not ZERO else reached, values + sign)
-        return
-    if second:
+        yield from (first, second)
+    elif relation in ("==", "~=") or not (reached.reads or target.reads) or is_about_a_model(minus(reached, target)):
+        if second.lines and str(reached) == str(target):
+            reason = Reason("the value above")
+        else:
+            is_summed = relation == "==" and is_about_a_model(reached)
+            reason = _evaluating(left) if is_summed else _closing(relation, minus(reached, target))
         yield second
-    is_value = relation == "==" and is_about_a_model(reached)
-    reason = (
-        Reason("the value above")
-        if second and str(reached) == str(target)
-        else _closing(relation, apply("+", reached, target))
-    )
-    yield first._replace(lines=[*first.lines, Line(relation, right, _evaluating(left) if is_value else reason)])
+        yield first._replace(
+            lines=[*first.lines, Line(relation, right, reason)]
+            * bool(first.lines or second.lines or is_about_a_model(left))
+        )
+    elif sign := _by_factors(workings, relation, minus(reached, target)):
+        yield from (first, second)
+        values = Line("==", minus(reached, target), Reason("the values above"))
+        yield Draft(workings.statement, reached if right is ZERO else minus(left, right), [values, *sign])
+    elif is_about_a_model(comparison) or first.lines:
+        yield second
+        bound = _by_extreme(workings, relation, reached, target)
+        closing = _closing(relation, target if bound else minus(reached, target))
+        is_reached = bound and str(bound[0].term) == str(right) and bound[0].relation == relation
+        yield first._replace(lines=[*first.lines, *bound, *[Line(relation, right, closing)] * (not is_reached)])
 
 
 def _end(draft: Draft) -> Term:
@@ -112,38 +129,49 @@ def _worked(workings: Workings, term: Term) -> Draft:
     draft = Draft(workings.statement, term, [])
 
     def add(line: Term | None, reason: Reason) -> None:
-        if line is not None and size(line) < _LONGEST_FORMULA:
+        if line is not None and line is not _end(draft) and size(line) < _LONGEST_FORMULA:
             draft.lines.append(Line("==", line, reason))
 
     for _ in range(_MOST_DEFINITIONS):
         if found := unfolded(_end(draft)):
             add(*found)
-    defined, sums = _end(draft), dict[tuple[Term, ...], Sums | None]()
+    defined = _end(draft)
+    if is_about_a_model(defined):
+        for line in _summed(workings, defined):
+            add(*line)
+    if draft.lines or is_about_a_model(term) or not term.reads:
+        last = _end(draft)
+        is_plain = not draft.lines and all(part.op in _PLAIN for part in subterms(term))
+        add(
+            None if is_plain else _readable(workings.value(term)),
+            _evaluating(last) if is_about_a_model(last) else Reason(_simplifying(last)),
+        )
+    return draft
 
-    def expanded(quantity: Term, settings: Values, *, in_full: bool) -> Term | None:
-        key = (quantity, *settings, *settings.values())
-        found = sums[key] = sums[key] if key in sums else workings.sums(quantity, settings)
-        return found and (found.in_full if in_full else found.by_outcomes)
+
+def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term, Reason]]:
+    """With each P and E as a sum of probabilities, then with those from the model, then as a value."""
+    sums: dict[Term, Sums | None] = {}
+
+    def sums_of(quantity: Term, settings: Values) -> Sums | None:
+        if (key := placed(quantity, settings)) not in sums:
+            sums[key] = workings.sums(quantity, settings)
+        return sums[key]
+
+    def in_full(quantity: Term, settings: Values) -> Term | None:
+        return found.in_full if (found := sums_of(quantity, settings)) else None
 
     def value(quantity: Term, settings: Values) -> Term | None:
-        return _readable(workings.value(placed(quantity, settings))) if is_about_a_model(quantity) else None
+        found = _readable(workings.value(placed(quantity, settings))) if is_about_a_model(quantity) else None
+        return found or in_full(quantity, settings)
 
-    by_outcomes = rewritten(defined, lambda *part: expanded(*part, in_full=False))
-    in_full = rewritten(defined, lambda *part: expanded(*part, in_full=True))
+    by_outcomes = rewritten(term, lambda *part: found.by_outcomes if (found := sums_of(*part)) else None)
     is_single = all(found is None or found.in_full.op not in ("+", "sum") for found in sums.values())
-    add(by_outcomes, Reason("the only outcome that counts" if is_single else "sum over the outcomes"))
-    if in_full is not defined:
-        is_listed = str(by_outcomes) != str(defined)
-        add(in_full, Reason("from the model" if is_listed or is_single else "sum over the outcomes"))
-    add(
-        rewritten(defined, value),
-        Reason(_simplifying(in_full)) if not is_about_a_model(in_full) else _evaluating(defined),
-    )
-    add(
-        _readable(workings.value(term)),
-        Reason(_simplifying(_end(draft))) if not is_about_a_model(_end(draft)) else _evaluating(term),
-    )
-    return draft
+    yield by_outcomes, Reason("the only outcome that counts" if is_single else "sum over the outcomes")
+    modelled = rewritten(term, in_full)
+    yield modelled, Reason("from the model" if by_outcomes is not term or is_single else "sum over the outcomes")
+    added = Reason("collecting terms" if any(key.reads for key in sums) else "arithmetic")
+    yield rewritten(term, value), _evaluating(modelled) if is_about_a_model(modelled) else added
 
 
 def _readable(value: Term | None) -> Term | None:
@@ -172,6 +200,8 @@ def _written_parts(term: Term) -> Iterator[Term]:
 def _evaluating(term: Term) -> Reason:
     """For a quantity whose sum is not written out."""
     words = {part.op for part in subterms(term)}
+    if finite := tuple(sorted((name for name in term.reads if is_finite(name)), key=str)):
+        return Reason("summed at each allowed " + ", ".join(["{}"] * len(finite)), finite)
     designs = (part for part in subterms(term) if part.op == "sequential")
     if not words & {"P", "E", "Var"}:
         return Reason("from its definition, exactly")
@@ -193,10 +223,10 @@ def _closing(relation: str, sides: Term) -> Reason:
     return Reason("at every allowed value" if sides.reads else "comparing the numbers")
 
 
-def _sign_argument(workings: Workings, relation: str, difference: Term) -> list[Line] | None:
-    """The difference in factors, and why they settle its sign."""
-    if relation in ("==", "~=") or is_about_a_model(difference) or (factored := workings.value(difference)) is None:
-        return None
+def _by_factors(workings: Workings, relation: str, difference: Term) -> list[Line]:
+    """The difference in factors, if they settle its sign or there is no constant side to compare with."""
+    if (factored := workings.value(difference)) is None:
+        return []
     factors = [factor for factor in _factors(factored) if factor.reads]
     squares = [x for x in factors if x.op == "^" and x.args[1].op == "number" and x.args[1].text[-1] in "02468"]
     if not factors:
@@ -205,12 +235,23 @@ def _sign_argument(workings: Workings, relation: str, difference: Term) -> list[
         reason = "a square is not negative"
     elif len(factors) > 1 and all(x in squares or _keeps_its_sign(workings, x) for x in factors):
         reason = "no factor changes sign"
-    else:
+    elif difference.op == "+" and len(difference.args) == 2 and difference.args[1].reads:
         reason = "its sign, at every allowed value"
-    return [
-        Line("==", factored, Reason("factoring" if len(factors) > 1 or squares else "collecting terms")),
-        Line(relation, ZERO, Reason(reason)),
-    ]
+    else:
+        return []
+    gathering = Reason("factoring" if len(factors) > 1 or squares else "collecting terms")
+    return [Line("==", factored, gathering), Line(relation, ZERO, Reason(reason))]
+
+
+def _by_extreme(workings: Workings, relation: str, function: Term, bound: Term) -> list[Line]:
+    """Through the least upper or greatest lower bound, if that is a plain number."""
+    if bound.reads or relation == "!=":
+        return []
+    word, weak, name = ("sup", "<=", "least upper") if "<" in relation else ("inf", ">=", "greatest lower")
+    extreme = _readable(workings.value(apply(word, function)))
+    if extreme is None or extreme.reads or workings.value(apply(relation, extreme, bound)) is not apply("true"):
+        return []
+    return [Line(weak, extreme, Reason(f"its {name} bound"))]
 
 
 def _factors(term: Term) -> list[Term]:

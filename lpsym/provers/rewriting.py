@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 
 from lpsym.model.terms import (
@@ -45,6 +46,21 @@ def product(*terms: Term) -> Term:
 
 def minus(left: Term, right: Term) -> Term:
     return left if right is ZERO else apply("+", left, apply("negative", right))
+
+
+def folded(term: Term) -> Term:
+    """With sums of whole numerals worked out."""
+    if not is_arithmetic(term):
+        return term
+    parts = [folded(arg) for arg in term.args]
+    texts = ["-" + part.args[0].text if part.op == "negative" else part.text for part in parts]
+    if (
+        term.op == "+"
+        and all(re.fullmatch("-?[0-9]{1,18}", text) for text in texts)
+        and not any(p.op == "label" for p in parts)
+    ):
+        return numeral(sum(map(int, texts)))
+    return parts[0] if term.op == "^" and parts[1] is ONE else Term(term.op, parts, term.text)
 
 
 def fresh(term: Term, letters: str) -> Term:
@@ -99,7 +115,8 @@ def placed(term: Term, settings: Values) -> Term:
 def rewritten(term: Term, rule: Callable[[Term, Values], Term | None]) -> Term:
     """The rule gets each quantity in some arithmetic, and the values that are set for it."""
     if is_arithmetic(term):
-        return Term(term.op, (rewritten(arg, rule) for arg in term.args), term.text)
+        parts = tuple(rewritten(arg, rule) for arg in term.args)
+        return product(*parts) if term.op == "*" and parts != term.args else Term(term.op, parts, term.text)
     if term.op == "diff":
         return apply("diff", rewritten(term.args[0], rule), term.args[1])
     body, settings = (term.args[0], dict(pairs(term.args[1:]))) if term.op == "at" else (term, {})
@@ -176,6 +193,8 @@ def _averaged(quantity: Term, data: Term, prior: Term, *, normalised: bool = Fal
         return total(terms)
     if prior.op == "beta" and not normalised:
         bases = theta, minus(ONE, theta)
-        density = [apply("^", base, minus(x, ONE)) for base, x in zip(bases, prior.args, strict=True) if x is not ONE]
+        density = [
+            folded(apply("^", base, minus(x, ONE))) for base, x in zip(bases, prior.args, strict=True) if x is not ONE
+        ]
         return apply("integral", product(quantity, likelihood, *density), theta, ZERO, ONE)
     return None

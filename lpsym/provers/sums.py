@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
-
-from flint import fmpq
 
 from lpsym.algebra.errors import LpsymError, Undecided
 from lpsym.algebra.rationals import read_numeral
@@ -21,13 +18,13 @@ from lpsym.model.statement import Statement
 from lpsym.model.terms import Term, apply, is_condition, numeral, subterms, unwrapped
 from lpsym.model.values import concrete
 from lpsym.model.vocabulary import FORMS
-from lpsym.provers.rewriting import ONE, ZERO, Values, called, fresh, minus, placed, product, substituted, total
+from lpsym.provers.numerals import Manner
+from lpsym.provers.rewriting import ONE, ZERO, Values, called, folded, fresh, minus, placed, product, substituted, total
 
 T = TypeVar("T")
-_FEW, _MANY, _TOO_MANY = 5, 40, 600
+_FEW, _MANY, _TOO_MANY = 4, 40, 600
 """Numbers of terms: written one by one; written with their outcomes; not written at all."""
 _SHORT_SAMPLE = 3
-_PLACES = 12
 
 
 class Sums(NamedTuple):
@@ -46,28 +43,17 @@ class Workings:
     """Values under one statement's conditions. Nothing here is believed until the checker has proved it."""
 
     def __init__(self, checker: Checker, statement: Statement) -> None:
-        self.checker, self.statement = checker, statement
-        decimals = (term for term in subterms(statement.term) if term.op == "number" and "." in term.text)
-        self._typed = {read_numeral(term.text): term for term in reversed(list(decimals))}
-        self._uses_decimals = any(
-            cell.op == "number" and "." in cell.text
-            for term in subterms(statement.term)
-            if term.op in ("row", "lookup")
-            for cell in term.args
-        )
+        self.checker, self.statement, self._manner = checker, statement, Manner(statement)
 
     def written(self, value: Value) -> Term:
-        """In decimals, if the model is."""
-        if type(value) is not fmpq or value.q == 1 or not self._uses_decimals or 10**_PLACES % value.q:
-            return quote(value)
-        whole, rest = divmod(int(abs(value) * 10**_PLACES), 10**_PLACES)
-        return self._typed.get(value) or numeral(f"{'-' * (value < 0)}{whole or ''}.{rest:0{_PLACES}d}".rstrip("0"))
+        return self._manner.written(quote(value))
 
     def value(self, term: Term) -> Term | None:
         """None unless one expression serves for all the allowed values."""
         return self._throughout(term, {}, lambda case: self.written(evaluate(case, term)))
 
     def _throughout(self, term: Term, settings: Values, visit: Callable[[Scope], T]) -> T | None:
+        """What `visit` gives, if that is the same on every case."""
         found: list[T] = []
 
         def agree(case: Scope) -> None:
@@ -75,25 +61,14 @@ class Workings:
             if found[0] != found[-1]:
                 raise Undecided("the cases differ")
 
-        kept = {name: value for name, value in self.statement.settings if name in term.reads}
-        # Values set inside a claim need not meet its conditions.
-        where, assumed = (
-            tuple(x for x in own if x.reads.isdisjoint(settings))
-            for own in (self.statement.where, self.statement.assumptions)
-        )
-        statement = replace(
-            self.statement,
-            term=term,
-            settings=tuple({**dict(self.statement.settings), **kept, **settings}.items()),
-            where=where,
-            assumptions=assumed,
-        )
+        # Values that are set inside a claim need not meet its conditions.
+        conditions = tuple(each for each in self.statement.conditions if each.reads.isdisjoint(settings))
+        statement = Statement(term, conditions, settings=tuple({**dict(self.statement.settings), **settings}.items()))
         try:
-            if not term.locals:
-                self.checker.space(statement, term).cases(agree)
+            self.checker.space(statement, term).cases(agree)
         except LpsymError:
             return None
-        return found[0] if found else None
+        return found[0]
 
     def sums(self, quantity: Term, settings: Values) -> Sums | None:
         if quantity.op not in ("P", "E") or len(quantity.args) > 1 or not quantity.args[0].randoms:
@@ -132,7 +107,7 @@ class Workings:
         def row(seen: tuple[Value, ...], weight: Weight) -> Row:
             values = [self.written(int(x) if type(x) is bool else x) for x in seen[len(keys) :]]
             value = _replaced(integrand, dict(zip(statistics, values, strict=True)))
-            return Row(tuple(map(quote, seen[: len(keys)])), placed(value, settings), self._factored(weight))
+            return Row(tuple(map(self.written, seen[: len(keys)])), placed(value, settings), self._factored(weight))
 
         return self._throughout(quantity, settings, listing)
 
@@ -216,7 +191,7 @@ def _by_formula(integrand: Term, rows: list[Row] | None) -> Sums | None:
         return None
     mass, last = formula
     if integrand.op == "==" and integrand.args[0] is variable and not integrand.args[1].randoms and rows != []:
-        return Sums(None, substituted(mass, {k: integrand.args[1]}))
+        return Sums(None, folded(substituted(mass, {k: integrand.args[1]})))
     if rows is not None and len(rows) <= _FEW:
         return None
     outcomes = [row.outcome[0] for row in rows or () if row.value is ONE]
@@ -252,7 +227,7 @@ def _mass(distribution: Term, k: Term) -> tuple[Term, Term | None] | None:
         case "geometric", [p]:
             return product(p, power(failure(p), k)), None
         case "negative_binomial", [r, p]:
-            orders = apply("choose", apply("+", k, r, apply("negative", ONE)), k)
+            orders = apply("choose", apply("+", k, folded(minus(r, ONE))), k)
             return product(orders, power(p, r), power(failure(p), k)), None
         case "poisson", [m]:
             return product(apply("exp", apply("negative", m)), apply("/", power(m, k), apply("factorial", k))), None

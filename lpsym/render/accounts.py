@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from lpsym.model.notation import SUM
 from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, parameters_among
+from lpsym.model.terms import Term, parameters_among, subterms
 from lpsym.render import evidence
 from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, right_digits
 from lpsym.render.explanations import explained, lookup_table
@@ -71,15 +70,19 @@ def _scope(result: Result) -> Iterator[Inline]:
 def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Block]:
     """Everything after the statement."""
     explanations = result.explanations
-    if result.verdict == "proved" and (found := evidence.found_chain(result.statement, explanations)):
+    is_derivation = result.statement.term.op == "derivation"
+    found = evidence.found_chain(result.statement, explanations) if result.verdict == "proved" else None
+    if result.verdict == "proved" and (found or derivations) and not is_derivation and not result.statement.settings:
+        yield Paragraph((Styled("emphasis", "Proof."),), "lead")
+    if found:
         yield from (*found[0], chain(found[1]))
         return
     yield from chains(derivations)
-    is_derivation = result.statement.term.op == "derivation"
     if is_derivation and result.verdict == "proved":
-        yield from evidence.side_conditions(explanations)
+        yield from evidence.side_conditions(result.statement.term, explanations)
     if is_derivation and result.step:
-        yield Paragraph((f"Step {result.step} {'fails' if result.verdict == 'refuted' else 'is not settled'}:"), "lead")
+        fate = "fails" if result.verdict == "refuted" else "is not settled"
+        yield Paragraph((f"Step {result.step} {fate}:",), "lead")
         step = result.statement.term.args[result.step - 1]
         by = words(f"by {evidence.principle_name(step.text)}") if step.op == "evidence_step" else ""
         yield Display(STATED.of(step) + rf"\quad \allowbreak {by}" * bool(by))
@@ -87,7 +90,7 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
         yield from refutation(result)
     told = [each for each in explanations if each.kind != "step" and not (is_derivation and each.kind == "chain")]
     for explanation in told[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else told[:_MOST_EXPLANATIONS]:
-        yield from explained(explanation)
+        yield from explained(explanation, result.statement)
     if result.reason and result.reason not in [each.sentence for each in told]:
         yield Paragraph((f"Reason: {result.reason}.",))
 
@@ -122,14 +125,17 @@ def _reason(step: Term, reason: Reason) -> Text:
 
 def _shown(result: Result, derivations: Sequence[Derivation]) -> Iterator[Block]:
     term, value = result.statement.term, result.value
+    worked = [each for each in derivations if len(each.reasons) > 1]
+    if result.statement.where:
+        yield Paragraph(("Where ", Math(listed([INLINE.of(each) for each in result.statement.where])), ","), "lead")
+    yield from chains(worked)
     if value and value.exact and value.exact.op == "lookup":
-        yield Display(stated(result.statement))
+        yield Display(STATED.of(term))
         yield from lookup_table(("outcome",), ("value",), value.exact)
     elif value:
-        yield Display(equation(term, value))
-        if result.statement.where:
-            yield Paragraph(("where ", Math(listed([INLINE.of(each) for each in result.statement.where])), "."))
-    yield from chains([each for each in derivations if len(each.reasons) > 1])
+        is_reached = len(worked) == 1 and str(worked[0].statement.term.args[-1].args[1]) == str(value)
+        if not is_reached or in_decimals(value):
+            yield Display(equation(term, value))
 
 
 def equation(term: Term, quantity: Quantity, digits: int = DIGITS) -> str:
@@ -148,10 +154,12 @@ def in_decimals(quantity: Quantity, digits: int = DIGITS) -> str | None:
 
 
 def refutation(result: Result) -> Iterator[Block]:
-    """The witness, and the corrected value."""
-    witness = [
-        f"{_witness_name(key)} = {INLINE.of(value)}" for key, value in result.witness.items() if value.op != "lookup"
-    ]
+    """The witness, less what the explanation is about to say of it, and the corrected value."""
+    last = next((each for each in result.explanations[::-1] if each.facts.keys() & result.witness.keys()), None)
+    told = {
+        key for key, value in result.witness.items() if last and (f"{{{key}}}" in last.template or value.op == "lookup")
+    }
+    witness = [f"{_witness_name(key)} = {INLINE.of(value)}" for key, value in result.witness.items() if key not in told]
     comparison, sides = result.comparison, result.sides
     where: Text = ("It fails at ", Math(listed(witness))) if witness else ()
     if not (comparison and sides):
@@ -160,7 +168,9 @@ def refutation(result: Result) -> Iterator[Block]:
     yield Paragraph((*where, ", where") if witness else ("In fact",), "lead")
     digits = digits_to_tell_apart(*sides)
     values = [
-        equation(term, side, digits) for term, side in zip(comparison.args, sides, strict=True) if term.op != "number"
+        equation(term, side, digits)
+        for term, side in zip(comparison.args, sides, strict=True)
+        if not _is_literal(term) or (comparison.op == "~=" and term.op != "number")
     ]
     yield from map(Display, values or [r"\text{not}\ " + STATED.of(comparison, SUM)])
     if comparison.op == "~=" and (right := right_digits(sides[0], comparison.args[1].text)):
@@ -169,8 +179,11 @@ def refutation(result: Result) -> Iterator[Block]:
         )
 
 
+def _is_literal(term: Term) -> bool:
+    return all(part.op in ("number", "/", "negative") for part in subterms(term))
+
+
 def _witness_name(key: str) -> str:
+    """A second value of a parameter has a prime."""
     stem = key.rstrip("'")
-    if re.fullmatch("outcome|values|event|.* .*", stem):
-        return words(key)
-    return "{" + name(stem) + "}'" if stem != key and len(stem) < 12 else name(stem) + r"{}'" * (stem != key)
+    return words(key) if " " in key else name(stem) + "{}'" * (stem != key)

@@ -32,12 +32,24 @@ _MOST_CURVES = 6
 
 class Curve(NamedTuple):
     term: Term
-    across: Term
-    """What runs along the horizontal axis."""
+    across: Term | None
+    """What runs along the horizontal axis. None for a level line, whose ends are infinite."""
     settings: tuple[tuple[Term, Term], ...]
     """The values of the other unknowns."""
     pieces: tuple[tuple[Point, ...], ...]
     """Each is an unbroken stretch, or a single point."""
+
+    @property
+    def is_boundary(self) -> bool:
+        return bool(self.term.randoms)
+
+
+class Mark(NamedTuple):
+    """A point of a curve at which some claim fails."""
+
+    term: Term
+    across: Term
+    point: Point
 
 
 def curves_of(checker: Checker, statement: Statement) -> list[Curve]:
@@ -58,7 +70,7 @@ def curves_of(checker: Checker, statement: Statement) -> list[Curve]:
         raise InvalidInput(f"a plot has one horizontal axis, but {' and '.join(map(str, continuous))} are free: {fix}")
     if not space.unknowns:
         level = as_float(evaluate(space.scope, term))
-        return [Curve(term, term, (), (((-math.inf, level), (math.inf, level)),))]
+        return [Curve(term, None, (), (((-math.inf, level), (math.inf, level)),))]
     across = (continuous or space.unknowns)[0]
     stretches: dict[tuple[tuple[Term, Term], ...], list[_Stretch]] = {}
     for case, value in space.cases(lambda case: (case, as_real(evaluate(case, term)))):

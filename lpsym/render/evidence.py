@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -28,21 +28,25 @@ def principle_name(principle: str) -> str:
     )
 
 
-def side_conditions(explanations: Sequence[Explanation], first: int = 1) -> Iterator[Block]:
-    steps = [each for each in explanations if each.kind == "step"]
-    for number, step in enumerate(steps, first):
-        yield Paragraph((f"Step {number}. " * (len(steps) > 1), *sentence(step)))
+def side_conditions(derivation: Term, explanations: Sequence[Explanation]) -> Iterator[Block]:
+    """For the user's own steps, if there is one finding for each."""
+    steps = [(number, step) for number, step in enumerate(derivation.args, 1) if step.op == "evidence_step"]
+    conditions = [each for each in explanations if each.kind == "step"]
+    if len(conditions) == len(steps):
+        for (number, step), condition in zip(steps, conditions, strict=True):
+            yield Paragraph((*_step(number, step.args), *sentence(condition)))
 
 
 def found_chain(statement: Statement, explanations: Sequence[Explanation]) -> tuple[list[Block], Derivation] | None:
     """For a proved equality of two Ev terms: what is to be said before the chain, and the chain."""
     claim = unwrapped(statement.term)
     place = next((n for n, each in enumerate(explanations) if each.kind == "chain"), None)
-    if claim.op != "same_evidence" or place is None or "experiments" not in (facts := explanations[place].facts).keys():
+    if claim.op != "same_evidence" or place is None or "experiments" not in (facts := explanations[place].facts):
         return None
     principles = [step.text for step in facts["steps"].args]
     taken = {term.text for term in subterms(*statement.terms) if term.op in DECLARATIONS}
     blocks: list[Block] = list(_likelihoods(facts))
+    conditions = [each for each in explanations[:place] if each.kind == "step"][-len(principles) :]
     made: dict[frozenset[Term], Term] = {}
     stops = [claim.args[0]]
     for experiment in facts["experiments"].args[1:-1]:
@@ -52,13 +56,15 @@ def found_chain(statement: Statement, explanations: Sequence[Explanation]) -> tu
             name = next(name for n in range(1, len(taken) + 2) if (name := letter + str(n) * (n > 1)) not in taken)
             taken.add(name)
             made[frozenset(listing)] = variable = Term("random", [_distribution(kind, claim, listing)], name)
-            blocks += [Paragraph(("Let ", Math(INLINE.of(variable)), f" be {description}:"), "lead"), *_table(listing)]
+            blocks += [
+                Paragraph(("Let ", Math(INLINE.of(variable)), f" be {description}:"), "lead"),
+                *_table(listing, _about(listing, facts["experiments"], conditions)),
+            ]
         stops.append(apply("Ev", made[frozenset(listing)], listing[0].args[0]))
     stops.append(claim.args[1])
-    conditions = [each for each in explanations[:place] if each.kind == "step"][-len(principles) :]
     for number, (condition, principle) in enumerate(zip(conditions, principles, strict=False), 1):
         merged = _statistic(stops[number - 1], stops[number]) if principle == "sufficiency" else ()
-        blocks.append(Paragraph((f"Step {number}. " * (len(principles) > 1), *merged, *sentence(condition))))
+        blocks.append(Paragraph((*_step(number, stops[number - 1 : number + 1]), *merged, *sentence(condition))))
     steps = [Term("evidence_step", ends, by) for ends, by in zip(pairwise(stops), principles, strict=True)]
     reasons = tuple(Reason(principle_name(by)) for by in principles)
     return blocks, Derivation(replace(statement, term=Term("derivation", steps)), reasons)
@@ -83,8 +89,31 @@ def _distribution(kind: str, claim: Term, listing: Sequence[Term]) -> Term:
     return apply("lookup", *(part for entry in listing for part in entry.args))
 
 
-def _table(listing: Sequence[Term]) -> Iterator[Block]:
-    return tables.of_terms([("outcome",), ("probability",)], [entry.args for entry in listing])
+def _about(listing: Sequence[Term], experiments: Term, conditions: Sequence[Explanation]) -> Iterator[dict[str, Term]]:
+    """The facts of the steps whose ancillary event can only be one of this experiment."""
+    others = [each.args[1].args for each in experiments.args if set(each.args[1].args) != set(listing)]
+    for facts in (each.facts for each in conditions if {"event", "chance"} <= each.facts.keys()):
+        if not any({entry.args[0] for entry in other} >= set(facts["event"].args) for other in others):
+            yield facts
+
+
+def _table(listing: Sequence[Term], steps: Iterable[dict[str, Term]]) -> Iterator[Block]:
+    """Where an ancillary event has two outcomes, the second is written as what the first leaves of it."""
+    chances = {entry.args[0]: entry.args[1] for entry in listing}
+    for facts in steps:
+        event = facts["event"].args
+        if len(event) == 2 and chances.keys() >= set(event) and not is_piecewise(chances[event[0]]):
+            remainder = apply("+", facts["chance"], apply("negative", chances[event[0]]))
+            if 1.5 * len(str(remainder)) < len(str(chances[event[1]])):
+                chances[event[1]] = remainder
+    return tables.of_terms([("outcome",), ("probability",)], list(chances.items()))
+
+
+def _step(number: int, ends: Sequence[Term]) -> Text:
+    if any(end.op != "Ev" for end in ends):
+        return (f"Step {number}. ",)
+    first, second = (Math(INLINE.of(end.args[0])) for end in ends)
+    return (f"Step {number}, ", *(("within ", first) if first == second else ("from ", first, " to ", second)), ". ")
 
 
 def _statistic(one: Term, other: Term) -> Text:

@@ -5,48 +5,52 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lpsym.model.terms import Term, pairs
-from lpsym.render import tables
+from lpsym.model.statement import Statement
+from lpsym.model.terms import Term, apply, pairs, subterms
+from lpsym.render import formulas, tables
 from lpsym.render.formulas import width
 from lpsym.render.layout import Block, Inline, Math, Paragraph, Text
 from lpsym.render.mathematics import INLINE, is_piecewise
 from lpsym.results import Explanation
 
 _LONGEST_INLINE = 50
+_SETTING = re.compile(r"\b(\w+) = (-?[0-9]*[./]?[0-9]+)(?=[,;:] | and |$)")
 _FACT = re.compile(r"\{([^{}]+)\}")
 
 
-def explained(explanation: Explanation) -> Iterator[Block]:
+def explained(explanation: Explanation, statement: Statement) -> Iterator[Block]:
     """Any kind: its sentence, then a table for each fact that is one."""
-    yield Paragraph(sentence(explanation))
-    facts, mentioned = explanation.facts, _FACT.findall(explanation.template)
-    if explanation.kind == "proportional":
-        left, right = (
-            (Math(INLINE.of(facts[side])) for side in ("left", "right") if side in facts)
-            if {"left", "right"} <= facts.keys()
-            else (None, None)
-        )
-        if left and right and not is_piecewise(facts["left"]):
-            yield Paragraph(("The two are ", left, " and ", right, "."))
-    for name, fact in facts.items():
-        if name not in mentioned or _is_tabulated(fact):
-            yield from _table(explanation, name, fact)
+    mentioned = _FACT.findall(explanation.template)
+    blocks = [
+        block
+        for name, fact in explanation.facts.items()
+        if name not in mentioned or _is_tabulated(fact)
+        for block in _table(explanation, name, fact)
+    ]
+    yield Paragraph(sentence(explanation), "lead" if blocks else "prose")
+    yield from blocks
+    has_samples = any(term.op in ("iid", "sequential") for term in subterms(statement.term))
+    if has_samples and explanation.facts.get("lumped") is apply("true"):
+        yield Paragraph(("A sample stands for all its orders that give the same value of the statistic.",), "remark")
 
 
 def sentence(explanation: Explanation) -> Text:
     pieces = _FACT.split(explanation.template)
     if not explanation.template or not explanation.facts.keys() >= set(pieces[1::2]):
         pieces = [explanation.sentence]
-    parts: list[Inline] = []
-    for position, piece in enumerate(pieces):
-        parts += (
-            _in_prose(explanation.facts[piece])
-            if position % 2
-            else [piece.replace("_conditionality", " conditionality")]
-        )
-    if isinstance(parts[0], str) and parts[0].partition(" ")[0].islower():
-        parts[0] = parts[0][0].upper() + parts[0][1:]
+    parts = list(_words(pieces[0][:1].upper() + pieces[0][1:] if not _SETTING.match(pieces[0]) else pieces[0]))
+    for before, name, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
+        fact = explanation.facts[name]
+        is_set = fact.op == "entries" and before.endswith(("event ", "among "))
+        parts += [*_in_prose(apply("set", *fact.args) if is_set else fact), *_words(after)]
     return (*filter(None, parts), ".")
+
+
+def _words(text: str) -> Iterator[Inline]:
+    pieces = _SETTING.split(text.replace("_conditionality", " conditionality"))
+    for words, unknown, value in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=False):
+        yield from (words, Math(f"{formulas.name(unknown)} = {formulas.number(value, flat=True)}"))
+    yield pieces[-1]
 
 
 def _in_prose(fact: Term) -> Text:

@@ -15,8 +15,9 @@ _MOST_DOTS = 1500
 
 def figure(curves: Sequence[Curve], marks: Sequence[Point], caption: Text) -> Figure:
     """At least one curve must vary along the horizontal axis."""
+    marks = [mark for mark in marks if all(map(math.isfinite, mark))]
     points = [point for curve in curves for piece in curve.pieces for point in piece]
-    across = next(curve.across for curve in curves if curve.across is not curve.term)
+    across = next(curve.across for curve in curves if curve.across)
     is_boundary = bool(across.randoms)
     origin = [0.0] * is_boundary
     xs = [x for x, _ in (*points, *marks) if math.isfinite(x)] + origin
@@ -30,8 +31,8 @@ def figure(curves: Sequence[Curve], marks: Sequence[Point], caption: Text) -> Fi
 
 def _legend(curve: Curve) -> Text:
     what: Text = (Math(INLINE.of(curve.term)),)
-    if curve.across.randoms:
-        what = ("where ", Math(INLINE.of(curve.across.args[0])), " stops")
+    if curve.is_boundary:
+        what = ("where ", Math(INLINE.of(curve.term.args[0])), " stops")
     return (*what, " at ", Math(INLINE.settings(curve.settings))) if curve.settings else what
 
 

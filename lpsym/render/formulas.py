@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from lpsym.render.typography import GREEK, printable
+from lpsym.render.typography import GREEK, MATHEMATICAL_ACCENTS, printable
 
 NARROW = 32
 """The widest part that cannot break, in digits. It fits a column of a two-column paper."""
@@ -21,6 +21,9 @@ _SIGNS = {
 }  # fmt: skip
 _LONGEST_NAME = 120
 _LONGEST_NUMERAL = 24
+_LETTER = re.compile(
+    f"({'|'.join(GREEK)}|[A-Za-z])([{''.join(MATHEMATICAL_ACCENTS)}]?)(_?[0-9]{{1,4}}|_[A-Za-z]{{1,8}}|)"
+)
 _TOKEN = re.compile(r"\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
 _WEIGHTLESS = {
     r"\text", r"\mathit", r"\mathrm", r"\mathbf", r"\mathbb", r"\operatorname", r"\left", r"\right", r"\bigl", r"\bigr",
@@ -52,12 +55,22 @@ def width(formula: str) -> float:
 
 def _token_width(token: str) -> float:
     if token in _SPACED:
-        return 2.2
+        return 2.4
     if len(token) > 1:
         return 1.5
     if not token.isascii():
         return 1.5 if ord(token) < 0x400 or token in "“”‘’…" else 9
-    return 0.3 if token == " " else 2 if token in "MW" else 1.6 if token.isupper() or token in "mw@" else 1
+    return (
+        0.1
+        if token == " "
+        else 0.8
+        if token in "()[],."
+        else 2
+        if token in "MW"
+        else 1.6
+        if token.isupper() or token in "mw@"
+        else 1
+    )
 
 
 def is_narrow(formula: str) -> bool:
@@ -66,9 +79,7 @@ def is_narrow(formula: str) -> bool:
 
 def words(text: str, font: str = "text") -> str:
     """Text inside a formula. `font` is for runs of ASCII letters and digits."""
-    text = unicodedata.normalize("NFC", printable(text))
-    if len(text) > _LONGEST_NAME:
-        text = f"{text[: _LONGEST_NAME - 20]}…{text[-19:]}"
+    text = shortened(unicodedata.normalize("NFC", printable(text)))
     signs = re.escape("".join(_SIGNS))
     pieces = [
         _SIGNS.get(run)
@@ -80,16 +91,20 @@ def words(text: str, font: str = "text") -> str:
 
 def name(text: str) -> str:
     """theta1 is θ with a subscript, and a longer name is a word in italics."""
-    stem, suffix = re.fullmatch(r"(.*?)(?:_?([0-9]{1,4})|_([A-Za-z]{1,8}))?", text, re.DOTALL).group(1, 0)  # type: ignore[union-attr]
-    suffix = suffix[len(stem) :].removeprefix("_")
-    letter = rf"\{stem} " if stem in GREEK else stem if re.fullmatch("[A-Za-z]", stem) else None
-    if letter is None:
+    found = _LETTER.fullmatch(unicodedata.normalize("NFD", text))
+    if found is None:
         return words(text, "mathit")
-    if suffix in ("hat", "bar", "tilde"):
-        return rf"\{suffix}{{{letter}}}"
+    stem, accent, suffix = found[1], MATHEMATICAL_ACCENTS.get(found[2]), found[3].removeprefix("_")
+    letter = rf"\{stem} " if stem in GREEK else stem
+    if not accent and suffix in MATHEMATICAL_ACCENTS.values():
+        accent, suffix = suffix, ""
     if len(suffix) > 1 and suffix.isalpha():
         suffix = rf"\{suffix}" if suffix in GREEK else rf"\mathrm{{{suffix}}}"
-    return f"{letter}_{{{suffix}}}" if suffix else letter
+    return (rf"\{accent}{{{letter}}}" if accent else letter) + f"_{{{suffix}}}" * bool(suffix)
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_NAME else f"{text[: _LONGEST_NAME - 20]}…{text[-19:]}"
 
 
 def number(text: str, *, flat: bool = False) -> str:
@@ -121,6 +136,11 @@ def fenced(formula: str, opening: str = "(", closing: str = ")") -> str:
     else:
         left, right = (r"\bigl", r"\bigr") if opening == "(" and "(" in formula else ("", "")
     return f"{left}{opening}{formula}{right}{closing}"
+
+
+def held(part: str) -> str:
+    """A part of a wide formula, kept on one line if it is narrow."""
+    return f"{{{part}}}" if re.search(r"[-+=<>]|\\[lgn]e|\\cdot ", part) and is_narrow(part) else part
 
 
 def listed(parts: Sequence[str]) -> str:

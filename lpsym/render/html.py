@@ -20,7 +20,7 @@ h1 { text-align: center; font-weight: normal; line-height: 1.2 }
 h2 { margin: 2.5rem 0 .3rem; line-height: 1.2 }
 p { margin: .5rem 0 }
 nav ol { columns: 20rem; font-size: .9em } nav a { color: inherit }
-.claim { margin-top: 1.5rem } .remark { font-size: .9em; color: #555 }
+.claim, .opening { margin-top: 1.5rem } .remark { font-size: .9em; color: #555 }
 .display, .chain { margin: .5rem 0 .5rem 1.5rem; overflow: auto hidden; padding: .15rem 0 }
 .display math, .chain math { math-style: normal; margin: .2rem 0 }
 .chain { display: grid; grid-template-columns: auto 1fr; align-items: baseline; row-gap: .2rem }
@@ -79,7 +79,8 @@ def _block(block: Block, anchor: int | None) -> Iterator[str]:
         case Display():
             yield f'<div class="display">{mathml(block.formula, display=True)}</div>'
         case Chain():
-            yield f'<div class="chain"><div class="{"beside" if block.hangs else "above"}">{mathml(block.first, display=True)}</div>'
+            place = "beside" if block.hangs else "above"
+            yield f'<div class="chain"><div class="{place}">{mathml(block.first, display=True)}</div>'
             for line in block.lines:
                 formula, reason = mathml(line.formula, display=True), _text(line.reason)
                 yield f'\n<div class="line"><span>{formula}</span><span class="reason">{reason}</span></div>'

@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from lpsym.render import accounts, models, tables
-from lpsym.render.formulas import number
+from lpsym.render.formulas import NARROW, number
 from lpsym.render.layout import (
     COLOURS,
     Axis,
@@ -40,11 +40,12 @@ _MACROS = r"""\begingroup
 \setlength{\parindent}{0pt}\setlength{\parskip}{.45\baselineskip plus 2pt}\setlength{\emergencystretch}{\linewidth}
 \providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}\providecommand{\bottomrule}{\hline}
 \ifdefined\lpsymbox\else\newsavebox{\lpsymbox}\fi
-% \lpsymline{indent}{formula}{reason}: the reason moves down if there is no room beside the formula.
+% \lpsymline{left side}{formula}{reason}: the reason moves down if there is no room beside the formula.
 \def\lpsymline#1#2#3{\par{\parskip=0pt\vskip 5pt\leftskip=1.5em\rightskip=0pt plus 1fil\parfillskip=0pt
-  \lineskiplimit=3pt\lineskip=4pt\relpenalty=100\binoppenalty=200\interlinepenalty=500
-  \sbox{\lpsymbox}{$\displaystyle#1$}\hangindent=\dimexpr\wd\lpsymbox+1.4em\relax
-  \noindent\usebox{\lpsymbox}$\displaystyle{}#2$\hfill\penalty0\quad\mbox{}\nobreak\hfill{\small\itshape#3}\par}}
+  \lineskiplimit=3pt\lineskip=4pt\relpenalty=300\binoppenalty=100\interlinepenalty=500\def\allowbreak{\penalty500 }%
+  \sbox{\lpsymbox}{$\displaystyle#1$}\hangindent=1.4em
+  \ifdim\dimexpr\linewidth-\wd\lpsymbox>22em\advance\hangindent\wd\lpsymbox\fi
+  \noindent\usebox{\lpsymbox}$\displaystyle#2$\hfill\penalty0\quad\mbox{}\nobreak\hfill{\small\itshape#3}\par}}
 \def\lpsymdisplay#1{\lpsymline{}{#1}{}}
 \def\lpsymfit#1{\par\vskip 2pt{\sbox{\lpsymbox}{#1}\centering
   \ifdim\wd\lpsymbox>\linewidth\ifdefined\resizebox\sbox{\lpsymbox}{\resizebox{\linewidth}{!}{\usebox{\lpsymbox}}}\fi\fi
@@ -93,14 +94,14 @@ def _body(blocks: Sequence[Block]) -> str:
 
 
 def _opens(block: Block) -> bool:
-    return isinstance(block, Heading) or (isinstance(block, Paragraph) and block.role == "claim")
+    return isinstance(block, Heading) or (isinstance(block, Paragraph) and block.role in ("claim", "opening"))
 
 
 def _block(block: Block) -> Iterator[str]:
     match block:
         case Heading():
             yield rf"\section*{{\raggedright {_text(block.text)}}}"
-        case Paragraph(role="claim"):
+        case Paragraph(role="claim" | "opening"):
             yield rf"\medbreak {_text(block.text)}"
         case Paragraph(role="remark"):
             yield rf"{{\small {_text(block.text)}\par}}\nopagebreak"
@@ -127,10 +128,14 @@ def _text(text: Iterable[Inline]) -> str:
 
 def _chain(chain: Chain) -> Iterator[str]:
     first = in_ascii(chain.first)
-    yield r"\smallskip" + rf"\lpsymdisplay{{{first}}}\nopagebreak" * (not chain.hangs)
+    if not chain.hangs:
+        yield rf"\lpsymdisplay{{{first}}}\nopagebreak"
     for position, line in enumerate(chain.lines):
-        indent = r"\quad" if not chain.hangs else rf"\hphantom{{{first}}}" if position else first
-        yield rf"\lpsymline{{{indent}}}{{{in_ascii(line.formula)}}}{{{_text(line.reason)}}}"
+        left = r"\quad" if not chain.hangs else rf"\hphantom{{{first}}}" if position else first
+        reason = _text(line.reason) if text_width(line.reason) > NARROW + 8 else rf"\mbox{{{_text(line.reason)}}}"
+        yield rf"\lpsymline{{{left}}}{{{{}}{in_ascii(line.formula)}}}{{{reason}}}" + r"\smallskip" * (
+            line is chain.lines[-1]
+        )
 
 
 def _table(table: Table) -> Iterator[str]:

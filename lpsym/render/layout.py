@@ -40,8 +40,8 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     text: Text
-    role: Literal["prose", "lead", "claim", "remark"] = "prose"
-    """A lead stays on the page with what follows it. A claim does too, and opens a result. A remark is small."""
+    role: Literal["prose", "lead", "claim", "opening", "remark"] = "prose"
+    """A lead stays on the page with what follows it, and an opening has space above it. A claim does both."""
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from lpsym.model.notation import AND, ATOM, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM, strength
+from lpsym.model.notation import ATOM, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM, strength
 from lpsym.model.terms import (
     DECLARATIONS,
     UNKNOWNS,
@@ -20,7 +21,7 @@ from lpsym.model.terms import (
     unwrapped,
 )
 from lpsym.model.vocabulary import FORMS
-from lpsym.render.formulas import BREAK, NARROW, fenced, is_narrow, listed, name, number, scripted, width, words
+from lpsym.render.formulas import BREAK, NARROW, fenced, held, is_narrow, listed, name, number, scripted, width, words
 from lpsym.render.typography import in_ascii
 
 RELATION_SIGNS = {
@@ -32,6 +33,9 @@ _FENCES = {"abs": (r"\lvert ", r"\rvert "), "floor": (r"\lfloor ", r"\rfloor "),
 _OPERATORS = {"P": "P", "E": "E", "Var": r"\operatorname{Var}", "risk": "R", "fisher_information": "I"}
 _FUNCTIONS = {"Phi": r"\Phi ", "Phi_inverse": r"\Phi^{-1}", "log": r"\log ", "exp": r"\exp "}
 _BIG = {"sum": r"\sum", "product": r"\prod", "min": r"\min", "max": r"\max"}
+_NEEDS_A_DOT = re.compile(r"[0-9.]|\\(frac|math|text)")
+_ENDS_IN_A_WORD = re.compile(r"\\(mathit|text)\{[^{}]*\}$")
+_OPEN_ENDED = re.compile(r"\\(sum|prod|min|max|sup|inf|int)_|\\partial")
 _DISTRIBUTIONS = {"negative_binomial": "NegBinomial", "iid": "iid"}
 PHRASES = {
     "sufficient": "{0} is sufficient for {1}",
@@ -94,6 +98,8 @@ class Notation:
             return ATOM
         if term.op == "number" and "e" in term.text.lower():
             return min(strength(term), PRODUCT)
+        if term.op == "number" and formula.startswith(r"-\frac"):
+            return SIGN
         if is_piecewise(term):
             return CHOICE
         if term.op in ("/", "number") and formula.startswith(r"\frac"):
@@ -126,7 +132,7 @@ class Notation:
             case "label":
                 return words(term.text if term.text[:1].isalpha() else f"“{term.text}”")
             case "+":
-                return self.number(args[0], SUM) + "".join(self._some(args[1:], self._addend, r" + \cdots "))
+                return self._sum(args)
             case "negative":
                 return "-" + self.number(args[0], PRODUCT if args[0].op in ("*", "/") else POWER)
             case "*":
@@ -149,10 +155,13 @@ class Notation:
                 return self._syntax(term)
         return self._word(term)
 
-    def _addend(self, term: Term) -> str:
-        if term.op == "negative":
-            return " - " + self._unsigned(term.args[0])
-        return " + " + self._unsigned(term)
+    def _sum(self, terms: Sequence[Term]) -> str:
+        def addend(term: Term) -> str:
+            return "-" + self._unsigned(term.args[0]) if term.op == "negative" else "+" + self._unsigned(term)
+
+        first, rest = self.number(terms[0], SUM), self._some(terms[1:], addend, r"+\cdots ")
+        kept = str if is_narrow(first + "".join(rest)) else held
+        return kept(first) + "".join(f" {part[0]} {kept(part[1:])}" for part in rest)
 
     def _unsigned(self, term: Term, needed: int = PRODUCT) -> str:
         formula = self.number(term, needed)
@@ -163,22 +172,24 @@ class Notation:
             return self._unsigned(term, POWER)
 
         first = factors[0]
+        # A fraction with a slash or a summation sign would swallow what follows it.
         parts = [self.number(first, PRODUCT if first.op == "*" else SIGN), *self._some(factors[1:], factor, r"\cdots ")]
-        pause = "" if is_narrow("".join(parts)) else BREAK
-        formula = parts[0]
-        for before, part in zip(parts, parts[1:], strict=False):  # noqa: RUF007
-            if re.match(r"[0-9.]|\\frac|\\mathbf|\\mathit|\\text", part) or re.match(r"\\mathit|\\text", before):
-                formula += r" \cdot " + part
+        kept, pause = (str, "") if is_narrow("".join(parts)) else (held, BREAK)
+        formula = kept(parts[0])
+        for before, part in pairwise(parts):
+            if _NEEDS_A_DOT.match(part) or _ENDS_IN_A_WORD.search(before):
+                formula += r" \cdot " + kept(part)
             else:
-                formula += (r"\," if re.match(r"[PER][_(\\]|\\operatorname", part) else " ") + pause + part
+                formula += (r"\," if re.match(r"[PER][_(\[\\]|\\operatorname", part) else " ") + pause + kept(part)
         return formula
 
     def _quotient(self, top: Term, bottom: Term) -> str:
-        above, below = self.number(top), self.number(bottom)
-        if not self.flat and is_narrow(above) and is_narrow(below) and (above + below).count(r"\frac") < 8:
+        inner = self._script
+        above, below = inner.number(top), inner.number(bottom)
+        if not self.flat and is_narrow(above) and is_narrow(below):
             return rf"\frac{{{above}}}{{{below}}}"
-        above = above if self._strength(top, above) >= PRODUCT and top.op not in _BIG else fenced(above)
-        below = below if self._strength(bottom, below) >= POWER else fenced(below)
+        above = above if inner._strength(top, above) >= PRODUCT and not _OPEN_ENDED.search(above) else fenced(above)
+        below = below if inner._strength(bottom, below) >= POWER else fenced(below)
         return f"{above}/{BREAK * (not is_narrow(above + below))}{below}"
 
     def _base(self, term: Term, mark: str) -> str:
@@ -189,15 +200,12 @@ class Notation:
 
     def _connected(self, term: Term) -> str:
         args = term.args
-        is_run = all(a.op in ("<", "<=") for a in args) and all(
-            a.args[1] is b.args[0]
-            for a, b in zip(args, args[1:], strict=False)  # noqa: RUF007
-        )
+        is_run = all(a.op in ("<", "<=") for a in args) and all(a.args[1] is b.args[0] for a, b in pairwise(args))
         if term.op == "and" and is_run and len(args) <= self.most:
             rest = (f" {RELATION_SIGNS[arg.op]} {self.number(arg.args[1], SUM)}" for arg in args[1:])
             return self.of(args[0]) + "".join(rest)
-        needed = NOT if term.op == "and" else AND
-        return rf"\ \text{{{term.op}}}\ {BREAK}".join(self._some(args, lambda arg: self.of(arg, needed)))
+        parts = self._some(args, lambda arg: self.of(arg, NOT))
+        return rf"\ \text{{{term.op}}}\ {BREAK}".join(parts if is_narrow("".join(parts)) else map(held, parts))
 
     def _cases(self, term: Term) -> str:
         found: list[tuple[Term, Term | None]] = []

@@ -8,26 +8,41 @@ from itertools import groupby
 from lpsym.model.packing import header_cells, row_cells
 from lpsym.model.terms import Term, apply, pairs
 from lpsym.render import tables
-from lpsym.render.formulas import listed
+from lpsym.render.formulas import is_narrow, listed
 from lpsym.render.layout import Block, Display, Inline, Math, Paragraph, Styled
-from lpsym.render.mathematics import INLINE, STATED
+from lpsym.render.mathematics import INLINE, STATED, Notation
 
 _SHOWN = 30
 """More rows and columns than an abridged table has."""
 
 
 def model(declarations: Sequence[Term], assumptions: Sequence[Term] = ()) -> Iterator[Block]:
+    for position, block in enumerate(_declared(declarations)):
+        if position or not isinstance(block, Paragraph):
+            yield block
+        else:
+            yield Paragraph(block.text, "opening" if block.role == "prose" else "claim")
+    for condition in assumptions:
+        yield Paragraph(("Assume throughout that ", Math(INLINE.of(condition)), "."))
+
+
+def _declared(declarations: Sequence[Term]) -> Iterator[Block]:
     for kind, group in groupby(declarations, _kind):
         terms = list(group)
         if kind == "unknown":
             yield Paragraph(tuple(_unknowns(terms)))
-        elif kind == "formula":
-            yield Paragraph(("Let",), "lead")
-            yield from (Display(_definition(term)) for term in terms)
-        else:
+        elif kind != "formula":
             yield from (block for term in terms for block in (_cited if kind == "citation" else _tabulated)(term))
-    for condition in assumptions:
-        yield Paragraph(("Assume throughout that ", Math(INLINE.of(condition)), "."))
+        elif len(terms) <= 2 and all(is_narrow(_definition(term, INLINE)) for term in terms):
+            yield Paragraph(("Let ", *_in_a_sentence([_definition(term, INLINE) for term in terms])))
+        else:
+            yield Paragraph(("Let",), "lead")
+            yield from (Display(_definition(term, STATED)) for term in terms)
+
+
+def _in_a_sentence(formulas: Sequence[str]) -> Iterator[Inline]:
+    for left, formula in zip(range(len(formulas))[::-1], formulas, strict=True):
+        yield from (Math(formula), (".", " and ", ", ")[min(left, 2)])
 
 
 def _kind(term: Term) -> str:
@@ -48,20 +63,16 @@ def _unknowns(terms: Sequence[Term]) -> Iterator[Inline]:
         ]
         noun = "parameter" if op == "parameter" else "known constant"
         yield " " * bool(position) + (f"The {noun}s are " if own[1:] else f"The {noun} is ")
-        for number, domain in enumerate(domains, 1):
-            yield from (
-                Math(domain),
-                "." if number == len(domains) else " and " if number + 1 == len(domains) else ", ",
-            )
+        yield from _in_a_sentence(domains)
 
 
-def _definition(term: Term) -> str:
+def _definition(term: Term, notation: Notation) -> str:
     body = term.args[0]
     if term.op == "random":
-        return rf"{STATED.of(term)} \sim {STATED.of(body)}"
+        return rf"{notation.of(term)} \sim {notation.of(body)}"
     if body.op == "function":
         term, body = apply("call", term, *body.args[:-1]), body.args[-1]
-    return f"{STATED.of(term)} = {STATED.number(body)}"
+    return f"{notation.of(term)} = {notation.number(body)}"
 
 
 def _tabulated(term: Term) -> Iterator[Block]:

@@ -13,8 +13,8 @@ _OPERATORS = "log ln exp sin cos tan min max sup inf lim liminf limsup det arg P
 _PLAIN = {"\\" + name for name in (*SYMBOLS, *_OPERATORS.split(), *"{}|,;:! %#&_$")}
 _ARGUMENTS = {
     **dict.fromkeys(("frac", "tfrac", "dfrac", "binom"), 2),
-    **dict.fromkeys("sqrt hat widehat bar overline underline tilde widetilde vec dot boldsymbol".split(), 1),
-    **dict.fromkeys(("mathrm", "mathit", "mathbf", "mathsf", "mathcal", "mathbb", "operatorname"), 1),
+    **dict.fromkeys(("sqrt", "hat", "widehat", "bar", "overline", "underline", "tilde", "widetilde", "vec", "dot"), 1),
+    **dict.fromkeys(("mathrm", "mathit", "mathbf", "mathsf", "mathcal", "mathbb", "boldsymbol", "operatorname"), 1),
 }
 _SIZES = {"\\" + size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")}
 _IGNORED = {r"\left", r"\right", r"\displaystyle", r"\textstyle", r"\limits", *_SIZES}
@@ -51,7 +51,8 @@ def _atoms(tokens: list[str], depth: int) -> list[str]:
     """Up to a closing brace. `tokens` is a stack."""
     atoms = []
     while tokens and tokens[-1] != "}":
-        atom, scripts = "{}" if tokens[-1] in ("^", "_", "'") else _atom(tokens, depth), {}
+        atom = "{}" if tokens[-1] in ("^", "_", "'") else _atom(tokens, depth)
+        scripts: dict[str, str] = {}
         while tokens and tokens[-1] in ("^", "_", "'"):
             mark = tokens.pop()
             if mark == "'":

@@ -10,10 +10,10 @@ from lpsym.document import Claim, Fault, Finding
 from lpsym.model.notation import cell_text
 from lpsym.model.statement import Statement
 from lpsym.model.terms import DECLARATIONS, Term, apply, numeral
-from lpsym.render import accounts, tables
-from lpsym.render.formulas import name, number
+from lpsym.render import accounts, evidence, tables
+from lpsym.render.formulas import name, number, shortened
 from lpsym.render.layout import Block, Display, Math, Paragraph, Styled, Text
-from lpsym.render.mathematics import INLINE, STATED
+from lpsym.render.mathematics import STATED
 from lpsym.results import Derivation, Result
 
 _NUMERAL = re.compile(r"-?(?=\.?[0-9])[0-9]*(\.[0-9]*)?(e[+-]?[0-9]+)?%?|-?[0-9]+/[0-9]+")
@@ -29,15 +29,20 @@ def table_account(findings: Sequence[Finding], derivations: Sequence[Derivation]
     claim, results = findings[0].claim, [each.result for each in findings if isinstance(each.result, Result)]
     verdicts = [each.verdict for each in findings]
     counts = [f"{verdict} in {verdicts.count(verdict)}" for verdict in dict.fromkeys(verdicts)]
-    summary = accounts.in_words(counts).replace("shown", "computed").capitalize() + f" of {len(findings)} rows"
-    principles = dict.fromkeys(accounts.evidence.principle_name(x) for result in results for x in result.principles)
+    summary = f"{accounts.in_words(counts)} of {len(findings)} rows" if counts[1:] else f"{verdicts[0]} in every row"
+    summary = summary.replace("shown", "computed").capitalize()
+    principles = dict.fromkeys(evidence.principle_name(x) for result in results for x in result.principles)
     by = ", by " + accounts.in_words(list(principles)) if principles else ""
     cited = accounts.assuming(results[0].statement) if results else ()
     note = "" if all(each.ok for each in findings) else ", not all as expected"
     yield Paragraph((*lead, Styled("strong", summary), by, *cited, f"{note}."), "claim")
     yield _general_form(claim)
     has_values = any(result.value and result.value.bounds for result in results) or claim.keyword == "show"
-    header = [*((Math(name(column)),) for column in claim.header), *[("computed",)] * has_values, ("verdict",)]
+    header: list[Text] = [
+        *((Math(name(column)),) for column in claim.header),
+        *[("computed",)] * has_values,
+        ("verdict",),
+    ]
     rows = [
         [
             *map(_cell, each.case.cells),
@@ -58,7 +63,7 @@ def table_account(findings: Sequence[Finding], derivations: Sequence[Derivation]
 
 
 def _cell(typed: str) -> Text:
-    return (Math(number(typed, flat=True)),) if _NUMERAL.fullmatch(typed) else (typed,)
+    return (Math(number(typed, flat=True)),) if _NUMERAL.fullmatch(typed) else (shortened(typed),)
 
 
 def _computed(result: Result | Fault) -> Text:
@@ -66,7 +71,7 @@ def _computed(result: Result | Fault) -> Text:
     decimal = value and accounts.in_decimals(value)
     if decimal:
         return (Math(decimal.removeprefix("= ")),)
-    return (Math(INLINE.of(value.exact)),) if value and value.exact else ()
+    return tables.cell(value.exact) if value and value.exact else ()
 
 
 def _general_form(claim: Claim) -> Block:

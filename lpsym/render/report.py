@@ -10,13 +10,13 @@ from pathlib import PurePath
 from lpsym.document import Assumption, Claim, Declaration, Document, Fault, Finding, Note, Place, Plot
 from lpsym.model.terms import Term
 from lpsym.render import accounts, models
-from lpsym.render.curves import Curve
+from lpsym.render.curves import Curve, Mark
 from lpsym.render.figures import figure
 from lpsym.render.layout import Block, Heading, Paragraph, Point, Report, Styled, Text
 from lpsym.render.notes import prose
 from lpsym.render.printed_tables import table_account
 from lpsym.render.tally import Tally
-from lpsym.results import Derivation, Result
+from lpsym.results import Derivation
 
 _KEYWORDS = {"claim": "Claim", "refute": "Claim", "show": "Value", "derive": "Derivation"}
 
@@ -31,8 +31,7 @@ class Chapter:
     """Those outside the claims."""
     derivations: dict[Place, Sequence[Derivation]] = field(default_factory=dict)
     curves: dict[Place, list[Curve]] = field(default_factory=dict)
-    witnesses: dict[Place, tuple[Term, list[Point]]] = field(default_factory=dict)
-    """For a refuted comparison in one unknown: that unknown, and each side at the witness."""
+    witnesses: dict[Place, list[Mark]] = field(default_factory=dict)
 
     @property
     def events(self) -> list[Finding | Fault]:
@@ -65,6 +64,7 @@ def _chapter(chapter: Chapter) -> Iterator[Block]:
     yield Paragraph((file, f", checked by lpsym: {tally_of([chapter])}"), "remark")
     items = [item for item in document.items if not isinstance(item, Fault)]
     in_order = sorted([*items, *chapter.faults], key=lambda item: item.place.line) if chapter.faults else items
+    shown: set[tuple[Term, ...]] = set()
     for is_model, group in groupby(in_order, lambda item: isinstance(item, Declaration)):
         if is_model:
             yield from models.model([item.term for item in group if isinstance(item, Declaration)])
@@ -76,7 +76,7 @@ def _chapter(chapter: Chapter) -> Iterator[Block]:
                 case Assumption():
                     yield from models.model((), [item.term])
                 case Claim():
-                    yield from _claim(chapter, item)
+                    yield from _claim(chapter, item, shown)
                 case Plot() if item.place in chapter.curves:
                     yield _plot(chapter, item)
                 case Fault():
@@ -88,8 +88,11 @@ def _error(fault: Fault) -> Text:
     return (Styled("strong", "Error"), f" in {place}: {fault.message}.")
 
 
-def _claim(chapter: Chapter, claim: Claim) -> Iterator[Block]:
-    findings, derivations = chapter.findings.get(claim.place, []), chapter.derivations.get(claim.place, ())
+def _claim(chapter: Chapter, claim: Claim, shown: set[tuple[Term, ...]]) -> Iterator[Block]:
+    """`shown` has the steps of the chains above, which are not worked again as preliminaries."""
+    findings, chains = chapter.findings.get(claim.place, []), chapter.derivations.get(claim.place, ())
+    derivations = [each for each in chains[:-1] if each.statement.term.args not in shown] + list(chains[-1:])
+    shown.update(each.statement.term.args for each in chains)
     lead = (Styled("strong", _KEYWORDS[claim.keyword]), " ", Styled("code", claim.name), ". ")
     if claim.header and findings:
         yield from table_account(findings, derivations, lead)
@@ -101,33 +104,23 @@ def _claim(chapter: Chapter, claim: Claim) -> Iterator[Block]:
         note = ", against expectation" if is_opposite else ", as expected" * (finding.verdict == "refuted")
         yield from accounts.account(finding.result, derivations, lead, note)
     if claim.place in chapter.curves:
-        caption = ("The two sides of ", Styled("code", claim.name), ". The rings mark the witness.")
-        yield figure(chapter.curves[claim.place], chapter.witnesses[claim.place][1], caption)
+        marks = [mark.point for mark in chapter.witnesses.get(claim.place, ())]
+        caption = ("What ", Styled("code", claim.name), " compares." + " A ring marks the witness." * bool(marks))
+        yield figure(chapter.curves[claim.place], marks, caption)
 
 
 def _plot(chapter: Chapter, plot: Plot) -> Block:
     curves = chapter.curves[plot.place]
     caption: Text = ("Plot ", Styled("code", plot.name), ".")
-    marks: list[Point] = []
-    for place, (unknown, points) in chapter.witnesses.items():
-        finding = chapter.findings[place][0]
-        sides = (
-            finding.result.comparison.args if isinstance(finding.result, Result) and finding.result.comparison else ()
-        )
-        own = [
-            point
-            for side, point in zip(sides, points, strict=True)
-            if any(_passes(x, side, unknown, point) for x in curves)
-        ]
-        if own:
-            marks += own
-            caption += (" A ring marks where ", Styled("code", finding.claim.name), " fails.")
-    return figure(curves, marks, caption)
+    points: list[Point] = []
+    for place, marks in chapter.witnesses.items():
+        if own := [mark.point for mark in marks if any(_lies_on(mark, curve) for curve in curves)]:
+            points += own
+            caption += (" A ring marks where ", Styled("code", chapter.findings[place][0].claim.name), " fails.")
+    return figure(curves, points, caption)
 
 
-def _passes(curve: Curve, side: Term, unknown: Term, point: Point) -> bool:
-    return (
-        curve.term is side
-        and curve.across is unknown
-        and curve.pieces[0][0][0] - 1e-3 <= point[0] <= curve.pieces[-1][-1][0] + 1e-3
-    )
+def _lies_on(mark: Mark, curve: Curve) -> bool:
+    first, last = curve.pieces[0][0][0], curve.pieces[-1][-1][0]
+    slack = (last - first) / 1000
+    return (curve.term, curve.across) == (mark.term, mark.across) and first - slack <= mark.point[0] <= last + slack

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from lpsym.model.terms import Term, pairs
-from lpsym.render.formulas import NARROW
+from lpsym.render.formulas import NARROW, width
 from lpsym.render.layout import Math, Table, Text, text_width
 from lpsym.render.mathematics import INLINE, is_piecewise
 
@@ -15,10 +15,12 @@ GUTTER = 3
 WIDEST_COLUMN = NARROW + 4
 _MOST_ROWS, _MOST_COLUMNS = 16, 24
 _MOST_VALUES = 6
+_LONGEST_CELL = 20 * WIDEST_COLUMN
 
 
 def cell(term: Term) -> Text:
-    return (Math(INLINE.of(term)),)
+    formula = INLINE.of(term)
+    return (Math(formula),) if width(formula) <= _LONGEST_CELL else ("too long for a table",)
 
 
 def abridged(rows: Sequence[Sequence[Text]]) -> Iterator[Table]:
@@ -32,7 +34,7 @@ def abridged(rows: Sequence[Sequence[Text]]) -> Iterator[Table]:
 
 def whole(rows: Sequence[Sequence[Text]]) -> Iterator[Table]:
     """Each part repeats the first column."""
-    widths = [min(width, WIDEST_COLUMN) + GUTTER for width in column_widths(rows)]
+    widths = [min(own, WIDEST_COLUMN) + GUTTER for own in column_widths(rows)]
     groups: list[list[int]] = [[0]]
     for column in range(1, len(widths)):
         if len(groups[-1]) > 1 and sum(widths[n] for n in groups[-1]) + widths[column] > PAGE:
@@ -65,5 +67,5 @@ def of_terms(header: Sequence[Text], rows: Sequence[Sequence[Term]]) -> Iterator
             )
             line[-1:] = map(cell, entries)
     sideways = list(zip(*grid, strict=True))
-    fits = len(kept) == len(rows) and sum(width + GUTTER for width in column_widths(sideways)) <= PAGE
+    fits = len(kept) == len(rows) and sum(own + GUTTER for own in column_widths(sideways)) <= PAGE
     return abridged(sideways if fits else grid)

@@ -4,21 +4,19 @@ import re
 import unicodedata
 from functools import cache
 
-GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
-    "omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega varepsilon vartheta varphi varrho varsigma"
-).split()
-SYMBOLS = (
-    GREEK
-    + (
-        "le leq ge geq ne neq approx sim simeq cong equiv propto ll gg prec succ preceq succeq in notin ni subset "
-        "subseteq supset supseteq cup cap setminus emptyset varnothing times cdot div pm mp ast star circ bullet oplus "
-        "otimes wedge vee land lor neg lnot forall exists infty partial nabla ell prime perp parallel mid to rightarrow "
-        "leftarrow leftrightarrow Rightarrow Leftarrow Leftrightarrow mapsto uparrow downarrow iff implies sum prod int "
-        "bigcup bigcap ldots cdots dots top leqslant geqslant langle rangle lfloor rfloor lceil rceil vert lvert rvert "
-        "Vert backslash colon"
-    ).split()
-)
+_GREEK = """
+    alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi
+    omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega varepsilon vartheta varphi varrho varsigma
+"""
+_SIGNS = """
+    le leq ge geq ne neq approx sim simeq cong equiv propto ll gg prec succ preceq succeq in notin ni subset subseteq
+    supset supseteq cup cap setminus emptyset varnothing times cdot div pm mp ast star circ bullet oplus otimes wedge
+    vee land lor neg lnot forall exists infty partial nabla ell prime perp parallel mid to rightarrow leftarrow
+    leftrightarrow Rightarrow Leftarrow Leftrightarrow mapsto uparrow downarrow iff implies sum prod int bigcup bigcap
+    ldots cdots dots top leqslant geqslant langle rangle lfloor rfloor lceil rceil vert lvert rvert Vert backslash colon
+"""
+GREEK = _GREEK.split()
+SYMBOLS = GREEK + _SIGNS.split()
 """The commands of LaTeX and amssymb that stand for one mathematical sign."""
 
 _RESERVED = {
@@ -31,6 +29,7 @@ _ACCENTS = {
     "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0323": "d", "\u0327": "c",
     "\u0328": r"UseTextAccent{T1}{\k}",
 }  # fmt: skip
+_ONLY_IN_T1 = {"ð": "dh", "Ð": "DH", "þ": "th", "Þ": "TH", "đ": "dj", "«": "guillemotleft", "»": "guillemotright"}
 _LETTERS = {
     "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}", "ø": r"\o{}", "Ø": r"\O{}",
     "ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''",
@@ -38,12 +37,11 @@ _LETTERS = {
     "©": r"\copyright{}", "°": r"\ensuremath{^\circ}", "−": r"\ensuremath{-}", "·": r"\ensuremath{\cdot}",
     "√": r"\ensuremath{\surd}", "\u2044": "/", "\u2010": "-", "\u00a0": "~", "¿": "?`", "¡": "!`",
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
-    **{
-        letter: rf"\UseTextSymbol{{T1}}{{\{name}}}"
-        for letter, name in zip("ðÐþÞđĐ«»", "dh DH th TH dj DJ guillemotleft guillemotright".split(), strict=True)
-    },
+    **{letter: rf"\UseTextSymbol{{T1}}{{\{name}}}" for letter, name in _ONLY_IN_T1.items()},
 }  # fmt: skip
-_LONGEST_WORD = 16
+MATHEMATICAL_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"}
+_HATTED = re.compile(f"([A-Za-zα-ω])([{''.join(MATHEMATICAL_ACCENTS)}])")
+_LONGEST_WORD = 28
 
 
 def printable(text: str) -> str:
@@ -56,7 +54,7 @@ def escaped(text: str) -> str:
 
     def word(match: re.Match[str]) -> str:
         signs = [_RESERVED.get(sign, sign) for sign in match[0]]
-        return in_ascii((r"\allowbreak{}" * (len(signs) > _LONGEST_WORD + 8)).join(signs))
+        return in_ascii((r"\allowbreak{}" * (len(signs) > _LONGEST_WORD)).join(signs))
 
     text = re.sub(r'(?<![^\s(\[])"(?=\w)', "“", unicodedata.normalize("NFC", printable(text)))
     return re.sub(r"\S+", word, text)
@@ -64,7 +62,10 @@ def escaped(text: str) -> str:
 
 def in_ascii(latex: str) -> str:
     """A character that the standard fonts lack is shown by its code point."""
-    return latex if latex.isascii() else "".join(sign if sign.isascii() else _spelled(sign) for sign in latex)
+    if latex.isascii():
+        return latex
+    latex = _HATTED.sub(lambda found: rf"\ensuremath{{\{MATHEMATICAL_ACCENTS[found[2]]}{{{found[1]}}}}}", latex)
+    return "".join(sign if sign.isascii() else _spelled(sign) for sign in latex)
 
 
 @cache
@@ -73,7 +74,7 @@ def _spelled(sign: str) -> str:
         return _LETTERS[sign]
     if sign in commands():
         return rf"\ensuremath{{{commands()[sign]}}}"
-    base, *marks = unicodedata.normalize("NFD", sign)
+    base, *marks = list(unicodedata.normalize("NFD", sign))
     if marks and base.isascii() and base.isalpha() and all(mark in _ACCENTS for mark in marks):
         for mark in marks:
             base = rf"\{_ACCENTS[mark]}{{{base}}}"
