@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from flint import fmpq_poly
+
+from lpsym.algebra.atoms import Exponential, exp
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.symbolic import (
@@ -15,14 +19,18 @@ from lpsym.algebra.symbolic import (
     by_monomial,
     coefficients,
     degree_in,
+    dense,
     derivative,
     factors,
+    from_dense,
+    integer_power,
     is_polynomial_in,
     over,
     parts,
     replaced,
     symbols_of,
     total,
+    variables_of,
 )
 
 
@@ -91,3 +99,45 @@ def _ratio(cell: Cell, dividend: Real, divisor: Real) -> Real:
     if cell.is_zero(divisor):
         raise NoClosedForm
     return over(dividend, divisor)
+
+
+def separated(value: Real, t: Variable) -> list[tuple[Real, Real]]:
+    """Terms, each a factor free of t and a core. Cores are standard, so that equal integrals of them cancel."""
+    above, below = parts(value)
+    divisor: Real = 1
+    for factor, power in factors(below)[1] if isinstance(below, Symbolic) else ():
+        divisor = divisor * integer_power(factor, power if t in variables_of(factor) else 0)
+    scale, atoms = over(divisor, below), atoms_with(above, t)
+    found: dict[Real, Real] = {}
+    for (degree, *powers), coefficient in by_monomial(above, [t, *atoms]).items():
+        product: Real = 1
+        for atom, power in zip(atoms, powers, strict=True):
+            shift = _free_part(atom.argument, t) * power if isinstance(atom, Exponential) else 0
+            product, coefficient = product * atom.value**power * exp(-shift), coefficient * exp(shift)
+        for share, fraction in _standard_fractions(degree, divisor, t):
+            found[product * fraction] = found.get(product * fraction, 0) + scale * coefficient * share
+    return [(factor, core) for core, factor in found.items() if factor != 0]
+
+
+def _free_part(value: Real, t: Variable) -> Real:
+    if t in variables_of(parts(value)[1]):
+        return 0
+    symbols = [t, *atoms_with(value, t)]
+    return by_monomial(value, symbols).get((0,) * len(symbols), 0)
+
+
+def _standard_fractions(degree: int, divisor: Real, t: Variable) -> Iterator[tuple[Real, Real]]:
+    """t^degree/divisor by multiples of t^i/f^n, where f is 1, or is irreducible and of a degree above i."""
+    if symbols_of([divisor]) != (t,):
+        yield 1, over(t.value**degree, divisor)
+        return
+    whole, monomial = dense(divisor), fmpq_poly([0] * degree + [1])
+    numerators: list[tuple[fmpq_poly, Real]] = [(monomial // whole, 1)]
+    for factor, power in whole.factor()[1]:
+        modulus = factor**power
+        left = monomial * (whole // modulus).xgcd(modulus)[1] % modulus
+        for n in range(power, 0, -1):
+            numerators.append((left % factor, from_dense(factor**n, t)))
+            left //= factor
+    for numerator, below in numerators:
+        yield from ((entry, over(t.value**i, below)) for i, entry in enumerate(numerator.coeffs()) if entry)

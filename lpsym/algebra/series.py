@@ -8,17 +8,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from flint import fmpq
 
 from lpsym.algebra import atoms, limits
-from lpsym.algebra.cells import Cell, Extended
+from lpsym.algebra.cells import Cell, Extended, Fibre
 from lpsym.algebra.errors import Undefined
+from lpsym.algebra.growth import Far
 from lpsym.algebra.partial_fractions import NoClosedForm, by_atoms, horner, partial_fractions, polynomial_of
+from lpsym.algebra.quadrature import Series
 from lpsym.algebra.symbolic import (
     NEGATIVE,
+    NONPOSITIVE,
     POSITIVE,
     Real,
     Symbolic,
@@ -194,3 +198,50 @@ def range_sum(cell: Cell, value: Real, k: Variable, low: Real, high: Extended) -
 def _remainder(cell: Cell, entries: list[Real], start: Real, x: Real) -> Real:
     """The sum from start on if it converges. For any x but 1, its differences are the terms."""
     return over(atoms.power(cell, x, start) * horner(differences(entries, start), over(x, 1 - x)), 1 - x)
+
+
+def class_sum(
+    cell: Cell, value: Real, j: Variable, start: int, rate: Real, shape: Real | None, period: int, residue: int
+) -> Real:
+    """As `tail_sum`, over k = period*j + residue alone, for a value that is written in j."""
+    if period == 1:
+        return tail_sum(cell, value, j, start, rate, shape)
+    if whole := whole_shape(shape):
+        weight = choose(period * j.value + residue + whole - 1, whole - 1) * integer_power(rate, residue)
+        return tail_sum(cell, weight * value, j, start, integer_power(rate, period))
+    if period > 2:
+        raise NoClosedForm
+    # Of a series and its mirror image, half the sum has the even terms and half the difference the odd.
+    onward = cell.extend(j.name, Fibre(2 * start + residue, math.inf, True))
+    k = onward.variable
+    value = onward.substitute(value, {j: (k.value - residue) * fmpq(1, 2)})
+    own, mirrored = (tail_sum(cell, value, k, 2 * start + residue, x, shape) for x in (rate, -rate))
+    return (own - mirrored if residue else own + mirrored) * fmpq(1, 2)
+
+
+def enclosed_sum(
+    cell: Cell, value: Real, j: Variable, start: int, rate: Real, shape: Real | None, period: int = 1, residue: int = 0
+) -> Real:
+    """As `class_sum`, for a rate that is not negative, with a symbol for each part that has no closed form."""
+    with suppress(NoClosedForm):
+        return class_sum(cell, value, j, start, rate, shape, period, residue)
+    if cell.is_zero(rate):
+        return 0 if start or residue else cell.substitute(value, {j: 0})
+    far = Far(cell, j, 1)
+
+    def converges(body: Real) -> bool:
+        if shape is not None:
+            return far.converges(body, (0, period * atoms.log(cell, rate), shape - 1, 0))
+        # A factorial outgrows every power, but not exp(k^2).
+        return cell.holds(far.growth(body).order[0], NONPOSITIVE) or far.converges(body)
+
+    if not converges(value):
+        raise divergent_sum()
+
+    def of_core(core: Real) -> Real:
+        try:
+            return class_sum(cell, core, j, start, rate, shape, period, residue)
+        except NoClosedForm:
+            return Series.of(core, j, start, period, residue, rate, shape)
+
+    return total(factor * of_core(core) for factor, core in far.termwise(value, converges))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import Real
+from lpsym.model.continuous import is_continuous
 from lpsym.model.evaluation import compiled, evaluate
 from lpsym.model.experiment import Experiment, Outcome, View, observe_on, require_statistic
 from lpsym.model.laws import expect
@@ -17,7 +18,7 @@ from lpsym.model.patterns import Other, placeholders
 from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
-from lpsym.model.terms import Term, apply, pairs, unwrapped
+from lpsym.model.terms import Term, apply, pairs, subterms, unwrapped
 from lpsym.model.values import concrete, equal, written
 
 ANY_OTHER = "any other"
@@ -98,6 +99,8 @@ class Link:
         self.left, self.right = likelihoods
         for side, likelihood in zip(self.sides, likelihoods, strict=True):
             if self.cases.vanishes(likelihood):
+                if any(map(is_continuous, subterms(side.variable))):
+                    raise Undecided(f"the evidence in {side.variable} is out of reach, since it is continuous")
                 raise Undefined(f"{side.variable} cannot be {written(side.outcome)}", side.term)
         self.factor = self.cases.ratio(self.left, self.right)
 

@@ -157,6 +157,9 @@ def quantity(value: Value) -> Quantity | None:
     except LpsymError:
         exact = None
     bounds = _bounds(value)
+    if exact and bounds and any(term.op == "integral" for term in subterms(exact)):
+        # An integral with no closed form says less than its digits do.
+        exact = None
     return Quantity(exact, bounds) if exact or bounds else None
 
 

@@ -10,8 +10,6 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
-from flint import fmpq
-
 from lpsym.algebra import atoms, limits, series
 from lpsym.algebra.cells import Cell, Extended, Fibre, Split
 from lpsym.algebra.errors import Undefined
@@ -24,6 +22,7 @@ from lpsym.model.laws import Finite, Listing, mix
 from lpsym.model.patterns import is_pattern
 from lpsym.model.values import Integrand, Law
 
+COUNTABLE = ("poisson", "geometric", "negative_binomial")
 _MOST_CUTS = 24
 _LONGEST_PERIOD = 120
 
@@ -98,8 +97,9 @@ class Countable(Law):
                 break
         raise _unsettled()
 
-    def _sum(self, cell: Cell, formula: Real, k: Variable, start: int) -> Real:
-        return self.first * series.tail_sum(cell, formula, k, start, self.rate, self.shape)
+    def _sum(self, cell: Cell, formula: Real, j: Variable, start: int, period: int = 1, residue: int = 0) -> Real:
+        """Of probability times formula, over the outcomes period*j + residue from j = start on."""
+        return self.first * series.enclosed_sum(cell, formula, j, start, self.rate, self.shape, period, residue)
 
     def _by_residues(self, cell: Cell, integrand: Integrand, period: int) -> Any:
         """Each class has the outcomes period*j + residue, and its own formula in j."""
@@ -108,28 +108,13 @@ class Countable(Law):
             start, j, value = self._tail(cell, lambda inner, j: integrand(inner, period * j + residue))
             whole = self.head(period * start)
             head = Finite(whole.outcomes[residue::period], whole.weights[residue::period])
-            tail = summed(value, lambda formula: self._class_sum(cell, formula, j, start, period, residue))
+            tail = summed(value, lambda formula: self._sum(cell, formula, j, start, period, residue))
             return mix([*head.weights, 1], [*head.values(cell, integrand), tail])
 
         try:
             return mix([1] * period, [unpatterned(of_class(residue)) for residue in range(period)])
         except _Moving:
             return self._by_ranges(cell, integrand, period)
-
-    def _class_sum(self, cell: Cell, formula: Real, j: Variable, start: int, period: int, residue: int) -> Real:
-        if series.whole_shape(self.shape):
-            weight = self._coefficient(period * j.value + residue) * integer_power(self.rate, residue)
-            return series.tail_sum(cell, weight * formula, j, start, integer_power(self.rate, period))
-        if period > 2:
-            raise NoClosedForm
-        # Of a series and its mirror image, half the sum has the even terms and half the difference the odd.
-        onward = cell.extend(self, Fibre(2 * start + residue, math.inf, True))
-        k = onward.variable
-        formula = onward.substitute(formula, {j: (k.value - residue) * fmpq(1, 2)})
-        own, mirrored = (
-            series.tail_sum(cell, formula, k, 2 * start + residue, rate, self.shape) for rate in (self.rate, -self.rate)
-        )
-        return self.first * (own - mirrored if residue else own + mirrored) * fmpq(1, 2)
 
     def _coefficient(self, k: Real) -> Real:
         """The probability of k over rate^k, where that is a polynomial in k."""
@@ -198,7 +183,6 @@ def summed(value: Any, sum_of: Callable[[Real], Real]) -> Any:
 class NegativeBinomial(Countable):
     def __init__(self, successes: Real, chance: Real, first: Real) -> None:
         self.shape, self.rate, self.first = successes, 1 - chance, first
-        self.successes = successes
 
 
 class Poisson(Countable):

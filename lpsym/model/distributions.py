@@ -13,6 +13,7 @@ from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import Undefined
 from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real
 from lpsym.algebra.weights import Factored
+from lpsym.model.continuous import Uniform
 from lpsym.model.countable import NegativeBinomial, Poisson, Thinned
 from lpsym.model.counts import is_unbounded_count
 from lpsym.model.evaluation import (
@@ -26,6 +27,7 @@ from lpsym.model.terms import Term, unwrapped
 from lpsym.model.tuples import in_increasing_order
 from lpsym.model.values import (
     FiniteSet,
+    Interval,
     Law,
     as_integer,
     as_real,
@@ -106,7 +108,7 @@ def _equally_likely(outcomes: Sequence[Value]) -> Law:
 
 @computes("uniform", remember=True)
 def _uniform(cell: Cell, values: Value) -> Law:
-    return _equally_likely(as_sequence(values))
+    return Uniform(cell, values.fibre) if type(values) is Interval else _equally_likely(as_sequence(values))
 
 
 @computes("subsets", remember=True)

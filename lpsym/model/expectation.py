@@ -4,24 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from lpsym.algebra.errors import Undecided
 from lpsym.algebra.symbolic import Real, over
-from lpsym.model.evaluation import conditional, defines, numeric
+from lpsym.model.evaluation import conditional, defines, evaluate, numeric
+from lpsym.model.integrability import require_integrable
 from lpsym.model.laws import chance_of, expect
 from lpsym.model.scope import Scope
-from lpsym.model.terms import Term, apply, with_parents
+from lpsym.model.terms import Term, apply, numeral, with_parents
+from lpsym.model.truncation import enclosed_chance
 from lpsym.model.values import as_real
 
 
 @defines("P")
 def _probability(scope: Scope, event: Term, given: Term | None = None) -> Real:
     holds = conditional(event)
-    return _average(scope, event, given, "P", lambda drawn: int(holds(drawn)))
+    try:
+        return _average(scope, event, given, "P", lambda drawn: int(holds(drawn)))
+    except Undecided:
+        chance = enclosed_chance(scope, apply("and", given, event) if given else event)
+        if chance is None:
+            raise
+    return scope.cell.divide(chance, evaluate(scope, apply("P", given))) if given else chance
 
 
 @defines("E")
 def _expectation(scope: Scope, variable: Term, given: Term | None = None) -> Real:
     value = numeric(variable)
-    return _average(scope, variable, given, "E", lambda drawn: as_real(value(drawn)))
+    mean = _average(scope, variable, given, "E", lambda drawn: as_real(value(drawn)))
+    require_integrable(scope, apply("if", given, variable, numeral(0)) if given else variable)
+    return mean
 
 
 @defines("Var")

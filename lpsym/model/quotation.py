@@ -12,6 +12,7 @@ from lpsym.algebra.cells import Cell, Fibre
 from lpsym.algebra.constants import with_roots_reduced
 from lpsym.algebra.crossings import Crossing
 from lpsym.algebra.errors import LpsymError, Undecided
+from lpsym.algebra.quadrature import Dummy, Integral
 from lpsym.algebra.rationals import Rational, write_rational
 from lpsym.algebra.roots import Root
 from lpsym.algebra.symbolic import (
@@ -177,6 +178,10 @@ def _symbol(symbol: Symbol) -> Term:
         return symbol.name
     if isinstance(symbol, Atom):
         return apply(symbol.word, quote(symbol.argument))
+    if isinstance(symbol, Dummy):
+        return local(symbol.name)
+    if isinstance(symbol, Integral):
+        return apply("integral", quote(symbol.body), _symbol(symbol.dummy), quote(symbol.low), quote(symbol.high))
     if symbol.value == PI:
         return apply("pi")
     if isinstance(symbol, Root):

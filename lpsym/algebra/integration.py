@@ -1,0 +1,160 @@
+"""Definite integrals, piece by piece: in closed form where there is one, and else as symbols that can be enclosed.
+
+An integral is Lebesgue's. So single points do not matter, and it is undefined unless it converges absolutely.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from flint import fmpq
+
+from lpsym.algebra import atoms
+from lpsym.algebra.antiderivatives import closed_form, divergent_integral, infinite_ends
+from lpsym.algebra.atoms import Exponential, NormalCdf, Radical
+from lpsym.algebra.cells import Cell, Extended, Fibre
+from lpsym.algebra.errors import Undecided, Undefined
+from lpsym.algebra.growth import Far
+from lpsym.algebra.partial_fractions import NoClosedForm, atoms_with
+from lpsym.algebra.quadrature import Integral, is_entire
+from lpsym.algebra.symbolic import (
+    Real,
+    Symbolic,
+    coefficients,
+    degree_in,
+    is_polynomial_in,
+    over,
+    parts,
+    replaced,
+    total,
+    variables_of,
+)
+
+_MOST_CHANGES = 3
+"""Of the variable, one after another."""
+
+
+def on_pieces(
+    cell: Cell, name: Hashable, low: Extended, high: Extended, visit: Callable[[Cell, Real], Any]
+) -> list[tuple[Cell, Any]]:
+    """What `visit` gives on each interval that the range from low up to high has to be cut into."""
+    whole = cell.extend(name, Fibre(low, high))
+    return list(filter(None, whole.pieces(lambda piece, t: None if piece is cell else (piece, visit(piece, t)))))
+
+
+def integrate(
+    cell: Cell, name: Hashable, low: Extended, high: Extended, integrand: Callable[[Cell, Real], Real], changes: int = 0
+) -> Real:
+    order = cell.order(high, low)
+    start, end = (low, high) if order > 0 else (high, low)
+    pieces = on_pieces(cell, name, start, end, integrand) if order else []
+    return order * total(over_fibre(piece, value, changes) for piece, value in pieces)
+
+
+def over_fibre(piece: Cell, value: Real, changes: int = 0) -> Real:
+    """The integral over the last variable of one formula, which is defined inside the fibre."""
+    if value == 0:
+        return 0
+    try:
+        return closed_form(piece, value)
+    except NoClosedForm:
+        if changes > _MOST_CHANGES:
+            raise
+    for atom in atoms_with(value, piece.variable):
+        if isinstance(atom, Radical) and _degree(atom.argument, piece) == 1:
+            return _by_root(piece, value, atom.argument, changes)
+    low, high = (_is_singular(piece, value, end) for end in piece.fibre[:2])
+    return _off_to_infinity(piece, value, low, changes) if low or high else _enclosed(piece, value)
+
+
+def _degree(value: Real, piece: Cell) -> float:
+    return degree_in(value, piece.variable) if is_polynomial_in(value, piece.variable) else math.inf
+
+
+def _is_singular(piece: Cell, value: Real, end: Extended) -> bool:
+    try:
+        if not isinstance(end, float) and not is_entire(value, piece.variable):
+            piece.base.substitute(value, {piece.variable: end})
+    except Undefined:
+        return True
+    return False
+
+
+def _changed(
+    piece: Cell, value: Real, low: Extended, high: Extended, change: Callable[[Real], tuple[Real, Real]], changes: int
+) -> Real:
+    """With a new variable u. `change` gives the old one and its derivative."""
+
+    def integrand(inner: Cell, u: Real) -> Real:
+        t, slope = change(u)
+        return inner.substitute(value, {piece.variable: t}) * slope
+
+    return integrate(piece.base, (piece.variable.name, changes), low, high, integrand, changes + 1)
+
+
+def _by_root(piece: Cell, value: Real, radicand: Real, changes: int) -> Real:
+    """With the square root of a linear function as the variable."""
+    cell, (constant, slope) = piece.base, coefficients(radicand, piece.variable)
+    if cell.is_zero(slope):
+        raise NoClosedForm
+    low, high = (math.inf if isinstance(x, float) else atoms.sqrt(cell, constant + slope * x) for x in piece.fibre[:2])
+    return _changed(piece, value, low, high, lambda u: (over(u * u - constant, slope), over(2 * u, slope)), changes)
+
+
+def _off_to_infinity(piece: Cell, value: Real, at_low: bool, changes: int) -> Real:
+    """A singular end is moved to infinity, where growth is understood, by t = end + width*exp(-u)."""
+    end: Any
+    (end, other), inward = piece.fibre[:2][:: 1 if at_low else -1], 1 if at_low else -1
+    if isinstance(other, float):
+        width: Real = inward
+    else:
+        width = (other - end) * (fmpq(1, 2) if _is_singular(piece, value, other) else 1)
+    near = _changed(piece, value, 0, math.inf, lambda u: (end + width * atoms.exp(-u), width * atoms.exp(-u)), changes)
+    return inward * (near + _changed(piece, value, end + width, other, lambda u: (u, 1), changes))
+
+
+def _enclosed(piece: Cell, value: Real) -> Real:
+    t, ends = piece.variable, infinite_ends(piece)
+
+    def converges(body: Real) -> bool:
+        return all(end.converges(body) for end in ends)
+
+    def of_core(core: Real) -> Real:
+        try:
+            return closed_form(piece, core)
+        except NoClosedForm:
+            others = variables_of(core) - {t}
+            steady = all(_is_smooth(piece, core, other) for other in others) and is_dominated(piece, core)
+            return Integral.of(core, t, piece.fibre.low, piece.fibre.high, steady)
+
+    if not converges(value):
+        raise divergent_integral()
+    return total(factor * of_core(core) for factor, core in Far(piece.base, t, 1).termwise(value, converges))
+
+
+def _is_smooth(piece: Cell, core: Real, other: Any) -> bool:
+    """Whether another variable enters one term, and only through exp, Phi or a finite integral of polynomials in t."""
+    above, below = parts(core)
+    shared = [atom for atom in atoms_with(above, piece.variable) if other in atom.variables]
+    return (
+        other not in variables_of(below)
+        and (not isinstance(above, Symbolic) or len(above.numerator) == 1)
+        and all(
+            _degree(atom.argument, piece) < math.inf
+            if isinstance(atom, Exponential | NormalCdf)
+            else is_entire(atom.value, piece.variable) and is_entire(atom.value, other)
+            for atom in shared
+        )
+    )
+
+
+def is_dominated(piece: Cell, value: Real) -> bool:
+    """Whether it falls off exponentially at each infinite end, with no help from a factor Phi."""
+    phis = {atom: 1 for atom in atoms_with(parts(value)[0], piece.variable) if isinstance(atom, NormalCdf)}
+    bare = over(replaced(parts(value)[0], phis)[0], parts(value)[1])
+    try:
+        return all(end.compare(end.growth(bare).order, (0, 0)) < 0 for end in infinite_ends(piece))
+    except Undecided:
+        return False

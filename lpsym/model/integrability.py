@@ -1,0 +1,55 @@
+"""Expectations over several draws are taken one draw at a time, which is right only if they converge absolutely."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from functools import lru_cache
+
+from lpsym.algebra.atoms import NormalCdf
+from lpsym.algebra.errors import Undecided, Undefined
+from lpsym.algebra.symbolic import Real, Symbol, by_monomial, integer_power, over, parts, symbols_of, total
+from lpsym.model.continuous import is_continuous
+from lpsym.model.countable import COUNTABLE
+from lpsym.model.evaluation import numeric
+from lpsym.model.laws import expect
+from lpsym.model.scope import Scope
+from lpsym.model.terms import Term, subterms, unwrapped, with_parents
+
+
+def is_infinite(distribution: Term) -> bool:
+    return distribution.op in COUNTABLE or is_continuous(distribution)
+
+
+@lru_cache(maxsize=1024)
+def _is_iterated(variables: frozenset[Term]) -> bool:
+    """Whether there may be several draws, one of them with infinitely many outcomes."""
+    draws = with_parents(variables)
+    is_single = len(draws) == 1 and is_infinite(unwrapped(draws[0].args[0]))
+    return not is_single and any(map(is_infinite, subterms(*draws)))
+
+
+def require_integrable(scope: Scope, term: Term) -> None:
+    """Otherwise an inner draw could cancel what diverges, as a fair sign does in the St Petersburg game."""
+    if not _is_iterated(term.randoms):
+        return
+    variables, value = term.randoms, numeric(term)
+
+    def is_drawn(symbol: Symbol) -> bool:
+        return any(variable.depth > scope.cell.depth for variable in symbol.variables)
+
+    def squares(drawn: Scope) -> Real:
+        """Of the terms, less their bounded factors. No cut is needed to find these, as it is for an absolute value."""
+        above, below = parts(value(drawn))
+        symbols = [symbol for symbol in symbols_of([above]) if is_drawn(symbol)]
+        bases = [1 if isinstance(symbol, NormalCdf) else symbol.value**2 for symbol in symbols]
+        terms = (math.prod(map(integer_power, bases, powers)) for powers in by_monomial(above, symbols))
+        return over(total(terms), below * below)
+
+    with suppress(Undefined, Undecided):
+        expect(scope, variables, squares)
+        return
+    try:
+        expect(scope, variables, lambda drawn: drawn.cell.absolute(value(drawn)))
+    except Undecided:
+        raise Undecided("it is not known whether an expectation converges absolutely") from None
