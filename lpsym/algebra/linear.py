@@ -9,7 +9,7 @@ from flint import fmpq_mat
 
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.rationals import tidy
-from lpsym.algebra.symbolic import Real, Symbolic, over
+from lpsym.algebra.symbolic import Real, Symbolic, over, total
 
 Matrix: TypeAlias = Sequence[Sequence[Real]]
 
@@ -47,3 +47,15 @@ def null_space(cell: Cell, matrix: Matrix, width: int) -> list[list[Real]]:
         for free in range(width)
         if free not in rows
     ]
+
+
+def transposed(matrix: Sequence[Sequence[Any]]) -> list[list[Any]]:
+    return [list(column) for column in zip(*matrix, strict=True)]
+
+
+def product(left: Matrix, right: Matrix) -> list[list[Real]]:
+    try:
+        return (fmpq_mat(left) * fmpq_mat(right)).tolist()  # type: ignore[arg-type,return-value]
+    except TypeError:  # An entry is symbolic.
+        columns = transposed(right)
+        return [[total(a * b for a, b in zip(row, column, strict=True)) for column in columns] for row in left]

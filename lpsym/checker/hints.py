@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from lpsym.algebra.cells import Cell
@@ -20,12 +21,13 @@ def write_value(value: Value) -> Any:
     return write_rational(value) if hasattr(value, "q") or type(value) is int else encode(quote(value))
 
 
-def read_value(cell: Cell, data: Any) -> Value:
+def read_value(cell: Cell, data: Any, known: Mapping[Term, Value] = {}) -> Value:
+    """`known` lets a formula serve also where the cell has been cut down to one value of a name."""
     try:
         if isinstance(data, str):
             return read_numeral(data)
         unknowns = {layer.variable.name: layer.variable.value for layer in cell.layers()}
-        named = {name: value for name, value in unknowns.items() if isinstance(name, Term)}
+        named = {name: value for name, value in {**known, **unknowns}.items() if isinstance(name, Term)}
         term = decode(data, {name.text: name for name in named})
         require(
             term.reads <= named.keys() and not (term.locals or term.binds),
@@ -36,8 +38,8 @@ def read_value(cell: Cell, data: Any) -> Value:
         raise Rejected(f"a hint has a faulty value: {error}") from None
 
 
-def read_real(cell: Cell, data: Any) -> Real:
-    value = read_value(cell, data)
+def read_real(cell: Cell, data: Any, known: Mapping[Term, Value] = {}) -> Real:
+    value = read_value(cell, data, known)
     require(type(value) not in (str, tuple), "a hint has something else where a number belongs")
     return as_real(value)
 

@@ -23,6 +23,8 @@ class Context:
     """From `assume` and `where`, with each `and` taken apart."""
     principles: tuple[str, ...] = ()
     citations: tuple[Term, ...] = ()
+    showing: bool = False
+    """Whether a construction that is not unique may give any of its values."""
 
 
 class Scope(dict[Term, Value]):

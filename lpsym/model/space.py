@@ -132,7 +132,7 @@ class Space:
             yield point
 
     def allows(self, point: Scope) -> bool:
-        return all(_is_in_domain(point, name) for name in self.unknowns) and all(
+        return all(is_in_domain(point, name) for name in self.unknowns) and all(
             conditional(condition)(point) for condition in self.conditions
         )
 
@@ -160,7 +160,7 @@ def point_in(scope: Scope, unknowns: Iterable[Term]) -> dict[Term, Value]:
     return {name: substituted(scope.cell, scope[name], sample) for name in unknowns}
 
 
-def _is_in_domain(scope: Scope, unknown: Term) -> bool:
+def is_in_domain(scope: Scope, unknown: Term) -> bool:
     domain, value = domain_of(scope, unknown), scope[unknown]
     return not (type(domain) is Interval and type(value) in (str, tuple)) and contains(scope.cell, domain, value)
 
@@ -171,7 +171,7 @@ def with_settings(scope: Scope, settings: Iterable[tuple[Term, Term]]) -> Scope:
     inner = scope.on(scope.cell)
     inner.update(values)
     for name in values:
-        if name.reads <= inner.keys() and not _is_in_domain(inner, name):
+        if name.reads <= inner.keys() and not is_in_domain(inner, name):
             raise Undefined(f"{name} = {written(inner[name])} is outside its domain {name.args[0]}")
     return inner
 

@@ -112,6 +112,7 @@ _syntax("row", "value probabilities*", "A row of a table.")
 _syntax("packed_row", "value denominator", "A row. The text is its numerators, with commas between them.")
 _syntax("set", "members?*", "A finite set.")
 _syntax("range", "first last", "The integers from first to last.")
+_syntax("ends", "range", "The ends of a closed interval or a single value, with a label for an infinite one.")
 _syntax("interval", "low high", "The text is its two brackets.")
 _syntax("+", "terms*", "A sum. A difference has a `negative` term.")
 _syntax("negative", "x", "Minus x.")
@@ -164,13 +165,15 @@ _function("stops", "X", "The event that sequential sampling ends.")
 
 _distribution("bernoulli", "p", "1 with probability p, else 0.")
 _distribution("binomial", "n p", "The successes in n trials.")
-_distribution("uniform", "values", "Each member of a finite set with the same probability.")
+_distribution("uniform", "values", "Each member of a finite set with the same probability, or flat on an interval.")
 _distribution("hypergeometric", "N K n", "The marked items among n drawn from N, K of them marked.")
 _distribution("multinomial", "n probabilities", "The tuple of counts in n trials.")
 _distribution("subsets", "population n", "A simple random sample of size n, as a sorted tuple.")
 _distribution("negative_binomial", "r p", "The failures before the r-th success.")
 _distribution("geometric", "p", "The failures before the first success.")
 _distribution("poisson", "m", "A Poisson count with mean m.")
+_distribution("normal", "mean variance", "The normal distribution. Its second argument is the variance.")
+_distribution("exponential", "rate", "The exponential distribution, whose mean is 1/rate.")
 _distribution("iid", "~D n", "A tuple of n independent draws from D.")
 _distribution(
     "sequential",
@@ -189,6 +192,7 @@ _quantity("sup", "Q given?", "The least upper bound over the allowed parameter v
 _quantity("inf", "Q given?", "The greatest lower bound over the allowed parameter values.", binds=True)
 _quantity("diff", "Q $theta", "The derivative in a parameter or constant.")
 _quantity("integral", "Q $t low high", "The integral over t, which is a parameter or a new name.")
+_quantity("density", "@X x", "The density of X at x: the derivative of P(X <= x).")
 _quantity("fisher_information", "@X", "The Fisher information in the one parameter that X involves.")
 _quantity("risk", "@d &loss", "The risk function: the expectation of loss(d).")
 _quantity(
@@ -224,7 +228,17 @@ _notion("likelihood_consistent", "@d1 @X @d2 @Y", "d1 and d2 agree wherever the 
 _notion("dominates", "@d1 @d2 &loss", "The risk of d1 is nowhere above that of d2, and somewhere below.")
 _notion("admissible", "@d @X &loss actions", "No rule on X dominates d.")
 _notion("minimax", "@d @X &loss actions", "No rule on X has a smaller greatest risk than d.")
-_notion("estimable", "Q @X", "Some statistic of X has expectation Q.")
+_notion(
+    "averaging_dominates",
+    "@d1 @X @d2 @Y &loss",
+    "When a fair coin picks X or Y, the averaged rule dominates the use of d1 on X and d2 on Y.",
+)
+_notion(
+    "estimable",
+    "Q @X @range?",
+    "Some statistic of X has expectation Q. Its values lie in the range, which may depend on X.",
+)
+_notion("conservatively_estimable", "Q @X @range", "Some statistic of X within the range has expectation at least Q.")
 _notion("umvue", "@d @X", "d has the least variance among the statistics of X with its expectation.")
 _notion(
     "most_powerful",
@@ -242,7 +256,19 @@ _construction(
     "the likelihood of y is then not the same under L = l as under L = m.",
 )
 _construction("rao_blackwell", "@d @T", "The statistic E(d given T).", of=1)
-_construction("unbiased_estimator", "Q @X", "A statistic with expectation Q: the UMVUE where there is one.", of=1)
+_construction(
+    "averaged_rule",
+    "@d1 @X @d2 @Y",
+    "A statistic of X: d1 on X and d2 on Y, averaged over proportional likelihoods in their half-and-half mixture.",
+    of=1,
+)
+_construction(
+    "unbiased_estimator",
+    "Q @X @range?",
+    "A statistic with expectation Q, within the range: the UMVUE where there is one.",
+    of=1,
+)
+_construction("estimators_of_zero", "@X", "A basis of the statistics with expectation 0, as a tuple of lookup tables.")
 _construction("bayes_rule", "@X &loss prior actions", "A rule of least average risk under the prior.", of=0)
 _construction("minimax_risk", "@X &loss actions", "The least, over all rules, of the greatest risk.")
 _construction(

@@ -1,0 +1,154 @@
+"""Comparing two rules by their risks, and the averages that improve on a rule."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from lpsym.algebra.errors import Undecided, Undefined
+from lpsym.algebra.symbolic import NEGATIVE, Real
+from lpsym.checker.findings import Tabulated, constructs, fails, holds, shown
+from lpsym.model.decisions import once_a_case
+from lpsym.model.evaluation import defines, evaluate
+from lpsym.model.experiment import Experiment, Outcome, View, observe, require_statistic
+from lpsym.model.likelihood import Cases, Likelihood, scaled
+from lpsym.model.scope import Scope, Value
+from lpsym.model.space import Space
+from lpsym.model.terms import Term, apply, numeral, subterms
+from lpsym.model.values import Lookup, as_real, written
+
+
+def somewhere_negative(space: Space, function: Callable[[Scope], Real]) -> Scope | None:
+    return space.find(lambda case: case.cell.holds(function(case), NEGATIVE))
+
+
+def place_of(space: Space, point: Scope) -> dict[str, Value]:
+    return {name.text: point[name] for name in space.unknowns}
+
+
+class Gain(NamedTuple):
+    """One risk less another, case by case."""
+
+    cases: Cases
+    values: Likelihood
+    loses_at: Scope | None
+
+    @staticmethod
+    def of(space: Space, difference: Callable[[Scope], Real]) -> Gain:
+        known = once_a_case(space, difference)
+        scopes, values = zip(*space.cases(lambda case: (case, known(case))), strict=True)
+        return Gain(Cases(space, scopes), values, somewhere_negative(space, known))
+
+    @property
+    def dominates(self) -> bool:
+        return self.loses_at is None and not self.cases.vanishes(self.values)
+
+
+def _crossings(space: Space, difference: Callable[[Scope], Real]) -> tuple[Value, ...]:
+    """The values of the one parameter at which a gain gives way to a loss, or a loss to a gain."""
+    (name,) = space.unknowns
+    try:
+        signs = space.cases(lambda case: (case, case.cell.sign(difference(case))))
+    except Undecided:
+        return ()
+    changes = (case for (case, old), (_, new) in pairwise(pair for pair in signs if pair[1]) if old != new)
+    return tuple(case.cell.fibre.high if case.cell.depth else case[name] for case in changes)
+
+
+def _gains(scope: Scope, space: Space, gap: Term, **facts: object) -> bool:
+    def difference(case: Scope) -> Real:
+        return as_real(evaluate(case, gap))
+
+    gain = Gain.of(space, difference)
+    facts["gain"] = shown(gain.cases, gain.values)
+    if gain.dominates:
+        return holds(
+            scope, "dominates", "the risk is lower by {gain}, which is never negative and not always 0", **facts
+        )
+    if gain.loses_at is None:
+        return fails(scope, "equal_risks", "the two risks are equal", {}, **facts)
+    sentence = "the gain in risk is {gain}, which can be negative"
+    if len(space.unknowns) == 1 and not scope.cell.depth and not gain.cases.are_points:
+        sentence += "; it changes sign at {crossings}" * bool(crossings := _crossings(space, difference))
+        facts["crossings"] = crossings
+    return fails(scope, "not_dominates", sentence, place_of(space, gain.loses_at), **facts)
+
+
+def _less(left: Term, right: Term) -> Term:
+    return apply("+", left, apply("negative", right))
+
+
+@defines("dominates")
+def _dominates(scope: Scope, better: Term, worse: Term, loss: Term) -> bool:
+    for rule in (better, worse):
+        require_statistic(rule)
+    if any(term.op == "open" for term in subterms(better, worse)):
+        # Only the difference can be known: it cancels at the outcomes that are not listed.
+        gap = apply("E", _less(apply("call", loss, worse), apply("call", loss, better)))
+    else:
+        gap = _less(apply("risk", worse, loss), apply("risk", better, loss))
+    return _gains(scope, Space.of_parameters(scope, gap), gap)
+
+
+def average(cases: Cases, likelihoods: Sequence[Likelihood], values: Sequence[Value]) -> Real | None:
+    """The expectation given that one of some outcomes occurs, if it is free of parameters."""
+    terms = [scaled(as_real(value), likelihood) for value, likelihood in zip(values, likelihoods, strict=True)]
+    return cases.ratio(cases.total(terms), cases.total(likelihoods))
+
+
+def class_averages(cases: Cases, likelihoods: Sequence[Likelihood], values: Sequence[Value]) -> list[Value]:
+    """At each outcome, the expectation given the minimal sufficient statistic."""
+    classes, groups = cases.classes(likelihoods), dict[int, list[int]]()
+    for position, number in enumerate(classes):
+        groups.setdefault(number, []).append(position)
+    means = {k: average(cases, [likelihoods[n] for n in own], [values[n] for n in own]) for k, own in groups.items()}
+    return [means[number] for number in classes]
+
+
+@constructs("rao_blackwell")
+def _rao_blackwell(scope: Scope, rule: Term, statistic: Term) -> Tabulated:
+    for term in (rule, statistic):
+        require_statistic(term)
+    joint = observe(scope, View(apply("entries", statistic, rule)))[0].require_finite()
+    pairs = Experiment(joint.cases, [Outcome(x.value[0], x.likelihood, x.value) for x in joint.outcomes])
+    levels = [[pairs.outcomes[n] for n in level] for level in pairs.levels]
+    values, means = [level[0].value for level in levels], []
+    for value, level in zip(values, levels, strict=True):
+        mean = average(joint.cases, [x.likelihood for x in level], [x.statistics[1] for x in level])
+        if mean is None:
+            raise Undefined(
+                f"the average of {rule} given {statistic} = {written(value)} involves the parameter: "
+                "condition on a sufficient statistic"
+            )
+        means.append(mean)
+    holds(scope, "rao_blackwell", "the averages are {rule}", rule=Lookup(values, means))
+    return Tabulated(Experiment(joint.cases, [level[0] for level in levels]), means)
+
+
+def _averaged(
+    scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term
+) -> list[tuple[Experiment, list[Value]]]:
+    left, right = observe(scope, View(variable, (rule,), lump=True), View(other, (other_rule,), lump=True))
+    outcomes = [*left.require_finite().outcomes, *right.require_finite().outcomes]
+    means = class_averages(left.cases, [x.likelihood for x in outcomes], [x.statistics[0] for x in outcomes])
+    return [(left, means[: len(left.outcomes)]), (right, means[len(left.outcomes) :])]
+
+
+@constructs("averaged_rule")
+def _averaged_rule(scope: Scope, *terms: Term) -> Tabulated:
+    return Tabulated(*_averaged(scope, *terms)[0])
+
+
+@defines("averaging_dominates")
+def _averaging_dominates(scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term, loss: Term) -> bool:
+    orders = ((rule, variable, other_rule, other), (other_rule, other, rule, variable))
+    gaps = [_less(apply("risk", own[0], loss), apply("risk", apply("averaged_rule", *own), loss)) for own in orders]
+    gap = apply("/", apply("+", *gaps), numeral(2))
+    rows = [
+        (component, x.value, x.statistics[0], mean)
+        for component, (experiment, means) in enumerate(_averaged(scope, *orders[0]), 1)
+        for x, mean in zip(experiment.outcomes, means, strict=True)
+        if x.statistics[0] != mean
+    ]
+    return _gains(scope, Space.of_parameters(scope, gap), gap, changes=rows)

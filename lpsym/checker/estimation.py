@@ -1,0 +1,195 @@
+"""Unbiased estimation. An estimator shows that there is one, and a contrast of parameter values that there is none."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from lpsym.algebra.advice import Hint
+from lpsym.algebra.cells import Cell, Extended, Fibre
+from lpsym.algebra.errors import Undefined, require
+from lpsym.algebra.linear import echelon, product
+from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, total
+from lpsym.checker.admissibility import one_of_several
+from lpsym.checker.ancillarity import estimators_of_zero
+from lpsym.checker.decision_hints import read_statistic, read_weighted
+from lpsym.checker.dominance import somewhere_negative
+from lpsym.checker.findings import Tabulated, constructs, fails, holds
+from lpsym.model.decisions import Outcomes, once_a_case
+from lpsym.model.evaluation import computes, defines, evaluate
+from lpsym.model.experiment import Experiment, View, observe, require_statistic
+from lpsym.model.likelihood import Cases
+from lpsym.model.scope import Scope, Value
+from lpsym.model.space import Space
+from lpsym.model.terms import Term, apply
+from lpsym.model.values import FiniteSet, Interval, Lookup, as_real, written
+
+
+@computes("ends")
+def _ends(cell: Cell, domain: Value) -> tuple[Value, Value]:
+    if type(domain) is FiniteSet and len(domain.members) == 1:
+        domain = Interval(Fibre.at(as_real(domain.members[0])))
+    if type(domain) is Interval and cell.order(*domain.fibre[:2]) <= 0:
+        low, high, low_closed, high_closed = domain.fibre
+        if (low_closed or type(low) is float) and (high_closed or type(high) is float):
+            return ("-oo" if type(low) is float else low, "oo" if type(high) is float else high)
+    raise Undefined(f"a range is a closed interval, reals, or one value such as {{1/2}}, not {written(domain)}")
+
+
+class Estimation(NamedTuple):
+    outcomes: Outcomes
+    target: Callable[[Scope], Real]
+    bounds: Sequence[tuple[Extended, Extended]]
+    conservative: bool
+    """Whether the expectation may exceed the target."""
+
+    @staticmethod
+    def of(scope: Scope, quantity: Term, variable: Term, *within: Term, conservative: bool = False) -> Estimation:
+        space, domain = Space.of_parameters(scope, quantity, variable), within[0] if within else apply("reals")
+        require_statistic(domain)
+        ends = apply("ends", domain)
+        outcomes = Outcomes(space, View(variable, (ends,)) if ends.randoms else View(variable, lump=True))
+        pairs = outcomes.statistic() if ends.randoms else [evaluate(scope, ends)] * len(outcomes.values)
+        bounds = [(-math.inf if low == "-oo" else low, math.inf if high == "oo" else high) for low, high in pairs]
+        target = once_a_case(space, lambda case: as_real(evaluate(case, quantity)))
+        space.cases(target)
+        return Estimation(outcomes, target, bounds, conservative)
+
+    def is_within(self, values: Sequence[Real]) -> bool:
+        order = self.outcomes.cell.order
+        return all(order(low, x) <= 0 <= order(high, x) for x, (low, high) in zip(values, self.bounds, strict=True))
+
+    def estimator(self) -> list[Real] | None:
+        def check(hint: Hint) -> list[Real] | None:
+            return self._checked(hint) if "estimator" in hint else self._ruled_out(hint)
+
+        missing = "neither an estimator nor a reason why there is none was found"
+        return self.outcomes.cell.advice.consult("estimator", self, check, missing)
+
+    def _checked(self, hint: Hint) -> list[Real]:
+        values, space = read_statistic(self.outcomes, hint["estimator"]), self.outcomes.space
+        require(self.is_within(values), "the estimator leaves its range")
+
+        def bias(case: Scope) -> Real:
+            return self.outcomes.expectation(case, values) - self.target(case)
+
+        if self.conservative:
+            require(somewhere_negative(space, bias) is None, "the estimator is not conservative")
+        else:
+            scopes, biases = zip(*space.cases(lambda case: (case, bias(case))), strict=True)
+            require(Cases(space, scopes).vanishes(biases), "the estimator is biased")
+        return values
+
+    def _ruled_out(self, hint: Hint) -> None:
+        """The target's contrast is above the greatest that any estimator's expectation can have."""
+        space, cell = self.outcomes.space, self.outcomes.cell
+        states, weights = read_weighted(space, hint.get("contrast"))
+        require(bool(states), "a contrast needs parameter values")
+        require(not self.conservative or all(cell.holds(x, NONNEGATIVE) for x in weights), "a weight is negative")
+        rows = [state.read(space, lambda case: [self.target(case), *self.outcomes.chances(case)]) for state in states]
+        needed, *contrasts = product([weights], rows)[0]
+        reach: list[Any] = [
+            (x, bounds[sign > 0]) for x, bounds in zip(contrasts, self.bounds, strict=True) if (sign := cell.sign(x))
+        ]
+        require(not any(type(end) is float for _, end in reach), "an estimator's contrast has no bound")
+        most = total(x * end for x, end in reach)
+        require(cell.holds(needed - most, POSITIVE), "an estimator can have the target's contrast")
+        sentence = "weighted by {contrast}, the target sums to {target}, but an estimator's expectation to "
+        witness = {"contrast": Lookup([state.key for state in states], weights)}
+        fails(
+            space.scope,
+            "not_estimable",
+            sentence + "at most " * bool(reach) + "{most}",
+            witness,
+            target=needed,
+            most=most,
+        )
+
+
+def _exists(scope: Scope, estimation: Estimation) -> bool:
+    values = estimation.estimator()
+    sentence = "the estimator {estimator} is " + ("conservative" if estimation.conservative else "unbiased")
+    return values is not None and holds(scope, "estimable", sentence, estimator=estimation.outcomes.table(values))
+
+
+@defines("estimable")
+def _estimable(scope: Scope, *terms: Term) -> bool:
+    return _exists(scope, Estimation.of(scope, *terms))
+
+
+@defines("conservatively_estimable")
+def _conservatively_estimable(scope: Scope, *terms: Term) -> bool:
+    return _exists(scope, Estimation.of(scope, *terms, conservative=True))
+
+
+@defines("estimators_of_zero")
+def _estimators_of_zero(scope: Scope, variable: Term) -> tuple[Lookup, ...]:
+    experiment = observe(scope, View(variable))[0].require_finite()
+    return tuple(Lookup([x.value for x in experiment.outcomes], zero) for zero in estimators_of_zero(experiment))
+
+
+def _links(cell: Cell, rows: dict[int, list[Real]]) -> list[tuple[int, int]]:
+    """The pairs of outcomes that one of the basic estimators of zero joins.
+
+    A statistic is a UMVUE exactly if its product with each estimator of zero is one too. A basic one is the only
+    one on its support, up to a factor, so that is when the statistic is constant on each such support.
+    """
+    return [(n, k) for n, row in rows.items() for k, entry in enumerate(row) if k != n and not cell.is_zero(entry)]
+
+
+def _relations(experiment: Experiment) -> dict[int, list[Real]]:
+    return echelon(experiment.cases.outer, experiment.cases.coordinates(experiment.likelihoods))
+
+
+@defines("umvue")
+def _umvue(scope: Scope, statistic: Term, variable: Term) -> bool:
+    (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
+    if experiment.rests and evaluate(scope, apply("complete", variable)):
+        experiment.cases.space.cases(lambda case: evaluate(case, apply("Var", statistic)))
+        return holds(scope, "umvue", "the experiment is complete, so no other statistic has its expectation")
+    rows, outcomes = _relations(experiment.require_finite()), experiment.outcomes
+    values = [as_real(outcome.statistics[0]) for outcome in outcomes]
+    for pivot, free in _links(scope.cell, rows):
+        if not scope.cell.is_zero(values[pivot] - values[free]):
+            zero = [-rows[n][free] if n in rows else int(n == free) for n in range(len(outcomes))]
+            witness = {"estimator of zero": Lookup([outcome.value for outcome in outcomes], zero)}
+            sentence = "it is correlated with {estimator of zero}, which has expectation 0"
+            sentence += " when each path stands for those with its counts and estimate" * experiment.lumped
+            return fails(scope, "not_umvue", sentence, witness)
+    return holds(scope, "umvue", "it is uncorrelated with every estimator of zero")
+
+
+def _least_variance(cell: Cell, rows: dict[int, list[Real]], values: list[Real]) -> list[Real] | None:
+    """The statistic that has the expectation of this one and is constant on linked outcomes, if there is one."""
+    block = list(range(len(values)))
+    for one, other in _links(cell, rows):
+        if (old := block[other]) != (new := block[one]):
+            block = [new if own == old else own for own in block]
+    # A row lies within one block, so it alone gives that block's value.
+    found: dict[int, Real] = {}
+    sums = [(block[n], total(row), total(a * x for a, x in zip(row, values, strict=True))) for n, row in rows.items()]
+    for number, mass, mean in sums:
+        if number not in found and not cell.is_zero(mass):
+            found[number] = cell.divide(mean, mass)
+    fits = all(cell.is_zero(mass * found[number] - mean) for number, mass, mean in sums)
+    return [found[number] for number in block] if fits else None
+
+
+@constructs("unbiased_estimator")
+def _unbiased_estimator(scope: Scope, quantity: Term, variable: Term, *within: Term) -> Tabulated:
+    estimation, cell = Estimation.of(scope, quantity, variable, *within), scope.cell
+    outcomes, values = estimation.outcomes, estimation.estimator()
+    if values is None:
+        raise Undefined(f"{quantity} has no unbiased estimator{' in this range' * len(within)}: estimable says why")
+    rows = _relations(outcomes.experiment)
+    best = _least_variance(cell, rows, values)
+    if best is not None and estimation.is_within(best):
+        holds(scope, "unbiased_estimator", "the UMVUE is {estimator}", estimator=outcomes.table(best))
+        return Tabulated(outcomes.experiment, list(best))
+    free = [n for n, (low, high) in enumerate(estimation.bounds) if cell.order(low, high)]
+    if len(echelon(cell, [[row[n] for n in free] for row in rows.values()])) < len(free):
+        cause = f"{quantity} has no UMVUE{' in this range' * len(within)}, and unbiasedness leaves a choice"
+        one_of_several(scope, cause, "use show to see one estimator, or fix some of its values with a range")
+    holds(scope, "unbiased_estimator", "{estimator} is unbiased", estimator=outcomes.table(values))
+    return Tabulated(outcomes.experiment, list(values))

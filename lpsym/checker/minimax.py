@@ -1,0 +1,65 @@
+"""Minimax rules. A prior's Bayes risk is a floor under every rule's greatest risk."""
+
+from __future__ import annotations
+
+from lpsym.algebra.advice import Hint
+from lpsym.algebra.errors import require
+from lpsym.algebra.symbolic import Real
+from lpsym.checker.decision_hints import number, read_prior, read_rule
+from lpsym.checker.dominance import place_of, somewhere_negative
+from lpsym.checker.findings import fails, holds
+from lpsym.model.decisions import Problem, Rule, once_a_case, pure
+from lpsym.model.evaluation import defines
+from lpsym.model.scope import Scope
+from lpsym.model.space import Space
+from lpsym.model.terms import Term
+
+
+def _require_at_most(problem: Problem, rule: Rule, bound: Real, what: str) -> None:
+    room = once_a_case(problem.space, lambda case: bound - problem.risk(case, rule))
+    require(somewhere_negative(problem.space, room) is None, f"the rule's risk exceeds {what}")
+
+
+@defines("minimax")
+def _minimax(scope: Scope, rule: Term, variable: Term, loss: Term, actions: Term) -> bool:
+    problem = Problem(Space.of_parameters(scope, rule, variable, loss), variable, loss, actions, rule)
+
+    def check(hint: Hint) -> bool:
+        if "prior" in hint:
+            prior = read_prior(problem.space, hint["prior"])
+            value = problem.bayes_risk(prior)
+            _require_at_most(problem, pure(problem.own), value, "the Bayes risk of the prior")
+            sentence = "its risk never exceeds {value}, the Bayes risk of the least favourable prior {prior}"
+            return holds(scope, "minimax", sentence, value=value, prior=prior.term)
+        better, bound = read_rule(problem, hint.get("better")), number(scope, hint.get("bound"))
+        worst = somewhere_negative(problem.space, lambda case: bound - problem.own_risk(case))
+        require(worst is not None, "the given rule keeps within the bound too")
+        _require_at_most(problem, better, bound, "the bound")
+        return fails(
+            scope,
+            "not_minimax",
+            "its risk reaches {risk}, while that of {better rule} never exceeds {bound}",
+            {**place_of(problem.space, worst), "better rule": problem.outcomes.rule_table(better)},  # type: ignore[arg-type]
+            risk=problem.own_risk(worst),  # type: ignore[arg-type]
+            bound=bound,
+        )
+
+    missing = "neither a least favourable prior nor a rule with a smaller greatest risk was found"
+    return scope.cell.advice.consult("minimax", problem, check, missing)
+
+
+@defines("minimax_risk")
+def _minimax_risk(scope: Scope, variable: Term, loss: Term, actions: Term) -> Real:
+    problem = Problem(Space.of_parameters(scope, variable, loss), variable, loss, actions)
+
+    def check(hint: Hint) -> Real:
+        prior, rule = read_prior(problem.space, hint.get("prior")), read_rule(problem, hint.get("minimax"))
+        value = problem.bayes_risk(prior)
+        _require_at_most(problem, rule, value, "the Bayes risk of the prior")
+        sentence = "the risk of {rule} never exceeds {value}, the Bayes risk of the least favourable prior {prior}"
+        holds(scope, "minimax_risk", sentence, value=value, prior=prior.term, rule=problem.outcomes.rule_table(rule))
+        return value
+
+    return scope.cell.advice.consult(
+        "saddle", problem, check, "no minimax rule with a least favourable prior was found"
+    )

@@ -1,0 +1,98 @@
+"""Most powerful tests, by Neyman and Pearson's multipliers at each value of the alternative."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lpsym.algebra.advice import Hint
+from lpsym.algebra.errors import require
+from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, total
+from lpsym.algebra.weights import expanded
+from lpsym.checker.decision_hints import read_statistic, read_weighted
+from lpsym.checker.dominance import place_of, somewhere_negative
+from lpsym.checker.findings import fails, holds
+from lpsym.model.calculus import supremum
+from lpsym.model.decisions import Outcomes
+from lpsym.model.distributions import as_probability
+from lpsym.model.evaluation import defines
+from lpsym.model.experiment import View
+from lpsym.model.scope import Scope, conjuncts
+from lpsym.model.space import Space
+from lpsym.model.terms import Term
+from lpsym.model.values import Lookup, as_real
+
+
+class Testing(NamedTuple):
+    """A test, as its chance of rejecting at each outcome, against one case of the alternative."""
+
+    outcomes: Outcomes
+    test: Sequence[Real]
+    null: Space
+    size: Real
+    case: Scope
+
+
+def _require_best(testing: Testing, hint: Hint) -> None:
+    """Any test of this size has a power of at most size*(sum of multipliers) + (sum of positive excesses)."""
+    outcomes, test, null, size, case = testing
+    states, multipliers = read_weighted(null, hint["multipliers"], case)
+    require(all(case.cell.holds(x, NONNEGATIVE) for x in multipliers), "a multiplier is negative")
+    rows = [state.read(null, outcomes.chances) for state in states]
+    bound = size * total(multipliers)
+    for position, chance in enumerate(outcomes.chances(case)):
+        excess = expanded(chance) - total(x * row[position] for x, row in zip(multipliers, rows, strict=True))
+        bound = bound + excess if case.cell.weak_sign(excess) > 0 else bound
+    is_reached = case.cell.holds(outcomes.expectation(case, test) - bound, NONNEGATIVE)
+    require(is_reached, "the test falls short of the power that the multipliers allow")
+    sentence = "with the multipliers {multipliers} on the null, it rejects where the alternative is the more likely"
+    holds(case, "multipliers", sentence, multipliers=Lookup([state.key for state in states], multipliers))
+
+
+def _better_test(testing: Testing, hint: Hint) -> list[Real]:
+    outcomes, test, null, size, case = testing
+    better = read_statistic(outcomes, hint.get("better"))
+    require(
+        all(outcomes.cell.holds(x * (1 - x), NONNEGATIVE) for x in better), "a chance of rejecting is not in [0, 1]"
+    )
+    above = somewhere_negative(null, lambda point: size - outcomes.expectation(point, better))
+    require(above is None, "the other test has a greater size")
+    gain = outcomes.expectation(case, better) - outcomes.expectation(case, test)
+    require(case.cell.holds(gain, POSITIVE), "the other test has no more power")
+    return better
+
+
+@defines("most_powerful")
+def _most_powerful(scope: Scope, rule: Term, variable: Term, *hypotheses: Term) -> bool:
+    space = Space.of_parameters(scope, rule, variable, *hypotheses)
+    outcomes = Outcomes(space, View(variable, (rule,), lump=True))
+    test = [as_probability(scope.cell, value) for value in outcomes.statistic()]
+    null, alternative = (Space(scope, space.unknowns, (*space.conditions, *conjuncts([h]))) for h in hypotheses)
+    size = as_real(supremum(null, lambda case: outcomes.expectation(case, test)).height)
+    rivals: list[list[Real]] = []
+
+    def is_beaten(case: Scope) -> bool:
+        testing = Testing(outcomes, test, null, size, case)
+
+        def check(hint: Hint) -> bool:
+            if "multipliers" in hint:
+                _require_best(testing, hint)
+                return False
+            rivals.append(_better_test(testing, hint))
+            return True
+
+        missing = "neither Neyman-Pearson multipliers nor a more powerful test was found"
+        return scope.cell.advice.consult("power", testing, check, missing)
+
+    point = alternative.find(is_beaten)
+    if point is None:
+        return holds(scope, "most_powerful", "no test of size {size} has more power", size=size)
+    return fails(
+        scope,
+        "not_most_powerful",
+        "the test {better test} has at most its size {size}, and the power {other power} against its {power}",
+        {**place_of(space, point), "better test": outcomes.table(rivals[-1])},
+        size=size,
+        power=outcomes.expectation(point, test),
+        **{"other power": outcomes.expectation(point, rivals[-1])},
+    )

@@ -1,0 +1,83 @@
+"""Searches for an estimator, or for a contrast of parameter values that no estimator can match."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from lpsym.algebra.advice import Hint
+from lpsym.algebra.cells import Cell
+from lpsym.algebra.errors import Undecided
+from lpsym.algebra.linear import echelon, transposed
+from lpsym.algebra.symbolic import POSITIVE, Real, total
+from lpsym.algebra.weights import Weight
+from lpsym.checker.decision_hints import write_statistic, write_weighted
+from lpsym.checker.estimation import Estimation
+from lpsym.model.likelihood import Cases
+from lpsym.model.scope import Scope
+from lpsym.provers.games import Grid, grids
+from lpsym.provers.simplex import Program, solve
+
+
+def estimator(estimation: Estimation) -> Iterator[Hint]:
+    outcomes, cell = estimation.outcomes, estimation.outcomes.cell
+
+    def functions(case: Scope) -> list[Weight]:
+        return [*outcomes.chances(case), estimation.target(case)]
+
+    scopes, rows = zip(*outcomes.space.cases(lambda case: (case, functions(case))), strict=True)
+    try:
+        equations = Cases(outcomes.space, scopes).coordinates(transposed(rows))
+    except Undecided:
+        equations = []
+    if (values := _solution(cell, equations)) is not None:
+        yield {"estimator": write_statistic(outcomes, values)}
+    reach = min(len(outcomes.values), len(equations) or len(outcomes.values)) + 1
+    for grid in grids(outcomes.space, functions, [reach, 2 * reach + 1, 6 * reach + 1]):
+        if not estimation.conservative and (weights := _contrast(cell, grid)):
+            yield {"contrast": write_weighted(grid.states, weights)}
+        else:
+            yield _within_bounds(estimation, grid)
+        if estimation.conservative and not any(isinstance(high, float) for _, high in estimation.bounds):
+            yield {"estimator": write_statistic(outcomes, [high for _, high in estimation.bounds])}
+
+
+def _solution(cell: Cell, equations: Sequence[Sequence[Real]]) -> list[Real] | None:
+    """The last column is the right side."""
+    rows = echelon(cell, equations)
+    if not rows or (size := len(equations[0]) - 1) in rows:
+        return None
+    return [rows[n][-1] if n in rows else 0 for n in range(size)]
+
+
+def _contrast(cell: Cell, grid: Grid) -> list[Real] | None:
+    """Weights on the states that take each likelihood to 0, and the target to 1."""
+    *likelihoods, target = transposed(grid.rows)
+    return _solution(cell, [*([*own, 0] for own in likelihoods), [*target, 1]])
+
+
+def _within_bounds(estimation: Estimation, grid: Grid) -> Hint:
+    """The estimator whose greatest miss is least, or if that is not 0, the contrast that the dual gives."""
+    cell, program = estimation.outcomes.cell, Program()
+    *likelihoods, target = transposed(grid.rows)
+    starts: list[Real] = [next((end for end in own if not isinstance(end, float)), 0) for own in estimation.bounds]
+    gaps = [row[-1] - total(a * b for a, b in zip(row, starts, strict=False)) for row in grid.rows]
+    signs = (-1,) if estimation.conservative else (-1, 1)
+    misses = [(state, sign, program.row(sign * gap)) for state, gap in enumerate(gaps) for sign in signs]
+    moves = []
+    for n, (low, high) in enumerate(estimation.bounds):
+        ways = [1] * (not isinstance(low, float) or isinstance(high, float)) + [-1] * isinstance(low, float)
+        for way in ways:
+            entries = {row: way * sign * likelihoods[n][state] for state, sign, row in misses}
+            if not (isinstance(low, float) or isinstance(high, float)):
+                entries[program.row(high - low)] = 1
+            moves.append((n, way, program.column(0, entries)))
+    program.column(1, {row: -1 for *_, row in misses})
+    value, amounts, prices = solve(cell, program)
+    if cell.holds(value, POSITIVE):
+        weights: list[Real] = [0] * len(target)
+        for state, sign, row in misses:
+            weights[state] -= sign * prices[row]
+        return {"contrast": write_weighted(grid.states, weights)}
+    for n, way, column in moves:
+        starts[n] += way * amounts.get(column, 0)
+    return {"estimator": write_statistic(estimation.outcomes, starts)}
