@@ -49,7 +49,7 @@ def settle(cell: Cell, polynomial: Symbolic, groups: tuple[int, ...], *, thoroug
     """`Cell.settle`, where no cut is needed but at a closed end. Points of either sign go with a failure."""
     unit = UnitBox.of(cell, polynomial)
     above, below = parts(carried(polynomial, unit.images))
-    search = _Search(unit.variables, MOST_WORK if thorough else 20_000)
+    search = _Search(unit.variables, MOST_WORK if thorough else 60_000)
     patch, divisor = (Patch.alike([part], unit.variables, unit.box)[0] for part in (above, below))
     flip = 1 if sum(divisor.entries) > 0 else -1
     failures: list[Any] = []
@@ -93,7 +93,7 @@ class _Search:
     variables: list[Variable]
     work: int
 
-    def at(self, polynomial: Real, coordinates: tuple[Any, ...]) -> Any:
+    def at(self, polynomial: Any, coordinates: tuple[Any, ...]) -> Any:
         return replaced(polynomial, dict(zip(self.variables, coordinates, strict=True)))[0]
 
     def show_nonnegative(self, polynomial: Real, whole: Patch, strictly: bool, zeros: int = 0) -> None:
@@ -113,7 +113,7 @@ class _Search:
             for entry, coordinates in patch.corners():
                 if entry < 0 or (strictly and entry == 0 and _is_inside(patch, coordinates)):
                     raise _Fails(coordinates)
-            self.work -= len(patch.entries) + 200
+            self.work -= len(patch.entries) + 800
             if self.work < 0 or not patch.axes:
                 raise _Fails
             if len(patch.axes) == 1 and _is_nonnegative_on_edge(patch, strictly):
@@ -125,9 +125,9 @@ class _Search:
                 pending.append((patch.face(axis, end), strictly and not unreached))
                 continue
             side: Any = patch.box[widest(patch.box)]
-            if polynomial is not None and side.high - side.low <= _SMALL:
-                if self.at(polynomial, point := simplest_in(patch.box)) == 0:
-                    raise (_Fails if wholly_strict and _is_inside(whole, point) else _Touches)(point)
+            is_small = polynomial is not None and side.high - side.low <= _SMALL
+            if is_small and self.at(polynomial, point := simplest_in(patch.box)) == 0:
+                raise (_Fails if wholly_strict and _is_inside(whole, point) else _Touches)(point)
             pending += [(half, strictly) for half in patch.halves()]
 
     def _on_pyramid(

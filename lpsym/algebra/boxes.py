@@ -25,7 +25,7 @@ from lpsym.algebra.symbolic import (
 Box: TypeAlias = tuple[Fibre, ...]
 PRECISION = 128
 _MOST_VARIABLES = 8
-_MOST_BOXES = 4000
+_MOST_BOXES = 2000
 _NARROWEST = fmpq(1, 2**16)
 
 
@@ -125,15 +125,18 @@ class Surface:
         with ctx.workprec(PRECISION):
             return ball(self.value, self._balls(coordinates)[1])
 
-    def on(self, box: tuple[Any, ...]) -> arb:
+    def on(self, box: tuple[Any, ...]) -> tuple[arb, list[arb]]:
+        """Enclosures of the value, and of its slope along each coordinate."""
         with ctx.workprec(PRECISION):
             own, point = self._balls([arb(side.low).union(arb(side.high)) for side in box])
-            slopes = [arb.nan() if slope is None else ball(slope, point) for slope in self._slopes]
-            found = self.at(centre_of(box))
-            for side, row in zip(box, self._jacobian, strict=True):
-                slope = sum(outer * ball(inner, own) for outer, inner in zip(slopes, row, strict=True) if inner != 0)
-                found += slope * arb(0, fmpq(side.high - side.low) / 2)
-            return narrower(ball(self.value, point), found)
+            outer = [arb.nan() if slope is None else ball(slope, point) for slope in self._slopes]
+            slopes = [
+                sum((a * ball(b, own) for a, b in zip(outer, row, strict=True) if b != 0), arb(0))
+                for row in self._jacobian
+            ]
+            spread = sum(slope * arb(0, fmpq(s.high - s.low) / 2) for slope, s in zip(slopes, box, strict=True))
+            found = narrower(ball(self.value, point), self.at(centre_of(box)) + spread)
+            return found, slopes if found.is_finite() else [arb.nan()] * len(box)
 
     def _balls(self, coordinates: Any) -> tuple[dict[Variable, arb], dict[Variable, arb]]:
         own = dict(zip(self.unit.variables, map(arb, coordinates), strict=True))
@@ -149,7 +152,7 @@ def strict_sign(cell: Cell, value: Real) -> int:
     for _ in range(_MOST_BOXES):
         box = pending.pop()
         seen.setdefault(visible_sign(surface.at(centre_of(box))), centre_of(box))
-        if not visible_sign(surface.on(box)):
+        if not visible_sign(surface.on(box)[0]):
             side = box[widest(box)]
             stuck += side.high - side.low < _NARROWEST
             pending += halved(box, widest(box)) if side.high - side.low >= _NARROWEST else []

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+from flint import arb
 
 from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.cells import Cell, Extended, between
+from lpsym.algebra.constants import accurate_ball
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.symbolic import (
     NONPOSITIVE,
     Real,
+    Symbol,
+    Symbolic,
+    Variable,
+    as_symbol,
+    ball,
     derivative,
+    is_rational_polynomial,
 )
 
 
@@ -23,10 +33,35 @@ class Peak(NamedTuple):
     origin: Any = None
 
 
+class _ValueAt(Symbol):
+    """A function at an irrational point. Written out it may be huge, so that waits until it proves to be high."""
+
+    def __init__(self, cell: Cell, value: Real, upper: bool) -> None:
+        super().__init__()
+        self.cell, self.function, self.upper = cell, value, upper
+
+    def ball(self, point: Mapping[Variable, arb]) -> arb:
+        end: Any = self.cell.fibre[self.upper]
+        return ball(self.function, {self.cell.variable: ball(end, {})})
+
+
+def _written_out(peak: Peak) -> Peak:
+    deferred = as_symbol(peak.height)
+    if not isinstance(deferred, _ValueAt):
+        return peak
+    return peak._replace(height=limit(deferred.cell, deferred.function, deferred.upper))
+
+
+def _not_plainly_low(peaks: list[Peak]) -> list[Peak]:
+    balls = [arb(height) if isinstance(height, float) else accurate_ball(height, 48) for height, *_ in peaks]
+    floor = max((found.lower() for found in balls if found.is_finite()), default=arb("-inf"))
+    return [peak for peak, found in zip(peaks, balls, strict=True) if not found < floor]
+
+
 def contenders(cell: Cell, peaks: list[Peak]) -> list[Peak]:
     """The highest of peaks whose heights belong to this cell, with any that cannot be told from it."""
     kept: list[Peak] = []
-    for peak in peaks:
+    for peak in map(_written_out, peaks if cell.depth else _not_plainly_low(peaks)):
         outcomes = [_is_higher(cell, peak, rival) for rival in kept]
         if False not in outcomes:
             kept = [*(rival for rival, higher in zip(kept, outcomes, strict=True) if higher is None), peak]
@@ -84,6 +119,8 @@ def _along(cell: Cell, value: Real) -> list[Peak]:
         side = piece.weak_sign(slope) > 0
         end = piece.fibre.high if side else piece.fibre.low
         reached = end != (whole.high if side else whole.low) or (whole.high_closed if side else whole.low_closed)
+        if cell.depth == 1 and isinstance(end, Symbolic) and is_rational_polynomial(value):
+            return Peak(_ValueAt(piece, value, side).value, {variable: end}, reached)
         return Peak(limit(piece, value, side), {variable: end}, reached)
 
     return list(cell.pieces(at_upper_end, whole.interior))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from lpsym.algebra.boxes import Box, Surface, UnitBox, carried, centre_of, halved, widest
+from lpsym.algebra.boxes import Box, Surface, UnitBox, carried, centre_of, halved, simplest_in, visible_sign, widest
 from lpsym.algebra.cells import Cell, Fibre
 from lpsym.algebra.constants import ends
 from lpsym.algebra.errors import Undecided, Undefined
@@ -36,6 +36,11 @@ class Region:
     def __init__(self, part: Part, unit: UnitBox, box: Box) -> None:
         self.part, self.unit, self.box = part, unit, box
 
+    @property
+    def is_small(self) -> bool:
+        sides: Any = self.box
+        return all(side.high - side.low <= fmpq(1, 2 ** max(1, 8 // len(sides))) for side in sides)
+
     def samples(self) -> Iterator[tuple[fmpq, Coordinates]]:
         """Numbers at or below the value, or its limit, at some points."""
         raise NotImplementedError
@@ -55,6 +60,13 @@ class Region:
             if len(place) == len(coordinates):
                 return [self._peak(self.part.cell.root.substitute(self.part.value, place), coordinates)]
         return []
+
+    def guessed_peaks(self) -> list[Peak]:
+        """At a simple point nearby, if the value is level there along each coordinate that is free to move."""
+        surface, point = Surface(self.part.cell, self.part.value), simplest_in(self.box, margin=2)
+        slopes = surface.on(tuple(map(Fibre.at, point)))[1]
+        is_level = not any(visible_sign(slope) and 0 < x < 1 for slope, x in zip(slopes, point, strict=False))
+        return self.peaks_at(point) if is_level else []
 
     def _peak(self, height: Any, coordinates: Coordinates) -> Peak:
         sides = zip(self.unit.box, coordinates, strict=True)
@@ -82,11 +94,12 @@ def whole_region(part: Part) -> Region:
 
 
 class _InBalls(Region):
-    cost = 300
+    cost = 1000
 
     def __init__(self, part: Part, surface: Surface, box: Box) -> None:
         super().__init__(part, surface.unit, box)
-        self.surface, found = surface, surface.on(box)
+        self.surface = surface
+        found, self.slopes = surface.on(box)
         self.ceiling = ends(found)[1] if found.abs_upper() < 2**256 else None
 
     def samples(self) -> Iterator[tuple[fmpq, Coordinates]]:
@@ -94,7 +107,15 @@ class _InBalls(Region):
             yield ends(found)[0], centre
 
     def smaller(self) -> list[Region]:
-        return [_InBalls(self.part, self.surface, half) for half in halved(self.box, widest(self.box))]
+        sides: Any = self.box
+        face = tuple(
+            Fibre.at(s[slope > 0]) if visible_sign(slope) else s for s, slope in zip(sides, self.slopes, strict=True)
+        )
+        boxes = halved(face, widest(face)) if face == self.box else [face]
+        return [_InBalls(self.part, self.surface, box) for box in boxes]
+
+    def exact_peaks(self) -> list[Peak] | None:
+        return self.peaks_at(centre_of(self.box)) or None if all(side.is_point for side in self.box) else None
 
 
 class _Shared(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial, reduce
 from operator import or_
 from typing import TypeAlias
@@ -10,14 +10,14 @@ from typing import TypeAlias
 from flint import fmpq
 
 from lpsym.algebra import bernstein, boxes, transcendental
-from lpsym.algebra.atoms import Radical, factors_with_exponentials, sqrt
-from lpsym.algebra.cells import Cell, Extended, Fibre, Split, between, group_with
-from lpsym.algebra.constants import constant_sign, enclosure, ends, is_algebraic, norm
+from lpsym.algebra.atoms import Radical, factors_with_exponentials
+from lpsym.algebra.cells import Cell, Fibre, Split, between, group_with
+from lpsym.algebra.constants import constant_sign, enclosure, ends, is_algebraic
 from lpsym.algebra.enclosed import EFFORTS, Enclosed, enclosed_in
-from lpsym.algebra.errors import Undecided
+from lpsym.algebra.errors import Rejected, Undecided
+from lpsym.algebra.fibres import choose, clipped, group_of, mask, polynomial_pieces
 from lpsym.algebra.inverses import inverted
-from lpsym.algebra.rationals import Rational, simplest_between
-from lpsym.algebra.roots import root_bound, sign_table
+from lpsym.algebra.squares import hinted_signs, quadratic_signs
 from lpsym.algebra.symbolic import (
     ANY_SIGN,
     NEGATIVE,
@@ -31,16 +31,19 @@ from lpsym.algebra.symbolic import (
     Symbolic,
     coefficients,
     degree_in,
-    dense,
     is_polynomial_in,
+    is_rational_polynomial,
     over,
     parts,
+    replaced,
     variables_of,
 )
+from lpsym.algebra.vertices import signs_by_vertices
 
-Pieces: TypeAlias = list[tuple[Fibre, int]]
-"""A fibre cut from left to right, with the signs that a value may have on each piece."""
 Method: TypeAlias = Callable[[Cell, Symbolic, tuple[int, ...]], int]
+
+_MOST_CUT_VARIABLES = 8
+"""Cuts through a cell along a polynomial in more variables would make too many pieces."""
 
 
 def settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
@@ -53,7 +56,7 @@ def settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     if not cell.depth:
         return group_with(constant_sign(value), groups)
     if value.symbols == (cell.variable,):
-        return _choose(cell, _pieces(cell, value), groups)
+        return choose(cell, polynomial_pieces(cell, value), groups)
     if (found := group_of(_by_terms(cell, value), groups)) is not None:
         return found
     varying = [symbol for symbol in value.symbols if cell.variable in symbol.variables]
@@ -83,15 +86,18 @@ def _between_bounds(cell: Cell, value: Symbolic, unknown: Enclosed, groups: tupl
             return position
     if not cell.depth:
         return group_with(constant_sign(value), groups)
-    raise Undecided("a value is known only by bounds, and they are too far apart to settle this")
+    failure = Undecided("a value is known only by bounds, and they are too far apart to settle this")
+    try:
+        cell.settle(constant + slope * unknown.bounds(0)[0], groups)
+    except Undecided as doubt:
+        failure.candidates = doubt.candidates
+    except Split as split:
+        failure.candidates = [{split.variable: x} for x in map(_inside, split.pieces) if not variables_of(x)]
+    raise failure
 
 
-def group_of(signs: int, groups: tuple[int, ...]) -> int | None:
-    return next((position for position, group in enumerate(groups) if signs & group == signs), None)
-
-
-def mask(sign: int) -> int:
-    return 1 << (sign + 1)
+def _inside(piece: Fibre) -> Real:
+    return piece.low if piece.is_point else between(piece.low, piece.high)  # type: ignore[return-value]
 
 
 @cache
@@ -107,13 +113,16 @@ def _raised(signs: int, power: int) -> int:
 
 def known_signs(cell: Cell, value: Real) -> int:
     """The signs that a value may have, as far as that is found with no cut of the cell."""
-    for signs in (POSITIVE, NEGATIVE, NONNEGATIVE, NONPOSITIVE) if value != 0 else (ZERO,):
-        try:
-            if cell.holds(value, signs):
-                return signs
-        except (Split, Undecided):
-            continue
-    return ANY_SIGN
+    options = (POSITIVE, NEGATIVE, NONNEGATIVE, NONPOSITIVE) if value != 0 else (ZERO,)
+    return next((signs for signs in options if is_known(cell, value, signs)), ANY_SIGN)
+
+
+def is_known(cell: Cell, value: Real, signs: int) -> bool:
+    """Whether a value is shown, with no cut of the cell, to have these signs only."""
+    try:
+        return cell.holds(value, signs)
+    except (Split, Undecided):
+        return False
 
 
 def _by_terms(cell: Cell, polynomial: Symbolic) -> int:
@@ -131,7 +140,10 @@ def _by_terms(cell: Cell, polynomial: Symbolic) -> int:
 
 
 def _symbol_signs(cell: Cell, symbol: Symbol) -> int:
-    return known_signs(cell, symbol.value) if symbol in symbol.variables else symbol.signs
+    if symbol not in symbol.variables:
+        return symbol.signs
+    layer = cell.holding(symbol.variables)
+    return layer.remember(("signs", layer.fibre), lambda: known_signs(layer, symbol.value))
 
 
 def _without(cell: Cell, value: Symbolic, radical: Radical) -> Real:
@@ -159,12 +171,15 @@ def _settle_irreducible(cell: Cell, value: Symbolic, groups: tuple[int, ...]) ->
     """By the first method that can tell. The points that the others found go with a failure."""
     failures: list[Undecided] = []
     for method in _methods(cell, value):
+        if method is _by_squares and failures and len(failures[-1].candidates) == 2:
+            continue  # Bernstein's method has met both signs.
         try:
             return method(cell, value, groups)
         except Undecided as failure:
             failures.append(failure)
-    failures[-1].candidates = [point for failure in failures for point in failure.candidates]
-    raise failures[-1]
+    reported = next((failure for failure in failures if isinstance(failure, Rejected)), failures[-1])
+    reported.candidates = [point for failure in failures for point in failure.candidates]
+    raise reported
 
 
 def _methods(cell: Cell, value: Symbolic) -> list[Method]:
@@ -173,22 +188,67 @@ def _methods(cell: Cell, value: Symbolic) -> list[Method]:
         if (simpler := inverted(cell, value)) is not None:
             return [lambda cell, _, groups: cell.settle(simpler, groups)]
         return [_by_derivatives] if alone else [_by_balls, _by_derivatives]
-    if degree == 1 or (alone and (degree == 2 or is_algebraic(value))):
-        return [_by_roots]
     if alone:
-        return [_by_derivatives]
-    if degree == 2:
-        return [partial(bernstein.settle, thorough=False), _by_roots]
-    atoms = [symbol for symbol in value.symbols if symbol not in symbol.variables]
-    if not atoms:
-        return [partial(bernstein.settle, thorough=True)]
-    if isinstance(radical := atoms[0], Radical):
-        return [_by_balls, lambda cell, _, groups: cell.settle(_without(cell, value, radical), groups)]
-    return [_by_balls, _by_derivatives]
+        return [_by_roots if degree <= 2 or is_algebraic(value) else _by_derivatives]
+    if is_rational_polynomial(value):
+        return _polynomial_methods(cell, value, degree)
+    if degree <= 2:
+        return [_by_roots]
+    constant = next(symbol for symbol in value.symbols if symbol not in symbol.variables)
+    methods: list[Method] = [_by_balls, _by_derivatives]
+    if isinstance(constant, Radical):
+        methods[1] = lambda cell, _, groups: cell.settle(_without(cell, value, constant), groups)
+    if not constant.variables and degree_in(value, constant) == 1:
+        rounded = Enclosed(lambda effort: ends(enclosure(constant.value, 64 << effort)))
+        methods.insert(0, lambda cell, _, groups: cell.settle(replaced(value, {constant: rounded.value})[0], groups))
+    return methods
+
+
+def _polynomial_methods(cell: Cell, value: Symbolic, degree: int) -> list[Method]:
+    """For several variables. Methods that make no cut go first."""
+    size, total_degree = len(value.symbols), int(value.numerator.total_degree())
+    is_bounded = not any(isinstance(end, float) for x in variables_of(value) for end in cell.holding(x.variables).fibre)
+    is_small = total_degree <= 8 or not is_bounded
+    quick, thorough = (partial(bernstein.settle, thorough=thorough) for thorough in (False, True))
+    wanted: list[tuple[Method, bool]] = [
+        (_by_quadratic, total_degree == 2),
+        (_by_vertices, size > 2),
+        (quick, degree == 2 or (degree > 2 and is_small)),
+        (thorough, degree > 2 and not is_small),
+        (_by_squares, degree > 2 or (degree == 2 and size > 2 and total_degree > 2)),
+        (thorough, degree > 2 and is_small),
+        (_by_roots, degree <= 2 and size <= _MOST_CUT_VARIABLES),
+        (_by_cutting_off_zeros, degree <= 2 and size > _MOST_CUT_VARIABLES),
+    ]
+    return [method for method, is_wanted in wanted if is_wanted]
+
+
+def _group(signs: int, groups: tuple[int, ...]) -> int:
+    if (position := group_of(signs, groups)) is None:
+        raise Undecided("a polynomial in several variables keeps its sign, but its zeros were not found")
+    return position
+
+
+def _by_quadratic(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    return _group(quadratic_signs(value), groups)
+
+
+def _by_vertices(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    return _group(signs_by_vertices(cell, value, partial(_by_terms, cell)), groups)
+
+
+def _by_cutting_off_zeros(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    """Only if it keeps its sign, since its zeros then make few cells."""
+    signs_by_vertices(cell, value, partial(_by_terms, cell))
+    return _by_roots(cell, value, groups)
+
+
+def _by_squares(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    return _group(cell.remember(("squares", value), lambda: hinted_signs(cell, value)), groups)
 
 
 def _by_roots(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
-    return _choose(cell, _pieces(cell, value), groups)
+    return choose(cell, polynomial_pieces(cell, value), groups)
 
 
 def _by_balls(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
@@ -197,100 +257,4 @@ def _by_balls(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
 
 def _by_derivatives(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     table = cell.remember(("roots", value), lambda: transcendental.sign_table(cell, value))
-    return _choose(cell, _clipped(cell, *table), groups)
-
-
-def _choose(cell: Cell, pieces: Pieces, groups: tuple[int, ...]) -> int:
-    """The group that fits the whole fibre. If none does, cut it into as few pieces as will do."""
-    merged: Pieces = []
-    for fibre, signs in pieces:
-        if merged and group_of(merged[-1][1] | signs, groups) is not None:
-            last, seen = merged.pop()
-            fibre, signs = Fibre(last.low, fibre.high, last.low_closed, fibre.high_closed), seen | signs
-        merged.append((fibre, signs))
-    position = group_of(merged[0][1], groups)
-    if len(merged) > 1 or position is None:
-        raise Split(cell.variable, [fibre for fibre, _ in merged])
-    return position
-
-
-def _pieces(cell: Cell, polynomial: Symbolic) -> Pieces:
-    """For a polynomial in the last variable."""
-    if polynomial.symbols == (cell.variable,):
-        return _clipped(cell, *cell.remember(("roots", polynomial), lambda: _rational_table(cell, polynomial)))
-    entries = coefficients(polynomial, cell.variable)
-    if len(entries) <= 3:
-        return _clipped(cell, *_low_degree_table(cell.base, entries))
-    candidates = norm(polynomial)
-    if not isinstance(candidates, Symbolic):
-        raise Undecided("a polynomial's algebraic coefficients hide its roots")
-    roots, _ = _rational_table(cell, candidates)
-    return sampled(cell, roots, lambda x: cell.base.sign(cell.base.substitute(polynomial, {cell.variable: x})))
-
-
-def sampled(cell: Cell, roots: Sequence[Real], sign_at: Callable[[Real], int]) -> Pieces:
-    """For a continuous function with no zeros on the fibre but among these increasing numbers."""
-    return [
-        (fibre, mask(sign_at(fibre.low if fibre.is_point else between(fibre.low, fibre.high))))  # type: ignore[arg-type]
-        for fibre, _ in _clipped(cell, roots, [1] * (len(roots) + 1))
-    ]
-
-
-def _rational_table(cell: Cell, polynomial: Symbolic) -> tuple[list[Real], list[int]]:
-    integral = dense(polynomial).numer()
-    if integral.degree() == 1:
-        return _low_degree_table(cell.base, [int(entry) for entry in integral.coeffs()])
-    reach = root_bound(integral)
-    low, high = _outer(cell.fibre.low, -1), _outer(cell.fibre.high, 1)
-    low = min(-reach, high - 1 if high is not None else 0) if low is None else low
-    return sign_table(integral, low, max(reach, low + 1) if high is None else high)
-
-
-def _outer(end: Extended, direction: int) -> Rational | None:
-    """A simple fraction at or a little beyond an end of a fibre, if the end is a number."""
-    if isinstance(end, float) or variables_of(end):
-        return None
-    if not isinstance(end, Symbolic):
-        return end
-    edge = ends(enclosure(end, 64))[direction > 0]
-    return simplest_between(*sorted((edge, edge + fmpq(direction, 1 << 16))))
-
-
-def _low_degree_table(base: Cell, entries: Sequence[Real]) -> tuple[list[Real], list[int]]:
-    """The roots and signs of a polynomial of degree at most 2, whose coefficients belong to the base."""
-    sign = base.sign(entries[-1])
-    if len(entries) == 1:
-        return [], [sign]
-    if sign == 0:
-        return _low_degree_table(base, entries[:-1])
-    if len(entries) == 2:
-        return [over(-entries[0], entries[1])], [-sign, sign]
-    c, b, a = entries
-    centre, discriminant = over(-b, 2 * a), b * b - 4 * a * c
-    spread = base.sign(discriminant)
-    if spread <= 0:
-        return ([centre], [sign, sign]) if spread == 0 else ([], [sign])
-    radius = over(sqrt(base, discriminant), 2 * sign * a)
-    return [centre - radius, centre + radius], [sign, -sign, sign]
-
-
-def _clipped(cell: Cell, roots: Sequence[Real], signs: Sequence[int]) -> Pieces:
-    """A table of roots and signs, cut down to the cell's fibre."""
-    low, high, low_closed, high_closed = cell.fibre
-    pieces: Pieces = []
-    passed = 0
-    for root in roots:
-        after_low = cell.base.order(root, low)
-        before_high = 1 if after_low <= 0 else cell.base.order(high, root)
-        if before_high <= 0:
-            at_high = before_high == 0 and high_closed
-            pieces.append((Fibre(low, high, low_closed, high_closed and not at_high), mask(signs[passed])))
-            return pieces + [(Fibre.at(high), ZERO)] * at_high  # type: ignore[arg-type]
-        if after_low > 0:
-            pieces += [(Fibre(low, root, low_closed), mask(signs[passed])), (Fibre.at(root), ZERO)]
-            low, low_closed = root, False
-        elif after_low == 0 and low_closed:
-            pieces.append((Fibre.at(low), ZERO))  # type: ignore[arg-type]
-            low_closed = False
-        passed += 1
-    return [*pieces, (Fibre(low, high, low_closed, high_closed), mask(signs[passed]))]
+    return choose(cell, clipped(cell, *table), groups)

@@ -9,15 +9,14 @@ from typing import Any
 
 from flint import fmpq
 
-from lpsym.algebra.boxes import simplest_in
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.constants import enclosure, ends
 from lpsym.algebra.enclosed import Enclosed
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.extrema import Peak, contenders
 from lpsym.algebra.regions import Part, Region, whole_region
-from lpsym.algebra.signs import known_signs
-from lpsym.algebra.symbolic import ANY_SIGN, NEGATIVE, NONPOSITIVE, POSITIVE, Real, variables_of
+from lpsym.algebra.signs import is_known
+from lpsym.algebra.symbolic import ANY_SIGN, NEGATIVE, NONPOSITIVE, Real, variables_of
 
 _BITS = (24, 40, 64, 100, 140)
 """How near the bounds are brought at each effort, if the work allows."""
@@ -41,6 +40,8 @@ class Supremum(Enclosed):
         self.outer, self.rest = outer, rest
         self.peaks: list[Any] = found
         self._open: list[tuple[Any, Region]] = []
+        self._has_wild_region = False
+        """Whether a small region with no ceiling, in a tail or at a singular end, was set aside."""
         self._turns = count()
         self._floor: Any = None
         self._record: Any = None
@@ -54,9 +55,10 @@ class Supremum(Enclosed):
             for part in self.rest:
                 self._push(whole_region(part))
             self._search(0)
-            guesses = [(region, simplest_in(region.box, margin=2)) for _, region in self._open[:1]]
-            for region, coordinates in filter(None, (*guesses, self._record)):
-                self._add(region.peaks_at(coordinates))
+            if self._open:
+                self._add(self._open[0][1].guessed_peaks())
+            elif self._record:
+                self._add(self._record[0].peaks_at(self._record[1]))
         self.peaks = contenders(self.outer, self.peaks)
         if len(self.peaks) == 1 and self._is_highest(self.peaks[0].height):
             return self.peaks[0]  # type: ignore[no-any-return]
@@ -66,9 +68,9 @@ class Supremum(Enclosed):
 
     def _is_highest(self, height: Real) -> bool:
         if not self.variables:
-            if known_signs(self.outer, self._floor - height) & POSITIVE:
+            if not is_known(self.outer, self._floor - height, NONPOSITIVE):
                 return False
-            if not self._open:
+            if not (self._open or self._has_wild_region):
                 return True
         return self.signs_beyond(height) != ANY_SIGN
 
@@ -77,10 +79,10 @@ class Supremum(Enclosed):
             return ANY_SIGN
         signs = 0
         for cell, value, *_ in [*((self.outer, peak.height) for peak in self.peaks), *self.rest]:
-            found = known_signs(cell, value - level)
-            if found & POSITIVE:
+            if not is_known(cell, value - level, NONPOSITIVE):
                 return ANY_SIGN
-            signs |= NEGATIVE if found == NEGATIVE and _is_compact(cell, self.outer) else NONPOSITIVE
+            is_strict = _is_compact(cell, self.outer) and is_known(cell, value - level, NEGATIVE)
+            signs |= NEGATIVE if is_strict else NONPOSITIVE
         return signs
 
     def _bounds(self, effort: int) -> tuple[Real, Real]:
@@ -92,9 +94,9 @@ class Supremum(Enclosed):
         known = [(self._floor, self._floor), *(ends(enclosure(peak.height, 128 << effort)) for peak in self.peaks)]
         low, high = map(max, zip(*known, strict=True))
         ceiling = self._open[0][1].ceiling if self._open else high
-        if ceiling is not None:
+        if ceiling is not None and not self._has_wild_region:
             return low, max(high, ceiling)
-        # Balls are infinite in a tail or at a singular end, so a bound is guessed, and proved as an inequality.
+        # With no ceiling to be had, a bound is guessed, and proved as an inequality.
         for shift in (_BITS[effort], 20, 10, 0, -20):
             if self.signs_beyond(high := low + fmpq(2) ** -shift) != ANY_SIGN:
                 return low, high
@@ -121,6 +123,8 @@ class Supremum(Enclosed):
                 self._floor, self._record = height, (region, coordinates)
         if (found := region.exact_peaks()) is not None:
             self._add(found)
+        elif region.ceiling is None and region.is_small:
+            self._has_wild_region = True
         else:
             turn = next(self._turns)
             heapq.heappush(self._open, ((0, turn) if region.ceiling is None else (1, -region.ceiling, turn), region))

@@ -320,6 +320,13 @@ def is_polynomial_in(value: Real, variable: Variable) -> bool:
     return not inside_atom and degree_in(parts(value)[1], variable) == 0
 
 
+def is_rational_polynomial(value: Real) -> bool:
+    """In variables alone, with rational coefficients."""
+    return not isinstance(value, Symbolic) or (
+        value.denominator is None and all(isinstance(symbol, Variable) for symbol in value.symbols)
+    )
+
+
 def factors(polynomial: Symbolic, *, squarefree: bool = False) -> tuple[fmpq, list[tuple[Real, int]]]:
     numerator = polynomial.numerator
     content, found = numerator.factor_squarefree() if squarefree else numerator.factor()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from lpsym.algebra.asymptotics import limit
-from lpsym.algebra.cells import Cell, Extended, Fibre, Split
+from lpsym.algebra.cells import LINE, Cell, Extended, Fibre, Split
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.extrema import Peak, peaks
 from lpsym.algebra.regions import Part
@@ -50,6 +50,10 @@ def supremum(space: Space, quantity: Any) -> Peak:
         try:
             found = [Peak(value, {}, True)] if isinstance(value, float) else peaks(case.cell, value, outer)
         except Undecided:
+            # On half-lines, simple points have simple coordinates in the unit box.
+            for layer in case.cell.layers()[outer.depth :]:
+                if layer.fibre == LINE:
+                    raise Split(layer.variable, [LINE._replace(high=0), Fibre(0, LINE.high, True)]) from None
             return [Part(case.cell, value, case)]
         return [peak._replace(origin=case) for peak in found]
 

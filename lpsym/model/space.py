@@ -9,6 +9,7 @@ from lpsym.algebra.cells import SAMPLES, Cell
 from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
 from lpsym.algebra.symbolic import Real, Symbolic, Variable
 from lpsym.model.evaluation import Compiled, blamed, compiled, compiles, conditional, evaluate
+from lpsym.model.implied import tightened
 from lpsym.model.scope import Scope, Value, conjuncts, linked
 from lpsym.model.terms import Term, involved, pairs, parameters_among, unwrapped
 from lpsym.model.values import FiniteSet, Interval, as_sequence, concrete, contains, written
@@ -67,7 +68,7 @@ class Space:
 
         if type(domain) is not Interval:
             return [found for value in as_sequence(domain) for found in onward(scope.cell, value)]
-        low, high, low_closed, high_closed = fibre = domain.fibre
+        low, high, low_closed, high_closed = fibre = tightened(scope, domain.fibre, left, later)
         order = scope.cell.order(low, high)
         if order >= 0:
             return onward(scope.cell, low) if order == 0 and low_closed and high_closed else []

@@ -7,6 +7,7 @@ from typing import Any
 from lpsym.algebra.advice import Hint
 
 PROVERS = {
+    "squares": "squares",
     "admissibility": "admissibility",
     "estimator": "estimation",
     "garbling": "comparison",

@@ -8,7 +8,10 @@ from itertools import islice
 from flint import fmpq
 
 from lpsym.algebra.cells import between
+from lpsym.algebra.constants import enclosure, ends
 from lpsym.algebra.errors import Undecided
+from lpsym.algebra.rationals import simplest_between
+from lpsym.algebra.symbolic import Symbolic
 from lpsym.checker.rules import Survey
 from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
@@ -18,14 +21,29 @@ from lpsym.model.values import Interval, as_sequence
 
 _SHARES = [fmpq(*pair) for pair in ((1, 2), (1, 4), (3, 4), (1, 10), (9, 10), (1, 100), (99, 100), (2, 5), (3, 5))]
 _MOST_GUESSES = 100
+_PLACES = (2, 6)
 
 
 def witnesses(survey: Survey) -> Iterator[tuple[tuple[Term, Term], ...]]:
+    names, tried = survey.space.unknowns, set()
     for point in _points(survey):
-        try:
-            yield tuple((name, quote(point[name])) for name in survey.space.unknowns)
-        except Undecided:
-            continue
+        for places in (*_PLACES, None):
+            try:
+                witness = tuple((name, quote(_rounded(point[name], places))) for name in names)
+            except Undecided:
+                continue
+            if witness not in tried:
+                tried.add(witness)
+                yield witness
+
+
+def _rounded(value: Value, places: int | None) -> Value:
+    """A simple fraction near a number that is hard to read."""
+    if places is None or not (type(value) is Symbolic or (type(value) is fmpq and value.q > 1000)):
+        return value
+    low, high = ends(enclosure(value, 128))
+    margin = fmpq(1, 10**places) * min(1, max(abs(low), abs(high)))
+    return simplest_between(low - margin, high + margin) if margin else value
 
 
 def _points(survey: Survey) -> Iterator[Scope]:
@@ -55,7 +73,7 @@ def _values(domain: Value) -> list[Value]:
     if type(domain) is not Interval:
         return list(as_sequence(domain)[:_MOST_GUESSES])
     low, high, low_closed, high_closed = domain.fibre
-    ends = [low] * low_closed + [high] * high_closed
+    closed = [low] * low_closed + [high] * high_closed
     if isinstance(low, float) or isinstance(high, float) or low != high:
-        return [*ends, *(between(low, high, share) for share in _SHARES)]
-    return ends
+        return [*closed, *(between(low, high, share) for share in _SHARES)]
+    return closed
