@@ -11,6 +11,7 @@ from lpsym.model.statement import Statement
 from lpsym.model.terms import Term, apply, in_order
 from lpsym.model.vocabulary import RELATIONS
 from lpsym.provers.derivations import Draft, Line, drafts, reason_for
+from lpsym.provers.rewriting import is_about_a_model
 from lpsym.results import Derivation, Reason, Result
 
 
@@ -42,7 +43,7 @@ def _has_one_formula(judge: Judge, statement: Statement) -> bool:
 
 
 def _says_more(derivation: Derivation, statement: Statement) -> bool:
-    return derivation.statement.term.args != (statement.term,)
+    return derivation.statement.term.args != (statement.term,) or is_about_a_model(statement.term)
 
 
 def _proved(judge: Judge, draft: Draft) -> Derivation | None:

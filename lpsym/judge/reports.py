@@ -76,14 +76,19 @@ def _jobs(chapter: Chapter, group: int) -> Iterator[Job]:
 
 def _in_its_own_manner(finding: Finding) -> Finding:
     """What the checker found is shown in decimals if the model was typed so."""
-    if isinstance(finding.result, Fault) or not finding.result.explanations:
+    result = finding.result
+    if isinstance(result, Fault) or not (result.explanations or result.verdict == "shown"):
         return finding
-    manner = Manner(finding.result.statement)
+    written = Manner(result.statement).written
     explanations = (
-        replace(each, facts={name: manner.written(fact) for name, fact in each.facts.items()})
-        for each in finding.result.explanations
+        replace(each, facts={name: written(fact) for name, fact in each.facts.items()}) for each in result.explanations
     )
-    return replace(finding, result=replace(finding.result, explanations=tuple(explanations)))
+    value = (
+        replace(result.value, exact=written(result.value.exact))
+        if result.value and result.value.exact
+        else result.value
+    )
+    return replace(finding, result=replace(result, value=value, explanations=tuple(explanations)))
 
 
 def _sides(result: Result) -> tuple[Term, ...]:
@@ -128,7 +133,7 @@ def _witness(result: Result, sides: Sequence[Term], judge: Judge, statement: Sta
     return [
         Mark(side, unknown, (float(x.bounds[0]), float(y.bounds[0])))
         for side, y in zip(sides, heights, strict=True)
-        if x and x.bounds and y and y.bounds
+        if side.reads and x and x.bounds and y and y.bounds
     ]
 
 

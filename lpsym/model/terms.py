@@ -122,7 +122,8 @@ def is_evidence(term: Term) -> bool:
 def is_condition(term: Term) -> bool:
     """Whether its form shows that it is true or false."""
     op = unwrapped(term).op
-    return op in (*RELATIONS, "in", "and", "or", "not", "all", "any", "stops") or FORMS[op].kind == "notion"
+    conditions = (*RELATIONS, "in", "and", "or", "not", "all", "any", "stops", "same_evidence", "evidence_step")
+    return op in conditions or FORMS[op].kind == "notion"
 
 
 def is_distribution(term: Term) -> bool:

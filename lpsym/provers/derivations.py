@@ -17,7 +17,6 @@ from lpsym.provers.rewriting import ZERO, Values, is_about_a_model, minus, place
 from lpsym.provers.sums import Sums, Workings
 from lpsym.results import Reason
 
-_PLAIN = ("number", "+", "negative", "*", "/", "^")
 _MOST_CASES = 3
 _MOST_PARTS = 6
 _MOST_DEFINITIONS = 5
@@ -65,7 +64,7 @@ def reason_for(step: Term) -> Reason:
     """For a step that the user wrote, from what it changes."""
     left, right = step.args
     if step.op != "==":
-        return _closing(step.op, step)
+        return _closing(step.op, step) if step.reads or step.op == "~=" else Reason("comparing the values")
     if (found := unfolded(left)) and found[0] is right:
         return found[1]
     if is_about_a_model(left) != is_about_a_model(right):
@@ -109,9 +108,11 @@ def _comparison(workings: Workings, comparison: Term, settings: Values, *, holds
             * bool(first.lines or second.lines or is_about_a_model(left))
         )
     elif sign := _by_factors(workings, relation, minus(reached, target)):
-        yield from (first, second)
-        values = Line("==", minus(reached, target), Reason("the values above"))
-        yield Draft(workings.statement, reached if right is ZERO else minus(left, right), [values, *sign])
+        if right is not ZERO:
+            yield from (first, second)
+            values = Line("==", minus(reached, target), Reason("the values above"))
+            first = Draft(workings.statement, minus(left, right), [values])
+        yield first._replace(lines=[*first.lines, *sign])
     elif is_about_a_model(comparison) or first.lines:
         yield second
         bound = _by_extreme(workings, relation, reached, target)
@@ -139,13 +140,12 @@ def _worked(workings: Workings, term: Term) -> Draft:
     if is_about_a_model(defined):
         for line in _summed(workings, defined):
             add(*line)
-    if draft.lines or is_about_a_model(term) or not term.reads:
-        last = _end(draft)
-        is_plain = not draft.lines and all(part.op in _PLAIN for part in subterms(term))
-        add(
-            None if is_plain else _readable(workings.value(term)),
-            _evaluating(last) if is_about_a_model(last) else Reason(_simplifying(last)),
-        )
+    last = _end(draft)
+    if draft.lines or is_about_a_model(term):
+        reason = _evaluating(last) if is_about_a_model(last) else Reason(_simplifying(last))
+        add(_readable(workings.value(term)), reason)
+    elif any(part.op == "each" for part in subterms(term)):
+        add(_readable(workings.value(term)), Reason("term by term"))
     return draft
 
 
@@ -155,7 +155,8 @@ def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term, Reason]]:
 
     def sums_of(quantity: Term, settings: Values) -> Sums | None:
         if (key := placed(quantity, settings)) not in sums:
-            sums[key] = workings.sums(quantity, settings)
+            is_an_aside = quantity.op == "fisher_information" and quantity is not term
+            sums[key] = None if is_an_aside else workings.sums(quantity, settings)
         return sums[key]
 
     def in_full(quantity: Term, settings: Values) -> Term | None:
@@ -170,7 +171,8 @@ def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term, Reason]]:
     yield by_outcomes, Reason("the only outcome that counts" if is_single else "sum over the outcomes")
     modelled = rewritten(term, in_full)
     yield modelled, Reason("from the model" if by_outcomes is not term or is_single else "sum over the outcomes")
-    added = Reason("collecting terms" if any(key.reads for key in sums) else "arithmetic")
+    is_algebra = any(key.reads & found.in_full.reads for key, found in sums.items() if found)
+    added = Reason("collecting terms" if is_algebra else "arithmetic")
     yield rewritten(term, value), _evaluating(modelled) if is_about_a_model(modelled) else added
 
 
@@ -213,6 +215,8 @@ def _evaluating(term: Term) -> Reason:
 
 
 def _closing(relation: str, sides: Term) -> Reason:
+    if relation != "~=" and is_about_a_model(sides) and not sides.reads:
+        return Reason("from exact bounds")
     if relation == "~=":
         return Reason("to the digits shown")
     finite = tuple(sorted((name for name in sides.reads if is_finite(name)), key=str))

@@ -11,10 +11,12 @@ _PLACES = 12
 
 class Manner:
     def __init__(self, statement: Statement) -> None:
-        terms = list(subterms(statement.term))
+        terms = list(subterms(*statement.terms))
         decimals = {term for term in terms if term.op == "number" and "." in term.text and "e" not in term.text}
         self._typed = {read_numeral(term.text): term for term in reversed(terms) if term in decimals}
-        self._has_decimal_model = any(decimals.intersection(x.args) for x in terms if x.op in ("row", "lookup"))
+        given = [value for _, value in statement.settings]
+        given += [part for term in terms if term.op in ("row", "lookup", "at") for part in term.args]
+        self._has_decimal_model = not decimals.isdisjoint(given)
 
     def written(self, term: Term) -> Term:
         """In decimals if the model is, and with t - 1 for -1 + t."""

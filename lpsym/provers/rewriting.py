@@ -49,9 +49,13 @@ def minus(left: Term, right: Term) -> Term:
 
 
 def folded(term: Term) -> Term:
-    """With sums of whole numerals worked out."""
+    """With whole numerals added up, needless ones dropped, and sums over a tuple written term by term."""
     if not is_arithmetic(term):
         return term
+    if term.op == "sum" and term.args[0].op == "each":
+        name, collection, condition, body = term.args[0].args
+        if collection.op == "entries" and condition.op == "true" and body.op != "each":
+            return total([folded(substituted(body, {name: entry})) for entry in collection.args])
     parts = [folded(arg) for arg in term.args]
     texts = ["-" + part.args[0].text if part.op == "negative" else part.text for part in parts]
     if (
@@ -60,7 +64,9 @@ def folded(term: Term) -> Term:
         and not any(p.op == "label" for p in parts)
     ):
         return numeral(sum(map(int, texts)))
-    return parts[0] if term.op == "^" and parts[1] is ONE else Term(term.op, parts, term.text)
+    if term.op == "^" and parts[1] in (ZERO, ONE):
+        return parts[0] if parts[1] is ONE else ONE
+    return product(*parts) if term.op == "*" else Term(term.op, parts, term.text)
 
 
 def fresh(term: Term, letters: str) -> Term:
@@ -150,7 +156,8 @@ def _definition(term: Term) -> tuple[Term, Reason] | None:
         case "call", [function, *arguments]:
             return called(function, *arguments), Reason("", (function,))
         case "risk", [rule, loss]:
-            return apply("E", called(loss, rule)), Reason("risk is expected loss")
+            incurred = called(loss, rule)
+            return apply("P" if is_condition(incurred) else "E", incurred), Reason("risk is expected loss")
         case "Var", [variable, *given]:
             square, mean = apply("E", apply("^", variable, TWO), *given), apply("E", variable, *given)
             return minus(square, apply("^", mean, TWO)), Reason("variance from moments")
@@ -197,4 +204,7 @@ def _averaged(quantity: Term, data: Term, prior: Term, *, normalised: bool = Fal
             folded(apply("^", base, minus(x, ONE))) for base, x in zip(bases, prior.args, strict=True) if x is not ONE
         ]
         return apply("integral", product(quantity, likelihood, *density), theta, ZERO, ONE)
+    if prior.op == "jeffreys" and not normalised and (domain := unwrapped(theta.args[0])).op == "interval":
+        root = apply("sqrt", apply("fisher_information", *prior.args))
+        return apply("integral", product(quantity, likelihood, root), theta, *domain.args)
     return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from lpsym.algebra.errors import LpsymError, Undecided
@@ -13,13 +14,27 @@ from lpsym.model.evaluation import evaluate
 from lpsym.model.laws import Listing, expect
 from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
-from lpsym.model.space import is_finite
+from lpsym.model.space import Space, is_finite
 from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, is_condition, numeral, subterms, unwrapped
+from lpsym.model.terms import Term, apply, is_condition, numeral, parameters_among, subterms, unwrapped
 from lpsym.model.values import concrete
 from lpsym.model.vocabulary import FORMS
 from lpsym.provers.numerals import Manner
-from lpsym.provers.rewriting import ONE, ZERO, Values, called, folded, fresh, minus, placed, product, substituted, total
+from lpsym.provers.rewriting import (
+    ONE,
+    TWO,
+    ZERO,
+    Values,
+    called,
+    folded,
+    fresh,
+    minus,
+    placed,
+    product,
+    size,
+    substituted,
+    total,
+)
 
 T = TypeVar("T")
 _FEW, _MANY, _TOO_MANY = 4, 40, 600
@@ -53,24 +68,18 @@ class Workings:
         return self._throughout(term, {}, lambda case: self.written(evaluate(case, term)))
 
     def _throughout(self, term: Term, settings: Values, visit: Callable[[Scope], T]) -> T | None:
-        """What `visit` gives, if that is the same on every case."""
-        found: list[T] = []
-
-        def agree(case: Scope) -> None:
-            found.append(visit(case))
-            if found[0] != found[-1]:
-                raise Undecided("the cases differ")
-
+        """What `visit` gives, if that is the same on every case. Conditions may cut cases that need not be cut."""
         # Values that are set inside a claim need not meet its conditions.
         conditions = tuple(each for each in self.statement.conditions if each.reads.isdisjoint(settings))
-        statement = Statement(term, conditions, settings=tuple({**dict(self.statement.settings), **settings}.items()))
-        try:
-            self.checker.space(statement, term).cases(agree)
-        except LpsymError:
-            return None
-        return found[0]
+        fixed = tuple({**dict(self.statement.settings), **settings}.items())
+        for assumed in dict.fromkeys((conditions, ())):
+            with suppress(LpsymError):
+                return _common(self.checker.space(Statement(term, assumed, settings=fixed), term), visit)
+        return None
 
     def sums(self, quantity: Term, settings: Values) -> Sums | None:
+        if quantity.op == "fisher_information" and len(parameters_among(quantity.reads)) == 1 and not settings:
+            return self._information(quantity)
         if quantity.op not in ("P", "E") or len(quantity.args) > 1 or not quantity.args[0].randoms:
             return None
         integrand = quantity.args[0]
@@ -87,6 +96,19 @@ class Workings:
             return None
         found = _by_formula(integrand, rows)
         return found or (_term_by_term(keys, rows) if rows is not None and len(rows) <= _TOO_MANY else None)
+
+    def _information(self, quantity: Term) -> Sums | None:
+        """The expected square of the score."""
+        (variable,), (theta,) = quantity.args, parameters_among(quantity.reads)
+
+        def squared_score(chance: Term) -> Term:
+            return apply("^", apply("diff", apply("log", chance), theta), TWO)
+
+        rows = self._rows(apply("P", apply("==", variable, variable)), [variable], {})
+        if rows and len(rows) <= _FEW:
+            return Sums(None, total([product(squared_score(row.chance), row.chance) for row in rows]))
+        formula = _mass(unwrapped(variable.args[0]), variable) if variable.op == "random" else None
+        return Sums(None, apply("E", squared_score(formula[0]))) if formula else None
 
     def _rows(self, quantity: Term, keys: list[Term], settings: Values) -> list[Row] | None:
         """The outcomes that contribute, if there are finitely many."""
@@ -107,17 +129,31 @@ class Workings:
         def row(seen: tuple[Value, ...], weight: Weight) -> Row:
             values = [self.written(int(x) if type(x) is bool else x) for x in seen[len(keys) :]]
             value = _replaced(integrand, dict(zip(statistics, values, strict=True)))
-            return Row(tuple(map(self.written, seen[: len(keys)])), placed(value, settings), self._factored(weight))
+            return Row(
+                tuple(map(self.written, seen[: len(keys)])), folded(placed(value, settings)), self._factored(weight)
+            )
 
         return self._throughout(quantity, settings, listing)
 
     def _factored(self, weight: Weight) -> Term:
         if not isinstance(weight, Factored):
             return self.written(weight)
-        powers = ((self.written(base), power) for base, power in zip(weight.bases, weight.powers, strict=True) if power)
-        return product(
-            self.written(weight.coefficient), *(x if n == 1 else apply("^", x, numeral(n)) for x, n in powers)
+        powers = sorted(
+            zip(map(self.written, weight.bases), weight.powers, strict=True), key=lambda pair: size(pair[0])
         )
+        return folded(product(self.written(weight.coefficient), *(apply("^", x, numeral(n)) for x, n in powers)))
+
+
+def _common(space: Space, visit: Callable[[Scope], T]) -> T:
+    found: list[T] = []
+
+    def agree(case: Scope) -> None:
+        found.append(visit(case))
+        if found[0] != found[-1]:
+            raise Undecided("the cases differ")
+
+    space.cases(agree)
+    return found[0]
 
 
 def _without_names(term: Term) -> Term:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from lpsym.model.notation import SUM
 from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, parameters_among, subterms
+from lpsym.model.terms import UNKNOWNS, Term, parameters_among, subterms
 from lpsym.render import evidence
 from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, right_digits
 from lpsym.render.explanations import explained, lookup_table
@@ -72,6 +73,11 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
     explanations = result.explanations
     is_derivation = result.statement.term.op == "derivation"
     found = evidence.found_chain(result.statement, explanations) if result.verdict == "proved" else None
+    if [each.statement.term.args for each in derivations] == [(result.statement.term,)]:
+        # The one line would only repeat the claim.
+        method = _reason(result.statement.term, derivations[0].reasons[0])
+        yield from [Paragraph((Styled("emphasis", "Method:"), " ", *method, "."))] * (not explanations)
+        derivations = ()
     if result.verdict == "proved" and (found or derivations) and not is_derivation and not result.statement.settings:
         yield Paragraph((Styled("emphasis", "Proof."),), "lead")
     if found:
@@ -89,8 +95,10 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
     if result.verdict == "refuted":
         yield from refutation(result)
     told = [each for each in explanations if each.kind != "step" and not (is_derivation and each.kind == "chain")]
-    for explanation in told[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else told[:_MOST_EXPLANATIONS]:
-        yield from explained(explanation, result.statement)
+    chosen = told[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else told[:_MOST_EXPLANATIONS]
+    for explanation in chosen:
+        is_one_of_several = sum(each.kind == explanation.kind for each in told) > 1
+        yield from explained(explanation, result, (Styled("emphasis", "One case."), " ") * is_one_of_several)
     if result.reason and result.reason not in [each.sentence for each in told]:
         yield Paragraph((f"Reason: {result.reason}.",))
 
@@ -105,12 +113,12 @@ def chains(derivations: Sequence[Derivation]) -> Iterator[Block]:
 
 
 def chain(derivation: Derivation) -> Chain:
-    steps = derivation.statement.term.args
+    steps, notation = derivation.statement.term.args, replace(WORKED, understood=derivation.statement.settings)
     lines = (
-        Line(f"{RELATION_SIGNS[step.op]} {WORKED.number(step.args[1], SUM)}", _reason(step, reason))
+        Line(f"{RELATION_SIGNS[step.op]} {notation.number(step.args[1], SUM)}", _reason(step, reason))
         for step, reason in zip(steps, derivation.reasons, strict=True)
     )
-    return Chain(WORKED.number(steps[0].args[0], SUM), tuple(lines), derivation.statement)
+    return Chain(notation.number(steps[0].args[0], SUM), tuple(lines), derivation.statement)
 
 
 def _reason(step: Term, reason: Reason) -> Text:
@@ -131,11 +139,12 @@ def _shown(result: Result, derivations: Sequence[Derivation]) -> Iterator[Block]
     yield from chains(worked)
     if value and value.exact and value.exact.op == "lookup":
         yield Display(STATED.of(term))
-        yield from lookup_table(("outcome",), ("value",), value.exact)
-    elif value:
-        is_reached = len(worked) == 1 and str(worked[0].statement.term.args[-1].args[1]) == str(value)
-        if not is_reached or in_decimals(value):
-            yield Display(equation(term, value))
+        if not any(value.exact in each.facts.values() for each in result.explanations[:_MOST_EXPLANATIONS]):
+            yield from lookup_table(("outcome",), ("value",), value.exact)
+    elif value and not (len(worked) == 1 and str(worked[0].statement.term.args[-1].args[1]) == str(value)):
+        yield Display(equation(term, value))
+    elif value and (decimal := in_decimals(value)):
+        yield Paragraph(("In decimals, the value is ", Math(decimal.removeprefix("= ")), "."))
 
 
 def equation(term: Term, quantity: Quantity, digits: int = DIGITS) -> str:
@@ -170,7 +179,7 @@ def refutation(result: Result) -> Iterator[Block]:
     values = [
         equation(term, side, digits)
         for term, side in zip(comparison.args, sides, strict=True)
-        if not _is_literal(term) or (comparison.op == "~=" and term.op != "number")
+        if not (_is_literal(term) or term.op in UNKNOWNS) or (comparison.op == "~=" and term.op != "number")
     ]
     yield from map(Display, values or [r"\text{not}\ " + STATED.of(comparison, SUM)])
     if comparison.op == "~=" and (right := right_digits(sides[0], comparison.args[1].text)):

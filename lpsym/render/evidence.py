@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from lpsym.checker.observations import ANY_OTHER
 from lpsym.model.statement import Statement
-from lpsym.model.terms import DECLARATIONS, Term, apply, numeral, subterms, unwrapped
+from lpsym.model.terms import DECLARATIONS, Term, apply, label, numeral, subterms, unwrapped
 from lpsym.render import tables
 from lpsym.render.explanations import sentence
 from lpsym.render.layout import Block, Math, Paragraph, Text
@@ -23,9 +24,8 @@ _KINDS = {
 
 
 def principle_name(principle: str) -> str:
-    return principle.replace("durbin", "Durbin's").replace("_", " ") + " principle" * (
-        principle in ("likelihood", "stopping_rule", "censoring")
-    )
+    name = principle.replace("durbin", "Durbin's").replace("_", " ")
+    return name if name.endswith(("sufficiency", "conditionality")) else f"the {name} principle"
 
 
 def side_conditions(derivation: Term, explanations: Sequence[Explanation]) -> Iterator[Block]:
@@ -45,7 +45,9 @@ def found_chain(statement: Statement, explanations: Sequence[Explanation]) -> tu
         return None
     principles = [step.text for step in facts["steps"].args]
     taken = {term.text for term in subterms(*statement.terms) if term.op in DECLARATIONS}
-    blocks: list[Block] = list(_likelihoods(facts))
+    cases = len({each.sentence for each in explanations if each.kind == "chain"})
+    by_cases = Paragraph(("The checker goes through the constants case by case. This is the first case.",))
+    blocks: list[Block] = [*[by_cases] * (cases > 1), *_likelihoods(facts)]
     conditions = [each for each in explanations[:place] if each.kind == "step"][-len(principles) :]
     made: dict[frozenset[Term], Term] = {}
     stops = [claim.args[0]]
@@ -106,7 +108,11 @@ def _table(listing: Sequence[Term], steps: Iterable[dict[str, Term]]) -> Iterato
             remainder = apply("+", facts["chance"], apply("negative", chances[event[0]]))
             if 1.5 * len(str(remainder)) < len(str(chances[event[1]])):
                 chances[event[1]] = remainder
-    return tables.of_terms([("outcome",), ("probability",)], list(chances.items()))
+    yield from tables.of_terms([("outcome",), ("probability",)], list(chances.items()))
+    if label(ANY_OTHER) in subterms(*chances):
+        yield Paragraph(
+            (f"“{ANY_OTHER.capitalize()}” stands for the remaining outcomes, which stay distinct.",), "remark"
+        )
 
 
 def _step(number: int, ends: Sequence[Term]) -> Text:

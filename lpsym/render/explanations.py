@@ -5,31 +5,32 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, pairs, subterms
+from lpsym.model.terms import Term, apply, numeral, pairs, subterms
 from lpsym.render import formulas, tables
-from lpsym.render.formulas import width
+from lpsym.render.formulas import is_narrow
 from lpsym.render.layout import Block, Inline, Math, Paragraph, Text
 from lpsym.render.mathematics import INLINE, is_piecewise
-from lpsym.results import Explanation
+from lpsym.results import Explanation, Result
 
-_LONGEST_INLINE = 50
+_ON_OUTCOMES = ("rule", "test", "estimator", "estimator of zero", "garbling")
+_ON_PARAMETERS = ("prior", "contrast", "multipliers", "losses")
 _SETTING = re.compile(r"\b(\w+) = (-?[0-9]*[./]?[0-9]+)(?=[,;:] | and |$)")
+_NAMED = re.compile(r"(\w+) = $")
 _FACT = re.compile(r"\{([^{}]+)\}")
 
 
-def explained(explanation: Explanation, statement: Statement) -> Iterator[Block]:
+def explained(explanation: Explanation, result: Result, lead: Text = ()) -> Iterator[Block]:
     """Any kind: its sentence, then a table for each fact that is one."""
     mentioned = _FACT.findall(explanation.template)
     blocks = [
         block
         for name, fact in explanation.facts.items()
-        if name not in mentioned or _is_tabulated(fact)
+        if (name not in mentioned or _is_tabulated(fact))
         for block in _table(explanation, name, fact)
     ]
-    yield Paragraph(sentence(explanation), "lead" if blocks else "prose")
+    yield Paragraph((*lead, *sentence(explanation)), "lead" if blocks else "prose")
     yield from blocks
-    has_samples = any(term.op in ("iid", "sequential") for term in subterms(statement.term))
+    has_samples = any(term.op in ("iid", "sequential") for term in subterms(result.statement.term))
     if has_samples and explanation.facts.get("lumped") is apply("true"):
         yield Paragraph(("A sample stands for all its orders that give the same value of the statistic.",), "remark")
 
@@ -42,7 +43,13 @@ def sentence(explanation: Explanation) -> Text:
     for before, name, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
         fact = explanation.facts[name]
         is_set = fact.op == "entries" and before.endswith(("event ", "among "))
-        parts += [*_in_prose(apply("set", *fact.args) if is_set else fact), *_words(after)]
+        if isinstance(parts[-1], str) and (unknown := _NAMED.search(parts[-1])) and not is_piecewise(fact):
+            parts[-1:] = [parts[-1][: unknown.start()], Math(f"{formulas.name(unknown[1])} = {INLINE.of(fact)}")]
+        elif _is_tabulated(fact):
+            parts.append(_reference(before, name))
+        else:
+            parts += _in_prose(apply("set", *fact.args) if is_set else fact)
+        parts += _words(after)
     return (*filter(None, parts), ".")
 
 
@@ -53,9 +60,17 @@ def _words(text: str) -> Iterator[Inline]:
     yield pieces[-1]
 
 
+def _reference(before: str, name: str) -> str:
+    """Words in place of a fact that has a table, to suit the words before it."""
+    *_, article, last = ["", "", *before.lower().split()]
+    if last in ("is", "are"):
+        return "as tabulated below"
+    return (
+        "below" if article in ("the", "a", "an") or last in name.split() else f"{'the' if last else 'The'} {name} below"
+    )
+
+
 def _in_prose(fact: Term) -> Text:
-    if _is_tabulated(fact):
-        return ("as tabulated below",)
     if is_piecewise(fact):
         return ("(", Math(INLINE.of(fact)), ")")
     return (Math(INLINE.of(fact)),)
@@ -67,12 +82,16 @@ def _is_matrix(fact: Term) -> bool:
 
 
 def _is_tabulated(fact: Term) -> bool:
-    return fact.op == "lookup" and width(INLINE.of(fact)) > _LONGEST_INLINE
+    return fact.op == "lookup" and (len(fact.args) > 4 or not is_narrow(INLINE.of(fact)))
 
 
 def _table(explanation: Explanation, name: str, fact: Term) -> Iterator[Block]:
     if fact.op == "lookup":
-        yield from lookup_table(("at",), (name,), fact)
+        yield from lookup_table(
+            ("parameter" if name.endswith(_ON_PARAMETERS) else "outcome" if name.endswith(_ON_OUTCOMES) else "at",),
+            (name,),
+            fact,
+        )
     elif _is_matrix(fact):
         rows = [row.args for row in fact.args]
         if explanation.kind in ("sufficient", "minimal_sufficient") and len(rows[0]) == 3:
@@ -84,13 +103,12 @@ def _table(explanation: Explanation, name: str, fact: Term) -> Iterator[Block]:
 
 
 def lookup_table(keys: Text, values: Text, lookup: Term) -> Iterator[Block]:
-    """A table of tables, such as a randomised rule or a garbling, has a column for each inner key."""
+    """A randomised rule or a garbling gives a distribution at some keys, and then has a column for each value."""
     rows = pairs(lookup.args)
-    if not all(value.op == "lookup" for _, value in rows):
+    if not any(value.op == "lookup" for _, value in rows):
         return tables.of_terms([keys, values], rows)
-    inner = list(dict.fromkeys(key for _, value in rows for key in value.args[::2]))
-    body = (
-        [tables.cell(key), *(tables.cell(own[x]) if x in own else () for x in inner)]
-        for key, own in ((key, dict(pairs(value.args))) for key, value in rows)
-    )
-    return tables.abridged([[values, *map(tables.cell, inner)], *body])
+    chances = [dict(pairs(value.args)) if value.op == "lookup" else {value: numeral(1)} for _, value in rows]
+    results = list(dict.fromkeys(result for own in chances for result in own))
+    header = [keys, *((*values, " gives ", *tables.cell(result)) for result in results)]
+    body = ([key, *(own.get(x, numeral(0)) for x in results)] for (key, _), own in zip(rows, chances, strict=True))
+    return tables.abridged([header, *(list(map(tables.cell, row)) for row in body)])

@@ -15,6 +15,7 @@ _STYLE = """
 body { font: 1.1rem/1.5 "Latin Modern Roman", Georgia, serif; color: #1a1a1a; background: #fff;
   max-width: 50rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math }
+mtext.name { font: italic 1em "Latin Modern Roman", Georgia, serif } mtd { text-align: -webkit-left }
 code { font-family: "Latin Modern Mono", ui-monospace, monospace; font-size: 1em }
 h1 { text-align: center; font-weight: normal; line-height: 1.2 }
 h2 { margin: 2.5rem 0 .3rem; line-height: 1.2 }

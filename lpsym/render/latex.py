@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from lpsym.render import accounts, models, tables
 from lpsym.render.formulas import NARROW, number
@@ -86,25 +87,24 @@ def _as_fragment(blocks: Sequence[Block]) -> str:
 
 
 def _body(blocks: Sequence[Block]) -> str:
-    written = [_MACROS]
-    for block, before in zip(blocks, [None, *blocks], strict=False):
-        is_held = isinstance(before, Paragraph) and before.role in ("lead", "claim") and not _opens(block)
-        written.append("\\nopagebreak\n" * is_held + "\n".join(_block(block)))
-    return "\n\n".join([*written, r"\par\endgroup"])
+    pieces = (_join(before, block) + "\n".join(_block(block)) for before, block in pairwise([None, *blocks]) if block)
+    return "\n\n".join([_MACROS, *pieces, r"\par\endgroup"])
 
 
-def _opens(block: Block) -> bool:
-    return isinstance(block, Heading) or (isinstance(block, Paragraph) and block.role in ("claim", "opening"))
+def _join(before: Block | None, block: Block) -> str:
+    """Whether a page may end between two blocks."""
+    previous, role = (each.role if isinstance(each, Paragraph) else None for each in (before, block))
+    if role in ("claim", "opening"):
+        return "\\nopagebreak\\medskip\n" if previous == "remark" else "\\medbreak\n"
+    return "\\nopagebreak\n" * (previous in ("lead", "claim", "remark") and not isinstance(block, Heading))
 
 
 def _block(block: Block) -> Iterator[str]:
     match block:
         case Heading():
             yield rf"\section*{{\raggedright {_text(block.text)}}}"
-        case Paragraph(role="claim" | "opening"):
-            yield rf"\medbreak {_text(block.text)}"
         case Paragraph(role="remark"):
-            yield rf"{{\small {_text(block.text)}\par}}\nopagebreak"
+            yield rf"{{\small {_text(block.text)}\par}}"
         case Paragraph():
             yield _text(block.text)
         case Display():

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from lpsym.model.statement import Statement
-from lpsym.render.formulas import width
+from lpsym.render.formulas import NARROW, width
 
 Point: TypeAlias = tuple[float, float]
+_LINE = 72
+"""The width of a line without its reason, in digits."""
 COLOURS = ((0, 84, 147), (200, 80, 0), (0, 130, 95), (150, 70, 140), (90, 90, 90), (170, 130, 0))
 
 
@@ -65,7 +67,8 @@ class Chain:
     @property
     def hangs(self) -> bool:
         """Whether the first expression is short enough to stand beside the lines, and not above them."""
-        return width(self.first) <= 20
+        room = _LINE - max(width(line.formula) for line in self.lines)
+        return width(self.first) <= min(max(room, 10), NARROW)
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,8 @@ class Notation:
     """Whether fractions take a slash, as they do in scripts and in prose."""
     columns: tuple[tuple[Term, str], ...] = ()
     """Terms that stand for the columns of a table, with the columns' names."""
+    understood: tuple[tuple[Term, Term], ...] = ()
+    """Values of constants that the text has just given, and that subscripts leave out."""
 
     def of(self, term: Term, needed: int = CHOICE) -> str:
         formula = self._bare(term)
@@ -284,6 +286,7 @@ class Notation:
     def _operator(self, term: Term, settings: Sequence[tuple[Term, Term]] = ()) -> str:
         """P, E and their kin carry the parameters that they depend on."""
         fixed = dict(settings)
+        settings = [each for each in settings if each[0].op == "parameter" or each not in self.understood]
         free = [self.of(unknown) for unknown in parameters_among(term.reads) if unknown not in fixed]
         script = listed(free * (len(free) <= 3) + [self.settings(settings)] * bool(settings))
         parts = [self.of(arg) if term.op == "P" or n else self.number(arg) for n, arg in enumerate(term.args)]
@@ -337,6 +340,8 @@ class Notation:
                 return self.of(args[0], ATOM) + "!"
             case "mod":
                 return rf"{self.number(args[0], POWER)} \bmod {self.number(args[1], POWER)}"
+            case "rao_blackwell":
+                return "E" + fenced(rf"{self.number(args[0])} \mid {self.of(args[1])}", "[", "]")
             case "given":
                 return fenced(rf"{self.of(args[0])} \mid {self.of(args[1])}")
         return self._applied(op, args)
@@ -344,7 +349,7 @@ class Notation:
     def _applied(self, op: str, args: Sequence[Term]) -> str:
         if FORMS[op].kind in ("distribution", "prior"):
             op = _DISTRIBUTIONS.get(op, op.capitalize())
-        word = _FUNCTIONS.get(op) or words(op.replace("_", " "), "mathrm")
+        word = _FUNCTIONS.get(op) or words(op.replace("_", " ").replace("bayes", "Bayes"), "mathrm")
         return word + fenced(self._list(args)) * bool(args)
 
 

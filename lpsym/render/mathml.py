@@ -1,4 +1,7 @@
-"""Formulas as MathML. A browser does not break a formula, so a wide one is cut into several that can wrap."""
+"""Formulas as MathML, spaced as TeX would space them.
+
+A browser does not break a formula, so a wide one is cut into several, between which a line can end.
+"""
 
 from __future__ import annotations
 
@@ -9,44 +12,65 @@ from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 
-from lpsym.render.formulas import BREAK, is_narrow
+from lpsym.render.formulas import is_narrow
 
-_BREAKS_BEFORE = set("=<>≤≥≠≈∼+−·⋅∝")
-_PAUSE = r"\text{`}"
+_PAUSE = "`"
 """Stands for a permitted break during conversion. No formula has this character."""
-_TOKENS = ("mi", "mn", "mo", "mtext")
+_MISREAD = {
+    r"\\allowbreak ": rf"\\text{{{_PAUSE}}}",
+    r"\\big[lr](?![a-z])": "",
+    r"(\\Big[lr])\\\{": r"\1\\lbrace ",
+    r"(\\Big[lr])\\\}": r"\1\\rbrace ",
+    r"\\mathbf\{1\}": r"\\text{𝟏}",
+    r"\\(?:mathrm|operatorname)\{([A-Za-z0-9]+)\}": r"\\text{\1}",
+    r"\\mathit\{([A-Za-z0-9]+)\}": r"\\textit{\1}",
+}
+"""What the converter gets wrong, and what it is given instead."""
+_SIGNS = {"~": "∼", "¯": "‾", "\\lbrace": "{", "\\rbrace": "}", "\\lvert": "|", "\\rvert": "|", "\\lfloor": "⌊",
+          "\\rfloor": "⌋", "\\lceil": "⌈", "\\rceil": "⌉"}  # fmt: skip
+_RELATIONS, _BINARY = set("=<>≤≥≠≈∼∝∈∉∣↦"), set("+−±·⋅×")
+_OPENING = set("([{⌊⌈,;")
+_TIGHT = set("()[]{}|⌊⌋⌈⌉/∞!")
+_SCRIPTED = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
 
 
 @lru_cache(maxsize=4096)
 def mathml(formula: str, *, display: bool = False) -> str:
-    marked = _upright_words(formula).replace(BREAK, _PAUSE)
-    (row,) = convert_to_element(marked or "{}", display="block" if display else "inline")
-    pieces: list[list[str]] = [[]]
-    is_wide = not is_narrow(formula)
+    source = formula
+    for pattern, replacement in _MISREAD.items():
+        source = re.sub(pattern, replacement, source)
+    (row,) = convert_to_element(source or "{}", display="block" if display else "inline")
+    _space(row, in_script=False)
+    pieces, can_break = [""], not is_narrow(formula)
     for element in row:
-        is_operator = element.tag == "mo" and unescape(element.text or "") in _BREAKS_BEFORE
-        if is_operator and (pieces[-1] or pieces[1:] or unescape(element.text or "") != "−"):
-            element.set("form", "infix")
-        if is_wide and pieces[-1] and (is_operator or element.text == "`") and not pieces[-1][-1].endswith("(</mo>"):
-            pieces.append([])
-        pieces[-1] += filter(None, [_written(element)])
-    return "<wbr>".join(f"<math>{''.join(piece)}</math>" for piece in pieces if piece)
+        is_break = element.text == _PAUSE or (element.text in _RELATIONS | _BINARY and element.get("lspace") != "0")
+        pieces += [""] * (can_break and is_break)
+        pieces[-1] += _written(element)
+    return "<wbr>".join(f"<math>{piece}</math>" for piece in pieces if piece)
 
 
-def _upright_words(formula: str) -> str:
-    """The converter would set these letter by letter."""
-    formula = re.sub(r"\\(?:mathrm|operatorname)\{([A-Za-z0-9]+)\}", r"\\text{\1}", formula)
-    return re.sub(r"\\mathit\{([A-Za-z0-9]+)\}", r"\\textit{\1}", formula)
+def _space(parent: Element, *, in_script: bool) -> None:
+    before = None
+    for position, element in enumerate(parent):
+        text = element.text = unescape(element.text or "")
+        if element.tag != "mtext":
+            text = element.text = _SIGNS.get(text, text)
+        if element.tag in ("mo", "mi") and text in _RELATIONS | _BINARY | _TIGHT:
+            is_unary = text in _BINARY and (before is None or before in _OPENING | _RELATIONS)
+            gap = "0" if in_script or is_unary or text in _TIGHT else "0.278em" if text in _RELATIONS else "0.222em"
+            element.tag = "mo"
+            element.attrib |= {"lspace": gap, "rspace": gap}
+            element.set("stretchy", str(bool({"fence", "minsize"} & element.attrib.keys())).lower())
+        if element.tag == "mover":
+            element.set("accent", "true")
+        if element.get("mathvariant") == "italic":
+            element.attrib = {"class": "name"}
+        _space(element, in_script=in_script or (parent.tag in _SCRIPTED and position > 0))
+        before = before if text == _PAUSE else text if element.tag != "mtext" else ""
 
 
 def _written(element: Element) -> str:
-    text = unescape(element.text or "")
-    if text == "`":
+    if element.text == _PAUSE:
         return ""
-    attributes = dict(element.attrib)
-    if attributes.get("mathvariant") == "italic":
-        attributes = {"style": "font: italic 1em 'Latin Modern Roman', Georgia, serif"}
-    if element.tag == "mo" and text in "()[]{}|⌊⌋⌈⌉" and not {"fence", "minsize"} & attributes.keys():
-        attributes["stretchy"] = "false"
-    opening = element.tag + "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
-    return f"<{opening}>{escape(text)}{''.join(map(_written, element))}</{element.tag}>"
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.attrib.items())
+    return f"<{element.tag}{attributes}>{escape(element.text or '')}{''.join(map(_written, element))}</{element.tag}>"

@@ -44,7 +44,8 @@ def _parts(figure: Figure) -> Iterator[str]:
         axes += f"M{_LEFT} {y:.1f}h-4"
         yield _label(_LEFT - 8, y + 4, "end", text.replace("-", "−"))
     yield f'<path d="{axes}" fill="none" stroke="black"/>'
-    yield _label(_LEFT + _WIDTH / 2, base + 40, "middle", _plain(figure.x.label))
+    across = _label(_LEFT + _WIDTH / 2, base + 40, "middle", _plain(figure.x.label))
+    yield across if figure.y.label else f'<g font-style="italic">{across}</g>'
     yield _label(_LEFT, _TOP - 12, "start", _plain(figure.y.label))
     for position, series in enumerate(figure.series):
         yield from (

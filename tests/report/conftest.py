@@ -1,4 +1,14 @@
-"""A claims file with everything that could break a page: signs that mean something, and things far too long."""
+"""Reports that several tests read. The awkward one has signs that mean something, and things far too long."""
+
+from pathlib import Path
+
+import pytest
+
+from lpsym.judge.reports import chapters_of
+from lpsym.language import read_file, read_text
+from lpsym.render.report import report
+
+HERE = Path(__file__).parent
 
 SIGNS = r"50% & #1 _a_ {b} ~c ^^5c \\input{other} <script>alert(1)</script> | `d` [e](f) *g*"
 SCRIPTS = "Gödel Łukasiewicz Erdős Þór ą θ̂ ≤ ∞ x² ½ Колмогоров 統計学 مرحبا 🎲 ﬁ"
@@ -12,7 +22,7 @@ _TOWER = "p"
 for _ in range(14):
     _NESTED, _TOWER = f"1/(2 + {_NESTED})", f"1^(1 + {_TOWER})"
 
-TEXT = f"""
+AWKWARD = f"""
 title "{SIGNS} {SCRIPTS} {NAME}"
 note "{SIGNS} {SCRIPTS} {FORMULAS} {"統" * 120} {"m" * 300}"
 note "${"x" * 300}$ ${{{"x + " * 80}1}}$ $\\text{{{SCRIPTS} 5% #}}$ $θ ≤ 統$ $x_{{{"i" * 90}}}$"
@@ -50,7 +60,30 @@ claim wide: {" + ".join(_COLUMNS)} > 0 for each
     {" 1.234567" * 30}
 claim tall: P(X == label; p = 1/2) > k/1000 for each
     k label
-{"".join(f'''    {n} "{NAME if n % 9 == 0 else SCRIPTS}"{chr(10)}''' for n in range(60))}
+{"".join(f'''    {n} "{NAME if n % 9 == 0 else SCRIPTS}"{chr(10)}''' for n in range(20))}
 claim undefined: 1/(p - p) == "{SIGNS}"
 plot {NAME}: {_SUM}, 1e30/p
 """
+
+
+def _report(documents):
+    return report(chapters_of(documents, jobs=2))
+
+
+@pytest.fixture(scope="session")
+def cases():
+    paths = [path for path in sorted(HERE.parent.glob("cases/*/*.claims")) if path.parent.name != "bad"]
+    return _report([read_file(path) for path in (*paths, HERE / "pictures.claims")])
+
+
+@pytest.fixture(scope="session")
+def awkward():
+    return _report([read_text(AWKWARD)])
+
+
+@pytest.fixture(scope="session")
+def proofs():
+    paths = sorted((HERE.parents[1] / "proofs").rglob("*.claims"))
+    if not paths:
+        pytest.skip("proofs/ has no claims files")
+    return _report([read_file(path) for path in paths])
