@@ -32,10 +32,8 @@ def _named(value: Value) -> Value:
 
 def names_of(outcomes: Outcomes) -> list[Value]:
     """Paths with the same counts may differ in the statistics, so these are part of a lump's name."""
-    found = outcomes.experiment
-    return [
-        (_named(x.value), *x.statistics) if found.lumped and x.statistics else _named(x.value) for x in found.outcomes
-    ]
+    named = ((x, _named(x.value)) for x in outcomes.experiment.outcomes)
+    return [(name, *x.statistics) if x.statistics and name != x.value else name for x, name in named]
 
 
 def write_table(outcomes: Outcomes, entries: Iterable[Any]) -> list[Any]:

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.cells import Cell, Extended
 from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
-from lpsym.algebra.symbolic import Real, Symbolic, derivative, total
-from lpsym.algebra.weights import Weight, weighted_sum
+from lpsym.algebra.symbolic import Real, Symbolic, derivative, over, total
+from lpsym.algebra.weights import Weight, expanded, weighted_sum
 from lpsym.model.calculus import open_up
 from lpsym.model.evaluation import compiled, evaluate, numeric
 from lpsym.model.experiment import View, observe_on
 from lpsym.model.laws import Finite, Listing, expect
 from lpsym.model.patterns import Patterns
-from lpsym.model.priors import Prior
+from lpsym.model.priors import Discrete, Prior
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
 from lpsym.model.terms import Term, apply, local, parameters_among, with_parents
@@ -159,12 +159,19 @@ class Problem:
         return list(self.cell.extend(_ACTION.text, self.domain.fibre).pieces(on_piece))
 
     def best(self, prior: Prior, positions: Sequence[int] | None = None) -> list[Least]:
-        """At each outcome, or at some: the least integral of its likelihood times the loss."""
+        """At each outcome: the least integral of its likelihood times the loss.
+
+        With some outcomes only, a discrete prior is applied to the experiment given that one of them occurs.
+        """
         chosen = range(len(self.outcomes.values)) if positions is None else positions
 
         def chances(case: Scope) -> list[Weight]:
             found = self.outcomes.chances(case)
-            return [found[position] for position in chosen]
+            own = [found[position] for position in chosen]
+            if len(own) == len(found) or not isinstance(prior, Discrete):
+                return own
+            mass = weighted_sum(own, [1] * len(own))
+            return own if case.cell.is_zero(mass) else [over(expanded(chance), mass) for chance in own]
 
         def posterior_losses(space: Space, action: Real) -> list[Extended]:
             return [row[0] for row in prior.integrals(space, chances, lambda case: [self.loss(case, action)])]

@@ -177,7 +177,7 @@ def observe_on(
             require_statistic(term)
     if len(views) == 1 and (table := _from_packed_table(space, views[0], extra)):
         return table
-    depth = 0
+    views, depth = [view._replace(lump=view.lumps) for view in views], 0
     for _ in range(4):
         try:
             found = space.cases(partial(_list_all, space, views, extra, depth))
@@ -251,7 +251,7 @@ def _list_all(
 
 
 def _listing(outer: Cell, case: Scope, view: View, depth: int) -> _Listed:
-    variable, statistics, lump = compiled(view.variable), [compiled(t) for t in view.statistics], view.lumps
+    variable, statistics, lump = compiled(view.variable), [compiled(t) for t in view.statistics], view.lump
     laws: dict[tuple[Value, ...], set[Any]] = {}
     starts: dict[tuple[Value, ...], set[Any]] = {}
 
@@ -272,7 +272,7 @@ def _listing(outer: Cell, case: Scope, view: View, depth: int) -> _Listed:
 def _assemble(cases: Cases, view: View, listings: Sequence[_Listed]) -> Experiment:
     outcomes: list[Outcome] = []
     rests: list[Outcome] = []
-    values, lumps = Numbering(), view.lumps
+    values, lumps = Numbering(), view.lump
     for seen in dict.fromkeys(seen for listing in listings for seen in listing.weights):
         outcome = Outcome(seen[0], tuple([listing.weights.get(seen, 0) for listing in listings]), seen[1:])
         if cases.vanishes(outcome.likelihood):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from operator import sub
 
@@ -52,10 +53,21 @@ def _candidates(problem: Problem) -> Found:
 
 
 def _certain(problem: Problem) -> Found:
-    """For a constant estimate of one parameter: the prior that is sure of that value."""
-    state = State(tuple(set(problem.own)))
-    if len(state.values) == len(problem.space.unknowns) == 1 and problem.space.allows(state.scope(problem.space)):
-        yield (Discrete([state], [1]),)
+    """For a constant estimate of one parameter: priors that are sure of that value, or tend to it."""
+    if len(set(problem.own)) > 1 or len(problem.space.unknowns) != 1:
+        return
+    value, priors = problem.own[0], list[Prior]()
+    states = [State((value,), (value + way,)) for way in (1, -1)]
+    exact = State((value,))
+    left: Sequence[int] = range(len(problem.own))
+    for state in [exact] * problem.space.allows(exact.scope(problem.space)) + states:
+        prior = Discrete([state], [1])
+        with suppress(Undecided):
+            while left and (rest := unsettled(problem, prior, left)) is not None and len(rest) < len(left):
+                priors.append(prior)
+                left = rest
+    if not left:
+        yield tuple(priors)
 
 
 def _clipped(table: Table) -> Found:
@@ -137,8 +149,7 @@ def _stepwise(table: Table, costs: Costs, rules: Callable[[Play], Iterator[Rule]
             ]
             play = minimax_play(cell, game)
             if not cell.holds(play.value, NEGATIVE):
-                weights = [over(price, masses[s]) for price, s in zip(play.prices, active, strict=True)]
-                prior = prior_on(cell, [table.states[s] for s in active], weights)
+                prior = prior_on(cell, [table.states[s] for s in active], play.prices)
                 if (rest := unsettled(table.problem, prior, left)) is not None and len(rest) < len(left):
                     break
             elif not margin:

@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from operator import add, sub
+
+from flint import fmpq
 
 from lpsym.algebra.advice import Hint
-from lpsym.algebra.symbolic import POSITIVE, Real, over
+from lpsym.algebra.linear import echelon, product
+from lpsym.algebra.symbolic import POSITIVE, Real, over, symbols_of
 from lpsym.checker.comparison import Comparison
 from lpsym.checker.decision_hints import names_of, write_rule, write_weighted
 from lpsym.checker.hints import write_value
 from lpsym.provers.games import Grid, grids
 from lpsym.provers.simplex import Program, solve
+
+_LARGE = 2000
+"""Entries in the linear program, above which it pays to load NumPy and try without one."""
+_PROJECTIONS = 300
+_UNIT = 1 << 40
 
 
 def garbling(comparison: Comparison) -> Iterator[Hint]:
@@ -20,8 +29,49 @@ def garbling(comparison: Comparison) -> Iterator[Hint]:
     for grid in grids(
         source.space, lambda case: [*source.chances(case), *target.chances(case)], [reach, 2 * reach, 6 * reach]
     ):
+        is_large = len(grid.rows) * len(source.values) * len(target.values) > _LARGE
+        if is_large and not symbols_of(x for row in grid.rows for x in row):
+            yield from _by_projections(comparison, grid)
         kernel, problem = _closest(comparison, grid)
         yield {**kernel, **problem} if comparison.measures else problem or kernel
+
+
+def _by_projections(comparison: Comparison, grid: Grid) -> Iterator[Hint]:
+    """Clear cases need no linear program: project in turn on the linear equations and on entries above a floor."""
+    import numpy as np
+
+    size, both = len(comparison.source.values), np.array(grid.rows, dtype=float)
+    source, target = both[:, :size], both[:, size:]
+    inverse, kernel = np.linalg.pinv(source), np.tile(target.mean(axis=0), (size, 1))
+    for floor in (kernel / 20, 0):
+        for _ in range(_PROJECTIONS):
+            kernel = np.maximum(kernel, floor)
+            kernel += (1 - kernel.sum(axis=1, keepdims=True)) / target.shape[1]
+            kernel += inverse @ (target - source @ kernel)
+            if (kernel > floor / 10).all():
+                yield from _corrected(comparison, grid, np.rint(kernel * _UNIT).astype(int).tolist())
+                return
+    # What the two projections keep undoing is the direction that parts them.
+    losses = inverse.T @ np.maximum(-kernel, 0)
+    losses -= losses.min(axis=1, keepdims=True)
+    if losses.max() > 0 and not comparison.measures:
+        rounded = np.rint(losses / losses.max() * 1000).astype(int).tolist()
+        prior = write_weighted(grid.states, [1] * len(grid.states))
+        yield {"prior": prior, "losses": [[write_value(fmpq(x, 1000)) for x in row] for row in rounded]}
+
+
+def _corrected(comparison: Comparison, grid: Grid, rounded: list[list[int]]) -> Iterator[Hint]:
+    """A garbling with no zeros has room for its rounding errors to be corrected exactly, in a few of its rows."""
+    source, size = comparison.source, len(rounded)
+    rows: list[list[Real]] = [[fmpq(x, _UNIT) for x in (_UNIT - sum(row[1:]), *row[1:])] for row in rounded]
+    reached = product([row[:size] for row in grid.rows], rows)
+    misses = [[*row[:size], *map(sub, row[size:], own)] for row, own in zip(grid.rows, reached, strict=True)]
+    for x, correction in echelon(source.cell, misses).items():
+        if x >= size:
+            return
+        rows[x] = list(map(add, rows[x], correction[size:]))
+    names = names_of(comparison.target)
+    yield {"garbling": write_rule(source, [list(zip(names, row, strict=True)) for row in rows])}
 
 
 def _closest(comparison: Comparison, grid: Grid) -> tuple[Hint, Hint]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from operator import mul
 from typing import Any, NamedTuple, TypeAlias
@@ -61,9 +61,16 @@ def approximate(cell: Cell, value: Real) -> float:
     if isinstance(value, Symbolic):
         return float(enclosure(cell.root.substitute(value, cell.sample()), 64).mid())
     try:
-        return int(value.numerator) / int(value.denominator)
+        return float(value)
     except OverflowError:
         return 1e300 if value > 0 else -1e300
+
+
+def _floats(cell: Cell, values: Collection[Any]) -> list[float]:
+    try:
+        return list(map(float, values))
+    except (TypeError, OverflowError):
+        return [approximate(cell, value) for value in values]
 
 
 def solve(cell: Cell, program: Program) -> Solution:
@@ -72,7 +79,7 @@ def solve(cell: Cell, program: Program) -> Solution:
     if height * sum(map(len, program.columns)) > _SMALL:
         from lpsym.provers.highs import basis_of
 
-        costs, bounds = ([approximate(cell, x) for x in own] for own in (program.costs, program.bounds))
+        costs, bounds = (_floats(cell, own) for own in (program.costs, program.bounds))
         if basis := basis_of(program, simplex.floats[:size], costs, bounds):
             try:
                 return simplex.run(basis)
@@ -87,7 +94,7 @@ class _Simplex:
     def __init__(self, cell: Cell, program: Program) -> None:
         self.cell, self.program, self.size = cell, program, len(program.columns)
         self.columns: list[Sparse] = [*program.columns, *({row: 1} for row in range(len(program.bounds)))]
-        self.floats = [[approximate(cell, x) for x in column.values()] for column in self.columns]
+        self.floats = [_floats(cell, column.values()) for column in self.columns]
         self.held = {self.size + row for row in program.equations}
 
     def run(self, basis: list[int]) -> Solution:
@@ -136,7 +143,7 @@ class _Simplex:
             stalled = stalled + 1 if step == 0 else 0
 
     def _entering(self, basic: set[int], duals: list[Real], costs: Sparse, *, in_order: bool) -> int | None:
-        rough = [approximate(self.cell, y) for y in duals]
+        rough = _floats(self.cell, duals)
         candidates = []
         for number, (column, floats) in enumerate(zip(self.columns, self.floats, strict=False)):
             if number not in basic and number not in self.held:
