@@ -15,7 +15,8 @@ from typing import Any, TypeVar
 
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import Undecided
-from lpsym.checker.truncation import Ending, Truncation
+from lpsym.checker.ending import Ending
+from lpsym.checker.truncation import Truncation
 from lpsym.model.absorption import Absorbing, absorbed
 from lpsym.model.barriers import Barriers
 from lpsym.model.evaluation import defines, evaluate
@@ -63,7 +64,7 @@ class Endless(Draws):
             if not trial.rows:
                 return self.up_to(cell, trial.length, integrand)
         patience = chain.patience if chain and chain.always_stops else None
-        ending = own.remember((self, "ending"), lambda: Ending(self, barriers or Barriers(own, self, None), patience))
+        ending = Ending(own, self, barriers or Barriers(own, self, None), patience)
         return Truncation(cell, ending, integrand).expect()
 
     def _known(self, cell: Cell, subject: str, find: Callable[[], T]) -> T | None:

@@ -13,10 +13,9 @@ from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import Real, by_monomial, parts, total
 from lpsym.algebra.visits import Diverges, Visits
-from lpsym.algebra.weights import factors_of
 from lpsym.model.laws import Listing, mix
 from lpsym.model.memory import Chain, Memory, NoFiniteChain
-from lpsym.model.questions import Counts, Steps, coordinates, dot
+from lpsym.model.questions import Counts, Steps, coordinates, dot, varies
 from lpsym.model.samples import Features, Unending, reading
 from lpsym.model.values import Integrand
 
@@ -92,7 +91,7 @@ def absorbed(cell: Cell, rule: Absorbing, integrand: Integrand) -> Any:
     law = rule.law
 
     def attempt(features: Features) -> Any:
-        memory = Memory(rule.memory.cell, law, features, rule.memory)
+        memory = Memory(law.own_cell(cell), law, features, rule.memory)
         for _ in range(_MOST_REFINEMENTS):
             chain = Absorbing(memory)
             refinements = memory.refinements
@@ -110,10 +109,8 @@ def _expectation(cell: Cell, chain: Absorbing, values: dict[int, tuple[Counts, A
     zero = (0,) * len(chain.law.outcomes)
     lists = any(type(value) is Listing for value in (never, *(value for _, value in values.values())))
     if lists:
-        for counts, value in values.values():
-            weights = value.weights if type(value) is Listing else []
-            if any(counts.occur_in(factor) for weight in weights for factor in factors_of(weight)):
-                raise NoFiniteChain
+        if any(varies(*found) for found in values.values()):
+            raise NoFiniteChain
         reached = chain.moments(cell, zero, {end: {zero: 1} for end in values})[zero] if values else {}
         chances = [reached[end] for end in values]
         return mix([*chances, 1 - total(chances)], [*(value for _, value in values.values()), never])

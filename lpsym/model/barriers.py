@@ -134,7 +134,7 @@ class _LongPath(Questioned):
             paths.forms[steps] = None
         if ratio is None:
             return self.choices.among((-1, 0, 1))
-        parts = _cut(outer, over(threshold, ratio), is_whole(steps))
+        parts = _cut(outer, over(threshold, ratio), is_whole(paths.steps or ()))
         options = [(sign, met) for sign, part in parts if (met := _meet(outer, self.heights, part))]
         sign, self.heights = self.choices.among(options)
         return sign * outer.sign(ratio)
@@ -157,48 +157,45 @@ def _meet(cell: Cell, one: Fibre, other: Fibre) -> Fibre | None:
     return met if width > 0 or (width == 0 and met.low_closed and met.high_closed) else None
 
 
+def _least(cell: Cell, ends: Sequence[Extended]) -> Any:
+    return min(ends, key=cmp_to_key(cell.order), default=math.inf)
+
+
 class Barriers:
     """Between which heights sampling can go on, and from which it can stop, once it has `start` draws."""
 
     def __init__(self, cell: Cell, law: Draws, steps: Steps | None) -> None:
         paths = LongPaths(cell, law, steps)
         found = paths.branches(lambda inner, sample: law.stopping(inner)(sample))
-        self.cell, self.steps, self.start, self.forms = cell, steps, paths.start, list(paths.forms)
+        self.steps, self.start, self.forms = steps, paths.start, list(paths.forms)
         self.is_simple = len(self.forms) == 1 and not paths.reads_more
         self.is_horizon = all(branch.value == 1 for branch in found)
         if steps and self.start == 1 and all(type(end) in (int, float) for own in found for end in own.heights[:2]):
-            found = self._reachable(found)
+            found = self._reachable(cell, found)
         else:
-            self._go_on([branch.heights for branch in found if branch.value != 1])
-        self.first = self._least([branch.heights.low for branch in found if branch.value != 0])
+            self._go_on(cell, [branch.heights for branch in found if branch.value != 1])
+        self.first = _least(cell, [branch.heights.low for branch in found if branch.value != 0])
         """No path stops below this."""
 
-    def _go_on(self, ranges: Sequence[Fibre]) -> None:
-        self.floor = self._least([heights.low for heights in ranges])
-        self.ceiling = -self._least([-heights.high for heights in ranges])
+    def _go_on(self, cell: Cell, ranges: Sequence[Fibre]) -> None:
+        self.floor = _least(cell, [heights.low for heights in ranges])
+        self.ceiling = -_least(cell, [-heights.high for heights in ranges])
+        steps = (0, *(self.steps or ()))
+        low = self.floor if type(self.floor) is float else self.floor + _least(cell, steps)
+        high = self.ceiling if type(self.ceiling) is float else self.ceiling - _least(cell, [-step for step in steps])
+        self.exits = Fibre(low, high, True, True)
+        """The heights that one more draw can reach."""
 
-    def _reachable(self, branches: list[Branch]) -> list[Branch]:
+    def _reachable(self, cell: Cell, branches: list[Branch]) -> list[Branch]:
         """A rule that stops at one height alone is a barrier to a walk that cannot step over it."""
         reached: list[Branch] = []
         while True:
-            self._go_on([Fibre.at(0), *(branch.heights for branch in reached if branch.value != 1)])
-            wider = [branch for branch in branches if _meet(self.cell, branch.heights, self.exits)]
+            self._go_on(cell, [Fibre.at(0), *(branch.heights for branch in reached if branch.value != 1)])
+            wider = [branch for branch in branches if _meet(cell, branch.heights, self.exits)]
             if len(wider) == len(reached):
                 return reached
             reached = wider
 
-    def _least(self, ends: Sequence[Extended]) -> Any:
-        return min(ends, key=cmp_to_key(self.cell.order), default=math.inf)
-
     @property
     def is_strip(self) -> bool:
         return float not in (type(self.floor), type(self.ceiling))
-
-    @property
-    def exits(self) -> Fibre:
-        """The heights that one more draw can reach."""
-        steps = (0, *(self.steps or ()))
-        fall, rise = self._least(steps), -self._least([-step for step in steps])
-        low = self.floor if type(self.floor) is float else self.floor + fall
-        high = self.ceiling if type(self.ceiling) is float else self.ceiling + rise
-        return Fibre(low, high, True, True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cmp_to_key
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -29,8 +28,11 @@ def _out_of_reach() -> Undecided:
 
 
 def _hull(cell: Cell, numbers: Sequence[Real], degree: int) -> Growth:
-    key = cmp_to_key(lambda a, b: 0 if a == b else cell.weak_sign(a - b))
-    return Growth(min(numbers, key=key), max(numbers, key=key), degree)
+    low = high = numbers[0]
+    for number in numbers[1:]:
+        low = low if cell.weak_sign(number - low) > 0 else number
+        high = high if cell.weak_sign(high - number) > 0 else number
+    return Growth(low, high, degree)
 
 
 def growth(paths: LongPaths, branches: Sequence[Branch]) -> Growth:

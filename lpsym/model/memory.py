@@ -82,13 +82,15 @@ class Memory:
             self.limits[steps] = limit
             self.refinements += 1
 
-    def _remainders(self, state: State) -> list[tuple[int, int]]:
+    def known_of(self, state: State) -> tuple[int, tuple[tuple[int, int], ...]]:
+        """What the symbols for a state's counts show unasked: a least length, and the remainders."""
         values = (sum(state.counts), *state.counts[1:])
-        return [(period, value % period) for period, value in zip(self.periods, values, strict=True)]
+        least = min(values[0], max(self.limits.get(self.coordinates[0], 0), 0) + 1)
+        return int(least), tuple((period, x % period) for period, x in zip(self.periods, values, strict=True))
 
     def _key(self, state: State) -> Hashable:
         forms = [min(sum(map(mul, steps, state.counts)), limit + 1) for steps, limit in self.limits.items()]
-        return (*forms, *self._remainders(state), state.marks)
+        return (*forms, self.known_of(state)[1], state.marks)
 
     def chain(self) -> Chain:
         while (found := self._search()) is None:
@@ -126,7 +128,7 @@ class Memory:
 
     def _stop(self, state: State) -> Real | None:
         """The rule is read only for answers that it has not had before."""
-        decision = root = self._decisions.setdefault((state.marks, *self._remainders(state)), _Decision())
+        decision = root = self._decisions.setdefault((state.marks, *self.known_of(state)), _Decision())
         while decision.question:
             decision = decision.answers.setdefault(_answer(state, *decision.question), _Decision())
         if decision.result is not None:
@@ -184,8 +186,7 @@ class _OnePath(Questioned):
     """Answers as a state's own path does, and has the memory track what is asked."""
 
     def __init__(self, memory: Memory, outer: Cell, state: State) -> None:
-        least = min(sum(state.counts), max(memory.limits.get(memory.coordinates[0], 0), 0) + 1)
-        super().__init__(Counts(outer, memory.law, int(least), memory._remainders(state)))
+        super().__init__(Counts(outer, memory.law, *memory.known_of(state)))
         self.tracker, self.state = memory, state
         self.asked: list[tuple[Steps, int]] = []
 

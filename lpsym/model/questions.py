@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
@@ -30,10 +30,10 @@ from lpsym.algebra.symbolic import (
     total,
     variables_of,
 )
+from lpsym.algebra.weights import factors_of
 from lpsym.model.counts import has_count
-
-if TYPE_CHECKING:
-    from lpsym.model.stopping import Draws
+from lpsym.model.laws import Listing
+from lpsym.model.stopping import Draws
 
 Steps: TypeAlias = tuple[Any, ...]
 """A linear form in the counts: what a draw of each outcome adds to it."""
@@ -189,6 +189,12 @@ class Questioned(Cell):
         scale: Any = multiple(form.steps, direction)
         sign = self.sign(scale)
         return sign * self.compare(direction, over(-form.offset, scale)) if sign else self.sign(form.offset)
+
+
+def varies(counts: Counts, value: Any) -> bool:
+    """Whether a number, or a weight in a listing, depends on the counts."""
+    weights = value.weights if type(value) is Listing else [value]
+    return any(counts.occur_in(factor) for weight in weights for factor in factors_of(weight))
 
 
 def is_whole(steps: Steps) -> bool:

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import add
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from lpsym.algebra.errors import Undefined
@@ -95,6 +97,8 @@ class Layout:
     numeric: bool
     informative: bool
     """Whether the stopping rule reads anything unknown, so that the order of the draws may be evidence."""
+    numbers: dict[Value, frozenset[int]]
+    """Of each outcome, if they are all plain: none is a symbol, which might equal another."""
 
 
 @dataclass(frozen=True)
@@ -132,21 +136,24 @@ class Sample:
 
     def total(self) -> Any:
         """The outcomes must be numbers."""
-        if COUNTS not in self.layout.places:
+        place = self.layout.places.get(COUNTS)
+        if place is None:
             return self.read(TOTAL)
-        outcomes, counts = self.layout.outcomes, self.counts()
+        outcomes, counts = self.layout.outcomes, self.state[place]
+        if outcomes == (0, 1):
+            return counts[1]
         # From the length, so that a span of counts enters once.
-        result = outcomes[0] * self.length if outcomes[0] != 0 else 0
+        result = outcomes[0] * self.length
         for number in range(1, len(outcomes)):
-            gain = outcomes[number] - outcomes[0]
-            part = counts[number] if gain == 1 else gain * counts[number]
-            result = part if type(result) is int and not result else result + part
+            result = result + (outcomes[number] - outcomes[0]) * counts[number]
         return result
 
     def tally(self, numbers: frozenset[int]) -> Any:
         """How many draws gave the outcomes with these numbers."""
-        if not numbers or COUNTS in self.layout.places:
-            return sum(self.counts()[number] for number in numbers)
+        if not numbers:
+            return 0
+        if COUNTS in self.layout.places:
+            return reduce(add, map(self.counts().__getitem__, numbers))
         return self.read(Feature("tally", numbers))
 
     def extreme(self, choose: Any) -> Any:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from flint import fmpq
 
 from lpsym.algebra import atoms, limits
 from lpsym.algebra.cells import Cell
+from lpsym.algebra.errors import Undecided
 from lpsym.algebra.symbolic import Real, Symbolic
 from lpsym.algebra.weights import expanded
 from lpsym.model.distributions import as_probability
@@ -17,7 +19,7 @@ from lpsym.model.laws import Finite, as_finite, law_of
 from lpsym.model.samples import Feature, Features, Layout, reading
 from lpsym.model.scope import Scope, Value, least_cell
 from lpsym.model.terms import Term, parameters_among, subterms
-from lpsym.model.values import Integrand, Law, as_integer
+from lpsym.model.values import Integrand, Law, as_integer, is_symbolic
 from lpsym.model.walks import Walk
 
 
@@ -26,7 +28,9 @@ class Draws(Law):
         limits.within(most or 0, limits.DRAWS, "draws")
         self.scope, self.rule, self.most = scope, rule, most
         self.draw = law_of(scope, draw)
-        self.single = as_finite(scope.cell, self.draw)
+        self.single: Finite | None = None
+        with suppress(Undecided):
+            self.single = as_finite(scope.cell, self.draw)
         listed = zip(self.single.outcomes, map(expanded, self.single.weights), strict=True) if self.single else ()
         possible = {outcome: chance for outcome, chance in listed if chance != 0}
         self.outcomes, self.chances = tuple(possible), tuple(possible.values())
@@ -48,7 +52,8 @@ class Draws(Law):
         numeric = all(isinstance(outcome, int | fmpq | Symbolic) for outcome in self.outcomes)
         informative = self.rule is not None and bool(self.rule.randoms or parameters_among(self.rule.reads))
         places = {feature: place for place, feature in enumerate(features)}
-        return Layout(self, self.outcomes, places, numeric, informative)
+        numbers = {} if is_symbolic(self.outcomes) else {x: frozenset({n}) for n, x in enumerate(self.outcomes)}
+        return Layout(self, self.outcomes, places, numeric, informative, numbers)
 
     def own_cell(self, cell: Cell) -> Cell:
         return least_cell(cell, self.scope.values())

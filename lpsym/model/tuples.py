@@ -93,7 +93,8 @@ def _index(term: Term) -> Compiled:
             raise Undefined("a set has no order: write a tuple such as (1, 2, 3), or sorted(...)")
         cell, length = scope.cell, as_real(_length(scope.cell, collection))
         position: Any = key if type(length) is Symbolic and is_unbounded_count(key) else as_integer(cell, key)
-        if not (signed(cell, position, 1, NONNEGATIVE) and signed(cell, length, position, NONNEGATIVE)):
+        is_inside = type(length) is type(position) is int and 1 <= position <= length
+        if not (is_inside or (signed(cell, position, 1, NONNEGATIVE) and signed(cell, length, position, NONNEGATIVE))):
             raise Undefined(f"a tuple of length {written(length)} has no entry {written(position)}: the first is x[1]")
         if isinstance(collection, Sample):
             return collection.entry(position, length - position + 1, fixed=fixed)
@@ -260,7 +261,10 @@ def _tuple(cell: Cell, values: Iterable[Value]) -> tuple[Value, ...]:
 @computes("count")
 def _count(cell: Cell, collection: Value, value: Value) -> Value:
     if isinstance(collection, Sample):
-        return collection.tally(frozenset(n for n, x in enumerate(collection.outcomes) if equal(cell, x, value)))
+        known = collection.layout.numbers.get(value) if type(value) in (int, str) else None
+        return collection.tally(
+            known or frozenset(n for n, x in enumerate(collection.outcomes) if equal(cell, x, value))
+        )
     return sum(equal(cell, entry, value) for entry in as_sequence(collection))
 
 

@@ -43,12 +43,12 @@ class Walk:
         self.examples: dict[Key, tuple[Value, ...]] | None = {} if EXAMPLE in features else None
         self.axis, self.shifts = self._choose_axis(kept)
         self.keyed = [feature for feature in kept if feature != self.axis]
-        self.layout = law.layout([*[self.axis] * bool(self.axis), *self.keyed, *features & {EXAMPLE}])
+        self.layout = law.layout(filter(None, [self.axis, *self.keyed, *features & {EXAMPLE}]))
         # Weights stay whole numbers where they can: the probabilities enter last.
-        plain: list[Any] = [chance for chance in self.chances if not isinstance(chance, Symbolic)]
-        self.scale = math.lcm(*(int(x.denominator) for x in plain)) if len(plain) == len(self.chances) else 1
-        steps = [chance * self.scale for chance in self.chances]
-        self.steps: list[Any] = [1 if COUNTS in kept else int(x) if len(plain) == len(steps) else x for x in steps]  # type: ignore[arg-type]
+        chances: Any = self.chances
+        plain = Symbolic not in map(type, chances)
+        self.scale = math.lcm(*(int(chance.denominator) for chance in chances)) if plain else 1
+        self.steps = [1 if COUNTS in kept else int(x * self.scale) if plain else x for x in chances]
         self.unit = (fmpq(1, self.scale),)
         self.length = self.work = 0
         self.blank = tuple(feature.start(len(self.outcomes)) for feature in self.keyed)
@@ -147,7 +147,7 @@ class Walk:
     def _stop(self, key: Key, low: int, row: list[Any], stops: list[tuple[int, Real]]) -> None:
         if not stops:
             return
-        row = row.copy()
+        row, self.work = row.copy(), self.work + _WORK_PER_ROW * len(stops)
         for place, stop in stops:
             if row[place] != 0:
                 self.samples.append(self._sample(key, low + place, self.length))
