@@ -82,20 +82,20 @@ class Workings:
             return self._information(quantity)
         if quantity.op not in ("P", "E") or len(quantity.args) > 1 or not quantity.args[0].randoms:
             return None
-        integrand = quantity.args[0]
+        (integrand,) = quantity.args
         keys = _observed(integrand)
-        varies = any(is_finite(name) and name not in settings for name in quantity.reads)
-        rows = None if varies or not keys else self._rows(quantity, keys, settings)
-        if rows is None and keys and not varies and quantity.op == "P":
-            # The event may hold all through an infinite tail, and its complement not.
-            rows = self._rows(apply("P", apply("not", integrand)), keys, settings)
-            if rows is not None and len(rows) <= _TOO_MANY:
-                opposite = _by_formula(integrand, rows) or _term_by_term(keys, rows)
-                return Sums(opposite.by_outcomes and minus(ONE, opposite.by_outcomes), minus(ONE, opposite.in_full))
-        if rows is not None and len(rows) > _TOO_MANY and not quantity.reads <= settings.keys():
-            return None
-        found = _by_formula(integrand, rows)
-        return found or (_term_by_term(keys, rows) if rows is not None and len(rows) <= _TOO_MANY else None)
+        if not keys or any(is_finite(name) and name not in settings for name in quantity.reads):
+            return _by_formula(integrand, None)
+        rows = self._rows(quantity, keys, settings)
+        # An event may hold all through an infinite tail, and its complement not.
+        if (
+            rows is None
+            and quantity.op == "P"
+            and (others := self._rows(apply("P", apply("not", integrand)), keys, settings))
+        ):
+            rest = _by_formula(apply("not", integrand), others) or _term_by_term(keys, others)
+            return rest and Sums(rest.by_outcomes and minus(ONE, rest.by_outcomes), minus(ONE, rest.in_full))
+        return _by_formula(integrand, rows) or _term_by_term(keys, rows)
 
     def _information(self, quantity: Term) -> Sums | None:
         """The expected square of the score."""
@@ -124,7 +124,10 @@ class Workings:
                 return Listing([tuple(concrete(evaluate(drawn, term)) for term in (*keys, *statistics))], [1], _MANY)
 
             seen = expect(case, integrand.randoms, see)
-            return [row(*entry) for entry in seen.merged().items()] if seen else []
+            weights = seen.merged() if seen else {}
+            if len(weights) > _TOO_MANY and quantity.op == "E":
+                raise Undecided("the sum is too long to list")
+            return [row(*entry) for entry in weights.items()]
 
         def row(seen: tuple[Value, ...], weight: Weight) -> Row:
             values = [self.written(int(x) if type(x) is bool else x) for x in seen[len(keys) :]]
@@ -178,9 +181,16 @@ def _statistics(term: Term) -> list[Term]:
 
 
 def _replaced(term: Term, values: Values) -> Term:
-    if term in values or not term.randoms:
+    """With values for some random parts. A name that hides one is written out."""
+    if term in values or not term.randoms or term.op == "random":
         return values.get(term, term)
+    if term.op == "let" or (term.op == "call" and (term.args[0].randoms or any(map(_is_sample, term.args)))):
+        return _replaced(term.args[0] if term.op == "let" else called(*term.args), values)
     return Term(term.op, (_replaced(arg, values) for arg in term.args), term.text)
+
+
+def _is_sample(term: Term) -> bool:
+    return term.op == "random" and term.args[0].op in ("iid", "sequential")
 
 
 def _observed(integrand: Term) -> list[Term]:
@@ -209,7 +219,10 @@ def _is_short(sample: Term) -> bool:
     return most.op == "number" and read_numeral(most.text) <= _SHORT_SAMPLE
 
 
-def _term_by_term(keys: list[Term], rows: list[Row]) -> Sums:
+def _term_by_term(keys: list[Term], rows: list[Row] | None) -> Sums | None:
+    if rows is None or len(rows) > _TOO_MANY:
+        return None
+
     def chance(row: Row) -> Term:
         events = [apply("==", key, value) for key, value in zip(keys, row.outcome, strict=True)]
         return apply("P", apply("and", *events) if len(events) > 1 else events[0])
@@ -219,29 +232,40 @@ def _term_by_term(keys: list[Term], rows: list[Row]) -> Sums:
 
 
 def _by_formula(integrand: Term, rows: list[Row] | None) -> Sums | None:
-    """With a summation sign, for a function of one variable that has a named mass function."""
+    """With a summation sign, for a function of one count that has a named mass function."""
     variable, *others = integrand.randoms
-    k = fresh(integrand, "kjx")
-    formula = None if others or variable.args[0].randoms else _mass(unwrapped(variable.args[0]), k)
-    if formula is None or any(FORMS[term.op].statistic_of is not None for term in subterms(integrand)):
+    k, count, distribution = fresh(integrand, "kjx"), variable, unwrapped(variable.args[0])
+    values = {variable: k}
+    if distribution.op == "iid" and distribution.args[0].op == "bernoulli":
+        draw, n = distribution.args
+        count, distribution = apply("sum", variable), apply("binomial", n, *draw.args)
+        values = {count: k, apply("mean", variable): apply("/", k, n), apply("len", variable): n}
+    value, formula = _replaced(integrand, values), _mass(distribution, k)
+    is_constructed = any(FORMS[term.op].statistic_of is not None for term in subterms(integrand))
+    if others or distribution.randoms or value.randoms or formula is None or is_constructed:
         return None
     mass, last = formula
-    if integrand.op == "==" and integrand.args[0] is variable and not integrand.args[1].randoms and rows != []:
-        return Sums(None, folded(substituted(mass, {k: integrand.args[1]})))
+    if value.op == "==" and value.args[0] is k and k not in value.args[1].locals and rows != []:
+        return Sums(None, folded(substituted(mass, {k: value.args[1]})))
     if rows is not None and len(rows) <= _FEW:
         return None
     outcomes = [row.outcome[0] for row in rows or () if row.value is ONE]
-    if rows and len(outcomes) == len(rows) == int(outcomes[-1].text) - int(outcomes[0].text) + 1:
-        value, span = ONE, apply("range", outcomes[0], outcomes[-1])
+    if rows and len(outcomes) == len(rows) and _are_consecutive(outcomes):
+        value, span = ONE, apply("range", *(end(outcomes, key=lambda x: int(x.text)) for end in (min, max)))
     elif last:
-        value, span = substituted(integrand, {variable: k}), apply("range", ZERO, last)
+        span = apply("range", ZERO, last)
     else:
         return None
 
     def over_k(chance: Term) -> Term:
         return apply("sum", apply("each", k, span, apply("true"), product(value, chance)))
 
-    return Sums(over_k(apply("P", apply("==", variable, k))) if rows and len(rows) <= _MANY else None, over_k(mass))
+    return Sums(over_k(apply("P", apply("==", count, k))) if rows and len(rows) <= _MANY else None, over_k(mass))
+
+
+def _are_consecutive(outcomes: list[Term]) -> bool:
+    numbers = {int(each.text) for each in outcomes if each.op == "number" and each.text.isdigit()}
+    return len(numbers) == len(outcomes) == max(numbers) - min(numbers) + 1
 
 
 def _mass(distribution: Term, k: Term) -> tuple[Term, Term | None] | None:

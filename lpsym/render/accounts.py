@@ -13,7 +13,8 @@ from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, ri
 from lpsym.render.explanations import explained, lookup_table
 from lpsym.render.formulas import listed, name, number, words
 from lpsym.render.layout import Block, Chain, Display, Inline, Line, Math, Paragraph, Styled, Text
-from lpsym.render.mathematics import INLINE, RELATION_SIGNS, STATED, WORKED, Notation
+from lpsym.render.mathematics import INLINE, STATED, WORKED, Notation
+from lpsym.render.signs import RELATION_SIGNS
 from lpsym.results import Derivation, Quantity, Reason, Result
 
 _MOST_EXPLANATIONS = 3
@@ -78,12 +79,12 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
         method = _reason(result.statement.term, derivations[0].reasons[0])
         yield from [Paragraph((Styled("emphasis", "Method:"), " ", *method, "."))] * (not explanations)
         derivations = ()
-    if result.verdict == "proved" and (found or derivations) and not is_derivation and not result.statement.settings:
-        yield Paragraph((Styled("emphasis", "Proof."),), "lead")
     if found:
-        yield from (*found[0], chain(found[1]))
+        blocks, steps = found
+        yield from (*_as_a_proof(blocks), chain(steps))
         return
-    yield from chains(derivations)
+    is_proof = result.verdict == "proved" and derivations and not (is_derivation or result.statement.settings)
+    yield from _as_a_proof(list(chains(derivations))) if is_proof else chains(derivations)
     if is_derivation and result.verdict == "proved":
         yield from evidence.side_conditions(result.statement.term, explanations)
     if is_derivation and result.step:
@@ -101,6 +102,13 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
         yield from explained(explanation, result, (Styled("emphasis", "One case."), " ") * is_one_of_several)
     if result.reason and result.reason not in [each.sentence for each in told]:
         yield Paragraph((f"Reason: {result.reason}.",))
+
+
+def _as_a_proof(blocks: Sequence[Block]) -> list[Block]:
+    word = Styled("emphasis", "Proof.")
+    if blocks and isinstance(first := blocks[0], Paragraph):
+        return [Paragraph((word, " ", *first.text), first.role), *blocks[1:]]
+    return [Paragraph((word,), "lead"), *blocks]
 
 
 def chains(derivations: Sequence[Derivation]) -> Iterator[Block]:

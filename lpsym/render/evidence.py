@@ -8,9 +8,10 @@ from itertools import pairwise
 
 from lpsym.checker.observations import ANY_OTHER
 from lpsym.model.statement import Statement
-from lpsym.model.terms import DECLARATIONS, Term, apply, label, numeral, subterms, unwrapped
+from lpsym.model.terms import DECLARATIONS, Term, apply, in_order, label, numeral, subterms, unwrapped
 from lpsym.render import tables
 from lpsym.render.explanations import sentence
+from lpsym.render.formulas import listed
 from lpsym.render.layout import Block, Math, Paragraph, Text
 from lpsym.render.mathematics import INLINE, is_piecewise
 from lpsym.results import Derivation, Explanation, Reason
@@ -40,14 +41,19 @@ def side_conditions(derivation: Term, explanations: Sequence[Explanation]) -> It
 def found_chain(statement: Statement, explanations: Sequence[Explanation]) -> tuple[list[Block], Derivation] | None:
     """For a proved equality of two Ev terms: what is to be said before the chain, and the chain."""
     claim = unwrapped(statement.term)
-    place = next((n for n, each in enumerate(explanations) if each.kind == "chain"), None)
-    if claim.op != "same_evidence" or place is None or "experiments" not in (facts := explanations[place].facts):
+    chains = [n for n, each in enumerate(explanations) if each.kind == "chain" and "experiments" in each.facts]
+    if claim.op != "same_evidence" or not chains:
         return None
+    # There is a chain for each case of the constants, and the most general one is shown.
+    place = max(chains, key=lambda n: len(explanations[n].facts["experiments"].reads))
+    facts = explanations[place].facts
     principles = [step.text for step in facts["steps"].args]
     taken = {term.text for term in subterms(*statement.terms) if term.op in DECLARATIONS}
-    cases = len({each.sentence for each in explanations if each.kind == "chain"})
-    by_cases = Paragraph(("The checker goes through the constants case by case. This is the first case.",))
-    blocks: list[Block] = [*[by_cases] * (cases > 1), *_likelihoods(facts)]
+    blocks: list[Block] = list(_likelihoods(facts))
+    if fixed := in_order(claim.reads - facts["experiments"].reads - dict(statement.settings).keys()):
+        names = Math(listed([INLINE.of(name) for name in fixed]))
+        cases = ("The checker takes the values of ", names, " one by one. This is one case.")
+        blocks[:0] = [Paragraph(cases)] * (len({explanations[n].facts["experiments"] for n in chains}) > 1)
     conditions = [each for each in explanations[:place] if each.kind == "step"][-len(principles) :]
     made: dict[frozenset[Term], Term] = {}
     stops = [claim.args[0]]

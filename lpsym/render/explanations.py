@@ -82,7 +82,8 @@ def _is_matrix(fact: Term) -> bool:
 
 
 def _is_tabulated(fact: Term) -> bool:
-    return fact.op == "lookup" and (len(fact.args) > 4 or not is_narrow(INLINE.of(fact)))
+    is_long = len(fact.args) > 4 or any(entry.op == "lookup" for entry in fact.args)
+    return fact.op == "lookup" and (is_long or not is_narrow(INLINE.of(fact)))
 
 
 def _table(explanation: Explanation, name: str, fact: Term) -> Iterator[Block]:

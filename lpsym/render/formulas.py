@@ -30,6 +30,7 @@ _WEIGHTLESS = {
     r"\Bigl", r"\Bigr", r"\allowbreak", r"\bar", r"\hat", r"\tilde", r"\textstyle", "^", "_",
 }  # fmt: skip
 _SPACED = {*"+-=<>&", r"\le", r"\ge", r"\ne", r"\in", r"\approx", r"\sim", r"\sum", r"\prod", r"\cdots", r"\ldots"}
+_OPENING_RUN, _CLOSING_RUN = re.compile(r"^(\\[bB]igl[(\[]){4}"), re.compile(r"(\\[bB]igr[)\]]\}?){4}$")
 _TALL = re.compile(r"\\(frac|binom|sum_|prod|int|begin)")
 
 
@@ -84,7 +85,9 @@ def words(text: str, font: str = "text") -> str:
     pieces = [
         _SIGNS.get(run)
         or (r"\ " if run == " " else rf"\{font if run.isascii() and run.isalnum() else 'text'}{{{run}}}")
-        for run in re.findall(rf"[{signs} ]|(?:(?![{signs}])[!-~\u00a1-\u03ff]){{1,14}}|.", text)
+        for run in re.findall(
+            rf"[a-z][a-z ]{{0,20}}[a-z](?![^\W_])|[{signs} ]|(?:(?![{signs}])[!-~\u00a1-\u03ff]){{1,14}}|.", text
+        )
     ]
     return ("" if is_narrow("".join(pieces)) else BREAK).join(pieces)
 
@@ -135,7 +138,13 @@ def fenced(formula: str, opening: str = "(", closing: str = ")") -> str:
         left, right = (r"\left", r"\right") if is_narrow(formula) else (r"\Bigl", r"\Bigr")
     else:
         left, right = (r"\bigl", r"\bigr") if opening == "(" and "(" in formula else ("", "")
-    return f"{left}{opening}{formula}{right}{closing}"
+    before, after = (BREAK * bool(run.search(formula)) for run in (_OPENING_RUN, _CLOSING_RUN))
+    return f"{left}{opening}{before}{formula}{after}{right}{closing}"
+
+
+def tidied(formula: str) -> str:
+    """Without the space that follows each command, where it is not needed."""
+    return re.sub(r"(\\[A-Za-z]+) (?=[ {}^_(),/\]]|$)", r"\1", formula)
 
 
 def held(part: str) -> str:

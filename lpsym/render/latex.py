@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from lpsym.render import accounts, models, tables
-from lpsym.render.formulas import NARROW, number
+from lpsym.render.formulas import NARROW, number, tidied
 from lpsym.render.layout import (
     COLOURS,
     Axis,
@@ -108,7 +108,7 @@ def _block(block: Block) -> Iterator[str]:
         case Paragraph():
             yield _text(block.text)
         case Display():
-            yield rf"\lpsymdisplay{{{in_ascii(block.formula)}}}"
+            yield rf"\lpsymdisplay{{{_formula(block.formula)}}}"
         case Chain():
             yield from _chain(block)
         case Table():
@@ -117,25 +117,29 @@ def _block(block: Block) -> Iterator[str]:
             yield from _figure(block)
 
 
+def _formula(formula: str) -> str:
+    return in_ascii(tidied(formula))
+
+
 def _text(text: Iterable[Inline]) -> str:
     def written(part: Inline) -> str:
         if isinstance(part, Math):
-            return f"${in_ascii(part.formula)}$"
+            return f"${_formula(part.formula)}$"
         return escaped(part) if isinstance(part, str) else rf"\{_STYLES[part.style]}{{{escaped(part.text)}}}"
 
     return "".join(map(written, text))
 
 
 def _chain(chain: Chain) -> Iterator[str]:
-    first = in_ascii(chain.first)
+    """No page ends after its first line or before its last."""
+    first, last = _formula(chain.first), len(chain.lines) - 1
     if not chain.hangs:
         yield rf"\lpsymdisplay{{{first}}}\nopagebreak"
     for position, line in enumerate(chain.lines):
         left = r"\quad" if not chain.hangs else rf"\hphantom{{{first}}}" if position else first
         reason = _text(line.reason) if text_width(line.reason) > NARROW + 8 else rf"\mbox{{{_text(line.reason)}}}"
-        yield rf"\lpsymline{{{left}}}{{{{}}{in_ascii(line.formula)}}}{{{reason}}}" + r"\smallskip" * (
-            line is chain.lines[-1]
-        )
+        after = r"\smallskip" if position == last else r"\nopagebreak" * (position in (0, last - 1))
+        yield rf"\lpsymline{{{left}}}{{{{}}{_formula(line.formula)}}}{{{reason}}}{after}"
 
 
 def _table(table: Table) -> Iterator[str]:

@@ -7,7 +7,7 @@ from base64 import b64encode
 from collections.abc import Iterable
 
 from lpsym.render import svg
-from lpsym.render.formulas import BREAK, words
+from lpsym.render.formulas import BREAK, tidied, words
 from lpsym.render.layout import Block, Chain, Display, Figure, Heading, Inline, Math, Paragraph, Report, Table, Text
 from lpsym.render.typography import printable
 
@@ -23,7 +23,8 @@ def document(report: Report) -> str:
 
 def _formula(formula: str) -> str:
     written = re.sub(r"\\allowbreak |\\.", lambda found: _SAFE_FOR_MARKDOWN.get(found[0], found[0]), formula)
-    return re.sub(r"(?<!\\) +$", "", written).lstrip() + "{}" * written.endswith("\\ ")
+    # A space next to a dollar sign would make it plain text.
+    return tidied(written).lstrip() + "{}" * tidied(written).endswith(" ")
 
 
 def _text(text: Iterable[Inline]) -> str:

@@ -21,46 +21,32 @@ from lpsym.model.terms import (
     unwrapped,
 )
 from lpsym.model.vocabulary import FORMS
-from lpsym.render.formulas import BREAK, NARROW, fenced, held, is_narrow, listed, name, number, scripted, width, words
+from lpsym.render import signs
+from lpsym.render.formulas import (
+    BREAK,
+    NARROW,
+    fenced,
+    held,
+    is_narrow,
+    listed,
+    name,
+    number,
+    scripted,
+    tidied,
+    width,
+    words,
+)
+from lpsym.render.signs import PHRASES, RELATION_SIGNS
 from lpsym.render.typography import in_ascii
 
-RELATION_SIGNS = {
-    "==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "~=": r"\approx", "in": r"\in",
-    "same_evidence": "=", "evidence_step": "=",
-}  # fmt: skip
-_VALUES = {"true": r"\text{true}", "false": r"\text{false}", "pi": r"\pi ", "oo": r"\infty ", "reals": r"\mathbb{R}"}
-_FENCES = {"abs": (r"\lvert ", r"\rvert "), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
-_OPERATORS = {"P": "P", "E": "E", "Var": r"\operatorname{Var}", "risk": "R", "fisher_information": "I"}
-_FUNCTIONS = {"Phi": r"\Phi ", "Phi_inverse": r"\Phi^{-1}", "log": r"\log ", "exp": r"\exp "}
-_BIG = {"sum": r"\sum", "product": r"\prod", "min": r"\min", "max": r"\max"}
 _NEEDS_A_DOT = re.compile(r"[0-9.]|\\(frac|math|text)")
 _ENDS_IN_A_WORD = re.compile(r"\\(mathit|text)\{[^{}]*\}$")
 _OPEN_ENDED = re.compile(r"\\(sum|prod|min|max|sup|inf|int)_|\\partial")
-_DISTRIBUTIONS = {"negative_binomial": "NegBinomial", "iid": "iid"}
-PHRASES = {
-    "sufficient": "{0} is sufficient for {1}",
-    "minimal_sufficient": "{0} is minimal sufficient for {1}",
-    "ancillary": "{0} is ancillary",
-    "maximal_ancillary": "{0} is a maximal ancillary for {1}",
-    "complete": "{0} is complete",
-    "independent": "{0} and {1} are independent",
-    "equivalent_censoring": "{0} and {1} are equivalent censorings of {2} where {3}",
-    "noninformative_censoring": "{0}, as a censoring of {2} by {3}, is noninformative at {1}",
-    "likelihood_consistent": "{0} in {1} and {2} in {3} agree wherever the likelihoods are proportional",
-    "dominates": "{0} dominates {1} under {2}",
-    "admissible": "{0} is admissible under {2}, among rules on {1} with actions in {3}",
-    "minimax": "{0} is minimax under {2}, among rules on {1} with actions in {3}",
-    "estimable": "{0} has an unbiased estimator based on {1}",
-    "umvue": "{0} is the UMVUE of its expectation, among statistics of {1}",
-    "most_powerful": "{0} is most powerful of its size for {2} against {3}, among tests on {1}",
-    "more_informative": "{0} is at least as informative as {1}",
-}
-"""How a notion is read aloud. One that is not here is written as a function."""
 
 
 def latex_of(term: Term) -> str:
     """For use in mathematics mode, with amsmath and amssymb. Very long sums and numbers are abridged."""
-    return in_ascii(STATED.of(term))
+    return in_ascii(tidied(STATED.of(term)))
 
 
 def is_piecewise(term: Term) -> bool:
@@ -106,10 +92,12 @@ class Notation:
             return CHOICE
         if term.op in ("/", "number") and formula.startswith(r"\frac"):
             return POWER
-        if term.op == "integral" or (term.op in _BIG and formula.startswith((_BIG[term.op] + "_", r"{\textstyle"))):
+        if term.op == "integral" or (
+            term.op in signs.BIG and formula.startswith((signs.BIG[term.op] + "_", r"{\textstyle"))
+        ):
             return PRODUCT
         if term.op in ("sup", "inf", "diff", "mod"):
-            return SUM if term.op == "mod" else PRODUCT
+            return RELATION if term.op == "mod" else PRODUCT
         if term.op in ("exp", "factorial"):
             return POWER
         return RELATION if term.op in (*PHRASES, "proportional", "all", "any") else strength(term)
@@ -197,8 +185,8 @@ class Notation:
     def _base(self, term: Term, mark: str) -> str:
         """Ready to take a script."""
         formula = self.number(term, ATOM)
-        has_script = re.search(re.escape(mark) + r"\{", formula) and formula.endswith("}")
-        return fenced(formula) if has_script or formula.endswith(r"\%") else formula
+        has_script = f"{mark}{{" in formula and formula.endswith("}")
+        return fenced(formula) if has_script or re.fullmatch(r"[0-9]*\.[0-9]*|.*\\%", formula) else formula
 
     def _connected(self, term: Term) -> str:
         args = term.args
@@ -253,7 +241,7 @@ class Notation:
                 return self.of(args[0], ATOM) + fenced(self._list(args[1:]))
             case "function":
                 return rf"{fenced(self._list(args[:-1]))} \mapsto {self.of(args[-1])}"
-            case "at" if args[0].op in _OPERATORS:
+            case "at" if args[0].op in signs.OPERATORS:
                 return self._operator(args[0], pairs(args[1:]))
             case "at":
                 return scripted(fenced(self.of(args[0]), "[", "]"), "_", self.settings(pairs(args[1:])))
@@ -291,18 +279,18 @@ class Notation:
         script = listed(free * (len(free) <= 3) + [self.settings(settings)] * bool(settings))
         parts = [self.of(arg) if term.op == "P" or n else self.number(arg) for n, arg in enumerate(term.args)]
         inside = listed(parts) if term.op == "risk" else r" \mid ".join(parts)
-        operator = scripted(_OPERATORS[term.op], "_", script) if script else _OPERATORS[term.op]
+        operator = scripted(signs.OPERATORS[term.op], "_", script) if script else signs.OPERATORS[term.op]
         return operator + BREAK * (width(script) > NARROW / 2) + fenced(inside, *("[]" if term.op == "E" else "()"))
 
     def _word(self, term: Term) -> str:
         op, args = term.op, term.args
         match op:
-            case _ if op in _VALUES:
-                return _VALUES[op]
-            case _ if op in _OPERATORS:
+            case _ if op in signs.VALUES:
+                return signs.VALUES[op]
+            case _ if op in signs.OPERATORS:
                 return self._operator(term)
-            case _ if op in _FENCES:
-                return fenced(self.of(args[0]), *_FENCES[op])
+            case _ if op in signs.FENCES:
+                return fenced(self.of(args[0]), *signs.FENCES[op])
             case _ if op in PHRASES and len(args) == PHRASES[op].count("{"):
                 texts = re.split(r"\{(\d)\}", PHRASES[op])
                 return BREAK.join(self.of(args[int(x)], OR) if n % 2 else words(x) for n, x in enumerate(texts) if x)
@@ -311,8 +299,8 @@ class Notation:
             case "all" | "any" if args[0].op == "each":
                 ranges, body = self._ranges(args[0])
                 return rf"{self.of(body, OR)}\ {BREAK}\text{{for {'all' if op == 'all' else 'some'}}}\ {listed(ranges)}"
-            case _ if op in _BIG and args[0].op == "each":
-                return self._big(_BIG[op], args[0])
+            case _ if op in signs.BIG and args[0].op == "each":
+                return self._big(signs.BIG[op], args[0])
             case "sum" if args[0].text and not any(part.text == "i" for part in subterms(term)):
                 return rf"{{\textstyle\sum}}{self._base(args[0], '_')}_{{i}}"
             case "mean" if args[0].text and len(args[0].text) == 1 and args[0].text.isascii():
@@ -348,8 +336,8 @@ class Notation:
 
     def _applied(self, op: str, args: Sequence[Term]) -> str:
         if FORMS[op].kind in ("distribution", "prior"):
-            op = _DISTRIBUTIONS.get(op, op.capitalize())
-        word = _FUNCTIONS.get(op) or words(op.replace("_", " ").replace("bayes", "Bayes"), "mathrm")
+            op = signs.DISTRIBUTIONS.get(op, op.capitalize())
+        word = signs.FUNCTIONS.get(op) or words(op.replace("_", " ").replace("bayes", "Bayes"), "mathrm")
         return word + fenced(self._list(args)) * bool(args)
 
 

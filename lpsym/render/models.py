@@ -77,6 +77,10 @@ def _definition(term: Term, notation: Notation) -> str:
 
 def _tabulated(term: Term) -> Iterator[Block]:
     body, name = term.args[0], Math(INLINE.of(term))
+    if body.op == "open" and len(body.args) == 2:
+        outcome, chance = map(tables.cell, body.args)
+        yield Paragraph(("Let ", name, " be ", *outcome, " with probability ", *chance, ", and otherwise arbitrary."))
+        return
     extra = ", and any other outcomes" * (body.op == "open")
     yield Paragraph(("Let ", name, f" have the following probabilities{extra}:"), "lead")
     if body.op != "table":

@@ -68,6 +68,11 @@ def test_a_long_sum_has_a_summation_sign():
     )
 
 
+def test_the_mean_of_bernoulli_draws_is_summed_over_their_total():
+    text = "parameter p in [0, 1]\nY ~ iid(bernoulli(p), 9)\nclaim a: E(mean(Y)) == p"
+    assert lines(text)[0] == ("== sum(k/9*P(sum(Y) == k) for k in {0..9})", "sum over the outcomes")
+
+
 def test_an_infinite_tail_is_summed_through_its_complement():
     text = "parameter p in (0, 1)\nG ~ geometric(p)\nclaim a: P(G >= 2) == (1 - p)^2"
     assert lines(text)[0] == ("== 1 - (P(G == 0) + P(G == 1))", "sum over the outcomes")

@@ -28,8 +28,9 @@ MODEL = "parameter θ, p1 in (0, 1)\nX ~ binomial(12, θ)\nY ~ iid(bernoulli(θ)
         ("2^(θ/(2*p1))", r"2^{\theta/(2p_{1})}"),
         ("2.5e-4^2 + 5%", r"(2.5\times10^{-4})^{2}+5\%"),
         ("sum(k for k in {1..3})^2", r"\left(\sum_{k=1}^{3}k\right)^{2}"),
+        (".5^2 + (1/2)^2", r"(.5)^{2}+\left(\frac{1}{2}\right)^{2}"),
         ("0 < θ <= 1", r"0<\theta\le1"),
-        ("sufficient(Y[1], Y)", r"Y_{1}\allowbreak\\text{is}\\text{sufficient}\\text{for}\\allowbreakY"),
+        ("sufficient(Y[1], Y)", r"Y_{1}\allowbreak\\text{issufficientfor}\\allowbreakY"),
     ],
 )
 def test_notation(typed, expected):
