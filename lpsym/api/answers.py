@@ -31,6 +31,8 @@ class Result:
         """For a derivation that fails: the step, from 1."""
         self.principles: tuple[str, ...] = found.principles
         """The principles of evidence that the proof used."""
+        self.citations: tuple[str, ...] = tuple(citation.text for citation in found.statement.citations)
+        """The results that the verdict takes on trust."""
         self.explanations: tuple[str, ...] = tuple(each.sentence for each in found.explanations)
         self.certificate: Certificate | None = found.certificate
         self.seconds: float = found.seconds

@@ -14,7 +14,7 @@ _MOST_CELLS = 16
 _LISTED = ("table", "lookup", "bernoulli")
 
 
-def result_lines(found: results.Result) -> list[str]:
+def _details(found: results.Result) -> list[str]:
     """As `lpsym check` gives them."""
     place = Place("", 0, 0, "")
     case = Case("", place, found.statement)
@@ -25,7 +25,8 @@ def result_lines(found: results.Result) -> list[str]:
 def result_text(found: results.Result) -> str:
     term = found.statement.term
     claimed = "a derivation" if term.op == "derivation" else abridged(str(term), _WIDTH)
-    return "\n    ".join([f"{found.verdict}: {claimed}", *result_lines(found)])
+    trusted = ", ".join(citation.text for citation in found.statement.citations)
+    return "\n    ".join([found.verdict + f", assuming {trusted}" * bool(trusted) + f": {claimed}", *_details(found)])
 
 
 def of_result(found: results.Result) -> dict[str, str]:

@@ -231,20 +231,20 @@ def term_of(value: Operand, *near: Term) -> Term:
         from lpsym.api.sympy_in import from_sympy
 
         return from_sympy(value, naming.visible(*near))
-    return _collection(value)
+    return _collection(value, near)
 
 
-def _collection(value: Any) -> Term:
+def _collection(value: Any, near: tuple[Term, ...]) -> Term:
     if hasattr(value, "items"):
-        return lookup_of(value.items())
+        return lookup_of(value.items(), *near)
     if hasattr(value, "tolist"):
-        return term_of(list(value) if value.shape else value.item())
+        return term_of(list(value) if value.shape else value.item(), *near)
     if isinstance(value, range) and value.step == 1:
         return apply("range", term_of(value.start), term_of(value.stop - 1))
     if isinstance(value, Set):
-        return Term("set", map(term_of, sorted(value, key=_set_order)))
+        return Term("set", [term_of(member, *near) for member in sorted(value, key=_set_order)])
     if isinstance(value, Iterable):
-        return Term("entries", map(term_of, value))
+        return Term("entries", [term_of(entry, *near) for entry in value])
     if callable(value):
         raise InvalidInput("a Python function stands where a value is needed: for a statistic, write X.map(f)")
     raise TypeError(f"lpsym has no value for {value!r}: give a number, a string, a tuple or an expression")
@@ -256,10 +256,10 @@ def _set_order(member: Any) -> tuple[bool, Any]:
     return (True, str(term_of(member))) if text is None else (False, read_numeral(text))
 
 
-def lookup_of(pairs: Iterable[tuple[Operand, Operand]]) -> Term:
+def lookup_of(pairs: Iterable[tuple[Operand, Operand]], *near: Term) -> Term:
     """A key `...` makes it an open experiment."""
     listed = list(pairs)
-    parts = [term_of(part) for pair in listed if pair[0] is not ... for part in pair]
+    parts = [term_of(part, *near) for pair in listed if pair[0] is not ... for part in pair]
     return Term("lookup" if len(parts) == 2 * len(listed) else "open", parts)
 
 

@@ -26,9 +26,12 @@ class Function(Expr):
         return Expr(apply("call", self.term, *map(term_of, arguments)))
 
 
-def function(definition: Callable[..., Operand], /) -> Function:
-    """A Python function as one of the language, by tracing it. As a decorator, it is the language's `let f(x) =`."""
-    return Function(function_term(definition))
+def function(definition: Callable[..., Operand], /, *, name: str = "f") -> Function:
+    """A Python function as one of the language, by tracing it. As a decorator, it is the language's `let f(x) =`.
+
+    `name` is for a lambda, which has none of its own.
+    """
+    return Function(function_term(definition, called=name))
 
 
 def function_term(definition: Any, otherwise: Callable[[], Term] | None = None, called: str = "f") -> Term:

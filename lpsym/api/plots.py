@@ -35,13 +35,13 @@ def plot(*curves: Operand, labels: Iterable[str] = (), axes: Axes | None = None,
         found = [
             (name, x) for name, each in zip(names, statements, strict=True) for x in curves_of(judge.checker, each)
         ]
-    across = {"number of draws" if x.across.randoms else str(x.across) for _, x in found if x.across is not x.term}
+    across = {"number of draws" if x.is_boundary else str(x.across) for _, x in found if x.across is not None}
     if len(across) != 1:
         raise InvalidInput("a plot has one horizontal axis: leave the same parameter or constant free in each curve")
     axes = axes or _new_axes()
     for name, curve in found:
         legend = ", ".join([name, *(f"{unknown} = {value}" for unknown, value in curve.settings)]).replace("$", r"\$")
-        if curve.across is curve.term:
+        if curve.across is None:
             axes.axhline(curve.pieces[0][0][1], color="grey", linestyle="--", linewidth=1, label=legend)
             continue
         xs, ys = zip(*(point for piece in curve.pieces for point in (*piece, (math.nan, math.nan))), strict=True)

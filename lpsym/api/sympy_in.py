@@ -1,13 +1,13 @@
 """SymPy expressions as terms. Nothing goes through text."""
 
 from collections.abc import Mapping
-from functools import reduce
 from typing import Any
 
 import sympy
 
 from lpsym.algebra.errors import InvalidInput
 from lpsym.api.expressions import term_of
+from lpsym.api.naming import checked
 from lpsym.language.tokens import canonical
 from lpsym.model.terms import Term, apply, local, numeral
 
@@ -46,13 +46,11 @@ def from_sympy(expression: Any, names: Mapping[str, Term]) -> Term:
         if isinstance(part, sympy.Interval):
             brackets = "[("[bool(part.left_open)] + "])"[bool(part.right_open)]
             return Term("interval", map(convert, part.args[:2]), brackets)
-        if isinstance(part, sympy.Piecewise) and part.args[-1].cond is sympy.true:
-            *cases, last = part.args
-            return reduce(
-                lambda rest, case: apply("if", convert(case.cond), convert(case.expr), rest),
-                reversed(cases),
-                convert(last.expr),
-            )
+        if isinstance(part, sympy.Piecewise):
+            return _piecewise([(convert(case.cond), convert(case.expr)) for case in part.args])
+        if isinstance(part, sympy.Integral) and [len(limit) for limit in part.limits] == [3]:
+            [(_, low, high)], t = part.limits, local(checked(part.variables[0].name))
+            return apply("integral", from_sympy(part.function, {**names, t.text: t}), t, convert(low), convert(high))
         if isinstance(part, sympy.erf | sympy.erfc):
             twice = apply("*", _TWO, apply("Phi", convert(-sympy.sqrt(2) * part.args[0])))
             return twice if isinstance(part, sympy.erfc) else apply("+", _ONE, apply("negative", twice))
@@ -65,3 +63,16 @@ def from_sympy(expression: Any, names: Mapping[str, Term]) -> Term:
         raise InvalidInput(f"lpsym has no word for SymPy's {type(part).__name__}: write it with lpsym's own words")
 
     return convert(expression)
+
+
+def _piecewise(cases: list[tuple[Term, Term]]) -> Term:
+    """Where no condition holds, it is undefined."""
+    (condition, value), *rest = cases
+    if condition.op == "true":
+        return value
+    if not rest:
+        return apply("index", apply("lookup", apply("true"), value), condition)
+    # Halving keeps a long list within the limit on nesting.
+    first, second = cases[: len(cases) // 2], cases[len(cases) // 2 :]
+    covered = Term("or", [condition for condition, _ in first]) if first[1:] else condition
+    return apply("if", covered, _piecewise([*first[:-1], (apply("true"), first[-1][1])]), _piecewise(second))

@@ -7,6 +7,7 @@ import sympy
 
 from lpsym.algebra.errors import InvalidInput
 from lpsym.algebra.rationals import read_numeral
+from lpsym.api.expressions import Expr
 from lpsym.model.terms import UNKNOWNS, Term, pairs
 from lpsym.results import Quantity
 
@@ -23,8 +24,13 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 def of_quantity(quantity: Quantity) -> Any:
+    """What SymPy has no formula for comes as bounds, or else as lpsym's own expression."""
     if quantity.exact is not None:
-        return to_sympy(quantity.exact)
+        try:
+            return to_sympy(quantity.exact)
+        except InvalidInput:
+            if quantity.bounds is None:
+                return Expr(quantity.exact)
     return sympy.AccumBounds(*map(_number, quantity.bounds or ()))
 
 
@@ -48,6 +54,13 @@ def to_sympy(term: Term, names: Mapping[Term, Any] = {}) -> Any:
     match op:
         case "lookup":
             return dict(pairs(tuple(parts)))
+        case "index" if args[0].op == "lookup":
+            cases = [
+                (_inert(entry), sympy.Eq(parts[1], _inert(key), evaluate=False)) for key, entry in parts[0].items()
+            ]
+            return sympy.Piecewise(*cases, evaluate=False)
+        case "integral":
+            return sympy.Integral(parts[0], tuple(parts[1:]))
         case "interval":
             return sympy.Interval(*parts, term.text[0] == "(", term.text[1] == ")")
         case "in":
@@ -56,7 +69,7 @@ def to_sympy(term: Term, names: Mapping[Term, Any] = {}) -> Any:
             return _OPERATIONS[op](*map(_inert, parts))
         case _ if op in _OPERATIONS:
             return _OPERATIONS[op](*parts)
-    raise InvalidInput(f"SymPy has nothing for {op}: print the result of lp.show(...) to see this value")
+    raise InvalidInput(f"SymPy has no formula for {term}: lp.value(...) gives the value of an expression")
 
 
 def _number(text: str) -> Any:
@@ -88,5 +101,6 @@ def _branches(term: Term, names: Mapping[Term, Any]) -> list[tuple[Any, Any]]:
 def _root(term: Term, names: Mapping[Term, Any]) -> Any:
     """Of an irreducible polynomial, between two fractions."""
     formula, t, low, _ = (to_sympy(arg, names) for arg in term.args)
-    polynomial = sympy.Poly(formula, t)
+    if not formula.is_polynomial(t) or not (polynomial := sympy.Poly(formula, t)).domain.is_ZZ:
+        raise InvalidInput(f"SymPy has no formula for {term}")
     return sympy.CRootOf(polynomial, len(polynomial.intervals(sup=low)))

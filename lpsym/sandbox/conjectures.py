@@ -18,6 +18,7 @@ from typing import Any
 import cloudpickle
 
 import lpsym.api as lp
+from lpsym.api import session
 from lpsym.sandbox.choices import every_choice
 from lpsym.sandbox.reports import Report
 from lpsym.sandbox.trials import NotEnumerable, Trial
@@ -25,6 +26,8 @@ from lpsym.sandbox.trials import NotEnumerable, Trial
 _BATCH = 100
 _EXAMPLES = 1000
 _PATIENCE = 2.0
+_LISTED_FOR_ONE_DRAWN = 3
+"""About how many small cases can be listed and checked in the time of one that Hypothesis draws."""
 Job = Callable[..., Report]
 
 
@@ -88,7 +91,7 @@ def _make_smaller(trial: Trial, run: Callable[..., Job | None], lucky: Job, limi
     """The smallest cases come first, since shrinking stops at one that no small change improves."""
     smaller = Report()
     with suppress(NotEnumerable):
-        run(_listed(trial, islice(every_choice(trial.chosen), limit)), smaller)
+        run(_listed(trial, islice(every_choice(trial.chosen), _LISTED_FOR_ONE_DRAWN * limit)), smaller)
     if not smaller.found:
         run([partial(lucky, shrink=True)], smaller)
     if smaller.found:
@@ -125,7 +128,10 @@ def _run_all(
 
 def _run_packed(job: bytes) -> bytes:
     """Plain pickle cannot send a lambda, or a function from a notebook."""
-    packed: bytes = cloudpickle.dumps(cloudpickle.loads(job)())
+    # Threads take turns, and a long search does not fill the memory with its past cases.
+    with session.judge():
+        packed: bytes = cloudpickle.dumps(cloudpickle.loads(job)())
+        session.forget()
     return packed
 
 

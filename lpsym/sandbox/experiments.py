@@ -31,7 +31,7 @@ class Statistic(Expr):
     def __init__(self, variable: Expr, outcomes: Iterable[Any], values: Iterable[Any]) -> None:
         self.values = dict(zip(outcomes, values, strict=True))
         """Its value at each outcome."""
-        super().__init__(variable.map(self.values).term)
+        super().__init__(lp.exact(self.values)[variable].term)
 
 
 def shared_parameter(name: str, domain: Operand) -> Expr:
@@ -46,16 +46,16 @@ def theta_with(values: int) -> Expr:
 def generic(parameter_values: int, outcomes: int, *, cells: str = "c", zeros: bool = False) -> Experiment:
     """A table of this shape whose cells are constants, so that a claim proved of it holds for every such table.
 
-    The parameter is theta in {0, 1, ...}. The cell for theta = 0 and outcome 1 is c0_1, and the last of a row is
+    The parameter is theta in {0, 1, ...}. The cell for theta = 0 and outcome 1 is c01, and the last of a row is
     what the others leave. Cells are positive unless `zeros` is set.
     """
     if parameter_values < 1 or outcomes < 1:
         raise lp.InvalidInput("a generic experiment needs at least one parameter value and one outcome")
-    rows = []
+    rows, gap = [], "_" * (max(parameter_values, outcomes) > 10)
     for value in range(parameter_values):
         row, left = [], lp.exact(1)
         for outcome in range(1, outcomes):
-            row.append(lp.constant(f"{cells}{value}_{outcome}", lp.interval(0, left, "[]" if zeros else "()")))
+            row.append(lp.constant(f"{cells}{value}{gap}{outcome}", lp.interval(0, left, "[]" if zeros else "()")))
             left -= row[-1]
         rows.append([*row, left])
     theta = theta_with(parameter_values)

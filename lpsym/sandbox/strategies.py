@@ -38,13 +38,14 @@ def _strategy(define: Callable[Options, Recipe[T]]) -> Callable[Options, SearchS
 
     @wraps(define)
     def strategy(*args: Options.args, **options: Options.kwargs) -> SearchStrategy[T]:
-        recipe, given = define(*args, **options), signature.bind(*args, **options)
+        given = signature.bind(*args, **options)
         given.apply_defaults()
         bounds = {name: x for name, x in given.kwargs.items() if x is not None}
         for name, bound in bounds.items():
             if type(bound) is int and bound < 1 and name not in ("low", "high"):
                 raise InvalidArgument(f"{name}={bound} must be at least 1")
-        return strategy_of(recipe, f"{define.__name__}({', '.join(f'{name}={x!r}' for name, x in bounds.items())})")
+        listed = ", ".join(f"{name}={x!r}" for name, x in bounds.items())
+        return strategy_of(define(*args, **options), f"{define.__name__}({listed})")
 
     strategy.__signature__ = signature.replace(return_annotation="SearchStrategy")  # type: ignore[attr-defined]
     return strategy
@@ -117,7 +118,7 @@ def _experiment(rows: Table, is_polynomial: bool, blocks: Sequence[int] = ()) ->
         X = lp.random({n: _bernstein(column, parameter) for n, column in enumerate(zip(*rows, strict=True), 1)})
     else:
         parameter = theta_with(len(rows))
-        X = lp.table(parameter, rows)
+        X = lp.table(parameter, dict(enumerate(rows)))
     return Experiment(X, parameter, rows, blocks)
 
 

@@ -38,6 +38,8 @@ class Trial:
         found: dict[str, Any] = {}
         for name, source in self.sources.items():
             source = _called(source, found, name) if callable(source) else source
+            if not (isinstance(source, st.SearchStrategy) or (isinstance(source, Sequence) and source)):
+                raise lp.InvalidInput(f"nothing can be drawn from {name}={source!r}: give a strategy, or a list")
             if name not in searched:
                 searched[name] = getattr(source, "description", None) or repr(source)
             found[name] = _under_name(pick(name, source), name)
@@ -128,8 +130,7 @@ def _called(function: Callable[..., Any], objects: dict[str, Any], subject: str)
     for each in arguments:
         if each.name not in objects and each.default is each.empty:
             raise lp.InvalidInput(f"{subject} needs {each.name}, which is not drawn before it: add {each.name}=...")
-    wanted = (each for each in arguments if each.kind != each.KEYWORD_ONLY or each.default is each.empty)
-    return function(**{each.name: objects[each.name] for each in wanted if each.name in objects})
+    return function(**{each.name: objects[each.name] for each in arguments if each.name in objects})
 
 
 def _under_name(drawn: Any, name: str) -> Any:
