@@ -26,6 +26,7 @@ from lpsym.render.printed_tables import worked_row
 from lpsym.render.report import Chapter
 from lpsym.results import Derivation, Result
 
+_SECONDS_FOR_AN_EXTRA = 15.0
 Job = tuple[str, Task, Callable[[Any], None]]
 """A name to show while it runs, the task, and what to do with its outcome."""
 
@@ -46,19 +47,26 @@ def chapters_of(
                 chapters[-1].findings.setdefault(event.claim.place, []).append(_in_its_own_manner(event))
             else:
                 chapters[-1].faults.append(event)
-    work = [job for group, chapter in enumerate(chapters) for job in _jobs(chapter, group)]
+    for source, limit in ((_plots, timeout), (_extras, min(timeout, _SECONDS_FOR_AN_EXTRA))):
+        _run([job for group, chapter in enumerate(chapters) for job in source(chapter, group)], jobs, limit, progress)
+    return chapters
+
+
+def _run(work: Sequence[Job], jobs: int, timeout: float, progress: Callable[[str, float], None] | None) -> None:
     watch = (lambda index, seconds: progress(work[index][0], seconds)) if progress else None
     with closing(run_all([task for _, task, _ in work], jobs=jobs, timeout=timeout, progress=watch)) as outcomes:
         for (*_, keep), outcome in zip(work, outcomes, strict=True):
             keep(outcome)
-    return chapters
 
 
-def _jobs(chapter: Chapter, group: int) -> Iterator[Job]:
-    plots = [item for item in chapter.document.items if isinstance(item, Plot)]
-    plotted = {curve.term for plot in plots for curve in plot.curves}
-    for plot in plots:
+def _plots(chapter: Chapter, group: int) -> Iterator[Job]:
+    for plot in (item for item in chapter.document.items if isinstance(item, Plot)):
         yield plot.name, Task(partial(_curves, plot.curves), plot.curves[0], group), partial(_keep_plot, chapter, plot)
+
+
+def _extras(chapter: Chapter, group: int) -> Iterator[Job]:
+    """What the file did not ask for: derivations, and pictures of what its claims compare."""
+    plotted = {curve.term for item in chapter.document.items if isinstance(item, Plot) for curve in item.curves}
     for findings in chapter.findings.values():
         claim, result = findings[0].claim, worked_row(findings).result
         if not isinstance(result, Result):

@@ -13,7 +13,7 @@ from lpsym.model.space import is_finite
 from lpsym.model.statement import Statement
 from lpsym.model.terms import Term, apply, is_condition, subterms, unwrapped
 from lpsym.model.vocabulary import RELATIONS
-from lpsym.provers.rewriting import ZERO, Values, is_about_a_model, minus, placed, rewritten, size, unfolded
+from lpsym.provers.rewriting import ZERO, Values, folded, is_about_a_model, minus, placed, rewritten, size, unfolded
 from lpsym.provers.sums import Sums, Workings
 from lpsym.results import Reason
 
@@ -68,8 +68,8 @@ def reason_for(step: Term) -> Reason:
     if (found := unfolded(left)) and found[0] is right:
         return found[1]
     if is_about_a_model(left) != is_about_a_model(right):
-        return Reason("sum over the outcomes")
-    return Reason("both are the same sum over the outcomes" if is_about_a_model(left) else _simplifying(left))
+        return _evaluating(step)
+    return Reason("both have the same exact value" if is_about_a_model(left) else _simplifying(left))
 
 
 def _cases(checker: Checker, statement: Statement, term: Term) -> list[Statement]:
@@ -91,6 +91,7 @@ def _cases(checker: Checker, statement: Statement, term: Term) -> list[Statement
 
 def _comparison(workings: Workings, comparison: Term, settings: Values, *, holds: bool) -> Iterator[Draft]:
     relation, (left, right) = comparison.op, (placed(side, settings) for side in comparison.args)
+    right = folded(right) if settings else right
     first = _worked(workings, left)
     second = _worked(workings, right) if is_about_a_model(right) else Draft(workings.statement, right, [])
     reached, target = _end(first), _end(second)
@@ -203,12 +204,14 @@ def _evaluating(term: Term) -> Reason:
     """For a quantity whose sum is not written out."""
     words = {part.op for part in subterms(term)}
     if finite := tuple(sorted((name for name in term.reads if is_finite(name)), key=str)):
-        return Reason("summed at each allowed " + ", ".join(["{}"] * len(finite)), finite)
+        return Reason("exactly, at each allowed " + ", ".join(["{}"] * len(finite)), finite)
     designs = (part for part in subterms(term) if part.op == "sequential")
     if not words & {"P", "E", "Var"}:
         return Reason("from its definition, exactly")
     if any(len(design.args) == 2 for design in designs):
         return Reason("sum over all paths, with no horizon")
+    if words & {"normal", "exponential"}:
+        return Reason("integrating against the density")
     if words & {"poisson", "geometric", "negative_binomial"}:
         return Reason("summing the series")
     return Reason("sum over the paths" if "sequential" in words else "sum over the outcomes")

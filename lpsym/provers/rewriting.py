@@ -198,7 +198,7 @@ def _averaged(quantity: Term, data: Term, prior: Term, *, normalised: bool = Fal
                 factor = ONE if factor.args[0] is factor.args[1] else ZERO
             terms += [product(factor, weight, placed(likelihood, {theta: value}))] * (factor is not ZERO)
         return total(terms)
-    if prior.op == "beta" and not normalised:
+    if prior.op == "beta" and not normalised and not prior.reads:
         bases = theta, minus(ONE, theta)
         density = [
             folded(apply("^", base, minus(x, ONE))) for base, x in zip(bases, prior.args, strict=True) if x is not ONE

@@ -12,6 +12,11 @@ from lpsym.render.layout import Block, Inline, Math, Paragraph, Text
 from lpsym.render.mathematics import INLINE, is_piecewise
 from lpsym.results import Explanation, Result
 
+_COLUMNS = {
+    ("outcomes", 3): ("outcome", "statistic", "likelihood"),
+    ("changes", 4): ("experiment", "outcome", "estimate", "averaged"),
+}
+"""The headings for facts that are tuples of rows, by name and width."""
 _ON_OUTCOMES = ("rule", "test", "estimator", "estimator of zero", "garbling")
 _ON_PARAMETERS = ("prior", "contrast", "multipliers", "losses")
 _SETTING = re.compile(r"\b(\w+) = (-?[0-9]*[./]?[0-9]+)(?=[,;:] | and |$)")
@@ -26,7 +31,7 @@ def explained(explanation: Explanation, result: Result, lead: Text = ()) -> Iter
         block
         for name, fact in explanation.facts.items()
         if (name not in mentioned or _is_tabulated(fact))
-        for block in _table(explanation, name, fact)
+        for block in _table(name, fact)
     ]
     yield Paragraph((*lead, *sentence(explanation)), "lead" if blocks else "prose")
     yield from blocks
@@ -42,7 +47,7 @@ def sentence(explanation: Explanation) -> Text:
     parts = list(_words(pieces[0][:1].upper() + pieces[0][1:] if not _SETTING.match(pieces[0]) else pieces[0]))
     for before, name, after in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
         fact = explanation.facts[name]
-        is_set = fact.op == "entries" and before.endswith(("event ", "among "))
+        is_set = fact.op == "entries" and before.endswith(("event ", "among ", "sign at "))
         if isinstance(parts[-1], str) and (unknown := _NAMED.search(parts[-1])) and not is_piecewise(fact):
             parts[-1:] = [parts[-1][: unknown.start()], Math(f"{formulas.name(unknown[1])} = {INLINE.of(fact)}")]
         elif _is_tabulated(fact):
@@ -86,7 +91,7 @@ def _is_tabulated(fact: Term) -> bool:
     return fact.op == "lookup" and (is_long or not is_narrow(INLINE.of(fact)))
 
 
-def _table(explanation: Explanation, name: str, fact: Term) -> Iterator[Block]:
+def _table(name: str, fact: Term) -> Iterator[Block]:
     if fact.op == "lookup":
         yield from lookup_table(
             ("parameter" if name.endswith(_ON_PARAMETERS) else "outcome" if name.endswith(_ON_OUTCOMES) else "at",),
@@ -95,12 +100,12 @@ def _table(explanation: Explanation, name: str, fact: Term) -> Iterator[Block]:
         )
     elif _is_matrix(fact):
         rows = [row.args for row in fact.args]
-        if explanation.kind in ("sufficient", "minimal_sufficient") and len(rows[0]) == 3:
-            yield from tables.of_terms([("outcome",), ("statistic",), ("likelihood",)], rows)
+        columns = _COLUMNS.get((name, len(rows[0])))
+        if columns:
+            yield from tables.of_terms([(column,) for column in columns], rows)
         else:
-            yield from tables.abridged(
-                [[(name,), *[()] * (len(rows[0]) - 1)], *(list(map(tables.cell, row)) for row in rows)]
-            )
+            header: list[Text] = [(name,), *[()] * (len(rows[0]) - 1)]
+            yield from tables.abridged([header, *(list(map(tables.cell, row)) for row in rows)])
 
 
 def lookup_table(keys: Text, values: Text, lookup: Term) -> Iterator[Block]:

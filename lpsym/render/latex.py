@@ -43,7 +43,8 @@ _MACROS = r"""\begingroup
 \ifdefined\lpsymbox\else\newsavebox{\lpsymbox}\fi
 % \lpsymline{left side}{formula}{reason}: the reason moves down if there is no room beside the formula.
 \def\lpsymline#1#2#3{\par{\parskip=0pt\vskip 5pt\leftskip=1.5em\rightskip=0pt plus 1fil\parfillskip=0pt
-  \lineskiplimit=3pt\lineskip=4pt\relpenalty=300\binoppenalty=100\interlinepenalty=500\def\allowbreak{\penalty500 }%
+  \lineskiplimit=3pt\lineskip=4pt\relpenalty=300\binoppenalty=100\def\allowbreak{\penalty500 }%
+  \interlinepenalty=500\clubpenalty=10000\widowpenalty=10000
   \sbox{\lpsymbox}{$\displaystyle#1$}\hangindent=1.4em
   \ifdim\dimexpr\linewidth-\wd\lpsymbox>22em\advance\hangindent\wd\lpsymbox\fi
   \noindent\usebox{\lpsymbox}$\displaystyle#2$\hfill\penalty0\quad\mbox{}\nobreak\hfill{\small\itshape#3}\par}}

@@ -330,6 +330,8 @@ class Notation:
                 return rf"{self.number(args[0], POWER)} \bmod {self.number(args[1], POWER)}"
             case "rao_blackwell":
                 return "E" + fenced(rf"{self.number(args[0])} \mid {self.of(args[1])}", "[", "]")
+            case "density":
+                return scripted("f", "_", self._script.of(args[0])) + fenced(self._list(args[1:]))
             case "given":
                 return fenced(rf"{self.of(args[0])} \mid {self.of(args[1])}")
         return self._applied(op, args)

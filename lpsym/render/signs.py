@@ -26,6 +26,8 @@ PHRASES = {
     "estimable": "{0} has an unbiased estimator based on {1}",
     "umvue": "{0} is the UMVUE of its expectation, among statistics of {1}",
     "most_powerful": "{0} is most powerful of its size for {2} against {3}, among tests on {1}",
+    "averaging_dominates": "averaging improves on {0} in {1} and {2} in {3}, under {4}",
+    "conservatively_estimable": "{0} has a conservative estimator based on {1}, with values in {2}",
     "more_informative": "{0} is at least as informative as {1}",
 }
 """How a notion is read aloud. One that is not here is written as a function."""

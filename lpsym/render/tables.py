@@ -67,5 +67,6 @@ def of_terms(header: Sequence[Text], rows: Sequence[Sequence[Term]]) -> Iterator
             )
             line[-1:] = map(cell, entries)
     sideways = list(zip(*grid, strict=True))
-    fits = len(kept) == len(rows) and sum(own + GUTTER for own in column_widths(sideways)) <= PAGE
+    room = PAGE if len(rows) < 10 else 1.6 * PAGE
+    fits = len(kept) == len(rows) and sum(own + GUTTER for own in column_widths(sideways)) <= room
     return abridged(sideways if fits else grid)
