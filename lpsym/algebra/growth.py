@@ -171,6 +171,9 @@ class Far(NamedTuple):
         size = self.compare(left.order, BOUNDED)
         if size > 0 and self.cell.sign(self.lead(left)) > 0:
             raise _unknown_growth()
+        if self.compare(left.order, (0, 0, 2, 0)) > 0:
+            # It falls faster than any scale, so one that falls fast will do.
+            return _product([(Growth((-1, 0, 0, 0), 0), 1), *((factor, 1) for factor in factors[1:])])
         limit = 0 if size > 0 else 1 if size < 0 else None if left.lead is None else atoms.exp(left.lead)
         return _product([(factor, 1) for factor in (*factors, Growth(BOUNDED, limit))])
 
@@ -221,6 +224,8 @@ class Envelope(NamedTuple):
                 size = left.within(_FLAT)
                 factor = size.exp() if size.is_finite() else _UNIT if left.factor <= 0 else size
                 found = Envelope(factor, (ball(b, point), ball(a, point) * direction, arb(0)), start)
+                if not size.is_finite() and of_value(rest + (b + 1) * t.value**2 + a * t.value).factor <= 0:
+                    found = Envelope(_UNIT, (arb(-1), arb(0), arb(0)), start)
                 for c, base in logarithms:
                     found = found.times(of_value(base), ball(c, point))
                 return found

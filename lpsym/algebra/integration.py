@@ -62,8 +62,10 @@ def over_fibre(piece: Cell, value: Real, changes: int = 0) -> Real:
     except NoClosedForm:
         if changes > _MOST_CHANGES:
             raise
-    for atom in atoms_with(value, piece.variable):
-        if isinstance(atom, Radical) and _degree(atom.argument, piece) == 1:
+    found = atoms_with(value, piece.variable)
+    is_gaussian = any(isinstance(atom, Exponential) and _degree(atom.argument, piece) == 2 for atom in found)
+    for atom in found:
+        if isinstance(atom, Radical) and _degree(atom.argument, piece) == 1 and not is_gaussian:
             return _by_root(piece, value, atom.argument, changes)
     low, high = (_is_singular(piece, value, end) for end in piece.fibre[:2])
     return _off_to_infinity(piece, value, low, changes) if low or high else _enclosed(piece, value)

@@ -129,15 +129,23 @@ def _free_part(value: Real, t: Variable) -> Real:
 def _standard_fractions(degree: int, divisor: Real, t: Variable) -> Iterator[tuple[Real, Real]]:
     """t^degree/divisor by multiples of t^i/f^n, where f is 1, or is irreducible and of a degree above i."""
     if symbols_of([divisor]) != (t,):
-        yield 1, over(t.value**degree, divisor)
+        # With other symbols in the divisor, only the polynomial part is taken out.
+        entries, left = coefficients(divisor, t) if is_polynomial_in(divisor, t) else [], t.value**degree
+        while entries and not isinstance(entries[-1], Symbolic) and left != 0:
+            if (excess := degree_in(left, t) - len(entries) + 1) < 0:
+                break
+            share = over(coefficients(left, t)[-1], entries[-1])
+            left -= share * t.value**excess * divisor
+            yield share, t.value**excess
+        yield from ((share, over(t.value**i, divisor)) for (i,), share in by_monomial(left, [t]).items())
         return
     whole, monomial = dense(divisor), fmpq_poly([0] * degree + [1])
     numerators: list[tuple[fmpq_poly, Real]] = [(monomial // whole, 1)]
     for factor, power in whole.factor()[1]:
         modulus = factor**power
-        left = monomial * (whole // modulus).xgcd(modulus)[1] % modulus
+        rest = monomial * (whole // modulus).xgcd(modulus)[1] % modulus
         for n in range(power, 0, -1):
-            numerators.append((left % factor, from_dense(factor**n, t)))
-            left //= factor
+            numerators.append((rest % factor, from_dense(factor**n, t)))
+            rest //= factor
     for numerator, below in numerators:
         yield from ((entry, over(t.value**i, below)) for i, entry in enumerate(numerator.coeffs()) if entry)

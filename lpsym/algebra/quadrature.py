@@ -24,6 +24,7 @@ from lpsym.algebra.symbolic import (
     Variable,
     ball,
     derivative,
+    is_polynomial_in,
     over,
     parts,
     replaced,
@@ -65,6 +66,10 @@ class Accumulated(Symbol):
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
         accuracy = min(ctx.prec, MOST_BITS if self.dummy.level == 1 else MOST_NESTED_BITS)
+        for variable in self.variables:
+            # On a wide ball, more digits would be wasted.
+            known = point[variable].abs_upper().max(arb(1)) + arb(0, point[variable].rad())
+            accuracy = min(accuracy, 12 + 2 * max(known.rel_accuracy_bits(), 0))
         if self.variables or accuracy not in self._balls:
             with ctx.workprec(accuracy + 30):
                 self._balls[accuracy] = self.enclosure(point, accuracy)
@@ -157,12 +162,16 @@ class Integral(Accumulated):
         if not (below + above).is_finite():
             return arb.nan()
         stops = [*lower[::-1], *inner, *upper]
-        function = _complex(self.body, frozenset({self.dummy}), point, accuracy)
-        stretches = (
-            _quadrature(lambda z, analytic: function({self.dummy: z}, analytic), acb(a), acb(b), accuracy).real
-            for a, b in pairwise(stops)
-        )
-        return sum(stretches, below + above)
+        body = _complex(self.body, frozenset({self.dummy}), point, accuracy)
+
+        def function(z: acb, analytic: bool) -> acb:
+            return body({self.dummy: z}, analytic)
+
+        stretches = [(acb(a), acb(b)) for a, b in pairwise(stops)]
+        # The scale only sets the tolerance. It keeps tiny integrals accurate, and negligible stretches cheap.
+        heights = (function(a + (b - a) * n / 16, False) for a, b in stretches for n in range(1, 16, 2))
+        scale = max((height.abs_lower() for height in heights if height.is_finite()), default=arb(0)) or arb(1)
+        return sum((_quadrature(function, a, b, accuracy, scale).real for a, b in stretches), below + above)
 
     def _outward(self, point: Mapping[Variable, arb], accuracy: int, direction: int, end: arb) -> tuple[list[arb], arb]:
         """Stops beyond an end, out to where the rest is negligible, and a ball that holds the rest."""
@@ -177,9 +186,11 @@ class Integral(Accumulated):
         return stops, rest
 
 
-def _quadrature(function: Callable[[acb, bool], acb], low: acb, high: acb, accuracy: int) -> acb:
-    tolerance = arb(2) ** -accuracy
-    return acb.integral(function, low, high, rel_tol=tolerance, abs_tol=tolerance, eval_limit=100 * accuracy)
+def _quadrature(function: Callable[[acb, bool], acb], low: acb, high: acb, accuracy: int, scale: arb) -> acb:
+    share = arb(2) ** -accuracy
+    return acb.integral(
+        function, low, high, rel_tol=share, abs_tol=share * scale, eval_limit=100 * accuracy, use_heap=True
+    )
 
 
 _Complex = Callable[[Mapping[Variable, acb], bool], acb]
@@ -204,6 +215,18 @@ def _complex(value: Any, dummies: frozenset[Variable], point: Mapping[Variable, 
     return at
 
 
+def _centred(polynomial: _Complex, slope: _Complex, t: Variable) -> _Complex:
+    """The mean value form, in which the large terms of a far-off Gaussian's exponent cancel."""
+
+    def at(places: Mapping[Variable, acb], analytic: bool) -> acb:
+        z = places[t]
+        if z.rad() < 1e-6:
+            return polynomial(places, analytic)
+        return polynomial({t: z.mid()}, analytic) + slope(places, analytic) * (z - z.mid())
+
+    return at
+
+
 def _complex_symbol(
     symbol: Symbol, dummies: frozenset[Variable], point: Mapping[Variable, arb], accuracy: int
 ) -> _Complex:
@@ -219,7 +242,7 @@ def _complex_symbol(
             if any(z.rad() > 1e-6 for z in places.values()):
                 # On a wide ball only the size matters.
                 return (b - a) * body({**places, symbol.dummy: a.union(b)}, False)
-            return _quadrature(lambda z, _: body({**places, symbol.dummy: z}, False), a, b, accuracy)
+            return _quadrature(lambda z, _: body({**places, symbol.dummy: z}, False), a, b, accuracy, arb(1))
 
         return nested
     if not isinstance(symbol, Radical | Logarithm | Exponential | NormalCdf):
@@ -232,6 +255,10 @@ def _complex_symbol(
         NormalCdf: lambda z, _: (z / root).erfc() / 2,
     }
     image = images[type(symbol)]
+    if isinstance(symbol, Exponential) and len(own := symbol.variables & dummies) == 1:
+        (t,) = own
+        if is_polynomial_in(symbol.argument, t):
+            argument = _centred(argument, _complex(derivative(symbol.argument, t), dummies, point, accuracy), t)
     return lambda places, analytic: image(argument(places, analytic), analytic)
 
 

@@ -208,6 +208,7 @@ def _polynomial_methods(cell: Cell, value: Symbolic, degree: int) -> list[Method
     """For several variables. Methods that make no cut go first."""
     size, total_degree = len(value.symbols), int(value.numerator.total_degree())
     is_bounded = not any(isinstance(end, float) for x in variables_of(value) for end in cell.holding(x.variables).fibre)
+    is_cut = size <= (_MOST_CUT_VARIABLES if total_degree > 1 else _MOST_CUT_VARIABLES - 2)
     is_small = total_degree <= 8 or not is_bounded
     quick, thorough = (partial(bernstein.settle, thorough=thorough) for thorough in (False, True))
     wanted: list[tuple[Method, bool]] = [
@@ -217,8 +218,10 @@ def _polynomial_methods(cell: Cell, value: Symbolic, degree: int) -> list[Method
         (thorough, degree > 2 and not is_small),
         (_by_squares, degree > 2 or (degree == 2 and size > 2 and total_degree > 2)),
         (thorough, degree > 2 and is_small),
-        (_by_roots, degree <= 2 and size <= _MOST_CUT_VARIABLES),
-        (_by_cutting_off_zeros, degree <= 2 and size > _MOST_CUT_VARIABLES),
+        (_by_roots, degree <= 2 and is_cut),
+        # A sum of many normal draws needs few cuts, since the draws have no ends to compare a root with.
+        (_by_roots, total_degree == 1 and not is_cut and not is_bounded),
+        (_by_cutting_off_zeros, degree <= 2 and not is_cut),
     ]
     return [method for method, is_wanted in wanted if is_wanted]
 

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
-from lpsym.algebra.quadrature import Accumulated
 from lpsym.algebra.fibres import mask
+from lpsym.algebra.quadrature import Accumulated
 from lpsym.algebra.signs import times
 from lpsym.algebra.symbolic import (
     NONNEGATIVE,

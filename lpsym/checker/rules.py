@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import lpsym.checker.notions  # noqa: F401
@@ -11,6 +12,8 @@ from lpsym.algebra.advice import Advice, Advisor, Hint
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import InvalidInput, PastLimit, Rejected, Undecided, require
 from lpsym.checker.certificate import Certificate
+from lpsym.checker.citations import Cited, holds_given, require_unrefuted
+from lpsym.model.covering import first_fault
 from lpsym.model.evaluation import conditional, evaluate
 from lpsym.model.scope import Context, Scope, conjuncts, linked
 from lpsym.model.space import Space, with_settings
@@ -60,10 +63,21 @@ class Checker:
                 apart.find(lambda _: True)
         return space
 
+    def cited(self, statement: Statement) -> list[Cited]:
+        """A statement's citations, none of which the checker can refute."""
+        found = [
+            Cited(citation, self.space(Statement(citation.args[1], statement.assumptions), citation.args[1]))
+            for citation in statement.citations
+        ]
+        for cited in found:
+            require_unrefuted(cited)
+        return found
+
     def survey(self, statement: Statement, proposition: Term) -> Survey:
         """Goes on past a false case, since an undefined value anywhere leaves no verdict."""
         refuse_random(proposition)
-        survey, truth = Survey(self.space(statement, proposition)), conditional(proposition)
+        survey, cited = Survey(self.space(statement, proposition)), self.cited(statement)
+        truth = partial(holds_given, cited, proposition=proposition) if cited else conditional(proposition)
 
         def visit(case: Scope) -> tuple[Scope, Undecided | None] | None:
             try:
@@ -72,8 +86,12 @@ class Checker:
                 return case, doubt
 
         try:
-            for case, doubt in filter(None, survey.space.cases(visit)):
-                survey.false.append(case) if doubt is None else survey.doubts.append((case, doubt))
+            try:
+                faults = survey.space.cases(visit)
+            except Undecided as doubt:
+                faults = [first_fault(survey.space, visit, doubt)]
+            for case, reason in filter(None, faults):
+                survey.false.append(case) if reason is None else survey.doubts.append((case, reason))
         except Undecided as doubt:
             survey.doubts.append((None, doubt))
         return survey

@@ -37,8 +37,10 @@ def _density(scope: Scope, variable: Term, place: Term) -> Real:
     cell, x, value = scope.cell, as_real(evaluate(scope, place)), numeric(variable)
 
     def distribution(near: Cell) -> Real:
-        y = near.variable.value
-        return expect(scope.on(near), variable.randoms, lambda drawn: int(drawn.cell.weak_sign(value(drawn) - y) < 0))  # type: ignore[no-any-return]
+        def is_below(drawn: Scope) -> int:
+            return int(drawn.cell.weak_sign(value(drawn) - near.variable.value) < 0)
+
+        return as_real(expect(scope.on(near), variable.randoms, is_below))
 
     def beside(upward: bool) -> tuple[Real | float, Real | float]:
         near = cell.extend(f"the value of {variable}", Fibre(x, math.inf) if upward else Fibre(-math.inf, x))

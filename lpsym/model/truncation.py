@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import cache
 
 from flint import fmpq
 
@@ -21,6 +22,7 @@ from lpsym.model.vocabulary import RELATIONS
 
 _MOST_OUTCOMES = 60_000
 _LONGEST_HEAD = 2048
+_MOST_EFFORT = 2
 _TOTAL = {*RELATIONS, "and", "or", "not", "if", "+", "*", "negative", "abs", "min", "max", "floor", "ceil", "exp",
           "Phi", "let", "call", "function", "entries", "in", "interval"}  # fmt: skip
 """Words that are defined for all numbers."""
@@ -32,7 +34,9 @@ def enclosed_chance(scope: Scope, event: Term) -> Real | None:
     longest, holds = min(round(_MOST_OUTCOMES ** (1 / max(len(counts), 1))), _LONGEST_HEAD), conditional(event)
     scope = scope.on(scope.cell)
 
+    @cache
     def bounds(effort: int) -> tuple[Real, Real]:
+        @cache
         def cut(law: Law) -> Law:
             return _head(scope.cell, law, effort, longest) if isinstance(law, Countable) else law
 
@@ -46,16 +50,16 @@ def enclosed_chance(scope: Scope, event: Term) -> Real | None:
     with suppress(Undefined, Undecided):
         if counts and _is_defined(scope, event):
             expect(scope, event.randoms, lambda _: 0)
-            chance = Enclosed(bounds, frozenset(layer.variable for layer in scope.cell.layers()))
-            chance.bounds(0)
-            return chance.value
+            bounds(0)
+            variables = frozenset(layer.variable for layer in scope.cell.layers())
+            return Enclosed(lambda effort: bounds(min(effort, _MOST_EFFORT)), variables).value
     return None
 
 
 def _head(cell: Cell, law: Countable, effort: int, longest: int) -> Law:
     if any(variables_of(x) for x in (law.rate, law.shape)):
-        return law.head(min(12 << effort, longest))
-    size, enough = 8, 1 - fmpq(1, 2 ** (40 << effort))
+        return law.head(min(20 << effort, longest))
+    size, enough = 8, 1 - fmpq(1, 2 ** (30 << effort))
     while size < longest and cell.sign(weighted_sum(law.head(size).weights, [1] * size) - enough) < 0:
         size = size * 3 // 2
     return law.head(min(size, longest))
