@@ -82,6 +82,12 @@ class Ending:
             mass if upper is None or self.first is None else self._tilted(live, upper, self.first, ABOVE),
         )
 
+    def passing(self, live: Finite, side: int, level: Real) -> Real | None:
+        """A bound from above on the probability that the height times `side` goes on to reach a level."""
+        walk = self.walk._replace(steps=tuple(side * step for step in self.walk.steps))
+        tilt = self.cell.remember((walk, "tilts"), walk.tilts).get("upper")
+        return None if tilt is None else self._tilted(live, side * tilt, side * level, ABOVE)
+
     def moment(self, live: Finite, degree: int) -> Real:
         """A bound from above on the expectation of a power of the final length, over the paths that will stop."""
         if self.patience:

@@ -7,6 +7,7 @@ from lpsym.algebra.symbolic import POSITIVE, Real, over
 from lpsym.algebra.weights import expanded
 from lpsym.checker.findings import Tabulated, constructs, contrast, fails, holds, shown
 from lpsym.checker.location import holds_on
+from lpsym.checker.stopped_counts import recovers_counts
 from lpsym.model.evaluation import defines, evaluate
 from lpsym.model.experiment import Experiment, Outcome, View, observe
 from lpsym.model.likelihood import Cases, Likelihood
@@ -87,6 +88,9 @@ def _note_classes(scope: Scope, kind: str, sentence: str, experiment: Experiment
 
 @defines("sufficient")
 def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
+    if recovers_counts(scope, statistic, variable):
+        return holds(scope, "stopped_counts", "the statistic gives the counts, and the rule is free of parameters")
+
     def test(experiment: Experiment) -> bool:
         sentence = "outcomes with the same value of the statistic have proportional likelihoods"
         return _merges_only_proportional(scope, experiment) and _note_classes(scope, "sufficient", sentence, experiment)

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import math
+from contextlib import suppress
 from functools import cached_property
+from itertools import permutations, product
 from typing import Any
+
+from flint import arb
 
 from lpsym.algebra import atoms
 from lpsym.algebra.cells import Cell, Split
+from lpsym.algebra.constants import enclosure
 from lpsym.algebra.enclosed import Enclosed
 from lpsym.algebra.errors import LpsymError, Undecided, Undefined
 from lpsym.algebra.symbolic import Real, over, parts, total
 from lpsym.checker.ending import Ending, mass_of
-from lpsym.model.barriers import Branch, LongPaths
+from lpsym.model.barriers import Branch, LongPaths, least
 from lpsym.model.growth import Growth, growth
 from lpsym.model.laws import Finite, Listing, mix
 from lpsym.model.questions import dot, varies
@@ -20,6 +26,7 @@ from lpsym.model.scope import Value
 from lpsym.model.values import Integrand
 from lpsym.model.walks import Walk
 
+_FIRST_LENGTH = 16
 _LENGTHS = (256, 1024, 2048, 4096, 8192)
 _LENGTHS_AS_POLYNOMIALS = (0, 16, 64, 128, 256)
 _WORK = 3_000_000
@@ -63,32 +70,34 @@ class Truncation:
         if Listing in map(type, (self.never, *(branch.value for branch in self.branches))):
             raise Undecided("with no horizon, the outcomes of this design cannot be listed")
         low, high = (head + end for end in self._rest(live))
-        if low == high:
-            return low
+        return low if low == high else self._enclosed(shortest, low, high)
+
+    def _enclosed(self, shortest: int, low: Real, high: Real) -> Real:
         variables = frozenset(layer.variable for layer in self.cell.layers())
-        lengths = _LENGTHS_AS_POLYNOMIALS if variables else _LENGTHS
+        length: float = _FIRST_LENGTH
 
         def bounds(effort: int) -> tuple[Real, Real]:
-            if effort < 0 or not lengths[effort]:
-                return low, high
-            try:
-                head, live = self._head(shortest, shortest + lengths[effort])
-                below, above = self._rest(live) if live.weights else (0, 0)
-            except (LpsymError, NotKept, Split):
-                # The cell can no longer be cut, and looser bounds are still true.
-                return enclosed.bounds(effort - 1)
-            return head + below, head + above
+            """The length doubles until the bounds are close enough for the effort, or its limit is reached."""
+            nonlocal low, high, length
+            longest = (_LENGTHS_AS_POLYNOMIALS if variables else _LENGTHS)[effort]
+            # The cell can no longer be cut. If it would have to be, the looser bounds are still true.
+            with suppress(LpsymError, NotKept, Split):
+                while length <= longest and (variables or not _are_close(low, high, effort)):
+                    head, live = self._head(shortest, shortest + int(length))
+                    below, above = self._rest(live) if live.weights else (0, 0)
+                    has_room = live.weights and live.outcomes[0].length == shortest + length
+                    low, high, length = head + below, head + above, 2 * length if has_room else math.inf
+            return low, high
 
-        enclosed = Enclosed(bounds, variables)
-        return enclosed.value
+        return Enclosed(bounds, variables).value
 
-    def _head(self, least: int, most: int = 0) -> tuple[Any, Finite]:
+    def _head(self, fewest: int, most: int = 0) -> tuple[Any, Finite]:
         """The expectation over the samples that have ended, and the states of the others."""
 
         def attempt(features: Features) -> tuple[Any, Finite]:
             self.features = features
-            walk: Walk = self.law.walked(self.cell, features, Walk.run, max(least, most), _WORK)
-            if walk.rows and walk.length < least:
+            walk: Walk = self.law.walked(self.cell, features, Walk.run, max(fewest, most), _WORK)
+            if walk.rows and walk.length < fewest:
                 raise Undecided("with no horizon, the samples that have to be listed first are too many")
             return walk.ended().expect(self.cell, self.integrand), walk.live()
 
@@ -115,13 +124,13 @@ class Truncation:
 
     def _rest(self, live: Finite) -> tuple[Real, Real]:
         """Bounds on the expectation over the paths that are still going."""
-        if found := self._by_change_of_measure(live) or self._by_walds_identity(live):
+        if found := self._by_change_of_measure(live) or self._by_walds_identity(live) or self._by_side(live):
             return found
         low, high, degree = self._growth
-        least, most = self.ending.reach(live)
+        fewest, most = self.ending.reach(live)
         if degree:
-            least, most = least * live.outcomes[0].length ** degree, self.ending.moment(live, degree)
-        below, above = (least, most)[self.cell.weak_sign(low) < 0], (least, most)[self.cell.weak_sign(high) > 0]
+            fewest, most = fewest * live.outcomes[0].length ** degree, self.ending.moment(live, degree)
+        below, above = (fewest, most)[self.cell.weak_sign(low) < 0], (fewest, most)[self.cell.weak_sign(high) > 0]
         unending = self.never * mass_of(live)
         return unending + low * below, unending + high * above
 
@@ -155,6 +164,26 @@ class Truncation:
         now = live.expect(cell, lambda _, sample: form.at(sample.counts()))
         low, high = draws[:: cell.weak_sign(gain)]
         return now + gain * low, now + gain * high
+
+    def _by_side(self, live: Finite) -> tuple[Real, Real] | None:
+        """Wald's bounds on the errors of his test, which need no truncation, and so hold for unknown barriers."""
+        cell, values = self.cell, {branch.value for branch in self.branches}
+        if not (cell.depth and self.barriers.is_strip and len(values) == 2):
+            return None
+        if any(counts.occur_in(value) for _, counts, value in self.branches):
+            return None
+        for (rare, usual), side in product(permutations(dict.fromkeys(own.value for own in self.branches)), (1, -1)):
+            ends: list[Any] = [side * own.heights[side < 0] for own in self.branches if own.value == rare]
+            level = least(cell, ends)
+            if cell.order(level, 0) > 0 and (most := self.ending.passing(live, side, level)) is not None:
+                plain = usual * mass_of(live)
+                low, high = (plain, plain + (rare - usual) * most)[:: cell.weak_sign(rare - usual)]
+                return low, high
+        return None
+
+
+def _are_close(low: Real, high: Real, effort: int) -> bool:
+    return bool(enclosure(high - low, 64 << effort) < arb(2) ** (-24 * (effort + 1) ** 2))
 
 
 def _as_power(branch: Branch) -> tuple[Real, tuple[Real, ...]] | None:

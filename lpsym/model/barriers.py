@@ -157,7 +157,7 @@ def _meet(cell: Cell, one: Fibre, other: Fibre) -> Fibre | None:
     return met if width > 0 or (width == 0 and met.low_closed and met.high_closed) else None
 
 
-def _least(cell: Cell, ends: Sequence[Extended]) -> Any:
+def least(cell: Cell, ends: Sequence[Extended]) -> Any:
     return min(ends, key=cmp_to_key(cell.order), default=math.inf)
 
 
@@ -174,15 +174,15 @@ class Barriers:
             found = self._reachable(cell, found)
         else:
             self._go_on(cell, [branch.heights for branch in found if branch.value != 1])
-        self.first = _least(cell, [branch.heights.low for branch in found if branch.value != 0])
+        self.first = least(cell, [branch.heights.low for branch in found if branch.value != 0])
         """No path stops below this."""
 
     def _go_on(self, cell: Cell, ranges: Sequence[Fibre]) -> None:
-        self.floor = _least(cell, [heights.low for heights in ranges])
-        self.ceiling = -_least(cell, [-heights.high for heights in ranges])
+        self.floor = least(cell, [heights.low for heights in ranges])
+        self.ceiling = -least(cell, [-heights.high for heights in ranges])
         steps = (0, *(self.steps or ()))
-        low = self.floor if type(self.floor) is float else self.floor + _least(cell, steps)
-        high = self.ceiling if type(self.ceiling) is float else self.ceiling - _least(cell, [-step for step in steps])
+        low = self.floor if type(self.floor) is float else self.floor + least(cell, steps)
+        high = self.ceiling if type(self.ceiling) is float else self.ceiling - least(cell, [-step for step in steps])
         self.exits = Fibre(low, high, True, True)
         """The heights that one more draw can reach."""
 
