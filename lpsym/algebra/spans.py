@@ -130,6 +130,10 @@ def span_power(base: Any, exponent: Any) -> Span:
         return Span(
             *[end**exponent if type(end) is arb else integer_power(end, exponent) for end in (size.low, size.high)]
         )
+    if type(base) in (int, fmpq) and base >= 1:
+        return Span(arb(base) ** exponent.low, arb(base) ** exponent.high)
+    if type(base) is fmpq and base > 0:
+        return Span(arb(base) ** exponent.high, arb(base) ** exponent.low)
     return span_image("exp", _spanned(exponent) * span_image("log", _spanned(base)))
 
 

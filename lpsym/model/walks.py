@@ -51,6 +51,8 @@ class Walk:
         self.steps = [1 if COUNTS in kept else int(x * self.scale) if plain else x for x in chances]
         self.unit = (fmpq(1, self.scale),)
         self.length = self.work = 0
+        self.at_boundary = [False, False]
+        """Whether paths have stopped at the first and at the last state of a row."""
         self.blank = tuple(feature.start(len(self.outcomes)) for feature in self.keyed)
         self.rows: dict[Key, Row] = {self._key((0,) * len(self.outcomes)): (0, [1])}
         self.samples: list[Sample] = []
@@ -149,6 +151,8 @@ class Walk:
             return
         row, self.work = row.copy(), self.work + _WORK_PER_ROW * len(stops)
         for place, stop in stops:
+            if place in (0, len(row) - 1):
+                self.at_boundary[place > 0] = True
             if row[place] != 0:
                 self.samples.append(self._sample(key, low + place, self.length))
                 self.weights.append(self._weight(self.samples[-1], row[place] * stop))
@@ -167,7 +171,8 @@ class Walk:
         """Where in a row sampling may stop. A boundary moves slowly, so the inside is tried as one span."""
         rough, last = self.law.is_irrational and self.axis is not None, len(row) - 1
         length = Span(self.length, self.length) if rough else self.length
-        runs = [(0, 0), (1, last - 1), (last, last)] if last > 4 else [(0, last)]
+        left, right = self.at_boundary if last > 4 else (False, False)
+        runs = [(0, 0)] * left + [(int(left), last - right)] + [(last, last)] * right
         found: list[tuple[int, Real]] = []
         while runs:
             first, last = runs.pop()
