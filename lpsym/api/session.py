@@ -1,5 +1,6 @@
 """What the calls in one process share: a judge with all that it has computed, and the assumptions of loaded files."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ assumed: dict[Term, tuple[Term, ...]] = {}
 """For a parameter or constant of a loaded file, what that file assumes."""
 
 _lock = RLock()
+if hasattr(os, "register_at_fork"):
+    # A child must not start with the lock in the hands of a thread that it does not have.
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 _judge = Judge(values=False)
 # The judge's results are tied to terms, which live only while something holds them.
 _recent: deque[Statement] = deque(maxlen=64)
