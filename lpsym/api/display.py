@@ -42,6 +42,8 @@ def of_result(found: results.Result) -> dict[str, str]:
 def of_expression(term: Term) -> dict[str, str]:
     """A small experiment that was given by its probabilities is a table, and all else is a formula."""
     term = naming.named_apart(term)[term]
+    if any(part.op == "packed_row" for part in subterms(term)) and term.op == "random":
+        return {}
     table = _table(term) if _is_small(term) else None
     if table is None and term.op in ("random", "let"):
         sign = r"\sim" if term.op == "random" else "="

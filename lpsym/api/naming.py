@@ -103,5 +103,8 @@ def is_unnamed(term: Term) -> bool:
 def described(term: Term) -> str:
     """In the language, and abridged. A random variable comes with its distribution."""
     term = named_apart(term)[term]
+    body = term.args[0] if term.op in ("random", "let") else term
+    if body.op == "table" and body.args[1].op == "range":
+        return f"<a table with {len(body.args) - 2} rows for {body.args[0]}, and the outcomes {body.args[1]}>"
     text = declaration_text(term) if term.op in ("random", "let") else str(term)
     return "\n".join(line if len(line) <= 400 else f"{line[:300]} ... {line[-80:]}" for line in text.split("\n"))

@@ -8,7 +8,7 @@ import signal
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -29,6 +29,7 @@ _PATIENCE = 2.0
 _LISTED_FOR_ONE_DRAWN = 3
 """About how many small cases can be listed and checked in the time of one that Hypothesis draws."""
 Job = Callable[..., Report]
+Runner = Callable[[Iterable[Job], Report], "Job | None"]
 
 
 def search(
@@ -50,7 +51,7 @@ def search(
     Each other keyword draws the argument of its name: from a strategy, a list, or a function from earlier
     arguments to one of these.
 
-    A random search tries up to `examples` cases (1,000). An exhaustive one tries all, from the smallest up.
+    It tries the smallest cases in order, and then `examples` random ones (1,000). An exhaustive search tries all.
     `timeout` is for each case. The cases run on `executor`, or else in `jobs` local processes (one for each core).
     """
     if not sources:
@@ -58,7 +59,7 @@ def search(
     if min(_EXAMPLES if examples is None else examples, 1 if jobs is None else jobs) < 1:
         raise lp.InvalidInput("examples= and jobs= must be at least 1")
     trial, limit = Trial(conjecture, sources, timeout), examples or _EXAMPLES
-    report = Report(method="exhaustive, up to relabelling of outcomes" if exhaustive else f"random, seed {seed}")
+    report = Report()
     workers = jobs or os.cpu_count() or 1
     try:
         with ExitStack() as stack:
@@ -66,11 +67,12 @@ def search(
             advance = stack.enter_context(_progress(progress))
             run = partial(_run_all, executor, 2 * workers, advance)
             if exhaustive:
-                cases = every_choice(trial.chosen)
-                run(_listed(trial, islice(cases, examples)), report)
-                report.is_complete = not report.found and next(cases, None) is None
-            elif lucky := run(_drawn(trial, seed, limit), report):
-                _make_smaller(trial, run, lucky, limit, report)
+                _smallest_first(trial, run, examples, report)
+            else:
+                with suppress(NotEnumerable):
+                    _smallest_first(trial, run, _LISTED_FOR_ONE_DRAWN * limit, report)
+                if not (report.found or report.is_complete):
+                    _at_random(trial, run, seed, limit, report)
     except KeyboardInterrupt:
         report.was_interrupted = True
     if report.counts["meaningless"] == report.counts.total() > 0:
@@ -78,28 +80,25 @@ def search(
     return report
 
 
-def _listed(trial: Trial, cases: Iterator[list[int]]) -> Iterator[Job]:
-    return (partial(trial.listed, batch) for batch in iter(lambda: list(islice(cases, _BATCH)), []))
+def _smallest_first(trial: Trial, run: Runner, limit: int | None, report: Report) -> None:
+    cases = every_choice(trial.chosen)
+    allowed = islice(cases, limit)
+    report.method = "smallest first, up to relabelling of outcomes"
+    run((partial(trial.listed, batch) for batch in iter(lambda: list(islice(allowed, _BATCH)), [])), report)
+    report.is_complete = not report.found and next(cases, None) is None
 
 
-def _drawn(trial: Trial, seed: int, examples: int) -> Iterator[Job]:
-    for start in range(0, examples, _BATCH):
-        yield partial(trial.drawn, (seed << 32) + start, min(_BATCH, examples - start))
-
-
-def _make_smaller(trial: Trial, run: Callable[..., Job | None], lucky: Job, limit: int, report: Report) -> None:
-    """The smallest cases come first, since shrinking stops at one that no small change improves."""
-    smaller = Report()
-    with suppress(NotEnumerable):
-        run(_listed(trial, islice(every_choice(trial.chosen), _LISTED_FOR_ONE_DRAWN * limit)), smaller)
-    if not smaller.found:
-        run([partial(lucky, shrink=True)], smaller)
-    if smaller.found:
+def _at_random(trial: Trial, run: Runner, seed: int, limit: int, report: Report) -> None:
+    listed = report.counts.total()
+    report.method = f"the {listed:,} smallest, then " * bool(listed) + f"at random with seed {seed}"
+    batches = (partial(trial.drawn, (seed << 32) + n, min(_BATCH, limit - n)) for n in range(0, limit, _BATCH))
+    # Shrinking is a job of its own, so that Ctrl-C in the middle of it keeps the counterexample.
+    if (lucky := run(batches, report)) and run([partial(lucky, shrink=True)], smaller := Report()):
         report.counterexample, report.result = smaller.counterexample, smaller.result
 
 
 def _run_all(
-    executor: Executor, width: int, advance: Callable[[Report], None], jobs: Iterator[Job], report: Report
+    executor: Executor, width: int, advance: Callable[[Report], None], jobs: Iterable[Job], report: Report
 ) -> Job | None:
     """The first job that finds a counterexample. Results count in order, so the timing cannot change the answer."""
     pending: deque[tuple[Job, Future[bytes]]] = deque()

@@ -148,6 +148,7 @@ def test_a_long_table_is_packed_and_keeps_its_cells(as_floats):
     counts = np.random.default_rng(0).multinomial(10_000, np.ones(3000) / 3000, size=2)
     Z = lp.table(theta, counts / 10_000) if as_floats else lp.table(theta, counts, denominator=counts.sum(axis=1))
     assert Z.distribution.term.args[-1].op == "packed_row"
+    assert repr(Z) == "<a table with 2 rows for theta, and the outcomes {1..3000}>"
     assert lp.value(lp.E(Z, theta=1)) == Fraction(int(counts[1] @ np.arange(1, 3001)), 10_000)
 
 

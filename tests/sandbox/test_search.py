@@ -75,6 +75,11 @@ def test_the_smallest_counterexample_comes_first():
         assert [[6 * cell for cell in row] for row in report.counterexample["X"].rows] == [[2, 2, 1, 1], [1, 1, 2, 2]]
 
 
+def test_random_cases_follow_the_smallest():
+    report = search(lambda X: lp.exact(len(X.outcomes)) < 7, X=strategies.experiments(max_outcomes=9), examples=20)
+    assert "the 60 smallest, then at random" in repr(report) and len(report.counterexample["X"].outcomes) == 7
+
+
 def test_any_hypothesis_strategy_is_drawn_and_shrunk():
     def conjecture(n):
         return lp.P(lp.binomial(n, "1/2") == 0) > 0.001
