@@ -18,6 +18,8 @@ from lpsym.model.terms import Term, subterms, unwrapped, with_parents
 
 
 def is_infinite(distribution: Term) -> bool:
+    if distribution.op == "sequential":
+        return len(distribution.args) < 3 or any(term.op == "oo" for term in subterms(distribution.args[2]))
     return distribution.op in COUNTABLE or is_continuous(distribution)
 
 

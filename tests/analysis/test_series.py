@@ -86,6 +86,16 @@ def test_a_divergent_expectation_is_an_error(expression, named):
     assert "diverges" in found.reason and named in found.reason
 
 
+def test_a_sign_drawn_after_sampling_with_no_horizon_does_not_hide_divergence():
+    model = """
+    let success(x) = x[len(x)] == 1
+    X ~ sequential(bernoulli(1/2), success)
+    Sign ~ uniform({-1 + 0*len(X), 1})
+    """
+    assert "diverges" in result(f"{model}claim c: E(2^len(X)*Sign) == 0").reason
+    assert verdict(f"{model}claim c: E(len(X)*Sign) == 0") == "proved"
+
+
 def test_the_value_named_is_one_at_which_the_sum_diverges():
     found = result(f"{MODEL}claim c: E(t*2^J) == 0")
     assert found.verdict == "error" and "t = 0" not in found.reason
