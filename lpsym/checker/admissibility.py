@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lpsym.algebra.advice import Hint
-from lpsym.algebra.cells import between
-from lpsym.algebra.errors import Undefined, require
+from lpsym.algebra.cells import LINE, between
+from lpsym.algebra.errors import Undecided, Undefined, require
 from lpsym.checker.decision_hints import read_prior, read_rule
 from lpsym.checker.dominance import Gain
 from lpsym.checker.findings import Tabulated, constructs, fails, holds, shown
 from lpsym.checker.hints import read_list
 from lpsym.model.bayes import require_proper
 from lpsym.model.decisions import Least, Problem
-from lpsym.model.evaluation import defines
+from lpsym.model.evaluation import defines, evaluate
+from lpsym.model.patterns import is_pattern
 from lpsym.model.priors import Discrete, Prior, State, stated
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
-from lpsym.model.terms import Term
+from lpsym.model.terms import Term, apply, subterms
 from lpsym.model.values import Interval, Numbering, written
 
 
@@ -72,9 +73,23 @@ def _covers(problem: Problem, priors: Sequence[Prior]) -> bool:
     return cases.are_points and all(support.find(problem.cell, point) is not None for point in points)
 
 
+def _require_sound_elsewhere(problem: Problem, risk: Term) -> None:
+    """A better rule may leave the unlisted outcomes as they are, if the rule has actions there and a finite risk."""
+    takes_any = type(problem.domain) is Interval and problem.domain.fibre == LINE
+    for rest in problem.outcomes.experiment.rests:
+        action = rest.statistics[0]
+        if not (takes_any if is_pattern(action) else problem.allows(action)):
+            raise Undecided("at outcomes that are not listed, the rule may leave the set of actions")
+    if not any(term.op == "open" for term in subterms(risk)):
+        problem.space.cases(lambda case: evaluate(case, risk))
+
+
 @defines("admissible")
 def _admissible(scope: Scope, rule: Term, variable: Term, loss: Term, actions: Term) -> bool:
-    problem = Problem(Space.of_parameters(scope, rule, variable, loss), variable, loss, actions, rule)
+    problem = Problem(Space.of_parameters(scope, rule, variable, loss), variable, loss, actions, rule, partly=True)
+    experiment = problem.outcomes.experiment
+    if experiment.rests:
+        _require_sound_elsewhere(problem, apply("risk", rule, loss))
 
     def by_better_rule(hint: Hint) -> bool:
         better = read_rule(problem, hint.get("better"))
@@ -82,11 +97,13 @@ def _admissible(scope: Scope, rule: Term, variable: Term, loss: Term, actions: T
         require(gain.dominates, "the other rule does not dominate")
         witness = {"better rule": problem.outcomes.rule_table(better)}
         sentence = "the rule {better rule} has a risk that is lower by {gain}"
+        sentence += ", if it follows this one elsewhere" * bool(experiment.rests)
         return fails(scope, "inadmissible", sentence, witness, gain=shown(gain.cases, gain.values))
 
     def by_priors(hint: Hint) -> bool:
         # A rule that is nowhere worse must agree with this one wherever a prior leaves one best action. The next
         # prior then need only look at the other outcomes. On the support of each, the two risks are equal.
+        experiment.require_finite()
         priors = [read_prior(problem.space, data) for data in read_list(hint["priors"])]
         left: Sequence[int] | None = range(len(problem.own))
         for prior in priors:

@@ -49,7 +49,9 @@ class Estimation(NamedTuple):
         space, domain = Space.of_parameters(scope, quantity, variable), within[0] if within else apply("reals")
         require_statistic(domain)
         ends = apply("ends", domain)
-        outcomes = Outcomes(space, View(variable, (ends,)) if ends.randoms else View(variable, lump=True))
+        outcomes = Outcomes(
+            space, View(variable, (ends,)) if ends.randoms else View(variable, lump=True), partly=not within
+        )
         pairs = outcomes.statistic() if ends.randoms else [evaluate(scope, ends)] * len(outcomes.values)
         bounds = [(-math.inf if low == "-oo" else low, math.inf if high == "oo" else high) for low, high in pairs]
         target = once_a_case(space, lambda case: as_real(evaluate(case, quantity)))
@@ -84,6 +86,7 @@ class Estimation(NamedTuple):
     def _ruled_out(self, hint: Hint) -> None:
         """The target's contrast is above the greatest that any estimator's expectation can have."""
         space, cell = self.outcomes.space, self.outcomes.cell
+        self.outcomes.experiment.require_finite()
         states, weights = read_weighted(space, hint.get("contrast"))
         require(bool(states), "a contrast needs parameter values")
         require(not self.conservative or all(cell.holds(x, NONNEGATIVE) for x in weights), "a weight is negative")
@@ -109,7 +112,8 @@ class Estimation(NamedTuple):
 
 def _exists(scope: Scope, estimation: Estimation) -> bool:
     values = estimation.estimator()
-    sentence = "the estimator {estimator} is " + ("conservative" if estimation.conservative else "unbiased")
+    sentence = "the estimator {estimator}" + ", and 0 elsewhere," * bool(estimation.outcomes.experiment.rests)
+    sentence += " is " + ("conservative" if estimation.conservative else "unbiased")
     return values is not None and holds(scope, "estimable", sentence, estimator=estimation.outcomes.table(values))
 
 
@@ -182,7 +186,7 @@ def _unbiased_estimator(scope: Scope, quantity: Term, variable: Term, *within: T
     outcomes, values = estimation.outcomes, estimation.estimator()
     if values is None:
         raise Undefined(f"{quantity} has no unbiased estimator{' in this range' * len(within)}: estimable says why")
-    rows = _relations(outcomes.experiment)
+    rows = _relations(outcomes.experiment.require_finite())
     best = _least_variance(cell, rows, values)
     if best is not None and estimation.is_within(best):
         holds(scope, "unbiased_estimator", "the UMVUE is {estimator}", estimator=outcomes.table(best))

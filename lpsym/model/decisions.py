@@ -15,7 +15,7 @@ from lpsym.model.calculus import open_up
 from lpsym.model.evaluation import compiled, evaluate, numeric
 from lpsym.model.experiment import View, observe_on
 from lpsym.model.laws import Finite, Listing, expect
-from lpsym.model.patterns import Patterns
+from lpsym.model.patterns import Patterns, is_pattern, may_coincide
 from lpsym.model.priors import Discrete, Prior
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
@@ -31,6 +31,8 @@ Piece: TypeAlias = tuple[Cell, Real, Sequence[Extended]]
 """Some real actions: their cell, the action as a value on it, and the formulas of some functions there."""
 
 _ACTION = local("the action")
+_DEPTH = 24
+"""How many outcomes of a countable variable are listed, where some will do."""
 
 
 def pure(actions: Sequence[Value]) -> Rule:
@@ -43,11 +45,16 @@ def once_a_case(space: Space, function: Callable[[Scope], T]) -> Callable[[Scope
 
 
 class Outcomes:
-    """The outcomes of a finite experiment. `chances` gives their probabilities on any case or at any point."""
+    """The outcomes of a finite experiment. `chances` gives their probabilities on any case or at any point.
 
-    def __init__(self, space: Space, view: View) -> None:
+    With `partly`, the experiment may be open or countable, and these are only the outcomes that are listed.
+    """
+
+    def __init__(self, space: Space, view: View, *, partly: bool = False) -> None:
         self.space, self.view, self.cell = space, view, space.scope.cell
-        self.experiment = observe_on(space, [view])[0][0].require_finite()
+        self.experiment = observe_on(space, [view], depth=_DEPTH * partly)[0][0]
+        if not partly:
+            self.experiment.require_finite()
         self.values = [outcome.value for outcome in self.experiment.outcomes]
         self.chances = once_a_case(space, self._chances)
         self._places = {(x.value, *x.statistics): n for n, x in enumerate(self.experiment.outcomes)}
@@ -65,7 +72,12 @@ class Outcomes:
         def see(drawn: Scope) -> Listing:
             patterns = Patterns(drawn.cell, self.cell)
             seen = patterns.of(variable(drawn), lump=self.experiment.lumped)
-            return Listing([listed.find(self.cell, (seen, *[patterns.of(each(drawn)) for each in statistics]))], [1])
+            whole = (seen, *[patterns.of(each(drawn)) for each in statistics])
+            if not is_pattern(whole):
+                return Listing([listed.find(self.cell, whole)], [1], _DEPTH)
+            if any(may_coincide(self.cell, seen, value) for value in self.values):
+                raise Undecided("the answer depends on outcomes that are far out in a tail")
+            return Listing([None], [1], _DEPTH)
 
         randoms = self.view.variable.randoms.union(*(each.randoms for each in self.view.statistics))
         weights = expect(case, randoms, see).merged()
@@ -102,7 +114,9 @@ class Least(NamedTuple):
 class Problem:
     """`own` has the action that the given statistic takes at each outcome, if there is such a statistic."""
 
-    def __init__(self, space: Space, variable: Term, loss: Term, actions: Term, rule: Term | None = None) -> None:
+    def __init__(
+        self, space: Space, variable: Term, loss: Term, actions: Term, rule: Term | None = None, *, partly: bool = False
+    ) -> None:
         if names := parameters_among(actions.reads):
             raise InvalidInput(f"the actions involve the parameter {names[0]}", actions)
         if not set(with_parents(loss.randoms)).isdisjoint(with_parents(variable.randoms)):
@@ -115,7 +129,7 @@ class Problem:
             raise InvalidInput(f"the actions must be a set such as {{0, 1}}, an interval or reals, not {actions}")
         self.actions = as_sequence(self.domain) if type(self.domain) is FiniteSet else ()
         self._listed = Numbering(self.actions, self.cell)
-        self.outcomes = Outcomes(space, View(variable, (rule,) if rule else (), lump=True))
+        self.outcomes = Outcomes(space, View(variable, (rule,) if rule else (), lump=True), partly=partly)
         self.own = self.outcomes.statistic() if rule else []
         for outcome, action in zip(self.outcomes.values, self.own, strict=False):
             if not self.allows(action):

@@ -169,15 +169,15 @@ def observe(scope: Scope, *views: View) -> list[Experiment]:
 
 
 def observe_on(
-    space: Space, views: Sequence[View], extra: Callable[[Scope], Any] = lambda _: None
+    space: Space, views: Sequence[View], extra: Callable[[Scope], Any] = lambda _: None, depth: int = 0
 ) -> tuple[list[Experiment], list[Any]]:
-    """The same, and what `extra` gives on each case."""
+    """The same, and what `extra` gives on each case. A countable variable is listed at least to `depth`."""
     for view in views:
         for term in (view.variable, *view.statistics):
             require_statistic(term)
     if len(views) == 1 and (table := _from_packed_table(space, views[0], extra)):
         return table
-    views, depth = [view._replace(lump=view.lumps) for view in views], 0
+    views = [view._replace(lump=view.lumps) for view in views]
     for _ in range(4):
         try:
             found = space.cases(partial(_list_all, space, views, extra, depth))

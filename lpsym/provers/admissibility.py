@@ -37,8 +37,8 @@ def admissibility(problem: Problem) -> Iterator[Hint]:
 
 
 def _candidates(problem: Problem) -> Found:
+    experiment = problem.outcomes.experiment
     if not problem.actions:
-        experiment = problem.outcomes.experiment
         if (averages := class_averages(experiment.cases, experiment.likelihoods, problem.own)) != problem.own:
             yield pure(averages)
         if (family := conjugate(problem)) and (prior := family.fitted(problem.own)):
@@ -50,6 +50,7 @@ def _candidates(problem: Problem) -> Found:
             yield from _by_moves(table)
         if problem.actions or (not number and table.actions):
             yield from _by_switches(table)
+        experiment.require_finite()
 
 
 def _certain(problem: Problem) -> Found:

@@ -31,6 +31,7 @@ def estimator(estimation: Estimation) -> Iterator[Hint]:
         equations = []
     if (values := _solution(cell, equations)) is not None:
         yield {"estimator": write_statistic(outcomes, values)}
+    outcomes.experiment.require_finite()
     reach = min(len(outcomes.values), len(equations) or len(outcomes.values)) + 1
     for grid in grids(outcomes.space, functions, [reach, 2 * reach + 1, 6 * reach + 1]):
         if not estimation.conservative and (weights := _contrast(cell, grid)):

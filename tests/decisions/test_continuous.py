@@ -119,3 +119,23 @@ def test_bergers_reports_of_risk(rows, estimator):
         let report = unbiased_estimator(risk(X <= 2, wrong), X, if X == 1 then {{1/2}} else [0, 1])
         claim exact: P(report == {estimator}[X]) == 1
     """)
+
+
+def test_a_change_at_listed_outcomes_shows_a_rule_inadmissible_whatever_the_others_are():
+    as_expected("""
+        parameter q in (0, 1)
+        parameter f in (0, 1]
+        constant u, v in (-oo, oo)
+        X ~ {"shared": f, ...}
+        M ~ mixture((1/2, X), (1/2, X))
+        N ~ mixture((1/2, binomial(12, q)), (1/2, negative_binomial(3, q)))
+        let loss(a) = (a - q)^2
+        let rule = if M[2] == "shared" then (if M[1] == 1 then u else v) else M[2]
+        let unbiased = if N[1] == 1 then N[2]/12 else 2/(N[2] + 2)
+        claim open: not admissible(rule, M, loss, reals) where u != v
+        refute countable: admissible(unbiased, N, loss, reals)
+        claim head: estimable(q^3, N)
+    """)
+    start = "parameter q in (0, 1)\nG ~ geometric(q)\nlet loss(a) = (a - q)^2\n"
+    assert result(start + "claim c: estimable(1/q, G)").verdict == "undecided"
+    assert result(start + "claim c: admissible(1/2, G, loss, reals)").verdict == "undecided"
