@@ -34,7 +34,8 @@ from lpsym.algebra.symbolic import (
 MOST_WORK = 3_000_000
 """The coefficients looked at, over all boxes, before a sign is given up."""
 _MOST_ZEROS = 3
-_SMALL = fmpq(1, 16)
+_SMALL, _TINY, _NARROWEST = (fmpq(1, 2**bits) for bits in (4, 24, 100))
+"""A rational zero is sought in boxes between the first two widths."""
 
 
 class _Fails(Exception):
@@ -125,8 +126,13 @@ class _Search:
                 pending.append((patch.face(axis, end), strictly and not unreached))
                 continue
             side: Any = patch.box[widest(patch.box)]
-            is_small = polynomial is not None and side.high - side.low <= _SMALL
-            if is_small and self.at(polynomial, point := simplest_in(patch.box)) == 0:
+            if side.high - side.low < _NARROWEST:
+                raise _Fails
+            if (
+                polynomial is not None
+                and _TINY < side.high - side.low <= _SMALL
+                and self.at(polynomial, point := simplest_in(patch.box)) == 0
+            ):
                 raise (_Fails if wholly_strict and _is_inside(whole, point) else _Touches)(point)
             pending += [(half, strictly) for half in patch.halves()]
 

@@ -25,7 +25,7 @@ from lpsym.algebra.symbolic import (
 Box: TypeAlias = tuple[Fibre, ...]
 PRECISION = 128
 _MOST_VARIABLES = 8
-_MOST_BOXES = 2000
+_MOST_BOXES = 1000
 _NARROWEST = fmpq(1, 2**16)
 
 
@@ -145,6 +145,13 @@ class Surface:
 
 def strict_sign(cell: Cell, value: Real) -> int:
     """Of a value that stays away from zero. Points with the least and greatest values go with a failure."""
+    found = cell.memory.get((strict_sign, value)) or cell.memory.setdefault((strict_sign, value), _survey(cell, value))
+    if isinstance(found, Undecided):
+        raise found
+    return found  # type: ignore[no-any-return]
+
+
+def _survey(cell: Cell, value: Real) -> int | Undecided:
     surface = Surface(cell, value)
     pending: list[Any] = [surface.unit.box]
     seen: dict[int, tuple[Any, ...]] = {}
@@ -162,4 +169,4 @@ def strict_sign(cell: Cell, value: Real) -> int:
         return next(iter(seen))
     failure = Undecided("enclosures could not settle the sign of an irrational function of several variables")
     failure.candidates = [surface.unit.point(coordinates) for coordinates in seen.values()]
-    raise failure
+    return failure

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
 
-from lpsym.algebra.atoms import Radical, modulo
+from lpsym.algebra.atoms import NormalCdf, Radical, modulo
 from lpsym.algebra.crossings import is_zero_by_law
 from lpsym.algebra.enclosed import enclosed_in
 from lpsym.algebra.errors import Undecided
@@ -32,6 +33,17 @@ from lpsym.algebra.symbolic import (
 
 MOST_BITS = 1 << 13
 """Beyond the size of a number's own coefficients, before a tie of transcendental numbers is given up."""
+
+
+class _NormalTail(Symbol):
+    """1 - Phi, enclosed without the subtraction that would cancel all its digits."""
+
+    def __init__(self, cdf: NormalCdf) -> None:
+        super().__init__()
+        self.cdf = cdf
+
+    def ball(self, point: Mapping[Variable, arb]) -> arb:
+        return self.cdf.image(-ball(self.cdf.argument, point))
 
 
 def enclosure(value: Real, precision: int) -> arb:
@@ -80,10 +92,10 @@ def constant_sign(value: Real) -> int:
         if found > 0 or found < 0:
             return 1 if found > 0 else -1
         if threshold is None and precision > _height(value) + 64:
-            if (simpler := _of_the_same_sign(value)) is not None:
-                return constant_sign(simpler)
             if is_zero_by_law(value, precision):
                 return 0
+            if (simpler := _of_the_same_sign(value)) is not None:
+                return constant_sign(simpler)
             threshold = _least_size(value) if is_algebraic(value) else 0
         if threshold and found.abs_upper() < arb(threshold):
             return 0
@@ -112,6 +124,9 @@ def _of_the_same_sign(value: Symbolic) -> Real | None:
     """A simpler number with the same sign, if an algebraic atom can be reduced or removed."""
     if (reduced := with_roots_reduced(value)) != value:
         return reduced
+    far = [symbol for symbol in value.symbols if isinstance(symbol, NormalCdf) and enclosure(symbol.argument, 64) > 8]
+    if far:
+        return replaced(value, {cdf: 1 - _NormalTail(cdf).value for cdf in far})[0]
     radical = next((symbol for symbol in value.symbols if isinstance(symbol, Radical)), None)
     if radical is None or not is_algebraic(radical.argument):
         return None

@@ -45,8 +45,8 @@ Signs: TypeAlias = list[tuple[Fibre, int]]
 
 _MOST_STRETCHES = 160
 _FARTHEST_CUT = 16
-_MOST_DERIVATIVES = 24
-_MOST_TERMS = 3000
+_MOST_ALONE, _MOST_WITH_OTHERS = (24, 1000), (5, 12)
+"""Derivatives in a row, and terms in one, for a function of one variable and of several."""
 _derivatives = ContextVar("derivatives", default=0)
 
 
@@ -87,7 +87,10 @@ def _by_rolle(cell: Cell, function: Symbolic) -> Signs:
     divisor = _divisor(function, cell.variable)
     ratio = over(function, divisor)
     above, below = parts(derivative(ratio, cell.variable))
-    if _derivatives.get() >= _MOST_DERIVATIVES or _size(above) > _MOST_TERMS:
+    most_derivatives, most_terms = _MOST_ALONE if len(variables_of(function)) == 1 else _MOST_WITH_OTHERS
+    if _derivatives.get() >= most_derivatives or (
+        _size(above) > most_terms and len(transcendental_in(above, cell.variable)) > 1
+    ):
         raise Undecided("neither enclosures nor derivatives settle the sign of an irrational function")
 
     def visit(piece: Cell, point: Real) -> Signs:

@@ -1,0 +1,33 @@
+import re
+
+import pytest
+from support import result, verdict
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "sqrt(3 + 2*sqrt(2)) == 1 + sqrt(2)",
+        "sqrt(2) + sqrt(3) == sqrt(5 + 2*sqrt(6))",
+        "2^(1/3)*4^(1/3) == 2",
+        "root(t^3 - t - 1, t, 1, 2)^5 == root(t^3 - t - 1, t, 1, 2)^4 + 1",
+        "exp(log(6) - log(2)) == 3",
+        "Phi(Phi_inverse(.3)) == .3 and Phi_inverse(.3) == -Phi_inverse(.7)",
+        "root(t*exp(t) - 1, t, 0, 1) == exp(-root(t*exp(t) - 1, t, 0, 1))",
+        "root(exp(2*t) - 3*exp(t) + 2, t, .1, 1) == log(2)",
+        "0 < Phi(-200) < 1e-8000",
+    ],
+)
+def test_proved(claim):
+    assert verdict(f"claim it: {claim}") == "proved"
+
+
+@pytest.mark.parametrize("claim", ["sqrt(1e200 + 1) == 1e100", "exp(1e-500) == 1 + 1e-500", "Phi(40) == 1"])
+def test_near_misses_are_refuted(claim):
+    assert verdict(f"claim it: {claim}") == "refuted"
+
+
+def test_an_equality_beyond_the_normal_forms_says_how_far_the_sides_agree():
+    found = result("claim it: log(1 + sqrt(2)) + log(sqrt(2) - 1) == 0")
+    assert found.verdict == "undecided"
+    assert int(re.search(r"agree to (\d+) decimal places", found.reason)[1]) > 1000
