@@ -1,0 +1,209 @@
+"""Compares lpsym's verdicts on random claims files with the naive ones.
+
+A long run: PYTHONPATH=tests python -m differential.run 100000 [FIRST_SEED]
+"""
+
+import itertools
+import random
+import re
+import signal
+import sys
+import traceback
+from collections import Counter
+from fractions import Fraction
+
+from differential import naive
+from differential.claims import Claim, Writer
+from differential.models import Model
+from differential.naive import Undefined, Unknown
+
+from lpsym.checker.certificate import Certificate
+from lpsym.checker.rules import verify
+from lpsym.document import Fault
+from lpsym.judge.decide import Judge
+from lpsym.language import read_text
+
+CLAIMS_IN_A_FILE = 12
+SECONDS_FOR_A_FILE = 10
+
+
+class Disagreement(Exception):
+    pass
+
+
+def expected(model, claim, proposition, fixed=None):
+    """The naive verdict, on the points that agree with `fixed`."""
+    fixed = fixed or {}
+    reads = proposition.reads.union(*(x.reads for x in claim.conditions))
+    free = [x for x in model.unknowns if x.name in reads and x.name not in fixed]
+    try:
+        if not model.points(frozenset(), model.assumptions) or proposition.variables & model.invalid:
+            return "error"
+        values = [proposition.at(point) for point in model.extensions(fixed, free, claim.conditions)]
+    except Undefined:
+        return "error"
+    return "error" if not values else "shown" if claim.kind == "shown" else "proved" if all(values) else "refuted"
+
+
+def generate(seed):
+    model, claims = Model(random.Random(seed)), []
+    while len(claims) < CLAIMS_IN_A_FILE:
+        try:
+            claim = Writer(model).claim()
+            verdicts = [expected(model, claim, row) for row in claim.rows]
+        except (Undefined, Unknown):
+            continue
+        if "error" not in verdicts or model.often(0.3):
+            claims.append((claim, verdicts))
+    return model, claims
+
+
+def _rationals(pairs):
+    """None if one of the values is irrational."""
+    try:
+        return {name: Fraction(str(value)) for name, value in pairs}
+    except ValueError:
+        return None
+
+
+class Comparison:
+    """Counts verdicts, and keeps each disagreement as a claims file with a comment on what is wrong."""
+
+    def __init__(self):
+        self.verdicts, self.checks, self.undecided, self.kinds = Counter(), Counter(), Counter(), Counter()
+        self.faults = []
+
+    def file(self, seed):
+        model, claims = generate(seed)
+        claims += [negated for claim, _ in claims[:2] if (negated := self._negated(model, claim))]
+        found = self._judge(seed, model, model.lines, claims)
+        if model.often(0.15):
+            for a, b in zip(found, self._judge(seed, model, model.disguised, claims), strict=False):
+                self.checks["disguised"] += 1
+                if {a, b} == {"proved", "refuted"}:
+                    self.faults.append(f"# seed {seed}: a disguise changes a verdict")
+
+    def _negated(self, model, claim):
+        row = claim.rows[0]
+        if not row.text or not claim.text.startswith(f"claim NAME: {row}"):
+            return None
+        opposite = naive.negation(row)
+        negated = Claim(claim.kind, claim.text.replace(row.text, opposite.text, 1), [opposite], claim.conditions)
+        self.checks["negated"] += 1
+        return negated, [expected(model, negated, opposite)]
+
+    def _judge(self, seed, model, lines, claims):
+        texts = [claim.text.replace("NAME", f"c{i}") for i, (claim, _) in enumerate(claims)]
+        judge, found = Judge(values=False), []
+        read = {claim.name: claim for claim in read_text("\n".join(lines + texts)).claims}
+        for i, (claim, verdicts) in enumerate(claims):
+            for case, row, wanted in zip(read[f"c{i}"].cases, claim.rows, verdicts, strict=False):
+                try:
+                    found.append(self._case(judge, model, claim, case.statement, row, wanted))
+                except Unknown:
+                    found.append(None)
+                except Exception as error:
+                    found.append(None)
+                    cause = error if isinstance(error, Disagreement) else traceback.format_exc(-2).replace("\n", "\n# ")
+                    self.faults.append("\n".join([f"# seed {seed}: {cause}", *_needed(lines, texts[i]), texts[i]]))
+        return found
+
+    def _case(self, judge, model, claim, statement, row, wanted):
+        if isinstance(statement, Fault):
+            verdict, reason, result = "error", statement.message, None
+        else:
+            result = (judge.show if claim.kind == "shown" else judge.decide)(statement)
+            verdict, reason = result.verdict, result.reason
+        finite = not any(x.ends for x in model.unknowns)
+        self.verdicts["finite" if finite else "interval", verdict] += 1
+        self.kinds[claim.kind, verdict] += 1
+        if verdict == "undecided":
+            self.undecided["finite" if finite else "interval", re.sub(r"\d+", "#", reason)[:110]] += 1
+            return verdict
+        if result and result.certificate:
+            verify(Certificate.from_json(result.certificate.to_json()))
+        names = {x.name: x for x in model.unknowns}
+        if verdict == "refuted" and (wanted != "error" or not finite):
+            point = _rationals((name, x) for name, x in result.witness.items() if name in names and name in row.reads)
+            wanted = self._at(model, claim, row, point, verdict, wanted)
+        elif verdict == "error" and wanted != "error" and not finite:
+            point = _rationals(re.findall(r"\b([pqcn]) = (root|sqrt|[^ ,:]+)", reason.partition(", in ")[0]))
+            wanted = self._at(model, claim, row, point, verdict, wanted)
+        if verdict != wanted:
+            raise Disagreement(f"{claim.kind} is {verdict}, not {wanted} ({reason or result.witness})")
+        if verdict == "shown":
+            self._read_back(model, claim, row, result.value)
+        return verdict
+
+    def _at(self, model, claim, row, point, verdict, wanted):
+        """The naive verdict at the point that lpsym names."""
+        if point is None:
+            self.checks["irrational points, not checked"] += 1
+            return verdict
+        self.checks["points"] += 1
+        if not all(x.allows(point[x.name]) for x in model.unknowns if x.name in point):
+            return "outside the domain"
+        if wanted == "error" and model.points(row.reads, claim.conditions):
+            return wanted
+        return expected(model, claim, row, {x.name: x.member(point[x.name]) for x in model.unknowns if x.name in point})
+
+    def _read_back(self, model, claim, row, value):
+        points = model.points(row.reads, claim.conditions)
+        for point in model.random.sample(points, min(3, len(points))):
+            there = "; " * bool(point) + ", ".join(f"{name} = {x}" for name, x in point.items())
+            text = f"claim back: (({value}){there}) == {naive.written(row.at(point))}"
+            statement = read_text("\n".join([*model.lines[: len(model.unknowns)], text])).claims[0].cases[0].statement
+            self.checks["read back"] += 1
+            if isinstance(statement, Fault) or Judge(values=False).decide(statement).verdict != "proved":
+                raise Disagreement(f"the value that is shown fails {text}")
+
+
+def _needed(lines, text):
+    """The declarations that a claim uses."""
+    kept = []
+    for line in reversed(lines):
+        names = re.findall(r"^(?:let |parameter |constant )?(\w+)", line, re.MULTILINE)
+        if line.startswith(("assume", "parameter", "constant")) or set(names) & set(re.findall(r"\w+", text)):
+            kept.insert(0, line)
+            text += " " + line
+    return kept
+
+
+class _Late(BaseException):
+    pass
+
+
+def _interrupt(*_):
+    raise _Late
+
+
+def main(count, first=0):
+    comparison = Comparison()
+    signal.signal(signal.SIGVTALRM, _interrupt)
+    try:
+        for seed in itertools.takewhile(lambda _: comparison.verdicts.total() < count, itertools.count(first)):
+            known = len(comparison.faults)
+            signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_FOR_A_FILE)
+            try:
+                comparison.file(seed)
+            except _Late:
+                print(f"# seed {seed}: out of time", *traceback.format_exc(-1).splitlines(), sep="\n#  ")
+                comparison.checks["files out of time"] += 1
+            print(*(fault + "\n\n" for fault in comparison.faults[known:]), sep="", end="", flush=True)
+            if seed % 100 == 0:
+                print(f"seed {seed}: {comparison.verdicts.total()} claims", file=sys.stderr)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        for counts in (
+            sorted(comparison.verdicts.items()),
+            sorted(comparison.kinds.items()),
+            comparison.checks.items(),
+            comparison.undecided.most_common(25),
+        ):
+            print(*(f"## {n:7} {key}" for key, n in counts), sep="\n")
+        print(f"## {len(comparison.faults)} disagreements in {comparison.verdicts.total()} claims")
+    return bool(comparison.faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
