@@ -1,0 +1,1 @@
+"""Timings. None of this is installed with the package."""
