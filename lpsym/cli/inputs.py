@@ -16,9 +16,7 @@ def files_in(paths: Sequence[str], suffix: str) -> list[Path | Fault]:
             for file in files:
                 found.setdefault(file.resolve(), file)
             if not files:
-                found[name] = Fault(
-                    place, f"there is nothing to check in this folder: it has no {suffix} file"
-                )
+                found[name] = Fault(place, f"there is nothing to check in this folder: it has no {suffix} file")
         except (OSError, RuntimeError) as error:
             found[name] = Fault(place, f"this path cannot be read: {error}")
     return list(found.values())

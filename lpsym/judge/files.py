@@ -62,9 +62,7 @@ def _findings(document: Document, results: Iterator[Result | None]) -> Iterator[
             result = next(results)
             # A distribution that is undecided here is checked again by each claim that uses it.
             if result and result.verdict == "error":
-                fault = _inherited(faulty, [item.term], item.place) or _fault(
-                    document, item, item.place, result
-                )
+                fault = _inherited(faulty, [item.term], item.place) or _fault(document, item, item.place, result)
                 faulty[item.term] = fault.cause or fault.place
                 if not fault.cause:
                     yield fault

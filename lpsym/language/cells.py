@@ -23,9 +23,7 @@ _DOUBTFUL = {
     rf"{_DECIMAL}[-–]{_DECIMAL}": "{} may be a range or a difference: write one number, or a label in quotes",
     rf"\({_DECIMAL}\)": "{} may be a negative number: write it with a minus sign, or without parentheses",
 }
-_TRUTHS = {
-    spelling: truth for truth in ("true", "false") for spelling in (truth, truth.upper(), truth.title())
-}
+_TRUTHS = {spelling: truth for truth in ("true", "false") for spelling in (truth, truth.upper(), truth.title())}
 
 
 class CellReader:

@@ -46,9 +46,7 @@ def with_clauses(parser: Parser, statement: Statement, citations: Scope) -> Stat
         elif any(term.op == "same_evidence" for term in subterms(statement.term)):
             statement = replace(statement, principles=_principles(parser))
         else:
-            raise parser.fail(
-                "`by` names principles of evidence, but no Ev is equated here: remove it", token
-            )
+            raise parser.fail("`by` names principles of evidence, but no Ev is equated here: remove it", token)
     return statement
 
 

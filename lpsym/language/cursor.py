@@ -85,9 +85,7 @@ class Cursor:
         if self.position and self.passage.starts_line(token.start) and self._starts_statement():
             return self.fail("a statement starts in column 1: remove the spaces before it")
         follows_value = self.position > 0 and previous.kind in (*_VALUES, *CLOSERS)
-        hint = self.decimal_comma(self.position - 1, self.position + 1) or habits.for_sign(
-            token.kind, follows_value
-        )
+        hint = self.decimal_comma(self.position - 1, self.position + 1) or habits.for_sign(token.kind, follows_value)
         if hint:
             return self.fail(hint)
         if token.kind in CLOSERS and self.position not in self.partners:

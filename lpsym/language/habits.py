@@ -97,9 +97,7 @@ SIGNS = _table(
     preface="`{}` is not in the language: ",
 )
 
-COMPREHENSION = (
-    "write a comprehension inside a word, as in all(C for k in {1..n}) or tuple(k for k in {1..n})"
-)
+COMPREHENSION = "write a comprehension inside a word, as in all(C for k in {1..n}) or tuple(k for k in {1..n})"
 _AFTER_VALUE = {
     "!": "for a factorial, write factorial(n)",
     "|": "`|` stands once, directly inside P, E, Var, sup or inf. For either of two conditions, write `or`",

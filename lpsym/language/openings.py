@@ -82,9 +82,7 @@ def _mistaken(parser: Parser) -> Opening:
         complaint = f"write let {head} = ... to name a value, or {word} ~ ... for a random variable"
         return Opening(parser, "let", (word,), complaint=complaint)
     if word in ("import", "from", "library", "require"):
-        return Opening(
-            parser, "", complaint="every word is built in, so nothing is imported: delete this line"
-        )
+        return Opening(parser, "", complaint="every word is built in, so nothing is imported: delete this line")
     if meant := _SYNONYMS.get(word.lower()) or closest(word.lower(), STATEMENTS):
         complaint = f"no statement starts with {word}: did you mean {meant}?"
         return Opening(parser, meant, _declared_by(meant, parser), complaint=complaint)

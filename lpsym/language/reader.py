@@ -164,9 +164,7 @@ class Reader:
         key = (opening.keyword == "plot", canonical(opening.name))
         line = self._claim_lines.setdefault(key, opening.place.line)
         if line != opening.place.line:
-            raise Misread(
-                f"the name {opening.name} is used on line {line} already: use a new one", opening.place
-            )
+            raise Misread(f"the name {opening.name} is used on line {line} already: use a new one", opening.place)
 
     def _plot(self, opening: Opening) -> None:
         self._take_name(opening)
@@ -220,9 +218,7 @@ class Reader:
 
     def _add_claim(self, opening: Opening, cases: list[Case], header: tuple[str, ...] = ()) -> None:
         parser = opening.parser
-        expected: Expected = (
-            "refuted" if opening.refutes else "shown" if opening.keyword == "show" else "proved"
-        )
+        expected: Expected = "refuted" if opening.refutes else "shown" if opening.keyword == "show" else "proved"
         source = parser.typed(int(parser.tokens[0].kind == ":"), len(parser.tokens) - 2)
         keyword = cast("Keyword", opening.keyword)
         self.document.items.append(

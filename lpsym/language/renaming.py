@@ -59,9 +59,7 @@ class Renaming:
         return name
 
     def _fresh(self, name: str) -> str:
-        name = next(
-            each for n in range(2, len(self._taken) + 3) if (each := f"{name}_{n}") not in self._taken
-        )
+        name = next(each for n in range(2, len(self._taken) + 3) if (each := f"{name}_{n}") not in self._taken)
         self._taken.add(name)
         return name
 

@@ -55,9 +55,7 @@ class Scope:
                 return f"{name} is used in its own declaration, and nothing can be recursive"
             return f"{name} is used before its declaration: move line {self.lines[name]} above this one"
         if name.startswith("__") or name in ("eval", "exec", "open", "system"):
-            return (
-                f"syntax error: {shortened(name)} is code, and a claims file never runs any: write a formula"
-            )
+            return f"syntax error: {shortened(name)} is code, and a claims file never runs any: write a formula"
         own = [*self.local, *self.declared]
         declare = f"declare it first, as in `let {name}(x) = ...`" if called else _DECLARE.format(name)
         missing = f"there is no {shortened(name)}"

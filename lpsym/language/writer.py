@@ -26,17 +26,13 @@ def claims_file(entries: Sequence[Entry], title: str | None = None) -> str:
         raise InvalidInput("these statements assume different things: write each to a file of its own")
     renaming = Renaming([term for entry in entries for term in entry.statement.terms])
     sections = [[f"title {label(' '.join(title.split()))}"]] if title else []
-    sections += _sections(
-        [entry._replace(statement=renaming.statement(entry.statement)) for entry in entries]
-    )
+    sections += _sections([entry._replace(statement=renaming.statement(entry.statement)) for entry in entries])
     return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
 
 
 def established(certificate: Certificate) -> list[str]:
     """The lines of a claims file that says all that a certificate establishes."""
-    renaming = Renaming(
-        [*certificate.statement.terms, *(term for pair in certificate.witness for term in pair)]
-    )
+    renaming = Renaming([*certificate.statement.terms, *(term for pair in certificate.witness for term in pair)])
     expected: Expected = "proved" if certificate.verdict == "proved" else "refuted"
     model, claim = _sections([Entry("statement", renaming.statement(certificate.statement), expected)])
     lines = "\n".join(model + claim).split("\n")

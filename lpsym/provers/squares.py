@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, pairwise
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat
@@ -116,7 +116,7 @@ class _System:
         found = feasible(
             equations + equations.transpose(0, 2, 1), np.array([float(row[-1] / self.scale) for row in self.rows])
         )
-        return None if found is None else [found[a:b, a:b] for a, b in zip(starts, starts[1:], strict=False)]
+        return None if found is None else [found[a:b, a:b] for a, b in pairwise(starts)]
 
     def repaired(self, grams: list[Any], digits: int) -> list[list[list[fmpq]]]:
         """Round the free entries, and solve for the others."""

@@ -52,9 +52,7 @@ class Details:
             return
         if comparison is not result.statement.term:
             yield (
-                f"false there: {self._short(str(comparison))}"
-                if where
-                else f"false: {self._short(str(comparison))}"
+                f"false there: {self._short(str(comparison))}" if where else f"false: {self._short(str(comparison))}"
             )
         digits = digits_to_tell_apart(*sides)
         for term, quantity in zip(comparison.args, sides, strict=False):

@@ -37,9 +37,7 @@ class Tally:
 
     def __str__(self) -> str:
         counts, errors = self._standings, self._standings["error"]
-        verdicts = [
-            f"{n} {verdict}" for verdict in ("proved", "refuted", "shown") if (n := self._expected[verdict])
-        ]
+        verdicts = [f"{n} {verdict}" for verdict in ("proved", "refuted", "shown") if (n := self._expected[verdict])]
         parts = [
             (errors, "error" + "s" * (errors != 1)),
             (counts["opposite"], "against expectation"),

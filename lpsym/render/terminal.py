@@ -57,9 +57,7 @@ class Terminal:
 
     def progress(self, name: str, seconds: float) -> None:
         if seconds >= 1 and sys.stderr.isatty():
-            click.echo(
-                f"\r\x1b[K  checking {harmless(abridged(name, 40))}: {seconds:.0f} s", nl=False, err=True
-            )
+            click.echo(f"\r\x1b[K  checking {harmless(abridged(name, 40))}: {seconds:.0f} s", nl=False, err=True)
             self._shows_progress = True
 
     def close(self) -> None:
@@ -109,16 +107,12 @@ class Terminal:
     def _finding(self, finding: Finding) -> None:
         claim, case, result = finding.claim, finding.case, finding.result
         mark, colour = _MARKS[standing(finding)]
-        verdict = finding.verdict + _assuming(case.statement) * (
-            finding.verdict not in ("error", "undecided")
-        )
+        verdict = finding.verdict + _assuming(case.statement) * (finding.verdict not in ("error", "undecided"))
         row = ", ".join(f"{name} = {cell}" for name, cell in zip(claim.header, case.cells, strict=False))
         if row and case is claim.cases[0]:
             self.print(f"{'':18}{harmless(claim.name.ljust(self._name_width))}  {self._typed(claim.source)}")
         head = _styled(f"  {mark:4} {verdict:9}", colour, bold=not finding.ok)
-        self.print(
-            f"{head}  {harmless(case.name.ljust(self._name_width))}  {self._typed(row or claim.source)}"
-        )
+        self.print(f"{head}  {harmless(case.name.ljust(self._name_width))}  {self._typed(row or claim.source)}")
         if isinstance(result, Result):
             for line in self._details.lines(finding, result):
                 self.print(_INDENT + harmless(line))

@@ -128,10 +128,7 @@ def test_every_output_lists_what_is_cited():
 
 def test_certificate_names_do_not_collide():
     text = "claim c: true\nclaim C: true\nclaim t.1: true\nclaim t: k > 0 for each\n  k\n  1\n  2"
-    assert (
-        lpsym("check", write(text, "x/a.claims"), write(text, "y/a.claims"), "--certificates=out").exit_code
-        == 0
-    )
+    assert lpsym("check", write(text, "x/a.claims"), write(text, "y/a.claims"), "--certificates=out").exit_code == 0
     assert len({name.lower() for name in os.listdir("out")}) == 10
 
 
@@ -179,22 +176,16 @@ def test_verify_imports_no_search():
         "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"
         "from lpsym.cli import main; main(['verify', 'out'])"
     )
-    modules = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, check=True
-    ).stdout
+    modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert "lpsym.checker.rules" in modules
-    assert not [
-        name for name in modules.split() if name.startswith(("sympy", "lpsym.provers", "lpsym.judge"))
-    ]
+    assert not [name for name in modules.split() if name.startswith(("sympy", "lpsym.provers", "lpsym.judge"))]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it uses process groups")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_leaves_no_process(number):
     command = [sys.executable, "-m", "lpsym", "check", "--json", write("claim first: true\n" + SLOW)]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
-    ) as run:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as run:
         assert json.loads(run.stdout.readline())["name"] == "first"
         run.send_signal(number)
         _, errors = run.communicate(timeout=20)

@@ -141,9 +141,7 @@ def first_fault(text):
     raise AssertionError("no fault was found")
 
 
-@pytest.mark.parametrize(
-    ("text", "fix"), [(f"claim c: {text}", fix) for text, fix in EXPRESSIONS] + STATEMENTS
-)
+@pytest.mark.parametrize(("text", "fix"), [(f"claim c: {text}", fix) for text, fix in EXPRESSIONS] + STATEMENTS)
 def test_the_message_names_the_fix(text, fix):
     assert fix in first_fault(text).message
 

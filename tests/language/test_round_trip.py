@@ -49,9 +49,7 @@ def compound(parts):
         st.builds(lambda x, y: apply("in", x, Term("interval", [x, y], "()")), parts, parts),
         st.builds(lambda x, y: apply("at", x, P, apply("abs", y)), parts, parts),
         st.builds(lambda x, y: apply("P", apply("<", X, x), apply("<", X, y)), parts, parts),
-        st.builds(
-            lambda x, y, z: apply("sum", apply("each", K, x, y, apply("^", K, z))), parts, parts, parts
-        ),
+        st.builds(lambda x, y, z: apply("sum", apply("each", K, x, y, apply("^", K, z))), parts, parts, parts),
         st.builds(lambda x: apply("integral", apply("^", x, K), K, x, x), parts),
         st.builds(lambda x: apply("call", apply("function", K, apply("^", x, K)), x), parts),
     )

@@ -26,9 +26,7 @@ def test_an_assumption_holds_for_earlier_claims():
 
 
 def test_a_row_sets_unknowns_and_substitutes_other_columns():
-    statements = outcomes(
-        "constant n in {1..9}\nclaim c: n*k^2 ~= n and k ~= -k for each\n  n  k\n  3.0  -2\n  4  1+n"
-    )
+    statements = outcomes("constant n in {1..9}\nclaim c: n*k^2 ~= n and k ~= -k for each\n  n  k\n  3.0  -2\n  4  1+n")
     first = statements["c[1]"]
     assert str(first.term) == "n*(-2)^2 ~= 3.0 and -2 ~= 2"
     assert [(name.text, value.text) for name, value in first.settings] == [("n", "3.0")]
@@ -110,9 +108,7 @@ def test_a_name_declared_twice_is_not_used_with_either_meaning():
     ],
 )
 def test_a_file_reads_the_same_however_it_is_saved(tmp_path, save):
-    text = (
-        "parameter θ in {0, 1}\nX ~ table\n  θ  a  b\n  0  .5  .5\n  1  .1  .9\nclaim c: P(X == 1)\n  < 1\n"
-    )
+    text = "parameter θ in {0, 1}\nX ~ table\n  θ  a  b\n  0  .5  .5\n  1  .1  .9\nclaim c: P(X == 1)\n  < 1\n"
     (tmp_path / "saved.claims").write_bytes(save(text))
     assert read_file(tmp_path / "saved.claims").claims[0].cases[0].statement == outcomes(text)["c"]
 
