@@ -146,7 +146,7 @@ def as_number(value: Value) -> Any:
 
 def as_real(value: Value) -> Real:
     number = as_number(value)
-    return number.only() if type(number) is Span else number  # type: ignore[no-any-return]
+    return number.only() if type(number) is Span else number
 
 
 def as_extended(value: Value) -> Extended:
