@@ -5,7 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from support import as_expected
+
+from lpsym.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,6 +31,23 @@ def test_python(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0)
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE).run(examples).failed == 0
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.stem)
+def test_commands(page, tmp_path, monkeypatch):
+    """A claims file that no command has written is the page's first."""
+    monkeypatch.chdir(tmp_path)
+    for command, printed in re.findall(r"^\$ lpsym (.*)\n((?:(?!\$).*\n)*)", "".join(blocks(page, "console")), re.M):
+        words, silenced, _ = command.partition(" > /dev/null")
+        for file in map(Path, re.findall(r"\S+\.claims", words)):
+            if not file.exists():
+                file.write_text(blocks(page, "claims")[0], encoding="utf-8")
+        result = CliRunner().invoke(main, words.split())
+        assert (result.exit_code, "" if silenced else result.output) == (0, printed)
+
+
+def test_the_readme_shows_the_example_that_ships():
+    assert blocks(PAGES[0], "claims")[0] == (ROOT / "lpsym/cli/example.claims").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

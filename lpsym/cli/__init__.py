@@ -9,11 +9,7 @@ from typing import Any
 import click
 
 # Each is the function of that name in the module of that name, which is imported only if it runs.
-COMMANDS = [
-    "check",
-    "verify",
-    "report",
-]
+COMMANDS = ["check", "verify", "report", "example"]
 
 
 class _Commands(click.Group):

@@ -192,3 +192,11 @@ def test_an_interruption_leaves_no_process(number):
     assert (run.returncode, errors) == (128 + number, b"")
     with pytest.raises(ProcessLookupError):
         os.killpg(run.pid, 0)
+
+
+def test_the_example_checks_and_never_replaces_a_file():
+    assert lpsym("example").exit_code == 0
+    assert lpsym("check", "example.claims").exit_code == 0
+    refused = lpsym("example", write("claim mine: true"))
+    assert (refused.exit_code, "choose another name" in refused.stderr) == (2, True)
+    assert "mine" in lpsym("check", "a.claims").stdout
