@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lpsym.algebra import limits
+
 KEYWORDS = frozenset({"and", "or", "not", "in", "if", "then", "else", "for", "where", "by", "using"})
 STATEMENTS = (
     "title", "note", "parameter", "constant", "assume", "let", "claim", "refute", "show", "derive", "cite",
@@ -28,6 +30,7 @@ NAME = rf"[^\W\d{_RAISED}](?:[^\W{_RAISED}]|[\u0300-\u036f])*"
 QUOTED = r'"(?:[^"\\]|\\.)*+"|“[^“”]*”'
 _TOKEN = re.compile(
     rf"""(?P<space>\s+|\#[^\n]*)
+    | (?P<plain>[][(){{}},:+^]|-(?!>)|/(?!/)|\*(?!\*))
     | (?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?%?)
     | (?P<rows>(?:for\s+each(?!\s+in\b)|table)[^\S\n]*:?[^\S\n]*(?:\#[^\n]*)?(?=\n|\Z))
     | (?P<absent>not\s+in\b)
@@ -59,13 +62,20 @@ def is_name(text: str) -> bool:
 def tokens_of(text: str, start: int = 0) -> list[Token]:
     """A sign that the language lacks is a token too, so that the parser can say what to write for it."""
     tokens: list[Token] = []
-    while match := _TOKEN.match(text, start):
+    depth = 0
+    # The parser refuses a statement that is nested past the limit, and need not see the rest of it.
+    while depth <= 2 * limits.NESTING and (match := _TOKEN.match(text, start)):
         kind, start = match.lastgroup or "", match.end()
         if kind == "rows" and match[0][0] == "t" and not _follows_declaration(tokens):
             start = match.start() + len("table")
             tokens.append(Token("name", "table", match.start(), start))
+        elif kind == "plain":
+            tokens.append(Token(sign := match[0], sign, start - 1, start))
+            depth += (sign in OPENERS) - (sign in CLOSERS)
         elif kind != "space":
-            tokens.extend(Token(*part, *match.span()) for part in _meaning(kind, match[0]))
+            first = match.start()
+            for meaning, spelling in _meaning(kind, match[0]):
+                tokens.append(Token(meaning, spelling, first, start))
             if tokens[-1].kind == "rows":
                 break
     end = tokens[-1].end if tokens else start

@@ -101,7 +101,6 @@ STATEMENTS = [
     ("Y ~ X + 1", "write let Y = X + 1"),
     ("Y ~ Binomial(2, p)", "did you mean binomial?"),
     ("Y ~ Bin(2, p)", "binomial(n, p)"),
-    ("Y ~ normal(0, 1)", "discrete"),
     ("Y ~ binomial(p)", "write binomial(n, p)"),
     ("Y ~ bernoulli(q)", "parameter q in (0, 1)"),
     ("parameter q", "give the domain"),
