@@ -217,7 +217,11 @@ class _Expansions:
 
     def _merged(self, terms: Iterable[tuple[Scale, Any]]) -> Iterator[tuple[Scale, Any]]:
         """In order, with the terms of one scale added up."""
-        rank = cmp_to_key(lambda left, right: self._compare(right[0], left[0]))
+
+        def order(left: tuple[Scale, Any], right: tuple[Scale, Any]) -> int:
+            return self._compare(right[0], left[0])
+
+        rank = cmp_to_key(order)
         for _, group in groupby(sorted(terms, key=rank), rank):
             scales, entries = zip(*group, strict=True)
             coefficient = None if any(entry is None for entry in entries) else total(entries)

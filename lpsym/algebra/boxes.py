@@ -145,10 +145,12 @@ class Surface:
 
 def strict_sign(cell: Cell, value: Real) -> int:
     """Of a value that stays away from zero. Points with the least and greatest values go with a failure."""
-    found = cell.memory.get((strict_sign, value)) or cell.memory.setdefault((strict_sign, value), _survey(cell, value))
+    if (strict_sign, value) not in cell.memory:
+        cell.memory[strict_sign, value] = _survey(cell, value)
+    found: int | Undecided = cell.memory[strict_sign, value]
     if isinstance(found, Undecided):
         raise found
-    return found  # type: ignore[no-any-return]
+    return found
 
 
 def _survey(cell: Cell, value: Real) -> int | Undecided:

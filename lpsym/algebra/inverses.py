@@ -46,7 +46,8 @@ def inverted(cell: Cell, value: Symbolic) -> Real | None:
     (weight, u), *others = [(entry, varying[powers.index(1)].argument) for powers, entry in terms.items()]
     sign = base.sign(weight)
     if sign == 0:
-        return value - weight * kind.of(u)
+        rest: Real = value - weight * kind.of(u)
+        return rest
     # The value over the weight is atom(u) + (a sum of ratio * atom(v)) - level.
     level, others = over(-constant, weight), [(over(entry, weight), v) for entry, v in others]
     found = _of_several(base, kind, u, others, level) if others else _of_one(base, kind, u, level)
@@ -95,7 +96,7 @@ def _of_logarithms(terms: list[tuple[Any, Real]], level: Real) -> Real | None:
     bound = atoms.exp(level * scale)
     if degree > 3 and not (is_algebraic(bound) and not variables_of(bound)):
         return None
-    return math.prod(integer_power(v, int(ratio * scale)) for ratio, v in terms) - bound  # type: ignore[return-value]
+    return math.prod(integer_power(v, int(ratio * scale)) for ratio, v in terms) - bound
 
 
 def only_zero(cell: Cell, function: Real) -> Real:

@@ -61,12 +61,12 @@ class Supremum(Enclosed):
                 self._add(self._record[0].peaks_at(self._record[1]))
         self.peaks = contenders(self.outer, self.peaks)
         if len(self.peaks) == 1 and self._is_highest(self.peaks[0].height):
-            return self.peaks[0]  # type: ignore[no-any-return]
+            return self.peaks[0]
         if not (self.variables and all(_is_compact(part.cell, self.outer) for part in self.rest)):
             self.bounds(0)
         return Peak(self.value, {}, False)
 
-    def _is_highest(self, height: Real) -> bool:
+    def _is_highest(self, height: Any) -> bool:
         if not self.variables:
             if not is_known(self.outer, self._floor - height, NONPOSITIVE):
                 return False
@@ -78,7 +78,7 @@ class Supremum(Enclosed):
         if not variables_of(level) <= self.variables:
             return ANY_SIGN
         signs = 0
-        for cell, value, *_ in [*((self.outer, peak.height) for peak in self.peaks), *self.rest]:
+        for cell, value, _ in [*(Part(self.outer, peak.height, None) for peak in self.peaks), *self.rest]:
             if not is_known(cell, value - level, NONPOSITIVE):
                 return ANY_SIGN
             is_strict = _is_compact(cell, self.outer) and is_known(cell, value - level, NEGATIVE)

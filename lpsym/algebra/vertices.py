@@ -127,6 +127,6 @@ def _weights(layer: Cell, polynomial: Symbolic) -> tuple[list[Real], list[int]]:
 
 def _located(layer: Cell, known: dict[Any, Real], share: fmpq, is_closed: bool) -> dict[Any, Real]:
     point = layer.base.sample(0, known)
-    ends: list[Any] = [end if isinstance(end, float) else layer.root.substitute(end, point) for end in layer.fibre[:2]]
+    ends: Any = [end if isinstance(end, float) else layer.root.substitute(end, point) for end in layer.fibre[:2]]
     inside = min(max(share, fmpq(1, 1000)), fmpq(999, 1000))
-    return {**point, layer.variable: ends[int(share)] if is_closed else between(*ends, inside)}
+    return {**point, layer.variable: ends[int(share)] if is_closed else between(ends[0], ends[1], inside)}

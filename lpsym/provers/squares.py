@@ -52,7 +52,7 @@ def _blocks(problem: SignProblem, target: Real, most_bounds: int) -> list[_Block
     for names in (names for size in range(most_bounds + 1) for names in combinations(problem.bounds, size)):
         factor = math.prod(problem.bounds[name] for name in names)
         sizes = range((degree + degree % 2 * bool(most_bounds) - _degree(factor)) // 2, -1, -1)
-        basis = [
+        basis: list[Real] = [
             math.prod(x.value for x in xs) for size in sizes for xs in combinations_with_replacement(variables, size)
         ]
         if not most_bounds:

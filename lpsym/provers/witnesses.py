@@ -42,7 +42,7 @@ def _rounded(value: Value, places: int | None) -> Value:
     if places is None or not (type(value) is Symbolic or (type(value) is fmpq and value.q > 1000)):
         return value
     low, high = ends(enclosure(value, 128))
-    margin = fmpq(1, 10**places) * min(1, max(abs(low), abs(high)))
+    margin = fmpq(1, 10**places) * min(fmpq(1), max(abs(low), abs(high)))
     return simplest_between(low - margin, high + margin) if margin else value
 
 
