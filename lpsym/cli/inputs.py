@@ -1,5 +1,6 @@
 """The files that the paths on a command line stand for."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,10 +24,16 @@ def files_in(paths: Sequence[str], suffix: str) -> list[Path | Fault]:
 
 
 def _inside(folder: Path, suffix: str) -> list[Path]:
-    return sorted(
+    found = (
         path
         for path in folder.rglob("*")
         if path.suffix.lower() == suffix
         and not path.is_dir()
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     )
+    return sorted(found, key=_as_numbered)
+
+
+def _as_numbered(path: Path) -> list[str]:
+    """Example 2 comes before 2a, and both before 10."""
+    return [re.sub("[0-9]+", lambda digits: digits[0].zfill(9), part) for part in (*path.parts[:-1], path.stem)]

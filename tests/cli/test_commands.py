@@ -200,3 +200,10 @@ def test_the_example_checks_and_never_replaces_a_file():
     refused = lpsym("example", write("claim mine: true"))
     assert (refused.exit_code, "choose another name" in refused.stderr) == (2, True)
     assert "mine" in lpsym("check", "a.claims").stdout
+
+
+def test_a_folder_is_checked_in_the_order_of_its_numbers():
+    names = [f"paper/example-{number}.claims" for number in ("2", "2-1", "2a", "10")]
+    for name in names:
+        write("claim a: true", name)
+    assert [json.loads(line)["file"] for line in lpsym("check", "paper", "--json").stdout.splitlines()] == names
