@@ -37,11 +37,12 @@ class Writer:
         self.where = "".join(f" where {x}" for x in own)
         self.conditions = model.assumptions + own
         self.parameters = [x for x in model.unknowns if x.keyword == "parameter"]
-        self.finite = not any(x.ends for x in model.unknowns)
+        self.finite = model.finite
 
     def claim(self):
         kinds = [self.comparison] * 10 + [self.rounded, self.table, self.derivation, self.extremum, self.shown]
-        if sum(bool(x.ends) for x in self.model.unknowns) <= 1:
+        # The points that are tried must stand for the whole interval.
+        if sum(bool(x.ends) for x in self.model.unknowns) <= (not self.model.moves):
             kinds += [self.structure] * 4 + [self.evidence, self.evidence, self.estimation, self.estimation]
             kinds += [self.decision] * 3 + [self.bayes] if self.finite else [self.calculus] * 3
         kind = self.pick(kinds)
@@ -91,11 +92,14 @@ class Writer:
         read = [x for x in self.model.unknowns if x.name in value.reads]
         try:
             return _polynomial(self.coefficients(value, read[0], {}), read[0]) if len(read) == 1 else None
-        except (Undefined, Unknown, KeyError):
+        except (Unknown, KeyError):
             return None
 
     def coefficients(self, value, unknown, env):
-        found = interpolate(unknown.values, [value.at(env | {unknown.name: x}) for x in unknown.values])
+        try:
+            found = interpolate(unknown.values, [value.at(env | {unknown.name: x}) for x in unknown.values])
+        except Undefined:
+            raise Unknown from None
         if unknown.ends and len(found) > len(unknown.values) - 3:
             raise Unknown
         return found

@@ -13,30 +13,9 @@ from differential.naive import RELATIONS, Expr, Undefined, Unknown, compare, lit
 HALF = Fraction(1, 2)
 CHANCES = [HALF, HALF, *map(Fraction, ["1/3", "1/4", "3/4", "2/3", "1/5"])]
 NUMBERS = [0, 0, 1, 1, 1, 2, 2, 3, -1, *CHANCES]
-GRID = list(
-    map(
-        Fraction,
-        [
-            "1/2",
-            "0",
-            "1",
-            "1/3",
-            "2/3",
-            "1/4",
-            "3/4",
-            "1/5",
-            "4/5",
-            "2/5",
-            "3/5",
-            "1/6",
-            "5/6",
-            "1/8",
-            "7/8",
-            "1/97",
-            "96/97",
-        ],
-    )
-)
+_FIFTHS_AND_SIXTHS = [Fraction(k, n) for n in (5, 6) for k in range(1, n) if math.gcd(k, n) == 1]
+GRID = [*map(Fraction, ["1/2", "0", "1", "1/3", "2/3", "1/4", "3/4"]), *_FIFTHS_AND_SIXTHS]
+GRID += map(Fraction, ["1/8", "7/8", "1/97", "96/97"])
 MOST_OUTCOMES = 16
 
 
@@ -80,6 +59,8 @@ class Model:
         self.lines, self.disguised, self.serial = [], [], itertools.count(1)
         self.unknowns, self.assumptions, self.observables, self.functions, self.fixed = [], [], [], [], []
         self.chances, self.counts, self.invalid = [], [], set()
+        self.moves = False
+        """Whether some outcome may involve a parameter or a constant."""
         self._declare_unknowns()
         if self.often(0.15):
             self.assumptions.append(self.restriction())
@@ -88,6 +69,10 @@ class Model:
             self._declare_variable()
         for _ in range(2):
             self._declare_function()
+
+    @property
+    def finite(self):
+        return not any(x.ends for x in self.unknowns)
 
     def often(self, chance):
         return self.random.random() < chance
@@ -179,6 +164,7 @@ class Model:
         if self.often(0.5):
             return laws.binomial(self.count(2), self.chance())
         outcomes = [self.pick([literal(-1), literal(0), *self.fixed]), literal(1), literal(self.pick([2, HALF]))]
+        self.moves |= bool(outcomes[0].reads)
         return laws.listed(list(zip(outcomes, self._shares(self.pick([2, 3])), strict=False)))
 
     def _rule(self, ending):
@@ -260,6 +246,7 @@ class Model:
         outcomes = [literal(self.pick([0, 1, 2, 3, 4, -1, HALF])) for _ in range(self.pick([2, 3, 3, 4]))]
         moving = self.often(0.12)
         if moving:
+            self.moves = True
             shift = self.pick(self.fixed + self.counts)
             outcomes = [strict("{} + {}", operator.add, shift, x) if self.often(0.7) else x for x in outcomes]
         pairs = list(zip(outcomes, self._shares(len(outcomes)), strict=True))
@@ -425,7 +412,9 @@ class Model:
         value = self.condition(depth, atoms) if word == "P" else self.number(depth + self.often(0.5), atoms)
         if self.often(0.1):
             value = compare(value, "<=", self.quantity(0, fixed))
-        found = naive.expectation(word, self.named(value), self.condition(0, atoms) if self.often(0.15) else None)
+        given = self.condition(0, atoms) if self.often(0.15) else None
+        # A condition such as p == 1/2 is refused, as a mistake for a setting.
+        found = naive.expectation(word, self.named(value), given if given and given.randoms else None)
         if self.often(0.15):
             unknown = self.pick(self.unknowns)
             value = self.number(1, fixed) if self.often(0.15) else literal(self.pick(unknown.values[:7]))

@@ -93,8 +93,9 @@ def equivalent_censoring(joint):
 
 def noninformative_censoring(seen, joint):
     """Of the experiment (Y, X, L)."""
-    defined(any(y == seen for y, *_ in joint))
     pairs = {(x, time) for y, x, time in joint if y == seen}
+    if not pairs:
+        raise Unknown
     product = len(pairs) == len({x for x, _ in pairs}) * len({time for _, time in pairs})
     return product and ancillary(margin(joint, 2)) and independent(image(joint, lambda each: each[1:]))
 

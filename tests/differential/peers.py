@@ -13,6 +13,9 @@ from support import verdict
 
 from benchmarks.linear_programs import garbling_by_soplex, minimax_by_soplex, soplex
 
+_PATIENCE_MS = 1000
+"""Z3 has no verdict on what takes it longer. Its limit on resources does not stop its nonlinear solver."""
+
 
 def _stochastic(generator, rows, columns):
     """With zeros and ties, and sometimes with differences that floating point cannot see."""
@@ -86,7 +89,7 @@ def sign(seed):
         solver.add([] if high is None else symbol < high if closing == ")" else symbol <= high)
     where = f" where {c} >= 0" if generator.random() < 0.3 else ""
     symbols["bound"] = z3.RealVal(bound)
-    solver.set(rlimit=2_000_000)
+    solver.set(timeout=_PATIENCE_MS)
     solver.add(eval(f"{c} >= 0", {}, symbols) if where else True)
     text += f"claim c: {left} {relation} {bound}{where}"
     if solver.check() == z3.unsat:

@@ -15,7 +15,7 @@ from fractions import Fraction
 from differential import naive
 from differential.claims import Claim, Writer
 from differential.models import Model
-from differential.naive import Undefined, Unknown
+from differential.naive import Undefined, Unknown, defined
 
 from lpsym.checker.certificate import Certificate
 from lpsym.checker.rules import verify
@@ -37,16 +37,20 @@ def expected(model, claim, proposition, fixed=None):
     reads = proposition.reads.union(*(x.reads for x in claim.conditions))
     free = [x for x in model.unknowns if x.name in reads and x.name not in fixed]
     try:
-        if not model.points(frozenset(), model.assumptions) or proposition.variables & model.invalid:
-            return "error"
-        values = [proposition.at(point) for point in model.extensions(fixed, free, claim.conditions)]
+        allowed = model.points(frozenset(), model.assumptions) and model.extensions(fixed, free, claim.conditions)
+        if not (allowed or model.finite):
+            raise Unknown
+        defined(allowed and not proposition.variables & model.invalid)
+        values = [proposition.at(point) for point in allowed]
     except Undefined:
         return "error"
-    return "error" if not values else "shown" if claim.kind == "shown" else "proved" if all(values) else "refuted"
+    return "shown" if claim.kind == "shown" else "proved" if all(values) else "refuted"
 
 
 def generate(seed):
-    model, claims = Model(random.Random(seed)), []
+    generator, claims = random.Random(seed), []
+    while not (model := Model(generator)).finite and not model.points(frozenset(), model.assumptions):
+        continue
     while len(claims) < CLAIMS_IN_A_FILE:
         try:
             claim = Writer(model).claim()
@@ -56,6 +60,16 @@ def generate(seed):
         if "error" not in verdicts or model.often(0.3):
             claims.append((claim, verdicts))
     return model, claims
+
+
+def _negated(model, claim):
+    """None for a table, a derivation or an equality of evidence."""
+    row = claim.rows[0]
+    if not row.text or not claim.text.startswith(f"claim NAME: {row}"):
+        return None
+    opposite = naive.negation(row)
+    negated = Claim(claim.kind, claim.text.replace(row.text, opposite.text, 1), [opposite], claim.conditions)
+    return negated, [expected(model, negated, opposite)]
 
 
 def _rationals(pairs):
@@ -71,39 +85,35 @@ class Comparison:
 
     def __init__(self):
         self.verdicts, self.checks, self.undecided, self.kinds = Counter(), Counter(), Counter(), Counter()
-        self.faults = []
+        self.faults, self.claims = [], 0
 
     def file(self, seed):
         model, claims = generate(seed)
-        claims += [negated for claim, _ in claims[:2] if (negated := self._negated(model, claim))]
+        negations = {i: found for i, (claim, _) in enumerate(claims[:3]) if (found := _negated(model, claim))}
+        claims += negations.values()
         found = self._judge(seed, model, model.lines, claims)
-        if model.often(0.15):
-            for a, b in zip(found, self._judge(seed, model, model.disguised, claims), strict=False):
-                self.checks["disguised"] += 1
-                if {a, b} == {"proved", "refuted"}:
-                    self.faults.append(f"# seed {seed}: a disguise changes a verdict")
-
-    def _negated(self, model, claim):
-        row = claim.rows[0]
-        if not row.text or not claim.text.startswith(f"claim NAME: {row}"):
-            return None
-        opposite = naive.negation(row)
-        negated = Claim(claim.kind, claim.text.replace(row.text, opposite.text, 1), [opposite], claim.conditions)
-        self.checks["negated"] += 1
-        return negated, [expected(model, negated, opposite)]
+        for j, i in enumerate(negations, CLAIMS_IN_A_FILE):
+            self.checks["negated"] += 1
+            if found[i] == found[j] == ["proved"]:
+                self.faults.append(f"# seed {seed}: claim {i} and its negation are both proved")
+        self.claims += sum(map(len, found))
+        if model.disguised != model.lines and model.often(0.25):
+            self.checks["disguised"] += sum(map(len, found))
+            if self._judge(seed, model, model.disguised, claims) != found:
+                self.faults.append(f"# seed {seed}: a disguise changes a verdict")
 
     def _judge(self, seed, model, lines, claims):
+        """The verdicts of each claim."""
         texts = [claim.text.replace("NAME", f"c{i}") for i, (claim, _) in enumerate(claims)]
-        judge, found = Judge(values=False), []
+        judge, found = Judge(values=False), [[] for _ in claims]
         read = {claim.name: claim for claim in read_text("\n".join(lines + texts)).claims}
         for i, (claim, verdicts) in enumerate(claims):
-            for case, row, wanted in zip(read[f"c{i}"].cases, claim.rows, verdicts, strict=False):
+            for case, row, wanted in zip(read[f"c{i}"].cases, claim.rows, verdicts, strict=True):
                 try:
-                    found.append(self._case(judge, model, claim, case.statement, row, wanted))
+                    found[i].append(self._case(judge, model, claim, case.statement, row, wanted))
                 except Unknown:
-                    found.append(None)
+                    self.checks["named points beyond enumeration"] += 1
                 except Exception as error:
-                    found.append(None)
                     cause = error if isinstance(error, Disagreement) else traceback.format_exc(-2).replace("\n", "\n# ")
                     self.faults.append("\n".join([f"# seed {seed}: {cause}", *_needed(lines, texts[i]), texts[i]]))
         return found
@@ -114,7 +124,7 @@ class Comparison:
         else:
             result = (judge.show if claim.kind == "shown" else judge.decide)(statement)
             verdict, reason = result.verdict, result.reason
-        finite = not any(x.ends for x in model.unknowns)
+        finite = model.finite
         self.verdicts["finite" if finite else "interval", verdict] += 1
         self.kinds[claim.kind, verdict] += 1
         if verdict == "undecided":
@@ -122,9 +132,11 @@ class Comparison:
             return verdict
         if result and result.certificate:
             verify(Certificate.from_json(result.certificate.to_json()))
-        names = {x.name: x for x in model.unknowns}
+        names = {x.name for x in model.unknowns}
+        # Where a word binds the parameters, a witness has them only to show the difference.
+        free = row.reads | {x.name for x in model.unknowns if x.keyword == "constant"}
         if verdict == "refuted" and (wanted != "error" or not finite):
-            point = _rationals((name, x) for name, x in result.witness.items() if name in names and name in row.reads)
+            point = _rationals((name, x) for name, x in result.witness.items() if name in names and name in free)
             wanted = self._at(model, claim, row, point, verdict, wanted)
         elif verdict == "error" and wanted != "error" and not finite:
             point = _rationals(re.findall(r"\b([pqcn]) = (root|sqrt|[^ ,:]+)", reason.partition(", in ")[0]))
@@ -181,17 +193,17 @@ def main(count, first=0):
     comparison = Comparison()
     signal.signal(signal.SIGVTALRM, _interrupt)
     try:
-        for seed in itertools.takewhile(lambda _: comparison.verdicts.total() < count, itertools.count(first)):
+        for seed in itertools.takewhile(lambda _: comparison.claims < count, itertools.count(first)):
             known = len(comparison.faults)
             signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_FOR_A_FILE)
             try:
                 comparison.file(seed)
             except _Late:
-                print(f"# seed {seed}: out of time", *traceback.format_exc(-1).splitlines(), sep="\n#  ")
+                print(f"# seed {seed}: out of time", *traceback.format_exc(-4).splitlines(), sep="\n#  ")
                 comparison.checks["files out of time"] += 1
             print(*(fault + "\n\n" for fault in comparison.faults[known:]), sep="", end="", flush=True)
             if seed % 100 == 0:
-                print(f"seed {seed}: {comparison.verdicts.total()} claims", file=sys.stderr)
+                print(f"seed {seed}: {comparison.claims} claims", file=sys.stderr)
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         for counts in (
@@ -201,7 +213,7 @@ def main(count, first=0):
             comparison.undecided.most_common(25),
         ):
             print(*(f"## {n:7} {key}" for key, n in counts), sep="\n")
-        print(f"## {len(comparison.faults)} disagreements in {comparison.verdicts.total()} claims")
+        print(f"## {len(comparison.faults)} disagreements in {comparison.claims} claims")
     return bool(comparison.faults)
 
 

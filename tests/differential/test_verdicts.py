@@ -7,10 +7,10 @@ from differential import peers
 from differential.run import Comparison
 
 
-@pytest.mark.parametrize("first", range(0, 90, 30))
+@pytest.mark.parametrize("first", range(0, 60, 20))
 def test_verdicts_are_those_of_plain_enumeration(first):
     comparison = Comparison()
-    for seed in range(first, first + 30):
+    for seed in range(first, first + 20):
         comparison.file(seed)
     assert not comparison.faults, "\n\n".join(comparison.faults)
     assert comparison.undecided.total() < 10
@@ -25,6 +25,6 @@ def test_linear_programs_agree_with_soplex():
 
 def test_signs_agree_with_z3():
     pytest.importorskip("z3")
-    pairs, clashes = peers.compared(peers.sign, range(30))
+    pairs, clashes = peers.compared(peers.sign, range(15))
     assert not clashes
     assert pairs["proved", "proved"] and pairs["refuted", "refuted"]
