@@ -8,7 +8,7 @@ from itertools import combinations, islice
 from flint import fmpq
 
 from lpsym.algebra.advice import Hint
-from lpsym.algebra.cells import Fibre, between
+from lpsym.algebra.cells import Extended, Fibre, between
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.extrema import contenders, peaks
 from lpsym.algebra.symbolic import NEGATIVE, NONNEGATIVE, Real, coefficients, degree_in, is_polynomial_in, over, total
@@ -22,6 +22,7 @@ from lpsym.model.values import as_real
 from lpsym.provers.conjugacy import conjugate
 from lpsym.provers.games import minimax_play, prior_on
 from lpsym.provers.options import Table, tables
+from lpsym.provers.simplex import approximate
 
 _MOST_PAIRS = 10
 
@@ -62,7 +63,7 @@ def _two_point(table: Table) -> Iterator[tuple[Prior, Rule]]:
         return
     terms = [coefficients(as_real(loss), actions.variable) for loss in losses]
     weights = outer.extend("weight", Fibre(0, 1))
-    w = weights.variable.value
+    w, probe = weights.variable.value, next(tables(table.problem, sizes=[32]))
     for one, other in islice(combinations(range(len(table.states)), 2), _MOST_PAIRS):
         rows = (
             [(1 - w) * row[one] * a + w * row[other] * b for a, b in zip(terms[one], terms[other], strict=True)]
@@ -76,7 +77,16 @@ def _two_point(table: Table) -> Iterator[tuple[Prior, Rule]]:
         except Undecided:
             continue
         if all(least.places for least in best):
-            yield prior, pure(list(map(some_place, best)))
+            rule = list(map(some_place, best))
+            if outer.depth or _seems_within(probe, rule, [least.value for least in best]):
+                yield prior, pure(rule)
+
+
+def _seems_within(table: Table, actions: list[Real], shares: list[Extended]) -> bool:
+    """Whether the risk stays under the sum of the shares, in floats. An exact test of irrational actions is slow."""
+    risks = table.risks([fmpq(*approximate(table.cell, action).as_integer_ratio()) for action in actions])
+    bound = sum(approximate(table.cell, as_real(share)) for share in shares)
+    return all(approximate(table.cell, risk) <= bound + 1e-9 * (1 + abs(bound)) for risk in risks)
 
 
 def minimax(problem: Problem) -> Iterator[Hint]:

@@ -93,7 +93,8 @@ class _Simplex:
 
     def __init__(self, cell: Cell, program: Program) -> None:
         self.cell, self.program, self.size = cell, program, len(program.columns)
-        self.columns: list[Sparse] = [*program.columns, *({row: 1} for row in range(len(program.bounds)))]
+        slacks: list[Sparse] = [{row: 1} for row in range(len(program.bounds))]
+        self.columns = program.columns + slacks
         self.floats = [_floats(cell, column.values()) for column in self.columns]
         self.held = {self.size + row for row in program.equations}
 
