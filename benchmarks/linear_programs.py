@@ -44,7 +44,7 @@ def minimax_by_lpsym(chances, losses):
     theta = lp.parameter("theta", range(1, len(chances) + 1))
     table = lp.exact(tuple(map(tuple, losses)))
     actions = set(range(1, len(losses[0]) + 1))
-    found = lp.show(lp.minimax_risk(lp.table(theta, chances), lambda a: table[theta][a], actions))
+    found = lp.show(lp.minimax_risk(lp.table(theta, chances), lambda a: table.entry(theta).entry(a), actions))
     return lambda: found.value
 
 
