@@ -215,6 +215,8 @@ def factorial(cell: Cell, n: Value) -> int:
 
 @computes("choose")
 def choose(cell: Cell, n: Value, k: Value) -> Real:
+    if counts.is_unbounded_count(k) and not counts.has_count(n) and cell.order(k, as_integer(cell, n)) > 0:
+        return 0
     taken = as_integer(cell, k)
     if counts.is_unbounded_count(n) and cell.holds(n, NONNEGATIVE):
         return series.choose(n, taken)

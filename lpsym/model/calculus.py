@@ -79,15 +79,18 @@ def _located(case: Scope, value: Value, place: dict[Any, Extended]) -> Value:
 
 @defines("diff")
 def _derivative(scope: Scope, quantity: Term, name: Term) -> Real:
-    """The common value of the derivatives from the sides that the domain has. Q may be given by cases."""
-    sides = on_each_side(scope, name, lambda nearby: as_real(evaluate(nearby, quantity)))
-    value, cell = as_real(evaluate(scope, quantity)), scope.cell
+    return slope(scope, name, lambda at: as_real(evaluate(at, quantity)))
+
+
+def slope(scope: Scope, name: Term, quantity: Callable[[Scope], Real]) -> Real:
+    """The common value of the derivatives from the sides that the domain has. The quantity may be given by cases."""
+    sides, value, cell = on_each_side(scope, name, quantity), quantity(scope), scope.cell
     slopes = []
     for near, formula, upward in sides:
-        slope = limit(near, derivative(formula, near.variable), not upward)
-        if isinstance(slope, float) or cell.order(limit(near, formula, not upward), value):
+        found = limit(near, derivative(formula, near.variable), not upward)
+        if isinstance(found, float) or cell.order(limit(near, formula, not upward), value):
             raise Undefined("the derivative is undefined")
-        slopes.append(slope)
+        slopes.append(found)
     if not slopes or not cell.is_zero(slopes[0] - slopes[-1]):
         raise Undefined("the derivative is undefined")
     return slopes[0]

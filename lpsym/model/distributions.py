@@ -74,6 +74,7 @@ class Counts(Law):
         limits.within(trials, limits.DRAWS, "draws")
         self.trials, self.chances, self.first_only = trials, chances, first_only
         self._listed: Finite | None = None
+        self.size = trials + 1 if 0 not in chances else 1
 
     def expect(self, cell: Cell, integrand: Value) -> Value:
         if self._listed is None:

@@ -6,12 +6,16 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar
 
-from lpsym.algebra.errors import InvalidInput
-from lpsym.algebra.rationals import read_numeral
+from flint import fmpq
+
+from lpsym.algebra import limits
+from lpsym.algebra.errors import InvalidInput, Undecided
+from lpsym.algebra.rationals import bits, read_numeral, within_digits
+from lpsym.algebra.symbolic import Symbolic
 from lpsym.model.scope import Context, Scope, Value, least_cell, linked
 from lpsym.model.terms import Term, in_order, unwrapped
 from lpsym.model.values import Law, as_condition, as_number
-from lpsym.model.vocabulary import RELATIONS
+from lpsym.model.vocabulary import RELATIONS, WORDS
 
 Compiled: TypeAlias = Callable[[Scope], Value]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -72,7 +76,9 @@ def evaluate(scope: Scope, term: Term) -> Value:
 def compiled(term: Term) -> Compiled:
     if term.compiled is None:
         if term.op not in _compilers:
-            raise InvalidInput(f"{term} has no value here", term)
+            if term.op in WORDS and term.op != "Ev":
+                raise Undecided(f"no rule for {term.op} has been loaded", term)
+            raise InvalidInput(f"{term} is only a part of a declaration or a statement: it has no value", term)
         run = _compilers[term.op](term)
         term.compiled = _once(run) if term.is_closed and term.args else run
     found: Compiled = term.compiled
@@ -172,7 +178,16 @@ def _name(term: Term) -> Compiled:
 @compiles("let")
 def _let(term: Term) -> Compiled:
     run = compiled(term.args[0])
-    return run if term.randoms else remembered(term, run)
+    return run if term.randoms else remembered(term, blamed(term, lambda scope: _within_limits(run(scope))))
+
+
+def _within_limits(value: Value) -> Value:
+    """For a name or a call, by whose repeated use a short file can make a huge value."""
+    if type(value) is int or type(value) is fmpq:
+        within_digits(bits(value))
+    elif type(value) is Symbolic:
+        limits.within(int(value.numerator.total_degree()), limits.DEGREE, "as a degree")
+    return value
 
 
 @compiles("call")
@@ -184,6 +199,7 @@ def _call(term: Term) -> Compiled:
         inner = scope.on(scope.cell)
         for name, argument in arguments:
             inner[name] = argument(scope)
-        return run(inner)
+        value = run(inner)
+        return value if type(value) is bool else _within_limits(value)
 
     return call

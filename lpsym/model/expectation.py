@@ -6,39 +6,30 @@ from collections.abc import Callable
 
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.symbolic import Real, over
-from lpsym.model.evaluation import conditional, defines, evaluate, numeric
+from lpsym.model.evaluation import conditional, defines, numeric
 from lpsym.model.integrability import require_integrable
-from lpsym.model.laws import chance_of, expect
+from lpsym.model.laws import expect, possible
+from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope
 from lpsym.model.terms import Term, apply, numeral, with_parents
-from lpsym.model.truncation import enclosed_chance
+from lpsym.model.truncation import enclosed_mean
 from lpsym.model.values import as_real
 
 
 @defines("P")
-def _probability(scope: Scope, event: Term, given: Term | None = None) -> Real:
-    holds = conditional(event)
-    try:
-        return _average(scope, event, given, "P", lambda drawn: int(holds(drawn)))
-    except Undecided:
-        chance = enclosed_chance(scope, apply("and", given, event) if given else event)
-        if chance is None:
-            raise
-    return scope.cell.divide(chance, evaluate(scope, apply("P", given))) if given else chance
+def _probability(scope: Scope, event: Term, *given: Term) -> Real:
+    return _average(scope, *pooled(scope, event, *given), is_event=True)
 
 
 @defines("E")
-def _expectation(scope: Scope, variable: Term, given: Term | None = None) -> Real:
-    value = numeric(variable)
-    mean = _average(scope, variable, given, "E", lambda drawn: as_real(value(drawn)))
-    require_integrable(scope, apply("if", given, variable, numeral(0)) if given else variable)
-    return mean
+def _expectation(scope: Scope, variable: Term, *given: Term) -> Real:
+    return _average(scope, *pooled(scope, variable, *given))
 
 
 @defines("Var")
-def _variance(scope: Scope, variable: Term, given: Term | None = None) -> Real:
-    value, mean = numeric(variable), _expectation(scope, variable, given)
-    return _average(scope, variable, given, "Var", lambda drawn: as_real(value(drawn)) ** 2) - mean * mean
+def _variance(scope: Scope, variable: Term, *given: Term) -> Real:
+    mean = _expectation(scope, variable, *given)
+    return _expectation(scope, apply("^", variable, numeral(2)), *given) - mean * mean
 
 
 @defines("risk")
@@ -46,20 +37,32 @@ def _risk(scope: Scope, rule: Term, loss: Term) -> Real:
     return _expectation(scope, apply("call", loss, rule))
 
 
-def _average(scope: Scope, term: Term, given: Term | None, role: str, value: Callable[[Scope], Real]) -> Real:
-    variables = term.randoms | given.randoms if given else term.randoms
-    if term.reads and any(layer.cuts for layer in scope.cell.layers()):
-        value = _kept_across_cuts(scope, (role, term), with_parents(term.randoms), value)
-    if given is None:
-        return expect(scope, variables, value)  # type: ignore[no-any-return]
-    holds = conditional(given)
-    mass = chance_of(scope, given.randoms, holds)
-    return over(expect(scope, variables, lambda drawn: value(drawn) if holds(drawn) else 0), mass)
+def _average(scope: Scope, term: Term, given: Term | None = None, *, is_event: bool = False) -> Real:
+    mass = possible(scope.cell, _average(scope, given, is_event=True)) if given else 1
+    if given:
+        term = apply("and", given, term) if is_event else apply("if", given, term, numeral(0))
+    read, as_value = (conditional(term), int) if is_event else (numeric(term), as_real)
+
+    def value(drawn: Scope) -> Real:
+        return as_value(read(drawn))
+
+    is_cut = term.reads and any(layer.cuts for layer in scope.cell.layers())
+    try:
+        mean = expect(scope, term.randoms, _kept_across_cuts(scope, term, is_event, value) if is_cut else value)
+        if not is_event:
+            require_integrable(scope, term)
+    except Undecided:
+        if (mean := enclosed_mean(scope, apply("and", term) if is_event else term)) is None:
+            raise
+    return over(mean, mass) if given else mean
 
 
 def _kept_across_cuts(
-    scope: Scope, subject: tuple[str, Term], variables: list[Term], value: Callable[[Scope], Real]
+    scope: Scope, term: Term, is_event: bool, value: Callable[[Scope], Real]
 ) -> Callable[[Scope], Real]:
     """With hundreds of break points, each outcome is settled on a few wide cells, not on every narrow one."""
-    token = scope.cell.remember((subject, scope.context, *scope.items()), object)
+    token, variables = (
+        scope.cell.remember((term, is_event, scope.context, *scope.items()), object),
+        with_parents(term.randoms),
+    )
     return lambda drawn: drawn.cell.remember((token, *[drawn[name] for name in variables]), lambda: value(drawn))

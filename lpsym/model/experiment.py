@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from flint import fmpq
-
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
-from lpsym.algebra.symbolic import Real, over
 from lpsym.algebra.weights import Weight
 from lpsym.model.evaluation import compiled
 from lpsym.model.laws import Listing, expect, law_of
 from lpsym.model.likelihood import Cases, Likelihood
 from lpsym.model.patterns import Beyond, CannotLump, Patterns, is_pattern, may_coincide, placeholders
+from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space, with_settings
+from lpsym.model.tables import Column
+from lpsym.model.tails import Terms, at_two_rates, may_match
 from lpsym.model.terms import Term, parameters_among, subterms, unwrapped
 from lpsym.model.values import Numbering, concrete, written
 
@@ -38,8 +38,13 @@ class View(NamedTuple):
             scope = with_settings(scope, settings)
         return scope
 
-    @property
-    def lumps(self) -> bool:
+    def simplified(self, scope: Scope) -> View:
+        """With draws pooled, and with lumps only if they are sound."""
+        terms = (self.variable, *self.statistics)
+        variable, *statistics = terms if self.settings else pooled(scope, *terms)
+        return View(variable, tuple(statistics), self._may_lump(), self.settings)
+
+    def _may_lump(self) -> bool:
         """Only where the variable is plain draws, so that lumps from different sources cannot overlap."""
         whole = unwrapped(self.variable)
         parts = [unwrapped(part) for part in (whole.args if whole.op == "entries" else (whole,))]
@@ -62,17 +67,7 @@ def _is_plain_draws(distribution: Term) -> bool:
 
 
 _NOT_FINITE = ("open", "geometric", "negative_binomial", "poisson")
-_PLAIN = (
-    "iid",
-    "sequential",
-    "bernoulli",
-    "binomial",
-    "multinomial",
-    "uniform",
-    "hypergeometric",
-    "table",
-    "lookup",
-)
+_PLAIN = ("iid", "sequential", "bernoulli", "binomial", "multinomial", "uniform", "hypergeometric", "table", "lookup")
 
 
 @dataclass(slots=True)
@@ -84,6 +79,11 @@ class Outcome:
     """For a rest that is one countable tail: its distribution on each case."""
     overlaps: bool = False
     """Whether a rest may share outcomes with another."""
+
+    @property
+    def start(self) -> int:
+        """Of a rest that is one countable tail."""
+        return next(part.start for part in placeholders(self.value) if type(part) is Beyond)
 
 
 @dataclass
@@ -119,40 +119,15 @@ class Experiment:
 
     def may_hide(self, rest: Outcome, likelihood: Likelihood) -> bool:
         """False only if no outcome in a rest is proportional to this likelihood."""
-        cases, outer = self.cases, self.cases.outer
-        found = self._tail_at_two_points(rest)
-        if found is None:
-            return True
-        (first, first_rate, p), (second, second_rate, q) = found
-        at_p, at_q = cases.at(likelihood[p[0]], p), cases.at(likelihood[q[0]], q)
-        # The ratio of an outcome's probabilities at the two points grows by the same factor at each step.
-        for _ in range(1000):
-            sign = outer.sign(at_p * second - at_q * first)
-            if sign <= 0 or outer.is_zero(at_q):
-                return sign == 0 and not outer.is_zero(at_q)
-            first, second = first * first_rate, second * second_rate
-        return True
+        tail = self._tail(rest)
+        return tail is None or may_match(self.cases, tail, likelihood)
 
     def tail_is_minimal(self, rest: Outcome) -> bool:
         """True only if no two outcomes in a rest are proportional."""
-        return self._tail_at_two_points(rest) is not None
+        return self._tail(rest) is not None
 
-    def _tail_at_two_points(self, rest: Outcome) -> list[tuple[Real, Real, Any]] | None:
-        """The probability of a tail's first outcome, and the rate, at two points: the greater rate first."""
-        cases, outer = self.cases, self.cases.outer
-        if not rest.laws or len({law.shape for law in rest.laws}) > 1 or cases.varying(rest.laws[0].shape or 0):
-            return None
-        (tail,) = placeholders(rest.value)
-        found = []
-        for point in cases.points:
-            law, mass = rest.laws[point[0]], cases.at(rest.likelihood[point[0]], point)
-            if outer.is_zero(mass):
-                continue
-            *head, first = (cases.at(weight, point) for weight in law.head(tail.start + 1).weights)  # type: ignore[union-attr]
-            found.append((over(mass * first, 1 - sum(head)), cases.at(law.rate, point), point))
-            if order := outer.sign(found[0][1] - found[-1][1]):
-                return [found[0], found[-1]][::order]
-        return None
+    def _tail(self, rest: Outcome) -> list[Terms] | None:
+        return at_two_rates(self.cases, rest.laws, rest.start, rest.likelihood) if rest.laws else None
 
 
 def require_statistic(term: Term) -> None:
@@ -177,7 +152,7 @@ def observe_on(
             require_statistic(term)
     if len(views) == 1 and (table := _from_packed_table(space, views[0], extra)):
         return table
-    views = [view._replace(lump=view.lumps) for view in views]
+    views = [view.simplified(space.scope) for view in views]
     for _ in range(4):
         try:
             found = space.cases(partial(_list_all, space, views, extra, depth))
@@ -193,21 +168,6 @@ def observe_on(
         finite = (len(listing.weights) for listing in listings if not listing.starts)
         depth = max(starts) + 3 + min(max(finite, default=0), 200)
     raise Undecided("the tails of the countable variables cannot be cut at one place")
-
-
-class Column(Sequence[fmpq]):
-    """A likelihood whose fractions are made only if they are read."""
-
-    __slots__ = ("denominators", "numerators")
-
-    def __init__(self, numerators: tuple[int, ...], denominators: Sequence[int]) -> None:
-        self.numerators, self.denominators = numerators, denominators
-
-    def __len__(self) -> int:
-        return len(self.numerators)
-
-    def __getitem__(self, case: Any) -> Any:
-        return fmpq(self.numerators[case], self.denominators[case])
 
 
 def _from_packed_table(

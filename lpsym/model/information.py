@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import Real, Variable, derivative, over, total, variables_of
 from lpsym.algebra.weights import Factored, Weight, expanded, weighted_sum
-from lpsym.model.calculus import on_each_side
+from lpsym.model.calculus import on_each_side, slope
 from lpsym.model.evaluation import defines, evaluate
 from lpsym.model.experiment import Experiment, Outcome, View, observe_on
-from lpsym.model.patterns import placeholders
+from lpsym.model.laws import law_of
 from lpsym.model.priors import only_parameter
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
@@ -27,6 +29,10 @@ def _fisher_information(scope: Scope, variable: Term) -> Real:
         informative = [(count, part) for count, part in parts if count and parameters_among(involved(part))]
         return total(count * as_real(evaluate(scope, apply("fisher_information", part))) for count, part in informative)
 
+    drawn = unwrapped(variable)
+    if drawn.op == "random" and not drawn.args[0].randoms and unwrapped(drawn.args[0]).op in ("normal", "exponential"):
+        return _of_density(scope, drawn.args[0], parameter)
+
     def listed(at: Scope) -> Experiment:
         return observe_on(Space(at, (), ()), [View(variable, lump=True)])[0][0]
 
@@ -38,6 +44,20 @@ def _fisher_information(scope: Scope, variable: Term) -> Real:
     size, found = len(here.outcomes), scores[0]
     tails = map(_of_tail, [scope.cell] * len(here.rests), here.rests, found[size::2], found[size + 1 :: 2])
     return weighted_sum([own[0] for own in here.likelihoods], [x * x for x in found[:size]]) + total(tails)
+
+
+def _of_density(scope: Scope, distribution: Term, parameter: Term) -> Real:
+    """Of a family whose support does not move."""
+
+    def density(at: Scope, x: Real) -> Real:
+        law: Any = law_of(at, distribution)
+        return as_real(law.density(at.cell, x))
+
+    def square(cell: Cell, x: Real) -> Real:
+        at = scope.on(cell)
+        return over(slope(at, parameter, lambda nearby: density(nearby, x)), density(at, x)) ** 2
+
+    return as_real(law_of(scope, distribution).expect(scope.cell, square))
 
 
 def _independent_parts(scope: Scope, variable: Term) -> list[tuple[int, Term]]:
@@ -91,8 +111,7 @@ def _log_slope(formula: Real, t: Variable) -> Real:
 
 def _tail_share(rest: Outcome) -> Real:
     """The probability of an outcome in a tail, over its probability in the countable law."""
-    (tail,) = placeholders(rest.value)
-    return over(expanded(rest.likelihood[0]), 1 - total(map(expanded, rest.laws[0].head(tail.start).weights)))  # type: ignore[union-attr]
+    return over(expanded(rest.likelihood[0]), 1 - total(map(expanded, rest.laws[0].head(rest.start).weights)))
 
 
 def _tail_factor(rest: Outcome) -> Real:
@@ -100,11 +119,11 @@ def _tail_factor(rest: Outcome) -> Real:
     return _tail_share(rest) * rest.laws[0].first  # type: ignore[no-any-return]
 
 
-def _of_tail(cell: Cell, rest: Outcome, intercept: Real, slope: Real) -> Real:
-    (tail,), law = placeholders(rest.value), rest.laws[0]
-    head = law.head(tail.start)  # type: ignore[union-attr]
+def _of_tail(cell: Cell, rest: Outcome, intercept: Real, gain: Real) -> Real:
+    law = rest.laws[0]
+    head = law.head(rest.start)
 
     def square(_: Cell, k: Real) -> Real:
-        return (intercept + slope * k) ** 2
+        return (intercept + gain * k) ** 2
 
     return _tail_share(rest) * (law.expect(cell, square) - head.expect(cell, square))  # type: ignore[no-any-return]

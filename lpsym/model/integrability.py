@@ -15,12 +15,13 @@ from lpsym.model.evaluation import numeric
 from lpsym.model.laws import expect
 from lpsym.model.scope import Scope
 from lpsym.model.terms import Term, subterms, unwrapped, with_parents
+from lpsym.model.values import has_unlisted
 
 
 def is_infinite(distribution: Term) -> bool:
     if distribution.op == "sequential":
         return len(distribution.args) < 3 or any(term.op == "oo" for term in subterms(distribution.args[2]))
-    return distribution.op in COUNTABLE or is_continuous(distribution)
+    return distribution.op in (*COUNTABLE, "open") or is_continuous(distribution)
 
 
 @lru_cache(maxsize=1024)
@@ -38,7 +39,7 @@ def require_integrable(scope: Scope, term: Term) -> None:
     variables, value = term.randoms, numeric(term)
 
     def is_drawn(symbol: Symbol) -> bool:
-        return any(variable.depth > scope.cell.depth for variable in symbol.variables)
+        return has_unlisted(symbol.value) or any(variable.depth > scope.cell.depth for variable in symbol.variables)
 
     def squares(drawn: Scope) -> Real:
         """Of the terms, less their bounded factors. No cut is needed to find these, as it is for an absolute value."""

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 
 from lpsym.algebra.asymptotics import limit
-from lpsym.algebra.cells import Cell, Fibre, Split
+from lpsym.algebra.cells import Cell, Extended, Fibre
 from lpsym.algebra.errors import Undefined
 from lpsym.algebra.integration import integrate
 from lpsym.algebra.symbolic import Real, derivative
+from lpsym.model.calculus import beside
 from lpsym.model.evaluation import defines, evaluate, numeric
 from lpsym.model.laws import expect
 from lpsym.model.scope import Scope
@@ -42,19 +43,12 @@ def _density(scope: Scope, variable: Term, place: Term) -> Real:
 
         return as_real(expect(scope.on(near), variable.randoms, is_below))
 
-    def beside(upward: bool) -> tuple[Real | float, Real | float]:
-        near = cell.extend(f"the value of {variable}", Fibre(x, math.inf) if upward else Fibre(-math.inf, x))
-        while True:
-            try:
-                formula = distribution(near)
-            except Split as split:
-                if split.variable is not near.variable:
-                    raise
-                near = near.narrowed(split.pieces[0 if upward else -1].interior)
-            else:
-                return limit(near, formula, not upward), limit(near, derivative(formula, near.variable), not upward)
+    def side(upward: bool) -> tuple[Extended, Extended]:
+        whole = cell.extend(f"the value of {variable}", Fibre(x, math.inf) if upward else Fibre(-math.inf, x))
+        near, formula = beside(whole, upward, distribution)
+        return limit(near, formula, not upward), limit(near, derivative(formula, near.variable), not upward)
 
-    (before, left), (after, right) = beside(False), beside(True)
+    (before, left), (after, right) = side(False), side(True)
     if cell.order(before, after):
         raise Undefined(f"{variable} equals {written(x)} with positive probability, so it has no density there: use P")
     if isinstance(left, float) or isinstance(right, float):

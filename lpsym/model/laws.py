@@ -12,7 +12,7 @@ from lpsym.algebra.symbolic import NONNEGATIVE, Real, Symbolic, over, total
 from lpsym.algebra.weights import Weight, expanded, factors_of, weight_product, weight_total, weighted_sum
 from lpsym.model.evaluation import blamed, compiled, conditional, evaluate
 from lpsym.model.scope import Scope, Value, least_cell
-from lpsym.model.terms import Term, is_distribution, with_parents
+from lpsym.model.terms import Term, apply, is_distribution, with_parents
 from lpsym.model.values import (
     Integrand,
     Law,
@@ -24,6 +24,9 @@ from lpsym.model.values import (
     has_unlisted,
     written,
 )
+
+_MOST_JOINT_OUTCOMES = 50 * limits.OUTCOMES
+"""They are summed without being kept, so the limit is one of time."""
 
 
 class Listing:
@@ -67,7 +70,7 @@ def is_impossible(cell: Cell, weight: Weight) -> bool:
 
 class Finite(Law):
     def __init__(self, outcomes: Sequence[Value], weights: Sequence[Weight]) -> None:
-        self.outcomes, self.weights = outcomes, weights
+        self.outcomes, self.weights, self.size = outcomes, weights, len(outcomes)
 
     def expect(self, cell: Cell, integrand: Integrand) -> Any:
         return mix(self.weights, self.values(cell, integrand))
@@ -123,7 +126,7 @@ class Open(Law):
         try:
             value = integrand(cell, other.value)
             numbers = map(expanded, value.weights) if type(value) is Listing else [value]
-            if any(has_unlisted(number) and other in number.symbols for number in numbers):  # type: ignore[union-attr]
+            if any(map(other.may_enter, numbers)):
                 raise depends_on_unlisted()
         except (Undecided, Undefined) as failure:
             if not cell.is_zero(self.rest):
@@ -151,7 +154,7 @@ class Copy(Law):
         self.scope, self.value = scope.on(scope.cell), compiled(term)
         self.variables = term.randoms | event.randoms if event else term.randoms
         self.event = conditional(event) if event else None
-        self.mass = chance_of(scope, self.variables, self.event) if self.event else 1
+        self.mass = possible(scope.cell, evaluate(scope, apply("P", event))) if event else 1
 
     def expect(self, cell: Cell, integrand: Integrand) -> Any:
         def at_draw(drawn: Scope) -> Any:
@@ -161,10 +164,9 @@ class Copy(Law):
         return mix([over(1, self.mass)], [found]) if self.event else found
 
 
-def chance_of(scope: Scope, variables: Iterable[Term], condition: Callable[[Scope], bool]) -> Real:
-    """Of something that is to be conditioned on."""
-    mass: Real = expect(scope, variables, lambda drawn: int(condition(drawn)))
-    if scope.cell.is_zero(mass):
+def possible(cell: Cell, mass: Real) -> Real:
+    """The probability of something that is to be conditioned on."""
+    if cell.is_zero(mass):
         raise Undefined("the condition has probability zero: rule that value out with where")
     return mass
 
@@ -197,17 +199,20 @@ def expect(
     """The expectation over a fresh draw of these variables. `value` must not keep the scope that it gets."""
     order = with_parents(variables)
 
-    def draw(position: int, earlier: Scope) -> Any:
+    def draw(position: int, earlier: Scope, size: int) -> Any:
         # A copy, since a distribution that tightens its bounds calls the integrand after the earlier draws move on.
         variable, is_last, drawn = order[position], position + 1 == len(order), earlier.on(earlier.cell)
+        law = cut(law_of_variable(drawn, variable))
+        size *= law.size
+        limits.within(size, _MOST_JOINT_OUTCOMES, "joint outcomes")
 
         def onward(cell: Cell, outcome: Value) -> Any:
             drawn.cell, drawn[variable] = cell, outcome
-            return value(drawn) if is_last else draw(position + 1, drawn)
+            return value(drawn) if is_last else draw(position + 1, drawn, size)
 
-        return cut(law_of_variable(drawn, variable)).expect(drawn.cell, onward)
+        return law.expect(drawn.cell, onward)
 
-    return draw(0, scope) if order else value(scope.on(scope.cell))
+    return draw(0, scope, 1) if order else value(scope.on(scope.cell))
 
 
 def as_finite(cell: Cell, law: Law) -> Finite | None:

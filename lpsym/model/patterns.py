@@ -37,6 +37,8 @@ class Blurred:
     """Some function of left-out outcomes, with a lower bound if one is plain."""
 
     least: Real | None
+    source: Beyond | None = None
+    """Set if it is an increasing function of this one draw, which can then be recovered from it."""
 
 
 Placeholder = Beyond | Other | Blurred
@@ -82,11 +84,14 @@ class Patterns:
             return Blurred(None) if has_unlisted(value) else value
         tails = [layer for layer in self.cell.layers() if isinstance(layer.variable.name, Law)]
         starts: dict[Variable, Any] = {layer.variable: layer.fibre.low for layer in tails}
-        if isinstance(symbol, Variable) and hasattr(symbol.name, "head"):
-            return Beyond(starts[symbol], list(starts).index(symbol), symbol.name)
+        draw = inner[0]
+        is_of_one = value.symbols == (draw,) and hasattr(draw.name, "head")
+        source = Beyond(starts[draw], list(starts).index(draw), draw.name) if is_of_one else None
+        if source and symbol:
+            return source
         rises = value.denominator is None and all(symbol in starts for symbol in value.symbols)
         rises = rises and all(entry > 0 for powers, entry in value.numerator.terms() if any(powers))
-        return Blurred(self.cell.substitute(value, starts) if rises else None)
+        return Blurred(self.cell.substitute(value, starts), source) if rises else Blurred(None)
 
 
 def placeholders(pattern: Value) -> Iterator[Placeholder]:
@@ -95,6 +100,8 @@ def placeholders(pattern: Value) -> Iterator[Placeholder]:
             yield from placeholders(entry)
     elif isinstance(pattern, Placeholder):
         yield pattern
+        if isinstance(pattern, Blurred) and pattern.source:
+            yield pattern.source
 
 
 def is_pattern(value: Value) -> bool:

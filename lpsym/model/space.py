@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from lpsym.algebra.cells import SAMPLES, Cell
-from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
+from lpsym.algebra.errors import InvalidInput, PastLimit, Undecided, Undefined
 from lpsym.algebra.symbolic import Real, Symbolic, Variable
 from lpsym.model.evaluation import Compiled, blamed, compiled, compiles, conditional, evaluate
 from lpsym.model.implied import tightened
@@ -57,8 +57,7 @@ class Space:
                 return [visit(scope)]
             domain = domain_of(scope, later[0])
         except InvalidInput as error:
-            for name, value in point_in(scope, self.unknowns[:done]).items():
-                error.point.setdefault(name.text, value)
+            _locate(error, scope, self.unknowns[:done])
             raise
 
         def onward(cell: Cell, value: Value) -> list[T]:
@@ -161,6 +160,13 @@ def point_in(scope: Scope, unknowns: Iterable[Term]) -> dict[Term, Value]:
     return {name: substituted(scope.cell, scope[name], sample) for name in unknowns}
 
 
+def _locate(error: InvalidInput, scope: Scope, unknowns: Iterable[Term]) -> None:
+    """A size is seldom past its limit because of a point in an interval."""
+    for name, value in point_in(scope, unknowns).items():
+        if is_finite(name) or not isinstance(error, PastLimit):
+            error.point.setdefault(name.text, value)
+
+
 def is_in_domain(scope: Scope, unknown: Term) -> bool:
     domain, value = domain_of(scope, unknown), scope[unknown]
     return not (type(domain) is Interval and type(value) in (str, tuple)) and contains(scope.cell, domain, value)
@@ -190,8 +196,7 @@ def _at(term: Term) -> Compiled:
         try:
             return run(inner)
         except InvalidInput as error:
-            for name, value in point_in(inner, [name for name, _ in settings]).items():
-                error.point.setdefault(name.text, value)
+            _locate(error, inner, [name for name, _ in settings])
             raise
 
     return blamed(term, at)

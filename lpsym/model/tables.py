@@ -39,6 +39,21 @@ class Shares(Law):
         return cell.root.remember(self, lambda: finite(cell, self.outcomes, chances)).expect(cell, integrand)
 
 
+class Column(Sequence[fmpq]):
+    """A likelihood whose fractions are made only if they are read."""
+
+    __slots__ = ("denominators", "numerators")
+
+    def __init__(self, numerators: tuple[int, ...], denominators: Sequence[int]) -> None:
+        self.numerators, self.denominators = numerators, denominators
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+    def __getitem__(self, case: Any) -> Any:
+        return fmpq(self.numerators[case], self.denominators[case])
+
+
 @defines("table")
 def _table(scope: Scope, parameter: Term, header: Term, *rows: Term) -> Law:
     cell, domain = scope.cell, domain_of(scope, parameter)

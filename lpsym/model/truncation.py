@@ -1,7 +1,11 @@
-"""A probability with no formula lies between its part on the first outcomes and that plus all the other mass."""
+"""An expectation with no formula: its part on the first outcomes of each count, and a bound on the rest.
+
+The bound is the expectation, over the outcomes left out, of a majorant that does have a formula.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
@@ -13,11 +17,11 @@ from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import Real, variables_of
 from lpsym.algebra.weights import weighted_sum
 from lpsym.model.countable import COUNTABLE, Countable
-from lpsym.model.evaluation import conditional, evaluate
+from lpsym.model.evaluation import evaluate, numeric
 from lpsym.model.laws import expect
 from lpsym.model.scope import Scope
-from lpsym.model.terms import Term, with_parents
-from lpsym.model.values import Law
+from lpsym.model.terms import Term, apply, is_condition, is_function, numeral, unwrapped, with_parents
+from lpsym.model.values import Law, as_real
 from lpsym.model.vocabulary import RELATIONS
 
 _MOST_OUTCOMES = 60_000
@@ -26,13 +30,20 @@ _MOST_EFFORT = 2
 _TOTAL = {*RELATIONS, "and", "or", "not", "if", "+", "*", "negative", "abs", "min", "max", "floor", "ceil", "exp",
           "Phi", "let", "call", "function", "entries", "in", "interval"}  # fmt: skip
 """Words that are defined for all numbers."""
+_ONE = numeral(1)
 
 
-def enclosed_chance(scope: Scope, event: Term) -> Real | None:
-    """None unless the event is about countable variables, and is known to be defined at all their outcomes."""
-    counts = [name for name in with_parents(event.randoms) if name.args[0].op in COUNTABLE]
-    longest, holds = min(round(_MOST_OUTCOMES ** (1 / max(len(counts), 1))), _LONGEST_HEAD), conditional(event)
-    scope = scope.on(scope.cell)
+def enclosed_mean(scope: Scope, term: Term) -> Real | None:
+    """None unless the term is about countable variables, and is known to be defined at all their outcomes."""
+    counts = [name for name in with_parents(term.randoms) if name.args[0].op in COUNTABLE]
+    if not counts:
+        return None
+    longest, scope = min(round(_MOST_OUTCOMES ** (1 / len(counts))), _LONGEST_HEAD), scope.on(scope.cell)
+    majorant = _majorant(term)
+
+    def mean(of: Term, cut: Callable[[Law], Law] = lambda law: law) -> Real:
+        value = numeric(of)
+        return as_real(expect(scope, term.randoms, lambda drawn: as_real(value(drawn)), cut))
 
     @cache
     def bounds(effort: int) -> tuple[Real, Real]:
@@ -41,15 +52,16 @@ def enclosed_chance(scope: Scope, event: Term) -> Real | None:
             return _head(scope.cell, law, effort, longest) if isinstance(law, Countable) else law
 
         try:
-            inside = expect(scope, event.randoms, lambda drawn: int(holds(drawn)), cut)
-            return inside, inside + 1 - expect(scope, event.randoms, lambda _: 1, cut)
-        except Split:
-            # Bounds are asked for later, when the cell may have been cut already.
-            raise Undecided("an event on countable variables changes with the parameters too often") from None
+            inside, outside = mean(term, cut), mean(majorant) - mean(majorant, cut)
+        except (Split, Undecided):
+            if not effort:
+                raise
+            # Tighter bounds are asked for later, when the cell can no longer be cut.
+            return bounds(effort - 1)
+        return inside - outside * (not is_condition(term)), inside + outside
 
     with suppress(Undefined, Undecided):
-        if counts and _is_defined(scope, event):
-            expect(scope, event.randoms, lambda _: 0)
+        if _is_defined(scope, term):
             bounds(0)
             variables = frozenset(layer.variable for layer in scope.cell.layers())
             return Enclosed(lambda effort: bounds(min(effort, _MOST_EFFORT)), variables).value
@@ -69,9 +81,48 @@ def _is_defined(scope: Scope, term: Term) -> bool:
     """On the outcomes that are left out too. Raises Undefined or Undecided where a part is not."""
     if term.op in ("random", "local"):
         return True
-    is_total = term.op in _TOTAL
+    is_total = term.op in _TOTAL or _is_whole_power(term)
     if term.op in ("/", "mod") and not (term.args[1].randoms or term.args[1].locals):
         is_total = not scope.cell.is_zero(evaluate(scope, term.args[1]))
-    if is_total:
-        return all(_is_defined(scope, arg) for arg in term.args)
-    return not term.locals and expect(scope, term.randoms, lambda drawn: int(evaluate(drawn, term) is None)) == 0
+    with suppress(Undefined):
+        if is_total and all(_is_defined(scope, arg) for arg in term.args):
+            return True
+    return (
+        not (term.locals or is_function(term))
+        and expect(scope, term.randoms, lambda drawn: int(evaluate(drawn, term) is None)) == 0
+    )
+
+
+def _majorant(term: Term) -> Term:
+    """At least the absolute value, wherever the term is defined."""
+    op, args = term.op, term.args
+    if is_condition(term) or op == "Phi":
+        return _ONE
+    if op in ("let", "negative", "abs") or (op == "/" and bool(args[1].randoms) and _is_whole(args[1])):
+        return _majorant(args[0])
+    if op in ("+", "*", "if") or (op in ("min", "max") and len(args) > 1):
+        return apply("*" if op == "*" else "+", *map(_majorant, args[op == "if" :]))
+    if op in ("sqrt", "floor", "ceil") or (op == "log" and _is_whole(args[0])):
+        return apply("+", _ONE, _majorant(args[0]))
+    if _is_whole_power(term):
+        return apply("^", _majorant(args[0]), args[1])
+    if op == "/":
+        return apply("/", _majorant(args[0]), apply("abs", args[1]))
+    if op == "call":
+        *names, body = unwrapped(args[0]).args
+        return apply("call", apply("function", *names, _majorant(body)), *args[1:])
+    return apply("abs", term)
+
+
+def _is_whole_power(term: Term) -> bool:
+    return term.op == "^" and _is_whole(term.args[1]) and term.args[1].op == "number"
+
+
+def _is_whole(term: Term) -> bool:
+    """Then it is at least 1 in size, unless it is 0."""
+    term = unwrapped(term)
+    if term.op == "random":
+        return term.args[0].op in COUNTABLE
+    if term.op == "number":
+        return term.text.isdigit()
+    return term.op in ("+", "*", "negative") and all(map(_is_whole, term.args))

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
 from lpsym.algebra import limits
+from lpsym.algebra.atoms import Atom
 from lpsym.algebra.cells import Cell, Extended, Fibre
+from lpsym.algebra.enclosed import Enclosed
 from lpsym.algebra.errors import Undecided, Undefined
+from lpsym.algebra.quadrature import Accumulated
 from lpsym.algebra.spans import Ambiguous, Span
 from lpsym.algebra.symbolic import (
     NONNEGATIVE,
@@ -21,7 +24,6 @@ from lpsym.algebra.symbolic import (
     Symbolic,
     Variable,
     as_symbol,
-    symbols_of,
     variables_of,
 )
 from lpsym.model.samples import Sample
@@ -33,6 +35,9 @@ Integrand: TypeAlias = Callable[[Cell, Value], Any]
 
 class Law:
     """A distribution, known by its expectations."""
+
+    size = 1
+    """At most the number of outcomes that an expectation visits."""
 
     def expect(self, cell: Cell, integrand: Integrand) -> Any:
         raise NotImplementedError
@@ -48,13 +53,27 @@ class Unlisted(Symbol):
     def ball(self, point: Mapping[Variable, arb]) -> arb:
         raise depends_on_unlisted()
 
+    def may_enter(self, value: Value) -> bool:
+        """Nothing is known of what an enclosed number was made from, but that it is older."""
+        return any(s is self or (isinstance(s, Enclosed) and s.age > self.age) for s in _symbols_within(value))
+
+
+def _symbols_within(value: Value) -> Iterator[Symbol]:
+    for symbol in value.symbols if type(value) is Symbolic else ():
+        yield symbol
+        if isinstance(symbol, Atom):
+            yield from _symbols_within(symbol.argument)
+        elif isinstance(symbol, Accumulated):
+            for part in (symbol.body, *symbol.others):
+                yield from _symbols_within(part)
+
 
 def depends_on_unlisted() -> Undecided:
     return Undecided("the answer depends on the outcomes that an open experiment does not list")
 
 
 def has_unlisted(value: Value) -> bool:
-    return type(value) is Symbolic and any(isinstance(symbol, Unlisted) for symbol in value.symbols)
+    return type(value) is Symbolic and any(isinstance(symbol, Unlisted) for symbol in _symbols_within(value))
 
 
 @dataclass(frozen=True)
@@ -245,7 +264,7 @@ def _equal_unlisted(cell: Cell, left: Value, right: Value) -> bool:
     else:
         if type(left) in _NUMBERS and type(right) in _NUMBERS:
             difference = as_real(left) - as_real(right)
-            if not any(isinstance(symbol, Unlisted) for symbol in symbols_of([difference])):
+            if not has_unlisted(difference):
                 return cell.is_zero(difference)
     raise depends_on_unlisted()
 
