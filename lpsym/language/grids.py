@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import compress, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,9 +93,9 @@ def from_csv(path: Path, file: str) -> list[Row]:
         for cells in reader:
             start = Place(file, number + 1, 1, lines[number])
             number = above + reader.line_num
-            if any("\n" in cell.strip() for cell in cells):
+            rows.append(Row(start, list(map(str.strip, cells))))
+            if number > start.line and "\n" in "".join(rows[-1].cells):
                 raise Misread("a quoted cell runs past the end of this line: close its quote", start)
-            rows.append(Row(start, [cell.strip() for cell in cells]))
     except csv.Error as error:
         raise Misread(f"this is not CSV: {error}", Place(file, number + 1, 1, lines[number])) from None
     rows = _without_margins(rows)
@@ -109,10 +110,10 @@ def from_csv(path: Path, file: str) -> list[Row]:
 def _without_margins(rows: list[Row]) -> list[Row]:
     """Drop empty rows and columns, and the unnamed column of row numbers that R and pandas write."""
     rows = [row for row in rows if any(row.cells)]
-    filled = {position for row in rows for position, cell in enumerate(row.cells) if cell}
+    filled = list(map(any, zip_longest(*(row.cells for row in rows))))
     if rows and not rows[0].cells[0] and all(row.cells[0].isdecimal() for row in rows[1:]):
-        filled -= {0} if rows[0].cells[1][:1].isalpha() else set()
-    return [Row(row.start, [cell for n, cell in enumerate(row.cells) if n in filled]) for row in rows]
+        filled[0] &= not rows[0].cells[1][:1].isalpha()
+    return rows if all(filled) else [Row(row.start, list(compress(row.cells, filled))) for row in rows]
 
 
 def _refuse_grouping(rows: list[Row]) -> None:

@@ -30,13 +30,14 @@ def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Te
     if len(header.cells) < 2:
         raise Misread(f"this table has no outcomes: {_LAYOUT}", header.place())
     values = [cells.value_or_label(row, 0) for row in body]
-    if len(header.cells) > WORTH_PACKING and (table := _packed(parameter, header, body, values, places)):
-        return table
-    outcomes = [cells.value_or_label(header, position) for position in range(1, len(header.cells))]
-    weights = [[cells.value(row, position) for position in range(1, len(row.cells))] for row in body]
+    packed = _packed(body, values) if len(header.cells) > WORTH_PACKING else []
+    span = _consecutive(header.cells[1:]) if packed else None
+    outcomes = [] if span else [cells.value_or_label(header, position) for position in range(1, len(header.cells))]
+    weights = [] if packed else [[cells.value(row, position) for position in range(1, len(row.cells))] for row in body]
     members = _members(parameter)
     sideways = members and members == set(map(_key, outcomes)) and not members & set(map(_key, values))
-    if sideways or (all(map(_sums_to_one, zip(*weights, strict=True))) and not any(map(_sums_to_one, weights))):
+    by_columns = weights and all(map(_sums_to_one, zip(*weights, strict=True))) and not any(map(_sums_to_one, weights))
+    if sideways or by_columns:
         raise Misread(f"this table is transposed: {_LAYOUT}", header.place())
     if (again := _first_repeat(outcomes)) is not None:
         raise Misread(
@@ -45,27 +46,25 @@ def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Te
         )
     if (again := _first_repeat(values)) is not None:
         raise Misread(f"the row for {parameter} = {values[again]} is repeated: keep one", body[again].place())
-    rows = [apply("row", value, *cells) for value, cells in zip(values, weights, strict=True)]
+    rows = packed or [apply("row", value, *cells) for value, cells in zip(values, weights, strict=True)]
     places.update((term, row.place()) for term, row in zip(rows, body, strict=True))
-    return apply("table", parameter, Term("entries", outcomes), *rows)
+    return apply("table", parameter, span or Term("entries", outcomes), *rows)
 
 
-def _packed(
-    parameter: Term, header: Row, body: list[Row], values: list[Term], places: dict[Term, Place]
-) -> Term | None:
-    """A long table of plain probabilities for consecutive integers. Any other is read cell by cell."""
-    is_whole = all(map(re.compile("-?[0-9]{1,18}").fullmatch, header.cells[1:]))
-    outcomes = packed_header(list(map(int, header.cells[1:]))) if is_whole else None
-    if outcomes is None or _first_repeat(values) is not None:
-        return None
+def _packed(body: list[Row], values: list[Term]) -> list[Term]:
+    """Long rows of plain probabilities. If one is otherwise, there are none, and all are read cell by cell."""
     rows = []
     for value, row in zip(values, body, strict=True):
         shares = _over_one_denominator(row.cells[1:])
-        if shares is None or len(shares[0]) != len(header.cells) - 1 or sum(shares[0]) != shares[1]:
-            return None
+        if shares is None or sum(shares[0]) != shares[1]:
+            return []
         rows.append(packed_row(value, *shares))
-        places[rows[-1]] = row.place()
-    return apply("table", parameter, outcomes, *rows)
+    return rows
+
+
+def _consecutive(cells: list[str]) -> Term | None:
+    is_whole = all(map(re.compile("-?[0-9]{1,18}").fullmatch, cells))
+    return packed_header(list(map(int, cells))) if is_whole else None
 
 
 def _over_one_denominator(cells: Sequence[str]) -> tuple[list[int], int] | None:

@@ -1,6 +1,7 @@
 import pytest
 
 from lpsym.document import Fault
+from lpsym.judge.decide import Judge
 from lpsym.language import read_file, read_text
 
 PARAMETER = "parameter theta in {0, 1}\n"
@@ -130,3 +131,23 @@ def test_a_file_must_be_inside_the_folder(tmp_path):
 def test_a_word_among_numbers_is_not_taken_for_a_label(tmp_path):
     _, fault = claimed(tmp_path, "x,y\n1,1\nmissing,1")
     assert "`missing` stands among numbers" in fault.message
+
+
+def wide(name, last="1/4000"):
+    header = ["theta", *map(name, range(4000))]
+    rows = [header, ["0", *[".00025"] * 4000], ["1", "0", "1/2000", *["1/4000"] * 3997, last]]
+    return "\n".join(map(",".join, rows))
+
+
+@pytest.mark.parametrize("name", [str, "x{}".format, lambda n: str(2 * n)])
+def test_a_wide_table_is_packed_and_means_the_same(tmp_path, name):
+    variable = saved(tmp_path, wide(name)).term
+    assert [row.op for row in variable.args[0].args[2:]] == ["packed_row"] * 2
+    second = name(1) if name(1).isdigit() else f'"{name(1)}"'
+    claim = saved(tmp_path, wide(name), f'X ~ table("t.csv")\nclaim c: P(X == {second}) == (1 + theta)/4000')
+    assert Judge().decide(claim.cases[0].statement).verdict == "proved"
+
+
+def test_a_wide_table_has_the_faults_of_a_narrow_one(tmp_path):
+    assert "the outcome 0 is repeated" in saved(tmp_path, wide(lambda n: str(n % 3999))).message
+    assert "has no value" in saved(tmp_path, wide(str, "NA")).message
