@@ -1,6 +1,9 @@
 """The `lpsym` command."""
 
+import atexit
+import gc
 import io
+import os
 import signal
 import sys
 from importlib import import_module
@@ -37,3 +40,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="lpsym")
 def main() -> None:
     """Check claims about statistical experiments exactly."""
+    # Python's last collection would take a sixth of a short run, and the workers already fill the processors.
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
