@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lpsym.model.evaluation import evaluate
 from lpsym.model.scope import Scope
-from lpsym.model.terms import Term, apply, involved, numeral, parameters_among, subterms, unwrapped, with_parents
+from lpsym.model.terms import Term, apply, numeral, parameters_among, subterms, unwrapped, with_parents
 from lpsym.model.values import as_integer
 from lpsym.model.vocabulary import FORMS
 
@@ -157,5 +157,5 @@ def _pool(
         return term if term.op == "random" else Term(term.op, map(replaced, term.args), term.text, term.rank)
 
     found = tuple(map(replaced, terms))
-    if all(members.isdisjoint(term.randoms) for term in found) and involved(*found) == involved(*terms):
+    if all(members.isdisjoint(term.randoms) for term in found) and any(term.randoms for term in found):
         yield _Pool(members, draws, found, total)
