@@ -5,6 +5,9 @@ from itertools import combinations
 
 from hypothesis import strategies as st
 
+import lpsym as lp
+from lpsym.sandbox import strategies
+
 GRID = [Fraction(k, 9) for k in range(1, 9)]
 """More points than the degree of any cell that is drawn here, so that they decide polynomial identities."""
 
@@ -43,22 +46,19 @@ def lookup(values):
 
 
 @st.composite
-def _shares(draw, size):
-    weights = draw(st.lists(st.integers(0, 3), min_size=size, max_size=size).filter(any))
-    return [Fraction(weight, sum(weights)) for weight in weights]
-
-
-@st.composite
 def tables(draw, polynomial=None, most=4):
-    """Some columns are zero, and some are cut in two so as to be proportional."""
+    """Some have a planted statistic, and some an outcome that is impossible."""
     polynomial = draw(st.booleans()) if polynomial is None else polynomial
-    size = draw(st.integers(2, most))
-    rows = [draw(_shares(size)) for _ in range(3)]
-    columns = [list(column) for column in zip(*rows, strict=True)]
-    for place, share in draw(st.lists(st.tuples(st.integers(0, size - 1), st.sampled_from([2, 3])), max_size=2)):
-        columns.append([entry / share for entry in columns[place]])
-        columns[place] = [entry - entry / share for entry in columns[place]]
+    planted = draw(st.sampled_from([None, "sufficient", "ancillary"]))
+    drawn = draw(strategies.experiments(parameter_values=3, max_outcomes=most + bool(planted), planted=planted))
+    columns = _columns(drawn)
+    if draw(st.integers(0, 3)) == 3:
+        columns.insert(draw(st.integers(0, len(columns))), [Fraction(0)] * 3)
     return table_of(columns, polynomial)
+
+
+def _columns(experiment):
+    return [list(column) for column in zip(*experiment.rows, strict=True)]
 
 
 def table_of(columns, polynomial):
@@ -77,21 +77,19 @@ def table_of(columns, polynomial):
 @st.composite
 def pairs_of_observations(draw):
     """Two tables and an outcome of each. About half of the pairs are made proportional."""
-    left = draw(tables(most=3))
-    x = draw(st.sampled_from(left.possible))
-    right = draw(tables(left.polynomial, most=3))
+    polynomial = draw(st.booleans())
     if draw(st.booleans()):
-        shared = [
-            entry * draw(st.shared(st.sampled_from([1, Fraction(1, 2), Fraction(2, 3)]), key="c"))
-            for entry in left.rows[x - 1]
-        ]
-        rest = [[entry * (1 - own) for entry, own in zip(column, shared, strict=True)] for column in right.rows]
-        return left, x, table_of([shared, *rest], left.polynomial), 1
-    return left, x, right, draw(st.sampled_from(right.possible))
+        X, x, Y, y = draw(strategies.proportional_pairs(parameter_values=3, max_outcomes=4))
+        return table_of(_columns(X), polynomial), x, table_of(_columns(Y), polynomial), y
+    left, right = draw(tables(polynomial, most=3)), draw(tables(polynomial, most=3))
+    return left, draw(st.sampled_from(left.possible)), right, draw(st.sampled_from(right.possible))
 
 
 def statistics(table, most=3):
-    return st.lists(st.integers(0, most), min_size=len(table.columns), max_size=len(table.columns))
+    """Their values, from 0 to `most`, at each outcome."""
+    X = lp.uniform(set(table.outcomes))
+    drawn = strategies.estimators(X, high=most, max_denominator=1)
+    return drawn.map(lambda statistic: [int(statistic.values[x]) for x in table.outcomes])
 
 
 def levels(table, values):

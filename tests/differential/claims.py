@@ -41,9 +41,10 @@ class Writer:
 
     def claim(self):
         kinds = [self.comparison] * 10 + [self.rounded, self.table, self.derivation, self.extremum, self.shown]
-        # The points that are tried must stand for the whole interval.
-        if sum(bool(x.ends) for x in self.model.unknowns) <= (not self.model.moves):
-            kinds += [self.structure] * 4 + [self.evidence, self.evidence, self.estimation, self.estimation]
+        if sum(bool(x.ends) for x in self.model.unknowns) <= 1:
+            kinds += [self.structure] * 4 + [self.estimation] * 2
+            # An outcome that moves is possible at single points, which may not be among those that are tried.
+            kinds += [self.evidence] * 2 * (self.finite or not self.model.moves)
             kinds += [self.decision] * 3 + [self.bayes] if self.finite else [self.calculus] * 3
         kind = self.pick(kinds)
         found = kind()

@@ -417,7 +417,11 @@ class Model:
         found = naive.expectation(word, self.named(value), given if given and given.randoms else None)
         if self.often(0.15):
             unknown = self.pick(self.unknowns)
-            value = self.number(1, fixed) if self.often(0.15) else literal(self.pick(unknown.values[:7]))
+            value = (
+                strict("0 + {}", lambda x: x, self.number(1, fixed))
+                if self.often(0.15)
+                else literal(self.pick(unknown.values[:7]))
+            )
             return naive.setting(self.named(found), {unknown: value})
         return self.named(found)
 

@@ -189,23 +189,31 @@ def _interrupt(*_):
     raise _Late
 
 
+def within_seconds(seconds, run):
+    """What it gives, or None once it has had this much processor time."""
+    earlier = signal.signal(signal.SIGVTALRM, _interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        return run()
+    except _Late:
+        return None
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, earlier)
+
+
 def main(count, first=0):
     comparison = Comparison()
-    signal.signal(signal.SIGVTALRM, _interrupt)
     try:
         for seed in itertools.takewhile(lambda _: comparison.claims < count, itertools.count(first)):
             known = len(comparison.faults)
-            signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_FOR_A_FILE)
-            try:
-                comparison.file(seed)
-            except _Late:
-                print(f"# seed {seed}: out of time", *traceback.format_exc(-4).splitlines(), sep="\n#  ")
+            if not within_seconds(SECONDS_FOR_A_FILE, lambda seed=seed: comparison.file(seed) or True):
+                print(f"# seed {seed}: out of time\n")
                 comparison.checks["files out of time"] += 1
             print(*(fault + "\n\n" for fault in comparison.faults[known:]), sep="", end="", flush=True)
             if seed % 100 == 0:
                 print(f"seed {seed}: {comparison.claims} claims", file=sys.stderr)
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         for counts in (
             sorted(comparison.verdicts.items()),
             sorted(comparison.kinds.items()),

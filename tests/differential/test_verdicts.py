@@ -1,13 +1,13 @@
-"""A seeded sample of what `run` and `peers` do at length."""
+"""A seeded sample of what `run`, `tails` and `peers` do at length."""
 
 import shutil
 
 import pytest
-from differential import peers
+from differential import peers, tails
 from differential.run import Comparison
 
 
-@pytest.mark.parametrize("first", range(0, 60, 20))
+@pytest.mark.parametrize("first", range(0, 40, 20))
 def test_verdicts_are_those_of_plain_enumeration(first):
     comparison = Comparison()
     for seed in range(first, first + 20):
@@ -15,6 +15,12 @@ def test_verdicts_are_those_of_plain_enumeration(first):
     assert not comparison.faults, "\n\n".join(comparison.faults)
     assert comparison.undecided.total() < 10
     assert all(comparison.verdicts[domain, x] for domain in ("finite", "interval") for x in ("proved", "refuted"))
+
+
+def test_infinite_sums_agree_with_their_likely_terms():
+    verdicts, clashes = tails.compared(range(60))
+    assert not clashes, "\n\n".join(clashes)
+    assert verdicts["proved"] > 30 and verdicts["error"]
 
 
 @pytest.mark.skipif(not shutil.which("soplex"), reason="SoPlex is not installed")

@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 from support import as_expected, result, shown, verdict
 from tables import GRID, lookup, statistics, tables
 
+from lpsym.model.evaluation import _compilers
+from lpsym.model.vocabulary import WORDS
+
 
 @given(tables(), st.data())
 def test_expectations_are_sums_over_outcomes(table, data):
@@ -162,3 +165,22 @@ def test_a_refutation_names_the_member_that_fails():
 )
 def test_values_are_written_in_the_language(expression, value):
     assert shown(f"parameter p in [0, 1]\nX ~ binomial(12, p)\nshow s: {expression}") == value
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "let a0 = 7\n" + "".join(f"let a{k + 1} = a{k}*a{k}\n" for k in range(60)) + "claim c: a60 > 0",
+        "let f0(x) = x + 1/x\n"
+        + "".join(f"let f{k + 1}(x) = f{k}(f{k}(x))\n" for k in range(6))
+        + "claim c: f6(2) > 0",
+        "".join(f"{name} ~ uniform({{1..2000}})\n" for name in "XYZ") + "claim c: P(mod(X*Y*Z, 7) == 1) > 0",
+    ],
+    ids=["names", "calls", "joint outcomes"],
+)
+def test_a_short_file_cannot_get_past_the_limits(text):
+    assert result(text).reason.startswith("too large")
+
+
+def test_every_word_but_evidence_has_a_value():
+    assert WORDS.keys() - _compilers.keys() == {"Ev"}
