@@ -30,6 +30,8 @@ class Advice:
         self.advisor = advisor
         self.record: list[Hint | Finding] = []
         """The hints that passed and the findings, in order."""
+        self.pulse: Callable[[], None] = lambda: None
+        """Called at each cut and in long searches, so that whoever asked can abandon an evaluation by raising."""
 
     def consult(self, rule: str, problem: Any, check: Callable[[Hint], T], otherwise: str) -> T:
         """What `check` makes of the first hint that it does not reject. `otherwise` says what is missing."""

@@ -42,6 +42,8 @@ if TYPE_CHECKING:
 _atoms: WeakValueDictionary[tuple[type, Real], Atom] = WeakValueDictionary()
 
 _MOST_POWER = 500
+MOST_ROOT = 24
+"""Past this degree, a fractional power is kept as an exponential."""
 
 
 class Atom(Symbol):
@@ -300,6 +302,8 @@ def _log_of_size(cell: Cell, polynomial: Real) -> Real:
             result = result + power * atom.argument
         elif isinstance(atom, Radical):
             result = result + fmpq(power, 2) * _log_of_size(cell, atom.argument)
+        elif isinstance(atom, Root) and not any((entries := atom.polynomial.coeffs())[1:-1]):
+            result = result + fmpq(power, len(entries) - 1) * _log_of_size(cell, fmpq(entries[0], entries[-1]))
         else:
             result = result + power * Logarithm.of(cell.absolute(factor))
     return result
@@ -342,8 +346,13 @@ def power(cell: Cell, base: Real, exponent: Real) -> Real:
         if not cell.holds(exponent, NONNEGATIVE):
             raise Undefined("a negative power of zero is undefined")
         return int(cell.sign(exponent) == 0)
-    if isinstance(base, Symbolic) or isinstance(exponent, Symbolic) or exponent.denominator > 24:
+    if isinstance(base, Symbolic) or isinstance(exponent, Symbolic) or exponent.denominator > MOST_ROOT:
         return exp(exponent * log(cell, base))
+    return rational_power(base, exponent)
+
+
+def rational_power(base: Rational, exponent: Rational) -> Real:
+    """Of a positive base, as an algebraic number."""
     degree = int(exponent.denominator)
     polynomial = fmpz_poly([-base.numerator, *[0] * (degree - 1), base.denominator])
     root = Root(polynomial, fmpq(0), fmpq(2 ** (bits(base) // degree + 1))).simplest()

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -50,7 +51,7 @@ def settle(cell: Cell, polynomial: Symbolic, groups: tuple[int, ...], *, thoroug
     """`Cell.settle`, where no cut is needed but at a closed end. Points of either sign go with a failure."""
     unit = UnitBox.of(cell, polynomial)
     above, below = parts(carried(polynomial, unit.images))
-    search = _Search(unit.variables, MOST_WORK if thorough else 60_000)
+    search = _Search(unit.variables, MOST_WORK if thorough else 60_000, cell.advice.pulse)
     patch, divisor = (Patch.alike([part], unit.variables, unit.box)[0] for part in (above, below))
     flip = 1 if sum(divisor.entries) > 0 else -1
     failures: list[Any] = []
@@ -93,6 +94,7 @@ def _cut_off_end(cell: Cell, unit: UnitBox, coordinates: tuple[Any, ...]) -> Non
 class _Search:
     variables: list[Variable]
     work: int
+    pulse: Callable[[], None]
 
     def at(self, polynomial: Any, coordinates: tuple[Any, ...]) -> Any:
         return replaced(polynomial, dict(zip(self.variables, coordinates, strict=True)))[0]
@@ -108,6 +110,7 @@ class _Search:
     def _subdivide(self, polynomial: Real | None, whole: Patch, wholly_strict: bool) -> None:
         pending = deque([(whole, wholly_strict)])
         while pending:
+            self.pulse()
             patch, strictly = pending.popleft()
             if min(patch.entries) >= 0 and (not strictly or patch.has_no_zero()):
                 continue

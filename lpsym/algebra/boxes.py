@@ -168,7 +168,7 @@ def _survey(cell: Cell, value: Real) -> int | Undecided:
         if len(seen) > 1 or 0 in seen or stuck > 3 or not pending:
             break
     if len(seen) == 1 and not (pending or stuck or 0 in seen):
-        return next(iter(seen))
+        return min(seen)
     failure = Undecided("enclosures could not settle the sign of an irrational function of several variables")
     failure.candidates = [surface.unit.point(coordinates) for coordinates in seen.values()]
     return failure

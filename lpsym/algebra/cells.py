@@ -97,6 +97,7 @@ class Cell:
         return cell
 
     def narrowed(self, fibre: Fibre) -> Cell:
+        self.advice.pulse()
         if self.cuts >= MOST_SPLITS:
             raise Undecided(f"the cases for {self.variable.name} do not end")
         if fibre not in self.memory:
@@ -131,6 +132,13 @@ class Cell:
                 pending += [(cell, piece) for piece in reversed(split.pieces)]
             else:
                 yield result
+
+    def open_up(self) -> None:
+        """Cut off the closed ends of the last fibre, if it has any."""
+        fibre: Any = self.fibre
+        if fibre.low_closed or fibre.high_closed:
+            first, last = [Fibre.at(fibre.low)] * fibre.low_closed, [Fibre.at(fibre.high)] * fibre.high_closed
+            raise Split(self.variable, [*first, fibre.interior, *last])
 
     def layers(self) -> list[Cell]:
         """The cell of each variable, from the first."""
@@ -176,7 +184,7 @@ class Cell:
         try:
             return cell.remember((value, groups), lambda: settle(cell, value, groups))
         except Undecided as doubt:
-            cell.memory[value, groups, Undecided] = doubt
+            cell.memory[value, groups, Undecided], doubt.question = doubt, (cell, value)
             raise
 
     def holds(self, value: Real, signs: int) -> bool:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
 
-from lpsym.algebra.atoms import NormalCdf, Radical, modulo
+from lpsym.algebra.atoms import MOST_ROOT, Exponential, Logarithm, NormalCdf, Radical, modulo, rational_power
 from lpsym.algebra.crossings import is_zero_by_law
 from lpsym.algebra.enclosed import enclosed_in
 from lpsym.algebra.errors import Undecided
@@ -20,19 +21,24 @@ from lpsym.algebra.symbolic import (
     Symbolic,
     Variable,
     ball,
+    by_monomial,
     coefficients,
+    degree_in,
     dense,
     fraction_in,
     from_dense,
+    integer_power,
     over,
     parts,
     quotient,
     replaced,
     symbols_of,
+    variables_of,
 )
 
 MOST_BITS = 1 << 13
 """Beyond the size of a number's own coefficients, before a tie of transcendental numbers is given up."""
+_MOST_NORM = 2000
 
 
 class _NormalTail(Symbol):
@@ -127,12 +133,38 @@ def _of_the_same_sign(value: Symbolic) -> Real | None:
     far = [symbol for symbol in value.symbols if isinstance(symbol, NormalCdf) and enclosure(symbol.argument, 64) > 8]
     if far:
         return replaced(value, {cdf: 1 - _NormalTail(cdf).value for cdf in far})[0]
+    if (algebraic := _without_logarithms(value)) is not None:
+        return algebraic
     radical = next((symbol for symbol in value.symbols if isinstance(symbol, Radical)), None)
     if radical is None or not is_algebraic(radical.argument):
         return None
     a, b = coefficients(value, radical)
     sign_a, sign_b = constant_sign(a), constant_sign(b)
     return sign_a * a * a + sign_b * b * b * radical.argument
+
+
+def _without_logarithms(value: Symbolic) -> Real | None:
+    """With exp(log(2)/3) as a cube root, or else a sum of logarithms as their product minus 1."""
+    for atom in value.symbols:
+        if isinstance(atom, Exponential) and (found := _as_power(atom.argument)) is not None:
+            base, degree = found
+            if not isinstance(base, Symbolic):
+                return parts(replaced(value, {atom: rational_power(base, fmpq(1, degree))})[0])[0]
+    found = _as_power(value)
+    return None if found is None else found[0] - 1
+
+
+def _as_power(value: Real) -> tuple[Real, int] | None:
+    """x and n, if the value is log(x)/n and both are small."""
+    logarithms: Any = symbols_of([value])
+    if not all(isinstance(atom, Logarithm) for atom in logarithms) or parts(value)[1] != 1:
+        return None
+    terms: Any = by_monomial(value, logarithms)
+    degree = math.lcm(*(int(entry.denominator) for entry in terms.values()))
+    if degree > MOST_ROOT or any(sum(powers) != 1 or abs(entry) > MOST_ROOT for powers, entry in terms.items()):
+        return None
+    factors = (integer_power(logarithms[key.index(1)].argument, int(entry * degree)) for key, entry in terms.items())
+    return math.prod(factors), degree
 
 
 def with_roots_reduced(value: Real) -> Real:
@@ -174,6 +206,9 @@ def _law(symbol: Symbol) -> Real:
 def norm(polynomial: Real) -> Real:
     """A polynomial in the variables alone that is zero wherever this one, with algebraic coefficients, is."""
     while atom := next((s for s in symbols_of([polynomial]) if not isinstance(s, Variable)), None):
+        growth = 2 if isinstance(atom, Radical) else degree_in(_law(atom), atom)
+        if growth * max(degree_in(polynomial, x) for x in variables_of(polynomial) or [atom]) > _MOST_NORM:
+            raise Undecided("algebraic numbers of this degree are out of reach")
         if isinstance(atom, Radical):
             polynomial = polynomial * replaced(polynomial, {atom: -atom.value})[0]
         else:
@@ -193,10 +228,13 @@ def annihilator(value: Real) -> fmpz_poly:
 
 
 def _least_size(value: Symbolic) -> fmpq:
-    """A size that an algebraic number, reduced as far as it goes, exceeds unless it is zero."""
+    """A size that an algebraic number, reduced as far as it goes, exceeds unless it is zero. 0 if none is found."""
     if len(value.symbols) == 1:
         return fmpq(-1)
-    entries = annihilator(value).coeffs()
+    try:
+        entries = annihilator(value).coeffs()
+    except Undecided:
+        return fmpq(0)
     while not entries[0]:
         entries.pop(0)
     return fmpq(1, root_bound(fmpz_poly(entries[::-1])))

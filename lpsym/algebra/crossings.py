@@ -2,32 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from weakref import WeakValueDictionary
 
 from flint import arb, ctx, fmpq
 
 from lpsym.algebra.atoms import Atom, Exponential
-from lpsym.algebra.roots import exactly
-from lpsym.algebra.symbolic import Real, Symbol, Variable, ball, derivative, over, parts, symbols_of
+from lpsym.algebra.roots import Isolated, exactly
+from lpsym.algebra.symbolic import (
+    Real,
+    Variable,
+    ball,
+    coefficients,
+    derivative,
+    over,
+    parts,
+    replaced,
+    symbols_of,
+)
 
 _MOST_SPARE_BITS = 1 << 13
+KNOWN: WeakValueDictionary[int, Crossing] = WeakValueDictionary()
+"""Those in use, by age. A value may outlive the cell on which it was found."""
 
 
-class Crossing(Symbol):
+class Crossing(Isolated):
     """The one zero of `function` between `low` and `high`. It is negative before it and positive after."""
 
     def __init__(self, function: Real, variable: Variable, low: fmpq, high: fmpq) -> None:
-        super().__init__()
-        self.function, self.variable, self.low, self.high = function, variable, low, high
-        self.first_interval = (low, high)
+        super().__init__(low, high)
+        self.function, self.variable = function, variable
         self.laws: list[Real] = []
         """Numbers in terms of this one that are known to be zero."""
         self._slope = derivative(function, variable)
         self._spare_bits = 64
-
-    def ball(self, point: Mapping[Variable, arb]) -> arb:
-        self.refine(ctx.prec)
-        return arb(self.low).union(arb(self.high))
 
     def refine(self, precision: int) -> None:
         """Stops short if the function is too loosely known."""
@@ -60,13 +68,22 @@ def crossings_in(value: Real) -> Iterator[Crossing]:
 
 
 def is_zero_by_law(value: Real, precision: int) -> bool:
-    """Whether a number is a finite multiple of one that defines a crossing."""
+    """Whether a number vanishes by an equation that defines a crossing."""
     laws = [form for crossing in set(crossings_in(value)) for law in crossing.laws for form in _forms(law)]
-    value = _forms(value)[-1] if laws else value
     with ctx.workprec(precision):
-        return any(not ball(parts(over(value, law))[1], {}).contains(0) for law in laws)
+        return any(_follows(form, law) for law in laws for form in _forms(value))
+
+
+def _follows(value: Real, law: Real) -> bool:
+    """As a finite multiple of the law, or with the law solved for one of its symbols."""
+    for symbol in symbols_of([law]):
+        constant, slope, *higher = coefficients(law, symbol)
+        if not (higher or ball(slope, {}).contains(0)) and replaced(value, {symbol: over(-constant, slope)})[0] == 0:
+            return True
+    return not ball(parts(over(value, law))[1], {}).contains(0)
 
 
 def _forms(value: Real) -> list[Real]:
     """A number, and that over each of its exponentials, since they merge and so hide common factors."""
-    return [value, *(over(value, symbol.value) for symbol in symbols_of([value]) if isinstance(symbol, Exponential))]
+    divisors: list[Real] = [1, *(symbol.value for symbol in symbols_of([value]) if isinstance(symbol, Exponential))]
+    return [parts(over(value, divisor))[0] for divisor in divisors]

@@ -35,6 +35,8 @@ class Undecided(LpsymError):
         super().__init__(message, term)
         self.candidates: list[dict[Any, Any]] = []
         """Values of the variables at which the answer differs, for a search for a witness to try."""
+        self.question: tuple[Any, Any] | None = None
+        """The cell and the value whose sign was not found."""
 
 
 class Rejected(Undecided):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from flint import fmpq
 
@@ -65,10 +65,13 @@ def polynomial_pieces(cell: Cell, polynomial: Symbolic) -> Pieces:
 
 def _sampled(cell: Cell, roots: Sequence[Real], sign_at: Callable[[Real], int]) -> Pieces:
     """For a continuous function with no zeros on the fibre but among these increasing numbers."""
-    return [
-        (fibre, mask(sign_at(fibre.low if fibre.is_point else between(fibre.low, fibre.high))))  # type: ignore[arg-type]
-        for fibre, _ in clipped(cell, roots, [1] * (len(roots) + 1))
-    ]
+    fibres: list[Any] = [fibre for fibre, _ in clipped(cell, roots, [1] * (len(roots) + 1))]
+    signs = {n: sign_at(between(fibre.low, fibre.high)) for n, fibre in enumerate(fibres) if not fibre.is_point}
+    for n, fibre in enumerate(fibres):
+        if fibre.is_point:
+            # A change of sign shows a zero that would be slow to show by algebra.
+            signs[n] = 0 if signs.get(n - 1, 0) * signs.get(n + 1, 0) < 0 else sign_at(fibre.low)
+    return [(fibre, mask(signs[n])) for n, fibre in enumerate(fibres)]
 
 
 def _rational_table(cell: Cell, polynomial: Symbolic) -> tuple[list[Real], list[int]]:

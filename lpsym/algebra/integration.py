@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import fmpq
 
-from lpsym.algebra import atoms
+from lpsym.algebra import atoms, limits
 from lpsym.algebra.antiderivatives import closed_form, divergent_integral, infinite_ends
 from lpsym.algebra.atoms import Exponential, NormalCdf, Radical
 from lpsym.algebra.cells import Cell, Extended, Fibre
@@ -139,17 +139,23 @@ def _enclosed(piece: Cell, value: Real) -> Real:
 def _is_smooth(piece: Cell, core: Real, other: Any) -> bool:
     """Whether another variable enters one term, and only through exp, Phi or a finite integral of polynomials in t."""
     above, below = parts(core)
+    most = 2 if infinite_ends(piece) else limits.DEGREE
     shared = [atom for atom in atoms_with(above, piece.variable) if other in atom.variables]
     return (
         other not in variables_of(below)
         and (not isinstance(above, Symbolic) or len(above.numerator) == 1)
         and all(
-            _degree(atom.argument, piece) < math.inf
+            _degree(atom.argument, piece) <= most or _has_fixed_lead(atom.argument, piece)
             if isinstance(atom, Exponential | NormalCdf)
             else is_entire(atom.value, piece.variable) and is_entire(atom.value, other)
             for atom in shared
         )
     )
+
+
+def _has_fixed_lead(argument: Real, piece: Cell) -> bool:
+    """If the lead could vanish, exp(-t + a*t^2 - a^3*t^3) would keep a hump that runs off as a tends to 0."""
+    return _degree(argument, piece) < math.inf and not variables_of(coefficients(argument, piece.variable)[-1])
 
 
 def is_dominated(piece: Cell, value: Real) -> bool:

@@ -11,7 +11,7 @@ from flint import arb, ctx, fmpq
 from lpsym.algebra import atoms
 from lpsym.algebra.cells import Cell, between
 from lpsym.algebra.constants import enclosure, ends, is_algebraic
-from lpsym.algebra.crossings import Crossing, is_zero_by_law
+from lpsym.algebra.crossings import KNOWN, Crossing, is_zero_by_law
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.rationals import bits, simplest_between
 from lpsym.algebra.symbolic import (
@@ -116,7 +116,7 @@ def only_zero(cell: Cell, function: Real) -> Real:
         failure.candidates = [{**sample, variable: x} for x in crossing.first_interval]
         raise failure
     crossing.laws.append(parts(base.substitute(function, {variable: crossing.value}))[0])
-    cell.root.memory.setdefault(Crossing, []).append(crossing)
+    KNOWN[crossing.age] = crossing
     return crossing.value
 
 
@@ -183,11 +183,11 @@ def _formulas(root: Cell, crossing: Crossing) -> Iterator[Real]:
                     yield root.divide(atoms.FUNCTIONS[_INVERSES[type(atom)]](root, level) - start, slopes[0])
                 except Undefined:
                     continue
-    for earlier in root.memory.get(Crossing, ()):
+    for earlier in list(KNOWN.values()):
         for side in (1, -1):
             shift = crossing.low - side * earlier.low
-            if abs(shift - shift.round()) < fmpq(1, 2**100):
-                yield int(shift.round()) + side * earlier.value
+            if abs(shift - (whole := int((shift + fmpq(1, 2)).floor()))) < fmpq(1, 2**100):
+                yield whole + side * earlier.value
 
 
 def _simple_fraction(found: arb) -> list[Real]:

@@ -15,22 +15,39 @@ from lpsym.algebra.symbolic import Real, Symbol, Variable
 _SHIFT = fmpz_poly([1, 1])
 
 
-class Root(Symbol):
-    """The one root, a simple one, of `polynomial` between `low` and `high`, neither of which is a root.
+class Isolated(Symbol):
+    """The one zero of a function between `low` and `high`. The interval shrinks as more digits are asked for."""
 
-    The interval shrinks as more digits are asked for. It closes to a point if the root proves rational.
-    """
-
-    def __init__(self, polynomial: fmpz_poly, low: fmpq, high: fmpq) -> None:
+    def __init__(self, low: fmpq, high: fmpq) -> None:
         super().__init__()
-        self.polynomial, self.low, self.high = polynomial, low, high
-        self.first_interval = (low, high)
-        self._is_minimal = False
-        self._steps = 4
+        self.low, self.high = self.first_interval = (low, high)
+
+    def refine(self, precision: int) -> None:
+        raise NotImplementedError
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
         self.refine(ctx.prec)
         return arb(self.low).union(arb(self.high))
+
+    def short_interval(self) -> tuple[fmpq, fmpq]:
+        """An interval with no other zero, whose ends have few decimal places."""
+        for places in range(1, 60):
+            self.refine(4 * places + 8)
+            unit = fmpq(1, 10**places)
+            low, high = ((self.low / unit).ceil() - 1) * unit, ((self.high / unit).floor() + 1) * unit
+            if self.first_interval[0] <= low and high <= self.first_interval[1]:
+                return low, high
+        return self.first_interval
+
+
+class Root(Isolated):
+    """A simple root of `polynomial`. Neither end is a root, until the interval closes on one that proves rational."""
+
+    def __init__(self, polynomial: fmpz_poly, low: fmpq, high: fmpq) -> None:
+        super().__init__(low, high)
+        self.polynomial = polynomial
+        self._is_minimal = False
+        self._steps = 4
 
     def minimal_polynomial(self) -> fmpz_poly:
         if not self._is_minimal:

@@ -14,7 +14,7 @@ from lpsym.algebra.atoms import Radical, factors_with_exponentials
 from lpsym.algebra.cells import Cell, Fibre, Split, between, group_with
 from lpsym.algebra.constants import constant_sign, enclosure, ends, is_algebraic
 from lpsym.algebra.enclosed import EFFORTS, Enclosed, enclosed_in
-from lpsym.algebra.errors import Rejected, Undecided
+from lpsym.algebra.errors import Rejected, Undecided, Undefined
 from lpsym.algebra.fibres import choose, clipped, group_of, mask, polynomial_pieces
 from lpsym.algebra.inverses import inverted
 from lpsym.algebra.squares import hinted_signs, quadratic_signs
@@ -44,6 +44,7 @@ Method: TypeAlias = Callable[[Cell, Symbolic, tuple[int, ...]], int]
 
 _MOST_CUT_VARIABLES = 8
 """Cuts through a cell along a polynomial in more variables would make too many pieces."""
+_MOST_NORM = 400
 
 
 def settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
@@ -171,8 +172,9 @@ def _settle_irreducible(cell: Cell, value: Symbolic, groups: tuple[int, ...]) ->
     """By the first method that can tell. The points that the others found go with a failure."""
     failures: list[Undecided] = []
     for method in _methods(cell, value):
-        if method is _by_squares and failures and len(failures[-1].candidates) == 2:
+        if method in (_by_discriminant, _by_squares) and failures and len(failures[-1].candidates) == 2:
             continue  # Bernstein's method has met both signs.
+        cell.advice.pulse()
         try:
             return method(cell, value, groups)
         except Undecided as failure:
@@ -187,9 +189,11 @@ def _methods(cell: Cell, value: Symbolic) -> list[Method]:
     if not is_polynomial_in(value, cell.variable):
         if (simpler := inverted(cell, value)) is not None:
             return [lambda cell, _, groups: cell.settle(simpler, groups)]
-        return [_by_derivatives] if alone else [_by_balls, _by_derivatives]
+        return [_by_derivatives] if alone else [_by_balls, _by_derivatives, _along_another]
     if alone:
-        return [_by_roots if degree <= 2 or is_algebraic(value) else _by_derivatives]
+        # Each algebraic coefficient at least doubles the degree of the polynomial whose roots are isolated.
+        is_exact = is_algebraic(value) and (len(value.symbols) <= 3 or degree << len(value.symbols) <= _MOST_NORM)
+        return [_by_roots] if degree <= 2 else [_by_roots, _by_derivatives] if is_exact else [_by_derivatives]
     if is_rational_polynomial(value):
         return _polynomial_methods(cell, value, degree)
     if degree <= 2:
@@ -216,6 +220,7 @@ def _polynomial_methods(cell: Cell, value: Symbolic, degree: int) -> list[Method
         (_by_vertices, size > 2),
         (quick, degree == 2 or (degree > 2 and is_small)),
         (thorough, degree > 2 and not is_small),
+        (_by_discriminant, degree == 2 and size == 3 and total_degree <= 8),
         (_by_squares, degree > 2 or (degree == 2 and size > 2 and total_degree > 2)),
         (thorough, degree > 2 and is_small),
         (_by_roots, degree <= 2 and is_cut),
@@ -234,6 +239,14 @@ def _group(signs: int, groups: tuple[int, ...]) -> int:
 
 def _by_quadratic(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     return _group(quadratic_signs(value), groups)
+
+
+def _by_discriminant(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    """With no two real roots, a quadratic has the sign of its outer coefficients."""
+    c, b, a = coefficients(value, cell.variable)
+    spread = known_signs(cell.base, b * b - 4 * a * c)
+    signs = ANY_SIGN if spread & POSITIVE else known_signs(cell.base, a + c)
+    return _group(signs | spread & ZERO, groups)
 
 
 def _by_vertices(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
@@ -261,3 +274,20 @@ def _by_balls(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
 def _by_derivatives(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     table = cell.remember(("roots", value), lambda: transcendental.sign_table(cell, value))
     return choose(cell, clipped(cell, *table), groups)
+
+
+def _along_another(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    """With a copy of an earlier variable as the last one. The value then takes all that it took before, if not more."""
+    layers = [layer for layer in cell.base.layers() if layer.variable in variables_of(value)]
+    failure = Undecided("the sign of an irrational function of several variables is out of reach")
+    if len(layers) > 1 or cell.variable.name is _along_another or transcendental.is_within_derivative():
+        raise failure
+
+    def visit(piece: Cell, x: Real) -> int:
+        moved = piece.substitute(value, {layers[0].variable: x})
+        return ZERO if moved == 0 else groups[piece.settle(moved, groups)]
+
+    try:
+        return _group(reduce(or_, cell.extend(_along_another, layers[0].fibre).pieces(visit)), groups)
+    except (Undefined, Undecided):
+        raise failure from None

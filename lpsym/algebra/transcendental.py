@@ -8,12 +8,13 @@ derivative it is monotone, so its limits at the two ends tell all.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, arb_poly, ctx, fmpq
 
 from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.atoms import Atom, Exponential, NormalQuantile, Radical, normal_cdf
@@ -42,11 +43,14 @@ from lpsym.algebra.symbolic import (
 
 Signs: TypeAlias = list[tuple[Fibre, int]]
 """Points and open intervals from left to right, each with the sign that a function has there."""
+_Enclosures: TypeAlias = Callable[[arb, fmpq], tuple[arb, arb]]
+"""Of a function and its slope on a ball, given a point in its middle."""
 
 _MOST_STRETCHES = 160
 _FARTHEST_CUT = 16
 _MOST_ALONE, _MOST_WITH_OTHERS = (24, 1000), (5, 12)
 """Derivatives in a row, and terms in one, for a function of one variable and of several."""
+_MOST_OPAQUE = 3
 _derivatives = ContextVar("derivatives", default=0)
 
 
@@ -74,6 +78,10 @@ def sign_table(cell: Cell, function: Symbolic) -> tuple[list[Real], list[int]]:
     return roots, signs
 
 
+def is_within_derivative() -> bool:
+    return _derivatives.get() > 0
+
+
 def _at(cell: Cell, function: Real, point: Any) -> Signs:
     return [(Fibre.at(point), cell.base.sign(cell.base.substitute(function, {cell.variable: point})))]
 
@@ -88,7 +96,7 @@ def _by_rolle(cell: Cell, function: Symbolic) -> Signs:
     ratio = over(function, divisor)
     above, below = parts(derivative(ratio, cell.variable))
     most_derivatives, most_terms = _MOST_ALONE if len(variables_of(function)) == 1 else _MOST_WITH_OTHERS
-    if _derivatives.get() >= most_derivatives or (
+    if _derivatives.get() >= (_MOST_OPAQUE if _is_opaque(function, cell.variable) else most_derivatives) or (
         _size(above) > most_terms and len(transcendental_in(above, cell.variable)) > 1
     ):
         raise Undecided("neither enclosures nor derivatives settle the sign of an irrational function")
@@ -96,6 +104,8 @@ def _by_rolle(cell: Cell, function: Symbolic) -> Signs:
     def visit(piece: Cell, point: Real) -> Signs:
         if piece is cell.base:
             return _at(cell, function, point)
+        # A cut for a weak sign leaves a closed end, where the function may be zero.
+        piece.open_up()
         side = piece.sign(divisor)
         if not side or piece.is_zero(below):
             raise Undecided("a function has a term that vanishes in a hidden way")
@@ -155,6 +165,11 @@ def transcendental_in(value: Real, variable: Variable) -> list[Symbol]:
     ]
 
 
+def _is_opaque(function: Real, variable: Variable) -> bool:
+    """With an enclosed sum or integral, of which derivatives seldom rid it."""
+    return not all(isinstance(atom, Atom) for atom in transcendental_in(function, variable))
+
+
 def _divisor(function: Symbolic, variable: Variable) -> Real:
     """What leaves an outermost atom's highest power, or one term among exponentials, with a constant coefficient."""
     varying = transcendental_in(function, variable)
@@ -197,17 +212,19 @@ def _scan(cell: Cell, function: Symbolic) -> list[_Stretch]:
     if variables_of(function) != {variable} or variables_of(whole.low) or variables_of(whole.high):
         return [_Stretch(whole)]
     slope = slope_of(function, variable)
-    if slope is not None and not transcendental_in(slope, variable):
+    is_polynomial = is_polynomial_in(function, variable)
+    if slope is not None and not transcendental_in(slope, variable) and not is_polynomial:
         return [_Stretch(whole)]
+    enclosures = _by_taylor(function, variable) if is_polynomial else partial(_by_mean_value, function, slope, variable)
     # A stretch's path from the whole fibre, 0 for left and 1 for right, gives its place in the order.
     pending: deque[tuple[tuple[int, ...], Fibre]] = deque([((), whole)])
     found = {}
-    for _ in range(_MOST_STRETCHES):
+    for _ in range(_MOST_STRETCHES * (5 if _is_opaque(function, variable) else 1)):
         if not pending:
             break
         path, fibre = pending.popleft()
         middle = _middle(fibre)
-        stretch = _enclosed(function, slope, variable, fibre, middle)
+        stretch = _enclosed(enclosures, fibre, middle)
         if stretch.sign or stretch.direction or middle is None or len(path) > 12:
             found[path] = stretch
         else:
@@ -225,12 +242,29 @@ def _middle(fibre: Fibre) -> Any:
     return middle if abs(middle) <= _FARTHEST_CUT else None
 
 
-def _enclosed(function: Real, slope: Real | None, variable: Variable, fibre: Fibre, middle: Any) -> _Stretch:
+def _enclosed(enclosures: _Enclosures, fibre: Fibre, middle: Any) -> _Stretch:
     if isinstance(fibre.low, float) or isinstance(fibre.high, float):
         return _Stretch(fibre)
     with ctx.workprec(PRECISION):
-        x = ball(fibre.low, {}).union(ball(fibre.high, {}))
-        steepness = arb.nan() if slope is None else ball(slope, {variable: x})
-        centred = ball(function, {variable: arb(middle)}) + steepness * (x - middle)
-        sign = visible_sign(narrower(ball(function, {variable: x}), centred))
-    return _Stretch(fibre, sign, 0 if sign else visible_sign(steepness))
+        sign, direction = map(visible_sign, enclosures(ball(fibre.low, {}).union(ball(fibre.high, {})), middle))
+    return _Stretch(fibre, sign, 0 if sign else direction)
+
+
+def _by_mean_value(function: Real, slope: Real | None, variable: Variable, x: arb, middle: fmpq) -> tuple[arb, arb]:
+    steepness = arb.nan() if slope is None else ball(slope, {variable: x})
+    centred = ball(function, {variable: arb(middle)}) + steepness * (x - middle)
+    return narrower(ball(function, {variable: x}), centred), steepness
+
+
+def _by_taylor(polynomial: Symbolic, variable: Variable) -> _Enclosures:
+    """About the middle, where the large terms of a binomial sum have cancelled."""
+    precision = PRECISION + 4 * degree_in(polynomial, variable)
+    with ctx.workprec(precision):
+        whole = arb_poly([ball(entry, {}) for entry in coefficients(polynomial, variable)])
+
+    def enclosures(x: arb, middle: fmpq) -> tuple[arb, arb]:
+        with ctx.workprec(precision):
+            shifted = whole(arb_poly([arb(middle), 1]))
+            return shifted(x - middle), shifted.derivative()(x - middle)
+
+    return enclosures

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import random
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, pairwise
@@ -11,13 +12,15 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpq_mat
 
 from lpsym.algebra.advice import Hint
+from lpsym.algebra.cells import between
 from lpsym.algebra.rationals import write_rational
 from lpsym.algebra.squares import MOST_DEGREE, SignProblem, eliminated, is_square
-from lpsym.algebra.symbolic import Real, Symbolic, by_monomial, degree_in, symbols_of, total
+from lpsym.algebra.symbolic import Real, Symbolic, Variable, by_monomial, degree_in, symbols_of, total
 
 _MOST_BASIS = 90
 _MOST_EQUATIONS = 700
 _MOST_REDUCTIONS = 8
+_SAMPLES = 300
 
 
 class _Block(NamedTuple):
@@ -29,14 +32,27 @@ class _Block(NamedTuple):
 
 
 def squares(problem: SignProblem) -> Iterator[Hint]:
-    cell = problem.cell
-    signs = {cell.root.sign(cell.root.substitute(problem.polynomial, cell.sample(turn))) for turn in range(11)} - {0}
+    signs = _sampled_signs(problem)
     for sign in signs if len(signs) == 1 else ():
         for power, bounds in ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1))[:: 1 if problem.bounds else 3]:
             target = sign * problem.multiplier(power) * problem.polynomial
             if (terms := _decomposed(target, _blocks(problem, target, bounds))) is not None:
                 yield {"sign": sign, "multiplier": power, "terms": [_written(problem, *term) for term in terms]}
                 return
+
+
+def _sampled_signs(problem: SignProblem) -> set[int]:
+    """A semidefinite program is slow to fail, so both signs are sought first, near the ends above all."""
+    root, generator, signs = problem.cell.root, random.Random(0), set[int]()
+    for _ in range(_SAMPLES):
+        point: dict[Variable, Real] = {}
+        for layer in problem.cell.layers():
+            low, high = (end if isinstance(end, float) else root.substitute(end, point) for end in layer.fibre[:2])
+            point[layer.variable] = between(low, high, fmpq(1 + int(998 * generator.betavariate(0.7, 0.7)), 1000))
+        signs |= {root.sign(root.substitute(problem.polynomial, point))} - {0}
+        if len(signs) > 1:
+            break
+    return signs
 
 
 def _degree(polynomial: Real) -> int:

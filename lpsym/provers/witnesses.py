@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
 
 from flint import fmpq
 
-from lpsym.algebra.cells import between
+from lpsym.algebra.cells import SAMPLES, Cell, Fibre, between
 from lpsym.algebra.constants import enclosure, ends
-from lpsym.algebra.errors import Undecided
+from lpsym.algebra.errors import LpsymError, Undecided
 from lpsym.algebra.rationals import simplest_between
-from lpsym.algebra.symbolic import Symbolic
+from lpsym.algebra.symbolic import Real, Symbolic, Variable, variables_of
 from lpsym.checker.rules import Survey
 from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
@@ -25,8 +26,17 @@ _PLACES = (2, 6)
 
 
 def witnesses(survey: Survey) -> Iterator[tuple[tuple[Term, Term], ...]]:
-    names, tried = survey.space.unknowns, set()
-    for point in _points(survey):
+    return _written(survey.space, _points(survey))
+
+
+def guesses(space: Space) -> Iterator[tuple[tuple[Term, Term], ...]]:
+    """Ever finer grids, whose points may not be allowed."""
+    return _written(space, (point for size in (100, 1000, 10_000) for point in _grid(space, space.scope, 0, size)))
+
+
+def _written(space: Space, points: Iterable[Scope]) -> Iterator[tuple[tuple[Term, Term], ...]]:
+    names, tried = space.unknowns, set()
+    for point in points:
         for places in (*_PLACES, None):
             try:
                 witness = tuple((name, quote(_rounded(point[name], places))) for name in names)
@@ -56,24 +66,50 @@ def _points(survey: Survey) -> Iterator[Scope]:
     for doubtful, doubt in doubts[:10]:
         yield from space.points(doubtful, doubt.candidates) if doubtful else ()
     if doubts:
-        yield from islice(_grid(space, space.scope, 0), _MOST_GUESSES)
+        yield from islice(_grid(space, space.scope, 0, _MOST_GUESSES), _MOST_GUESSES)
+    for doubtful, doubt in doubts[:3]:
+        if doubtful and doubt.question and len(variables_of(doubt.question[1])) > 1:
+            yield from space.points(doubtful, list(_on_slices(*doubt.question, doubt.candidates)))
 
 
-def _grid(space: Space, scope: Scope, done: int) -> Iterator[Scope]:
+def _on_slices(cell: Cell, value: Real, candidates: list[dict[Variable, Real]]) -> Iterator[dict[Variable, Real]]:
+    """Along one variable the signs are exact, so a slice shows the zeros and the narrow dips that a grid misses."""
+    earlier = {layer.variable for layer in cell.base.layers()}
+    guesses = [{x: guess[x] for x in earlier & guess.keys()} for guess in candidates[:2]]
+    for turn, known in [*((0, guess) for guess in guesses), *((turn, {}) for turn in range(SAMPLES))]:
+        with suppress(LpsymError):
+            point = cell.base.sample(turn, known)
+            yield from ({**point, cell.variable: x} for x in _one_of_each_sign(cell, value, point))
+
+
+def _one_of_each_sign(cell: Cell, value: Real, point: dict[Variable, Real]) -> Iterable[Real]:
+    low, high = (end if isinstance(end, float) else cell.root.substitute(end, point) for end in cell.fibre[:2])
+
+    def visit(piece: Cell, x: Real) -> tuple[int, Real]:
+        sign = piece.sign(piece.substitute(value, {**point, cell.variable: x}))
+        return sign, between(piece.fibre.low, piece.fibre.high) if piece.depth else x
+
+    is_interval = cell.root.order(low, high) < 0
+    return dict(cell.root.extend("slice", Fibre(low, high)).pieces(visit)).values() if is_interval else ()
+
+
+def _grid(space: Space, scope: Scope, done: int, size: int) -> Iterator[Scope]:
     if done == len(space.unknowns):
         yield scope
         return
     name = space.unknowns[done]
-    breadth = max(2, round(_MOST_GUESSES ** (1 / len(space.unknowns))))
-    for value in _values(domain_of(scope, name))[:breadth]:
-        yield from _grid(space, scope.bind(name, value), done + 1)
+    breadth = max(2, round(size ** (1 / len(space.unknowns))))
+    for value in islice(_values(domain_of(scope, name)), breadth):
+        yield from _grid(space, scope.bind(name, value), done + 1, size)
 
 
-def _values(domain: Value) -> list[Value]:
+def _values(domain: Value) -> Iterable[Value]:
     if type(domain) is not Interval:
-        return list(as_sequence(domain)[:_MOST_GUESSES])
+        return as_sequence(domain)
     low, high, low_closed, high_closed = domain.fibre
     closed = [low] * low_closed + [high] * high_closed
-    if isinstance(low, float) or isinstance(high, float) or low != high:
-        return [*closed, *(between(low, high, share) for share in _SHARES)]
-    return closed
+    if not (isinstance(low, float) or isinstance(high, float) or low != high):
+        return closed
+    finer = (fmpq(k, 2**n) for n in range(3, 9) for k in range(1, 2**n, 2))
+    inner = (between(low, high, share) for share in chain(_SHARES, finer))
+    return chain(islice(inner, 1), closed, inner)

@@ -18,11 +18,10 @@ cite stein "Stein (1981)": E((X - theta)*g(X)) == E(slope(X))
 """
 ARCTAN = 'cite arctan "calculus": integral(1/(1 + t^2), t, 0, 1) == pi/4\n'
 FOUR = "claim c: integral(4/(1 + s^2), s, 0, 1) == pi"
-COUNTS = """
+# The integral is sqrt(m), but the checker can neither work it out nor enclose it.
+OPAQUE = """
 parameter m in (0, 9]
-A ~ poisson(m)
-B ~ poisson(1)
-let root = E(sqrt(A + B))
+let root = integral(2*t*sqrt(m)*Phi_inverse(t^2)^2, t, 0, 1)
 """
 
 
@@ -38,13 +37,13 @@ def test_a_citation_applies_at_values_that_the_claim_sets():
 
 
 def test_a_citation_does_not_apply_at_values_that_are_assumed_away():
-    text = f'{COUNTS}assume m <= 1\ncite jensen "Jensen": root <= 2\nclaim c: (root; m = VALUE) <= 2 using jensen'
+    text = f'{OPAQUE}assume m <= 1\ncite jensen "Jensen": root <= 2\nclaim c: (root; m = VALUE) <= 2 using jensen'
     assert verdict(text.replace("VALUE", "1")) == "proved"
     assert verdict(text.replace("VALUE", "9")) == "undecided"
 
 
 def test_a_citation_about_the_whole_space_says_nothing_of_a_part():
-    text = f'{COUNTS}cite high "Jensen": sup(root) >= 2\nclaim c: sup(root) >= 2'
+    text = f'{OPAQUE}cite high "Jensen": sup(root) >= 2\nclaim c: sup(root) >= 2'
     assert verdict(f"{text} using high") == "proved"
     assert verdict(f"{text} where m <= 1 using high") == "undecided"
 
@@ -72,19 +71,19 @@ def test_a_citation_that_can_be_refuted_is_an_error(citation):
 
 
 def test_a_refutation_never_rests_on_a_citation():
-    text = f'{COUNTS}cite jensen "Jensen": root <= sqrt(m + 1)\n'
+    text = f'{OPAQUE}cite jensen "Jensen": root <= sqrt(m + 1)\n'
     assert verdict(f"{text}claim c: root > 4 using jensen") == "undecided"
     assert verdict(f"{text}claim c: root <= 4 and m < 5 using jensen") != "proved"
     assert verdict(f"{ARCTAN}claim c: integral(4/(1 + s^2), s, 0, 1) == 3 using arctan") == "refuted"
 
 
 def test_a_quantity_that_no_citation_names_does_not_cancel():
-    text = f'{COUNTS}cite jensen "Jensen": root <= 4\nlet other = E(exp(A*B)*sqrt(A + B))\n'
+    text = f'{OPAQUE}cite jensen "Jensen": root <= 4\nlet other = integral(Phi_inverse(t^2)/t, t, 0, 1)\n'
     assert verdict(f"{text}claim c: root + other - other <= 4 using jensen") != "proved"
 
 
 def test_citations_combine():
-    text = f'{COUNTS}let logs = E(log(1 + A + B))\ncite one "a": root <= 4\ncite two "b": logs < root\n'
+    text = f'{OPAQUE}let logs = integral(m*Phi_inverse(t^2), t, 0, 1)\ncite one "a": root <= 4\ncite two "b": logs < root\n'
     assert verdict(f"{text}claim c: logs < 4 using one, two") == "proved"
     assert verdict(f"{text}claim c: logs < 4 using two") == "undecided"
 
@@ -99,6 +98,6 @@ def test_what_is_proved_holds_for_every_value_that_the_citation_allows(cited, cl
     # In quarters, so that values fall on, between and beyond all the break points.
     allowed = [x for x in range(-20, 21) if RELATIONS[cited](x, 4)]
     follows = all(RELATIONS[claimed](multiple * x, 4 * bound) for x in allowed)
-    text = f'{COUNTS}cite fact "x": root {cited} 1\nclaim c: ({multiple})*root {claimed} {bound} using fact'
+    text = f'{OPAQUE}cite fact "x": root {cited} 1\nclaim c: ({multiple})*root {claimed} {bound} using fact'
     found = verdict(text)
     assert found == ("proved" if follows else "undecided") or (cited == "!=" and found == "undecided")

@@ -48,6 +48,11 @@ def test_wald_fails_near_zero():
     assert found.explanations[-1].sentence == "the infimum is approached at p = 0"
 
 
+def test_the_expected_length_has_a_square_root_for_each_outcome():
+    length = "E(2*z*sqrt(h*(1 - h)/n))"
+    assert verdict(f"{binomial(40)}claim it: sup({length}) == ({length}; p = 1/2)") == "proved"
+
+
 def test_a_likelihood_ratio_interval():
     as_expected(f"""{binomial(10)}
 let fit(k, r) = (if k > 0 then k*log(r) else 0) + (if k < n then (n - k)*log(1 - r) else 0)

@@ -16,18 +16,29 @@ from support import result, verdict
         "root(t*exp(t) - 1, t, 0, 1) == exp(-root(t*exp(t) - 1, t, 0, 1))",
         "root(exp(2*t) - 3*exp(t) + 2, t, .1, 1) == log(2)",
         "0 < Phi(-200) < 1e-8000",
+        "exp(log(2)/3) == 2^(1/3) and log(2^(1/3)) == log(2)/3",
+        "log(1 + sqrt(2)) + log(sqrt(2) - 1) == 0",
     ],
 )
 def test_proved(claim):
     assert verdict(f"claim it: {claim}") == "proved"
 
 
-@pytest.mark.parametrize("claim", ["sqrt(1e200 + 1) == 1e100", "exp(1e-500) == 1 + 1e-500", "Phi(40) == 1"])
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "exp(log(2)/3) == 2^(1/3) + 1e-90",
+        "log(1 + sqrt(2)) + log(sqrt(2) - 1 + 1e-90) == 0",
+        "sqrt(1e200 + 1) == 1e100",
+        "exp(1e-500) == 1 + 1e-500",
+        "Phi(40) == 1",
+    ],
+)
 def test_near_misses_are_refuted(claim):
     assert verdict(f"claim it: {claim}") == "refuted"
 
 
 def test_an_equality_beyond_the_normal_forms_says_how_far_the_sides_agree():
-    found = result("claim it: log(1 + sqrt(2)) + log(sqrt(2) - 1) == 0")
+    found = result("claim it: exp(sqrt(3 + 2*sqrt(2))) == exp(1 + sqrt(2))")
     assert found.verdict == "undecided"
     assert int(re.search(r"agree to (\d+) decimal places", found.reason)[1]) > 1000

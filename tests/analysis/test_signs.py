@@ -7,6 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import as_expected, forged, rejection, result, verdict
 
+from lpsym.algebra import bernstein
+
 quick = settings(derandomize=True, max_examples=25, deadline=None)
 shares = st.fractions(0, 1, max_denominator=9)
 NAMES = """
@@ -41,6 +43,7 @@ let phi(t) = exp(-t^2/2)/sqrt(2*pi)
         "a/(b + c) + b/(a + c) + c/(a + b) >= 3/2",
         "p^3*(1 - p)*q^2*(1 - q)^2*(1 + p^2*q^3) <= Phi(-2.4)",
         "p^4 + q^4 <= 1.1 where p^3 + q^3 <= 1",
+        "Phi(x - a) + Phi(-x - a) >= 2*Phi(-a)",
     ],
 )
 def test_proved(claim):
@@ -63,6 +66,10 @@ def test_proved(claim):
         "p^3 + q^3 + p*q^4 > 0",
         "p^3*(1 - p)*q^2*(1 - q)^2*(1 + p^2*q^3) <= Phi(-2.5)",
         "p + q <= 1.58 where p^3 + q^3 <= 1",
+        "Phi(x - a) + Phi(-x - a) > 2*Phi(-a)",
+        "p^3 + p*q + q^3 != 1/7",
+        "log(1 + a) - log(2) + (a - 1)^2*sqrt(a) != 0",
+        "log(a) + 10*(a - 1)^2*sqrt(a + 1) != 0 where a > .99",
     ],
 )
 def test_refuted(claim):
@@ -146,6 +153,12 @@ def test_conditions_that_no_point_is_found_to_meet_prove_nothing():
 QUARTIC = f"{NAMES}claim it: x^4 + y^4 + z^4 + w^4 >= 4*x*y*z*w"
 
 
+@pytest.fixture
+def hints_alone(monkeypatch):
+    """Bernstein's method would try for seconds after the hint has failed."""
+    monkeypatch.setattr(bernstein, "MOST_WORK", 0)
+
+
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
@@ -158,12 +171,12 @@ QUARTIC = f"{NAMES}claim it: x^4 + y^4 + z^4 + w^4 >= 4*x*y*z*w"
         (lambda hint: hint["terms"][0].update(square=7), "a sum of squares is malformed"),
     ],
 )
-def test_a_wrong_sum_of_squares_is_rejected(change, complaint):
+def test_a_wrong_sum_of_squares_is_rejected(hints_alone, change, complaint):
     data = json.loads(result(QUARTIC).certificate.to_json())
     change(data["hints"][0])
     assert complaint in rejection(data)
 
 
-def test_squares_do_not_prove_a_strict_inequality():
+def test_squares_do_not_prove_a_strict_inequality(hints_alone):
     hints = json.loads(result(QUARTIC).certificate.to_json())["hints"]
     assert rejection(forged(QUARTIC.replace(">=", ">"), hints=hints))

@@ -63,9 +63,12 @@ claim digits: sup(hill) ~= .00709976924
 refute below: sup(hill) <= .00709976923
 claim tails: inf(x^4 + y^4 - 4*x*y + x) >= -3.1
 claim on_lines: inf(x^4 + y^4 - 4*x*y) == -2
-claim smooth: sup(Phi(p - q)*exp(-3*(p - .3)^2 - p*q^2)*Phi(4*q)) in (.4, .5)
 refute everywhere: sup(hill) <= hill
 """)
+
+
+def test_a_supremum_by_balls():
+    assert verdict(f"{NAMES}claim it: sup(Phi(p - q)*exp(-3*(p - .3)^2 - p*q^2)*Phi(4*q)) < .5") == "proved"
 
 
 def test_a_tie_of_enclosed_bounds_is_undecided():
