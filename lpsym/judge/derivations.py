@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from lpsym.algebra.errors import LpsymError
 from lpsym.judge.decide import Judge
+from lpsym.model.space import is_finite
 from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, in_order
+from lpsym.model.terms import Term, apply, in_order, numeral
 from lpsym.model.vocabulary import RELATIONS
-from lpsym.provers.derivations import Draft, Line, drafts, reason_for
+from lpsym.provers import reasons
+from lpsym.provers.derivations import Draft, Line, drafts
 from lpsym.provers.rewriting import is_about_a_model
+from lpsym.render.decimals import decimal_text, digits_to_tell_apart, loose_ends
 from lpsym.results import Derivation, Reason, Result
+
+_SHORT_FRACTION = 5
 
 
 def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
@@ -25,15 +31,24 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
     elif result.verdict not in ("proved", "refuted", "shown"):
         return ()
     try:
-        if result.comparison and result.certificate and not _has_one_formula(judge, statement):
-            witness = dict(result.certificate.witness)
-            statement = replace(
-                statement, settings=(*statement.settings, *((x, witness[x]) for x in in_order(witness)))
-            )
-        found = [_proved(judge, draft) for draft in drafts(judge.checker, statement, holds=result.verdict == "proved")]
+        if result.comparison and result.certificate:
+            witness, is_general = dict(result.certificate.witness), _has_one_formula(judge, statement)
+            there = ((x, witness[x]) for x in in_order(witness) if is_finite(x) or not is_general)
+            statement = replace(statement, settings=(*statement.settings, *there))
+        drafted = drafts(judge.checker, statement, holds=result.verdict == "proved")
+        found = [_proved(judge, _through_decimals(judge, draft)) for draft in drafted]
     except (LpsymError, RecursionError):
+        found = []
+    return tuple(dict.fromkeys(each for each in found if each and _says_more(each, statement))) or outline(result)
+
+
+def outline(result: Result) -> tuple[Derivation, ...]:
+    """A proved comparison as a derivation of one step, whose reason names the method. It takes no computing."""
+    claim = result.statement.term
+    if result.verdict != "proved" or claim.op not in RELATIONS or not is_about_a_model(claim):
         return ()
-    return tuple(dict.fromkeys(each for each in found if each and _says_more(each, statement)))
+    steps = replace(result.statement, term=Term("derivation", [claim]))
+    return (Derivation(steps, (reasons.closing(claim.op, *claim.args),)),)
 
 
 def _has_one_formula(judge: Judge, statement: Statement) -> bool:
@@ -44,6 +59,27 @@ def _has_one_formula(judge: Judge, statement: Statement) -> bool:
 
 def _says_more(derivation: Derivation, statement: Statement) -> bool:
     return derivation.statement.term.args != (statement.term,) or is_about_a_model(statement.term)
+
+
+def _through_decimals(judge: Judge, draft: Draft) -> Draft:
+    """Two numbers are compared by their decimals, unless both are decimals or short fractions already."""
+    if not draft.lines or (last := draft.lines[-1]).relation in ("==", "~="):
+        return draft
+    start = draft._replace(lines=draft.lines[:-1])
+    is_evident = start.end.op == "number" and (len(start.end.text) <= _SHORT_FRACTION or last.term.text == "0")
+    if start.end.reads or last.term.reads or is_evident:
+        return draft
+    left, right = (judge.show(replace(draft.statement, term=side)).value for side in (start.end, last.term))
+    if not (
+        left and right and not loose_ends(left) and (decimal := decimal_text(left, digits_to_tell_apart(left, right)))
+    ):
+        return draft
+    relation, digits = decimal.split()
+    if judge.decide(Statement(apply(last.relation, numeral(digits), last.term))).verdict != "proved":
+        return draft
+    reason = reasons.working_out(start.end) if is_about_a_model(start.end) else Reason("in decimals")
+    rounded = Line("==" if relation == "=" else relation, numeral(re.sub(r"^(-?)0\.", r"\1.", digits)), reason)
+    return start.then(rounded, last._replace(reason=Reason("comparing the numbers")))
 
 
 def _proved(judge: Judge, draft: Draft) -> Derivation | None:
@@ -58,6 +94,10 @@ def _proved(judge: Judge, draft: Draft) -> Derivation | None:
         if result.step is None:
             break
         del lines[result.step - 1]
+        if result.step <= len(lines):
+            # The next line now has two steps' work to explain.
+            step = apply(lines[result.step - 1].relation, ends[result.step - 1], lines[result.step - 1].term)
+            lines[result.step - 1] = lines[result.step - 1]._replace(reason=reasons.of_step(step))
     return None
 
 
@@ -79,5 +119,5 @@ def _as_written(result: Result) -> Iterator[Derivation]:
             runs += [[]] * (not runs or runs[-1][-1].args[1] is not step.args[0])
             runs[-1].append(step)
     for run in runs:
-        reasons = (Reason(step.text.replace("_", " ")) if step.text else reason_for(step) for step in run)
-        yield Derivation(replace(result.statement, term=Term("derivation", run)), tuple(reasons))
+        why = (Reason(step.text.replace("_", " ")) if step.text else reasons.of_step(step) for step in run)
+        yield Derivation(replace(result.statement, term=Term("derivation", run)), tuple(why))

@@ -18,13 +18,17 @@ from lpsym.model.quotation import abridged, quote
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space, with_settings
 from lpsym.model.statement import Statement, refuse_random
-from lpsym.model.terms import Term, apply, pairs, subterms, unwrapped, with_parents
+from lpsym.model.terms import Term, apply, numeral, pairs, subterms, unwrapped, with_parents
 from lpsym.model.values import Lookup, as_sequence
 from lpsym.model.vocabulary import FORMS, RELATIONS
+from lpsym.render.decimals import decimal_text
+from lpsym.render.verdicts import reach
 from lpsym.results import Explanation, Quantity, Result
 
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DIGITS = 30
 _MOST_EXPLANATIONS = 12
+_LONGEST_NUMBER = 48
 
 
 def failure(statement: Statement, error: LpsymError) -> Result:
@@ -46,7 +50,7 @@ def explain(result: Result, findings: list[Finding]) -> None:
     used = (principle for finding in findings for principle in finding.facts.get("principles", ()))
     result.principles = tuple(dict.fromkeys(used)) if result.verdict == "proved" else ()
     decisive = [finding for finding in findings if finding.witness][-1:] if result.verdict == "refuted" else []
-    chosen = findings[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else findings[:_MOST_EXPLANATIONS]
+    chosen = findings[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else _most_telling(findings)
     explanations = {finding: _explanation(finding) for finding in (*chosen, *decisive)}
     # A chain of evidence is read by position, so its steps stay even if they are worded alike.
     distinct = {id(x) if x.kind in ("step", "chain") else x.sentence: x for x in explanations.values()}
@@ -58,29 +62,48 @@ def explain(result: Result, findings: list[Finding]) -> None:
         }
 
 
+def _most_telling(findings: list[Finding]) -> list[Finding]:
+    """The first few. Of the chains by the same principles, one for each case, those with the most general factor."""
+    chains: dict[object, list[list[Finding]]] = {}
+    steps: list[Finding] = []
+    for finding in (each for each in findings if each.kind in ("step", "chain")):
+        steps.append(finding)
+        if finding.kind == "chain":
+            chains.setdefault(finding.facts.get("steps"), []).append(steps)
+            steps = []
+    kept = set([each for each in findings if each.kind not in ("step", "chain")][:_MOST_EXPLANATIONS])
+    for alike in chains.values():
+        alike.sort(key=lambda chain: -len(variables_of(chain[-1].facts.get("factor", 0))))
+        kept.update(*alike[: max(2, _MOST_EXPLANATIONS // len(alike[0]))])
+    return [each for each in findings if each in kept]
+
+
 def _explanation(finding: Finding) -> Explanation:
-    facts = {}
+    facts, template = {}, finding.sentence
     for name, fact in finding.facts.items():
         try:
             facts[name] = quote(fact() if callable(fact) else fact)
         except LpsymError:
             continue
+        is_unwieldy = type(fact) is Symbolic and name not in finding.witness and len(str(facts[name])) > _LONGEST_NUMBER
+        if is_unwieldy and (decimal := decimal_text(Quantity(None, _bounds(fact)))):
+            facts[name] = numeral(decimal.split()[1])
+            template = template.replace(f"= {{{name}}}", f"~= {{{name}}}")
+            template = re.sub(rf"(?<!~= )(?={re.escape(f'{{{name}}}')})", "about ", template)
 
     def written(match: re.Match[str]) -> str:
         fact = facts.get(match[1], finding.facts.get(match[1]))
         return abridged(fact) if isinstance(fact, Term) else str(quantity(fact) or "…")
 
-    return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", written, finding.sentence), facts, finding.sentence)
+    return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", written, template), facts, template)
 
 
 def scope(statement: Statement, space: Space) -> str:
-    terms = list(subterms(statement.term))
-    constants = ", ".join(name.text for name in space.unknowns if name.op == "constant")
-    if any(term.op == "open" for term in terms):
-        return "every experiment of this form" + f", and all values of {constants}" * bool(constants)
-    if constants:
-        return f"all values of {constants}"
-    return "this experiment" if any(term.op == "random" for term in terms) else ""
+    covered = reach(statement)
+    constants = ", ".join(name.text for name in space.unknowns if name in covered.constants)
+    if not constants:
+        return covered.experiments
+    return f"{covered.experiments}, and " * covered.is_open + f"all values of {constants}"
 
 
 def left_side(proposition: Term) -> Term | None:
@@ -109,6 +132,11 @@ def _failing_part(result: Result, false: Term, point: Scope) -> tuple[Term, Scop
     match false.op:
         case "and":
             return next(part for part in args if not evaluate(point, part)), point
+        case "or":
+            # Every part is false, and the last is the conclusion if this is an implication.
+            return args[-1], point
+        case "not" if (denied := unwrapped(args[0])).op in _OPPOSITES:
+            return apply(_OPPOSITES[denied.op], *denied.args), point
         case "if":
             return args[1] if evaluate(point, args[0]) else args[2], point
         case "at":

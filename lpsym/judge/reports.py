@@ -12,7 +12,7 @@ from lpsym.algebra.errors import InvalidInput, LpsymError
 from lpsym.document import Claim, Document, Fault, Finding, Place, Plot
 from lpsym.judge import describe
 from lpsym.judge.decide import Judge
-from lpsym.judge.derivations import derivations
+from lpsym.judge.derivations import derivations, outline
 from lpsym.judge.files import check_documents
 from lpsym.judge.workers import DEFAULT_TIMEOUT, Task, run_all
 from lpsym.model.space import is_finite
@@ -24,7 +24,7 @@ from lpsym.provers.rewriting import is_about_a_model
 from lpsym.render.curves import Curve, Mark, curves_of
 from lpsym.render.printed_tables import worked_row
 from lpsym.render.report import Chapter
-from lpsym.results import Derivation, Result
+from lpsym.results import Derivation, Quantity, Result
 
 _SECONDS_FOR_AN_EXTRA = 15.0
 Job = tuple[str, Task, Callable[[Any], None]]
@@ -71,13 +71,14 @@ def _extras(chapter: Chapter, group: int) -> Iterator[Job]:
         claim, result = findings[0].claim, worked_row(findings).result
         if not isinstance(result, Result):
             continue
+        chapter.derivations[claim.place] = outline(result)
         jobs: list[tuple[Callable[[Judge, Statement], Any], dict[Place, Any]]] = []
         jobs.append((partial(_derivations, result), chapter.derivations))
         sides = () if claim.header else _sides(result)
         if sides and result.verdict == "refuted":
             jobs.append((partial(_witness, result, sides), chapter.witnesses))
         if sides and _deserves_a_picture(result) and plotted.isdisjoint(sides):
-            jobs.append((partial(_curves, [replace(result.statement, term=side) for side in sides]), chapter.curves))
+            jobs.append((partial(_picture, [replace(result.statement, term=side) for side in sides]), chapter.curves))
         for action, store in jobs:
             yield claim.name, Task(action, result.statement, group), partial(_keep_extra, store, claim)
 
@@ -85,18 +86,24 @@ def _extras(chapter: Chapter, group: int) -> Iterator[Job]:
 def _in_its_own_manner(finding: Finding) -> Finding:
     """What the checker found is shown in decimals if the model was typed so."""
     result = finding.result
-    if isinstance(result, Fault) or not (result.explanations or result.verdict == "shown"):
+    if isinstance(result, Fault) or not (result.explanations or result.sides or result.verdict == "shown"):
         return finding
     written = Manner(result.statement).written
-    explanations = (
-        replace(each, facts={name: written(fact) for name, fact in each.facts.items()}) for each in result.explanations
+
+    def rewritten(quantity: Quantity) -> Quantity:
+        return replace(quantity, exact=quantity.exact and written(quantity.exact))
+
+    own = replace(
+        result,
+        value=result.value and rewritten(result.value),
+        sides=result.sides and (rewritten(result.sides[0]), rewritten(result.sides[1])),
+        witness={name: written(value) for name, value in result.witness.items()},
+        explanations=tuple(
+            replace(each, facts={name: written(fact) for name, fact in each.facts.items()})
+            for each in result.explanations
+        ),
     )
-    value = (
-        replace(result.value, exact=written(result.value.exact))
-        if result.value and result.value.exact
-        else result.value
-    )
-    return replace(finding, result=replace(result, value=value, explanations=tuple(explanations)))
+    return replace(finding, result=own)
 
 
 def _sides(result: Result) -> tuple[Term, ...]:
@@ -131,6 +138,15 @@ def _curves(statements: Sequence[Statement], judge: Judge, _: Statement) -> list
     return curves
 
 
+def _picture(statements: Sequence[Statement], judge: Judge, statement: Statement) -> list[Curve] | None:
+    """Level lines and single points are not worth a figure."""
+    curves = _curves(statements, judge, statement)
+    if isinstance(curves, Result):
+        return None
+    heights = ({round(y, 12) for piece in curve.pieces for _, y in piece} for curve in curves)
+    return curves if any(len(own) > 1 for own in heights) else None
+
+
 def _witness(result: Result, sides: Sequence[Term], judge: Judge, statement: Statement) -> list[Mark]:
     unknowns = {name for side in sides for name in side.reads if name.text in result.witness}
     if len(unknowns) != 1:
@@ -147,7 +163,7 @@ def _witness(result: Result, sides: Sequence[Term], judge: Judge, statement: Sta
 
 def _keep_extra(store: dict[Place, Any], claim: Claim, outcome: Any) -> None:
     """A verdict stands without the derivation or the picture that could not be had."""
-    if not isinstance(outcome, Result):
+    if outcome and not isinstance(outcome, Result):
         store[claim.place] = outcome
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from lpsym.algebra.rationals import read_numeral
 from lpsym.model.statement import Statement
 from lpsym.model.terms import DECLARATIONS, Term, numeral, subterms
+from lpsym.provers.tidying import tidied
 
 _PLACES = 12
 
@@ -16,17 +17,22 @@ class Manner:
         self._typed = {read_numeral(term.text): term for term in reversed(terms) if term in decimals}
         given = [value for _, value in statement.settings]
         given += [part for term in terms if term.op in ("row", "lookup", "at") for part in term.args]
-        self._has_decimal_model = not decimals.isdisjoint(given)
+        denominators = (term.args[1].text for term in terms if term.op == "packed_row")
+        self._has_decimal_model = not decimals.isdisjoint(given) or any(x.rstrip("0") == "1" for x in denominators)
 
     def written(self, term: Term) -> Term:
-        """In decimals if the model is, and with t - 1 for -1 + t."""
+        """Tidied, and in decimals if the model is."""
+        return tidied(self._in_decimals(term))
+
+    def _in_decimals(self, term: Term) -> Term:
         if term.op == "number":
             return self._decimal(term) if self._has_decimal_model and "/" in term.text else term
         if term.op in DECLARATIONS:
             return term
-        parts = [self.written(arg) for arg in term.args]
-        is_backward = term.op == "+" and [part.op == "negative" for part in parts] == [True, False]
-        return Term(term.op, parts[::-1] if is_backward else parts, term.text)
+        parts = [self._in_decimals(arg) for arg in term.args]
+        if term.op == "Phi" and parts[0].op == "number" and "/" in parts[0].text and self._typed:
+            parts = [self._decimal(parts[0])]
+        return Term(term.op, parts, term.text)
 
     def _decimal(self, fraction: Term) -> Term:
         value = read_numeral(fraction.text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 from lpsym.model.terms import (
     DECLARATIONS,
@@ -82,8 +83,13 @@ def is_arithmetic(term: Term) -> bool:
     return not is_opaque and (kind in ("syntax", "function") or term.op in ("sup", "inf", "integral"))
 
 
+@lru_cache(maxsize=4096)
 def is_about_a_model(term: Term) -> bool:
-    return any(part.op == "random" for part in subterms(term))
+    return bool(term.randoms) or any(map(is_about_a_model, term.args))
+
+
+def has_no_horizon(term: Term) -> bool:
+    return any(part.op == "sequential" and len(part.args) == 2 for part in subterms(term))
 
 
 def substituted(term: Term, values: Values) -> Term:
@@ -180,6 +186,25 @@ def _definition(term: Term) -> tuple[Term, Reason] | None:
     return None
 
 
+def integrated(quantity: Term) -> Term | None:
+    """The expectation of a function of one continuous variable, as an integral against its density."""
+    if quantity.op != "E" or len(quantity.args) > 1 or len(quantity.args[0].randoms) != 1:
+        return None
+    (variable,), x = quantity.args[0].randoms, fresh(quantity, "xtu")
+    law, endless = unwrapped(variable.args[0]), apply("oo")
+    match law.op, law.args:
+        case "normal", [mean, variance]:
+            exponent = apply("/", apply("^", minus(x, mean), TWO), product(TWO, variance))
+            scale = apply("sqrt", product(TWO, apply("pi"), variance))
+            density, low = apply("/", apply("exp", apply("negative", exponent)), scale), apply("negative", endless)
+        case "exponential", [rate]:
+            density, low = product(rate, apply("exp", apply("negative", product(rate, x)))), ZERO
+        case _:
+            return None
+    integrand = product(substituted(quantity.args[0], {variable: x}), density)
+    return None if law.randoms else apply("integral", integrand, x, low, endless)
+
+
 def _averaged(quantity: Term, data: Term, prior: Term, *, normalised: bool = False) -> Term | None:
     """The sum or integral of the quantity times the likelihood times the prior."""
     parameters, prior, likelihood = parameters_among(involved(quantity, data)), unwrapped(prior), apply("P", data)
@@ -190,11 +215,7 @@ def _averaged(quantity: Term, data: Term, prior: Term, *, normalised: bool = Fal
         terms = []
         for value, weight in pairs(prior.args):
             factor = placed(quantity, {theta: value})
-            if (
-                is_condition(factor)
-                and factor.op == "=="
-                and all(side.op in ("number", "label") for side in factor.args)
-            ):
+            if factor.op == "==" and set(factor.args) <= set(prior.args[::2]):
                 factor = ONE if factor.args[0] is factor.args[1] else ZERO
             terms += [product(factor, weight, placed(likelihood, {theta: value}))] * (factor is not ZERO)
         return total(terms)

@@ -12,6 +12,7 @@ from lpsym.algebra.weights import Factored, Weight
 from lpsym.checker.rules import Checker
 from lpsym.model.evaluation import evaluate
 from lpsym.model.laws import Listing, expect
+from lpsym.model.piecewise import piecewise
 from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space, is_finite
@@ -28,6 +29,7 @@ from lpsym.provers.rewriting import (
     called,
     folded,
     fresh,
+    has_no_horizon,
     minus,
     placed,
     product,
@@ -39,6 +41,7 @@ from lpsym.provers.rewriting import (
 T = TypeVar("T")
 _FEW, _MANY, _TOO_MANY = 4, 40, 600
 """Numbers of terms: written one by one; written with their outcomes; not written at all."""
+_MOST_VISITS = 3000
 _SHORT_SAMPLE = 3
 
 
@@ -67,6 +70,16 @@ class Workings:
         """None unless one expression serves for all the allowed values."""
         return self._throughout(term, {}, lambda case: self.written(evaluate(case, term)))
 
+    def by_cases(self, term: Term) -> Term | None:
+        """A function of one unknown that has a few short formulas."""
+        if len(term.reads - dict(self.statement.settings).keys()) != 1:
+            return None
+        with suppress(LpsymError):
+            space = self.checker.space(self.statement, term)
+            whole = piecewise(space.unknowns, space.cases(lambda case: (case, evaluate(case, term))))
+            return self._manner.written(whole) if size(whole) <= _MANY else None
+        return None
+
     def _throughout(self, term: Term, settings: Values, visit: Callable[[Scope], T]) -> T | None:
         """What `visit` gives, if that is the same on every case. Conditions may cut cases that need not be cut."""
         # Values that are set inside a claim need not meet its conditions.
@@ -81,6 +94,8 @@ class Workings:
         if quantity.op == "fisher_information" and len(parameters_among(quantity.reads)) == 1 and not settings:
             return self._information(quantity)
         if quantity.op not in ("P", "E") or len(quantity.args) > 1 or not quantity.args[0].randoms:
+            return None
+        if has_no_horizon(quantity):
             return None
         (integrand,) = quantity.args
         keys = _observed(integrand)
@@ -107,7 +122,7 @@ class Workings:
         rows = self._rows(apply("P", apply("==", variable, variable)), [variable], {})
         if rows and len(rows) <= _FEW:
             return Sums(None, total([product(squared_score(row.chance), row.chance) for row in rows]))
-        formula = _mass(unwrapped(variable.args[0]), variable) if variable.op == "random" else None
+        formula = mass_function(unwrapped(variable.args[0]), variable) if variable.op == "random" else None
         return Sums(None, apply("E", squared_score(formula[0]))) if formula else None
 
     def _rows(self, quantity: Term, keys: list[Term], settings: Values) -> list[Row] | None:
@@ -116,18 +131,21 @@ class Workings:
         statistics = _statistics(integrand)
 
         def listing(case: Scope) -> list[Row]:
+            budget = iter(range(_MOST_VISITS))
+
             def see(drawn: Scope) -> Any:
                 if evaluate(drawn, integrand) == 0:
                     return Listing([], [], _MANY)
-                if drawn.cell is not case.cell:
-                    raise Undecided("the sum is infinite")
+                if drawn.cell is not case.cell or next(budget, None) is None:
+                    raise Undecided("the sum is infinite, or too long to list")
                 return Listing([tuple(concrete(evaluate(drawn, term)) for term in (*keys, *statistics))], [1], _MANY)
 
             seen = expect(case, integrand.randoms, see)
             weights = seen.merged() if seen else {}
             if len(weights) > _TOO_MANY and quantity.op == "E":
                 raise Undecided("the sum is too long to list")
-            return [row(*entry) for entry in weights.items()]
+            # Of so many rows, only the outcomes are read.
+            return [row(seen, weight if len(weights) <= _TOO_MANY else 1) for seen, weight in weights.items()]
 
         def row(seen: tuple[Value, ...], weight: Weight) -> Row:
             values = [self.written(int(x) if type(x) is bool else x) for x in seen[len(keys) :]]
@@ -240,7 +258,7 @@ def _by_formula(integrand: Term, rows: list[Row] | None) -> Sums | None:
         draw, n = distribution.args
         count, distribution = apply("sum", variable), apply("binomial", n, *draw.args)
         values = {count: k, apply("mean", variable): apply("/", k, n), apply("len", variable): n}
-    value, formula = _replaced(integrand, values), _mass(distribution, k)
+    value, formula = _replaced(integrand, values), mass_function(distribution, k)
     is_constructed = any(FORMS[term.op].statistic_of is not None for term in subterms(integrand))
     if others or distribution.randoms or value.randoms or formula is None or is_constructed:
         return None
@@ -268,7 +286,7 @@ def _are_consecutive(outcomes: list[Term]) -> bool:
     return len(numbers) == len(outcomes) == max(numbers) - min(numbers) + 1
 
 
-def _mass(distribution: Term, k: Term) -> tuple[Term, Term | None] | None:
+def mass_function(distribution: Term, k: Term) -> tuple[Term, Term | None] | None:
     """The probability of k, and the last outcome if there is one."""
 
     def power(base: Term, exponent: Term) -> Term:

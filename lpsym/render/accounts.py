@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lpsym.model.notation import SUM
+from lpsym.model.notation import NOT, SUM
+from lpsym.model.scope import conjuncts
 from lpsym.model.statement import Statement
-from lpsym.model.terms import UNKNOWNS, Term, parameters_among, subterms
+from lpsym.model.terms import Term, apply, subterms
 from lpsym.render import evidence
-from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, right_digits
+from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, loose_ends, right_digits
 from lpsym.render.explanations import explained, lookup_table
-from lpsym.render.formulas import listed, name, number, words
+from lpsym.render.formulas import WIDE, listed, name, number, width, words
 from lpsym.render.layout import Block, Chain, Display, Inline, Line, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, STATED, WORKED, Notation
 from lpsym.render.signs import RELATION_SIGNS
-from lpsym.results import Derivation, Quantity, Reason, Result
+from lpsym.render.verdicts import computed_sides, parted_witness, reach
+from lpsym.results import Derivation, Explanation, Quantity, Reason, Result
 
 _MOST_EXPLANATIONS = 3
 
@@ -27,15 +29,22 @@ def account(result: Result, derivations: Sequence[Derivation] = (), lead: Text =
     if result.verdict == "shown":
         yield from _shown(result, derivations)
     elif statement.term.op != "derivation":
-        yield Display(stated(statement))
+        yield from stated(statement)
     elif statement.where:
         yield Paragraph(("Suppose that ", Math(listed([INLINE.of(term) for term in statement.where])), "."), "lead")
     yield from argument(result, () if result.verdict == "shown" else derivations)
 
 
-def stated(statement: Statement, notation: Notation = STATED) -> str:
-    conditions = listed([notation.of(term) for term in statement.where])
-    return notation.of(statement.term) + rf"\quad \allowbreak \text{{where}}\ {conditions}" * bool(conditions)
+def stated(statement: Statement, notation: Notation = STATED) -> Iterator[Display]:
+    """A long conjunction has a line for each part."""
+    term, conditions = statement.term, listed([notation.of(each) for each in statement.where])
+    lines = [notation.of(term)]
+    if term.op == "and" and width(lines[0]) > 1.2 * WIDE and len(term.args) <= notation.most:
+        lines = [r"\text{and}\quad " * bool(n) + notation.of(part, NOT) for n, part in enumerate(term.args)]
+        lines += [""] * bool(conditions)
+    gap = r"\quad \allowbreak " * bool(lines[-1])
+    lines[-1] += rf"{gap}\text{{where}}\ {conditions}" * bool(conditions)
+    return map(Display, lines)
 
 
 def verdict_line(result: Result, note: str = "") -> Text:
@@ -57,58 +66,80 @@ def in_words(items: Sequence[str]) -> str:
 
 
 def _scope(result: Result) -> Iterator[Inline]:
-    what, values_of, constants = result.scope.partition("all values of ")
-    names = [name(each) for each in constants.split(", ") if each]
-    free = (
-        term for term in parameters_among(result.statement.term.reads) if term not in dict(result.statement.settings)
-    )
-    names += map(INLINE.of, free)
-    if what or names:
-        yield " for " + what + " and " * bool(what and names and not values_of) + "all allowed " * bool(names)
-    if names:
-        yield Math(listed(names))
+    experiments, is_open, unknowns = covered = reach(result.statement)
+    what = experiments * (is_open or not covered.constants)
+    if what or unknowns:
+        yield " for " + " and ".join(filter(None, (what, "all allowed " * bool(unknowns))))
+    if unknowns:
+        yield Math(listed([INLINE.of(each) for each in unknowns]))
 
 
 def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Block]:
     """Everything after the statement."""
-    explanations = result.explanations
-    is_derivation = result.statement.term.op == "derivation"
-    found = evidence.found_chain(result.statement, explanations) if result.verdict == "proved" else None
-    if [each.statement.term.args for each in derivations] == [(result.statement.term,)]:
-        # The one line would only repeat the claim.
-        method = _reason(result.statement.term, derivations[0].reasons[0])
-        yield from [Paragraph((Styled("emphasis", "Method:"), " ", *method, "."))] * (not explanations)
-        derivations = ()
-    if found:
+    statement = result.statement
+    if result.verdict == "proved" and (found := evidence.proof(statement, result.explanations)):
         blocks, steps = found
-        yield from (*_as_a_proof(blocks), chain(steps))
+        if statement.term.op == "derivation":
+            yield Display(STATED.of(apply("same_evidence", *evidence.ends(steps))))
+        yield from led_by("Proof.", blocks)
+        yield from [chain(steps)] * (len(steps.reasons) > 1)
         return
-    is_proof = result.verdict == "proved" and derivations and not (is_derivation or result.statement.settings)
-    yield from _as_a_proof(list(chains(derivations))) if is_proof else chains(derivations)
-    if is_derivation and result.verdict == "proved":
-        yield from evidence.side_conditions(result.statement.term, explanations)
-    if is_derivation and result.step:
+    told = _worth_telling(result)
+    if statement.term.op == "derivation":
+        yield from (*chains(derivations), *_failing_step(result), *refutation(result))
+    elif result.verdict == "refuted":
+        yield from refutation(result)
+        if any(len(each.reasons) > 1 for each in derivations):
+            yield from led_by("Working.", list(chains(derivations)))
+    elif [each.statement.term.args for each in derivations] == [(statement.term,)]:
+        # The one line would only repeat the claim.
+        method = _reason(statement.term, derivations[0].reasons[0])
+        yield from [Paragraph((Styled("emphasis", "Method:"), " ", *method, "."))] * (not told)
+    elif derivations:
+        is_partial = any(part.op == "all" for part in conjuncts([statement.term]))
+        instance = [Paragraph(("Every case is worked exactly. For instance,",), "lead")] * is_partial
+        blocks = [*instance, *chains(derivations)]
+        yield from blocks if statement.settings else led_by("Proof.", blocks)
+    for explanation, is_one_of_several in told:
+        yield from explained(explanation, result, (Styled("emphasis", "One of the cases."), " ") * is_one_of_several)
+    if result.reason and result.reason not in [each.sentence for each, _ in told]:
+        yield Paragraph((f"Reason: {result.reason}.",))
+
+
+def _worth_telling(result: Result) -> list[tuple[Explanation, bool]]:
+    """Each with whether it stands for several. A finding of one kind comes once for each part of the claim."""
+    is_derivation, parts = result.statement.term.op == "derivation", len(conjuncts([result.statement.term]))
+    kinds: dict[str, list[Explanation]] = {}
+    for each in result.explanations:
+        if each.kind != "step" and not (is_derivation and each.kind == "chain"):
+            kinds.setdefault(each.kind, []).append(each)
+    told: list[tuple[Explanation, bool]] = []
+    for alike in kinds.values():
+        if len(alike) <= parts:
+            told += [(each, False) for each in alike]
+        else:
+            told.append((alike[-1] if result.verdict == "refuted" else max(alike, key=_generality), True))
+    return told[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else told[:_MOST_EXPLANATIONS]
+
+
+def _generality(explanation: Explanation) -> tuple[int, int]:
+    return len(explanation.facts), sum(len(fact.reads) for fact in explanation.facts.values())
+
+
+def _failing_step(result: Result) -> Iterator[Block]:
+    if result.step:
         fate = "fails" if result.verdict == "refuted" else "is not settled"
         yield Paragraph((f"Step {result.step} {fate}:",), "lead")
         step = result.statement.term.args[result.step - 1]
         by = words(f"by {evidence.principle_name(step.text)}") if step.op == "evidence_step" else ""
         yield Display(STATED.of(step) + rf"\quad \allowbreak {by}" * bool(by))
-    if result.verdict == "refuted":
-        yield from refutation(result)
-    told = [each for each in explanations if each.kind != "step" and not (is_derivation and each.kind == "chain")]
-    chosen = told[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else told[:_MOST_EXPLANATIONS]
-    for explanation in chosen:
-        is_one_of_several = sum(each.kind == explanation.kind for each in told) > 1
-        yield from explained(explanation, result, (Styled("emphasis", "One case."), " ") * is_one_of_several)
-    if result.reason and result.reason not in [each.sentence for each in told]:
-        yield Paragraph((f"Reason: {result.reason}.",))
 
 
-def _as_a_proof(blocks: Sequence[Block]) -> list[Block]:
-    word = Styled("emphasis", "Proof.")
+def led_by(heading: str, blocks: Sequence[Block]) -> list[Block]:
+    word = (Styled("emphasis", heading),)
     if blocks and isinstance(first := blocks[0], Paragraph):
-        return [Paragraph((word, " ", *first.text), first.role), *blocks[1:]]
-    return [Paragraph((word,), "lead"), *blocks]
+        return [Paragraph((*word, " ", *first.text), first.role), *blocks[1:]]
+    return [Paragraph(word, "lead"), *blocks]
 
 
 def chains(derivations: Sequence[Derivation]) -> Iterator[Block]:
@@ -156,11 +187,13 @@ def _shown(result: Result, derivations: Sequence[Derivation]) -> Iterator[Block]
 
 
 def equation(term: Term, quantity: Quantity, digits: int = DIGITS) -> str:
-    left = STATED.number(term, SUM)
-    exact = WORKED.of(quantity.exact) if quantity.exact and str(quantity.exact) != str(term) else None
-    decimal = in_decimals(quantity, digits)
-    if not (exact or decimal) and quantity.exact is None and quantity.bounds:
-        return rf"{left} \in [{listed([number(end) for end in quantity.bounds])}]"
+    left, decimal = STATED.number(term, SUM), in_decimals(quantity, digits)
+    if quantity.exact is None and (ends := loose_ends(quantity, digits)):
+        return rf"{left} \in [{listed([number(end) for end in ends])}]"
+    exact = WORKED.of(quantity.exact, SUM) if quantity.exact and str(quantity.exact) != str(term) else None
+    if exact and decimal and quantity.exact and quantity.exact.op != "number":
+        is_implicit = any(part.op == "root" for part in subterms(quantity.exact))
+        exact = None if width(exact) > WIDE * (1 if is_implicit else 2) else exact
     return " ".join(filter(None, (left, exact and f"= {exact}", decimal)))
 
 
@@ -171,36 +204,27 @@ def in_decimals(quantity: Quantity, digits: int = DIGITS) -> str | None:
 
 
 def refutation(result: Result) -> Iterator[Block]:
-    """The witness, less what the explanation is about to say of it, and the corrected value."""
-    last = next((each for each in result.explanations[::-1] if each.facts.keys() & result.witness.keys()), None)
-    told = {
-        key for key, value in result.witness.items() if last and (f"{{{key}}}" in last.template or value.op == "lookup")
-    }
-    witness = [f"{_witness_name(key)} = {INLINE.of(value)}" for key, value in result.witness.items() if key not in told]
+    """The witness, less what an explanation is about to say of it, and the corrected value."""
+
+    def is_told(key: str, value: Term) -> bool:
+        own = (each for each in result.explanations if each.facts.get(key) is value and each.kind != "extremum")
+        return any(f"{{{key}}}" in each.template or value.op == "lookup" for each in own)
+
+    plain, first, second = (
+        Math(listed([f"{words(key) if ' ' in key else name(key)} = {INLINE.of(x)}" for key, x in part.items()]))
+        for part in parted_witness({key: x for key, x in result.witness.items() if not is_told(key, x)})
+    )
+    where: Text = ("It fails at ", plain) if plain.formula else ()
+    if first.formula:
+        where += (". " * bool(where) + "Compare ", first, " with ", second)
     comparison, sides = result.comparison, result.sides
-    where: Text = ("It fails at ", Math(listed(witness))) if witness else ()
     if not (comparison and sides):
-        yield from [Paragraph((*where, "."))] * bool(witness)
+        yield from [Paragraph((*where, "."))] * bool(where)
         return
-    yield Paragraph((*where, ", where") if witness else ("In fact",), "lead")
-    digits = digits_to_tell_apart(*sides)
-    values = [
-        equation(term, side, digits)
-        for term, side in zip(comparison.args, sides, strict=True)
-        if not (_is_literal(term) or term.op in UNKNOWNS) or (comparison.op == "~=" and term.op != "number")
-    ]
+    yield Paragraph((*where, ", where") if where else ("In fact",), "lead")
+    values = [equation(term, side, digits_to_tell_apart(*sides)) for term, side in computed_sides(result)]
     yield from map(Display, values or [r"\text{not}\ " + STATED.of(comparison, SUM)])
     if comparison.op == "~=" and (right := right_digits(sides[0], comparison.args[1].text)):
         yield Paragraph(
             ("The right digits are ", Math(number(right)), ", not ", Math(STATED.of(comparison.args[1])), ".")
         )
-
-
-def _is_literal(term: Term) -> bool:
-    return all(part.op in ("number", "/", "negative") for part in subterms(term))
-
-
-def _witness_name(key: str) -> str:
-    """A second value of a parameter has a prime."""
-    stem = key.rstrip("'")
-    return words(key) if " " in key else name(stem) + "{}'" * (stem != key)

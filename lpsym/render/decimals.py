@@ -1,7 +1,7 @@
 """Decimals for exact values. A digit is printed only if both ends of the enclosure give it."""
 
 import re
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 
 from flint import fmpq, fmpz
 
@@ -45,6 +45,18 @@ def decimal_text(quantity: Quantity, digits: int = DIGITS) -> str | None:
             short = format(low.normalize(Context(count, None, MIN_EMIN, MAX_EMAX)), "g") if low else "0"
             return f"= {short}" if ends[0] == ends[1] == read_numeral(short) else f"~= {low:g}"
     return None
+
+
+def loose_ends(quantity: Quantity, digits: int = DIGITS) -> tuple[str, str] | None:
+    """The ends of an enclosure, rounded outward, if it is too wide to give that many digits."""
+    ends = _ends(quantity)
+    if not (ends and quantity.bounds) or _significant(ends[0], digits) == _significant(ends[1], digits):
+        return None
+    low, high = (
+        Context(digits, rounding, MIN_EMIN, MAX_EMAX).create_decimal(end)
+        for rounding, end in zip((ROUND_FLOOR, ROUND_CEILING), quantity.bounds, strict=True)
+    )
+    return f"{low:g}", f"{high:g}"
 
 
 def digits_to_tell_apart(left: Quantity, right: Quantity) -> int:

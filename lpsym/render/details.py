@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from lpsym.document import Finding
 from lpsym.model.notation import SUM, text_of
-from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, right_digits
+from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, loose_ends, right_digits
+from lpsym.render.verdicts import computed_sides, parted_witness, reach
 from lpsym.results import Quantity, Result
-
-_OBVIOUS_SCOPE = "this experiment"
 
 
 def abridged(text: str, width: int | None) -> str:
@@ -30,44 +29,52 @@ class Details:
         if result.reason:
             step = f"step {result.step}: " if result.step and result.verdict == "undecided" else ""
             yield step + self._short(result.reason, 6)
-        for sentence in dict.fromkeys(explanation.sentence for explanation in result.explanations):
-            if sentence != result.reason and self._informs(finding, result):
-                yield self._short(sentence, 4)
+        # A proof that was expected needs no account, unless all is asked for.
+        if self._width is None or not (finding.ok and result.verdict == "proved"):
+            yield from self._explanations(result)
         if result.principles and result.verdict == "proved":
             yield f"by {', '.join(result.principles)}"
-        if result.scope and (self._width is None or result.scope != _OBVIOUS_SCOPE):
+        if result.scope and (self._width is None or (covered := reach(result.statement)).is_open or covered.constants):
             yield f"for {self._short(result.scope, 4)}"
 
-    def _informs(self, finding: Finding, result: Result) -> bool:
-        """A proof that was expected needs no account, unless all is asked for."""
-        return self._width is None or not (finding.ok and result.verdict == "proved")
+    def _explanations(self, result: Result) -> Iterator[str]:
+        shown = f"{result.value} " if result.verdict == "shown" else None
+        for sentence in dict.fromkeys(each.sentence for each in result.explanations if each.sentence != result.reason):
+            is_about_it = shown and sentence.startswith(shown)
+            yield self._short(f"it {sentence.removeprefix(shown or '')}" if is_about_it else sentence, 4)
 
     def _refutation(self, result: Result) -> Iterator[str]:
-        where = ", ".join(f"{name} = {self._short(str(value))}" for name, value in result.witness.items())
-        subject = f"step {result.step} " if result.step else ""
-        if subject or where:
-            yield f"{subject}fails" + f" at {where}" * bool(where)
+        # A rule or a prior is long, and is given once if a sentence is about to give it.
+        sentences = " ".join(each.sentence for each in result.explanations)
+        witness = {key: x for key, x in result.witness.items() if x.op != "lookup" or str(x) not in sentences}
+        plain, first, second = (
+            ", ".join(f"{name} = {self._short(str(value))}" for name, value in part.items())
+            for part in parted_witness(witness)
+        )
+        where = f" at {plain}" * bool(plain) + f"{',' * bool(plain)} between {first} and {second}" * bool(first)
+        if result.step or where:
+            yield f"step {result.step} " * bool(result.step) + f"fails{where}"
         comparison, sides = result.comparison, result.sides
         if not comparison or not sides:
             return
         if comparison is not result.statement.term:
-            yield (
-                f"false there: {self._short(str(comparison))}" if where else f"false: {self._short(str(comparison))}"
-            )
+            yield f"false{' there' * bool(where)}: {self._short(str(comparison))}"
         digits = digits_to_tell_apart(*sides)
-        for term, quantity in zip(comparison.args, sides, strict=False):
-            name = text_of(term, SUM)
-            if term.op != "number" or "/" in name:
-                yield self._equation(self._short(name), quantity, digits)
+        for term, quantity in computed_sides(result):
+            yield self._equation(self._short(text_of(term, SUM)), quantity, digits)
         if comparison.op == "~=" and (right := right_digits(sides[0], comparison.args[1].text)):
             yield f"the right digits are {self._short(right)}, not {self._short(comparison.args[1].text)}"
 
     def _equation(self, name: str, quantity: Quantity, digits: int = DIGITS) -> str:
         exact, decimal = self._short(str(quantity)), decimal_text(quantity, digits)
-        if quantity.exact is None:
-            parts = [name, f"in {exact}" if self._width is None or not decimal else None, decimal]
+        if quantity.exact is not None:
+            # The two ends of a long formula say nothing, though those of a long numeral do.
+            is_cut = decimal and exact != str(quantity) and quantity.exact.op != "number"
+            parts = [name, None if exact == name or is_cut else f"= {exact}", decimal]
+        elif self._width is not None and (ends := loose_ends(quantity, digits)):
+            parts = [name, "in [{}, {}]".format(*ends)]
         else:
-            parts = [name, f"= {exact}" if exact != name else None, decimal]
+            parts = [name, f"in {exact}" if self._width is None or not decimal else None, decimal]
         return " ".join(filter(None, parts))
 
     def _short(self, text: str, lines: int = 1) -> str:

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from lpsym.checker.observations import ANY_OTHER
 from lpsym.model.statement import Statement
-from lpsym.model.terms import DECLARATIONS, Term, apply, in_order, label, numeral, subterms, unwrapped
+from lpsym.model.terms import DECLARATIONS, Term, apply, in_order, label, numeral, pairs, subterms, unwrapped
 from lpsym.render import tables
-from lpsym.render.explanations import sentence
+from lpsym.render.explanations import in_prose, sentence
 from lpsym.render.formulas import listed
-from lpsym.render.layout import Block, Math, Paragraph, Text
+from lpsym.render.layout import Block, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, is_piecewise
 from lpsym.results import Derivation, Explanation, Reason
 
@@ -29,36 +30,92 @@ def principle_name(principle: str) -> str:
     return name if name.endswith(("sufficiency", "conditionality")) else f"the {name} principle"
 
 
-def side_conditions(derivation: Term, explanations: Sequence[Explanation]) -> Iterator[Block]:
-    """For the user's own steps, if there is one finding for each."""
-    steps = [(number, step) for number, step in enumerate(derivation.args, 1) if step.op == "evidence_step"]
-    conditions = [each for each in explanations if each.kind == "step"]
-    if len(conditions) == len(steps):
-        for (number, step), condition in zip(steps, conditions, strict=True):
-            yield Paragraph((*_step(number, step.args), *sentence(condition)))
+class _Chain(NamedTuple):
+    """What the checker noted of one chain, in one case."""
+
+    facts: dict[str, Term]
+    conditions: Sequence[Explanation]
+
+    @property
+    def experiments(self) -> list[tuple[str, tuple[Term, ...]]]:
+        """Each with its name or kind, and its pairs of outcome and probability. The first pair is the observed one."""
+        return [(each.args[0].text, each.args[1].args) for each in self.facts["experiments"].args]
+
+    @property
+    def generality(self) -> int:
+        return len(self.facts["experiments"].reads)
 
 
-def found_chain(statement: Statement, explanations: Sequence[Explanation]) -> tuple[list[Block], Derivation] | None:
-    """For a proved equality of two Ev terms: what is to be said before the chain, and the chain."""
+def proof(statement: Statement, explanations: Sequence[Explanation]) -> tuple[list[Block], Derivation] | None:
+    """For proved equalities of evidence: what is to be said before the chain, and the chain."""
+    chains = [
+        _Chain(each.facts, explanations[max(0, n - len(each.facts["steps"].args)) : n])
+        for n, each in enumerate(explanations)
+        if each.kind == "chain" and "experiments" in each.facts
+    ]
     claim = unwrapped(statement.term)
-    chains = [n for n, each in enumerate(explanations) if each.kind == "chain" and "experiments" in each.facts]
-    if claim.op != "same_evidence" or not chains:
+    if claim.op == "at" and all(value.is_closed for value in claim.args[2::2]):
+        settings = dict(statement.settings) | dict(pairs(claim.args[1:]))
+        statement = replace(statement, term=(claim := unwrapped(claim.args[0])), settings=tuple(settings.items()))
+    if claim.op == "same_evidence" and chains:
+        blocks, steps = _found(statement, claim, chains)
+    elif claim.op == "derivation" and _is_one_chain(claim.args):
+        blocks, steps = list(_written(claim.args, chains)), list(claim.args)
+    else:
         return None
+    reasons = tuple(Reason(principle_name(step.text)) for step in steps)
+    return blocks, Derivation(replace(statement, term=Term("derivation", steps)), reasons)
+
+
+def ends(derivation: Derivation) -> tuple[Term, Term]:
+    steps = derivation.statement.term.args
+    return steps[0].args[0], steps[-1].args[1]
+
+
+def _is_one_chain(steps: Sequence[Term]) -> bool:
+    return all(x.op == "evidence_step" for x in steps) and all(a.args[1] is b.args[0] for a, b in pairwise(steps))
+
+
+def _written(steps: Sequence[Term], chains: Sequence[_Chain]) -> Iterator[Block]:
+    """The user's own chain. The checker has noted a chain of one step for each of its steps and each case."""
+    noted = [max(_noted_for(step, chains), key=lambda chain: chain.generality, default=None) for step in steps]
+    between: dict[Term, dict[Term, Term]] = {}
+    for step, chain in zip(steps[1:], noted[1:], strict=True):
+        if chain:
+            outcome, chance = chain.experiments[0][1][0].args
+            between.setdefault(step.args[0].args[0], {})[outcome] = chance
+    for variable, chances in between.items():
+        if len(chances) > 1:
+            yield Paragraph(("The chain passes through these outcomes of ", Math(INLINE.of(variable)), ":"), "lead")
+            yield from tables.of_terms([("outcome",), ("probability",)], list(chances.items()))
+    for number, (step, chain) in enumerate(zip(steps, noted, strict=True), 1):
+        if chain:
+            yield _step(number * (len(steps) > 1), step, chain, 0)
+
+
+def _noted_for(step: Term, chains: Sequence[_Chain]) -> list[_Chain]:
+    if any(side.op != "Ev" for side in step.args):
+        return []
+    names, outcomes = ([str(side.args[n]) for side in step.args] for n in (0, 1))
+    own = [
+        x for x in chains if [name for name, _ in x.experiments] == names and x.facts["steps"].args[0].text == step.text
+    ]
+    seen = [[str(listing[0].args[0]) for _, listing in chain.experiments] for chain in own]
+    return [chain for chain, observed in zip(own, seen, strict=True) if observed == outcomes]
+
+
+def _found(statement: Statement, claim: Term, chains: Sequence[_Chain]) -> tuple[list[Block], list[Term]]:
     # There is a chain for each case of the constants, and the most general one is shown.
-    place = max(chains, key=lambda n: len(explanations[n].facts["experiments"].reads))
-    facts = explanations[place].facts
-    principles = [step.text for step in facts["steps"].args]
-    taken = {term.text for term in subterms(*statement.terms) if term.op in DECLARATIONS}
-    blocks: list[Block] = list(_likelihoods(facts))
-    if fixed := in_order(claim.reads - facts["experiments"].reads - dict(statement.settings).keys()):
+    chain = max(chains, key=lambda each: each.generality)
+    facts, blocks = chain.facts, list(_likelihoods(chain.facts))
+    fixed = in_order(claim.reads - facts["experiments"].reads - dict(statement.settings).keys())
+    if fixed and len({each.facts["experiments"] for each in chains}) > 1:
         names = Math(listed([INLINE.of(name) for name in fixed]))
-        cases = ("The checker takes the values of ", names, " one by one. This is one case.")
-        blocks[:0] = [Paragraph(cases)] * (len({explanations[n].facts["experiments"] for n in chains}) > 1)
-    conditions = [each for each in explanations[:place] if each.kind == "step"][-len(principles) :]
+        blocks.insert(0, Paragraph(("The checker takes the values of ", names, " case by case. This is one case.")))
+    taken = {term.text for term in subterms(*statement.terms) if term.op in DECLARATIONS}
     made: dict[frozenset[Term], Term] = {}
     stops = [claim.args[0]]
-    for experiment in facts["experiments"].args[1:-1]:
-        kind, listing = experiment.args[0].text, experiment.args[1].args
+    for kind, listing in chain.experiments[1:-1]:
         if frozenset(listing) not in made:
             letter, description = _KINDS.get(kind, ("E", "the following experiment"))
             name = next(name for n in range(1, len(taken) + 2) if (name := letter + str(n) * (n > 1)) not in taken)
@@ -66,16 +123,14 @@ def found_chain(statement: Statement, explanations: Sequence[Explanation]) -> tu
             made[frozenset(listing)] = variable = Term("random", [_distribution(kind, claim, listing)], name)
             blocks += [
                 Paragraph(("Let ", Math(INLINE.of(variable)), f" be {description}:"), "lead"),
-                *_table(listing, _about(listing, facts["experiments"], conditions)),
+                *_table(listing, _about(listing, facts["experiments"], chain.conditions)),
             ]
         stops.append(apply("Ev", made[frozenset(listing)], listing[0].args[0]))
     stops.append(claim.args[1])
-    for number, (condition, principle) in enumerate(zip(conditions, principles, strict=False), 1):
-        merged = _statistic(stops[number - 1], stops[number]) if principle == "sufficiency" else ()
-        blocks.append(Paragraph((*_step(number, stops[number - 1 : number + 1]), *merged, *sentence(condition))))
-    steps = [Term("evidence_step", ends, by) for ends, by in zip(pairwise(stops), principles, strict=True)]
-    reasons = tuple(Reason(principle_name(by)) for by in principles)
-    return blocks, Derivation(replace(statement, term=Term("derivation", steps)), reasons)
+    steps = [
+        Term("evidence_step", pair, by.text) for pair, by in zip(pairwise(stops), facts["steps"].args, strict=True)
+    ]
+    return [*blocks, *(_step((n + 1) * (len(steps) > 1), step, chain, n) for n, step in enumerate(steps))], steps
 
 
 def _likelihoods(facts: dict[str, Term]) -> Iterator[Block]:
@@ -83,10 +138,17 @@ def _likelihoods(facts: dict[str, Term]) -> Iterator[Block]:
         return
     left, right, factor = (Math(INLINE.of(facts[name])) for name in ("left", "right", "factor"))
     if is_piecewise(facts["left"]) or is_piecewise(facts["right"]):
-        yield Paragraph(("The first likelihood is ", factor, " times the second:"), "lead")
+        said = (
+            ("The likelihoods are equal:",)
+            if left == right
+            else ("The first likelihood is ", factor, " times the second:")
+        )
+        yield Paragraph(said, "lead")
         yield from tables.of_terms(
             [("observation",), ("likelihood",)], [(numeral(1), facts["left"]), (numeral(2), facts["right"])]
         )
+    elif left == right:
+        yield Paragraph(("Both likelihoods are ", left, "."))
     else:
         yield Paragraph(("The likelihoods are ", left, " and ", right, ", so their ratio is ", factor, "."))
 
@@ -121,15 +183,50 @@ def _table(listing: Sequence[Term], steps: Iterable[dict[str, Term]]) -> Iterato
         )
 
 
-def _step(number: int, ends: Sequence[Term]) -> Text:
-    if any(end.op != "Ev" for end in ends):
-        return (f"Step {number}. ",)
-    first, second = (Math(INLINE.of(end.args[0])) for end in ends)
-    return (f"Step {number}, ", *(("within ", first) if first == second else ("from ", first, " to ", second)), ". ")
+def _step(number: int, step: Term, chain: _Chain, place: int) -> Paragraph:
+    """The side condition of the step at this place in the checker's chain. A lone step has the number 0."""
+    lead: Text = (Styled("emphasis", f"Step {number}."), " ") if number else ()
+    condition = chain.conditions[place]
+    if any(side.op != "Ev" for side in step.args):
+        return Paragraph((*lead, *sentence(condition)))
+    sizes = [len(listing) for _, listing in chain.experiments[place : place + 2]]
+    own = _sufficiency(step, condition.facts) or _conditioning(step, condition.facts, sizes)
+    first, second = (Math(INLINE.of(side.args[0])) for side in step.args)
+    route: Text = ("From ", first, " to ", second, ". ") if number and first != second else ()
+    return Paragraph((*lead, *(own or (*route, *sentence(condition)))))
 
 
-def _statistic(one: Term, other: Term) -> Text:
-    if not (one.op == other.op == "Ev" and one.args[0] is other.args[0]):
+def _sufficiency(step: Term, facts: dict[str, Term]) -> Text:
+    (variable, one), (same, other) = (side.args for side in step.args)
+    if step.text != "sufficiency" or "share" not in facts or variable is not same:
         return ()
-    first, second = (Math(INLINE.of(side.args[1])) for side in (one, other))
-    return ("Take the statistic that gives ", first, " and ", second, " one value and keeps all other outcomes apart. ")
+    return (
+        *("Take the statistic of ", *in_prose(variable), " that gives ", *in_prose(one), " and ", *in_prose(other)),
+        " one value, and keeps all other outcomes apart. Given that value, the first of the two has probability ",
+        *(*in_prose(facts["share"]), ", whatever the parameter. So the statistic is sufficient."),
+    )
+
+
+def _conditioning(step: Term, facts: dict[str, Term], sizes: Sequence[int]) -> Text:
+    """Of two experiments, the one with more outcomes is conditioned."""
+    part, whole = (side.args[0] for side in step.args)
+    if facts.get("component", part) is not part or ("event" in facts and sizes[0] > sizes[1]):
+        part, whole = whole, part
+    if "chance" not in facts or not ("component" in facts or ("event" in facts and sizes[0] != sizes[1])):
+        return ()
+    law = unwrapped(whole.args[0]) if whole.op == "random" else whole
+    if "component" in facts or (law.op == "mixture" and step.text == "weak_conditionality"):
+        event: Text = ("The mixture ", *in_prose(whole), " runs ", *in_prose(part), " with probability ")
+    else:
+        event = (
+            "In ",
+            *in_prose(whole),
+            " the event ",
+            *in_prose(apply("set", *facts["event"].args)),
+            " has probability ",
+        )
+    unmerged = " No outcome in it is proportional to one outside." * (step.text == "durbin_conditionality")
+    return (
+        *(*event, *in_prose(facts["chance"]), ", whatever the parameter. Given this ancillary event, "),
+        *(*in_prose(whole), " is ", *in_prose(part), f" with its outcomes renamed.{unmerged}"),
+    )

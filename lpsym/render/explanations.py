@@ -10,6 +10,7 @@ from lpsym.render import formulas, tables
 from lpsym.render.formulas import is_narrow
 from lpsym.render.layout import Block, Inline, Math, Paragraph, Text
 from lpsym.render.mathematics import INLINE, is_piecewise
+from lpsym.render.signs import RELATION_SIGNS
 from lpsym.results import Explanation, Result
 
 _COLUMNS = {
@@ -20,7 +21,7 @@ _COLUMNS = {
 _ON_OUTCOMES = ("rule", "test", "estimator", "estimator of zero", "garbling")
 _ON_PARAMETERS = ("prior", "contrast", "multipliers", "losses")
 _SETTING = re.compile(r"\b(\w+) = (-?[0-9]*[./]?[0-9]+)(?=[,;:] | and |$)")
-_NAMED = re.compile(r"(\w+) = $")
+_NAMED = re.compile(r"(\w+) (~?=) $")
 _FACT = re.compile(r"\{([^{}]+)\}")
 
 
@@ -30,8 +31,8 @@ def explained(explanation: Explanation, result: Result, lead: Text = ()) -> Iter
     blocks = [
         block
         for name, fact in explanation.facts.items()
-        if (name not in mentioned or _is_tabulated(fact))
-        for block in _table(name, fact)
+        if (name not in mentioned and explanation.kind != "chain") or _is_tabulated(fact)
+        for block in _table(name, fact, explanation.facts.get("count"))
     ]
     yield Paragraph((*lead, *sentence(explanation)), "lead" if blocks else "prose")
     yield from blocks
@@ -49,11 +50,12 @@ def sentence(explanation: Explanation) -> Text:
         fact = explanation.facts[name]
         is_set = fact.op == "entries" and before.endswith(("event ", "among ", "sign at "))
         if isinstance(parts[-1], str) and (unknown := _NAMED.search(parts[-1])) and not is_piecewise(fact):
-            parts[-1:] = [parts[-1][: unknown.start()], Math(f"{formulas.name(unknown[1])} = {INLINE.of(fact)}")]
+            setting = f"{formulas.name(unknown[1])} {RELATION_SIGNS.get(unknown[2], '=')} {INLINE.of(fact)}"
+            parts[-1:] = [parts[-1][: unknown.start()], Math(setting)]
         elif _is_tabulated(fact):
             parts.append(_reference(before, name))
         else:
-            parts += _in_prose(apply("set", *fact.args) if is_set else fact)
+            parts += in_prose(apply("set", *fact.args) if is_set else fact)
         parts += _words(after)
     return (*filter(None, parts), ".")
 
@@ -75,7 +77,7 @@ def _reference(before: str, name: str) -> str:
     )
 
 
-def _in_prose(fact: Term) -> Text:
+def in_prose(fact: Term) -> Text:
     if is_piecewise(fact):
         return ("(", Math(INLINE.of(fact)), ")")
     return (Math(INLINE.of(fact)),)
@@ -91,7 +93,8 @@ def _is_tabulated(fact: Term) -> bool:
     return fact.op == "lookup" and (is_long or not is_narrow(INLINE.of(fact)))
 
 
-def _table(name: str, fact: Term) -> Iterator[Block]:
+def _table(name: str, fact: Term, count: Term | None) -> Iterator[Block]:
+    """`count` is the number of outcomes, of which the checker may have listed only the first."""
     if fact.op == "lookup":
         yield from lookup_table(
             ("parameter" if name.endswith(_ON_PARAMETERS) else "outcome" if name.endswith(_ON_OUTCOMES) else "at",),
@@ -102,7 +105,8 @@ def _table(name: str, fact: Term) -> Iterator[Block]:
         rows = [row.args for row in fact.args]
         columns = _COLUMNS.get((name, len(rows[0])))
         if columns:
-            yield from tables.of_terms([(column,) for column in columns], rows)
+            goes_on = count is not None and count is not numeral(len(rows))
+            yield from tables.of_terms([(column,) for column in columns], rows, goes_on=goes_on)
         else:
             header: list[Text] = [(name,), *[()] * (len(rows[0]) - 1)]
             yield from tables.abridged([header, *(list(map(tables.cell, row)) for row in rows)])

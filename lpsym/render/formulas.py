@@ -7,11 +7,14 @@ stand only inside \\text. A line can break anywhere outside braces, so whatever 
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from lpsym.render.typography import GREEK, MATHEMATICAL_ACCENTS, printable
 
 NARROW = 32
 """The widest part that cannot break, in digits. It fits a column of a two-column paper."""
+WIDE = 62
+"""The widest fraction. One that is not narrow is a \\dfrac, which LaTeX turns into a slash where it does not fit."""
 BREAK = r"\allowbreak "
 
 _SIGNS = {
@@ -31,9 +34,10 @@ _WEIGHTLESS = {
 }  # fmt: skip
 _SPACED = {*"+-=<>&", r"\le", r"\ge", r"\ne", r"\in", r"\approx", r"\sim", r"\sum", r"\prod", r"\cdots", r"\ldots"}
 _OPENING_RUN, _CLOSING_RUN = re.compile(r"^(\\[bB]igl[(\[]){4}"), re.compile(r"(\\[bB]igr[)\]]\}?){4}$")
-_TALL = re.compile(r"\\(frac|binom|sum_|prod|int|begin)")
+_TALL = re.compile(r"\\(d?frac|binom|sum_|prod|int|begin)")
 
 
+@lru_cache(maxsize=4096)
 def width(formula: str) -> float:
     """A generous estimate, in digits."""
     groups: list[list[float]] = [[]]
@@ -47,7 +51,7 @@ def width(formula: str) -> float:
             if stacked and stacked[-1] == (len(groups), len(groups[-1]) - 2):
                 stacked.pop()
                 groups[-1][-2:] = [max(groups[-1][-2:]) + 1]
-        elif token in (r"\frac", r"\binom"):
+        elif token in (r"\frac", r"\dfrac", r"\binom"):
             stacked.append((len(groups), len(groups[-1])))
         elif token not in _WEIGHTLESS:
             groups[-1].append(_token_width(token))

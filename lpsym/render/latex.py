@@ -48,10 +48,16 @@ _MACROS = r"""\begingroup
   \sbox{\lpsymbox}{$\displaystyle#1$}\hangindent=1.4em
   \ifdim\dimexpr\linewidth-\wd\lpsymbox>22em\advance\hangindent\wd\lpsymbox\fi
   \noindent\usebox{\lpsymbox}$\displaystyle#2$\hfill\penalty0\quad\mbox{}\nobreak\hfill{\small\itshape#3}\par}}
+\def\lpsymfrac#1#2{\sbox{\lpsymbox}{$\displaystyle\frac{#1}{#2}$}%
+  \ifdim\wd\lpsymbox>\dimexpr\linewidth-\hangindent-6em\relax
+  \bigl(#1\bigr)\big/\allowbreak\bigl(#2\bigr)\else\frac{#1}{#2}\fi}
 \def\lpsymdisplay#1{\lpsymline{}{#1}{}}
 \def\lpsymfit#1{\par\vskip 2pt{\sbox{\lpsymbox}{#1}\centering
   \ifdim\wd\lpsymbox>\linewidth\ifdefined\resizebox\sbox{\lpsymbox}{\resizebox{\linewidth}{!}{\usebox{\lpsymbox}}}\fi\fi
   \usebox{\lpsymbox}\par}\vskip 2pt}"""
+_CONTENTS = r"""{\small\makeatletter\def\l@subsection{\@dottedtocline{2}{0pt}{1em}}\def\@tocrmarg{3em plus 1fil}
+\tableofcontents}\clearpage\pagenumbering{arabic}"""
+_WORTH_CONTENTS = 5
 _STYLES = {"strong": "textbf", "emphasis": "emph", "code": "texttt"}
 _DASHES = ("solid", "dashed", "dash dot", "densely dotted")
 _LINES_IN_A_TABLE = 24
@@ -62,7 +68,14 @@ _PICTURE = 7.0, 4.4
 def document(report: Report) -> str:
     has_figures = any(isinstance(block, Figure) for block in report.blocks)
     title = rf"{{\centering\LARGE {_text(report.title)}\par}}\bigskip"
-    body = "\n".join([r"\begin{document}", title, _body(report.blocks), r"\end{document}", ""])
+    has_contents = sum(isinstance(block, Heading) for block in report.blocks) >= _WORTH_CONTENTS
+    opening, rest = (report.blocks[:1], report.blocks[1:]) if has_contents else ((), report.blocks)
+    front = [
+        r"\pagenumbering{roman}\noindent",
+        *(line for block in opening for line in _block(block)),
+        _CONTENTS,
+    ] * has_contents
+    body = "\n".join([r"\begin{document}", title, *front, _body(rest, listed=has_contents), r"\end{document}", ""])
     return _PREAMBLE + "\\usepackage{tikz}\n" * has_figures + "\\raggedbottom\n" + body
 
 
@@ -87,8 +100,14 @@ def _as_fragment(blocks: Sequence[Block]) -> str:
     return f"% Written by lpsym. It uses \\usepackage{{amsmath,amssymb,booktabs,graphicx{tikz}}}.\n{_body(blocks)}\n"
 
 
-def _body(blocks: Sequence[Block]) -> str:
-    pieces = (_join(before, block) + "\n".join(_block(block)) for before, block in pairwise([None, *blocks]) if block)
+def _body(blocks: Sequence[Block], *, listed: bool = False) -> str:
+    def written(block: Block) -> str:
+        lines = list(_block(block))
+        if listed and isinstance(block, Heading):
+            lines.append(rf"\addcontentsline{{toc}}{{subsection}}{{\detokenize{{{_text(block.text)}}}}}")
+        return "\n".join(lines)
+
+    pieces = (_join(before, block) + written(block) for before, block in pairwise([None, *blocks]) if block)
     return "\n\n".join([_MACROS, *pieces, r"\par\endgroup"])
 
 
@@ -119,7 +138,7 @@ def _block(block: Block) -> Iterator[str]:
 
 
 def _formula(formula: str) -> str:
-    return in_ascii(tidied(formula))
+    return in_ascii(tidied(formula)).replace(r"\dfrac", r"\lpsymfrac")
 
 
 def _text(text: Iterable[Inline]) -> str:

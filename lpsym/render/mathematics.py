@@ -25,6 +25,7 @@ from lpsym.render import signs
 from lpsym.render.formulas import (
     BREAK,
     NARROW,
+    WIDE,
     fenced,
     held,
     is_narrow,
@@ -39,7 +40,7 @@ from lpsym.render.formulas import (
 from lpsym.render.signs import PHRASES, RELATION_SIGNS
 from lpsym.render.typography import in_ascii
 
-_NEEDS_A_DOT = re.compile(r"[0-9.]|\\(frac|math|text)")
+_NEEDS_A_DOT = re.compile(r"[0-9.]|\\(d?frac|math|text)")
 _ENDS_IN_A_WORD = re.compile(r"\\(mathit|text)\{[^{}]*\}$")
 _OPEN_ENDED = re.compile(r"\\(sum|prod|min|max|sup|inf|int)_|\\partial")
 
@@ -53,6 +54,10 @@ def is_piecewise(term: Term) -> bool:
     return term.op == "if" or (term.op == "index" and term.args[0].op == "lookup" and term.args[1].op in UNKNOWNS)
 
 
+def _is_equivalence(term: Term) -> bool:
+    return term.op == "==" and all(is_condition(side) and not side.text for side in term.args)
+
+
 @dataclass(frozen=True)
 class Notation:
     most: int
@@ -62,7 +67,7 @@ class Notation:
     columns: tuple[tuple[Term, str], ...] = ()
     """Terms that stand for the columns of a table, with the columns' names."""
     understood: tuple[tuple[Term, Term], ...] = ()
-    """Values of constants that the text has just given, and that subscripts leave out."""
+    """Values that the text has just given. Subscripts leave out those of constants."""
 
     def of(self, term: Term, needed: int = CHOICE) -> str:
         formula = self._bare(term)
@@ -86,11 +91,15 @@ class Notation:
             return ATOM
         if term.op == "number" and "e" in term.text.lower():
             return min(strength(term), PRODUCT)
-        if term.op == "number" and formula.startswith(r"-\frac"):
+        if term.op in ("/", "number") and formula.startswith((r"-\frac", r"-\dfrac")):
             return SIGN
         if is_piecewise(term):
+            return SUM if formula.startswith(r"\begin{cases}") else CHOICE
+        if term.op == "at" and not self._untold(pairs(term.args[1:])) and term.args[0].op not in signs.OPERATORS:
+            return self._strength(term.args[0], formula)
+        if _is_equivalence(term):
             return CHOICE
-        if term.op in ("/", "number") and formula.startswith(r"\frac"):
+        if term.op in ("/", "number") and formula.startswith((r"\frac", r"\dfrac")):
             return POWER
         if term.op == "integral" or (
             term.op in signs.BIG and formula.startswith((signs.BIG[term.op] + "_", r"{\textstyle"))
@@ -98,7 +107,7 @@ class Notation:
             return PRODUCT
         if term.op in ("sup", "inf", "diff", "mod"):
             return RELATION if term.op == "mod" else PRODUCT
-        if term.op in ("exp", "factorial"):
+        if term.op in ("exp", "factorial") or (term.op == "sqrt" and not formula.startswith(r"\sqrt")):
             return POWER
         return RELATION if term.op in (*PHRASES, "proportional", "all", "any") else strength(term)
 
@@ -139,8 +148,11 @@ class Notation:
                 return r"\text{not}\ " + self.of(args[0], SUM)
             case "if" | "index" if is_piecewise(term):
                 return self._cases(term)
+            case "==" if _is_equivalence(term):
+                return rf"{self.of(args[0], NOT)} \iff {self.of(args[1], NOT)}"
             case _ if op in RELATION_SIGNS:
-                return f"{self.number(args[0], SUM)} {RELATION_SIGNS[op]} {self.number(args[1], SUM)}"
+                left = self.number(args[0], PRODUCT if is_piecewise(args[0]) else SUM)
+                return f"{left} {RELATION_SIGNS[op]} {self.number(args[1], SUM)}"
             case _ if FORMS[op].kind == "syntax":
                 return self._syntax(term)
         return self._word(term)
@@ -149,7 +161,8 @@ class Notation:
         def addend(term: Term) -> str:
             return "-" + self._unsigned(term.args[0]) if term.op == "negative" else "+" + self._unsigned(term)
 
-        first, rest = self.number(terms[0], SUM), self._some(terms[1:], addend, r"+\cdots ")
+        first = self.number(terms[0], PRODUCT if is_piecewise(terms[0]) else SUM)
+        rest = self._some(terms[1:], addend, r"+\cdots ")
         kept = str if is_narrow(first + "".join(rest)) else held
         return kept(first) + "".join(f" {part[0]} {kept(part[1:])}" for part in rest)
 
@@ -167,7 +180,7 @@ class Notation:
         kept, pause = (str, "") if is_narrow("".join(parts)) else (held, BREAK)
         formula = kept(parts[0])
         for before, part in pairwise(parts):
-            if _NEEDS_A_DOT.match(part) or _ENDS_IN_A_WORD.search(before):
+            if _NEEDS_A_DOT.match(part) or _ENDS_IN_A_WORD.search(before) or part.startswith(f"{before}^"):
                 formula += r" \cdot " + kept(part)
             else:
                 formula += (r"\," if re.match(r"[PER][_(\[\\]|\\operatorname", part) else " ") + pause + kept(part)
@@ -176,9 +189,11 @@ class Notation:
     def _quotient(self, top: Term, bottom: Term) -> str:
         inner = self._script
         above, below = inner.number(top), inner.number(bottom)
-        if not self.flat and is_narrow(above) and is_narrow(below):
-            return rf"\frac{{{above}}}{{{below}}}"
-        above = above if inner._strength(top, above) >= PRODUCT and not _OPEN_ENDED.search(above) else fenced(above)
+        if not self.flat and len(above + below) < 40 * WIDE and (widest := max(width(above), width(below))) <= WIDE:
+            sign = "-" * (above.startswith("-") and inner._strength(top, above) >= PRODUCT)
+            return rf"{sign}\{'d' * (widest > NARROW)}frac{{{above.removeprefix(sign)}}}{{{below}}}"
+        is_whole = inner._strength(top, above) >= PRODUCT and top.op != "/" and not _OPEN_ENDED.search(above)
+        above = above if is_whole else fenced(above)
         below = below if inner._strength(bottom, below) >= POWER else fenced(below)
         return f"{above}/{BREAK * (not is_narrow(above + below))}{below}"
 
@@ -194,7 +209,8 @@ class Notation:
         if term.op == "and" and is_run and len(args) <= self.most:
             rest = (f" {RELATION_SIGNS[arg.op]} {self.number(arg.args[1], SUM)}" for arg in args[1:])
             return self.of(args[0]) + "".join(rest)
-        parts = self._some(args, lambda arg: self.of(arg, NOT))
+        # "For all" would seem to reach over the other parts.
+        parts = self._some(args, lambda arg: self.of(arg, SUM if arg.op in ("all", "any") else NOT))
         return rf"\ \text{{{term.op}}}\ {BREAK}".join(parts if is_narrow("".join(parts)) else map(held, parts))
 
     def _cases(self, term: Term) -> str:
@@ -233,6 +249,8 @@ class Notation:
                 return fenced(listed(parts + [r"\ldots "] * (op == "open")), r"\{", r"\}")
             case "index" if unwrapped(args[0]).op == "lookup":
                 return self.of(args[0], ATOM) + fenced(self._list(args[1:]))
+            case "index" if args[0].op == "sorted":
+                return scripted(self._base(args[0].args[0], "_"), "_", fenced(self._script.of(args[1])))
             case "index" if args[0].op == "index" and unwrapped(args[0].args[0]).op != "lookup":
                 return scripted(fenced(self.of(args[0])), "_", self._script.of(args[1]))
             case "index":
@@ -243,8 +261,10 @@ class Notation:
                 return rf"{fenced(self._list(args[:-1]))} \mapsto {self.of(args[-1])}"
             case "at" if args[0].op in signs.OPERATORS:
                 return self._operator(args[0], pairs(args[1:]))
+            case "at" if settings := self._untold(pairs(args[1:])):
+                return scripted(fenced(self.of(args[0]), "[", "]"), "_", self.settings(settings))
             case "at":
-                return scripted(fenced(self.of(args[0]), "[", "]"), "_", self.settings(pairs(args[1:])))
+                return self.of(args[0])
             case "each":
                 ranges, body = self._ranges(term)
                 return rf"{self.of(body)} : {listed(ranges)}"
@@ -255,7 +275,8 @@ class Notation:
         while each.op == "each":
             variable, collection, condition, each = each.args
             ranges.append(rf"{self.of(variable)} \in {self._script.of(collection, SUM)}")
-            ranges += [self._script.of(condition)] * (condition.op != "true")
+            if condition.op != "true":
+                ranges[-1] += rf"\ \text{{with}}\ {BREAK}{self._script.of(condition)}"
         return ranges, each
 
     def _big(self, sign: str, each: Term) -> str:
@@ -271,10 +292,13 @@ class Notation:
         ranges, body = self._ranges(each)
         return f"{scripted(sign, '_', listed(ranges))} {BREAK}{self._unsigned(body)}"
 
+    def _untold(self, settings: Sequence[tuple[Term, Term]]) -> list[tuple[Term, Term]]:
+        return [each for each in settings if each[0].op == "parameter" or each not in self.understood]
+
     def _operator(self, term: Term, settings: Sequence[tuple[Term, Term]] = ()) -> str:
         """P, E and their kin carry the parameters that they depend on."""
         fixed = dict(settings)
-        settings = [each for each in settings if each[0].op == "parameter" or each not in self.understood]
+        settings = self._untold(settings)
         free = [self.of(unknown) for unknown in parameters_among(term.reads) if unknown not in fixed]
         script = listed(free * (len(free) <= 3) + [self.settings(settings)] * bool(settings))
         parts = [self.of(arg) if term.op == "P" or n else self.number(arg) for n, arg in enumerate(term.args)]
@@ -293,7 +317,8 @@ class Notation:
                 return fenced(self.of(args[0]), *signs.FENCES[op])
             case _ if op in PHRASES and len(args) == PHRASES[op].count("{"):
                 texts = re.split(r"\{(\d)\}", PHRASES[op])
-                return BREAK.join(self.of(args[int(x)], OR) if n % 2 else words(x) for n, x in enumerate(texts) if x)
+                parts = (self.of(args[int(x)], OR) if n % 2 else words(x) for n, x in enumerate(texts) if x)
+                return "".join(BREAK * (n > 0 and not x.startswith(r"\text{,")) + x for n, x in enumerate(parts))
             case "proportional":
                 return rf"{self.of(args[0], SUM)} \propto {self.of(args[1], SUM)}"
             case "all" | "any" if args[0].op == "each":
@@ -315,11 +340,21 @@ class Notation:
             case "integral" if is_narrow(self._list(args[2:])):
                 low, high = map(self._script.of, args[2:])
                 return rf"\int_{{{low}}}^{{{high}}} {self._unsigned(args[0])}\,d{self.of(args[1])}"
-            case "posterior":
-                kind, prior = "P" if is_condition(args[0]) else "E", self._script.of(args[2])
-                return kind + fenced(rf"{self.of(args[0])} \mid {self.of(args[1])};\ {BREAK}\text{{prior}}\ {prior}")
-            case "sqrt" if is_narrow(inner := self.number(args[0])):
-                return rf"\sqrt{{{inner}}}"
+            case "posterior" | "marginal":
+                inside = r" \mid ".join(map(self.of, args[:-1]))
+                # The word is left out before a name that has it.
+                prior = r"\text{prior}\ " * ("prior" not in args[-1].text) + self._script.of(args[-1])
+                return ("P" if is_condition(args[0]) else "E") + fenced(rf"{inside};\ {BREAK}{prior}")
+            case "sqrt":
+                inner = self.number(args[0])
+                return rf"\sqrt{{{inner}}}" if is_narrow(inner) else fenced(inner) + "^{1/2}"
+            case "tuple" if args[0].op == "each":
+                return fenced(self.of(args[0]))
+            case "root":
+                where = rf"{self.of(args[1])} \in {fenced(self._list(args[2:]), '[', ']')}"
+                return words("root", "mathrm") + fenced(
+                    rf"{where} : {BREAK}{self.number(args[0], SUM)} = 0", r"\{", r"\}"
+                )
             case "exp" if width(inner := self._script.number(args[0])) <= 12 and "^{" not in inner:
                 return rf"\mathrm{{e}}^{{{inner}}}"
             case "choose" if is_narrow(self._list(args)):

@@ -18,6 +18,7 @@ _PAUSE = "`"
 """Stands for a permitted break during conversion. No formula has this character."""
 _MISREAD = {
     r"\\allowbreak ": rf"\\text{{{_PAUSE}}}",
+    r"\\dfrac": r"\\frac",
     r"\\big[lr](?![a-z])": "",
     r"(\\Big[lr])\\\{": r"\1\\lbrace ",
     r"(\\Big[lr])\\\}": r"\1\\rbrace ",

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
 from itertools import groupby
+from typing import TypeVar
 
-from lpsym.model.packing import header_cells, row_cells
-from lpsym.model.terms import Term, apply, pairs
+from lpsym.model.packing import numerators_of
+from lpsym.model.terms import Term, apply, numeral, pairs
 from lpsym.render import tables
-from lpsym.render.formulas import is_narrow, listed
+from lpsym.render.formulas import is_narrow, listed, shortened
 from lpsym.render.layout import Block, Display, Inline, Math, Paragraph, Styled
 from lpsym.render.mathematics import INLINE, STATED, Notation
 
+T = TypeVar("T")
 _SHOWN = 30
 """More rows and columns than an abridged table has."""
 
@@ -79,7 +83,9 @@ def _tabulated(term: Term) -> Iterator[Block]:
     body, name = term.args[0], Math(INLINE.of(term))
     if body.op == "open" and len(body.args) == 2:
         outcome, chance = map(tables.cell, body.args)
-        yield Paragraph(("Let ", name, " be ", *outcome, " with probability ", *chance, ", and otherwise arbitrary."))
+        outcome = (f"“{shortened(body.args[0].text)}”",) if body.args[0].op == "label" else outcome
+        rest = (" be any experiment in which the outcome ", *outcome, " has probability ", *chance, ".")
+        yield Paragraph(("Let ", name, *rest))
         return
     extra = ", and any other outcomes" * (body.op == "open")
     yield Paragraph(("Let ", name, f" have the following probabilities{extra}:"), "lead")
@@ -87,15 +93,32 @@ def _tabulated(term: Term) -> Iterator[Block]:
         yield from tables.of_terms([(name,), ("probability",)], pairs(body.args))
         return
 
-    def some(cells: Sequence[Term]) -> list[Term]:
-        return [*cells[:_SHOWN], *cells[_SHOWN:][-1:]]
-
-    header = [(name,), *map(tables.cell, some(header_cells(body)))]
+    header = [(name,), *map(tables.cell, _some_outcomes(body.args[1]))]
     rows = [
-        [(Math(INLINE.settings([(body.args[0], value)])),), *map(tables.cell, some(cells))]
-        for value, *cells in map(row_cells, some(body.args[2:]))
+        [(Math(INLINE.settings([(body.args[0], row.args[0])])),), *map(tables.cell, _some_chances(row))]
+        for row in _some(body.args[2:])
     ]
     yield from tables.abridged([header, *(row for row in rows if len(row) == len(header))])
+
+
+def _some(cells: Sequence[T]) -> list[T]:
+    return [*cells[:_SHOWN], *cells[_SHOWN:][-1:]]
+
+
+def _some_outcomes(header: Term) -> list[Term]:
+    if header.op != "range":
+        return _some(header.args)
+    return [numeral(x) for x in _some(range(int(header.args[0].text), int(header.args[1].text) + 1))]
+
+
+def _some_chances(row: Term) -> list[Term]:
+    """A packed row was typed in decimals if its denominator is a power of ten."""
+    if row.op == "row":
+        return _some(row.args[1:])
+    denominator, numerators = row.args[1].text, _some(numerators_of(row))
+    if denominator.rstrip("0") == "1":
+        return [numeral(f"{Decimal(f'{x}e-{len(denominator) - 1}'):f}") for x in numerators]
+    return [numeral(str(Fraction(x, int(denominator)))) for x in numerators]
 
 
 def _cited(term: Term) -> Iterator[Block]:

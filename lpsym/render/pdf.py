@@ -21,18 +21,27 @@ def typeset(latex: str) -> Typeset:
     program = shutil.which("pdflatex")
     if program is None:
         raise InvalidInput("pdflatex is not installed: install TeX Live or MiKTeX, or ask for .html")
-    command = [program, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "report.tex"]
-    environment = os.environ | {"openin_any": "p", "openout_any": "p", "max_print_line": "1000"}
     with tempfile.TemporaryDirectory(prefix="lpsym-") as folder:
         Path(folder, "report.tex").write_text(latex, encoding="utf-8")
-        try:
-            run = subprocess.run(
-                command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise InvalidInput(f"pdflatex did not finish: {error}") from None
-        log, pdf = run.stdout.decode(errors="replace"), Path(folder, "report.pdf")
-        if run.returncode or not pdf.exists():
-            complaint = next((line[2:] for line in log.splitlines() if line.startswith("! ")), "it wrote no pages")
-            raise InvalidInput(f"pdflatex failed: {complaint.rstrip('.')}")
+        if "\n\\tableofcontents" in latex:
+            _run(program, folder, "-draftmode")
+        log, pdf = _run(program, folder), Path(folder, "report.pdf")
+        if not pdf.exists():
+            raise InvalidInput("pdflatex failed: it wrote no pages")
         return Typeset(pdf.read_bytes(), log)
+
+
+def _run(program: str, folder: str, *options: str) -> str:
+    command = [program, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", *options, "report.tex"]
+    environment = os.environ | {"openin_any": "p", "openout_any": "p", "max_print_line": "1000"}
+    try:
+        run = subprocess.run(
+            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise InvalidInput(f"pdflatex did not finish: {error}") from None
+    log = run.stdout.decode(errors="replace")
+    if run.returncode:
+        complaint = next((line[2:] for line in log.splitlines() if line.startswith("! ")), "it gave no reason")
+        raise InvalidInput(f"pdflatex failed: {complaint.rstrip('.')}")
+    return log

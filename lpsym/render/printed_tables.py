@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from lpsym.document import Claim, Fault, Finding
@@ -11,8 +11,9 @@ from lpsym.model.notation import cell_text
 from lpsym.model.statement import Statement
 from lpsym.model.terms import DECLARATIONS, Term, apply, numeral
 from lpsym.render import accounts, evidence, tables
+from lpsym.render.decimals import DIGITS
 from lpsym.render.formulas import name, number, shortened
-from lpsym.render.layout import Block, Display, Math, Paragraph, Styled, Text
+from lpsym.render.layout import Block, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import STATED
 from lpsym.results import Derivation, Result
 
@@ -36,7 +37,7 @@ def table_account(findings: Sequence[Finding], derivations: Sequence[Derivation]
     cited = accounts.assuming(results[0].statement) if results else ()
     note = "" if all(each.ok for each in findings) else ", not all as expected"
     yield Paragraph((*lead, Styled("strong", summary), by, *cited, f"{note}."), "claim")
-    yield _general_form(claim)
+    yield from _general_form(claim)
     has_values = any(result.value and result.value.bounds for result in results) or claim.keyword == "show"
     header: list[Text] = [
         *((Math(name(column)),) for column in claim.header),
@@ -55,11 +56,11 @@ def table_account(findings: Sequence[Finding], derivations: Sequence[Derivation]
     worked = worked_row(findings)
     told = [each for each in findings if each.verdict not in ("proved", "shown") or (each is worked and derivations)]
     for each in told[:_MOST_FAILURES]:
-        yield Paragraph((Styled("emphasis", f"Row {findings.index(each) + 1}."),), "lead")
         if isinstance(each.result, Fault):
-            yield Paragraph((f"Line {each.result.place.line}: {each.result.message}.",))
+            blocks: list[Block] = [Paragraph((f"Line {each.result.place.line}: {each.result.message}.",))]
         else:
-            yield from accounts.argument(each.result, derivations if each is worked else ())
+            blocks = list(accounts.argument(each.result, derivations if each is worked else ()))
+        yield from accounts.led_by(f"Row {findings.index(each) + 1}.", blocks) if blocks else ()
 
 
 def _cell(typed: str) -> Text:
@@ -68,13 +69,15 @@ def _cell(typed: str) -> Text:
 
 def _computed(result: Result | Fault) -> Text:
     value = result.value if isinstance(result, Result) else None
-    decimal = value and accounts.in_decimals(value)
+    claim = result.statement.term if isinstance(result, Result) else None
+    printed = re.sub(r"^[-0.]*|[.%]|e.*", "", claim.args[1].text) if claim and claim.op == "~=" else ""
+    decimal = value and accounts.in_decimals(value, max(DIGITS, len(printed) + 1))
     if decimal:
         return (Math(decimal.removeprefix("= ")),)
     return tables.cell(value.exact) if value and value.exact else ()
 
 
-def _general_form(claim: Claim) -> Block:
+def _general_form(claim: Claim) -> Iterable[Block]:
     """The rows' statements differ only where a column stands, which shows where its name belongs."""
     rows = [case for case in claim.cases if isinstance(case.statement, Statement)]
     statements = [case.statement for case in rows if isinstance(case.statement, Statement)]
@@ -97,6 +100,6 @@ def _general_form(claim: Claim) -> Block:
 
     whole = general([apply("entries", each.term, *each.where) for each in statements]) if statements else None
     if whole is None or whole.args[0].op == "derivation":
-        return Paragraph((Styled("code", claim.source),))
+        return [Paragraph((Styled("code", claim.source),))]
     statement = replace(statements[0], term=whole.args[0], where=whole.args[1:])
-    return Display(accounts.stated(statement, replace(STATED, columns=tuple(columns.values()))))
+    return accounts.stated(statement, replace(STATED, columns=tuple(columns.values())))

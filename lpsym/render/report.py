@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import groupby, takewhile
 from pathlib import PurePath
 
 from lpsym.document import Assumption, Claim, Declaration, Document, Fault, Finding, Note, Place, Plot
-from lpsym.model.terms import Term
+from lpsym.model.terms import Term, apply
 from lpsym.render import accounts, models
 from lpsym.render.curves import Curve, Mark
 from lpsym.render.figures import figure
@@ -16,7 +16,7 @@ from lpsym.render.layout import Block, Heading, Paragraph, Point, Report, Styled
 from lpsym.render.notes import prose
 from lpsym.render.printed_tables import table_account
 from lpsym.render.tally import Tally
-from lpsym.results import Derivation
+from lpsym.results import Derivation, Reason
 
 _KEYWORDS = {"claim": "Claim", "refute": "Claim", "show": "Value", "derive": "Derivation"}
 
@@ -64,7 +64,7 @@ def _chapter(chapter: Chapter) -> Iterator[Block]:
     yield Paragraph((file, f", checked by lpsym: {tally_of([chapter])}"), "remark")
     items = [item for item in document.items if not isinstance(item, Fault)]
     in_order = sorted([*items, *chapter.faults], key=lambda item: item.place.line) if chapter.faults else items
-    shown: set[tuple[Term, ...]] = set()
+    shown: dict[Term, str] = {}
     for is_model, group in groupby(in_order, lambda item: isinstance(item, Declaration)):
         if is_model:
             yield from models.model([item.term for item in group if isinstance(item, Declaration)])
@@ -72,7 +72,7 @@ def _chapter(chapter: Chapter) -> Iterator[Block]:
         for item in group:
             match item:
                 case Note():
-                    yield Paragraph(prose(item.text))
+                    yield Paragraph(prose(item.text), "opening")
                 case Assumption():
                     yield from models.model((), [item.term])
                 case Claim():
@@ -88,11 +88,11 @@ def _error(fault: Fault) -> Text:
     return (Styled("strong", "Error"), f" in {place}: {fault.message}.")
 
 
-def _claim(chapter: Chapter, claim: Claim, shown: set[tuple[Term, ...]]) -> Iterator[Block]:
-    """`shown` has the steps of the chains above, which are not worked again as preliminaries."""
-    findings, chains = chapter.findings.get(claim.place, []), chapter.derivations.get(claim.place, ())
-    derivations = [each for each in chains[:-1] if each.statement.term.args not in shown] + list(chains[-1:])
-    shown.update(each.statement.term.args for each in chains)
+def _claim(chapter: Chapter, claim: Claim, shown: dict[Term, str]) -> Iterator[Block]:
+    """`shown` has the steps above, each with the name of its claim."""
+    findings, derivations = chapter.findings.get(claim.place, []), chapter.derivations.get(claim.place, ())
+    if claim.keyword != "derive":
+        derivations = list(_without_repeats(derivations, claim.name, shown))
     lead = (Styled("strong", _KEYWORDS[claim.keyword]), " ", Styled("code", claim.name), ". ")
     if claim.header and findings:
         yield from table_account(findings, derivations, lead)
@@ -105,8 +105,24 @@ def _claim(chapter: Chapter, claim: Claim, shown: set[tuple[Term, ...]]) -> Iter
         yield from accounts.account(finding.result, derivations, lead, note)
     if claim.place in chapter.curves:
         marks = [mark.point for mark in chapter.witnesses.get(claim.place, ())]
-        caption = ("What ", Styled("code", claim.name), " compares." + " A ring marks the witness." * bool(marks))
+        caption = ("The two sides of ", Styled("code", claim.name), "." + " A ring marks the witness." * bool(marks))
         yield figure(chapter.curves[claim.place], marks, caption)
+
+
+def _without_repeats(derivations: Sequence[Derivation], name: str, shown: dict[Term, str]) -> Iterator[Derivation]:
+    """Steps that have been worked already become one, which refers to them."""
+    for derivation in derivations:
+        steps = derivation.statement.term.args
+        known = list(takewhile(lambda step: step in shown and step.op == "==", steps))
+        if len(known) == len(steps) and shown[known[-1]] == name:
+            continue
+        if len(known) > 1:
+            first = apply("==", known[0].args[0], known[-1].args[1])
+            reason = Reason("as above" if shown[known[-1]] == name else f"as for {shown[known[-1]]}")
+            statement = replace(derivation.statement, term=Term("derivation", (first, *steps[len(known) :])))
+            derivation = Derivation(statement, (reason, *derivation.reasons[len(known) :]))
+        shown.update({step: name for step in steps if step not in shown})
+        yield derivation
 
 
 def _plot(chapter: Chapter, plot: Plot) -> Block:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from lpsym.model.terms import Term, pairs
 from lpsym.render.formulas import NARROW, width
@@ -23,12 +24,14 @@ def cell(term: Term) -> Text:
     return (Math(formula),) if width(formula) <= _LONGEST_CELL else ("too long for a table",)
 
 
-def abridged(rows: Sequence[Sequence[Text]]) -> Iterator[Table]:
-    """The first row is the header."""
-    if len(rows) > _MOST_ROWS + 1:
-        rows = [*rows[: _MOST_ROWS - 2], [(Math(r"\vdots "),)] * len(rows[0]), rows[-1]]
+def abridged(rows: Sequence[Sequence[Text]], *, goes_on: bool = False) -> Iterator[Table]:
+    """The first row is the header. `goes_on` says that the rows are only the first of more."""
+    if goes_on or len(rows) > _MOST_ROWS + 1:
+        rows = [*rows[: _MOST_ROWS // 2 + 1], [(Math(r"\vdots "),)] * len(rows[0]), *[rows[-1]] * (not goes_on)]
     if len(rows[0]) > _MOST_COLUMNS + 1:
-        rows = [[*row[: _MOST_COLUMNS - 2], (Math(r"\cdots "),), row[-1]] for row in rows]
+        widths = [min(own, WIDEST_COLUMN) + GUTTER for own in column_widths([row[:_MOST_COLUMNS] for row in rows])]
+        kept = max(2, sum(used <= PAGE - 2 * max(widths) for used in accumulate(widths)))
+        rows = [[*row[:kept], (Math(r"\cdots "),), row[-1]] for row in rows]
     return whole(rows)
 
 
@@ -49,7 +52,7 @@ def column_widths(rows: Sequence[Sequence[Text]]) -> list[float]:
     return [max(map(text_width, column)) for column in zip(*rows, strict=True)]
 
 
-def of_terms(header: Sequence[Text], rows: Sequence[Sequence[Term]]) -> Iterator[Table]:
+def of_terms(header: Sequence[Text], rows: Sequence[Sequence[Term]], *, goes_on: bool = False) -> Iterator[Table]:
     """A last column that goes by the values of a finite parameter becomes one column for each.
 
     A table whose entries are short lies on its side, as statisticians print distributions.
@@ -68,5 +71,5 @@ def of_terms(header: Sequence[Text], rows: Sequence[Sequence[Term]]) -> Iterator
             line[-1:] = map(cell, entries)
     sideways = list(zip(*grid, strict=True))
     room = PAGE if len(rows) < 10 else 1.6 * PAGE
-    fits = len(kept) == len(rows) and sum(own + GUTTER for own in column_widths(sideways)) <= room
-    return abridged(sideways if fits else grid)
+    fits = not goes_on and len(kept) == len(rows) and sum(own + GUTTER for own in column_widths(sideways)) <= room
+    return abridged(sideways if fits else grid, goes_on=goes_on)

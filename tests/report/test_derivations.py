@@ -95,7 +95,7 @@ def test_a_wrong_line_from_the_prover_is_not_shown(monkeypatch):
     mean, p = claim.term.args[0], next(iter(claim.term.reads))
     wrong, right = (Line("==", apply("*", numeral(n), p), Reason(f"line {n}")) for n in (11, 12))
     monkeypatch.setattr(judging, "drafts", lambda *_, **__: [Draft(claim, mean, [wrong, right])])
-    assert lines(COIN + "claim a: E(X) <= 12") == [("== 12*p", "line 12")]
+    assert lines(COIN + "claim a: E(X) <= 12") == [("== 12*p", "sum over the outcomes")]
 
 
 def test_a_failed_derivation_shows_only_the_steps_before_the_failure():

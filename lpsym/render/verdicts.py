@@ -1,0 +1,50 @@
+"""What is worth telling about a verdict, on a terminal and on a page alike."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lpsym.model.scope import conjuncts
+from lpsym.model.statement import Statement
+from lpsym.model.terms import UNKNOWNS, Term, in_order, subterms
+from lpsym.results import Quantity, Result
+
+
+class Reach(NamedTuple):
+    """What a proof covers."""
+
+    experiments: str
+    is_open: bool
+    unknowns: list[Term]
+    """Those that the statement leaves free."""
+
+    @property
+    def constants(self) -> list[Term]:
+        return [name for name in self.unknowns if name.op == "constant"]
+
+
+def reach(statement: Statement) -> Reach:
+    words = {term.op for term in subterms(statement.term)}
+    equations = (each.args for each in conjuncts(statement.where) if each.op == "==")
+    fixed = {name for name, value in (*equations, *statement.settings) if not value.reads}
+    experiments = "every experiment of this form" if "open" in words else "this experiment" * ("random" in words)
+    return Reach(experiments, "open" in words, in_order(statement.term.reads - fixed))
+
+
+def parted_witness(witness: dict[str, Term]) -> tuple[dict[str, Term], dict[str, Term], dict[str, Term]]:
+    """The plain part of a witness, and the two parameter values that it contrasts. The second has primes."""
+    second = {name[:-1]: value for name, value in witness.items() if name.endswith("'") and name[:-1] in witness}
+    plain = {name: value for name, value in witness.items() if name.removesuffix("'") not in second}
+    return plain, {name: witness[name] for name in second}, second
+
+
+def computed_sides(result: Result) -> Iterator[tuple[Term, Quantity]]:
+    """Of the comparison that fails, less a side whose value can be read from the claim or from the witness."""
+    if not (result.comparison and result.sides):
+        return
+    for term, side in zip(result.comparison.args, result.sides, strict=True):
+        is_plain = term.op in UNKNOWNS or all(part.op in ("number", "/", "negative") for part in subterms(term))
+        needs_decimals = any(other.op == "number" and "." in other.text for other in result.comparison.args)
+        if not is_plain or (needs_decimals and "/" in str(term)):
+            yield term, side
