@@ -80,7 +80,7 @@ def test_an_entry_has_a_verdict_unless_it_is_out_of_reach():
 
 def test_each_erratum_has_a_refutation_and_a_correction():
     errata = rows("## Errata", 4)
-    assert len(errata) == 20
+    assert len(errata) == 9 + 12
     for place, _, _, claims in errata:
         assert [KEYWORDS[claim] for claim in named(claims)] == ["refute", "claim"], place
 
