@@ -6,14 +6,16 @@ import gc
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from lpsym.algebra.advice import Finding
 from lpsym.algebra.errors import LpsymError, PastLimit, Undecided
 from lpsym.checker.certificate import Certificate
-from lpsym.checker.rules import Checker, Survey, steps_of
+from lpsym.checker.rules import Checker, steps_of
 from lpsym.judge import describe
+from lpsym.judge.probing import FalseAt, Overdue, Probe, Witness, pulsing, until
 from lpsym.model.evaluation import evaluate
 from lpsym.model.laws import expect, law_of
 from lpsym.model.scope import Scope
@@ -26,7 +28,9 @@ from lpsym.provers.witnesses import witnesses
 from lpsym.results import Result
 
 _MANY_CONSTANTS = 300
-_SHORT_HORIZON = 10
+_FIRST_DRAWS = 10
+"""A stopping rule is checked this far where it is declared, and beyond that at the values that a claim uses."""
+_SECONDS_FOR_A_VALUE = 5
 _MOST_REMEMBERED = 200_000
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
@@ -88,8 +92,8 @@ class Judge:
 
         def check(drawn: Scope) -> int:
             law = law_of(drawn, distribution)
-            if isinstance(law, Draws) and (law.most or math.inf) <= _SHORT_HORIZON and law.rule and law.single:
-                law.expect(drawn.cell, lambda *_: 0)
+            if isinstance(law, Draws) and law.rule and law.single:
+                law.up_to(drawn.cell, min(law.most or _FIRST_DRAWS, _FIRST_DRAWS), lambda *_: 0)
             return 0
 
         if math.prod(sizes) <= _MANY_CONSTANTS:
@@ -102,9 +106,21 @@ class Judge:
             step = number if statement.term.op == "derivation" else None
             mark = len(record)
             try:
-                survey = self.checker.survey(statement, proposition)
-                if survey.false or survey.doubts:
-                    return self._refuted(statement, proposition, step, survey, mark)
+                try:
+                    with pulsing(self.checker, Probe(statement, proposition)):
+                        survey = self.checker.survey(statement, proposition)
+                except FalseAt as false:
+                    # What was abandoned may have left a half-made entry behind.
+                    self.checker = Checker(advise)
+                    self.checker.cell.advice.record += record[:mark]
+                    return self._refuted(statement, proposition, step, false.witness, mark)
+                for witness in witnesses(survey):
+                    with suppress(Undecided):
+                        return self._with_value(self._refuted(statement, proposition, step, witness, mark))
+                if survey.doubts:
+                    raise survey.doubts[0][1]
+                if survey.false:
+                    raise Undecided("the claim is false on some case, but no point of that case can be written down")
             except LpsymError as error:
                 result = describe.failure(statement, error)
                 result.step = step
@@ -114,29 +130,29 @@ class Judge:
         result.scope = describe.scope(statement, survey.space)
         return self._with_value(result)
 
-    def _refuted(self, statement: Statement, proposition: Term, step: int | None, survey: Survey, mark: int) -> Result:
+    def _refuted(
+        self, statement: Statement, proposition: Term, step: int | None, witness: Witness, mark: int
+    ) -> Result:
         record = self.checker.cell.advice.record
-        for witness in witnesses(survey):
-            del record[mark:]
-            try:
-                point = self.checker.refute(statement, proposition, witness)
-            except Undecided:
-                continue
-            certificate = Certificate(statement, "refuted", witness, step, _hints(record))
-            result = Result(statement, "refuted", certificate, step=step)
-            result.witness = {name.text: value for name, value in witness}
-            describe.explain(result, _findings(record[mark:]))
-            describe.sides(result, proposition, point)
-            return self._with_value(result)
-        if survey.doubts:
-            raise survey.doubts[0][1]
-        raise Undecided("the claim is false on some case, but no point of that case can be written down")
+        del record[mark:]
+        point = self.checker.refute(statement, proposition, witness)
+        result = Result(
+            statement, "refuted", Certificate(statement, "refuted", witness, step, _hints(record)), step=step
+        )
+        result.witness = {name.text: value for name, value in witness}
+        describe.explain(result, _findings(record[mark:]))
+        describe.sides(result, proposition, point)
+        return result
 
     def _with_value(self, result: Result) -> Result:
         left = describe.left_side(result.statement.term)
         if left is not None and self.values:
             try:
-                result.value = describe.value(self.checker.space(result.statement, left), left)
+                # A verdict must not run out of time for the sake of a value.
+                with pulsing(self.checker, until(time.monotonic() + _SECONDS_FOR_A_VALUE)):
+                    result.value = describe.value(self.checker.space(result.statement, left), left)
+            except Overdue:
+                self.checker = Checker(advise)
             except LpsymError:
                 result.value = None
         return result
