@@ -110,7 +110,9 @@ def _argument(word: Word, argument: Argument, value: Any, others: dict[str, list
     if argument.name == "actions":
         return domain_of(value)
     if word.name == "uniform" or argument.name == "population":
-        return collection_of(value)
+        members = collection_of(value)
+        # An end of an interval has probability zero.
+        return Term("interval", members.args, "[]") if members.op == "interval" else members
     is_condition = argument.name in _CONDITIONS and isinstance(value, bool)
     return condition_of(value) if is_condition else term_of(value)
 

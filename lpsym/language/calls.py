@@ -64,8 +64,8 @@ def closed(parser: Parser, body: Term, word: Word | None = None) -> Term:
             )
         if not parser.accept("=="):
             parser.expect("=")
-        value = parser.expression()
-        if value.op == "and":
+        is_bracketed, value = parser.token.kind == "(", parser.expression()
+        if value.op == "and" and not (is_bracketed and parser.peek(-1).kind == ")"):
             raise parser.fail("commas part the settings: write (Q; p = 1/2, n = 12)", token)
         settings += [name, value]
     parser.expect(")")

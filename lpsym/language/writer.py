@@ -60,7 +60,7 @@ def _claim_lines(entry: Entry) -> Iterator[str]:
     if statement.where:
         several = len(statement.where) > 1
         clauses += " where " + " and ".join(f"({each})" if several else str(each) for each in statement.where)
-    if any(term.op == "same_evidence" for term in subterms(statement.term)):
+    if any(term.op == "same_evidence" for term in subterms(*statement.terms)):
         clauses += f" by {', '.join(statement.principles)}"
     if statement.citations:
         clauses += f" using {', '.join(map(text_of, statement.citations))}"
