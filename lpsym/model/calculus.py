@@ -119,11 +119,3 @@ def beside(near: Cell, upward: bool, compute: Callable[[Cell], T]) -> tuple[Cell
             if split.variable is not near.variable:
                 raise
             near = near.narrowed(split.pieces[0 if upward else -1].interior)
-
-
-def open_up(cell: Cell) -> None:
-    """Cut off the closed ends of the last fibre, if it has any."""
-    low, high, low_closed, high_closed = cell.fibre
-    if low_closed or high_closed:
-        pieces = [Fibre.at(low)] * low_closed + [Fibre(low, high)] + [Fibre.at(high)] * high_closed  # type: ignore[arg-type]
-        raise Split(cell.variable, pieces)

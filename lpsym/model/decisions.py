@@ -11,7 +11,6 @@ from lpsym.algebra.cells import Cell, Extended
 from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
 from lpsym.algebra.symbolic import Real, Symbolic, derivative, over, total
 from lpsym.algebra.weights import Weight, expanded, weighted_sum
-from lpsym.model.calculus import open_up
 from lpsym.model.evaluation import compiled, evaluate, numeric
 from lpsym.model.experiment import View, observe_on
 from lpsym.model.laws import Finite, Listing, expect
@@ -236,7 +235,7 @@ def _lowest_points(cell: Cell, formula: Real) -> list[tuple[Extended, Value]]:
     def lowest(piece: Cell, action: Real) -> tuple[Extended, Value]:
         if piece is cell.base:
             return piece.substitute(formula, {cell.variable: action}), action
-        open_up(piece)
+        piece.open_up()
         sign = piece.sign(slope)
         return limit(piece, formula, sign < 0), None if sign else Interval(piece.fibre)
 

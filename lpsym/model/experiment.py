@@ -20,7 +20,7 @@ from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space, with_settings
 from lpsym.model.tables import Column
 from lpsym.model.tails import Terms, at_two_rates, may_match
-from lpsym.model.terms import Term, parameters_among, subterms, unwrapped
+from lpsym.model.terms import Term, involved, parameters_among, subterms, unwrapped
 from lpsym.model.values import Numbering, concrete, written
 
 
@@ -63,6 +63,9 @@ def _is_plain_draws(distribution: Term) -> bool:
     if distribution.op == "mixture":
         lent = [unwrapped(unwrapped(component).args[1]) for component in distribution.args]
         return not distribution.randoms and all(_is_plain_draws(x.args[0] if x.op == "random" else x) for x in lent)
+    if distribution.op == "sequential" and parameters_among(involved(*distribution.args[2:])):
+        # A path that the rule would not have stopped tells of the horizon.
+        return False
     return distribution.op in _PLAIN and not distribution.randoms
 
 

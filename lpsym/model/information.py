@@ -26,7 +26,7 @@ _IRREGULAR = "the Fisher information is undefined where"
 def _fisher_information(scope: Scope, variable: Term) -> Real:
     parameter = only_parameter("fisher_information", variable)
     if parts := _independent_parts(scope, unwrapped(variable)):
-        informative = [(count, part) for count, part in parts if count and parameters_among(involved(part))]
+        informative = [(count, part) for count, part in parts if count != 0 and parameters_among(involved(part))]
         return total(count * as_real(evaluate(scope, apply("fisher_information", part))) for count, part in informative)
 
     drawn = unwrapped(variable)
@@ -60,17 +60,20 @@ def _of_density(scope: Scope, distribution: Term, parameter: Term) -> Real:
     return as_real(law_of(scope, distribution).expect(scope.cell, square))
 
 
-def _independent_parts(scope: Scope, variable: Term) -> list[tuple[int, Term]]:
-    """Information adds up over them. Each comes with its number of copies."""
+def _independent_parts(scope: Scope, variable: Term) -> list[tuple[Real, Term]]:
+    """Information adds up over them. Each comes with its expected number of copies."""
     if variable.op == "entries":
         families = [with_parents(part.randoms) for part in variable.args]
         if sum(map(len, families)) == len(with_parents(variable.randoms)):
             return [(1, part) for part in variable.args]
     law = unwrapped(variable.args[0]) if variable.op == "random" else variable
-    if law.op != "iid" or law.randoms or parameters_among(law.args[1].reads):
+    if law.op not in ("iid", "sequential") or law.randoms or parameters_among(involved(*law.args[1:])):
         return []
     draw = Term("random", law.args[:1], variable.text) if is_distribution(law.args[0]) else law.args[0]
-    return [(as_integer(scope.cell, evaluate(scope, law.args[1]), 0), draw)]
+    if law.op == "iid":
+        return [(as_integer(scope.cell, evaluate(scope, law.args[1]), 0), draw)]
+    # Wald's identity for the square of the score, under a rule that is free of the parameter.
+    return [(evaluate(scope, apply("E", apply("len", variable))), draw)]
 
 
 def _scores(here: Experiment, near: Cell, nearby: Experiment, upward: bool) -> list[Real]:

@@ -18,7 +18,7 @@ from lpsym.algebra.integration import over_fibre
 from lpsym.algebra.linear import product, transposed
 from lpsym.algebra.symbolic import NONNEGATIVE, Real, over, total, variables_of
 from lpsym.algebra.weights import Weight, expanded
-from lpsym.model.calculus import beside, open_up
+from lpsym.model.calculus import beside
 from lpsym.model.evaluation import computes, defines, evaluate
 from lpsym.model.laws import as_finite
 from lpsym.model.quotation import quote
@@ -133,7 +133,7 @@ def _in_unit_interval(cell: Cell) -> bool:
 
 def _integral(cell: Cell, integrand: Orders, a: Real, b: Real) -> Extended:
     """Of the integrand times t^(a - 1)*(1 - t)^(b - 1), where that is no polynomial in effect."""
-    open_up(cell)
+    cell.open_up()
     t = cell.variable.value
     density = atoms.power(cell, t, a + integrand.at_zero - 1) * atoms.power(cell, 1 - t, b + integrand.at_one - 1)
     try:
@@ -175,7 +175,7 @@ class Jeffreys(Continuous):
         return as_real(evaluate(inner, apply("fisher_information", self.variable)))
 
     def _covers(self, cell: Cell) -> bool:
-        open_up(cell)
+        cell.open_up()
         return True
 
     def _over(self, case: Scope, integrand: Orders) -> Extended:
@@ -189,7 +189,7 @@ class Jeffreys(Continuous):
         def shape(case: Scope) -> Orders | None:
             if case.cell is outer:
                 return None
-            open_up(case.cell)
+            case.cell.open_up()
             found = orders(self.information(case), case.cell.variable)
             is_beta = case.cell.variable not in variables_of(found.rest) and _in_unit_interval(case.cell)
             return found if is_beta else Orders(0, 0, 0)

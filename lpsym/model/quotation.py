@@ -187,9 +187,9 @@ def _symbol(symbol: Symbol) -> Term:
     if isinstance(symbol, Root):
         t = local("t")
         polynomial = from_dense(fmpq_poly(symbol.minimal_polynomial()), Variable(t, 0))
-        return apply("root", _polynomial(polynomial, {}), t, *map(quote, symbol.first_interval))
+        return apply("root", _polynomial(polynomial, {}), t, *map(quote, symbol.short_interval()))
     if isinstance(symbol, Crossing):
-        t, ends = local("t"), symbol.first_interval
+        t, ends = local("t"), symbol.short_interval()
         cell = Cell(Advice(lambda *_: ())).extend(t, Fibre(*ends))
         function = cell.substitute(symbol.function, {symbol.variable: cell.variable.value})
         return apply("root", quote(function), t, *map(quote, ends))

@@ -100,7 +100,9 @@ class Model:
             if self.often(chance):
                 self._declare_unknown(text, keyword, self.often(continuous))
         if self.often(0.3):
-            self.unknowns.append(Unknowable("n", "constant", self.pick([(1, 2), (1, 2, 3), (0, 1, 2)])))
+            self.unknowns.append(
+                Unknowable("n", self.pick(["constant", "parameter"]), self.pick([(1, 2), (1, 2, 3), (0, 1, 2)]))
+            )
             self.counts.append(naive.name("n"))
         for unknown in self.unknowns:
             self.say(f"{unknown.keyword} {unknown.name} in {unknown.domain()}")

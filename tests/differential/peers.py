@@ -5,6 +5,7 @@ A long run, with soplex on the PATH: PYTHONPATH=tests:. python -m differential.p
 
 import itertools
 import random
+import subprocess
 import sys
 from collections import Counter
 from fractions import Fraction
@@ -101,7 +102,12 @@ def sign(seed):
 def compared(problem, seeds):
     """How often each pair of the peer's verdict and lpsym's occurs, and the claims on which they clash."""
     pairs, clashes = Counter(), []
-    for text, wanted in map(problem, seeds):
+    for seed in seeds:
+        try:
+            text, wanted = problem(seed)
+        except subprocess.SubprocessError:
+            pairs["the peer failed"] += 1
+            continue
         found = verdict(text)
         pairs[wanted, found] += 1
         clashes += [f"{text}\n# {found}, not {wanted}"] * (wanted is not None and found not in (wanted, "undecided"))

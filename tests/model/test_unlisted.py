@@ -139,3 +139,7 @@ def test_a_count_may_be_chosen_from_a_fixed_number():
 )
 def test_the_information_in_a_density(distribution, information):
     as_expected(f"{COUNTS}W ~ iid({distribution}, n)\nclaim c: fisher_information(W) == n*({information})")
+
+
+def test_a_poisson_tail_probability_can_be_a_random_variable():
+    as_expected(f"{COUNTS}let above(j) = P(A >= j)\nclaim c: P(above(A) <= .05) <= .05 where m <= 3")

@@ -204,3 +204,14 @@ def test_a_rule_need_not_be_defined_where_no_path_goes():
 def test_a_stopping_probability_above_one_is_an_error():
     with pytest.raises(Undefined, match="is above 1"):
         agree("let rule(x) = sum(x)*3/4 + 1/2\nX ~ sequential(bernoulli(1/2), rule, 20)", "len(X)")
+
+
+def test_the_order_of_the_draws_can_tell_of_an_unknown_horizon():
+    as_expected("""
+        parameter n in {2, 3}
+        let stop(x) = x == (1, 0)
+        X ~ sequential(bernoulli(1/2), stop, n)
+        M ~ mixture((1/2, X), (1/2, bernoulli(1/2)))
+        refute counts: sufficient(sorted(X), X)
+        refute lent:   sufficient(if M[1] == 1 then sorted(M[2]) else M[2], M)
+    """)

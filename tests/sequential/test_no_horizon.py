@@ -299,3 +299,15 @@ claim length: sufficient(len(Inverse), Inverse)"""
 def test_no_other_statistic_is_called_sufficient(rule, statistic, verdict):
     text = f"let rule(x) = {rule}\nX ~ sequential(bernoulli(p), rule)\nclaim c: sufficient({statistic}, X)"
     assert result(COIN + text).verdict == verdict
+
+
+def test_the_information_is_that_of_the_expected_number_of_draws():
+    as_expected("""
+        parameter p in (0, 1)
+        let third(x) = sum(x) == 3
+        X ~ sequential(bernoulli(p), third)
+        N ~ negative_binomial(3, p)
+        Y ~ sequential(bernoulli(p), third, 4)
+        claim inverse: fisher_information(X) == fisher_information(N)
+        claim listed:  fisher_information(Y) == fisher_information(sorted(Y))
+    """)
