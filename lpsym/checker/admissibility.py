@@ -14,11 +14,11 @@ from lpsym.checker.hints import read_list
 from lpsym.model.bayes import require_proper
 from lpsym.model.decisions import Least, Problem
 from lpsym.model.evaluation import defines, evaluate
-from lpsym.model.patterns import is_pattern
+from lpsym.model.patterns import Other, Placeholder, is_pattern, placeholders
 from lpsym.model.priors import Discrete, Prior, State, stated
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
-from lpsym.model.terms import Term, apply, subterms
+from lpsym.model.terms import Term, apply
 from lpsym.model.values import Interval, Numbering, written
 
 
@@ -76,11 +76,13 @@ def _covers(problem: Problem, priors: Sequence[Prior]) -> bool:
 def _require_sound_elsewhere(problem: Problem, risk: Term) -> None:
     """A better rule may leave the unlisted outcomes as they are, if the rule has actions there and a finite risk."""
     takes_any = type(problem.domain) is Interval and problem.domain.fibre == LINE
-    for rest in problem.outcomes.experiment.rests:
+    rests = problem.outcomes.experiment.rests
+    for rest in rests:
         action = rest.statistics[0]
-        if not (takes_any if is_pattern(action) else problem.allows(action)):
+        if not (takes_any if isinstance(action, Placeholder) else problem.allows(action)):
             raise Undecided("at outcomes that are not listed, the rule may leave the set of actions")
-    if not any(term.op == "open" for term in subterms(risk)):
+    # A rule that reports an arbitrary outcome has a risk that cannot be known, and is taken to have one.
+    if not any(is_pattern(rest.statistics) and Other in map(type, placeholders(rest.value)) for rest in rests):
         problem.space.cases(lambda case: evaluate(case, risk))
 
 

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from lpsym.algebra import limits
 from lpsym.algebra.errors import Undecided
-from lpsym.algebra.linear import echelon, null_space
-from lpsym.algebra.symbolic import Real, Symbolic, Variable, fraction_in, symbols_of
-from lpsym.algebra.weights import Factored, weight_product
-from lpsym.checker.findings import contrast, fails, holds, quietly, shown
+from lpsym.algebra.linear import echelon, null_space, transposed
+from lpsym.algebra.symbolic import Real, Symbolic, fraction_in, over, symbols_of
+from lpsym.algebra.weights import Factored, expanded, weight_product
+from lpsym.checker.findings import contrast, fails, holds, quietly, require_defined, shown
 from lpsym.checker.location import holds_on
-from lpsym.model.countable import Countable
+from lpsym.checker.power_series import is_complete
 from lpsym.model.evaluation import defines
 from lpsym.model.experiment import Experiment, Outcome, View, observe
-from lpsym.model.laws import law_of
 from lpsym.model.likelihood import Cases, Likelihood
 from lpsym.model.patterns import may_coincide
+from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope, Value
-from lpsym.model.terms import Term, apply, involved, parameters_among, subterms, unwrapped, with_parents
+from lpsym.model.terms import Term, apply, involved, parameters_among, subterms, with_parents
 from lpsym.model.values import Lookup
 
 _MOST_SUBSETS = 1 << 22
@@ -48,11 +49,11 @@ def _is_ancillary(scope: Scope, statistic: Term, experiment: Experiment) -> bool
 
 @defines("independent")
 def independent(scope: Scope, first: Term, second: Term) -> bool:
-    margins = [View(first), View(second)]
     if set(with_parents(first.randoms)).isdisjoint(with_parents(second.randoms)):
-        separate = partial(holds, scope, "independent", "they are functions of separate draws")
-        return holds_on(scope, margins, lambda *_: separate(), at_a_time=1)
-    return holds_on(scope, [View(apply("entries", first, second)), *margins], partial(_factorises, scope), at_a_time=1)
+        require_defined(scope, first, second)
+        return holds(scope, "independent", "they are functions of separate draws")
+    views = [View(apply("entries", first, second)), View(first), View(second)]
+    return holds_on(scope, views, partial(_factorises, scope), at_a_time=1)
 
 
 def _factorises(scope: Scope, joint: Experiment, left: Experiment, right: Experiment) -> bool:
@@ -88,7 +89,7 @@ def _where_they_differ(cases: Cases, left: Likelihood, right: Likelihood) -> dic
 @defines("complete")
 def _complete(scope: Scope, statistic: Term) -> bool:
     (experiment,) = observe(scope, View(statistic))
-    if _is_power_series(experiment, unwrapped(statistic)):
+    if experiment.rests and is_complete(experiment.cases.space, *pooled(scope, statistic)):
         return holds(scope, "complete", "an expectation is a power series, which is zero only if each term is")
     zeros = estimators_of_zero(experiment)
     if zeros:
@@ -104,7 +105,16 @@ def estimators_of_zero(experiment: Experiment) -> list[list[Real]]:
     cases = experiment.cases
     if any(_have_distinct_orders(cases, weights) for weights in zip(*experiment.likelihoods, strict=True)):
         return []
-    return null_space(cases.outer, cases.coordinates(experiment.likelihoods), len(experiment.outcomes))
+    return null_space(cases.outer, coordinates(cases, experiment.likelihoods), len(experiment.outcomes))
+
+
+def coordinates(cases: Cases, functions: Sequence[Likelihood]) -> list[list[Real]]:
+    """As `Cases.coordinates`, but an irrational factor that they all share, such as exp(-m), does no harm."""
+    with suppress(Undecided):
+        return cases.coordinates(functions)
+    columns = [list(map(expanded, column)) for column in zip(*functions, strict=True)]
+    leads = [next((x for x in column if not cases.vanishes_on(n, x)), 1) for n, column in enumerate(columns)]
+    return cases.coordinates(transposed([[over(x, lead) for x in xs] for xs, lead in zip(columns, leads, strict=True)]))
 
 
 def _have_distinct_orders(cases: Cases, weights: Sequence[Any]) -> bool:
@@ -127,21 +137,6 @@ def _are_coprime(left: Real, right: Real) -> bool:
     symbols = symbols_of((left, right))
     (a, b), (c, d) = fraction_in(symbols, left), fraction_in(symbols, right)
     return b is None and d is None and a.gcd(c).is_constant()
-
-
-def _is_power_series(experiment: Experiment, statistic: Term) -> bool:
-    """Whether it is a countable variable whose rate alone moves with the parameters, through an interval."""
-    if statistic.op != "random" or statistic.args[0].randoms:
-        return False
-    cases = experiment.cases
-    laws = (law_of(case, statistic.args[0]) for case in cases.scopes)
-    return not cases.are_points and any(
-        isinstance(law, Countable)
-        and not cases.varying(law.shape or 0)
-        and isinstance(law.rate, Symbolic)
-        and all(isinstance(symbol, Variable) and cases.varying(symbol.value) for symbol in law.rate.symbols)
-        for law in laws
-    )
 
 
 def ancillary_events(cases: Cases, outcomes: Sequence[Outcome]) -> list[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from lpsym.algebra.advice import Finding
@@ -14,7 +15,7 @@ from lpsym.checker.principles import StepFails, reason
 from lpsym.checker.sufficiency import keeps_apart
 from lpsym.model.evaluation import defines
 from lpsym.model.experiment import Experiment, View, observe, observe_on
-from lpsym.model.patterns import is_blurred, is_pattern, may_coincide
+from lpsym.model.patterns import Beyond, Other, is_blurred, is_pattern, may_coincide
 from lpsym.model.scope import Scope, Value
 from lpsym.model.terms import Term, apply, involved, parameters_among, with_parents
 from lpsym.model.values import Numbering, as_condition
@@ -24,6 +25,16 @@ def _named(value: Value) -> Value:
     if type(value) is tuple:
         return tuple(map(_named, value))
     return ANY_OTHER if is_pattern(value) else value
+
+
+def _alone(value: Value, draws: list[Value]) -> Value:
+    """With its unlisted draws numbered from 0, whatever else was drawn with it."""
+    if type(value) is tuple:
+        return tuple(_alone(entry, draws) for entry in value)
+    if isinstance(value, Beyond | Other):
+        draws += [value] * (value not in draws)
+        return replace(value, draw=draws.index(value))
+    return value
 
 
 @defines("equivalent_censoring")
@@ -71,7 +82,8 @@ class Preimage(NamedTuple):
             if point.overlaps or is_blurred(point.value):
                 raise Undecided("the preimage depends on outcomes that are not listed")
             if point.statistics[0]:
-                x, time = (own.values[own.add(cell, y)] for own, y in zip((values, times), point.value, strict=True))
+                sides = zip((values, times), point.value, strict=True)
+                x, time = (own.values[own.add(cell, _alone(y, []))] for own, y in sides)
                 sections.setdefault(time, {})[x] = None
         return Preimage(sections)
 
@@ -90,9 +102,9 @@ class Preimage(NamedTuple):
 
 
 _NO_PRODUCT = (
-    "the pairs {pair} and {other pair} give this report, but {missing pair} does not. So if X is {a} with "
-    "probability t and else {b}, the likelihood is {likelihood} under a censoring time that is surely {l}, "
-    "and 1 - t under one that is surely {m}"
+    "the pairs {pair} and {other pair} give this report, but {missing pair} does not. So if the censored variable "
+    "is {a} or {b}, the report {meaning} under a censoring time that is surely {l}, and means {b} under one that is "
+    "surely {m}"
 )
 
 
@@ -103,7 +115,8 @@ def _no_product(preimage: Preimage) -> StepFails | None:
     both = gap[1] in preimage.sections[gap[2]]
     a, b, first, second = _named(gap)
     witness = {"pair": (a, first), "other pair": (b, second), "missing pair": (a, second)}
-    return StepFails(_NO_PRODUCT.replace("{likelihood}", "1" if both else "t"), witness, a=a, b=b, l=first, m=second)
+    sentence = _NO_PRODUCT.replace("{meaning}", "is certain" if both else "means {a}")
+    return StepFails(sentence, witness, a=a, b=b, l=first, m=second)
 
 
 def _preimage(scope: Scope, report: Term, value: Term, variable: Term, time: Term) -> Preimage:
@@ -118,9 +131,9 @@ def _noninformative_censoring(scope: Scope, report: Term, value: Term, variable:
         return False
     if failure := _no_product(preimage):
         return fails(scope, "informative_censoring", failure.sentence, failure.witness, **failure.facts)
-    sentence = "the report says that X is among {values} and the censoring time among {times}, and no more"
+    sentence = "the report says that {variable} is among {values} and the censoring time among {times}, and no more"
     sets = {"values": _named(tuple(preimage.values)), "times": _named(tuple(preimage.sections))}
-    return holds(scope, "noninformative_censoring", sentence, **sets)
+    return holds(scope, "noninformative_censoring", sentence, variable=variable, **sets)
 
 
 @defines("censoring_counterexample")

@@ -9,7 +9,7 @@ from typing import Any
 from lpsym.algebra import limits
 from lpsym.algebra.errors import InvalidInput
 from lpsym.model.statement import Statement
-from lpsym.model.terms import DECLARATIONS, UNKNOWNS, Term
+from lpsym.model.terms import DECLARATIONS, UNKNOWNS, Term, subterms
 
 FORMAT = "lpsym certificate"
 VERSION = 1
@@ -100,7 +100,7 @@ def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
 def _read(data: Any) -> Certificate:
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise InvalidInput(f'this is not a certificate: it lacks "format": "{FORMAT}"')
-    if data.get("version") != VERSION:
+    if type(data.get("version")) is not int or data["version"] != VERSION:
         raise InvalidInput(f"this lpsym reads certificates of version {VERSION} only: upgrade it")
     match data:
         case {
@@ -122,8 +122,20 @@ def _read(data: Any) -> Certificate:
                 tuple(principles),
                 tuple(decode(term, names) for term in citations),
             )
+            _require_plain_reading(statement)
             return Certificate(statement, verdict, _read_values(witness, names), step, tuple(hints))
     raise InvalidInput("a field of the certificate is missing, unknown or of the wrong type")
+
+
+def _require_plain_reading(statement: Statement) -> None:
+    """Refuse what would be printed as something else: out of a derivation, a step reads as a whole chain."""
+    steps = statement.term.args if statement.term.op == "derivation" else ()
+    inner = [part for step in steps for part in (step.args if step.op == "evidence_step" else [step])]
+    for term in subterms(*(inner or statement.terms[:1]), *statement.terms[1:]):
+        if term.op == "evidence_step":
+            raise InvalidInput("the certificate has a step of evidence outside a derivation")
+        if term.op == "citation" and term.args[0].op != "label":
+            raise InvalidInput("the source of a citation must be a label")
 
 
 def _read_model(model: list[Any]) -> dict[str, Term]:

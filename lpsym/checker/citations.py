@@ -125,7 +125,7 @@ class Reader:
         if term.op == "at":
             return self.number(with_settings(scope, pairs(term.args[1:])), term.args[0])
         if term.op in _FINITE_QUANTITIES:
-            key = (term, scope.context.conditions if term.binds else (), *(scope[x] for x in in_order(term.reads)))
+            key = (term, _meaning(scope, term), *(scope[x] for x in in_order(term.reads)))
             symbol = self.symbols.setdefault(key, Unevaluated())
             self.met.add(symbol)
             return symbol.value
@@ -143,6 +143,11 @@ class Reader:
         return operations[term.op]()
 
 
+def _meaning(scope: Scope, term: Term) -> tuple[Any, ...]:
+    """What a term's value depends on besides its free names."""
+    return (scope.context.conditions, scope.context.principles) if term.binds else ()
+
+
 def _is_unevaluated(value: Real) -> bool:
     return any(isinstance(symbol, Unevaluated) for symbol in symbols_of([value]))
 
@@ -158,10 +163,7 @@ def _follows(cited: Sequence[Cited], case: Scope, proposition: Term) -> bool:
     reader, facts = Reader(), list[tuple[Term, Comparison]]()
     for citation, instance in _instances(cited, case, proposition):
         for part in conjuncts(citation.args[1:]):
-            same_meaning = not part.binds or (
-                (instance.context.conditions, instance.context.principles)
-                == (case.context.conditions, case.context.principles)
-            )
+            same_meaning = _meaning(instance, part) == _meaning(case, part)
             if unwrapped(part) is proposition and same_meaning and instance.items() <= case.items():
                 return _rests_on(case, [citation])
             facts += [(citation, comparison) for comparison in reader.comparisons(instance, part)]

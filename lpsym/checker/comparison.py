@@ -12,11 +12,11 @@ from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, over, total
 from lpsym.algebra.weights import Weight, expanded, weighted_sum
 from lpsym.checker.decision_hints import names_of, number, read_choices, read_discrete
 from lpsym.checker.dominance import somewhere_negative
-from lpsym.checker.findings import fails, holds
+from lpsym.checker.findings import fails, holds, require_defined
 from lpsym.checker.hints import read_list
 from lpsym.model.decisions import Outcomes, least_of
 from lpsym.model.evaluation import defines
-from lpsym.model.experiment import View
+from lpsym.model.experiment import View, is_made_from
 from lpsym.model.scope import Scope
 from lpsym.model.space import Space
 from lpsym.model.terms import Term
@@ -79,6 +79,9 @@ _ADVANTAGE = "under the prior {prior} and the losses {losses}, the Bayes risks a
 
 @defines("more_informative")
 def _more_informative(scope: Scope, source: Term, target: Term) -> bool:
+    if is_made_from(target, source):
+        require_defined(scope, source, target)
+        return holds(scope, "statistic", "{target} is a function of {source}", source=source, target=target)
     comparison = Comparison.of(scope, source, target, measures=False)
 
     def check(hint: Hint) -> bool:

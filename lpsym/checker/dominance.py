@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import NEGATIVE, Real
-from lpsym.checker.findings import Tabulated, constructs, fails, holds, shown
+from lpsym.checker.findings import Statistic, Tabulated, constructs, fails, holds, shown
+from lpsym.checker.power_series import given_total
 from lpsym.model.decisions import once_a_case
 from lpsym.model.evaluation import defines, evaluate
 from lpsym.model.experiment import Experiment, Outcome, View, observe, require_statistic
 from lpsym.model.likelihood import Cases, Likelihood, scaled
+from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
 from lpsym.model.terms import Term, apply, numeral, subterms
@@ -107,9 +109,12 @@ def class_averages(cases: Cases, likelihoods: Sequence[Likelihood], values: Sequ
 
 
 @constructs("rao_blackwell")
-def _rao_blackwell(scope: Scope, rule: Term, statistic: Term) -> Tabulated:
+def _rao_blackwell(scope: Scope, rule: Term, statistic: Term) -> Statistic:
     for term in (rule, statistic):
         require_statistic(term)
+    if found := given_total(Space.of_parameters(scope, rule, statistic), *pooled(scope, rule, statistic)):
+        holds(scope, "given_total", "given their total, the counts are multinomial at every parameter value")
+        return found
     joint = observe(scope, View(apply("entries", statistic, rule)))[0].require_finite()
     pairs = Experiment(joint.cases, [Outcome(x.value[0], x.likelihood, x.value) for x in joint.outcomes])
     levels = [[pairs.outcomes[n] for n in level] for level in pairs.levels]

@@ -10,20 +10,24 @@ from lpsym.algebra.advice import Hint
 from lpsym.algebra.cells import Cell, Extended, Fibre
 from lpsym.algebra.errors import Undefined, require
 from lpsym.algebra.linear import echelon, product
-from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, total
+from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, Variable, integer_power, total
 from lpsym.checker.admissibility import one_of_several
-from lpsym.checker.ancillarity import estimators_of_zero
-from lpsym.checker.decision_hints import read_statistic, read_weighted
+from lpsym.checker.ancillarity import coordinates, estimators_of_zero
+from lpsym.checker.decision_hints import number, read_statistic, read_weighted
 from lpsym.checker.dominance import somewhere_negative
-from lpsym.checker.findings import Tabulated, constructs, fails, holds
+from lpsym.checker.findings import Statistic, Tabulated, constructs, fails, holds, require_defined
+from lpsym.checker.hints import read_list
+from lpsym.checker.power_series import is_complete
 from lpsym.model.decisions import Outcomes, once_a_case
 from lpsym.model.evaluation import computes, defines, evaluate
-from lpsym.model.experiment import Experiment, View, observe, require_statistic
+from lpsym.model.experiment import Experiment, View, is_made_from, observe, require_statistic
 from lpsym.model.likelihood import Cases
+from lpsym.model.pooling import by_total
+from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
-from lpsym.model.terms import Term, apply
-from lpsym.model.values import FiniteSet, Interval, Lookup, as_real, written
+from lpsym.model.terms import Term, apply, numeral, unwrapped
+from lpsym.model.values import FiniteSet, Interval, Lookup, as_real, equal, written
 
 
 @computes("ends")
@@ -37,6 +41,21 @@ def _ends(cell: Cell, domain: Value) -> tuple[Value, Value]:
     raise Undefined(f"a range is a closed interval, reals, or one value such as {{1/2}}, not {written(domain)}")
 
 
+def _sufficient_total(scope: Scope, variable: Term) -> Term:
+    """The total, for a tuple of counts that it is sufficient for. Otherwise the variable itself."""
+    whole = unwrapped(variable)
+    summed = apply("+", *whole.args) if whole.op == "entries" and whole.args else apply("sum", variable)
+    reduced, stand_in = by_total(scope, summed, variable)
+    return variable if stand_in is variable else reduced
+
+
+class Estimator(NamedTuple):
+    """Its values at the listed outcomes, and 0 at any others. Or else a polynomial's coefficients."""
+
+    values: list[Real]
+    is_polynomial: bool = False
+
+
 class Estimation(NamedTuple):
     outcomes: Outcomes
     target: Callable[[Scope], Real]
@@ -48,6 +67,7 @@ class Estimation(NamedTuple):
     def of(scope: Scope, quantity: Term, variable: Term, *within: Term, conservative: bool = False) -> Estimation:
         space, domain = Space.of_parameters(scope, quantity, variable), within[0] if within else apply("reals")
         require_statistic(domain)
+        variable = variable if within else _sufficient_total(scope, variable)
         ends = apply("ends", domain)
         outcomes = Outcomes(
             space, View(variable, (ends,)) if ends.randoms else View(variable, lump=True), partly=not within
@@ -62,9 +82,14 @@ class Estimation(NamedTuple):
         order = self.outcomes.cell.order
         return all(order(low, x) <= 0 <= order(high, x) for x, (low, high) in zip(values, self.bounds, strict=True))
 
-    def estimator(self) -> list[Real] | None:
-        def check(hint: Hint) -> list[Real] | None:
-            return self._checked(hint) if "estimator" in hint else self._ruled_out(hint)
+    def moment(self, case: Scope, degree: int) -> Real:
+        return as_real(evaluate(case, apply("E", apply("^", self.outcomes.view.variable, numeral(degree)))))
+
+    def estimator(self) -> Estimator | None:
+        def check(hint: Hint) -> Estimator | None:
+            if "polynomial" in hint:
+                return Estimator(self._checked_polynomial(hint), is_polynomial=True)
+            return Estimator(self._checked(hint)) if "estimator" in hint else self._ruled_out(hint)
 
         missing = "neither an estimator nor a reason why there is none was found"
         return self.outcomes.cell.advice.consult("estimator", self, check, missing)
@@ -79,9 +104,30 @@ class Estimation(NamedTuple):
         if self.conservative:
             require(somewhere_negative(space, bias) is None, "the estimator is not conservative")
         else:
-            scopes, biases = zip(*space.cases(lambda case: (case, bias(case))), strict=True)
-            require(Cases(space, scopes).vanishes(biases), "the estimator is biased")
+            self._require_no(bias)
         return values
+
+    def _checked_polynomial(self, hint: Hint) -> list[Real]:
+        # An experiment that is not finite comes with no range.
+        require(bool(self.outcomes.experiment.rests), "on a finite experiment, an estimator is given as a table")
+        entries = [number(self.outcomes.space.scope, entry) for entry in read_list(hint["polynomial"])]
+        self._require_no(
+            lambda case: total(x * self.moment(case, n) for n, x in enumerate(entries)) - self.target(case)
+        )
+        return entries
+
+    def _require_no(self, bias: Callable[[Scope], Real]) -> None:
+        scopes, biases = zip(*self.outcomes.space.cases(lambda case: (case, bias(case))), strict=True)
+        require(Cases(self.outcomes.space, scopes).vanishes(biases), "the estimator is biased")
+
+    def described(self, estimator: Estimator) -> tuple[str, Value]:
+        """Words for an estimator, and the fact that they name."""
+        if not estimator.is_polynomial:
+            words = "{estimator}" + ", and 0 elsewhere," * bool(self.outcomes.experiment.rests)
+            return words, self.outcomes.table(estimator.values)
+        return "{estimator}", quote(
+            _value_of(estimator, (), self.outcomes.space.scope, Variable(self.outcomes.view.variable, 0).value)
+        )
 
     def _ruled_out(self, hint: Hint) -> None:
         """The target's contrast is above the greatest that any estimator's expectation can have."""
@@ -111,10 +157,11 @@ class Estimation(NamedTuple):
 
 
 def _exists(scope: Scope, estimation: Estimation) -> bool:
-    values = estimation.estimator()
-    sentence = "the estimator {estimator}" + ", and 0 elsewhere," * bool(estimation.outcomes.experiment.rests)
-    sentence += " is " + ("conservative" if estimation.conservative else "unbiased")
-    return values is not None and holds(scope, "estimable", sentence, estimator=estimation.outcomes.table(values))
+    if (found := estimation.estimator()) is None:
+        return False
+    words, fact = estimation.described(found)
+    sentence = f"the estimator {words} is {'conservative' if estimation.conservative else 'unbiased'}"
+    return holds(scope, "estimable", sentence, estimator=fact)
 
 
 @defines("estimable")
@@ -143,16 +190,21 @@ def _links(cell: Cell, rows: dict[int, list[Real]]) -> list[tuple[int, int]]:
 
 
 def _relations(experiment: Experiment) -> dict[int, list[Real]]:
-    return echelon(experiment.cases.outer, experiment.cases.coordinates(experiment.likelihoods))
+    return echelon(experiment.cases.outer, coordinates(experiment.cases, experiment.likelihoods))
 
 
 @defines("umvue")
 def _umvue(scope: Scope, statistic: Term, variable: Term) -> bool:
+    statistic, variable = by_total(scope, statistic, variable)
+    space = Space.of_parameters(scope, statistic, variable)
+    if is_made_from(statistic, variable) and is_complete(space, variable):
+        require_defined(scope, statistic, variable)
+        space.cases(lambda case: evaluate(case, apply("Var", statistic)))
+        return holds(scope, "umvue", "it is a function of a complete sufficient statistic")
     (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
-    if experiment.rests and evaluate(scope, apply("complete", variable)):
-        experiment.cases.space.cases(lambda case: evaluate(case, apply("Var", statistic)))
-        return holds(scope, "umvue", "the experiment is complete, so no other statistic has its expectation")
-    rows, outcomes = _relations(experiment.require_finite()), experiment.outcomes
+    if experiment.rests:
+        space.cases(lambda case: evaluate(case, apply("Var", statistic)))
+    rows, outcomes = _relations(experiment), experiment.outcomes
     values = [as_real(outcome.statistics[0]) for outcome in outcomes]
     for pivot, free in _links(scope.cell, rows):
         if not scope.cell.is_zero(values[pivot] - values[free]):
@@ -161,6 +213,7 @@ def _umvue(scope: Scope, statistic: Term, variable: Term) -> bool:
             sentence = "it is correlated with {estimator of zero}, which has expectation 0"
             sentence += " when each path stands for those with its counts and estimate" * experiment.lumped
             return fails(scope, "not_umvue", sentence, witness)
+    experiment.require_finite()
     return holds(scope, "umvue", "it is uncorrelated with every estimator of zero")
 
 
@@ -173,20 +226,32 @@ def _least_variance(cell: Cell, rows: dict[int, list[Real]], values: list[Real])
     # A row lies within one block, so it alone gives that block's value.
     found: dict[int, Real] = {}
     sums = [(block[n], total(row), total(a * x for a, x in zip(row, values, strict=True))) for n, row in rows.items()]
-    for number, mass, mean in sums:
-        if number not in found and not cell.is_zero(mass):
-            found[number] = cell.divide(mean, mass)
-    fits = all(cell.is_zero(mass * found[number] - mean) for number, mass, mean in sums)
-    return [found[number] for number in block] if fits else None
+    for own, mass, mean in sums:
+        if own not in found and not cell.is_zero(mass):
+            found[own] = cell.divide(mean, mass)
+    fits = all(cell.is_zero(mass * found[own] - mean) for own, mass, mean in sums)
+    return [found[own] for own in block] if fits else None
+
+
+def _value_of(estimator: Estimator, listed: Sequence[Value], scope: Scope, outcome: Value) -> Real:
+    if estimator.is_polynomial:
+        return total(x * integer_power(as_real(outcome), n) for n, x in enumerate(estimator.values))
+    pairs = zip(listed, estimator.values, strict=True)
+    return total(x for own, x in pairs if x != 0 and equal(scope.cell, outcome, own))
 
 
 @constructs("unbiased_estimator")
-def _unbiased_estimator(scope: Scope, quantity: Term, variable: Term, *within: Term) -> Tabulated:
+def _unbiased_estimator(scope: Scope, quantity: Term, variable: Term, *within: Term) -> Statistic:
     estimation, cell = Estimation.of(scope, quantity, variable, *within), scope.cell
-    outcomes, values = estimation.outcomes, estimation.estimator()
-    if values is None:
+    outcomes, found = estimation.outcomes, estimation.estimator()
+    if found is None:
         raise Undefined(f"{quantity} has no unbiased estimator{' in this range' * len(within)}: estimable says why")
-    rows = _relations(outcomes.experiment.require_finite())
+    if outcomes.experiment.rests and is_complete(outcomes.space, outcomes.view.variable):
+        words, fact = estimation.described(found)
+        holds(scope, "unbiased_estimator", f"{words} is the UMVUE", estimator=fact)
+        read = (lambda x: x) if outcomes.view.variable is variable else total
+        return lambda drawn, outcome: _value_of(found, outcomes.values, drawn, read(outcome))
+    rows, values = _relations(outcomes.experiment.require_finite()), found.values
     best = _least_variance(cell, rows, values)
     if best is not None and estimation.is_within(best):
         holds(scope, "unbiased_estimator", "the UMVUE is {estimator}", estimator=outcomes.table(best))

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeAlias, TypeVar
 
 from lpsym.algebra.advice import Finding
-from lpsym.algebra.errors import Undecided, Undefined
-from lpsym.model.evaluation import Compiled, blamed, compiled, compiles, remembered
-from lpsym.model.experiment import Experiment
+from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
+from lpsym.model.evaluation import Compiled, blamed, compiled, compiles, evaluate, remembered
+from lpsym.model.experiment import Experiment, require_statistic
 from lpsym.model.likelihood import Cases, Likelihood
 from lpsym.model.patterns import Patterns, is_pattern
 from lpsym.model.scope import Scope, Value
-from lpsym.model.terms import Term
+from lpsym.model.space import Space
+from lpsym.model.terms import Term, apply, unwrapped
 from lpsym.model.values import Numbering, written
 from lpsym.model.vocabulary import FORMS
 
 F = TypeVar("F", bound=Callable[..., Any])
+Statistic: TypeAlias = Callable[[Scope, Value], Value]
+"""A construction's value at an outcome."""
 
 
 class Tabulated:
@@ -27,7 +31,7 @@ class Tabulated:
         numbers = (self.outcomes.add(experiment.cases.outer, outcome.value) for outcome in experiment.outcomes)
         self.values = dict(zip(numbers, values, strict=True))
 
-    def at(self, scope: Scope, outcome: Value) -> Value:
+    def __call__(self, scope: Scope, outcome: Value) -> Value:
         seen = Patterns(scope.cell, scope.cell).of(outcome, lump=self.lumps)
         number = None if is_pattern(seen) else self.outcomes.find(scope.cell, seen)
         if number is None:
@@ -36,19 +40,33 @@ class Tabulated:
 
 
 def constructs(op: str) -> Callable[[F], F]:
-    """Register a function of the scope and the arguments as terms that gives a `Tabulated` statistic."""
+    """Register a function of the scope and the arguments as terms that gives a `Statistic`."""
 
     def register(function: F) -> F:
         def compiler(term: Term) -> Compiled:
+            for position, argument in enumerate(term.args):
+                if argument.randoms and not FORMS[op].role(position):
+                    raise InvalidInput(f"{argument} is random, where {op} needs something fixed: use E or P", argument)
             build = blamed(term, lambda scope: function(scope, *term.args))
             table = remembered(term, build, without=term.randoms)
             outcome = compiled(term.args[FORMS[op].statistic_of or 0])
-            return blamed(term, lambda scope: table(scope).at(scope, outcome(scope)))
+            return blamed(term, lambda scope: table(scope)(scope, outcome(scope)))
 
         compiles(op)(compiler)
         return function
 
     return register
+
+
+def require_defined(scope: Scope, *statistics: Term) -> None:
+    """For a rule that lists no outcomes: each is a statistic, and has a value at every draw."""
+    space = Space.of_parameters(scope, *statistics)
+    for statistic in statistics:
+        require_statistic(statistic)
+        event = apply("==", statistic, statistic)
+        # A sample is only drawn, since reading it would list its paths.
+        event = apply("or", apply("true"), event) if unwrapped(statistic).op == "random" else event
+        space.cases(partial(evaluate, term=apply("P", event)))
 
 
 def holds(scope: Scope, kind: str, sentence: str, **facts: Any) -> bool:

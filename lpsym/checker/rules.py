@@ -18,7 +18,7 @@ from lpsym.model.evaluation import conditional, evaluate
 from lpsym.model.scope import Context, Scope, conjuncts, linked
 from lpsym.model.space import Space, with_settings
 from lpsym.model.statement import Statement, refuse_random
-from lpsym.model.terms import UNKNOWNS, Term, apply
+from lpsym.model.terms import DECLARATIONS, UNKNOWNS, Term, apply, subterms
 from lpsym.model.values import concrete
 
 
@@ -102,7 +102,8 @@ class Checker:
         require(values.keys() == set(space.unknowns), "the witness must set exactly the names that are free")
         point = space.scope.on(self.cell)
         for name, value in values.items():
-            require(not (value.reads or value.locals or value.randoms or value.binds), "a witness must be fixed")
+            is_named = any(part.op in DECLARATIONS for part in subterms(value))
+            require(value.is_closed and not is_named, "a witness must be fixed, and written out with no names")
             point[name] = concrete(evaluate(space.scope, value))
         require(space.allows(point), "the witness is not an allowed value")
         return point

@@ -12,6 +12,7 @@ from lpsym.model.evaluation import defines, evaluate
 from lpsym.model.experiment import Experiment, Outcome, View, observe
 from lpsym.model.likelihood import Cases, Likelihood
 from lpsym.model.patterns import is_blurred, is_pattern, may_coincide, placeholders
+from lpsym.model.pooling import by_total
 from lpsym.model.scope import Scope
 from lpsym.model.space import Space
 from lpsym.model.terms import Term
@@ -88,6 +89,7 @@ def _note_classes(scope: Scope, kind: str, sentence: str, experiment: Experiment
 
 @defines("sufficient")
 def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
+    statistic, variable = by_total(scope, statistic, variable)
     if recovers_counts(scope, statistic, variable):
         return holds(scope, "stopped_counts", "the statistic gives the counts, and the rule is free of parameters")
 
@@ -100,6 +102,7 @@ def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
 
 @defines("minimal_sufficient")
 def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
+    statistic, variable = by_total(scope, statistic, variable)
     (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
     homes: dict[int, tuple[list[int], int]] = {}
     for level in experiment.levels:

@@ -6,20 +6,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lpsym.algebra.advice import Hint
-from lpsym.algebra.errors import require
+from lpsym.algebra.errors import Undecided, require
 from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, total
 from lpsym.algebra.weights import expanded
 from lpsym.checker.decision_hints import read_statistic, read_weighted
 from lpsym.checker.dominance import place_of, somewhere_negative
 from lpsym.checker.findings import fails, holds
+from lpsym.checker.power_series import is_count, is_monotone_test
 from lpsym.model.calculus import supremum
 from lpsym.model.decisions import Outcomes
 from lpsym.model.distributions import as_probability
 from lpsym.model.evaluation import defines
 from lpsym.model.experiment import View
+from lpsym.model.patterns import is_pattern
+from lpsym.model.pooling import by_total, pooled
 from lpsym.model.scope import Scope, conjuncts
 from lpsym.model.space import Space
-from lpsym.model.terms import Term
+from lpsym.model.terms import Term, apply, numeral, unwrapped
 from lpsym.model.values import Lookup, as_real
 
 
@@ -45,7 +48,8 @@ def _require_best(testing: Testing, hint: Hint) -> None:
         bound = bound + excess if case.cell.weak_sign(excess) > 0 else bound
     is_reached = case.cell.holds(outcomes.expectation(case, test) - bound, NONNEGATIVE)
     require(is_reached, "the test falls short of the power that the multipliers allow")
-    sentence = "with the multipliers {multipliers} on the null, it rejects where the alternative is the more likely"
+    sentence = "by Neyman and Pearson: it rejects where the alternative is more likely than the null"
+    sentence = sentence + ", weighted by {multipliers}" if states else "it rejects wherever the alternative can occur"
     holds(case, "multipliers", sentence, multipliers=Lookup([state.key for state in states], multipliers))
 
 
@@ -62,12 +66,41 @@ def _better_test(testing: Testing, hint: Hint) -> list[Real]:
     return better
 
 
+def _on_one_count(outcomes: Outcomes) -> tuple[Term, list[Real]]:
+    """The count, and the chances of rejecting at 0, 1, ..., of which the last holds from there on."""
+    rests, variable = outcomes.experiment.rests, unwrapped(outcomes.view.variable)
+    count = unwrapped(variable.args[0]) if variable.op == "entries" and len(variable.randoms) == 1 else variable
+    if len(rests) > 1 or is_pattern(rests[0].statistics) or not is_count(outcomes.space, count):
+        raise Undecided("with infinitely many outcomes, a test must be on one count, and constant from some value on")
+    listed = sorted(outcomes.experiment.outcomes, key=lambda outcome: outcome.value)
+    test = [as_probability(outcomes.cell, outcome.statistics[0]) for outcome in (*listed, *rests)]
+    while len(test) > 3 and len(set(test[-4:])) == 1:
+        test.pop()
+    return count, test
+
+
 @defines("most_powerful")
 def _most_powerful(scope: Scope, rule: Term, variable: Term, *hypotheses: Term) -> bool:
     space = Space.of_parameters(scope, rule, variable, *hypotheses)
-    outcomes = Outcomes(space, View(variable, (rule,), lump=True))
-    test = [as_probability(scope.cell, value) for value in outcomes.statistic()]
     null, alternative = (Space(scope, space.unknowns, (*space.conditions, *conjuncts([h]))) for h in hypotheses)
+    rule, variable = pooled(scope, *by_total(scope, rule, variable))
+    outcomes = Outcomes(space, View(variable, (rule,), lump=True), partly=True)
+    if not outcomes.experiment.rests:
+        return _is_unbeaten(outcomes, null, alternative)
+    count, test = _on_one_count(outcomes)
+    if is_monotone_test(count, test, null, alternative):
+        sentence = "by Karlin and Rubin: it has one threshold, and the likelihood ratio is monotone in the count"
+        return holds(scope, "monotone_ratio", sentence)
+    # A better test may be found among those that do not tell the large counts apart.
+    capped = View(apply("min", count, numeral(len(test) - 1)), (rule,))
+    if _is_unbeaten(Outcomes(space, capped), null, alternative):
+        raise Undecided("the test has no single threshold, yet no better one was found")
+    return fails(scope, "capped", "the last outcome of that test stands for all larger counts", {})
+
+
+def _is_unbeaten(outcomes: Outcomes, null: Space, alternative: Space) -> bool:
+    space, scope = outcomes.space, outcomes.space.scope
+    test = [as_probability(scope.cell, value) for value in outcomes.statistic()]
     size = as_real(supremum(null, lambda case: outcomes.expectation(case, test)).height)
     rivals: list[list[Real]] = []
 

@@ -6,16 +6,23 @@ from collections.abc import Iterator, Sequence
 
 from lpsym.algebra.advice import Hint
 from lpsym.algebra.cells import Cell
-from lpsym.algebra.errors import Undecided
+from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.linear import echelon, transposed
 from lpsym.algebra.symbolic import POSITIVE, Real, total
 from lpsym.algebra.weights import Weight
+from lpsym.checker.ancillarity import coordinates
 from lpsym.checker.decision_hints import write_statistic, write_weighted
 from lpsym.checker.estimation import Estimation
+from lpsym.checker.hints import write_value
 from lpsym.model.likelihood import Cases
+from lpsym.model.priors import Functions
 from lpsym.model.scope import Scope
+from lpsym.model.space import Space
 from lpsym.provers.games import Grid, grids
 from lpsym.provers.simplex import Program, solve
+
+_DEGREE = 8
+"""Of the polynomials in a count that are tried."""
 
 
 def estimator(estimation: Estimation) -> Iterator[Hint]:
@@ -24,13 +31,17 @@ def estimator(estimation: Estimation) -> Iterator[Hint]:
     def functions(case: Scope) -> list[Weight]:
         return [*outcomes.chances(case), estimation.target(case)]
 
-    scopes, rows = zip(*outcomes.space.cases(lambda case: (case, functions(case))), strict=True)
-    try:
-        equations = Cases(outcomes.space, scopes).coordinates(transposed(rows))
-    except Undecided:
-        equations = []
+    def moments(case: Scope) -> list[Weight]:
+        return [*(estimation.moment(case, degree) for degree in range(_DEGREE + 1)), estimation.target(case)]
+
+    equations = _equations(outcomes.space, functions)
     if (values := _solution(cell, equations)) is not None:
         yield {"estimator": write_statistic(outcomes, values)}
+    is_count = outcomes.experiment.rests and all(type(value) is int for value in outcomes.values)
+    if is_count and (values := _solution(cell, _equations(outcomes.space, moments))) is not None:
+        while len(values) > 1 and values[-1] == 0:
+            values.pop()
+        yield {"polynomial": list(map(write_value, values))}
     outcomes.experiment.require_finite()
     reach = min(len(outcomes.values), len(equations) or len(outcomes.values)) + 1
     for grid in grids(outcomes.space, functions, [reach, 2 * reach + 1, 6 * reach + 1]):
@@ -40,6 +51,15 @@ def estimator(estimation: Estimation) -> Iterator[Hint]:
             yield _within_bounds(estimation, grid)
         if estimation.conservative and not any(isinstance(high, float) for _, high in estimation.bounds):
             yield {"estimator": write_statistic(outcomes, [high for _, high in estimation.bounds])}
+
+
+def _equations(space: Space, functions: Functions) -> list[list[Real]]:
+    """For the last function as a combination of the others. None are found for some irrational functions."""
+    try:
+        scopes, rows = zip(*space.cases(lambda case: (case, functions(case))), strict=True)
+        return coordinates(Cases(space, scopes), transposed(rows))
+    except (Undecided, Undefined):  # A moment may diverge.
+        return []
 
 
 def _solution(cell: Cell, equations: Sequence[Sequence[Real]]) -> list[Real] | None:

@@ -16,6 +16,7 @@ from lpsym.judge.decide import Judge
 COIN = "parameter p in (0, 1]\nX ~ binomial(2, p)\n"
 FALSE = COIN + "claim c: E(X) < 1 where p != 1/4"
 STEPS = COIN + "derive d:\n  E(X)\n  = 2*p\n  = p\n  = 0"
+ONE_STEP = ["evidence_step", "sufficiency", ["Ev", ["name", "X"], "1"], ["Ev", ["name", "X"], "2"]]
 
 
 def test_a_false_claim_has_no_proof():
@@ -40,7 +41,8 @@ def test_an_unsettled_claim_has_no_proof():
         ({"p": "0"}, "the witness is not an allowed value"),
         ({"p": "1/4"}, "the witness is not an allowed value"),
         ({"p": ["label", "one"]}, "the witness is not an allowed value"),
-        ({"p": ["name", "p"]}, "a witness must be fixed"),
+        ({"p": ["name", "p"]}, "a witness must be fixed, and written out with no names"),
+        ({"p": ["local", "k"]}, "a witness must be fixed, and written out with no names"),
         ({}, "the witness must set exactly the names that are free"),
         ({"p": "1", "X": "2"}, "the witness must set exactly the names that are free"),
     ],
@@ -75,6 +77,11 @@ def test_a_misshapen_argument_is_rejected(text, fields, complaint):
     [
         ({"format": "other"}, "this is not a certificate"),
         ({"version": 2}, "reads certificates of version 1 only"),
+        ({"version": True}, "reads certificates of version 1 only"),
+        ({"claim": ONE_STEP}, "a step of evidence outside a derivation"),
+        ({"claim": ["derivation", ["not", ONE_STEP]]}, "a step of evidence outside a derivation"),
+        ({"claim": ["derivation", ONE_STEP], "where": [ONE_STEP]}, "a step of evidence outside a derivation"),
+        ({"citations": [["citation", "a", "1", ["true"]]]}, "the source of a citation must be a label"),
         ({"verdict": "shown"}, "a field of the certificate is missing, unknown or of the wrong type"),
         ({"comment": "E(X) is 7"}, "a field of the certificate is missing, unknown or of the wrong type"),
         ({"claim": 0.5}, "has 0.5 where a term belongs"),

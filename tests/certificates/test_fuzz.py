@@ -1,0 +1,81 @@
+"""Real certificates with random damage. `python tests/certificates/test_fuzz.py FIRST LAST` tries a range of seeds."""
+
+import copy
+import json
+import random
+import sys
+from pathlib import Path
+
+from lpsym.algebra.errors import LpsymError
+from lpsym.checker.certificate import Certificate
+from lpsym.checker.rules import verify
+from lpsym.judge.decide import Judge
+from lpsym.language.writer import established
+from lpsym.model.vocabulary import FORMS
+
+SOUND = [json.loads(path.read_text()) for path in sorted((Path(__file__).parent / "v1").glob("*.json"))]
+NUMERALS = ["0", "1", "2", "-1", "1/2", "1/3", "7", ".5"]
+ODD = [None, True, 0, 1, 2.5, "", "x", "1/0", "right", [], {}, [[]], ["oo"], ["true"], ["entries"], ["label", "a"]]
+
+
+def places(data):
+    """Each container, with each of its keys."""
+    for key in data if isinstance(data, dict) else range(len(data)):
+        yield data, key
+        if isinstance(data[key], dict | list):
+            yield from places(data[key])
+
+
+def sort_of(data):
+    """Damage that keeps this usually gets past the reader."""
+    if isinstance(data, str):
+        return FORMS[data].counts if data in FORMS else "term" if data[-1:].isdigit() else "text"
+    return "term" if isinstance(data, list) and data and isinstance(data[0], str) and data[0] != "random" else "other"
+
+
+PARTS = [holder[key] for data in SOUND for holder, key in places([data["claim"], data["hints"]])]
+
+
+def damage(rng, data):
+    fields = [data.get(key) for key in ("claim", "model", "witness", "hints", "hints")]
+    field = rng.choice([*(field for field in fields if field and isinstance(field, dict | list)), data])
+    holder, key = rng.choice(list(places(field)))
+    old, kind = holder[key], rng.randrange(10)
+    if kind < 7:
+        pool = NUMERALS if kind < 2 else [own[k] for own, k in places(data)] if kind < 5 else rng.sample(PARTS, 60)
+        holder[key] = copy.deepcopy(rng.choice([part for part in pool if sort_of(part) == sort_of(old)] or [old]))
+    elif kind == 7:
+        del holder[key]
+    else:
+        holder[key] = copy.deepcopy(rng.choice(ODD)) if kind == 8 else [rng.choice(list(FORMS)), old]
+
+
+def fate(seed):
+    """Only lpsym's own errors may come out, and what verifies must not be judged the opposite way."""
+    rng = random.Random(seed)
+    data = copy.deepcopy(rng.choice(SOUND))
+    for _ in range(rng.choice([1, 1, 1, 2])):
+        damage(rng, data)
+    if rng.random() < 0.2:
+        data["verdict"] = "refuted" if data.get("verdict") == "proved" else "proved"
+    stage = "unreadable"
+    try:
+        certificate = Certificate.from_json(json.dumps(data))
+        stage = "rejected"
+        verify(certificate)
+    except LpsymError as error:
+        assert error.message
+        return stage
+    assert established(certificate)
+    opposite = "refuted" if certificate.verdict == "proved" else "proved"
+    assert Judge(values=False).decide(certificate.statement).verdict != opposite
+    return "holds"
+
+
+def test_a_damaged_certificate_gets_a_clean_answer():
+    assert set(map(fate, range(500))) == {"unreadable", "rejected", "holds"}
+
+
+if __name__ == "__main__":
+    for seed in range(*map(int, sys.argv[1:])):
+        print(seed, fate(seed))

@@ -1,0 +1,48 @@
+"""Certificates of format version 1, which every later release must verify. Add to them, and never change one."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from lpsym.checker.certificate import Certificate
+from lpsym.checker.rules import verify
+from lpsym.model.terms import subterms
+from lpsym.model.vocabulary import FORMS, PRINCIPLES
+from lpsym.provers.advisor import PROVERS
+
+ROOT = Path(__file__).parents[2]
+SAVED = {path.stem: path.read_text(encoding="utf-8") for path in sorted((Path(__file__).parent / "v1").glob("*.json"))}
+CERTIFICATES = list(map(Certificate.from_json, SAVED.values()))
+HINTS = [hint for certificate in CERTIFICATES for hint in certificate.hints]
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_it_still_verifies(name):
+    assert json.loads(SAVED[name])["version"] == 1
+    verify(Certificate.from_json(SAVED[name]))
+
+
+def test_each_notion_is_proved_and_refuted():
+    notions = {name for name, word in FORMS.items() if word.kind == "notion"}
+    for verdict in ("proved", "refuted"):
+        claims = [own.statement.term for own in CERTIFICATES if own.verdict == verdict]
+        assert notions <= {term.op for term in subterms(*claims)}
+
+
+def test_each_operation_occurs():
+    terms = subterms(*(term for own in CERTIFICATES for term in own.statement.terms))
+    # The checker builds `ends` for its own use.
+    assert FORMS.keys() - {term.op for term in terms} == {"ends"}
+
+
+def test_each_rule_has_a_hint_and_each_principle_a_step():
+    assert {hint["rule"] for hint in HINTS} == PROVERS.keys()
+    assert {step["by"] for hint in HINTS if hint["rule"] == "chain" for step in hint["steps"]} == PRINCIPLES.keys()
+
+
+def test_the_manual_names_each_key_of_a_hint():
+    pages = (page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    described = "".join(page.partition("# Hints\n")[2] for page in pages)
+    for key in {key for hint in HINTS for key in (*hint, hint["rule"])}:
+        assert f"`{key}`" in described or f'"{key}"' in described

@@ -1,0 +1,59 @@
+"""Claims at the edges of the rules, where a shortcut would give the opposite verdict."""
+
+import pytest
+from support import as_expected, result
+
+WAITING = """
+parameter t in (0, 1)
+G ~ geometric(t)
+Before ~ geometric(1/2)
+Later ~ geometric(1/2)
+"""
+
+
+def test_a_power_series_on_part_of_the_space_does_not_make_a_family_complete():
+    as_expected("""
+        parameter t in (0, 1)
+        X ~ if t > 1/2 then geometric(t) else {-1: 1/2, -2: 1/2}
+        refute other_outcomes: complete(X)
+    """)
+
+
+@pytest.mark.parametrize("time", ["Before", "Later"])
+def test_two_tails_form_a_product_set_whichever_is_drawn_first(time):
+    as_expected(f"""{WAITING}
+claim product: noninformative_censoring((G >= 2, {time} >= 1), (true, true), G, {time})
+refute union: noninformative_censoring(G >= 2 or {time} >= 1, true, G, {time})
+derive step:
+    Ev((G >= 2, {time} >= 1), (true, true))
+    = Ev(min(G, 2), 2) by censoring
+""")
+
+
+def test_a_horizon_that_involves_a_parameter_makes_the_order_of_the_draws_matter():
+    as_expected("""
+        parameter n in {2, 3}
+        let stop(x) = x == (1, 0)
+        X ~ sequential(bernoulli(1/2), stop, n)
+        refute counts: sufficient((len(X), sum(X)), X)
+        refute garbling: more_informative((len(X), sum(X)), X)
+    """)
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "actions", "reason"),
+    [
+        ("0", "reals", "the answer depends on the outcomes that an open experiment does not list"),
+        ("(X, 1)", "reals", "at outcomes that are not listed, the rule may leave the set of actions"),
+        ("X", "[1/2, 1]", "at outcomes that are not listed, the rule may leave the set of actions"),
+        ("2", "[1/2, 1]", "at outcomes that are not listed, the rule may leave the set of actions"),
+    ],
+)
+def test_a_better_rule_needs_the_given_one_to_make_sense_at_unlisted_outcomes(elsewhere, actions, reason):
+    found = result(f"""
+        parameter t in (0, 1)
+        X ~ {{"a": t/2, "b": t/2, ...}}
+        let loss(a) = (1/a - t)^2
+        claim c: admissible(if X == "a" then 1 else if X == "b" then 1/2 else {elsewhere}, X, loss, {actions})
+    """)
+    assert (found.verdict, found.reason) == ("undecided", reason)

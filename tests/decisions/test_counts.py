@@ -1,0 +1,85 @@
+"""Textbook results on Poisson and geometric counts, whose outcomes cannot all be listed."""
+
+import pytest
+from support import as_expected, forged, rejection, result
+
+MODEL = """
+parameter m in (0, oo)
+parameter z in [0, oo)
+parameter p in (0, 1)
+constant c in (0, oo)
+A ~ poisson(m)
+B ~ poisson(m)
+Scaled ~ poisson(c*m)
+Squared ~ poisson(m^2)
+Z ~ poisson(z)
+X ~ iid(poisson(m), 10)
+G ~ geometric(p)
+Waits ~ iid(G, 4)
+R ~ negative_binomial(m, 1/2)
+"""
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "sufficient(A + Scaled, (A, Scaled))",
+        "not sufficient(A + Squared, (A, Squared))",
+        "minimal_sufficient(mean(Waits), Waits)",
+        "complete(sum(X)) and complete(Z)",
+        "not complete((A, B))",
+        "not complete(Z) where z == 1 or z == 2",
+        "umvue(mean(X), X) and umvue((-1)^A, A)",
+        "not umvue(A, (A, B))",
+        "P(rao_blackwell(A == 0, A + B) == (1/2)^(A + B)) == 1",
+        "P(rao_blackwell(X[1], mean(X)) == mean(X)) == 1",
+        "E(rao_blackwell(A, A + Scaled) | A + Scaled == 3) == 3/(1 + c)",
+        "P(unbiased_estimator(m^2, X) == sum(X)*(sum(X) - 1)/100) == 1",
+        "P(unbiased_estimator(c*m, (A, B)) == c*(A + B)/2) == 1",
+        "P(unbiased_estimator(1/p, G) == G + 1) == 1",
+        "P(unbiased_estimator(p, G) == (G == 0)) == 1",
+        "estimable(exp(-m), A)",
+        "most_powerful(G >= 4, G, p >= 1/2, p < 1/2)",
+        "most_powerful(sum(X) >= 15, X, m <= c, m > c)",
+        "most_powerful(if A == 3 then 1/2 else A < 3, A, m == 2, m == 1)",
+        "not most_powerful(A >= 3, A, m == 2, m == 1)",
+        "not most_powerful(A >= 3, A, m == 1, m != 1)",
+        "not most_powerful(Z >= 3, Z, z == 0, z > 0)",
+        "not most_powerful(A == 3, A, m == 1, m == 2)",
+        "not most_powerful(if A >= 3 then 1/2 else 0, A, m == 1, m == 2)",
+        "more_informative(G, min(G, 3))",
+    ],
+)
+def test_a_known_result(claim):
+    as_expected(f"{MODEL}claim known: {claim}")
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("E(rao_blackwell(A, A + Squared)) == m", "the answer depends on outcomes that are not listed"),
+        ("E(rao_blackwell(A, (A, B > 0))) == m", "the answer depends on outcomes that are not listed"),
+        ("most_powerful(R >= 1, R, m == 1, m == 2)", "with infinitely many outcomes, a test must be on one count"),
+        ("most_powerful(1/2, A, m == 1, m == 1)", "the test has no single threshold, yet no better one was found"),
+    ],
+)
+def test_a_theorem_is_not_used_without_its_hypotheses(claim, reason):
+    found = result(f"{MODEL}claim c: {claim}")
+    assert found.verdict == "undecided"
+    assert found.reason.startswith(reason)
+
+
+def test_the_estimator_is_shown_as_a_formula():
+    assert str(result(f"{MODEL}claim c: estimable(m + m^2, A)").explanations[-1].facts["estimator"]) == "A^2"
+
+
+@pytest.mark.parametrize(
+    ("claim", "complaint"),
+    [
+        ("estimable(m^2, A)", "the estimator is biased"),
+        ("estimable(P(A > 0), A > 0, {1})", "on a finite experiment, an estimator is given as a table"),
+    ],
+)
+def test_a_wrong_polynomial_is_rejected(claim, complaint):
+    hints = [{"rule": "estimator", "polynomial": ["0", "1"]}]
+    assert complaint in rejection(forged(f"{MODEL}claim c: {claim}", hints=hints))
