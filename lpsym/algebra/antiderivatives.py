@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from lpsym.algebra import atoms
+from lpsym.algebra.asymptotics import Far
 from lpsym.algebra.atoms import PI, Exponential, NormalCdf, Radical
 from lpsym.algebra.cells import Cell, Extended
 from lpsym.algebra.errors import Undefined
-from lpsym.algebra.growth import Far
 from lpsym.algebra.partial_fractions import NoClosedForm, by_atoms, horner, partial_fractions, polynomial_of
 from lpsym.algebra.symbolic import (
     NEGATIVE,

@@ -1,4 +1,4 @@
-"""Limits at an end of a fibre, from asymptotic expansions that carry their own remainders.
+"""Limits at an end of a fibre, and whether tails converge, from asymptotic expansions that carry their own remainders.
 
 Everything is expanded in a quantity x that grows without bound: the variable itself at an infinite end,
 and one over its distance from a finite one.
@@ -7,10 +7,11 @@ and one over its distance from a finite one.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
-from functools import cmp_to_key
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cmp_to_key, partial
 from itertools import count, groupby, islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from flint import fmpq
 
@@ -24,6 +25,7 @@ from lpsym.algebra.symbolic import (
     by_monomial,
     coefficients,
     derivative,
+    integer_power,
     over,
     parts,
     symbols_of,
@@ -31,6 +33,7 @@ from lpsym.algebra.symbolic import (
     variables_of,
 )
 
+T = TypeVar("T")
 Scale: TypeAlias = Any
 """A rate of growth, held as its logarithm: a tuple of (scale that tends to infinity, coefficient)."""
 Series: TypeAlias = list[tuple[Scale, Any]]
@@ -39,7 +42,8 @@ Series: TypeAlias = list[tuple[Scale, Any]]
 _ONE: Scale = ()
 _SLOWEST: Scale = None
 """log log log x. It occurs only inside scales, and every scale that tends to infinity outgrows it."""
-_LOG_X: Scale = ((((_SLOWEST, 1),), 1),)
+_LOG_LOG_X: Scale = ((_SLOWEST, 1),)
+_LOG_X: Scale = ((_LOG_LOG_X, 1),)
 _LENGTHS = (2, 5, 12)
 
 
@@ -57,19 +61,72 @@ def limit(cell: Cell, value: Real, upper: bool) -> Extended:
             return cell.base.substitute(value, {cell.variable: end})
         except Undefined:
             pass
+    return _asked(cell.base, cell.variable, end, -1 if upper else 1, lambda expansions: expansions.limit(value))
+
+
+def _asked(base: Cell, variable: Variable, end: Extended, inward: int, question: Callable[[_Expansions], T]) -> T:
     for length in _LENGTHS:
-        try:
-            return _Expansions(cell, end, -1 if upper else 1, length).limit(value)
-        except _TooShort:
-            continue
+        with suppress(_TooShort):
+            return question(_Expansions(base, variable, end, inward, length))
     raise Undecided("a limit is out of reach, because too many terms cancel")
 
 
-class _Expansions:
-    """Series of at most `length` terms, whose coefficients belong to the cell's base."""
+class Far(NamedTuple):
+    """One end of the line. All but t belongs to the cell."""
 
-    def __init__(self, cell: Cell, end: Extended, inward: int, length: int) -> None:
-        self.cell, self.base, self.end, self.inward, self.length = cell, cell.base, end, inward, length
+    cell: Cell
+    t: Variable
+    direction: int
+
+    def converges(self, value: Real, exponent: Real = 0) -> bool:
+        """Whether the value times exp(exponent) has a finite absolute sum or integral."""
+        try:
+            return self._termwise(value, lambda own, term: own.converges(term, exponent)) or self._ask(
+                lambda own: own.converges(value, exponent)
+            )
+        except Undecided:
+            raise Undecided("it is not known whether a sum or an integral converges") from None
+
+    def falls_fast(self, value: Real) -> bool:
+        """Whether it is shown to fall off exponentially, with no help from a factor Phi."""
+        return value != 0 and self._termwise(value, _Expansions.falls_fast)
+
+    def _termwise(self, value: Real, question: Callable[[_Expansions, Real], bool]) -> bool:
+        """With 1 for each factor Phi. Terms are not compared with each other, which would cut the cell."""
+        above, below = parts(value)
+        symbols = [symbol for symbol in symbols_of([above]) if self.t in symbol.variables]
+        bases = [1 if isinstance(symbol, atoms.NormalCdf) else symbol.value for symbol in symbols]
+        terms = dict.fromkeys(math.prod(map(integer_power, bases, powers)) for powers in by_monomial(above, symbols))
+        with suppress(Undecided):
+            return all(self._ask(partial(lambda term, own: question(own, term), over(term, below))) for term in terms)
+        return False
+
+    def _ask(self, question: Callable[[_Expansions], bool]) -> bool:
+        return _asked(self.cell, self.t, math.inf * self.direction, -self.direction, question)
+
+
+class _Expansions:
+    """Series of at most `length` terms, whose coefficients belong to the base."""
+
+    def __init__(self, base: Cell, variable: Variable, end: Extended, inward: int, length: int) -> None:
+        self.base, self.variable, self.end, self.inward, self.length = base, variable, end, inward, length
+
+    def converges(self, value: Real, exponent: Real) -> bool:
+        """By Bertrand's scale: 1/(x log(x)^c) has a finite integral just if c > 1."""
+        weight = [*self._parted(self.expand(exponent))[0], (_LOG_X, 1), (_LOG_LOG_X, 1)]
+        for scale, coefficient in self.expand(value):
+            pace, sign = self._leading([*scale, *weight])
+            if sign < 0 and self._compare(pace, _LOG_LOG_X) >= 0:
+                break
+            if coefficient is None or sign < 0:
+                raise _TooShort
+            if not self.base.is_zero(coefficient):
+                return False
+        return True
+
+    def falls_fast(self, value: Real) -> bool:
+        paces = (self._leading(scale) for scale, _ in self.expand(value)[:1])
+        return all(sign < 0 and self._compare(pace, ((_LOG_X, 1),)) >= 0 for pace, sign in paces)
 
     def limit(self, value: Real) -> Extended:
         for scale, coefficient in self.expand(value):
@@ -90,7 +147,7 @@ class _Expansions:
         return series if below == 1 else self._product(series, self._power(self._polynomial(below), -1))
 
     def _polynomial(self, polynomial: Real) -> Series:
-        variable = self.cell.variable
+        variable = self.variable
         inner = [s for s in symbols_of([polynomial]) if variable in s.variables and s is not variable]
         expansions = [self._atom(symbol) for symbol in inner]
         terms: Series = []
@@ -104,16 +161,16 @@ class _Expansions:
 
     def _plain(self, polynomial: Real) -> Series:
         """Of a polynomial in the variable."""
-        variable = self.cell.variable
+        variable = self.variable
         if isinstance(self.end, float):
             image, direction = -self.inward * variable.value, 1
         else:
             image, direction = self.end + self.inward * variable.value, -1
-        entries = coefficients(self.cell.substitute(polynomial, {variable: image}), variable)
+        entries = coefficients(self.base.substitute(polynomial, {variable: image}), variable)
         return self._collected((((_LOG_X, direction * n),) if n else _ONE, c) for n, c in enumerate(entries))
 
     def _atom(self, atom: Symbol) -> Series:
-        variable = self.cell.variable
+        variable = self.variable
         if not isinstance(atom, atoms.Atom):
             if isinstance(self.end, float):
                 raise Undecided("the limit of a sum or an integral at infinity is out of reach")
@@ -232,8 +289,12 @@ class _Expansions:
         """1, 0 or -1 as left/right tends to infinity, is 1, or tends to zero."""
         if left is right or left is _SLOWEST or right is _SLOWEST:
             return (right is _SLOWEST) - (left is _SLOWEST)
-        signs = (self.base.sign(c) for _, c in self._merged([*left, *_scaled(right, -1)]))
-        return next(filter(None, signs), 0)
+        return self._leading([*left, *_scaled(right, -1)])[1]
+
+    def _leading(self, terms: Iterable[tuple[Scale, Any]]) -> tuple[Scale, int]:
+        """The greatest scale in a sum, and the sign of its coefficient."""
+        signs = ((scale, self.base.sign(coefficient)) for scale, coefficient in self._merged(terms))
+        return next((found for found in signs if found[1]), (_ONE, 0))
 
 
 def _scaled(series: Series, factor: Real) -> Series:

@@ -15,9 +15,8 @@ from lpsym.algebra import atoms, limits
 from lpsym.algebra.antiderivatives import closed_form, divergent_integral, infinite_ends
 from lpsym.algebra.atoms import Exponential, NormalCdf, Radical
 from lpsym.algebra.cells import Cell, Extended, Fibre
-from lpsym.algebra.errors import Undecided, Undefined
-from lpsym.algebra.growth import Far
-from lpsym.algebra.partial_fractions import NoClosedForm, atoms_with
+from lpsym.algebra.errors import Undefined
+from lpsym.algebra.partial_fractions import NoClosedForm, atoms_with, termwise
 from lpsym.algebra.quadrature import Integral, is_entire
 from lpsym.algebra.symbolic import (
     Real,
@@ -27,7 +26,6 @@ from lpsym.algebra.symbolic import (
     is_polynomial_in,
     over,
     parts,
-    replaced,
     total,
     variables_of,
 )
@@ -133,7 +131,7 @@ def _enclosed(piece: Cell, value: Real) -> Real:
 
     if not converges(value):
         raise divergent_integral()
-    return total(factor * of_core(core) for factor, core in Far(piece.base, t, 1).termwise(value, converges))
+    return total(factor * of_core(core) for factor, core in termwise(value, t, converges))
 
 
 def _is_smooth(piece: Cell, core: Real, other: Any) -> bool:
@@ -159,10 +157,4 @@ def _has_fixed_lead(argument: Real, piece: Cell) -> bool:
 
 
 def is_dominated(piece: Cell, value: Real) -> bool:
-    """Whether it falls off exponentially at each infinite end, with no help from a factor Phi."""
-    phis = {atom: 1 for atom in atoms_with(parts(value)[0], piece.variable) if isinstance(atom, NormalCdf)}
-    bare = over(replaced(parts(value)[0], phis)[0], parts(value)[1])
-    try:
-        return all(end.compare(end.growth(bare).order, (0, 0)) < 0 for end in infinite_ends(piece))
-    except Undecided:
-        return False
+    return all(end.falls_fast(value) for end in infinite_ends(piece))

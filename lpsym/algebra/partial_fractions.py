@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from flint import fmpq_poly
@@ -117,6 +117,15 @@ def separated(value: Real, t: Variable) -> list[tuple[Real, Real]]:
         for share, fraction in _standard_fractions(degree, divisor, t):
             found[product * fraction] = found.get(product * fraction, 0) + scale * coefficient * share
     return [(factor, core) for core, factor in found.items() if factor != 0]
+
+
+def termwise(value: Real, t: Variable, converges: Callable[[Real], bool]) -> list[tuple[Real, Real]]:
+    """The separated terms of a value if each converges, and else the value whole."""
+    terms = separated(value, t)
+    try:
+        return terms if all(converges(core) for _, core in terms) else [(1, value)]
+    except Undecided:
+        return [(1, value)]
 
 
 def _free_part(value: Real, t: Variable) -> Real:

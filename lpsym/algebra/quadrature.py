@@ -14,8 +14,8 @@ from flint import acb, arb, ctx
 from lpsym.algebra import atoms
 from lpsym.algebra.atoms import Atom, Exponential, Logarithm, NormalCdf, Radical
 from lpsym.algebra.cells import Cell, Extended
+from lpsym.algebra.envelopes import Envelope
 from lpsym.algebra.errors import Undecided
-from lpsym.algebra.growth import Envelope
 from lpsym.algebra.partial_fractions import NoClosedForm, atoms_with, separated
 from lpsym.algebra.symbolic import (
     Real,

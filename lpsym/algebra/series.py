@@ -15,14 +15,13 @@ from typing import NamedTuple
 from flint import fmpq
 
 from lpsym.algebra import atoms, limits
+from lpsym.algebra.asymptotics import Far
 from lpsym.algebra.cells import Cell, Extended, Fibre
 from lpsym.algebra.errors import Undefined
-from lpsym.algebra.growth import Far
-from lpsym.algebra.partial_fractions import NoClosedForm, by_atoms, horner, partial_fractions, polynomial_of
+from lpsym.algebra.partial_fractions import NoClosedForm, by_atoms, horner, partial_fractions, polynomial_of, termwise
 from lpsym.algebra.quadrature import Series
 from lpsym.algebra.symbolic import (
     NEGATIVE,
-    NONPOSITIVE,
     POSITIVE,
     Real,
     Symbolic,
@@ -227,13 +226,12 @@ def enclosed_sum(
         return class_sum(cell, value, j, start, rate, shape, period, residue)
     if cell.is_zero(rate):
         return 0 if start or residue else cell.substitute(value, {j: 0})
-    far = Far(cell, j, 1)
+    # The logarithm of coefficient(k) * rate^k up to a bounded term, by Stirling's formula.
+    k, log_k = period * j.value + residue, atoms.Logarithm.of(j.value) + atoms.log(cell, period)
+    exponent = k * atoms.log(cell, rate) + (k - (k + fmpq(1, 2)) * log_k if shape is None else (shape - 1) * log_k)
 
     def converges(body: Real) -> bool:
-        if shape is not None:
-            return far.converges(body, (0, period * atoms.log(cell, rate), shape - 1, 0))
-        # A factorial outgrows every power, but not exp(k^2).
-        return cell.holds(far.growth(body).order[0], NONPOSITIVE) or far.converges(body)
+        return Far(cell, j, 1).converges(body, exponent)
 
     if not converges(value):
         raise divergent_sum()
@@ -244,4 +242,4 @@ def enclosed_sum(
         except NoClosedForm:
             return Series.of(core, j, start, period, residue, rate, shape)
 
-    return total(factor * of_core(core) for factor, core in far.termwise(value, converges))
+    return total(factor * of_core(core) for factor, core in termwise(value, j, converges))

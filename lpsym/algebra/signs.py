@@ -289,5 +289,5 @@ def _along_another(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
 
     try:
         return _group(reduce(or_, cell.extend(_along_another, layers[0].fibre).pieces(visit)), groups)
-    except (Undefined, Undecided):
+    except (Undefined, Undecided, Split):
         raise failure from None

@@ -9,7 +9,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
@@ -407,17 +407,27 @@ def ball(value: Real, point: Mapping[Variable, arb]) -> arb:
     if not isinstance(value, Symbolic):
         return arb(value)
     balls = [symbol.ball(point) for symbol in value.symbols]
-    above = _polynomial_ball(value.numerator, balls)
-    return above if value.denominator is None else above / _polynomial_ball(value.denominator, balls)
+    above, below = _sparse_terms(value)
+    return _polynomial_ball(above, balls) / _polynomial_ball(below, balls) if below else _polynomial_ball(above, balls)
 
 
-def _polynomial_ball(polynomial: fmpq_mpoly, balls: list[arb]) -> arb:
+@lru_cache(maxsize=64)
+def _sparse_terms(value: Symbolic) -> list[list[Any]]:
+    """Above and below, each coefficient with the places and powers of its symbols. FLINT is slow to list them."""
+    return [
+        [(entry, [(n, int(power)) for n, power in enumerate(powers) if power]) for powers, entry in part.terms()]
+        if part is not None
+        else []
+        for part in (value.numerator, value.denominator)
+    ]
+
+
+def _polynomial_ball(terms: list[Any], balls: list[arb]) -> arb:
     result = arb(0)
-    for powers, coefficient in zip(polynomial.monoms(), polynomial.coeffs(), strict=True):
+    for coefficient, powers in terms:
         term = arb(coefficient)
-        for base, power in zip(balls, powers, strict=True):
-            if power:
-                term *= base if power == 1 else _ball_power(base, int(power))
+        for place, power in powers:
+            term *= balls[place] if power == 1 else _ball_power(balls[place], power)
         result += term
     return result
 

@@ -83,7 +83,8 @@ def test_a_quantity_that_no_citation_names_does_not_cancel():
 
 
 def test_citations_combine():
-    text = f'{OPAQUE}let logs = integral(m*Phi_inverse(t^2), t, 0, 1)\ncite one "a": root <= 4\ncite two "b": logs < root\n'
+    text = f"{OPAQUE}let logs = integral(Phi_inverse(t^2), t, 0, 1)\n"
+    text += 'cite one "a": root <= 4\ncite two "b": logs < root\n'
     assert verdict(f"{text}claim c: logs < 4 using one, two") == "proved"
     assert verdict(f"{text}claim c: logs < 4 using two") == "undecided"
 

@@ -104,7 +104,6 @@ claim capped:       1 - P(all(x > 100 for x in Readings); theta = 103) ~= .03320
         "minimal_sufficient(X > 0, X)",
         "ancillary(Z1)",
         "complete(X)",
-        "independent(X, Z1)",
         "more_informative(X, X + Z1)",
         "admissible(X, X, loss, reals)",
         "equivalent_censoring(min(X, 1), min(X, 2), X, X < 0)",

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from lpsym.algebra import atoms
 from lpsym.algebra.advice import Advice
 from lpsym.algebra.cells import Cell, Fibre
+from lpsym.algebra.envelopes import Envelope
 from lpsym.algebra.errors import Undecided, Undefined
-from lpsym.algebra.growth import Envelope
 from lpsym.algebra.integration import integrate
 from lpsym.algebra.symbolic import Variable, ball, over, variables_of
 from tests.support import forged, rejection, result, shown, verdict
