@@ -19,6 +19,8 @@ from _pytest.runner import runtestprotocol
 CHECKER = Path(__file__).resolve().parents[1] / "lpsym" / "checker"
 NEARBY = ["checker", "decisions", "evidence", "certificates", "sequential", "analysis/test_citations.py"]
 CPU_SECONDS = 30
+MOST_TESTS = 12
+"""Of those that set a check off, the quickest are tried."""
 
 
 class Switches(ast.NodeTransformer):
@@ -92,7 +94,7 @@ class Mutation:
         lines = [f"fails as it is: {test.nodeid}" for test, seconds in times.items() if seconds is None]
         survivors = 0
         for number, place in enumerate(self.places):
-            tests = sorted((test for test in self.fired[number] if times.get(test)), key=times.get)
+            tests = sorted((test for test in self.fired[number] if times.get(test)), key=times.get)[:MOST_TESTS]
             if not (tests and self.is_killed(number, tests)):
                 survivors += 1
                 lines.append(f"{'survives' if tests else 'never set off'}: {place}")

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from lpsym.algebra import limits
+from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.linear import echelon, null_space, transposed
 from lpsym.algebra.symbolic import Real, Symbolic, fraction_in, over, symbols_of
@@ -103,9 +104,23 @@ def _complete(scope: Scope, statistic: Term) -> bool:
 def estimators_of_zero(experiment: Experiment) -> list[list[Real]]:
     """A basis of the functions of the listed outcomes whose expectation is zero."""
     cases = experiment.cases
-    if any(_have_distinct_orders(cases, weights) for weights in zip(*experiment.likelihoods, strict=True)):
+    if is_plainly_complete(experiment):
         return []
     return null_space(cases.outer, coordinates(cases, experiment.likelihoods), len(experiment.outcomes))
+
+
+def is_plainly_complete(experiment: Experiment) -> bool:
+    columns = zip(*experiment.likelihoods, strict=True)
+    return any(_have_distinct_orders(experiment.cases, weights) for weights in columns)
+
+
+def blocks(cell: Cell, rows: dict[int, list[Real]], size: int) -> list[int]:
+    """For each column of a reduced echelon form, a number that it shares with those to which rows tie it."""
+    block = list(range(size))
+    for pivot, row in rows.items():
+        tied = {block[n] for n, entry in enumerate(row) if not cell.is_zero(entry)}
+        block = [block[pivot] if own in tied else own for own in block]
+    return block
 
 
 def coordinates(cases: Cases, functions: Sequence[Likelihood]) -> list[list[Real]]:
@@ -140,16 +155,19 @@ def _are_coprime(left: Real, right: Real) -> bool:
 
 
 def ancillary_events(cases: Cases, outcomes: Sequence[Outcome]) -> list[int]:
-    """The sets of these outcomes, as bit masks, whose probability is free of parameters. Small ones first.
+    """Sets of these outcomes, as bit masks, whose probability is free of parameters. Small ones first.
 
-    They are the vectors of zeros and ones in a linear space, which are found from its two halves.
+    They are the vectors of zeros and ones in a linear space. Unions across its blocks are left out.
     """
     matrix = cases.coordinates([cases.one, *(outcome.likelihood for outcome in outcomes)])
     rows: dict[int, Any] = {n - 1: row[1:] for n, row in echelon(cases.outer, matrix).items() if n}
     if symbols_of(entry for row in rows.values() for entry in row):
         raise Undecided("the ancillary events are found only where the likelihoods have rational coefficients")
-    free = [n for n in range(len(outcomes)) if n not in rows]
-    found = _by_free_outcomes(rows, free) if len(free) <= len(rows) else _by_halves(rows, len(outcomes))
+    block, found = blocks(cases.outer, rows, len(outcomes)), list[int]()
+    for number in dict.fromkeys(block):
+        places = [n for n, own in enumerate(block) if own == number]
+        tying, free = {n: rows[n] for n in places if n in rows}, [n for n in places if n not in rows]
+        found += _by_free_outcomes(tying, free) if len(free) <= len(tying) else _by_halves(tying, places)
     return sorted(filter(None, found), key=int.bit_count)
 
 
@@ -171,14 +189,14 @@ def _by_free_outcomes(rows: dict[int, Any], free: list[int]) -> Iterator[int]:
             yield event | sum(1 << place for place, entry in zip(rows, forced, strict=True) if entry)
 
 
-def _by_halves(rows: dict[int, Any], size: int) -> Iterator[int]:
+def _by_halves(rows: dict[int, Any], places: list[int]) -> Iterator[int]:
     # Each column is packed into one integer, with digits too wide for a sum to carry.
-    packed = [0] * size
+    packed = [0] * (places[-1] + 1)
     for row in rows.values():
         common = math.lcm(*(int(entry.denominator) for entry in row))
         whole = [int(entry * common) for entry in row]
-        packed = [x * (2 * sum(map(abs, whole)) + 1) + entry for x, entry in zip(packed, whole, strict=True)]
-    halves = [{n: packed[n] for n in range(parity, size, 2)} for parity in (0, 1)]
+        packed = [x * (2 * sum(map(abs, whole)) + 1) + entry for x, entry in zip(packed, whole, strict=False)]
+    halves = [{n: packed[n] for n in places[parity::2]} for parity in (0, 1)]
     partners: dict[int, list[int]] = {}
     for event, found in _subset_sums(halves[0], 0, int.__add__):
         partners.setdefault(-found, []).append(event)

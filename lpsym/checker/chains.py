@@ -7,7 +7,8 @@ An experiment in a hint is "left", "right", or one of these, with f its observat
     ["coin", A, r]       two outcomes, of which the one with probability r*f is observed
     ["bridge", A, B, s]  A times a and B times b with their observations as one, where a + b = s, and a remainder
 
-Each recipe gives a distribution. That it links the two sides is not believed: each step is checked.
+Each recipe gives a distribution, whose observation is proportional to those of the sides. That it links the two sides
+is not believed: each step is checked.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, over
 from lpsym.checker.hints import read_real
 from lpsym.checker.observations import Observation, Pair, Part
 from lpsym.model.likelihood import Cases, scaled
+from lpsym.model.values import as_real
 
 
 def built(pair: Pair, recipe: Any) -> Observation:
@@ -65,9 +67,7 @@ def _require_share(cases: Cases, share: Real, most: Real) -> None:
 
 
 def _bridge(cases: Cases, first: Observation, second: Observation, share: Real) -> Observation:
-    factor = cases.ratio(first[0].likelihood, second[0].likelihood)
-    if factor is None:
-        raise Rejected("a bridge needs proportional observations")
+    factor = as_real(cases.ratio(first[0].likelihood, second[0].likelihood))
     _require_share(cases, share, 1)
     a = over(share, 1 + factor)
     others = [part.times(a, 1) for part in first[1:]] + [part.times(a * factor, 2) for part in second[1:]]

@@ -12,7 +12,7 @@ from lpsym.algebra.errors import Undefined, require
 from lpsym.algebra.linear import echelon, product
 from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, Variable, integer_power, total
 from lpsym.checker.admissibility import one_of_several
-from lpsym.checker.ancillarity import coordinates, estimators_of_zero
+from lpsym.checker.ancillarity import blocks, coordinates, estimators_of_zero, is_plainly_complete
 from lpsym.checker.decision_hints import number, read_statistic, read_weighted
 from lpsym.checker.dominance import somewhere_negative
 from lpsym.checker.findings import Statistic, Tabulated, constructs, fails, holds, require_defined
@@ -204,7 +204,7 @@ def _umvue(scope: Scope, statistic: Term, variable: Term) -> bool:
     (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
     if experiment.rests:
         space.cases(lambda case: evaluate(case, apply("Var", statistic)))
-    rows, outcomes = _relations(experiment), experiment.outcomes
+    rows, outcomes = {} if is_plainly_complete(experiment) else _relations(experiment), experiment.outcomes
     values = [as_real(outcome.statistics[0]) for outcome in outcomes]
     for pivot, free in _links(scope.cell, rows):
         if not scope.cell.is_zero(values[pivot] - values[free]):
@@ -219,10 +219,7 @@ def _umvue(scope: Scope, statistic: Term, variable: Term) -> bool:
 
 def _least_variance(cell: Cell, rows: dict[int, list[Real]], values: list[Real]) -> list[Real] | None:
     """The statistic that has the expectation of this one and is constant on linked outcomes, if there is one."""
-    block = list(range(len(values)))
-    for one, other in _links(cell, rows):
-        if (old := block[other]) != (new := block[one]):
-            block = [new if own == old else own for own in block]
+    block = blocks(cell, rows, len(values))
     # A row lies within one block, so it alone gives that block's value.
     found: dict[int, Real] = {}
     sums = [(block[n], total(row), total(a * x for a, x in zip(row, values, strict=True))) for n, row in rows.items()]
@@ -251,8 +248,9 @@ def _unbiased_estimator(scope: Scope, quantity: Term, variable: Term, *within: T
         holds(scope, "unbiased_estimator", f"{words} is the UMVUE", estimator=fact)
         read = (lambda x: x) if outcomes.view.variable is variable else total
         return lambda drawn, outcome: _value_of(found, outcomes.values, drawn, read(outcome))
-    rows, values = _relations(outcomes.experiment.require_finite()), found.values
-    best = _least_variance(cell, rows, values)
+    is_only, values = is_plainly_complete(outcomes.experiment.require_finite()), found.values
+    rows = {} if is_only else _relations(outcomes.experiment)
+    best = values if is_only else _least_variance(cell, rows, values)
     if best is not None and estimation.is_within(best):
         holds(scope, "unbiased_estimator", "the UMVUE is {estimator}", estimator=outcomes.table(best))
         return Tabulated(outcomes.experiment, list(best))

@@ -1,4 +1,4 @@
-"""One application of sufficiency or of a conditionality principle, between two observations.
+"""One application of sufficiency or of a conditionality principle, between two proportional observations.
 
 Up to relabelling, an experiment is the multiset of its likelihoods. Each check returns the reason that the
 step holds, raises `StepFails` if it cannot, or raises `Undecided` if unlisted outcomes may matter.
@@ -66,10 +66,7 @@ def measured(pair: Pair) -> tuple[list[Measured], list[Measured]]:
     for part, number in zip(parts, cases.classes([part.likelihood for part in parts]), strict=True):
         kind, leader = leaders.setdefault((part.identity, number), (len(leaders), part.likelihood))
         found.append(Measured(kind, concrete(cases.ratio(part.likelihood, leader)), part))
-    left, right = found[: len(pair.left)], found[len(pair.left) :]
-    if left[0].kind != right[0].kind:
-        raise not_proportional(cases, pair.left[0].likelihood, pair.right[0].likelihood)
-    return left, right
+    return found[: len(pair.left)], found[len(pair.left) :]
 
 
 def _cancelled(cell: Cell, one: list[Measured], other: list[Measured], factor: Real = 1) -> list[list[Measured]]:

@@ -12,6 +12,8 @@ from lpsym.algebra.errors import InvalidInput, LpsymError
 from lpsym.checker.certificate import Certificate
 from lpsym.checker.rules import verify
 from lpsym.judge.decide import Judge
+from lpsym.model.statement import Statement
+from lpsym.model.terms import Term, apply, numeral
 
 COIN = "parameter p in (0, 1]\nX ~ binomial(2, p)\n"
 FALSE = COIN + "claim c: E(X) < 1 where p != 1/4"
@@ -63,6 +65,7 @@ def test_a_wrong_witness_is_rejected(witness, complaint):
         (COIN + "claim c: p > 0", {"claim": [">=", ["name", "X"], "0"]}, "X is random, and stands outside"),
         (COIN + "claim c: p > 0", {"claim": [">=", ["local", "k"], "0"]}, "k >= 0 lacks a value for an argument"),
         (COIN + "claim c: p > 0", {"row": {"p": "3"}}, "p = 3 is outside its domain"),
+        (COIN + "claim c: p > 0", {"row": {"p": ["sup", "1"]}}, "a row can set a name only to a fixed value"),
         (COIN + "claim c: p > 0", {"principles": ["faith"]}, "there is no principle 'faith'"),
     ],
 )
@@ -94,6 +97,18 @@ def test_a_misshapen_argument_is_rejected(text, fields, complaint):
 def test_what_is_not_a_certificate_cannot_be_read(fields, complaint):
     with pytest.raises(InvalidInput, match=re.escape(complaint)):
         Certificate.from_json(json.dumps(forged(FALSE) | fields))
+
+
+def test_a_repeated_key_cannot_be_read():
+    text = json.dumps(forged(FALSE)).replace('"claim":', '"claim": ["true"], "claim":')
+    with pytest.raises(InvalidInput, match="a key is repeated"):
+        Certificate.from_json(text)
+
+
+def test_two_things_of_one_name_cannot_be_written():
+    one, two = (Term("let", [numeral(value)], "a") for value in (1, 2))
+    with pytest.raises(InvalidInput, match="two different things are named a"):
+        Certificate(Statement(apply("<", one, two)), "proved").to_json()
 
 
 def corrupted(data, text):

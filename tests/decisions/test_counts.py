@@ -57,8 +57,8 @@ def test_a_known_result(claim):
 @pytest.mark.parametrize(
     ("claim", "reason"),
     [
-        ("E(rao_blackwell(A, A + Squared)) == m", "the answer depends on outcomes that are not listed"),
-        ("E(rao_blackwell(A, (A, B > 0))) == m", "the answer depends on outcomes that are not listed"),
+        ("P(rao_blackwell(A, A + Squared) > 0) > 0", "the answer depends on outcomes that are not listed"),
+        ("P(rao_blackwell(A, A + 2*B) > 0) > 0", "the answer depends on outcomes that are not listed"),
         ("most_powerful(R >= 1, R, m == 1, m == 2)", "with infinitely many outcomes, a test must be on one count"),
         ("most_powerful(1/2, A, m == 1, m == 1)", "the test has no single threshold, yet no better one was found"),
     ],

@@ -8,7 +8,10 @@ parameter t in {0, 1}
 parameter p in [0, 1]
 X ~ bernoulli(1/4 + t/2)
 Blind ~ bernoulli(1/2)
+parameter side in {"left", "right"}
 B ~ bernoulli(p)
+Open ~ {0: p/2, ...}
+let misses(a) = a != side
 let wrong(a) = a != t
 let loss(a) = (a - p)^2
 """
@@ -31,6 +34,7 @@ REAL = "not admissible(B, B, loss, reals)"
 TEST = "most_powerful(1 - X, X, t == 0, t == 1)"
 NO_TEST = "not most_powerful(X, X, t == 0, t == 1)"
 HALVES = [["0", "1/2"], ["1", "1/2"]]
+SIDES = [[["label", "left"]], [["label", "right"]]]
 
 
 @pytest.mark.parametrize(
@@ -50,6 +54,17 @@ HALVES = [["0", "1/2"], ["1", "1/2"]]
         ("admissible(1, B, loss, reals)", "admissibility", {"priors": [[[[["1"], ["2"]], "1"]]]}, "are not allowed"),
         ("admissible(1, B, loss, reals)", "admissibility", {"priors": [[[[], "1"]]]}, "a state is one point"),
         ("admissible(1, B, loss, reals)", "admissibility", {"priors": 3}, "where a list belongs"),
+        (
+            "admissible(1, B, loss, reals)",
+            "admissibility",
+            {"priors": [prior(["label", "a"])]},
+            "where a number belongs",
+        ),
+        ("admissible(1, B, loss, reals)", "admissibility", {"priors": [prior(["local", "k"])]}, "that is not fixed"),
+        ("admissible(1, B, loss, reals)", "admissibility", {"priors": [prior(["sup", "1"])]}, "that is not fixed"),
+        ("admissible(X, X, loss, reals)", "admissibility", {"priors": [{"beta": ["1", "1"]}]}, "is for one parameter"),
+        ("admissible(1/2, Open, loss, reals)", "admissibility", {"priors": [[[[["1/2"]], "1"]]]}, "are not listed"),
+        ('admissible("left", 1, misses, {"left"})', "admissibility", {"priors": [[[SIDES, "1"]]]}, "only a number"),
         (BAD, "admissibility", {"better": rule("0", "1")}, "the other rule does not dominate"),
         (BAD, "admissibility", {"better": rule("0", "0")}, "the other rule does not dominate"),
         (BAD, "admissibility", {"better": rule("0")}, "leaves out an outcome"),
@@ -76,6 +91,8 @@ HALVES = [["0", "1/2"], ["1", "1/2"]]
         ("estimable(2*p, B, [0, 1])", "estimator", {"estimator": values("0", "2")}, "leaves its range"),
         ("conservatively_estimable(2*p, B, [0, 1])", "estimator", {"estimator": values("1", "1")}, "not conservative"),
         ("not conservatively_estimable(-p, B, [0, 1])", "estimator", {"contrast": prior(None, "-1")}, "is negative"),
+        ("not estimable(p, B)", "estimator", {"contrast": []}, "a contrast needs parameter values"),
+        ("not estimable(1 - p/2, Open)", "estimator", {"contrast": prior("1")}, "are not listed"),
         ("not estimable(p, B)", "estimator", {"contrast": prior("-1", "1")}, "contrast has no bound"),
         ("not estimable(p, B, [0, 1])", "estimator", {"contrast": prior("-1", "1")}, "can have the target's contrast"),
     ],
