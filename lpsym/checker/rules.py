@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -73,17 +73,22 @@ class Checker:
             require_unrefuted(cited)
         return found
 
-    def survey(self, statement: Statement, proposition: Term) -> Survey:
-        """Goes on past a false case, since an undefined value anywhere leaves no verdict."""
+    def survey(
+        self, statement: Statement, proposition: Term, on_false: Callable[[Space, Scope], None] = lambda *_: None
+    ) -> Survey:
+        """Goes on past a false case, unless `on_false` raises, since an undefined value anywhere leaves no verdict."""
         refuse_random(proposition)
         survey, cited = Survey(self.space(statement, proposition)), self.cited(statement)
         truth = partial(holds_given, cited, proposition=proposition) if cited else conditional(proposition)
 
         def visit(case: Scope) -> tuple[Scope, Undecided | None] | None:
             try:
-                return None if truth(case) else (case, None)
+                if truth(case):
+                    return None
             except Undecided as doubt:
                 return case, doubt
+            on_false(survey.space, case)
+            return case, None
 
         try:
             try:
