@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from operator import sub
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -20,7 +21,7 @@ from lpsym.algebra.symbolic import (
     parts,
     symbols_of,
 )
-from lpsym.algebra.weights import Factored, Weight, alike, expanded, factors_of, weight_product, weight_total
+from lpsym.algebra.weights import Factored, Weight, expanded, factors_of, weight_product, weight_total
 from lpsym.model.piecewise import piecewise
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space, substituted
@@ -183,8 +184,13 @@ class Cases:
 
 
 def _unlike_parts(left: Any, right: Any) -> tuple[Real, Real]:
-    """Two weights, less the powers that they share if they share them all."""
-    return (left.coefficient, right.coefficient) if alike(left, right) else (expanded(left), expanded(right))
+    """Two weights, less the powers that they share."""
+    if type(left) is Factored and type(right) is Factored and left.bases == right.bases:
+        if left.powers == right.powers:
+            return left.coefficient, right.coefficient
+        shared = list(map(min, left.powers, right.powers))
+        left, right = (Factored(x.coefficient, x.bases, tuple(map(sub, x.powers, shared))) for x in (left, right))
+    return expanded(left), expanded(right)
 
 
 def _direction(values: list[Any]) -> tuple[Any, ...] | None:

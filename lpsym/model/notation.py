@@ -88,7 +88,7 @@ def _bracketed(term: Term) -> str:
             opened = text_of(args[0])[:-1] if args[0].op in ("P", "E", "Var", "risk") else f"({args[0]}"
             return f"{opened}; {settings})"
         case "each":
-            return _comprehension(term)
+            return f"tuple({_comprehension(term)})"
         case "function":
             return f"({_listed(args[:-1])}) -> {args[-1]}"
         case "call":
@@ -101,6 +101,8 @@ def _bracketed(term: Term) -> str:
             return "\n    ".join(_steps(term))
         case _ if op in CONDITIONAL:
             return f"{op}({' | '.join(map(text_of, args))})"
+        case _ if len(args) == 1 and args[0].op == "each":
+            return f"{op}({_comprehension(args[0])})"
     return f"{op}({_listed(args)})" if args else op
 
 

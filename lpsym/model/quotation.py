@@ -34,7 +34,7 @@ from lpsym.model.terms import Term, apply, label, local, numeral
 from lpsym.model.values import FiniteSet, Interval, Law, Lookup, Unlisted, as_sequence
 
 _MOST_FACTORED = 120
-"""Terms in a polynomial, past which factoring it may be slow and seldom helps."""
+"""Terms in a polynomial, or the spread of their degrees, past which factoring it may be slow and seldom helps."""
 
 
 def quote(value: Value) -> Term:
@@ -136,7 +136,8 @@ def _factored(polynomial: Real, names: dict[Symbol, Term]) -> tuple[Rational, li
     """Each factor has a positive lowest term, as in 1 - p."""
     if not isinstance(polynomial, Symbolic):
         return polynomial, []
-    if len(polynomial.numerator) > _MOST_FACTORED or len(polynomial.symbols) > 12:
+    degrees = list(map(sum, polynomial.numerator.monoms()))
+    if max(len(degrees), max(degrees) - min(degrees)) > _MOST_FACTORED or len(polynomial.symbols) > 12:
         return 1, [_polynomial(polynomial, names)]
     content, found = factors(polynomial)
     terms = []

@@ -43,6 +43,11 @@ class Statement:
                 raise InvalidInput(f"{term} lacks a value for an argument", term)
             if is_evidence(term):
                 raise InvalidInput("evidence has no value: equate it, as in Ev(X, x) == Ev(Y, y)", term)
+        for term in subterms(*self.terms):
+            if term.op not in UNKNOWNS:
+                for arg in term.args[: 1 if term.op == "in" else None]:
+                    if arg.text == "()" and arg.op == "interval":
+                        raise InvalidInput(f"{arg} is an open interval only after `in`: write it there", term)
         for term in self.terms[1:]:
             refuse_random(term)
         for condition in self.conditions:

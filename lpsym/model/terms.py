@@ -257,6 +257,9 @@ def _complaint(term: Term) -> str | None:
         return "a name is set twice after one ;"
     if op == "interval" and term.text not in ("[]", "[)", "(]", "()"):
         return "an interval needs two brackets"
+    if op == "uniform" and unwrapped(args[0]).op == "entries" and len(unwrapped(args[0]).args) == 2:
+        low, high = unwrapped(args[0]).args
+        return f"({low}, {high}) could be two points or an interval: write {{{low}, {high}}} or [{low}, {high}]"
     if op == "~=" and (args[1].op != "number" or "/" in args[1].text):
         return f"the right side of ~= must be a printed number such as .05, not {args[1]}: use == or abs()"
     if op in ("diff", "table") and args[op == "diff"].op == "local":

@@ -5,10 +5,12 @@ from math import comb
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import as_expected, result, shown, verdict
+from support import as_expected, forged, rejection, result, shown, statement, verdict
 from tables import GRID, lookup, statistics, tables
 
+from lpsym.algebra.errors import InvalidInput
 from lpsym.model.evaluation import _compilers
+from lpsym.model.terms import apply, numeral
 from lpsym.model.vocabulary import WORDS
 
 
@@ -184,3 +186,16 @@ def test_a_short_file_cannot_get_past_the_limits(text):
 
 def test_every_word_but_evidence_has_a_value():
     assert WORDS.keys() - _compilers.keys() == {"Ev"}
+
+
+def test_a_pair_is_never_mistaken_for_an_open_interval():
+    opened = ["interval", "()", "0", "1"]
+    data = forged("claim c: true", claim=["in", "1/2", ["if", ["true"], opened, opened]])
+    assert "(0, 1) is an open interval only after `in`" in rejection(data)
+    with pytest.raises(InvalidInput, match=r"write \{0, 1\} or \[0, 1\]"):
+        apply("uniform", apply("entries", numeral(0), numeral(1)))
+
+
+def test_a_comprehension_on_its_own_is_written_as_a_tuple():
+    each = statement("show s: sum(k for k in {1, 2})").term.args[0]
+    assert str(apply("count", each, numeral(1))) == "count(tuple(k for k in {1, 2}), 1)"
