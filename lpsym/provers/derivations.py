@@ -171,7 +171,9 @@ def _worked(workings: Workings, term: Term) -> list[Draft]:
     *asides, draft = _apart(workings, draft, definitions)
     if draft.lines or is_about_a_model(term):
         value = workings.value(term) or (workings.by_cases(term) if is_about_a_model(draft.end) else None)
-        draft = _extended(draft, _readable(value), reasons.working_out(draft.end))
+        is_plain = draft.end.reads and not (is_about_a_model(draft.end) or reasons.has_calculus(draft.end))
+        if value and not (is_plain and size(value) >= size(draft.end)):
+            draft = _extended(draft, _readable(value), reasons.working_out(draft.end))
     elif any(part.op == "each" for part in subterms(term)):
         draft = _extended(draft, _readable(workings.value(term)), Reason("term by term"))
     return [*asides, draft]
@@ -227,6 +229,8 @@ def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term | None, Reaso
 
     by_outcomes = rewritten(term, lambda *part: found.by_outcomes if (found := sums_of(*part)) else None)
     is_single = all(found is None or found.in_full.op not in ("+", "sum") for found in sums.values())
+    if size(by_outcomes) > 2 * _LONGEST_MIXTURE:
+        by_outcomes = term
     yield by_outcomes, Reason("the only outcome that counts") if is_single else reasons.OVER_THE_OUTCOMES
     # The probability of one outcome may have a formula of its own.
     modelled = rewritten(by_outcomes if is_single else term, in_full)
@@ -235,7 +239,11 @@ def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term | None, Reaso
     yield integrals, Reason("the density, from the model")
     values = rewritten(term, value)
     if is_about_a_model(modelled):
-        yield _readable(values), reasons.working_out([*_quantities(integrals), integrals][0])
+        left = _quantities(integrals)
+        yield (
+            _readable(values),
+            reasons.working_out(left[0] if len(left) == 1 else apply("entries", *left or [integrals])),
+        )
     elif size(values) < size(modelled):
         is_algebra = any(key.reads & found.in_full.reads for key, found in sums.items() if found)
         yield _readable(values), Reason("collecting terms" if is_algebra else "arithmetic")

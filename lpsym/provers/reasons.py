@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lpsym.model.continuous import is_continuous
 from lpsym.model.space import is_finite
 from lpsym.model.terms import Term, apply, in_order, pairs, subterms, unwrapped
 from lpsym.provers.rewriting import (
@@ -24,6 +25,7 @@ from lpsym.results import Reason
 FROM_THE_MODEL = Reason("from the model")
 OVER_THE_OUTCOMES = Reason("sum over the outcomes")
 _COUNTABLE = {"poisson", "geometric", "negative_binomial"}
+_AVERAGES = {"P", "E", "Var", "risk", "density", "fisher_information", "marginal", "posterior"}
 _OPERATIONS = {
     "sup": "maximising",
     "inf": "minimising",
@@ -61,9 +63,12 @@ def closing(relation: str, left: Term, right: Term) -> Reason:
         return Reason("from proved bounds on it" if is_about_a_model(difference) else "comparing the numbers")
     if all(map(is_finite, difference.reads)):
         return _at_each("at each allowed ", difference)
+    if relation == "==" and has_calculus(left):
+        finite = apply("entries", *filter(is_finite, left.reads))
+        return _at_each("exactly, at each allowed ", finite) if finite.args else working_out(left)
     if relation == "==":
         return Reason("rearranging")
-    return _at_each("by the sign of the difference, for all allowed ", difference)
+    return _at_each("by the sign of the difference, at each allowed ", difference)
 
 
 def working_out(term: Term) -> Reason:
@@ -75,9 +80,13 @@ def working_out(term: Term) -> Reason:
     if operation and term.op in _OPERATIONS:
         return Reason(operation)
     words = {part.op for part in subterms(term)}
+    if unwrapped(term).op == "posterior" and not has_no_horizon(term):
+        return Reason("Bayes's formula")
+    if words.isdisjoint(_AVERAGES):
+        return Reason("from its definition, exactly")
     if has_no_horizon(term):
         return Reason("sum over all paths, with no horizon")
-    if words & {"normal", "exponential"}:
+    if any(map(is_continuous, subterms(term))):
         return Reason("integrating the density" if words & {"P", "E", "Var"} else "the density, from the model")
     if words & _COUNTABLE:
         return _series(term) or Reason("summing the series")
@@ -101,6 +110,10 @@ def _series(term: Term) -> Reason | None:
 def _at_each(words: str, term: Term) -> Reason:
     names = tuple(in_order(term.reads))
     return Reason(words + ", ".join(["{}"] * len(names)), names) if len(names) <= 4 else Reason(words + "value")
+
+
+def has_calculus(term: Term) -> bool:
+    return any(part.op in (*_OPERATIONS, "each") for part in _written_parts(term))
 
 
 def _written_parts(term: Term) -> Iterator[Term]:

@@ -175,15 +175,36 @@ def _definition(term: Term) -> tuple[Term, Reason] | None:
             return apply("/", apply("E", product(variable, given)), apply("P", given)), Reason(
                 "conditional expectation"
             )
+        case "E", [variable] if len(variable.randoms) > 1 and (linear := _by_linearity(variable)):
+            return linear, Reason("expectation is linear")
+        case "E", [average] if average.op == "mean" and _is_plain_sample(sample := average.args[0]):
+            return apply("E", apply("index", sample, ONE)), Reason("the draws have one expectation")
         case "P" | "E", [argument] if argument.op in ("let", "call") and argument.randoms:
             body, reason = _definition(argument) or (argument, Reason(""))
             is_plain = size(body) <= _SHORT and body.op != "if" and FORMS[body.op].statistic_of is None
             return (apply(term.op, body), reason) if is_plain and body is not argument else None
         case "marginal", [data, prior] if mass := _averaged(ONE, data, prior, normalised=True):
             return mass, Reason("average over the prior")
-        case "posterior", [quantity, data, prior] if mass := _averaged(ONE, data, prior):
-            return apply("/", _averaged(quantity, data, prior) or ONE, mass), Reason("Bayes's formula")
+        case "posterior", [quantity, data, prior] if weighted := _averaged(quantity, data, prior):
+            return apply("/", weighted, _averaged(ONE, data, prior, quantity) or ONE), Reason("Bayes's formula")
     return None
+
+
+def _is_plain_sample(term: Term) -> bool:
+    """Bernoulli draws are better summed over their total."""
+    return term.op == "random" and term.args[0].op == "iid" and term.args[0].args[0].op != "bernoulli"
+
+
+def _by_linearity(term: Term) -> Term | None:
+    """The expectation of a linear combination, each part of which has one random variable."""
+    if not term.randoms:
+        return term
+    random = [arg for arg in term.args if arg.randoms]
+    is_scaled = len(random) == 1 and (term.op in ("*", "negative") or (term.op == "/" and random[0] is term.args[0]))
+    if not (term.op == "+" or is_scaled):
+        return apply("E", term) if len(term.randoms) == 1 else None
+    parts = [_by_linearity(arg) for arg in term.args]
+    return apply(term.op, *filter(None, parts)) if all(parts) else None
 
 
 def integrated(quantity: Term) -> Term | None:
@@ -196,18 +217,26 @@ def integrated(quantity: Term) -> Term | None:
         case "normal", [mean, variance]:
             exponent = apply("/", apply("^", minus(x, mean), TWO), product(TWO, variance))
             scale = apply("sqrt", product(TWO, apply("pi"), variance))
-            density, low = apply("/", apply("exp", apply("negative", exponent)), scale), apply("negative", endless)
+            density = apply("/", apply("exp", apply("negative", exponent)), scale)
+            ends: tuple[Term, ...] = apply("negative", endless), endless
         case "exponential", [rate]:
-            density, low = product(rate, apply("exp", apply("negative", product(rate, x)))), ZERO
+            density, ends = product(rate, apply("exp", apply("negative", product(rate, x)))), (ZERO, endless)
+        case "uniform", [support] if unwrapped(support).op == "interval":
+            ends = unwrapped(support).args
+            density = apply("/", ONE, minus(ends[1], ends[0]))
         case _:
             return None
     integrand = product(substituted(quantity.args[0], {variable: x}), density)
-    return None if law.randoms else apply("integral", integrand, x, low, endless)
+    return None if law.randoms else apply("integral", integrand, x, *ends)
 
 
-def _averaged(quantity: Term, data: Term, prior: Term, *, normalised: bool = False) -> Term | None:
+def _averaged(quantity: Term, data: Term, prior: Term, *others: Term, normalised: bool = False) -> Term | None:
     """The sum or integral of the quantity times the likelihood times the prior."""
-    parameters, prior, likelihood = parameters_among(involved(quantity, data)), unwrapped(prior), apply("P", data)
+    parameters, prior, likelihood = (
+        parameters_among(involved(quantity, data, *others)),
+        unwrapped(prior),
+        apply("P", data),
+    )
     if len(parameters) != 1:
         return None
     (theta,) = parameters

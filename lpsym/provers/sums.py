@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from lpsym.algebra.errors import LpsymError, Undecided
 from lpsym.algebra.rationals import read_numeral
+from lpsym.algebra.symbolic import Variable, as_symbol
 from lpsym.algebra.weights import Factored, Weight
 from lpsym.checker.rules import Checker
 from lpsym.model.evaluation import evaluate
@@ -166,15 +167,24 @@ class Workings:
 
 
 def _common(space: Space, visit: Callable[[Scope], T]) -> T:
-    found: list[T] = []
+    """At an end of a domain a formula loses terms, so only the cases that leave most unknowns free must agree."""
+    found: dict[int, list[T]] = {}
+    continuous = [name for name in space.unknowns if not is_finite(name)]
 
-    def agree(case: Scope) -> None:
-        found.append(visit(case))
-        if found[0] != found[-1]:
-            raise Undecided("the cases differ")
+    def see(case: Scope) -> None:
+        symbols = ((name, as_symbol(case[name])) for name in continuous)
+        freedom = sum(isinstance(symbol, Variable) and symbol.name is name for name, symbol in symbols)
+        if freedom >= max(found, default=0):
+            alike = found.setdefault(freedom, [])
+            alike.append(visit(case))
+            if alike[0] != alike[-1] and freedom == len(continuous):
+                raise Undecided("the cases differ")
 
-    space.cases(agree)
-    return found[0]
+    space.cases(see)
+    first, *others = found[max(found)]
+    if any(other != first for other in others):
+        raise Undecided("the cases differ")
+    return first
 
 
 def _without_names(term: Term) -> Term:

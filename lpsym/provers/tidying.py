@@ -3,15 +3,32 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from operator import eq, ge, gt, le, lt, ne
+from typing import Any
 
 from flint import fmpq
 
 from lpsym.algebra.rationals import read_numeral
 from lpsym.model.terms import Term, apply, numeral, pairs, unwrapped
-from lpsym.provers.rewriting import ONE, ZERO, folded, is_arithmetic, product, substituted, total
+from lpsym.provers.rewriting import (
+    ONE,
+    ZERO,
+    folded,
+    is_about_a_model,
+    is_arithmetic,
+    placed,
+    product,
+    substituted,
+    total,
+)
+
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 def tidied(term: Term) -> Term:
+    if term.op == "at" and term.args[0].op == "let" and not is_about_a_model(term):
+        return tidied(placed(term.args[0].args[0], dict(pairs(term.args[1:]))))
     if not is_arithmetic(term) or not term.args:
         return term
     if term.op == "tuple" and (entries := _written_out(term.args[0])):
@@ -24,6 +41,8 @@ def tidied(term: Term) -> Term:
             return _sum(parts)
         case "^", [base, exponent] if base is ONE or exponent is ONE:
             return base
+        case "if", [condition, one, other] if (truth := _indicator(condition)) is not condition:
+            return one if truth is ONE else other
         case "index", [collection, key]:
             return _entry(unwrapped(collection), key) or apply("index", *parts)
         case "mean", [sample] if sample.op == "entries" and sample.args:
@@ -80,9 +99,14 @@ def _product(parts: list[Term]) -> Term:
     return product(*factors)
 
 
-def _indicator(factor: Term) -> Term:
-    sides = [literal(side) for side in factor.args] if factor.op == "==" else [None]
-    return factor if None in sides else ONE if sides[0] == sides[1] else ZERO
+def _indicator(condition: Term) -> Term:
+    """1 or 0 for a comparison of two literals."""
+    if condition.op not in _COMPARISONS:
+        return condition
+    left, right = map(literal, condition.args)
+    if left is None or type(left) is not type(right) or (isinstance(left, str) and condition.op not in ("==", "!=")):
+        return condition
+    return ONE if _COMPARISONS[condition.op](left, right) else ZERO
 
 
 def _with_one_root(factors: list[Term]) -> list[Term]:

@@ -173,7 +173,9 @@ def _reason(step: Term, reason: Reason) -> Text:
 def _shown(result: Result, derivations: Sequence[Derivation]) -> Iterator[Block]:
     term, value = result.statement.term, result.value
     worked = [each for each in derivations if len(each.reasons) > 1]
-    if result.statement.where:
+    if result.statement.where and not (
+        worked and worked[0].statement.settings and not reach(result.statement).unknowns
+    ):
         yield Paragraph(("Where ", Math(listed([INLINE.of(each) for each in result.statement.where])), ","), "lead")
     yield from chains(worked)
     if value and value.exact and value.exact.op == "lookup":

@@ -130,6 +130,8 @@ def _found(statement: Statement, claim: Term, chains: Sequence[_Chain]) -> tuple
     steps = [
         Term("evidence_step", pair, by.text) for pair, by in zip(pairwise(stops), facts["steps"].args, strict=True)
     ]
+    if [step.text for step in steps] == ["likelihood"] and blocks:
+        return blocks, steps
     return [*blocks, *(_step((n + 1) * (len(steps) > 1), step, chain, n) for n, step in enumerate(steps))], steps
 
 
@@ -189,7 +191,9 @@ def _step(number: int, step: Term, chain: _Chain, place: int) -> Paragraph:
     condition = chain.conditions[place]
     if any(side.op != "Ev" for side in step.args):
         return Paragraph((*lead, *sentence(condition)))
-    sizes = [len(listing) for _, listing in chain.experiments[place : place + 2]]
+    # The experiment that is conditioned has the event's first outcome as its observed one, and more outcomes.
+    event = condition.facts.get("event", step).args
+    sizes = [(listing[0].args[0] is event[0], len(listing)) for _, listing in chain.experiments[place : place + 2]]
     own = _sufficiency(step, condition.facts) or _conditioning(step, condition.facts, sizes)
     first, second = (Math(INLINE.of(side.args[0])) for side in step.args)
     route: Text = ("From ", first, " to ", second, ". ") if number and first != second else ()
@@ -207,8 +211,7 @@ def _sufficiency(step: Term, facts: dict[str, Term]) -> Text:
     )
 
 
-def _conditioning(step: Term, facts: dict[str, Term], sizes: Sequence[int]) -> Text:
-    """Of two experiments, the one with more outcomes is conditioned."""
+def _conditioning(step: Term, facts: dict[str, Term], sizes: Sequence[tuple[bool, int]]) -> Text:
     part, whole = (side.args[0] for side in step.args)
     if facts.get("component", part) is not part or ("event" in facts and sizes[0] > sizes[1]):
         part, whole = whole, part

@@ -55,7 +55,7 @@ _MACROS = r"""\begingroup
 \def\lpsymfit#1{\par\vskip 2pt{\sbox{\lpsymbox}{#1}\centering
   \ifdim\wd\lpsymbox>\linewidth\ifdefined\resizebox\sbox{\lpsymbox}{\resizebox{\linewidth}{!}{\usebox{\lpsymbox}}}\fi\fi
   \usebox{\lpsymbox}\par}\vskip 2pt}"""
-_CONTENTS = r"""{\small\makeatletter\def\l@subsection{\@dottedtocline{2}{0pt}{1em}}\def\@tocrmarg{3em plus 1fil}
+_CONTENTS = r"""{\footnotesize\makeatletter\def\l@subsection{\@dottedtocline{2}{0pt}{1em}}\def\@tocrmarg{3em plus 1fil}
 \tableofcontents}\clearpage\pagenumbering{arabic}"""
 _WORTH_CONTENTS = 5
 _STYLES = {"strong": "textbf", "emphasis": "emph", "code": "texttt"}

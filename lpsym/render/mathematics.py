@@ -302,6 +302,8 @@ class Notation:
         free = [self.of(unknown) for unknown in parameters_among(term.reads) if unknown not in fixed]
         script = listed(free * (len(free) <= 3) + [self.settings(settings)] * bool(settings))
         parts = [self.of(arg) if term.op == "P" or n else self.number(arg) for n, arg in enumerate(term.args)]
+        if term.op == "P" and term.args[0].op == "and" and all(part.op == "==" for part in term.args[0].args):
+            parts[0] = listed(self._some(term.args[0].args, lambda part: self.of(part, NOT)))
         inside = listed(parts) if term.op == "risk" else r" \mid ".join(parts)
         operator = scripted(signs.OPERATORS[term.op], "_", script) if script else signs.OPERATORS[term.op]
         return operator + BREAK * (width(script) > NARROW / 2) + fenced(inside, *("[]" if term.op == "E" else "()"))

@@ -29,7 +29,7 @@ _MISREAD = {
 """What the converter gets wrong, and what it is given instead."""
 _SIGNS = {"~": "∼", "¯": "‾", "\\lbrace": "{", "\\rbrace": "}", "\\lvert": "|", "\\rvert": "|", "\\lfloor": "⌊",
           "\\rfloor": "⌋", "\\lceil": "⌈", "\\rceil": "⌉"}  # fmt: skip
-_RELATIONS, _BINARY = set("=<>≤≥≠≈∼∝∈∉∣↦"), set("+−±·⋅×")
+_RELATIONS, _BINARY = set("=<>≤≥≠≈∼∝∈∉∣↦:⟺"), set("+−±·⋅×")
 _OPENING = set("([{⌊⌈,;")
 _TIGHT = set("()[]{}|⌊⌋⌈⌉/∞!")
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
@@ -62,6 +62,10 @@ def _space(parent: Element, *, in_script: bool) -> None:
             element.tag = "mo"
             element.attrib |= {"lspace": gap, "rspace": gap}
             element.set("stretchy", str(bool({"fence", "minsize"} & element.attrib.keys())).lower())
+        if element.tag == "mi" and text.isupper() and not text.isascii() and len(text) == 1:
+            element.set("mathvariant", "normal")
+        if element.tag == "msubsup" and unescape(element[0].text or "") in ("∑", "∏"):
+            element.tag = "munderover"
         if element.tag == "mover":
             element.set("accent", "true")
         if element.get("mathvariant") == "italic":

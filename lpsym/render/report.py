@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby, takewhile
+from itertools import groupby
 from pathlib import PurePath
 
 from lpsym.document import Assumption, Claim, Declaration, Document, Fault, Finding, Note, Place, Plot
@@ -64,7 +64,7 @@ def _chapter(chapter: Chapter) -> Iterator[Block]:
     yield Paragraph((file, f", checked by lpsym: {tally_of([chapter])}"), "remark")
     items = [item for item in document.items if not isinstance(item, Fault)]
     in_order = sorted([*items, *chapter.faults], key=lambda item: item.place.line) if chapter.faults else items
-    shown: dict[Term, str] = {}
+    shown: dict[str, str] = {}
     for is_model, group in groupby(in_order, lambda item: isinstance(item, Declaration)):
         if is_model:
             yield from models.model([item.term for item in group if isinstance(item, Declaration)])
@@ -88,7 +88,7 @@ def _error(fault: Fault) -> Text:
     return (Styled("strong", "Error"), f" in {place}: {fault.message}.")
 
 
-def _claim(chapter: Chapter, claim: Claim, shown: dict[Term, str]) -> Iterator[Block]:
+def _claim(chapter: Chapter, claim: Claim, shown: dict[str, str]) -> Iterator[Block]:
     """`shown` has the steps above, each with the name of its claim."""
     findings, derivations = chapter.findings.get(claim.place, []), chapter.derivations.get(claim.place, ())
     if claim.keyword != "derive":
@@ -109,19 +109,21 @@ def _claim(chapter: Chapter, claim: Claim, shown: dict[Term, str]) -> Iterator[B
         yield figure(chapter.curves[claim.place], marks, caption)
 
 
-def _without_repeats(derivations: Sequence[Derivation], name: str, shown: dict[Term, str]) -> Iterator[Derivation]:
+def _without_repeats(derivations: Sequence[Derivation], name: str, shown: dict[str, str]) -> Iterator[Derivation]:
     """Steps that have been worked already become one, which refers to them."""
     for derivation in derivations:
         steps = derivation.statement.term.args
-        known = list(takewhile(lambda step: step in shown and step.op == "==", steps))
-        if len(known) == len(steps) and shown[known[-1]] == name:
+        texts = [str(step) for step in steps]
+        known = next((n for n, step in enumerate(steps) if step.op != "==" or texts[n] not in shown), len(steps))
+        source = shown[texts[known - 1]] if known else None
+        if known == len(steps) and source == name:
             continue
-        if len(known) > 1:
-            first = apply("==", known[0].args[0], known[-1].args[1])
-            reason = Reason("as above" if shown[known[-1]] == name else f"as for {shown[known[-1]]}")
-            statement = replace(derivation.statement, term=Term("derivation", (first, *steps[len(known) :])))
-            derivation = Derivation(statement, (reason, *derivation.reasons[len(known) :]))
-        shown.update({step: name for step in steps if step not in shown})
+        if known > 1:
+            first = apply("==", steps[0].args[0], steps[known - 1].args[1])
+            reason = Reason("as above" if source == name else f"worked in claim {source}")
+            statement = replace(derivation.statement, term=Term("derivation", (first, *steps[known:])))
+            derivation = Derivation(statement, (reason, *derivation.reasons[known:]))
+        shown.update({text: name for text in texts if text not in shown})
         yield derivation
 
 

@@ -13,6 +13,7 @@ HERE = Path(__file__).parent
 SIGNS = r"50% & #1 _a_ {b} ~c ^^5c \\input{other} <script>alert(1)</script> | `d` [e](f) *g*"
 SCRIPTS = "Gödel Łukasiewicz Erdős Þór ą θ̂ ≤ ∞ x² ½ Колмогоров 統計学 مرحبا 🎲 ﬁ"
 FORMULAS = r"$\input{other}$ $\def\x{}$ $x^2^3$ $\frac{1}$ ${$ $a}$ $a & b$ $^^5cinput$ $\left( x$ $x_$ $5 and $10"
+CODES = r"\u{1b}[31m \u{1b}]0;title\u{7} \u{202e} </math></p><img src=x onerror=alert(1)> <!-- ``` \\end{document}"
 NAME = "W" * 150
 _SUM = " + ".join(f"{n}*p^{n}" for n in range(1, 60))
 _PRODUCT = "*".join(f"({n} + p)" for n in range(1, 35))
@@ -62,6 +63,11 @@ claim tall: P(X == label; p = 1/2) > k/1000 for each
     k label
 {"".join(f'''    {n} "{NAME if n % 9 == 0 else SCRIPTS}"{chr(10)}''' for n in range(20))}
 claim undefined: 1/(p - p) == "{SIGNS}"
+note "{CODES}"
+Coded ~ {{"{CODES}": p, "</mtext>$$|": 1 - p}}
+Open ~ {{"{CODES}": p, ...}}
+refute coded: ancillary(Coded)
+claim opened: P(Open == "{CODES}") == p
 plot {NAME}: {_SUM}, 1e30/p
 """
 
@@ -83,7 +89,4 @@ def awkward():
 
 @pytest.fixture(scope="session")
 def proofs():
-    paths = sorted((HERE.parents[1] / "proofs").rglob("*.claims"))
-    if not paths:
-        pytest.skip("proofs/ has no claims files")
-    return _report([read_file(path) for path in paths])
+    return _report([read_file(path) for path in sorted((HERE.parents[1] / "proofs").rglob("*.claims"))])

@@ -95,6 +95,40 @@ def test_a_printed_table_is_stated_in_its_columns_with_a_verdict_for_each_row(wr
     assert "| $0$ | $.063$ | $0.0625$ | proved |\n| $1$ | $.26$ | $.25$ | **refuted** |" in page
 
 
+def test_work_that_was_shown_is_referred_to(written):
+    page = written(COIN + "claim a: P(X >= 3) == p^3*(4 - 3*p)\nclaim b: P(X >= 3) <= 1")
+    assert page.count("over the") == 1 and "worked in claim" in page
+
+
+def test_an_unwieldy_root_is_given_in_decimals(written):
+    page = written("parameter t in [0, 3]\nrefute a: sup(t*(1 - Phi(t))) <= .1")
+    assert r"reached at $t \approx 0.751792$" in page and "root" not in page
+
+
+def test_a_large_table_is_abridged_and_keeps_its_decimals(written, tmp_path):
+    rows = [["t", *range(4000)], [0, *["0.00025"] * 4000], [1, *["0.0001", "0.0004"] * 2000]]
+    (tmp_path / "x.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    page = written('parameter t in {0, 1}\nX ~ table("x.csv")\nclaim a: sufficient(mod(X, 2), X)')
+    assert r"$\cdots$ | $3999$ |" in page and "| $t = 1$ | $0.0001$ | $0.0004$ |" in page
+    assert page.rstrip().endswith(r"$\vdots$ |") and len(page) < 2000
+
+
+@pytest.mark.parametrize(
+    ("claim", "details"),
+    [
+        ("refute a: P(X == 4)/2 < 1/2", ["fails at p = 1", "P(X == 4)/2 = 1/2 = 0.5"]),
+        ("refute a: p < 1 or E(X) < 4", ["fails at p = 1", "false there: E(X) < 4", "E(X) = 4"]),
+        ("refute a: proportional(p, p^2)", ["fails between p = 1/2 and p = 1/3"]),
+        ("constant c, n in {1, 2}\nclaim a: E(c*n*X) >= 0 where n == 2", ["for all values of c"]),
+    ],
+)
+def test_the_terminal_tells_what_the_claim_does_not(tmp_path, claim, details):
+    (tmp_path / "a.claims").write_text(COIN + claim)
+    output = CliRunner().invoke(main, ["check", str(tmp_path)]).output
+    found = [line.strip() for line in output.splitlines() if line.startswith(" " * 9) and "the ratio" not in line]
+    assert found == details
+
+
 def test_a_minimax_risk_comes_with_the_rule_and_a_least_favourable_prior(written):
     model = "parameter t in {0, 1}\nX ~ table\n  t 1 2\n  0 1 0\n  1 .5 .5\nlet wrong(a) = a != t\n"
     page = written(model + "show v: minimax_risk(X, wrong, {0, 1})")

@@ -1,5 +1,6 @@
 """The chains that a report displays."""
 
+import math
 from fractions import Fraction
 
 import pytest
@@ -13,6 +14,7 @@ from lpsym.judge.decide import Judge
 from lpsym.language.writer import Entry, claims_file
 from lpsym.model.terms import apply, label, numeral, subterms
 from lpsym.provers.derivations import Draft, Line
+from lpsym.provers.tidying import tidied
 from lpsym.render.latex import result_latex
 from lpsym.render.layout import Chain, Heading
 from lpsym.results import Reason
@@ -122,3 +124,64 @@ def test_on_random_experiments_the_sum_is_shown_and_ends_at_the_brute_force_valu
     found = lines(f"parameter p in [0, 1]\nX ~ {{{law}}}\nlet g = {{{values}}}\nclaim a: E(g[X]; p = 1/3) > 0")
     assert found[0][0].count("P(X == ") == len(rows)
     assert [line for line, _ in found][-2:] == [f"== {mean}", "> 0"]
+
+
+def test_a_written_chain_of_evidence_gets_its_side_conditions_in_the_general_case():
+    model = 'parameter f in [0, 1]\nconstant c in (0, 1]\nX ~ {"x": c*f, ...}\nY ~ {"y": f, ...}\n'
+    steps = ['Ev(M, (1, "x")) by weak_conditionality', 'Ev(M, (2, "y")) by sufficiency']
+    derive = 'M ~ mixture((1/2, X), (1/2, Y))\nderive a:\n  Ev(X, "x")' + "".join(f"\n  = {x}" for x in steps)
+    text = result_latex(*worked(model + derive))
+    assert "The mixture $M$ runs $X$ with probability $1/2$" in text and "probability $c/(1 + c)$" in text
+
+
+def test_a_chain_of_evidence_at_set_constants_is_a_proof_too():
+    model = "parameter p in (0, 1)\nconstant n in {2, 3}\nX ~ binomial(n, p)\nG ~ geometric(p)\n"
+    assert "Let $M$ be the mixture" in result_latex(*worked(model + "claim a: (Ev(X, 1) == Ev(G, 2); n = 3)"))
+
+
+def test_two_risks_are_worked_one_at_a_time():
+    model = "parameter p in [0, 1]\nY ~ iid(bernoulli(p), 2)\nlet loss(a) = (a - p)^2\n"
+    _, found = worked(model + "claim a: risk(Y[1], loss) - risk(mean(Y), loss) == p*(1 - p)/2")
+    assert [str(each.statement.term.args[0].args[0]) for each in found] == [
+        "risk(Y[1], loss)",
+        "risk(mean(Y), loss)",
+        "risk(Y[1], loss) - risk(mean(Y), loss)",
+    ]
+
+
+def test_a_huge_fraction_gives_way_to_its_decimals():
+    found = lines("X ~ binomial(200, 1/2)\nclaim a: P(X >= 120) < .01")
+    tail = sum(Fraction(math.comb(200, k), 2**200) for k in range(120, 201))
+    assert [line for line, _ in found][1:] == [f"~= {float(tail):.6g}".replace("0.", "."), "< .01"]
+
+
+def test_a_continuous_expectation_is_an_integral_against_the_density():
+    assert lines("parameter m in (0, oo)\nT ~ exponential(m)\nclaim a: E(T) == 1/m") == [
+        ("== integral(x*m*exp(-(m*x)), x, 0, oo)", "the density, from the model"),
+        ("== 1/m", "integrating"),
+    ]
+
+
+def test_the_expectation_of_a_sum_goes_by_linearity():
+    found = lines(COIN + "G ~ geometric(1/2)\nclaim a: E(X + 2*G) == 12*p + 2")
+    assert found[0] == ("== E(X) + 2*E(G)", "expectation is linear")
+
+
+def test_the_ends_of_a_domain_do_not_hide_the_general_formula():
+    found = lines('parameter f in [0, 1]\nconstant c in (0, 1]\nX ~ {"x": c*f, ...}\nclaim a: P(X == "x") <= f')
+    assert found[0] == ("== f*c", "from the model")
+
+
+@pytest.mark.parametrize(
+    ("drafted", "expected"),
+    [
+        ("2*sqrt(2)*sqrt(3)*sqrt(pi)", "2*sqrt(6*pi)"),
+        ("p*p^2*1^3", "p^3"),
+        ("(1 - p)^2*(1 - p)", "(1 - p)^2*(1 - p)"),
+        ("(1/2 == .5)*p + (if 2 < 1 then 3 else p)", "p + p"),
+        ("(p, 5)[2]*choose(20 + 30 - 8, 2)", "5*choose(42, 2)"),
+        ("-1 + p", "p - 1"),
+    ],
+)
+def test_tidying(drafted, expected):
+    assert str(tidied(statement(f"{COIN}show a: {drafted}").term)) == expected

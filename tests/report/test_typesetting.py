@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lpsym.render import html, latex
+from lpsym.render import html, latex, markdown
 from lpsym.render.formulas import name, words
-from lpsym.render.layout import Display, Figure, Paragraph, Report
+from lpsym.render.layout import Display, Figure, Heading, Paragraph, Report
 from lpsym.render.notes import prose
 from lpsym.render.pdf import typeset
 from lpsym.render.typography import SYMBOLS
@@ -53,6 +53,21 @@ def test_fragments_need_only_the_ams_packages_and_can_share_a_paper(cases):
     figure = next(block for block in cases.blocks if isinstance(block, Figure))
     fragment = latex.fragment(Report((), (*cases.blocks[:300], figure)))
     assert blemishes(in_a_paper(2 * fragment, "amsmath,amssymb")) == []
+
+
+@needs_pdflatex
+def test_any_title_survives_the_table_of_contents(awkward):
+    source = latex.document(
+        Report(("Title",), (Paragraph(("Five files.",)), *[Heading(awkward.title), Paragraph(("Text.",))] * 5))
+    )
+    assert r"\tableofcontents" in source and blemishes(source) == []
+
+
+def test_no_markup_or_control_code_passes_into_html_or_markdown(awkward):
+    page, text = html.document(awkward), markdown.document(awkward)
+    assert all(line.isprintable() for line in (page + text).replace("\xa0", " ").split("\n"))
+    assert "&lt;img" in page and not re.search("<(img|script|!--)", page)
+    assert r"\<img" in text and not re.search(r"(?<!\\)<(img|script|!--)|```", text)
 
 
 PIECES = [*"$${}{}^_'\\&#%~ x1(é統θ≤\u0302", r"\frac", r"\sqrt", r"\text", r"\hat", r"\left", r"\mathbb", r"\input"]
