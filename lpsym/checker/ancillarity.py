@@ -15,12 +15,12 @@ from lpsym.algebra.linear import echelon, null_space, transposed
 from lpsym.algebra.symbolic import Real, Symbolic, fraction_in, over, symbols_of
 from lpsym.algebra.weights import Factored, expanded, weight_product
 from lpsym.checker.findings import contrast, fails, holds, quietly, require_defined, shown
-from lpsym.checker.location import holds_on
+from lpsym.checker.location import holds_among_possible, holds_on
 from lpsym.checker.power_series import is_complete
 from lpsym.model.evaluation import defines
 from lpsym.model.experiment import Experiment, Outcome, View, observe
 from lpsym.model.likelihood import Cases, Likelihood
-from lpsym.model.patterns import may_coincide
+from lpsym.model.patterns import OutcomesMove, may_coincide
 from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope, Value
 from lpsym.model.terms import Term, apply, involved, parameters_among, subterms, with_parents
@@ -89,16 +89,26 @@ def _where_they_differ(cases: Cases, left: Likelihood, right: Likelihood) -> dic
 
 @defines("complete")
 def _complete(scope: Scope, statistic: Term) -> bool:
-    (experiment,) = observe(scope, View(statistic))
+    try:
+        (experiment,) = observe(scope, View(statistic))
+    except OutcomesMove:
+        if holds_among_possible(scope, View(statistic), partial(_has_no_zero, scope, is_part=True)):
+            raise
+        return False
     if experiment.rests and is_complete(experiment.cases.space, *pooled(scope, statistic)):
         return holds(scope, "complete", "an expectation is a power series, which is zero only if each term is")
-    zeros = estimators_of_zero(experiment)
-    if zeros:
-        table = Lookup([outcome.value for outcome in experiment.outcomes], zeros[0])
-        sentence = "the function {estimator of zero}" + ", and 0 elsewhere," * bool(experiment.rests)
-        return fails(scope, "not_complete", f"{sentence} has expectation 0", {"estimator of zero": table})
+    if not _has_no_zero(scope, experiment, is_part=bool(experiment.rests)):
+        return False
     experiment.require_finite()
     return holds(scope, "complete", "the likelihoods of its values are linearly independent")
+
+
+def _has_no_zero(scope: Scope, experiment: Experiment, *, is_part: bool) -> bool:
+    if not (zeros := estimators_of_zero(experiment)):
+        return True
+    table = Lookup([outcome.value for outcome in experiment.outcomes], zeros[0])
+    sentence = "the function {estimator of zero}" + ", and 0 elsewhere," * is_part
+    return fails(scope, "not_complete", f"{sentence} has expectation 0", {"estimator of zero": table})
 
 
 def estimators_of_zero(experiment: Experiment) -> list[list[Real]]:

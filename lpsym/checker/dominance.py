@@ -10,6 +10,7 @@ from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import NEGATIVE, Real
 from lpsym.checker.findings import Statistic, Tabulated, constructs, fails, holds, shown
 from lpsym.checker.power_series import given_total
+from lpsym.checker.sufficiency import keeps_apart, require_none_hidden
 from lpsym.model.decisions import once_a_case
 from lpsym.model.evaluation import defines, evaluate
 from lpsym.model.experiment import Experiment, Outcome, View, observe, require_statistic
@@ -18,7 +19,7 @@ from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
 from lpsym.model.terms import Term, apply, numeral, subterms
-from lpsym.model.values import Lookup, as_real, written
+from lpsym.model.values import Lookup, as_real, equal, written
 
 
 def somewhere_negative(space: Space, function: Callable[[Scope], Real]) -> Scope | None:
@@ -115,34 +116,62 @@ def _rao_blackwell(scope: Scope, rule: Term, statistic: Term) -> Statistic:
     if found := given_total(Space.of_parameters(scope, rule, statistic), *pooled(scope, rule, statistic)):
         holds(scope, "given_total", "given their total, the counts are multinomial at every parameter value")
         return found
-    joint = observe(scope, View(apply("entries", statistic, rule)))[0].require_finite()
+    joint = observe(scope, View(apply("entries", statistic, rule)))[0]
     pairs = Experiment(joint.cases, [Outcome(x.value[0], x.likelihood, x.value) for x in joint.outcomes])
+    pairs = _apart_elsewhere(scope, rule, statistic) if joint.rests else pairs
     levels = [[pairs.outcomes[n] for n in level] for level in pairs.levels]
-    values, means = [level[0].value for level in levels], []
+    values, means = [level[0].statistics[0] for level in levels], []
     for value, level in zip(values, levels, strict=True):
-        mean = average(joint.cases, [x.likelihood for x in level], [x.statistics[1] for x in level])
+        mean = average(pairs.cases, [x.likelihood for x in level], [x.statistics[1] for x in level])
         if mean is None:
             raise Undefined(
                 f"the average of {rule} given {statistic} = {written(value)} involves the parameter: "
                 "condition on a sufficient statistic"
             )
         means.append(mean)
-    holds(scope, "rao_blackwell", "the averages are {rule}", rule=Lookup(values, means))
+    sentence = "the averages are {rule}" + ", and the rule stays as it is elsewhere" * bool(joint.rests)
+    holds(scope, "rao_blackwell", sentence, rule=Lookup(values, means))
+    if joint.rests:
+        return _amended(rule, [(values[n], means[n]) for n, level in enumerate(levels) if level[1:]])
     return Tabulated(Experiment(joint.cases, [level[0] for level in levels]), means)
+
+
+def _apart_elsewhere(scope: Scope, rule: Term, statistic: Term) -> Experiment:
+    """All that is drawn. Where that is not listed the statistic must tell it, so that nothing is averaged there."""
+    drawn = apply("entries", *sorted(rule.randoms | statistic.randoms, key=lambda variable: variable.text))
+    (whole,) = observe(scope, View(drawn, (statistic, rule)))
+    if not (rule.randoms <= statistic.randoms and all(keeps_apart(whole, rest, 0) for rest in whole.rests)):
+        raise Undecided("the statistic may merge outcomes that are not listed")
+    return whole
+
+
+def _amended(rule: Term, changes: Sequence[tuple[Value, Value]]) -> Statistic:
+    """The rule, but for its values at some outcomes."""
+
+    def at(drawn: Scope, outcome: Value) -> Value:
+        found = next((new for own, new in changes if equal(drawn.cell, outcome, own)), None)
+        return evaluate(drawn, rule) if found is None else found
+
+    return at
 
 
 def _averaged(
     scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term
 ) -> list[tuple[Experiment, list[Value]]]:
     left, right = observe(scope, View(variable, (rule,), lump=True), View(other, (other_rule,), lump=True))
-    outcomes = [*left.require_finite().outcomes, *right.require_finite().outcomes]
+    require_none_hidden(left, right)
+    outcomes = [*left.outcomes, *right.outcomes]
     means = class_averages(left.cases, [x.likelihood for x in outcomes], [x.statistics[0] for x in outcomes])
     return [(left, means[: len(left.outcomes)]), (right, means[len(left.outcomes) :])]
 
 
 @constructs("averaged_rule")
-def _averaged_rule(scope: Scope, *terms: Term) -> Tabulated:
-    return Tabulated(*_averaged(scope, *terms)[0])
+def _averaged_rule(scope: Scope, *terms: Term) -> Statistic:
+    experiment, means = _averaged(scope, *terms)[0]
+    if not experiment.rests:
+        return Tabulated(experiment, means)
+    pairs = zip(experiment.outcomes, means, strict=True)
+    return _amended(terms[0], [(x.value, mean) for x, mean in pairs if x.statistics[0] != mean])
 
 
 @defines("averaging_dominates")

@@ -10,7 +10,7 @@ from lpsym.algebra.advice import Hint
 from lpsym.algebra.cells import Cell, Extended, Fibre
 from lpsym.algebra.errors import Undefined, require
 from lpsym.algebra.linear import echelon, product
-from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, Variable, integer_power, total
+from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, Variable, integer_power, over, total
 from lpsym.checker.admissibility import one_of_several
 from lpsym.checker.ancillarity import blocks, coordinates, estimators_of_zero, is_plainly_complete
 from lpsym.checker.decision_hints import number, read_statistic, read_weighted
@@ -28,6 +28,8 @@ from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
 from lpsym.model.terms import Term, apply, numeral, unwrapped
 from lpsym.model.values import FiniteSet, Interval, Lookup, as_real, equal, written
+
+MOST_FACTORS = 100
 
 
 @computes("ends")
@@ -50,10 +52,11 @@ def _sufficient_total(scope: Scope, variable: Term) -> Term:
 
 
 class Estimator(NamedTuple):
-    """Its values at the listed outcomes, and 0 at any others. Or else a polynomial's coefficients."""
+    """Its values at the listed outcomes, and 0 at any others."""
 
     values: list[Real]
-    is_polynomial: bool = False
+    factors: int | None = None
+    """If it is given, `values` are the coefficients of a polynomial in x, over (x + 1)*...*(x + factors)."""
 
 
 class Estimation(NamedTuple):
@@ -82,13 +85,15 @@ class Estimation(NamedTuple):
         order = self.outcomes.cell.order
         return all(order(low, x) <= 0 <= order(high, x) for x, (low, high) in zip(values, self.bounds, strict=True))
 
-    def moment(self, case: Scope, degree: int) -> Real:
-        return as_real(evaluate(case, apply("E", apply("^", self.outcomes.view.variable, numeral(degree)))))
+    def moment(self, case: Scope, degree: int, factors: int) -> Real:
+        x = self.outcomes.view.variable
+        divisor = apply("*", numeral(1), *(apply("+", x, numeral(n + 1)) for n in range(factors)))
+        return as_real(evaluate(case, apply("E", apply("/", apply("^", x, numeral(degree)), divisor))))
 
     def estimator(self) -> Estimator | None:
         def check(hint: Hint) -> Estimator | None:
             if "polynomial" in hint:
-                return Estimator(self._checked_polynomial(hint), is_polynomial=True)
+                return self._checked_polynomial(hint)
             return Estimator(self._checked(hint)) if "estimator" in hint else self._ruled_out(hint)
 
         missing = "neither an estimator nor a reason why there is none was found"
@@ -107,14 +112,18 @@ class Estimation(NamedTuple):
             self._require_no(bias)
         return values
 
-    def _checked_polynomial(self, hint: Hint) -> list[Real]:
+    def _checked_polynomial(self, hint: Hint) -> Estimator:
         # An experiment that is not finite comes with no range.
         require(bool(self.outcomes.experiment.rests), "on a finite experiment, an estimator is given as a table")
         entries = [number(self.outcomes.space.scope, entry) for entry in read_list(hint["polynomial"])]
-        self._require_no(
-            lambda case: total(x * self.moment(case, n) for n, x in enumerate(entries)) - self.target(case)
-        )
-        return entries
+        factors = hint.get("factors", 0)
+        require(type(factors) is int and 0 <= factors <= MOST_FACTORS, "a divisor has a faulty number of factors")
+
+        def bias(case: Scope) -> Real:
+            return total(x * self.moment(case, n, factors) for n, x in enumerate(entries)) - self.target(case)
+
+        self._require_no(bias)
+        return Estimator(entries, factors)
 
     def _require_no(self, bias: Callable[[Scope], Real]) -> None:
         scopes, biases = zip(*self.outcomes.space.cases(lambda case: (case, bias(case))), strict=True)
@@ -122,7 +131,7 @@ class Estimation(NamedTuple):
 
     def described(self, estimator: Estimator) -> tuple[str, Value]:
         """Words for an estimator, and the fact that they name."""
-        if not estimator.is_polynomial:
+        if estimator.factors is None:
             words = "{estimator}" + ", and 0 elsewhere," * bool(self.outcomes.experiment.rests)
             return words, self.outcomes.table(estimator.values)
         return "{estimator}", quote(
@@ -231,8 +240,9 @@ def _least_variance(cell: Cell, rows: dict[int, list[Real]], values: list[Real])
 
 
 def _value_of(estimator: Estimator, listed: Sequence[Value], scope: Scope, outcome: Value) -> Real:
-    if estimator.is_polynomial:
-        return total(x * integer_power(as_real(outcome), n) for n, x in enumerate(estimator.values))
+    if estimator.factors is not None:
+        dividend = total(x * integer_power(as_real(outcome), n) for n, x in enumerate(estimator.values))
+        return over(dividend, math.prod(outcome + n + 1 for n in range(estimator.factors)))
     pairs = zip(listed, estimator.values, strict=True)
     return total(x for own, x in pairs if x != 0 and equal(scope.cell, outcome, own))
 

@@ -39,6 +39,19 @@ class Tabulated:
         return self.values[number]
 
 
+def _built(function: Callable[..., Statistic], scope: Scope, term: Term) -> Statistic:
+    """A doubt is kept as a statistic that raises it, so that it is not worked out again at each outcome."""
+    try:
+        return function(scope, *term.args)
+    except Undecided as error:
+        doubt = error
+
+    def unknown(*_: Value) -> Value:
+        raise doubt.with_traceback(None)
+
+    return unknown
+
+
 def constructs(op: str) -> Callable[[F], F]:
     """Register a function of the scope and the arguments as terms that gives a `Statistic`."""
 
@@ -47,7 +60,7 @@ def constructs(op: str) -> Callable[[F], F]:
             for position, argument in enumerate(term.args):
                 if argument.randoms and not FORMS[op].role(position):
                     raise InvalidInput(f"{argument} is random, where {op} needs something fixed: use E or P", argument)
-            build = blamed(term, lambda scope: function(scope, *term.args))
+            build = blamed(term, lambda scope: _built(function, scope, term))
             table = remembered(term, build, without=term.randoms)
             outcome = compiled(term.args[FORMS[op].statistic_of or 0])
             return blamed(term, lambda scope: table(scope)(scope, outcome(scope)))

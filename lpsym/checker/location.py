@@ -7,10 +7,13 @@ distributions ancillarity and sufficiency concern two, so those values can be he
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from lpsym.checker.findings import forget_findings, holds
-from lpsym.model.experiment import View, observe_on
+from lpsym.checker.observations import chance
+from lpsym.model.experiment import Experiment, View, observe_on
+from lpsym.model.likelihood import Cases
 from lpsym.model.patterns import OutcomesMove
 from lpsym.model.scope import Scope
 from lpsym.model.space import Space
@@ -55,3 +58,24 @@ def holds_on(scope: Scope, views: Sequence[View], test: Callable[..., bool], *, 
     return holds(
         scope, "pointwise", f"it holds at {('each parameter value', 'each two parameter values')[at_a_time > 1]}"
     )
+
+
+def holds_among_possible(scope: Scope, view: View, test: Callable[[Experiment], bool]) -> bool:
+    """Whether a test passes on the outcomes that are possible at each one value, with their whole likelihoods."""
+    space = Space.of_parameters(scope, view.variable, *view.statistics)
+
+    def passes(point: Scope) -> bool:
+        base = scope.on(point.cell)
+        outcomes = (
+            observe_on(_Chosen(space, base, [point]), [view._replace(lump=False)])[0][0].require_finite().outcomes
+        )
+        above = Space(base, space.unknowns, space.conditions)
+        found = above.cases(lambda case: (case, *(chance(case, view.variable, x.value) for x in outcomes)))
+        scopes, *likelihoods = zip(*found, strict=True)
+        whole = [replace(x, likelihood=own) for x, own in zip(outcomes, likelihoods, strict=True)]
+        return test(Experiment(Cases(above, scopes), whole))
+
+    mark = len(scope.cell.advice.record)
+    point = space.find(lambda case: not passes(case))
+    forget_findings(scope, mark)
+    return point is None or passes(point)

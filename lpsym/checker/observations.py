@@ -79,12 +79,11 @@ class Side:
     def event(self) -> Term:
         return apply("==", self.variable, quote(self.outcome))
 
-    def chance(self, case: Scope) -> Real:
-        value = compiled(self.variable)
-        found: Real = expect(
-            self.view.on(case), self.variable.randoms, lambda drawn: int(equal(drawn.cell, value(drawn), self.outcome))
-        )
-        return found
+
+def chance(case: Scope, variable: Term, outcome: Value) -> Real:
+    value = compiled(variable)
+    found: Real = expect(case, variable.randoms, lambda drawn: int(equal(drawn.cell, value(drawn), outcome)))
+    return found
 
 
 class Link:
@@ -93,7 +92,9 @@ class Link:
     def __init__(self, scope: Scope, left: Term, right: Term) -> None:
         self.scope, self.sides = scope, (Side(scope, left), Side(scope, right))
         self.space = Space.of_parameters(scope, *(side.variable for side in self.sides))
-        found = self.space.cases(lambda case: (case, *(side.chance(case) for side in self.sides)))
+        found = self.space.cases(
+            lambda case: (case, *(chance(x.view.on(case), x.variable, x.outcome) for x in self.sides))
+        )
         scopes, *likelihoods = zip(*found, strict=True)
         self.cases = Cases(self.space, scopes)
         self.left, self.right = likelihoods

@@ -16,15 +16,20 @@ from lpsym.model.laws import law_of
 from lpsym.model.likelihood import Cases, Likelihood
 from lpsym.model.scope import Scope, Value
 from lpsym.model.stopping import Draws
-from lpsym.model.terms import Term, unwrapped
+from lpsym.model.terms import Term, apply, numeral, unwrapped
 from lpsym.model.values import Numbering, equal
 
 
 def _design(side: Side) -> Term:
     variable = unwrapped(side.variable)
     design = unwrapped(variable.args[0]) if variable.op == "random" else variable
+    parts = {unwrapped(part) for part in variable.args}
+    if variable.op == "entries" and parts == variable.randoms and len(parts) == len(variable.args):
+        # Variables that are declared alike are a sample too.
+        sources = {part.args[0] for part in parts}
+        design = apply("iid", *sources, numeral(len(parts))) if len(sources) == 1 else design
     if design.op not in ("iid", "sequential") or design.randoms:
-        raise Undecided(f"the stopping rule principle needs {side.variable} to be declared by iid or sequential")
+        raise Undecided(f"the stopping rule principle needs {side.variable} to be draws from one distribution")
     return design
 
 

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.symbolic import POSITIVE, Real, over
 from lpsym.algebra.weights import expanded
-from lpsym.checker.findings import Tabulated, constructs, contrast, fails, holds, shown
-from lpsym.checker.location import holds_on
+from lpsym.checker.findings import Tabulated, constructs, contrast, fails, holds, quietly, shown
+from lpsym.checker.location import holds_among_possible, holds_on
 from lpsym.checker.stopped_counts import recovers_counts
 from lpsym.model.evaluation import defines, evaluate
-from lpsym.model.experiment import Experiment, Outcome, View, observe
+from lpsym.model.experiment import Experiment, Outcome, View, observe, observe_on
 from lpsym.model.likelihood import Cases, Likelihood
-from lpsym.model.patterns import is_blurred, is_pattern, may_coincide, placeholders
+from lpsym.model.patterns import OutcomesMove, is_blurred, is_pattern, may_coincide, placeholders
 from lpsym.model.pooling import by_total
 from lpsym.model.scope import Scope
 from lpsym.model.space import Space
 from lpsym.model.terms import Term
 from lpsym.model.values import as_real, equal
+
+_MOST_MATCHED = 200
 
 
 @defines("proportional")
@@ -100,10 +104,16 @@ def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
     return holds_on(scope, [View(variable, (statistic,), lump=True)], test, at_a_time=2)
 
 
-@defines("minimal_sufficient")
-def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
-    statistic, variable = by_total(scope, statistic, variable)
-    (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
+def require_none_hidden(*experiments: Experiment) -> None:
+    """No outcome that these experiments leave out is proportional to any other."""
+    rests = [(experiment, rest) for experiment in experiments for rest in experiment.rests]
+    for experiment, rest in rests:
+        listed = (likelihood for own in experiments for likelihood in own.likelihoods)
+        if rests[1:] or not experiment.tail_is_minimal(rest) or any(experiment.may_hide(rest, own) for own in listed):
+            raise Undecided("outcomes that are not listed may have proportional likelihoods")
+
+
+def _parts_none_proportional(scope: Scope, experiment: Experiment) -> bool:
     homes: dict[int, tuple[list[int], int]] = {}
     for level in experiment.levels:
         for position in level:
@@ -111,13 +121,29 @@ def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
             if home is not level:
                 sentence = "{outcome} and {other outcome} have proportional likelihoods, but the statistic parts them"
                 return fails(scope, "not_minimal", sentence, _two_outcomes(experiment, first, position))
-    if not _merges_only_proportional(scope, experiment):
-        return False
-    for rest in experiment.rests:
-        alone = len(experiment.rests) == 1 and experiment.tail_is_minimal(rest)
-        if not alone or any(experiment.may_hide(rest, own) for own in experiment.likelihoods):
-            raise Undecided("outcomes that are not listed may have proportional likelihoods")
+    return True
+
+
+@defines("minimal_sufficient")
+def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
+    statistic, variable = by_total(scope, statistic, variable)
+    view = View(variable, (statistic,), lump=True)
     sentence = "the statistic merges two outcomes exactly when their likelihoods are proportional"
+    try:
+        (experiment,) = observe(scope, view)
+    except OutcomesMove:
+        # Two outcomes with proportional likelihoods are possible at the same parameter values.
+        return (
+            holds_among_possible(scope, view, partial(_parts_none_proportional, scope))
+            and quietly(scope, lambda: sufficient(scope, statistic, variable))
+            and holds(scope, "pointwise", sentence)
+        )
+    if len(experiment.rests) == 1 and (size := len(experiment.outcomes)) < _MOST_MATCHED:
+        # Far enough out to pass what the finite parts of a mixture can match.
+        (experiment,), _ = observe_on(experiment.cases.space, [view], depth=size)
+    if not (_parts_none_proportional(scope, experiment) and _merges_only_proportional(scope, experiment)):
+        return False
+    require_none_hidden(experiment)
     return _note_classes(scope, "minimal_sufficient", sentence, experiment)
 
 

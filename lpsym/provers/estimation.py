@@ -12,7 +12,7 @@ from lpsym.algebra.symbolic import POSITIVE, Real, total
 from lpsym.algebra.weights import Weight
 from lpsym.checker.ancillarity import coordinates
 from lpsym.checker.decision_hints import write_statistic, write_weighted
-from lpsym.checker.estimation import Estimation
+from lpsym.checker.estimation import MOST_FACTORS, Estimation
 from lpsym.checker.hints import write_value
 from lpsym.model.likelihood import Cases
 from lpsym.model.priors import Functions
@@ -31,17 +31,11 @@ def estimator(estimation: Estimation) -> Iterator[Hint]:
     def functions(case: Scope) -> list[Weight]:
         return [*outcomes.chances(case), estimation.target(case)]
 
-    def moments(case: Scope) -> list[Weight]:
-        return [*(estimation.moment(case, degree) for degree in range(_DEGREE + 1)), estimation.target(case)]
-
     equations = _equations(outcomes.space, functions)
     if (values := _solution(cell, equations)) is not None:
         yield {"estimator": write_statistic(outcomes, values)}
-    is_count = outcomes.experiment.rests and all(type(value) is int for value in outcomes.values)
-    if is_count and (values := _solution(cell, _equations(outcomes.space, moments))) is not None:
-        while len(values) > 1 and values[-1] == 0:
-            values.pop()
-        yield {"polynomial": list(map(write_value, values))}
+    if outcomes.experiment.rests and all(type(value) is int for value in outcomes.values):
+        yield from _by_formula(estimation)
     outcomes.experiment.require_finite()
     reach = min(len(outcomes.values), len(equations) or len(outcomes.values)) + 1
     for grid in grids(outcomes.space, functions, [reach, 2 * reach + 1, 6 * reach + 1]):
@@ -51,6 +45,23 @@ def estimator(estimation: Estimation) -> Iterator[Hint]:
             yield _within_bounds(estimation, grid)
         if estimation.conservative and not any(isinstance(high, float) for _, high in estimation.bounds):
             yield {"estimator": write_statistic(outcomes, [high for _, high in estimation.bounds])}
+
+
+def _by_formula(estimation: Estimation) -> Iterator[Hint]:
+    """A polynomial in a count, or one over the divisor that a negative binomial coefficient cancels."""
+    shapes = {law.shape for rest in estimation.outcomes.experiment.rests for law in rest.laws}
+    for factors in {0, *(shape - 1 for shape in shapes if type(shape) is int and shape <= MOST_FACTORS)}:
+
+        def moments(case: Scope, factors: int = factors) -> list[Weight]:
+            return [
+                *(estimation.moment(case, n, factors) for n in range(factors + _DEGREE + 1)),
+                estimation.target(case),
+            ]
+
+        if (values := _solution(estimation.outcomes.cell, _equations(estimation.outcomes.space, moments))) is not None:
+            while len(values) > 1 and values[-1] == 0:
+                values.pop()
+            yield {"polynomial": list(map(write_value, values)), "factors": factors}
 
 
 def _equations(space: Space, functions: Functions) -> list[list[Real]]:

@@ -57,3 +57,28 @@ def test_a_better_rule_needs_the_given_one_to_make_sense_at_unlisted_outcomes(el
         claim c: admissible(if X == "a" then 1 else if X == "b" then 1/2 else {elsewhere}, X, loss, {actions})
     """)
     assert (found.verdict, found.reason) == ("undecided", reason)
+
+
+def test_minimality_and_completeness_in_a_location_family():
+    as_expected("""
+        parameter t in reals
+        One ~ {t - 1: 1/2, t + 1: 1/2}
+        X ~ iid(One, 2)
+        claim extremes: minimal_sufficient((min(X), max(X)), X)
+        refute order: minimal_sufficient(X, X)
+        refute too_little: minimal_sufficient(mean(X), X)
+        refute incomplete: complete(X)
+        claim one_draw: minimal_sufficient(One, One)
+        refute at_an_end: minimal_sufficient(One, One) where 0 <= t <= 1
+    """)
+
+
+def test_variables_that_are_declared_alike_are_draws_from_one_distribution():
+    as_expected("""
+        parameter p in (0, 1)
+        A ~ bernoulli(p)
+        B ~ bernoulli(p)
+        let success(x) = x[len(x)] == 1
+        Wait ~ sequential(bernoulli(p), success)
+        claim c: Ev((A, B), (0, 1)) == Ev(Wait, (0, 1)) by stopping_rule
+    """)

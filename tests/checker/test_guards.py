@@ -45,9 +45,6 @@ def step(left, right, principle):
         "claim c: len(estimators_of_zero(G)) == 0",
         "claim c: umvue(Open == 0 or Open == 1, Open)",
         "claim c: P(unbiased_estimator(p, Open) == 1) > 0",
-        "claim c: P(rao_blackwell(G, G) == 1) > 0",
-        "claim c: P(averaged_rule(G, G, B, B) == 1) > 0",
-        "claim c: P(averaged_rule(B, B, G, G) == 1) > 0",
         "claim c: estimable(p^2, Open)",
     ],
 )
@@ -61,6 +58,12 @@ def test_the_listed_outcomes_are_not_taken_for_all(claim):
     [
         ("Lone ~ {0: p, ...}\nclaim c: minimal_sufficient(Lone, Lone)", MAY_BE_PROPORTIONAL),
         ("claim c: likelihood_consistent(G, G, H, H)", MAY_BE_PROPORTIONAL),
+        ("claim c: P(averaged_rule(G, G, H, H) == 1) > 0", MAY_BE_PROPORTIONAL),
+        ("claim c: P(averaged_rule(B, B, Open == 0, Open) == 1) > 0", MAY_BE_PROPORTIONAL),
+        ("claim c: P(rao_blackwell(G + Coin, G) == 1) > 0", "the statistic may merge outcomes that are not listed"),
+        ("Y ~ {p: 1}\nclaim c: complete(Y)", "the outcomes are continuous, or move with a continuous parameter"),
+        ("Y ~ {p: 1}\nclaim c: minimal_sufficient((Y, Open), (Y, Open))", UNLISTED),
+        (step("(B, Coin), (0, 0)", "B, 0", "stopping_rule"), "the stopping rule principle needs (B, Coin) to be draws"),
         (
             "Y ~ {0: c*p, 1: 1 - p, 2: (1 - c)*p}\nclaim d: maximal_ancillary(1, Y)",
             "the ancillary events are found only where",
