@@ -17,7 +17,7 @@ from lpsym.model.calculus import supremum
 from lpsym.model.decisions import Outcomes
 from lpsym.model.distributions import as_probability
 from lpsym.model.evaluation import defines
-from lpsym.model.experiment import View
+from lpsym.model.experiment import View, observe_on
 from lpsym.model.patterns import is_pattern
 from lpsym.model.pooling import by_total, pooled
 from lpsym.model.scope import Scope, conjuncts
@@ -66,14 +66,16 @@ def _better_test(testing: Testing, hint: Hint) -> list[Real]:
     return better
 
 
-def _on_one_count(outcomes: Outcomes) -> tuple[Term, list[Real]]:
+def _on_one_count(space: Space, view: View) -> tuple[Term, list[Real]]:
     """The count, and the chances of rejecting at 0, 1, ..., of which the last holds from there on."""
-    rests, variable = outcomes.experiment.rests, unwrapped(outcomes.view.variable)
+    variable = unwrapped(view.variable)
     count = unwrapped(variable.args[0]) if variable.op == "entries" and len(variable.randoms) == 1 else variable
-    if len(rests) > 1 or is_pattern(rests[0].statistics) or not is_count(outcomes.space, count):
+    (experiment,), _ = observe_on(space, [view])
+    rests = experiment.rests
+    if len(rests) != 1 or is_pattern(rests[0].statistics) or not is_count(space, count):
         raise Undecided("with infinitely many outcomes, a test must be on one count, and constant from some value on")
-    listed = sorted(outcomes.experiment.outcomes, key=lambda outcome: outcome.value)
-    test = [as_probability(outcomes.cell, outcome.statistics[0]) for outcome in (*listed, *rests)]
+    listed = sorted(experiment.outcomes, key=lambda outcome: outcome.value)
+    test = [as_probability(space.scope.cell, outcome.statistics[0]) for outcome in (*listed, *rests)]
     while len(test) > 3 and len(set(test[-4:])) == 1:
         test.pop()
     return count, test
@@ -84,10 +86,13 @@ def _most_powerful(scope: Scope, rule: Term, variable: Term, *hypotheses: Term) 
     space = Space.of_parameters(scope, rule, variable, *hypotheses)
     null, alternative = (Space(scope, space.unknowns, (*space.conditions, *conjuncts([h]))) for h in hypotheses)
     rule, variable = pooled(scope, *by_total(scope, rule, variable))
-    outcomes = Outcomes(space, View(variable, (rule,), lump=True), partly=True)
-    if not outcomes.experiment.rests:
+    view = View(variable, (rule,), lump=True)
+    try:
+        outcomes = Outcomes(space, view)
+    except Undecided:
+        count, test = _on_one_count(space, view)
+    else:
         return _is_unbeaten(outcomes, null, alternative)
-    count, test = _on_one_count(outcomes)
     if is_monotone_test(count, test, null, alternative):
         sentence = "by Karlin and Rubin: it has one threshold, and the likelihood ratio is monotone in the count"
         return holds(scope, "monotone_ratio", sentence)

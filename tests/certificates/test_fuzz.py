@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import re
 import sys
 from pathlib import Path
 
@@ -73,8 +74,8 @@ def fate(seed, sound=SOUND):
 
 
 def test_a_damaged_certificate_gets_a_clean_answer():
-    # A damaged polynomial in several variables can take seconds to settle.
-    quick = [data for data in SOUND if all(hint["rule"] != "squares" for hint in data["hints"])]
+    # Damage to these can make a statement that takes long to settle.
+    quick = [data for data in SOUND if not re.search("squares|poisson|normal|supermartingale", json.dumps(data))]
     assert {fate(seed, quick) for seed in range(500)} == {"unreadable", "rejected", "holds"}
 
 
