@@ -281,8 +281,8 @@ def _by_factors(workings: Workings, relation: str, difference: Term) -> list[Lin
 
 
 def _by_extreme(workings: Workings, relation: str, function: Term, bound: Term) -> list[Line]:
-    """Through the least upper or greatest lower bound, if that is a plain number."""
-    if bound.reads or relation == "!=":
+    """Through the least upper or greatest lower bound, if that is a plain number and there is one unknown."""
+    if bound.reads or relation == "!=" or len(function.reads) > 1:
         return []
     word, weak, name = ("sup", "<=", "least upper") if "<" in relation else ("inf", ">=", "greatest lower")
     extreme = workings.value(apply(word, function))

@@ -191,10 +191,7 @@ def _step(number: int, step: Term, chain: _Chain, place: int) -> Paragraph:
     condition = chain.conditions[place]
     if any(side.op != "Ev" for side in step.args):
         return Paragraph((*lead, *sentence(condition)))
-    # The experiment that is conditioned has the event's first outcome as its observed one, and more outcomes.
-    event = condition.facts.get("event", step).args
-    sizes = [(listing[0].args[0] is event[0], len(listing)) for _, listing in chain.experiments[place : place + 2]]
-    own = _sufficiency(step, condition.facts) or _conditioning(step, condition.facts, sizes)
+    own = _sufficiency(step, condition.facts) or _conditioning(step, condition.facts, _conditioned(chain, place))
     first, second = (Math(INLINE.of(side.args[0])) for side in step.args)
     route: Text = ("From ", first, " to ", second, ". ") if number and first != second else ()
     return Paragraph((*lead, *(own or (*route, *sentence(condition)))))
@@ -211,12 +208,19 @@ def _sufficiency(step: Term, facts: dict[str, Term]) -> Text:
     )
 
 
-def _conditioning(step: Term, facts: dict[str, Term], sizes: Sequence[tuple[bool, int]]) -> Text:
-    part, whole = (side.args[0] for side in step.args)
-    if facts.get("component", part) is not part or ("event" in facts and sizes[0] > sizes[1]):
-        part, whole = whole, part
-    if "chance" not in facts or not ("component" in facts or ("event" in facts and sizes[0] != sizes[1])):
+def _conditioned(chain: _Chain, place: int) -> int | None:
+    """Which end of a step has the ancillary event: the one whose observed outcome is the less probable."""
+    if len(chain.conditions) == 1:
+        return int(chain.conditions[0].facts.get("chance") is not chain.facts.get("factor"))
+    # Along a longer chain every outcome is listed, or the same ones are left out on both sides.
+    first, second = (len(listing) for _, listing in chain.experiments[place : place + 2])
+    return None if first == second else int(second > first)
+
+
+def _conditioning(step: Term, facts: dict[str, Term], end: int | None) -> Text:
+    if end is None or "chance" not in facts or facts.keys().isdisjoint(("component", "event")):
         return ()
+    whole, part = step.args[end].args[0], step.args[1 - end].args[0]
     law = unwrapped(whole.args[0]) if whole.op == "random" else whole
     if "component" in facts or (law.op == "mixture" and step.text == "weak_conditionality"):
         event: Text = ("The mixture ", *in_prose(whole), " runs ", *in_prose(part), " with probability ")

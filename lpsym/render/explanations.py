@@ -104,6 +104,9 @@ def _table(name: str, fact: Term, count: Term | None) -> Iterator[Block]:
     elif _is_matrix(fact):
         rows = [row.args for row in fact.args]
         columns = _COLUMNS.get((name, len(rows[0])))
+        if columns and "statistic" in columns:
+            levels = list(dict.fromkeys(row[1] for row in rows))
+            rows.sort(key=lambda row: levels.index(row[1]))
         if columns:
             goes_on = count is not None and count is not numeral(len(rows))
             yield from tables.of_terms([(column,) for column in columns], rows, goes_on=goes_on)

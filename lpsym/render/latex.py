@@ -39,12 +39,13 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 """
 _MACROS = r"""\begingroup
 \setlength{\parindent}{0pt}\setlength{\parskip}{.45\baselineskip plus 2pt}\setlength{\emergencystretch}{\linewidth}
+\clubpenalty=10000 \widowpenalty=10000
 \providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}\providecommand{\bottomrule}{\hline}
 \ifdefined\lpsymbox\else\newsavebox{\lpsymbox}\fi
 % \lpsymline{left side}{formula}{reason}: the reason moves down if there is no room beside the formula.
 \def\lpsymline#1#2#3{\par{\parskip=0pt\vskip 5pt\leftskip=1.5em\rightskip=0pt plus 1fil\parfillskip=0pt
   \lineskiplimit=3pt\lineskip=4pt\relpenalty=300\binoppenalty=100\def\allowbreak{\penalty500 }%
-  \interlinepenalty=500\clubpenalty=10000\widowpenalty=10000
+  \interlinepenalty=500
   \sbox{\lpsymbox}{$\displaystyle#1$}\hangindent=1.4em
   \ifdim\dimexpr\linewidth-\wd\lpsymbox>22em\advance\hangindent\wd\lpsymbox\fi
   \noindent\usebox{\lpsymbox}$\displaystyle#2$\hfill\penalty0\quad\mbox{}\nobreak\hfill{\small\itshape#3}\par}}

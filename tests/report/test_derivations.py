@@ -134,6 +134,13 @@ def test_a_written_chain_of_evidence_gets_its_side_conditions_in_the_general_cas
     assert "The mixture $M$ runs $X$ with probability $1/2$" in text and "probability $c/(1 + c)$" in text
 
 
+def test_a_written_step_of_conditionality_conditions_the_right_experiment():
+    model = "parameter p in (0, 1)\nA ~ {1: p, 2: 1 - p}\nB ~ {1: p/4, 2: (1 - p)/4, 3: 3/4}\n"
+    for one, other in ("AB", "BA"):
+        text = result_latex(*worked(model + f"derive a:\n  Ev({one}, 1)\n  = Ev({other}, 1) by conditionality"))
+        assert r"In $B$ the event $\{1, 2\}$ has probability $1/4$" in text and "$B$ is $A$" in text
+
+
 def test_a_chain_of_evidence_at_set_constants_is_a_proof_too():
     model = "parameter p in (0, 1)\nconstant n in {2, 3}\nX ~ binomial(n, p)\nG ~ geometric(p)\n"
     assert "Let $M$ be the mixture" in result_latex(*worked(model + "claim a: (Ev(X, 1) == Ev(G, 2); n = 3)"))
