@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, Any, ClassVar
 from weakref import WeakValueDictionary
 
@@ -78,7 +79,7 @@ class Atom(Symbol):
         return self.slope() * derivative(self.argument, variable)
 
     def substitute(self, cell: Cell, values: Mapping[Variable, Real]) -> Real:
-        return FUNCTIONS[self.word](cell, cell.substitute(self.argument, values))
+        return FUNCTIONS[self.word](cell, reduced(cell.substitute(self.argument, values), 12))
 
 
 class Radical(Atom):
@@ -121,6 +122,15 @@ def modulo(value: Real, symbols: tuple[Symbol, ...], law: fmpq_mpoly) -> Real:
     """A value reduced by a polynomial in these symbols that is known to be zero."""
     above, below = fraction_in(symbols, value)
     return quotient(symbols, above % law, None if below is None else below % law)
+
+
+def reduced(value: Real, most_degree: float = math.inf) -> Real:
+    """With the powers of each root below the degree of its minimal polynomial. Roots of high degree may be left."""
+    for root in symbols_of([value]):
+        if isinstance(root, Root) and root.polynomial.degree() <= most_degree:
+            symbols = symbols_of((value, root.value))
+            value = modulo(value, symbols, fraction_in(symbols, root.law())[0])
+    return value
 
 
 class Exponential(Atom):
@@ -212,6 +222,7 @@ def _prime_powers(number: Rational) -> list[tuple[int, int]]:
     return found
 
 
+@lru_cache(maxsize=4096)
 def _rational_sqrt(number: Rational) -> Real:
     result: Real = 1
     for prime, power in _prime_powers(number):
@@ -227,6 +238,11 @@ def sqrt(cell: Cell, x: Real) -> Real:
         raise Undefined("the square root of a negative number is undefined")
     if not isinstance(x, Symbolic):
         return _rational_sqrt(x) if x else 0
+    own = cell.holding(variables_of(x))
+    return own.remember(("sqrt", x), lambda: _symbolic_sqrt(own, x))
+
+
+def _symbolic_sqrt(cell: Cell, x: Symbolic) -> Real:
     above, below = parts(x)
     radicand = above * below
     if not isinstance(radicand, Symbolic) or radicand.denominator is not None:

@@ -21,6 +21,7 @@ from lpsym.algebra.constants import accurate_ball, constant_sign, enclosure, end
 from lpsym.algebra.enclosed import enclosed_in
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.rationals import simplest_between
+from lpsym.algebra.roots import Isolated
 from lpsym.algebra.symbolic import (
     ANY_SIGN,
     NEGATIVE,
@@ -166,9 +167,20 @@ class Cell:
                 result: T = found[0]
                 return result
             cell = cell.wider
+        if cut := self.memory.get((key, Split)):
+            self.advice.record += cut[1]
+            raise Split(*cut[0])
         mark = len(self.advice.record)
-        result = compute()
-        self.memory[key] = (result, list({id(item): item for item in self.advice.record[mark:]}.values()))
+
+        def used() -> list[Any]:
+            return list({id(item): item for item in self.advice.record[mark:]}.values())
+
+        try:
+            result = compute()
+        except Split as split:
+            self.memory[key, Split] = ((split.variable, split.pieces), used())
+            raise
+        self.memory[key] = (result, used())
         return result
 
     def settle(self, value: Real, groups: tuple[int, ...]) -> int:
@@ -209,6 +221,9 @@ class Cell:
         if isinstance(left, float) or isinstance(right, float):
             a, b = (end if isinstance(end, float) else 0 for end in (left, right))
             return (a > b) - (a < b)
+        (a, b), (c, d) = _known_ends(left), _known_ends(right)
+        if a is not None and c is not None and (b < c or d < a):
+            return -1 if b < c else 1
         return self.sign(left - right)
 
     def divide(self, dividend: Real, divisor: Real) -> Real:
@@ -219,6 +234,10 @@ class Cell:
     def floor(self, value: Real) -> int:
         if not isinstance(value, Symbolic):
             return int(fmpq(value).floor())
+        cell = self.holding(variables_of(value))
+        return cell.remember(("floor", value), lambda: cell._floor(value))
+
+    def _floor(self, value: Symbolic) -> int:
         sample = self.root.substitute(value, self.sample())
         size = ends(enclosure(sample, 64))[1].height_bits()
         whole = int(ends(accurate_ball(sample, 32 + size))[1].floor())
@@ -248,6 +267,14 @@ class Cell:
                 share = _SHARES[(turn + 3 * layer.depth - 4) % len(_SHARES)] if turn else None
                 point[layer.variable] = between(low, high, share)
         return point
+
+
+def _known_ends(value: Real) -> tuple[Any, Any]:
+    """Of a fraction or a bare root, which spares most comparisons of break points their arithmetic."""
+    if not isinstance(value, Symbolic):
+        return value, value
+    root = value.symbols[0]
+    return (root.low, root.high) if isinstance(root, Isolated) and value is root.value else (None, None)
 
 
 def group_with(sign: int, groups: tuple[int, ...]) -> int:

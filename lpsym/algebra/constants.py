@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
 
-from lpsym.algebra.atoms import MOST_ROOT, Exponential, Logarithm, NormalCdf, Radical, modulo, rational_power
+from lpsym.algebra.atoms import MOST_ROOT, Atom, Exponential, Logarithm, NormalCdf, Radical, rational_power, reduced
 from lpsym.algebra.crossings import is_zero_by_law
 from lpsym.algebra.enclosed import enclosed_in
 from lpsym.algebra.errors import Undecided
@@ -26,7 +26,6 @@ from lpsym.algebra.symbolic import (
     degree_in,
     dense,
     fraction_in,
-    from_dense,
     integer_power,
     over,
     parts,
@@ -128,13 +127,14 @@ def is_algebraic(value: Real) -> bool:
 
 def _of_the_same_sign(value: Symbolic) -> Real | None:
     """A simpler number with the same sign, if an algebraic atom can be reduced or removed."""
-    if (reduced := with_roots_reduced(value)) != value:
-        return reduced
+    if (shorter := with_roots_reduced(value)) != value:
+        return shorter
     far = [symbol for symbol in value.symbols if isinstance(symbol, NormalCdf) and enclosure(symbol.argument, 64) > 8]
     if far:
         return replaced(value, {cdf: 1 - _NormalTail(cdf).value for cdf in far})[0]
-    if (algebraic := _without_logarithms(value)) is not None:
-        return algebraic
+    for simplified in (_without_logarithms, _without_twins):
+        if (simpler := simplified(value)) is not None:
+            return simpler
     radical = next((symbol for symbol in value.symbols if isinstance(symbol, Radical)), None)
     if radical is None or not is_algebraic(radical.argument):
         return None
@@ -152,6 +152,20 @@ def _without_logarithms(value: Symbolic) -> Real | None:
                 return parts(replaced(value, {atom: rational_power(base, fmpq(1, degree))})[0])[0]
     found = _as_power(value)
     return None if found is None else found[0] - 1
+
+
+def _without_twins(value: Symbolic) -> Real | None:
+    """With one atom for two whose algebraic arguments are equal, though they are written differently."""
+    atoms = (atom for atom in value.symbols if isinstance(atom, Atom) and not isinstance(atom, Radical))
+    found = [atom for atom in atoms if is_algebraic(atom.argument)]
+    for n, atom in enumerate(found):
+        twins: list[Any] = [(other.argument, other.value) for other in found[n + 1 :] if type(other) is type(atom)]
+        if isinstance(atom, NormalCdf):
+            twins += [(0, fmpq(1, 2)), *((-argument, 1 - image) for argument, image in twins)]
+        for argument, image in [*twins, *[(0, 1)] * isinstance(atom, Exponential)]:
+            if constant_sign(atom.argument - argument) == 0:
+                return replaced(value, {atom: image})[0]
+    return None
 
 
 def _as_power(value: Real) -> tuple[Real, int] | None:
@@ -173,10 +187,7 @@ def with_roots_reduced(value: Real) -> Real:
     for younger, older in combinations(roots, 2):
         if (image := _mirror(younger, older)) is not None:
             return with_roots_reduced(over(*replaced(value, {younger: image})))
-    for root in roots:
-        symbols = symbols_of((value, root.value))
-        value = modulo(value, symbols, fraction_in(symbols, _law(root))[0])
-    return value
+    return reduced(value)
 
 
 def _mirror(root: Root, other: Root) -> Real | None:
@@ -197,23 +208,17 @@ def _mirror(root: Root, other: Root) -> Real | None:
     return None
 
 
-def _law(symbol: Symbol) -> Real:
-    """For a root: the polynomial in it that is zero."""
-    root: Any = symbol
-    return from_dense(fmpq_poly(root.minimal_polynomial()), root)
-
-
 def norm(polynomial: Real) -> Real:
     """A polynomial in the variables alone that is zero wherever this one, with algebraic coefficients, is."""
     while atom := next((s for s in symbols_of([polynomial]) if not isinstance(s, Variable)), None):
-        growth = 2 if isinstance(atom, Radical) else degree_in(_law(atom), atom)
+        growth = atom.minimal_polynomial().degree() if isinstance(atom, Root) else 2
         if growth * max(degree_in(polynomial, x) for x in variables_of(polynomial) or [atom]) > _MOST_NORM:
             raise Undecided("algebraic numbers of this degree are out of reach")
-        if isinstance(atom, Radical):
+        if not isinstance(atom, Root):
             polynomial = polynomial * replaced(polynomial, {atom: -atom.value})[0]
         else:
             symbols = symbols_of([polynomial])
-            own, law = fraction_in(symbols, polynomial)[0], fraction_in(symbols, _law(atom))[0]
+            own, law = fraction_in(symbols, polynomial)[0], fraction_in(symbols, atom.law())[0]
             polynomial = quotient(symbols, own.resultant(law, symbols.index(atom)))
     return polynomial
 

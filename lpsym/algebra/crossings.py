@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 from flint import arb, ctx, fmpq
 
 from lpsym.algebra.atoms import Atom, Exponential
+from lpsym.algebra.curves import Curve
 from lpsym.algebra.roots import Isolated, exactly
 from lpsym.algebra.symbolic import (
     Real,
@@ -34,7 +35,7 @@ class Crossing(Isolated):
         self.function, self.variable = function, variable
         self.laws: list[Real] = []
         """Numbers in terms of this one that are known to be zero."""
-        self._slope = derivative(function, variable)
+        self._height, self._slope = Curve(function, variable), Curve(derivative(function, variable), variable)
         self._spare_bits = 64
 
     def refine(self, precision: int) -> None:
@@ -51,8 +52,8 @@ class Crossing(Isolated):
 
     def _cut(self, point: fmpq) -> None:
         """By the sign at a point, and by the mean value theorem (Newton's step in balls)."""
-        height = ball(self.function, {self.variable: arb(point)})
-        zero = point - height / ball(self._slope, {self.variable: arb(self.low).union(arb(self.high))})
+        height = self._height(arb(point))
+        zero = point - height / self._slope(arb(self.low).union(arb(self.high)))
         self.low, self.high = point if height < 0 else self.low, point if height > 0 else self.high
         if zero.is_finite():
             self.low = exactly(zero.lower()) if zero.lower() > self.low else self.low

@@ -13,7 +13,8 @@ from flint import fmpq
 
 from lpsym.algebra import atoms, limits
 from lpsym.algebra.antiderivatives import closed_form, divergent_integral, infinite_ends
-from lpsym.algebra.atoms import Exponential, NormalCdf, Radical
+from lpsym.algebra.asymptotics import limit
+from lpsym.algebra.atoms import Exponential, NormalCdf, NormalQuantile, Radical
 from lpsym.algebra.cells import Cell, Extended, Fibre
 from lpsym.algebra.errors import Undefined
 from lpsym.algebra.partial_fractions import NoClosedForm, atoms_with, termwise
@@ -65,6 +66,9 @@ def over_fibre(piece: Cell, value: Real, changes: int = 0) -> Real:
     for atom in found:
         if isinstance(atom, Radical) and _degree(atom.argument, piece) == 1 and not is_gaussian:
             return _by_root(piece, value, atom.argument, changes)
+    for atom in found:
+        if isinstance(atom, NormalQuantile) and _degree(atom.argument, piece) == 1:
+            return _by_quantile(piece, value, atom, changes)
     low, high = (_is_singular(piece, value, end) for end in piece.fibre[:2])
     return _off_to_infinity(piece, value, low, changes) if low or high else _enclosed(piece, value)
 
@@ -101,6 +105,19 @@ def _by_root(piece: Cell, value: Real, radicand: Real, changes: int) -> Real:
         raise NoClosedForm
     low, high = (math.inf if isinstance(x, float) else atoms.sqrt(cell, constant + slope * x) for x in piece.fibre[:2])
     return _changed(piece, value, low, high, lambda u: (over(u * u - constant, slope), over(2 * u, slope)), changes)
+
+
+def _by_quantile(piece: Cell, value: Real, quantile: NormalQuantile, changes: int) -> Real:
+    """With the normal quantile of a linear function as the variable."""
+    constant, slope = coefficients(quantile.argument, piece.variable)
+    if piece.base.is_zero(slope):
+        raise NoClosedForm
+
+    def change(z: Real) -> tuple[Real, Real]:
+        return over(atoms.normal_cdf(z) - constant, slope), over(atoms.normal_density(z), slope)
+
+    low, high = (limit(piece, quantile.value, upper) for upper in (False, True))
+    return _changed(piece, value, low, high, change, changes)
 
 
 def _off_to_infinity(piece: Cell, value: Real, at_low: bool, changes: int) -> Real:

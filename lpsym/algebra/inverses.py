@@ -148,8 +148,6 @@ def _bracket(cell: Cell, function: Real) -> tuple[fmpq, fmpq]:
         if isinstance(low, float) != isinstance(high, float):
             low, high = (high - 2 ** (step + 1), high) if isinstance(low, float) else (low, low + 2 ** (step + 1))
         point = fmpq(between(low, high, share))  # type: ignore[arg-type]
-        if isinstance(low, Symbolic) or isinstance(high, Symbolic):
-            point = fmpq(between(between(low, point, share), between(point, high, share)))  # type: ignore[arg-type]
         if sign := _visible_sign(function, cell.variable, point):
             found[sign > 0] = point
             missing.discard(sign > 0)

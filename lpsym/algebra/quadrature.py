@@ -270,6 +270,7 @@ class Series(Accumulated):
     ) -> None:
         super().__init__(body, dummy, start, period, residue, rate, shape)
         self.start, self.period, self.residue, self.rate, self.shape = start, period, residue, rate, shape
+        self._fixed: dict[Any, Any] = {}
 
     def _is_power_series(self) -> bool:
         """In the rate alone. It is then continuous wherever it converges absolutely."""
@@ -293,19 +294,24 @@ class Series(Accumulated):
     def enclosure(self, point: Mapping[Variable, arb], accuracy: int) -> arb:
         rate, shape = ball(self.rate, point), None if self.shape is None else ball(self.shape, point)
         found, weight, rest = arb(0), arb(1), arb.nan()
+        known = self._fixed if self._is_power_series() else {}
         for k in range(MOST_TERMS):
             j, residue = divmod(k, self.period)
             growth = rate * (1 if shape is None else shape + k) / (k + 1)
             if residue == self.residue and j >= self.start:
                 if j >= 8 and j & (j - 1) == 0:
                     # From here on, the terms are below those of a geometric series.
-                    envelope = Envelope.of(self.body, self.dummy, 1, j, point)
+                    if (j, ctx.prec, Envelope) not in known:
+                        known[j, ctx.prec, Envelope] = Envelope.of(self.body, self.dummy, 1, j, point)
+                    envelope = known[j, ctx.prec, Envelope]
                     most = growth.abs_upper() if shape is None else growth.abs_upper().max(rate.abs_upper())
                     ratio = most**self.period * envelope.slope().exp()
                     size = (weight * envelope.at_start() / (1 - ratio)).abs_upper()
                     rest = found + arb(0, size) if ratio < 1 else rest
                     if ratio < 1 and size <= found.rad() + abs(found) * arb(2) ** -accuracy:
                         break
-                found += weight * ball(self.body, {**point, self.dummy: arb(j)})
+                if (j, ctx.prec) not in known:
+                    known[j, ctx.prec] = ball(self.body, {**point, self.dummy: arb(j)})
+                found += weight * known[j, ctx.prec]
             weight *= growth
         return rest

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz_poly
 
 from lpsym.algebra.rationals import Rational, bits, simplest_between, tidy
-from lpsym.algebra.symbolic import Real, Symbol, Variable
+from lpsym.algebra.symbolic import Real, Symbol, Variable, from_dense
 
 _SHIFT = fmpz_poly([1, 1])
 
@@ -58,6 +58,10 @@ class Root(Isolated):
             )
             self._is_minimal = True
         return self.polynomial
+
+    def law(self) -> Real:
+        """The least polynomial in this root that is zero."""
+        return from_dense(fmpq_poly(self.minimal_polynomial()), self)
 
     def refine(self, precision: int) -> None:
         """Abbott's method: trust the secant to one of many steps, and take more steps while it is right."""

@@ -35,6 +35,7 @@ from lpsym.algebra.symbolic import (
     is_rational_polynomial,
     over,
     parts,
+    quotient,
     replaced,
     variables_of,
 )
@@ -63,12 +64,18 @@ def settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     varying = [symbol for symbol in value.symbols if cell.variable in symbol.variables]
     # Squaring is no help against other atoms, unless they are under the root.
     others = transcendental.transcendental_in(value, cell.variable)
-    if isinstance(varying[0], Radical) and others[:1] in ([], varying[:1]):
+    if isinstance(varying[0], Radical) and others[:1] in ([], varying[:1]) and not _is_crowded(cell, value):
         return cell.settle(_without(cell, value, varying[0]), groups)
     content, found_factors = factors_with_exponentials(value)
     if len(found_factors) == 1 and found_factors[0][1] == 1:
         return _settle_irreducible(cell, value, groups)
     return _settle_product(cell, content, found_factors, groups)
+
+
+def _is_crowded(cell: Cell, value: Symbolic) -> bool:
+    """A function of one variable with many atoms. To remove one by algebra at least doubles the degree."""
+    size = len(value.symbols)
+    return len(variables_of(value)) == 1 and size > 3 and degree_in(value, cell.variable) << size > _MOST_NORM
 
 
 def _between_bounds(cell: Cell, value: Symbolic, unknown: Enclosed, groups: tuple[int, ...]) -> int:
@@ -172,8 +179,10 @@ def _settle_irreducible(cell: Cell, value: Symbolic, groups: tuple[int, ...]) ->
     """By the first method that can tell. The points that the others found go with a failure."""
     failures: list[Undecided] = []
     for method in _methods(cell, value):
-        if method in (_by_discriminant, _by_squares) and failures and len(failures[-1].candidates) == 2:
-            continue  # Bernstein's method has met both signs.
+        # Bernstein's method fails with two points if it has met both signs.
+        has_both_signs = failures and len(failures[-1].candidates) == 2
+        if method in (_by_discriminant, _by_squares, _by_projection) and has_both_signs:
+            continue
         cell.advice.pulse()
         try:
             return method(cell, value, groups)
@@ -191,8 +200,7 @@ def _methods(cell: Cell, value: Symbolic) -> list[Method]:
             return [lambda cell, _, groups: cell.settle(simpler, groups)]
         return [_by_derivatives] if alone else [_by_balls, _by_derivatives, _along_another]
     if alone:
-        # Each algebraic coefficient at least doubles the degree of the polynomial whose roots are isolated.
-        is_exact = is_algebraic(value) and (len(value.symbols) <= 3 or degree << len(value.symbols) <= _MOST_NORM)
+        is_exact = is_algebraic(value) and not _is_crowded(cell, value)
         return [_by_roots] if degree <= 2 else [_by_roots, _by_derivatives] if is_exact else [_by_derivatives]
     if is_rational_polynomial(value):
         return _polynomial_methods(cell, value, degree)
@@ -227,6 +235,7 @@ def _polynomial_methods(cell: Cell, value: Symbolic, degree: int) -> list[Method
         # A sum of many normal draws needs few cuts, since the draws have no ends to compare a root with.
         (_by_roots, total_degree == 1 and not is_cut and not is_bounded),
         (_by_cutting_off_zeros, degree <= 2 and not is_cut),
+        (_by_projection, degree > 2 and size <= 3 and total_degree <= (12 if size == 2 else 4)),
     ]
     return [method for method, is_wanted in wanted if is_wanted]
 
@@ -265,6 +274,22 @@ def _by_squares(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
 
 def _by_roots(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     return choose(cell, polynomial_pieces(cell, value), groups)
+
+
+def _by_projection(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    """Where no root is double, infinite or at an end, every fibre has as many roots as any one of them."""
+    base, variable, polynomial = cell.base, cell.variable, value.numerator
+    place = value.symbols.index(variable)
+    resultant = quotient(value.symbols, polynomial.resultant(polynomial.derivative(place), place))
+    at_ends = [base.substitute(value, {variable: end}) for end in cell.fibre[:2] if not isinstance(end, float)]
+    if all(map(base.sign, (resultant, *at_ends))):
+        point = base.sample()
+        low, high = (end if isinstance(end, float) else cell.root.substitute(end, point) for end in cell.fibre[:2])
+        line = cell.root.extend(_by_projection, Fibre(low, high))
+        signs = known_signs(line, line.substitute(value, {**point, variable: line.variable.value}))
+        if signs in (NEGATIVE, POSITIVE):
+            return _group(signs, groups)
+    raise Undecided("a polynomial in several variables is zero along a curve of degree above 2")
 
 
 def _by_balls(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:

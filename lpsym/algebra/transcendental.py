@@ -8,18 +8,18 @@ derivative it is monotone, so its limits at the two ends tell all.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextvars import ContextVar
-from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
-from flint import arb, arb_poly, ctx, fmpq
+from flint import arb, ctx, fmpq
 
 from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.atoms import Atom, Exponential, NormalQuantile, Radical, normal_cdf
 from lpsym.algebra.boxes import PRECISION, narrower, slope_of, visible_sign
 from lpsym.algebra.cells import Cell, Extended, Fibre, between
+from lpsym.algebra.curves import Curve
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.inverses import only_zero
 from lpsym.algebra.symbolic import (
@@ -43,8 +43,6 @@ from lpsym.algebra.symbolic import (
 
 Signs: TypeAlias = list[tuple[Fibre, int]]
 """Points and open intervals from left to right, each with the sign that a function has there."""
-_Enclosures: TypeAlias = Callable[[arb, fmpq], tuple[arb, arb]]
-"""Of a function and its slope on a ball, given a point in its middle."""
 
 _MOST_STRETCHES = 160
 _FARTHEST_CUT = 16
@@ -212,10 +210,9 @@ def _scan(cell: Cell, function: Symbolic) -> list[_Stretch]:
     if variables_of(function) != {variable} or variables_of(whole.low) or variables_of(whole.high):
         return [_Stretch(whole)]
     slope = slope_of(function, variable)
-    is_polynomial = is_polynomial_in(function, variable)
-    if slope is not None and not transcendental_in(slope, variable) and not is_polynomial:
+    if slope is not None and transcendental_in(function, variable) and not transcendental_in(slope, variable):
         return [_Stretch(whole)]
-    enclosures = _by_taylor(function, variable) if is_polynomial else partial(_by_mean_value, function, slope, variable)
+    curves = Curve(function, variable), None if slope is None else Curve(slope, variable)
     # A stretch's path from the whole fibre, 0 for left and 1 for right, gives its place in the order.
     pending: deque[tuple[tuple[int, ...], Fibre]] = deque([((), whole)])
     found = {}
@@ -224,7 +221,7 @@ def _scan(cell: Cell, function: Symbolic) -> list[_Stretch]:
             break
         path, fibre = pending.popleft()
         middle = _middle(fibre)
-        stretch = _enclosed(enclosures, fibre, middle)
+        stretch = _enclosed(*curves, fibre, middle)
         if stretch.sign or stretch.direction or middle is None or len(path) > 12:
             found[path] = stretch
         else:
@@ -242,29 +239,11 @@ def _middle(fibre: Fibre) -> Any:
     return middle if abs(middle) <= _FARTHEST_CUT else None
 
 
-def _enclosed(enclosures: _Enclosures, fibre: Fibre, middle: Any) -> _Stretch:
+def _enclosed(function: Curve, slope: Curve | None, fibre: Fibre, middle: Any) -> _Stretch:
     if isinstance(fibre.low, float) or isinstance(fibre.high, float):
         return _Stretch(fibre)
     with ctx.workprec(PRECISION):
-        sign, direction = map(visible_sign, enclosures(ball(fibre.low, {}).union(ball(fibre.high, {})), middle))
-    return _Stretch(fibre, sign, 0 if sign else direction)
-
-
-def _by_mean_value(function: Real, slope: Real | None, variable: Variable, x: arb, middle: fmpq) -> tuple[arb, arb]:
-    steepness = arb.nan() if slope is None else ball(slope, {variable: x})
-    centred = ball(function, {variable: arb(middle)}) + steepness * (x - middle)
-    return narrower(ball(function, {variable: x}), centred), steepness
-
-
-def _by_taylor(polynomial: Symbolic, variable: Variable) -> _Enclosures:
-    """About the middle, where the large terms of a binomial sum have cancelled."""
-    precision = PRECISION + 4 * degree_in(polynomial, variable)
-    with ctx.workprec(precision):
-        whole = arb_poly([ball(entry, {}) for entry in coefficients(polynomial, variable)])
-
-    def enclosures(x: arb, middle: fmpq) -> tuple[arb, arb]:
-        with ctx.workprec(precision):
-            shifted = whole(arb_poly([arb(middle), 1]))
-            return shifted(x - middle), shifted.derivative()(x - middle)
-
-    return enclosures
+        x = ball(fibre.low, {}).union(ball(fibre.high, {}))
+        steepness = arb.nan() if slope is None else slope(x)
+        sign = visible_sign(narrower(function(x), function(arb(middle)) + steepness * (x - middle)))
+    return _Stretch(fibre, sign, 0 if sign else visible_sign(steepness))

@@ -18,10 +18,10 @@ cite stein "Stein (1981)": E((X - theta)*g(X)) == E(slope(X))
 """
 ARCTAN = 'cite arctan "calculus": integral(1/(1 + t^2), t, 0, 1) == pi/4\n'
 FOUR = "claim c: integral(4/(1 + s^2), s, 0, 1) == pi"
-# The integral is sqrt(m), but the checker can neither work it out nor enclose it.
+# The integral is near sqrt(m), but the checker can neither work it out nor enclose it.
 OPAQUE = """
 parameter m in (0, 9]
-let root = integral(2*t*sqrt(m)*Phi_inverse(t^2)^2, t, 0, 1)
+let root = integral(3*sqrt(m)*Phi_inverse(t^2)^2, t, 1/4, 1/2)
 """
 
 
@@ -78,12 +78,12 @@ def test_a_refutation_never_rests_on_a_citation():
 
 
 def test_a_quantity_that_no_citation_names_does_not_cancel():
-    text = f'{OPAQUE}cite jensen "Jensen": root <= 4\nlet other = integral(Phi_inverse(t^2)/t, t, 0, 1)\n'
+    text = f'{OPAQUE}cite jensen "Jensen": root <= 4\nlet other = integral(Phi_inverse(t^2), t, 1/4, 1/2)\n'
     assert verdict(f"{text}claim c: root + other - other <= 4 using jensen") != "proved"
 
 
 def test_citations_combine():
-    text = f"{OPAQUE}let logs = integral(Phi_inverse(t^2), t, 0, 1)\n"
+    text = f"{OPAQUE}let logs = integral(m*Phi_inverse(t^2), t, 1/4, 1/2)\n"
     text += 'cite one "a": root <= 4\ncite two "b": logs < root\n'
     assert verdict(f"{text}claim c: logs < 4 using one, two") == "proved"
     assert verdict(f"{text}claim c: logs < 4 using two") == "undecided"

@@ -53,6 +53,12 @@ def test_the_expected_length_has_a_square_root_for_each_outcome():
     assert verdict(f"{binomial(40)}claim it: sup({length}) == ({length}; p = 1/2)") == "proved"
 
 
+@pytest.mark.parametrize("loss", ["(sqrt(h) - sqrt(p))^2", "p*log(p*21/(X + .5)) + (1 - p)*log((1 - p)*21/(20.5 - X))"])
+def test_the_worst_risk_is_just_above_the_best_of_a_grid(loss):
+    best = f"max((E({loss}); p = k/50) for k in {{1..49}})"
+    assert verdict(f"{binomial(20)}claim it: {best} <= sup(E({loss})) <= 1.2*{best}") == "proved"
+
+
 def test_a_likelihood_ratio_interval():
     as_expected(f"""{binomial(10)}
 let fit(k, r) = (if k > 0 then k*log(r) else 0) + (if k < n then (n - k)*log(1 - r) else 0)

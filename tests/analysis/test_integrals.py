@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from lpsym.algebra import atoms
 from lpsym.algebra.advice import Advice
+from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.cells import Cell, Fibre
 from lpsym.algebra.envelopes import Envelope
 from lpsym.algebra.errors import Undecided, Undefined
@@ -171,3 +172,30 @@ def test_an_envelope_holds_the_function(a, b, c, d, direction, start):
         envelope = Envelope.of(value, T, direction, start, {})
         for u in (start, start + 1, 3 * start, 50 * start):
             assert envelope._replace(start=u).at_start().overlaps(ball(value, {T: arb(direction * u)}))
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "integral((2 - 2*exp(-t))/t, t, 0, 1) == 2*integral((1 - exp(-t))/t, t, 0, 1)",
+        "integral(exp(sqrt(t) - t), t, 0, oo) ~= 2.7302",
+        "integral(Phi_inverse(u), u, .95, 1) == exp(-Phi_inverse(.95)^2/2)/sqrt(2*pi)",
+        "integral(Phi_inverse(1 - u/2)^2, u, 0, 1) == 1",
+    ],
+)
+def test_cancelling_terms_slow_growth_and_quantiles(claim):
+    assert verdict(f"claim it: {claim}") == "proved"
+
+
+@pytest.mark.parametrize("body", ["1/(exp(t) - 1)", "1/log(t)", "Phi(-t)/t", "1/(t*log(t/2))"])
+def test_a_hidden_pole_diverges(body):
+    assert "diverges" in result(f"claim it: integral({body}, t, 0, 1) > 0").reason
+
+
+def test_a_hump_that_runs_off_is_not_lost_in_the_limit():
+    """The integral tends to infinity as u tends to 0, though at u = 0 it is 1."""
+    cell = Cell(Advice(lambda *_: ())).extend("u", Fibre(0, 1))
+    u = cell.variable.value
+    hump = integrate(cell, "t", 0, math.inf, lambda _, t: atoms.exp(-t + u * t**2 - u**3 * t**3))
+    with pytest.raises(Undecided):
+        limit(cell, hump, upper=False)

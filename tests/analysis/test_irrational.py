@@ -16,6 +16,8 @@ from support import result, verdict
         "root(t*exp(t) - 1, t, 0, 1) == exp(-root(t*exp(t) - 1, t, 0, 1))",
         "root(exp(2*t) - 3*exp(t) + 2, t, .1, 1) == log(2)",
         "0 < Phi(-200) < 1e-8000",
+        "exp(sqrt(3 + 2*sqrt(2))) == exp(1 + sqrt(2))",
+        "Phi(root(t^2 - 2, t, -2, 0)) + Phi(sqrt(2)) == 1",
         "exp(log(2)/3) == 2^(1/3) and log(2^(1/3)) == log(2)/3",
         "log(1 + sqrt(2)) + log(sqrt(2) - 1) == 0",
     ],
@@ -39,6 +41,6 @@ def test_near_misses_are_refuted(claim):
 
 
 def test_an_equality_beyond_the_normal_forms_says_how_far_the_sides_agree():
-    found = result("claim it: exp(sqrt(3 + 2*sqrt(2))) == exp(1 + sqrt(2))")
+    found = result("claim it: exp(exp(sqrt(3 + 2*sqrt(2)))) == exp(exp(1 + sqrt(2)))")
     assert found.verdict == "undecided"
     assert int(re.search(r"agree to (\d+) decimal places", found.reason)[1]) > 1000

@@ -44,6 +44,7 @@ let phi(t) = exp(-t^2/2)/sqrt(2*pi)
         "p^3*(1 - p)*q^2*(1 - q)^2*(1 + p^2*q^3) <= Phi(-2.4)",
         "p^4 + q^4 <= 1.1 where p^3 + q^3 <= 1",
         "Phi(x - a) + Phi(-x - a) >= 2*Phi(-a)",
+        "(x^2 + y^2 - 3)^2*(1 + x^2) + (x*y^2 - 1)^2 >= 0",
     ],
 )
 def test_proved(claim):
@@ -68,6 +69,7 @@ def test_proved(claim):
         "p + q <= 1.58 where p^3 + q^3 <= 1",
         "Phi(x - a) + Phi(-x - a) > 2*Phi(-a)",
         "p^3 + p*q + q^3 != 1/7",
+        "(x^2 - 2*y^2)^2 + (2*x + y - 1)^2 > 0",
         "log(1 + a) - log(2) + (a - 1)^2*sqrt(a) != 0",
         "log(a) + 10*(a - 1)^2*sqrt(a + 1) != 0 where a > .99",
     ],
