@@ -24,7 +24,7 @@ def soplex(objective, constraints):
         problem, solution = Path(folder) / "problem.lp", Path(folder) / "solution"
         problem.write_text("\n".join(["Minimize", f" cost: {objective}", "Subject To", *lines, "End", ""]))
         log = subprocess.run(
-            ["soplex", *_EXACTLY, f"-X={solution}", problem], capture_output=True, text=True, check=True
+            ["soplex", *_EXACTLY, f"-X={solution}", problem], capture_output=True, text=True, check=True, timeout=30
         )
         if "[optimal]" not in log.stdout:
             return None

@@ -22,7 +22,7 @@ from lpsym.model.scope import Scope
 from lpsym.model.space import is_finite
 from lpsym.model.statement import Statement
 from lpsym.model.stopping import Draws
-from lpsym.model.terms import Term, apply, subterms
+from lpsym.model.terms import Term, apply, is_condition, subterms, unwrapped
 from lpsym.provers.advisor import advise
 from lpsym.provers.witnesses import witnesses
 from lpsym.results import Result
@@ -30,7 +30,7 @@ from lpsym.results import Result
 _MANY_CONSTANTS = 300
 _FIRST_DRAWS = 10
 """A stopping rule is checked this far where it is declared, and beyond that at the values that a claim uses."""
-_SECONDS_FOR_A_VALUE = 5
+_SECONDS_FOR_A_VALUE = _SECONDS_FOR_GUESSES = 5
 _MOST_REMEMBERED = 200_000
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
@@ -93,7 +93,10 @@ class Judge:
         def check(drawn: Scope) -> int:
             law = law_of(drawn, distribution)
             if isinstance(law, Draws) and law.rule and law.single:
-                law.up_to(drawn.cell, min(law.most or _FIRST_DRAWS, _FIRST_DRAWS), lambda *_: 0)
+                most = law.most or math.inf
+                # A condition always gives a probability, and one with constants may cut their space at every draw.
+                if most <= _FIRST_DRAWS or not is_condition(unwrapped(law.rule).args[-1]):
+                    law.up_to(drawn.cell, int(min(most, _FIRST_DRAWS)), lambda *_: 0)
             return 0
 
         if math.prod(sizes) <= _MANY_CONSTANTS:
@@ -107,16 +110,19 @@ class Judge:
             mark = len(record)
             try:
                 try:
-                    with pulsing(self.checker, Probe(statement, proposition)):
-                        survey = self.checker.survey(statement, proposition)
+                    with pulsing(self.checker, probe := Probe(statement, proposition)):
+                        survey = self.checker.survey(statement, proposition, probe.note)
                 except FalseAt as false:
                     # What was abandoned may have left a half-made entry behind.
                     self.checker = Checker(advise)
                     self.checker.cell.advice.record += record[:mark]
                     return self._refuted(statement, proposition, step, false.witness, mark)
+                deadline = math.inf if survey.false else time.monotonic() + _SECONDS_FOR_GUESSES
                 for witness in witnesses(survey):
                     with suppress(Undecided):
                         return self._with_value(self._refuted(statement, proposition, step, witness, mark))
+                    if time.monotonic() > deadline:
+                        break
                 if survey.doubts:
                     raise survey.doubts[0][1]
                 if survey.false:

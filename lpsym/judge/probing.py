@@ -5,13 +5,16 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 from lpsym.algebra.errors import InvalidInput, Undecided
-from lpsym.checker.rules import Checker
+from lpsym.checker.rules import Checker, Survey
+from lpsym.model.scope import Scope
+from lpsym.model.space import Space
 from lpsym.model.statement import Statement
 from lpsym.model.terms import Term
 from lpsym.provers.advisor import advise
-from lpsym.provers.witnesses import guesses
+from lpsym.provers.witnesses import guesses, witnesses
 
 PATIENCE = 2.0
 """Seconds before the first points are tried. More are tried each time that the wait has doubled."""
@@ -55,6 +58,12 @@ class Probe:
         self._start = time.monotonic()
         self._next_turn = self._start + PATIENCE
         self._guesses: Iterator[Witness] | None = None
+        self._seen: Survey | None = None
+
+    def note(self, space: Space, false: Scope) -> None:
+        """A case on which the survey found the claim false."""
+        self._seen = self._seen or Survey(space)
+        self._seen.false.append(false)
 
     def __call__(self) -> None:
         if (now := time.monotonic()) < self._next_turn or not self._proposition.reads:
@@ -75,7 +84,7 @@ class Probe:
         checker, found = Checker(advise), None
         self._guesses = self._guesses or guesses(Checker(advise).space(self._statement, self._proposition))
         checker.cell.advice.pulse = until(deadline)
-        for witness in self._guesses:
+        for witness in chain(witnesses(self._seen) if self._seen else (), self._guesses):
             try:
                 checker.refute(self._statement, self._proposition, witness)
                 found = witness if found is None else found
