@@ -21,7 +21,6 @@ from lpsym.model.evaluation import defines
 from lpsym.model.experiment import Experiment, Outcome, View, observe
 from lpsym.model.likelihood import Cases, Likelihood
 from lpsym.model.patterns import OutcomesMove, may_coincide
-from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope, Value
 from lpsym.model.terms import Term, apply, involved, parameters_among, subterms, with_parents
 from lpsym.model.values import Lookup
@@ -95,7 +94,7 @@ def _complete(scope: Scope, statistic: Term) -> bool:
         if holds_among_possible(scope, View(statistic), partial(_has_no_zero, scope, is_part=True)):
             raise
         return False
-    if experiment.rests and is_complete(experiment.cases.space, *pooled(scope, statistic)):
+    if experiment.rests and is_complete(experiment.cases.space, statistic):
         return holds(scope, "complete", "an expectation is a power series, which is zero only if each term is")
     if not _has_no_zero(scope, experiment, is_part=bool(experiment.rests)):
         return False

@@ -130,17 +130,18 @@ def _in_full(side: Side, experiment: Experiment) -> Observation:
     if not outcomes or not is_observed(outcomes[0].value):
         raise Undecided(f"the outcome of {side.variable} cannot be told from those that are not listed")
     blocks = (
-        Part(ANY_OTHER, rest.likelihood, _identity(side, rest), (experiment, rest) if rest.laws else None)
+        Part(ANY_OTHER, rest.likelihood, identity(rest, side.view.settings), (experiment, rest) if rest.laws else None)
         for rest in experiment.rests
     )
     return [*(Part(outcome.value, outcome.likelihood) for outcome in outcomes), *blocks]
 
 
-def _identity(side: Side, rest: Outcome) -> Hashable:
+def identity(rest: Outcome, settings: Hashable = ()) -> Hashable:
+    """What two rests share if one is a copy of the other, outcome by outcome, but for their totals."""
     parts = list(placeholders(rest.value))
     if rest.laws:
         laws: Any = tuple((type(law), law.shape, law.rate) for law in rest.laws)
         return getattr(parts[0], "start", None), laws
     if len(parts) == 1 and isinstance(parts[0], Other) and parts[0].origin and not rest.overlaps:
-        return parts[0].origin, side.view.settings
+        return parts[0].origin, settings
     return object()

@@ -18,6 +18,7 @@ from lpsym.model.countable import Countable, Poisson
 from lpsym.model.evaluation import evaluate
 from lpsym.model.laws import law_of
 from lpsym.model.likelihood import Cases
+from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
 from lpsym.model.terms import Term, apply, local, with_parents
@@ -42,6 +43,7 @@ def _laws(space: Space, counts: Sequence[Term]) -> tuple[Cases, list[Sequence[An
 
 def is_complete(space: Space, statistic: Term) -> bool:
     """True only for a function of one count whose rate goes through an interval."""
+    (statistic,) = pooled(space.scope, statistic)
     if len(statistic.randoms) != 1 or not (found := _laws(space, list(statistic.randoms))):
         return False
     cases, (laws,) = found

@@ -82,6 +82,10 @@ def _cancelled(cell: Cell, one: list[Measured], other: list[Measured], factor: R
     return [unmatched, [item for items in waiting.values() for item in items]]
 
 
+def _tag(item: Measured) -> Any:
+    return item.part.name[:1] if type(item.part.name) is tuple else None
+
+
 def _blocks(items: list[Measured]) -> list[Measured]:
     return [item for item in items if item.part.is_block]
 
@@ -100,7 +104,9 @@ def conditioning(pair: Pair, principle: str) -> Finding:
     chance = over(large[0].size, small[0].size)
     if principle == "weak_conditionality" and not cell.is_zero(chance - fmpq(1, 2)):
         raise StepFails("one observation has {chance} times the probability of the other, not 1/2", chance=chance)
-    missing, outside = _cancelled(cell, small[1:], large[1:], chance)
+    # Among equal outcomes, those of the observed component of a mixture are matched first.
+    rivals = sorted(large[1:], key=lambda item: _tag(item) == _tag(large[0]))
+    missing, outside = _cancelled(cell, small[1:], rivals, chance)
     for item in missing:
         if (item.part.tail or not item.part.is_block) and not _may_hide(outside, item):
             raise StepFails(

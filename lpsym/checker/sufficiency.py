@@ -9,6 +9,7 @@ from lpsym.algebra.symbolic import POSITIVE, Real, over
 from lpsym.algebra.weights import expanded
 from lpsym.checker.findings import Tabulated, constructs, contrast, fails, holds, quietly, shown
 from lpsym.checker.location import holds_among_possible, holds_on
+from lpsym.checker.observations import identity
 from lpsym.checker.stopped_counts import recovers_counts
 from lpsym.model.evaluation import defines, evaluate
 from lpsym.model.experiment import Experiment, Outcome, View, observe, observe_on
@@ -65,9 +66,16 @@ def _merges_only_proportional(scope: Scope, experiment: Experiment) -> bool:
                     share=lambda: cases.term(share(cases, one, two)),  # noqa: B023
                 )
     for rest in experiment.rests:
-        if not keeps_apart(experiment, rest, 0):
+        others = [other for other in experiment.rests if other is rest or not _is_copy(cases, rest, other)]
+        if not keeps_apart(Experiment(cases, experiment.outcomes, others), rest, 0):
             raise Undecided("the statistic may merge outcomes that are not listed")
     return True
+
+
+def _is_copy(cases: Cases, rest: Outcome, other: Outcome) -> bool:
+    """Whether the statistic pairs the outcomes of two rests, as in a mixture of one experiment with itself."""
+    is_alike = rest.statistics == other.statistics and identity(rest) == identity(other)
+    return is_alike and cases.ratio(rest.likelihood, other.likelihood) is not None
 
 
 def keeps_apart(experiment: Experiment, rest: Outcome, statistic: int) -> bool:

@@ -1,7 +1,7 @@
 """Claims at the edges of the rules, where a shortcut would give the opposite verdict."""
 
 import pytest
-from support import as_expected, result
+from support import as_expected, result, verdict
 
 WAITING = """
 parameter t in (0, 1)
@@ -81,4 +81,33 @@ def test_variables_that_are_declared_alike_are_draws_from_one_distribution():
         let success(x) = x[len(x)] == 1
         Wait ~ sequential(bernoulli(p), success)
         claim c: Ev((A, B), (0, 1)) == Ev(Wait, (0, 1)) by stopping_rule
+    """)
+
+
+@pytest.mark.parametrize(
+    ("second", "weight", "expected"),
+    [
+        ("First", "1/3", "proved"),
+        ("First", "t", "refuted"),
+        ("Alike", "1/2", "proved"),
+    ],
+)
+def test_a_statistic_may_forget_which_copy_of_a_countable_experiment_was_run(second, weight, expected):
+    assert expected == verdict(f"""
+        parameter t in (0, 1)
+        First ~ geometric(t)
+        Alike ~ geometric(t)
+        M ~ mixture(({weight}, First), (1 - {weight}, {second}))
+        claim c: sufficient(M[2], M)
+    """)
+
+
+@pytest.mark.parametrize(("second", "expected"), [("X", "proved"), ("Y", "undecided")])
+def test_only_the_same_open_experiment_is_a_copy(second, expected):
+    assert expected == verdict(f"""
+        parameter t in (0, 1)
+        X ~ {{"a": t, ...}}
+        Y ~ {{"a": t, ...}}
+        M ~ mixture((1/2, X), (1/2, {second}))
+        claim c: sufficient(M[2], M)
     """)
