@@ -66,13 +66,13 @@ def _through_decimals(judge: Judge, draft: Draft) -> Draft:
     if not draft.lines or (last := draft.lines[-1]).relation in ("==", "~="):
         return draft
     start = draft._replace(lines=draft.lines[:-1])
-    is_evident = start.end.op == "number" and (len(start.end.text) <= _SHORT_FRACTION or last.term.text == "0")
-    if start.end.reads or last.term.reads or is_evident:
+    is_evident = "/" not in start.end.text or len(start.end.text) <= _SHORT_FRACTION or last.term.text == "0"
+    if start.end.reads or last.term.reads or (start.end.op == "number" and is_evident):
         return draft
     left, right = (judge.show(replace(draft.statement, term=side)).value for side in (start.end, last.term))
-    if not (
-        left and right and not loose_ends(left) and (decimal := decimal_text(left, digits_to_tell_apart(left, right)))
-    ):
+    if not (left and right) or loose_ends(left) or left.bounds == right.bounds:
+        return draft
+    if (decimal := decimal_text(left, digits_to_tell_apart(left, right))) is None:
         return draft
     relation, digits = decimal.split()
     if judge.decide(Statement(apply(last.relation, numeral(digits), last.term))).verdict != "proved":

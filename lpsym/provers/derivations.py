@@ -148,7 +148,9 @@ def _comparison(workings: Workings, comparison: Term, settings: Values, *, holds
         bound = _by_extreme(workings, relation, left, target)
         closing = reasons.closing(relation, bound[0].term if bound else reached, target)
         is_reached = bound and str(bound[0].term) == str(right) and bound[0].relation == relation
-        yield first.then(*bound, *[Line(relation, right, closing)] * (not is_reached))
+        is_met = bound and second.lines and str(bound[0].term) == str(target)
+        last = Line("==", right, Reason("the value above")) if is_met else Line(relation, right, closing)
+        yield first.then(*bound, *[last] * (not is_reached))
 
 
 def _straight_to(draft: Draft, target: Term) -> Draft:

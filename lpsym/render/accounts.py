@@ -119,7 +119,11 @@ def _worth_telling(result: Result) -> list[tuple[Explanation, bool]]:
             told += [(each, False) for each in alike]
         else:
             told.append((alike[-1] if result.verdict == "refuted" else max(alike, key=_generality), True))
-    return told[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else told[:_MOST_EXPLANATIONS]
+    if result.verdict == "refuted":
+        return told[-_MOST_EXPLANATIONS:]
+    # Two that each stand for several might be about different cases.
+    samples = [each for each in told if each[1]]
+    return [each for each in told if each not in samples[1:]][:_MOST_EXPLANATIONS]
 
 
 def _generality(explanation: Explanation) -> tuple[int, int]:

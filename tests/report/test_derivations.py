@@ -162,6 +162,11 @@ def test_a_huge_fraction_gives_way_to_its_decimals():
     assert [line for line, _ in found][1:] == [f"~= {float(tail):.6g}".replace("0.", "."), "< .01"]
 
 
+def test_a_bound_that_is_attained_is_not_rounded():
+    found = lines("parameter t in [2, oo)\nX ~ normal(t, 1)\nclaim a: P(X < 0) <= P(X < 0; t = 2)")
+    assert [line for line, _ in found][-2:] == ["<= 1 - Phi(2)", "== P(X < 0; t = 2)"]
+
+
 def test_a_continuous_expectation_is_an_integral_against_the_density():
     assert lines("parameter m in (0, oo)\nT ~ exponential(m)\nclaim a: E(T) == 1/m") == [
         ("== integral(x*m*exp(-(m*x)), x, 0, oo)", "the density, from the model"),
