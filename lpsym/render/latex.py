@@ -48,7 +48,8 @@ _MACROS = r"""\begingroup
   \interlinepenalty=500
   \sbox{\lpsymbox}{$\displaystyle#1$}\hangindent=1.4em
   \ifdim\dimexpr\linewidth-\wd\lpsymbox>22em\advance\hangindent\wd\lpsymbox\fi
-  \noindent\usebox{\lpsymbox}$\displaystyle#2$\hfill\penalty0\quad\mbox{}\nobreak\hfill{\small\itshape#3}\par}}
+  \noindent\usebox{\lpsymbox}$\displaystyle#2$%
+  \if\relax\detokenize{#3}\relax\else\hfill\penalty0\quad\mbox{}\nobreak\hfill{\small\itshape#3}\fi\par}}
 \def\lpsymfrac#1#2{\sbox{\lpsymbox}{$\displaystyle\frac{#1}{#2}$}%
   \ifdim\wd\lpsymbox>\dimexpr\linewidth-\hangindent-6em\relax
   \bigl(#1\bigr)\big/\allowbreak\bigl(#2\bigr)\else\frac{#1}{#2}\fi}
