@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from threading import RLock
 from typing import Any, TypeVar, cast
 
@@ -51,14 +50,10 @@ def run(action: Callable[[Judge, Statement], T], statement: Statement, timeout: 
 
     if not timeout > 0:
         raise InvalidInput(f"timeout={timeout!r} leaves no time: give a positive number of seconds, or None")
-    found: Any = workers.run(workers.Task(partial(_without_values, action), statement), timeout)
+    found: Any = workers.run(workers.Task(action, statement, values=False), timeout)
     if isinstance(found, Result) and found.reason:
         found.reason = found.reason.replace("--timeout", "timeout=")
     return cast("T | Result", found)
-
-
-def _without_values(action: Callable[[Judge, Statement], T], _: Judge, statement: Statement) -> T:
-    return action(Judge(values=False), statement)
 
 
 def require_model(judge: Judge, statement: Statement) -> None:

@@ -75,7 +75,7 @@ def check(
     documents = read_documents(paths)
     folder = certificates and CertificateFolder(certificates, documents)
     terminal, tally = Terminal(full=full), Tally()
-    events = check_documents(documents, jobs=jobs, timeout=timeout, progress=terminal.progress)
+    events = check_documents(documents, jobs=jobs, timeout=timeout, values=as_json, progress=terminal.progress)
     with closing(events), closing(terminal):
         for event in events:
             tally.add(event)

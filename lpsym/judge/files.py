@@ -15,6 +15,7 @@ def check_documents(
     *,
     jobs: int = 1,
     timeout: float = DEFAULT_TIMEOUT,
+    values: bool = True,
     progress: Callable[[str, float], None] | None = None,
 ) -> Generator[Document | Finding | Fault, None, None]:
     """Each document, then its findings and the faults outside its claims, in file order.
@@ -23,7 +24,7 @@ def check_documents(
     """
     named = [each for group, document in enumerate(documents) for each in _tasks(document, group)]
     results = run_all(
-        [task for _, task in named],
+        [task._replace(values=values) for _, task in named],
         jobs=jobs,
         timeout=timeout,
         progress=progress and (lambda index, seconds: progress(named[index][0], seconds)),

@@ -36,6 +36,8 @@ class Task(NamedTuple):
     statement: Statement
     group: int = 0
     """Tasks of one group, such as a file, share a judge and so its cache."""
+    values: bool = True
+    """Whether a verdict comes with the value of the claim's left side."""
 
 
 Progress = Callable[[int, float], None]
@@ -169,6 +171,7 @@ def _serve(tasks: Sequence[Task], connection: Connection, parents_end: Connectio
             task = tasks[connection.recv()]
             if task.group != group:
                 group, judge = task.group, Judge()
+            judge.values = task.values
             _die_in(timeout + _GRACE)
             packed = _attempt(judge, task)
             _die_in(0)

@@ -38,7 +38,7 @@ class ClaimsFile(pytest.File):
         ]
         timeout = float(self.config.getini("claims_timeout"))
         events: list[Document | Finding | Fault] = list(
-            check_documents([replace(self.document, items=items)], timeout=timeout)
+            check_documents([replace(self.document, items=items)], timeout=timeout, values=False)
         )
         findings = {id(event.case): event for event in events if isinstance(event, Finding)}
         return findings, [event for event in events if isinstance(event, Fault)]
