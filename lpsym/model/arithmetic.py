@@ -105,7 +105,7 @@ def _power(term: Term) -> Compiled:
         base, exponent = left(scope), right(scope)
         if type(exponent) is int and type(base) is int and 0 <= exponent <= 2 and -(2**64) < base < 2**64:
             return base**exponent
-        if type(base) is fmpq and exponent == 2 and base.height_bits() < 64:
+        if type(base) is fmpq and type(exponent) is int and exponent == 2 and base.height_bits() < 64:
             return base * base
         if type(base) is Span or type(exponent) is Span:
             return span_power(base, exponent)
