@@ -266,6 +266,22 @@ def _symbolic_sqrt(cell: Cell, x: Symbolic) -> Real:
     return over(outside * root, cell.absolute(below))
 
 
+def with_like_radicals_merged(polynomial: Symbolic) -> Real:
+    """With sqrt(2*p) and sqrt(3*p) as multiples of one atom."""
+    families: dict[Real, dict[Symbol, fmpq]] = {}
+    for atom in polynomial.symbols:
+        if isinstance(atom, Radical) and isinstance(atom.argument, Symbolic):
+            multiple = abs(atom.argument.numerator.leading_coefficient())
+            families.setdefault(over(atom.argument, multiple), {})[atom] = multiple
+    images = {
+        atom: _rational_sqrt(multiple) * Radical.of(unit)
+        for unit, multiples in families.items()
+        for atom, multiple in multiples.items()
+        if len(multiples) > 1
+    }
+    return replaced(polynomial, images)[0] if images else polynomial
+
+
 def exp(x: Real) -> Real:
     if not isinstance(x, Symbolic):
         return Exponential.of(x) if x else 1

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from lpsym.algebra import bernstein, boxes, transcendental
-from lpsym.algebra.atoms import Radical, factors_with_exponentials
+from lpsym.algebra.atoms import Radical, factors_with_exponentials, with_like_radicals_merged
 from lpsym.algebra.cells import Cell, Fibre, Split, between, group_with
 from lpsym.algebra.constants import constant_sign, enclosure, ends, is_algebraic
 from lpsym.algebra.enclosed import EFFORTS, Enclosed, enclosed_in
@@ -61,6 +61,8 @@ def settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
         return choose(cell, polynomial_pieces(cell, value), groups)
     if (found := group_of(_by_terms(cell, value), groups)) is not None:
         return found
+    if (merged := with_like_radicals_merged(value)) != value:
+        return cell.settle(merged, groups)
     varying = [symbol for symbol in value.symbols if cell.variable in symbol.variables]
     # Squaring is no help against other atoms, unless they are under the root.
     others = transcendental.transcendental_in(value, cell.variable)

@@ -59,6 +59,10 @@ def test_the_worst_risk_is_just_above_the_best_of_a_grid(loss):
     assert verdict(f"{binomial(20)}claim it: {best} <= sup(E({loss})) <= 1.2*{best}") == "proved"
 
 
+def test_a_square_root_comes_out_of_an_expectation():
+    assert verdict(f"{binomial(12)}claim it: E(sqrt(X*p)) == sqrt(p)*E(sqrt(X))") == "proved"
+
+
 def test_a_likelihood_ratio_interval():
     as_expected(f"""{binomial(10)}
 let fit(k, r) = (if k > 0 then k*log(r) else 0) + (if k < n then (n - k)*log(1 - r) else 0)

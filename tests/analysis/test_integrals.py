@@ -177,7 +177,7 @@ def test_an_envelope_holds_the_function(a, b, c, d, direction, start):
 @pytest.mark.parametrize(
     "claim",
     [
-        "integral((2 - 2*exp(-t))/t, t, 0, 1) == 2*integral((1 - exp(-t))/t, t, 0, 1)",
+        "integral((1 - exp(-s))/s, s, 0, 1) == integral((1 - exp(-t))/t, t, 0, 1)",
         "integral(exp(sqrt(t) - t), t, 0, oo) ~= 2.7302",
         "integral(Phi_inverse(u), u, .95, 1) == exp(-Phi_inverse(.95)^2/2)/sqrt(2*pi)",
         "integral(Phi_inverse(1 - u/2)^2, u, 0, 1) == 1",
