@@ -18,7 +18,7 @@ from _pytest.runner import runtestprotocol
 
 CHECKER = Path(__file__).resolve().parents[1] / "lpsym" / "checker"
 NEARBY = ["checker", "decisions", "evidence", "certificates", "sequential", "analysis/test_citations.py"]
-CPU_SECONDS = 30
+CPU_SECONDS = 10
 MOST_TESTS = 12
 """Of those that set a check off, the quickest are tried."""
 
@@ -91,14 +91,14 @@ class Mutation:
 
     def pytest_runtestloop(self, session):
         times = {test: self.seconds(test) for test in session.items}
-        lines = [f"fails as it is: {test.nodeid}" for test, seconds in times.items() if seconds is None]
-        survivors = 0
+        for test in (test for test, seconds in times.items() if seconds is None):
+            print(f"fails as it is: {test.nodeid}")
         for number, place in enumerate(self.places):
             tests = sorted((test for test in self.fired[number] if times.get(test)), key=times.get)[:MOST_TESTS]
-            if not (tests and self.is_killed(number, tests)):
-                survivors += 1
-                lines.append(f"{'survives' if tests else 'never set off'}: {place}")
-        self.lines, session.testsfailed = [*lines, f"{len(self.places)} checks, {survivors} survive"], survivors
+            is_killed = tests and self.is_killed(number, tests)
+            session.testsfailed += not is_killed
+            print(f"{'killed' if is_killed else 'SURVIVES'}: {place}", flush=True)
+        print(f"{len(self.places)} checks, {session.testsfailed} survive")
         return True
 
 
@@ -106,6 +106,6 @@ if __name__ == "__main__":
     mutation = Mutation()
     mutation.install()
     nearby = [str(Path(__file__).parent / name) for name in NEARBY]
-    status = pytest.main(["-q", "--assert=plain", *(sys.argv[1:] or nearby)], plugins=[mutation])
-    print(*mutation.lines, sep="\n")
-    sys.exit(status)
+    # Property tests take long to shrink a failure, and pin no message.
+    options = ["-q", "--assert=plain", "-m", "not hypothesis"]
+    sys.exit(pytest.main([*options, *(sys.argv[1:] or nearby)], plugins=[mutation]))

@@ -101,6 +101,10 @@ def test_the_listed_outcomes_are_not_taken_for_all(claim):
         ("Y ~ bernoulli(p)\n" + step("Y, 1", "G, 0", "censoring"), UNLISTED),
         (UNEVEN + step("M, (2, 0)", "N, (2, 0)", "sufficiency"), "the step depends on outcomes that are not listed"),
         (LATE + "claim c: P(stops(Y)) == 1", "with no horizon, the samples that have to be listed first are too many"),
+        (
+            "let ahead(x) = 2*sum(x) >= len(x) + 2\nY ~ sequential(bernoulli(p), ahead)\nclaim c: ancillary(stops(Y))",
+            "with no horizon, the outcomes of this design cannot be listed",
+        ),
         ("claim c: Ev(Z, 0) == Ev(Z, 0)", "the evidence in Z is out of reach, since it is continuous"),
         (step("(G - 3)^2, 9", "(H - 3)^2, 9", "sufficiency"), "the outcome of"),
         (

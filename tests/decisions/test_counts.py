@@ -34,6 +34,7 @@ R ~ negative_binomial(m, 1/2)
         "not umvue(A, (A, B))",
         "P(rao_blackwell(A == 0, A + B) == (1/2)^(A + B)) == 1",
         "P(rao_blackwell(X[1], mean(X)) == mean(X)) == 1",
+        "E(rao_blackwell(A, (A + B)*(if c > 1 then 1 else 2))) == m",
         "E(rao_blackwell(A, A + Scaled) | A + Scaled == 3) == 3/(1 + c)",
         "P(unbiased_estimator(m^2, X) == sum(X)*(sum(X) - 1)/100) == 1",
         "P(unbiased_estimator(c*m, (A, B)) == c*(A + B)/2) == 1",
