@@ -58,6 +58,7 @@ _MACROS = r"""\begingroup
   \ifdim\wd\lpsymbox>\linewidth\ifdefined\resizebox\sbox{\lpsymbox}{\resizebox{\linewidth}{!}{\usebox{\lpsymbox}}}\fi\fi
   \usebox{\lpsymbox}\par}\vskip 2pt}"""
 _CONTENTS = r"""{\footnotesize\makeatletter\def\l@subsection{\@dottedtocline{2}{0pt}{1em}}\def\@tocrmarg{3em plus 1fil}
+\enlargethispage{\baselineskip}
 \tableofcontents}\clearpage\pagenumbering{arabic}"""
 _WORTH_CONTENTS = 5
 _STYLES = {"strong": "textbf", "emphasis": "emph", "code": "texttt"}
