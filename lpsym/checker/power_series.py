@@ -116,9 +116,7 @@ def _scale(scope: Scope, statistic: Term, counts: Sequence[Term], law: Poisson) 
         drawn[count] = drawn.cell.variable.value
     try:
         value = evaluate(drawn, statistic)
-    except Split as split:
-        if split.variable.depth <= scope.cell.depth:
-            raise
+    except Split:  # If the cut is in a constant, the listing that is tried next asks for it again.
         return None
     scale = over(value, total(drawn[count] for count in counts)) if type(value) is Symbolic else 0
     is_fixed = all(variable.depth <= scope.cell.depth for variable in variables_of(scale))
