@@ -66,8 +66,8 @@ def _merges_only_proportional(scope: Scope, experiment: Experiment) -> bool:
                     share=lambda: cases.term(share(cases, one, two)),  # noqa: B023
                 )
     for rest in experiment.rests:
-        others = [other for other in experiment.rests if other is rest or not _is_copy(cases, rest, other)]
-        if not keeps_apart(Experiment(cases, experiment.outcomes, others), rest, 0):
+        rivals = [rival for rival in experiment.rests if rival is rest or not _is_copy(cases, rest, rival)]
+        if not keeps_apart(Experiment(cases, experiment.outcomes, rivals), rest, 0):
             raise Undecided("the statistic may merge outcomes that are not listed")
     return True
 
