@@ -6,12 +6,14 @@ from contextlib import suppress
 from flint import arb, fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import as_expected
 
 from lpsym.algebra import atoms
 from lpsym.algebra.advice import Advice
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.constants import enclosure
 from lpsym.algebra.spans import Ambiguous, Span, span_image, span_power, span_quotient
+from lpsym.model.stopping import Draws
 
 CELL = Cell(Advice(lambda *_: ()))
 EXACT = {
@@ -47,3 +49,21 @@ def test_a_span_holds_each_result(operation, left, right, swap):
         assert not enclosure(exact, 200) < arb(found.low)
         assert not enclosure(exact, 200) > arb(found.high)
         assert found.signs() >> (CELL.sign(exact) + 1) & 1
+
+
+def test_a_likelihood_ratio_is_read_on_spans_and_not_state_by_state(monkeypatch):
+    readings, stopping = [], Draws.stopping
+
+    def counting(law, cell):
+        rule = stopping(law, cell)
+        return lambda sample: readings.append(sample) or rule(sample)
+
+    monkeypatch.setattr(Draws, "stopping", counting)
+    horizon = 200
+    as_expected(f"""
+        let stop(x) = (6/5)^sum(x)*(4/5)^(len(x) - sum(x)) >= 20
+        X ~ sequential(bernoulli(1/2), stop, {horizon})
+        claim ville: P(stop(X)) <= 1/20
+    """)
+    # There are about horizon^2/4 states, and `as_expected` walks them twice.
+    assert len(readings) < 40 * horizon
