@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
+from flint import arb, ctx, fmpq, fmpq_poly
 
 from lpsym.algebra.atoms import MOST_ROOT, Atom, Exponential, Logarithm, NormalCdf, Radical, rational_power, reduced
 from lpsym.algebra.crossings import is_zero_by_law
 from lpsym.algebra.enclosed import enclosed_in
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.rationals import bits, simplest_between
-from lpsym.algebra.roots import Root, exactly, root_bound
+from lpsym.algebra.roots import Root, exactly
 from lpsym.algebra.symbolic import (
     Real,
     Symbol,
@@ -24,7 +24,6 @@ from lpsym.algebra.symbolic import (
     by_monomial,
     coefficients,
     degree_in,
-    dense,
     fraction_in,
     integer_power,
     over,
@@ -37,6 +36,7 @@ from lpsym.algebra.symbolic import (
 
 MOST_BITS = 1 << 13
 """Beyond the size of a number's own coefficients, before a tie of transcendental numbers is given up."""
+_MOST_ALGEBRAIC_BITS = 250_000
 _MOST_NORM = 2000
 
 
@@ -223,23 +223,22 @@ def norm(polynomial: Real) -> Real:
     return polynomial
 
 
-def annihilator(value: Real) -> fmpz_poly:
-    """A polynomial of which an algebraic number is a root."""
-    above, below = parts(value)
-    found = dense(norm(Variable("value", 0).value * below - above)).numer()
-    if found.is_zero():
-        raise Undecided("an algebraic number is written in a way that hides its minimal polynomial")
-    return found
-
-
 def _least_size(value: Symbolic) -> fmpq:
-    """A size that an algebraic number, reduced as far as it goes, exceeds unless it is zero. 0 if none is found."""
+    """A size that a polynomial in roots exceeds unless it is zero, by Liouville's inequality. 0 if it is tiny."""
     if len(value.symbols) == 1:
         return fmpq(-1)
-    try:
-        entries = annihilator(value).coeffs()
-    except Undecided:
-        return fmpq(0)
-    while not entries[0]:
-        entries.pop(0)
-    return fmpq(1, root_bound(fmpz_poly(entries[::-1])))
+    roots: Any = value.symbols
+    entries, laws = value.numerator.coeffs(), [root.minimal_polynomial() for root in roots]
+    common = math.lcm(*(int(entry.q) for entry in entries))
+
+    def length_bits(whole: Any) -> int:
+        return int(sum(map(abs, whole))).bit_length()
+
+    # A root's height is at most the logarithm of its minimal polynomial's length, over its degree.
+    heights = (
+        fmpq(degree_in(value, x) * length_bits(law.coeffs()), law.degree()) for x, law in zip(roots, laws, strict=True)
+    )
+    size = sum(heights, fmpq(length_bits((entry * common).p for entry in entries))) * math.prod(
+        law.degree() for law in laws
+    )
+    return fmpq(1, common << int(size.ceil())) if size < _MOST_ALGEBRAIC_BITS else fmpq(0)

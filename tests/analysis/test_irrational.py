@@ -10,6 +10,7 @@ from support import result, verdict
         "sqrt(3 + 2*sqrt(2)) == 1 + sqrt(2)",
         "sqrt(2) + sqrt(3) == sqrt(5 + 2*sqrt(6))",
         "2^(1/3)*4^(1/3) == 2",
+        "2^(1/5)*3^(1/7) == root(t^35 - 2^7*3^5, t, 1, 2)",
         "root(t^3 - t - 1, t, 1, 2)^5 == root(t^3 - t - 1, t, 1, 2)^4 + 1",
         "exp(log(6) - log(2)) == 3",
         "Phi(Phi_inverse(.3)) == .3 and Phi_inverse(.3) == -Phi_inverse(.7)",
@@ -29,6 +30,7 @@ def test_proved(claim):
 @pytest.mark.parametrize(
     "claim",
     [
+        "2^(1/5)*3^(1/7) == root(t^35 - 2^7*3^5 - 1e-60, t, 1, 2)",
         "exp(log(2)/3) == 2^(1/3) + 1e-90",
         "log(1 + sqrt(2)) + log(sqrt(2) - 1 + 1e-90) == 0",
         "sqrt(1e200 + 1) == 1e100",
