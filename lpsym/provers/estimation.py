@@ -8,8 +8,9 @@ from lpsym.algebra.advice import Hint
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.linear import echelon, transposed
-from lpsym.algebra.symbolic import POSITIVE, Real, total
-from lpsym.algebra.weights import Weight
+from lpsym.algebra.rationals import tidy
+from lpsym.algebra.symbolic import POSITIVE, Real, dense, parts, symbols_of, total
+from lpsym.algebra.weights import Weight, expanded
 from lpsym.checker.ancillarity import coordinates
 from lpsym.checker.decision_hints import write_statistic, write_weighted
 from lpsym.checker.estimation import MOST_FACTORS, Estimation
@@ -21,6 +22,7 @@ from lpsym.model.space import Space
 from lpsym.provers.games import Grid, grids
 from lpsym.provers.simplex import Program, solve
 
+_FEW_OUTCOMES = 20
 _DEGREE = 8
 """Of the polynomials in a count that are tried."""
 
@@ -31,6 +33,8 @@ def estimator(estimation: Estimation) -> Iterator[Hint]:
     def functions(case: Scope) -> list[Weight]:
         return [*outcomes.chances(case), estimation.target(case)]
 
+    if (values := _by_lowest_powers(estimation)) is not None:
+        yield {"estimator": write_statistic(outcomes, values)}
     equations = _equations(outcomes.space, functions)
     if (values := _solution(cell, equations)) is not None:
         yield {"estimator": write_statistic(outcomes, values)}
@@ -45,6 +49,27 @@ def estimator(estimation: Estimation) -> Iterator[Hint]:
             yield _within_bounds(estimation, grid)
         if estimation.conservative and not any(isinstance(high, float) for _, high in estimation.bounds):
             yield {"estimator": write_statistic(outcomes, [high for _, high in estimation.bounds])}
+
+
+def _by_lowest_powers(estimation: Estimation) -> list[Real] | None:
+    """Polynomial likelihoods that start at different powers, as a binomial's do, need no elimination."""
+    scopes = estimation.outcomes.experiment.cases.scopes
+    case = max(scopes, key=lambda case: case.cell.depth)
+    if case.cell.depth != 1 or len(estimation.outcomes.values) <= _FEW_OUTCOMES:
+        return None
+    try:
+        functions = [estimation.target(case), *map(expanded, estimation.outcomes.chances(case))]
+    except Undecided:
+        return None
+    if symbols_of(functions) != (case.cell.variable,) or any(parts(each)[1] != 1 for each in functions):
+        return None
+    rest, *likelihoods = map(dense, functions)
+    starts = {next(filter(own.__getitem__, range(len(own))), 0): n for n, own in enumerate(likelihoods) if own}
+    values: list[Real] = [0] * len(likelihoods)
+    for power, n in sorted(starts.items()):
+        share = rest[power] / likelihoods[n][power]
+        values[n], rest = tidy(share), rest - share * likelihoods[n]
+    return None if rest or len(starts) < len(likelihoods) else values
 
 
 def _by_formula(estimation: Estimation) -> Iterator[Hint]:

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import product
 
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import as_expected, shown, verdict
@@ -191,3 +192,15 @@ claim garbles: more_informative(X, Y)
 refute back: more_informative(Y, X)
 claim measured: deficiency(Y, X) > 0
 """)
+
+
+@pytest.mark.parametrize("domain", ["(0, 1)", "[0, 1]", "[1/4, 1/2]"])
+@pytest.mark.parametrize("size", [5, 40])
+def test_estimators_from_many_trials_are_the_falling_factorials(domain, size):
+    as_expected(f"""
+        parameter p in {domain}
+        X ~ binomial({size}, p)
+        let cube = X*(X - 1)*(X - 2)/({size}*{size - 1}*{size - 2})
+        claim found: P(unbiased_estimator(2 - 3*p^3, X) == 2 - 3*cube) == 1
+        refute beyond: estimable(p^{size + 1}, X)
+    """)
