@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from lpsym.algebra.errors import InvalidInput
-from lpsym.model.terms import Term, apply, parameters_among, subterms
-from lpsym.model.vocabulary import FORMS, RELATIONS
+from lpsym.model.terms import Term, apply, is_condition, parameters_among, subterms
+from lpsym.model.vocabulary import FORMS
 
 TRUE, FALSE = apply("true"), apply("false")
-_CONDITIONS = {*RELATIONS, "and", "or", "not", "in", "true", "false", "all", "any", "stops", "same_evidence"}
 _MOST_DECISIONS, _MOST_RUNS = 60, 2000
 
 
@@ -58,14 +57,6 @@ def truth(term: Term) -> bool:
         run.fork = run.fork or condition
         raise _Fork
     return run.decided[condition]
-
-
-def is_condition(term: Term) -> bool:
-    if term.op in ("let", "at", "call"):
-        return is_condition(term.args[0])
-    if term.op in ("if", "function"):
-        return all(map(is_condition, term.args[1:] if term.op == "if" else term.args[-1:]))
-    return term.op in _CONDITIONS or FORMS[term.op].kind == "notion"
 
 
 def explore(compute: Callable[[], Term]) -> Term:

@@ -14,7 +14,7 @@ from lpsym.api import branching, naming
 from lpsym.api.numerals import as_parsed, numeral_text
 from lpsym.language import read_domain
 from lpsym.language.tokens import canonical
-from lpsym.model.terms import Term, apply, compare, involved, label, numeral, unwrapped
+from lpsym.model.terms import Term, apply, compare, involved, is_condition, label, numeral, unwrapped
 
 Operand: TypeAlias = Any
 """An expression, a number, a numeral or label in a string, a SymPy expression, or a collection of these."""
@@ -168,7 +168,7 @@ class Expr:
         return bool(Expr(term_of(value)).isin(self) if unwrapped(self.term).op in DOMAINS else self.count(value) > 0)
 
     def __int__(self) -> int:
-        return int(bool(self)) if branching.is_condition(self.term) else self.__float__()
+        return int(bool(self)) if is_condition(self.term) else self.__float__()
 
     __index__ = __int__
 

@@ -20,7 +20,9 @@ _FORMULA = re.compile(r"[-+(\s]*[.,]?[0-9][^A-Za-z]*|.*[\w)]\s*(?:[*^]|/\s*[0-9(
 
 def numeral_text(value: Any) -> str | None:
     """None for what is not a finite number."""
-    if isinstance(value, Integral | fmpz):
+    if type(value) is Fraction:
+        return str(fmpq(value.numerator, value.denominator))
+    if isinstance(value, int | Integral | fmpz):
         return str(fmpz(int(value)))
     if isinstance(value, Rational | fmpq):
         return str(fmpq(int(value.numerator), int(value.denominator)))

@@ -22,7 +22,7 @@ from lpsym.model.scope import Scope
 from lpsym.model.space import is_finite
 from lpsym.model.statement import Statement
 from lpsym.model.stopping import Draws
-from lpsym.model.terms import Term, apply, is_condition, subterms, unwrapped
+from lpsym.model.terms import Term, apply, is_condition, subterms
 from lpsym.provers.advisor import advise
 from lpsym.provers.witnesses import witnesses
 from lpsym.results import Result
@@ -95,7 +95,7 @@ class Judge:
             if isinstance(law, Draws) and law.rule and law.single:
                 most = law.most or math.inf
                 # A condition always gives a probability, and one with constants may cut their space at every draw.
-                if most <= _FIRST_DRAWS or not is_condition(unwrapped(law.rule).args[-1]):
+                if most <= _FIRST_DRAWS or not is_condition(law.rule):
                     law.up_to(drawn.cell, int(min(most, _FIRST_DRAWS)), lambda *_: 0)
             return 0
 

@@ -70,13 +70,20 @@ def _folded(combine: Callable[[Any, Any], Any], term: Term) -> Compiled:
         second = rest[0]
         return lambda scope: combine(first(scope), second(scope))
 
+    def in_pairs(scope: Scope) -> Value:
+        """So that a long polynomial is not copied once for each of its terms."""
+        values = [first(scope), *[part(scope) for part in rest]]
+        while len(values) > 1:
+            values = [*map(combine, values[::2], values[1::2]), *values[len(values) & ~1 :]]
+        return values[0]
+
     def fold(scope: Scope) -> Value:
         result = first(scope)
         for part in rest:
             result = combine(result, part(scope))
         return result
 
-    return fold
+    return in_pairs if len(rest) > 16 else fold
 
 
 @compiles("negative")

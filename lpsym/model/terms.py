@@ -20,6 +20,9 @@ UNKNOWNS = ("parameter", "constant")
 DECLARATIONS = (*UNKNOWNS, "random", "let")
 _ARITHMETIC = frozenset({"+", "*", "/", "^", "negative", "entries"})
 _NOT_ALWAYS_VALUES = frozenset({"let", "at", "function", "Ev"})
+_CONDITIONS = frozenset({
+    *RELATIONS, "in", "and", "or", "not", "true", "false", "all", "any", "stops", "same_evidence", "evidence_step",
+})  # fmt: skip
 _NOTHING: frozenset[Term] = frozenset()
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
@@ -121,9 +124,11 @@ def is_evidence(term: Term) -> bool:
 
 def is_condition(term: Term) -> bool:
     """Whether its form shows that it is true or false."""
-    op = unwrapped(term).op
-    conditions = (*RELATIONS, "in", "and", "or", "not", "all", "any", "stops", "same_evidence", "evidence_step")
-    return op in conditions or FORMS[op].kind == "notion"
+    if term.op in ("let", "at", "call"):
+        return is_condition(term.args[0])
+    if term.op in ("if", "function"):
+        return all(map(is_condition, term.args[1:] if term.op == "if" else term.args[-1:]))
+    return term.op in _CONDITIONS or FORMS[term.op].kind == "notion"
 
 
 def is_distribution(term: Term) -> bool:
@@ -141,15 +146,21 @@ def pairs(terms: tuple[Term, ...]) -> list[tuple[Term, Term]]:
 def subterms(*roots: Term) -> Iterator[Term]:
     """Each distinct term once, after all of its parts."""
     seen: set[Term] = set()
-    pending = [(root, False) for root in reversed(roots)]
+    path: list[Term] = []
+    pending = [iter(roots)]
     while pending:
-        term, expanded = pending.pop()
-        if expanded:
-            yield term
-        elif term not in seen:
-            seen.add(term)
-            pending.append((term, True))
-            pending.extend((arg, False) for arg in reversed(term.args))
+        for term in pending[-1]:
+            if term not in seen:
+                seen.add(term)
+                if term.args:
+                    path.append(term)
+                    pending.append(iter(term.args))
+                    break
+                yield term
+        else:
+            pending.pop()
+            if path:
+                yield path.pop()
 
 
 def with_parents(variables: Iterable[Term]) -> list[Term]:
@@ -178,8 +189,13 @@ def in_order(unknowns: Iterable[Term]) -> list[Term]:
 
 
 def _adopts_form(term: Term) -> bool:
-    """The quick way for most of a long polynomial or table: arithmetic on numerals and at most one other term."""
+    """The quick way for most of a long polynomial or table: a numeral, or arithmetic with one open term at most."""
     op, args, model, depth = term.op, term.args, None, 0
+    if op == "number" and not args:
+        check_numeral(term.text)
+        term.locals = term.randoms = term.reads = term.bound = _NOTHING
+        term.depth, term.binds, term.is_closed = 1, False, True
+        return True
     if op not in _ARITHMETIC or not FORMS[op].takes(len(args)):
         return False
     for arg in args:
@@ -206,9 +222,7 @@ def _check_form(term: Term) -> None:
     for position, arg in enumerate(args):
         if word.has_roles or arg.op in _NOT_ALWAYS_VALUES:
             _check_argument(term, position, arg)
-    if op == "number":
-        check_numeral(term.text)
-    elif op not in _ARITHMETIC and (complaint := _complaint(term)):
+    if op not in _ARITHMETIC and (complaint := _complaint(term)):
         raise InvalidInput(complaint)
 
 
