@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from importlib import import_module
 from operator import itemgetter
 from typing import Any, TypeAlias, TypeVar
 
@@ -67,6 +68,16 @@ def defines(op: str) -> Callable[[F], F]:
         return function
 
     return register
+
+
+def defined_in(module: str, op: str) -> None:
+    """Stand in for the meaning that a module registers when it is imported."""
+
+    def after_loading(term: Term) -> Compiled:
+        import_module(module)
+        return _compilers[op](term)
+
+    _compilers.setdefault(op, after_loading)
 
 
 def evaluate(scope: Scope, term: Term) -> Value:

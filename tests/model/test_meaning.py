@@ -1,4 +1,7 @@
+import inspect
+import re
 from fractions import Fraction
+from importlib import import_module
 from itertools import combinations, product
 from math import comb
 
@@ -9,6 +12,7 @@ from support import as_expected, forged, rejection, result, shown, statement, ve
 from tables import GRID, lookup, statistics, tables
 
 from lpsym.algebra.errors import InvalidInput
+from lpsym.checker.notions import WORDS_BY_MODULE
 from lpsym.model.evaluation import _compilers
 from lpsym.model.terms import apply, numeral
 from lpsym.model.vocabulary import WORDS
@@ -186,6 +190,9 @@ def test_a_short_file_cannot_get_past_the_limits(text):
 
 def test_every_word_but_evidence_has_a_value():
     assert WORDS.keys() - _compilers.keys() == {"Ev"}
+    for module, words in WORDS_BY_MODULE.items():
+        source = inspect.getsource(import_module(f"lpsym.{module}"))
+        assert set(re.findall(r'"(\w+)"', " ".join(re.findall(r"^@\w+\(.*", source, re.M)))) == set(words.split())
 
 
 def test_a_pair_is_never_mistaken_for_an_open_interval():
