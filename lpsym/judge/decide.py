@@ -50,10 +50,11 @@ class Judge:
         return self._guarded(statement, self._show)
 
     def validate(self, variable: Term, assumptions: tuple[Term, ...]) -> Result | None:
-        """The error in a random variable's distribution, if it has one."""
+        """The error in a random variable's distribution, or in an unknown's domain, if it has one."""
         key = (variable, tuple(assumptions))
         if key not in self._validated:
-            statement = Statement(apply("P", apply("==", variable, variable)), key[1])
+            same = apply("==", variable, variable)
+            statement = Statement(apply("P", same), key[1]) if variable.op == "random" else Statement(same)
             self._validated[key] = None
             result = self._guarded(statement, lambda _: self._validate(statement, variable))
             self._validated[key] = result if result.verdict == "error" else None
@@ -87,6 +88,9 @@ class Judge:
     def _validate(self, statement: Statement, variable: Term) -> Result:
         distribution = variable.args[0]
         space = self.checker.space(statement, statement.term)
+        if variable.op != "random":
+            space.find(lambda _: True)
+            return Result(statement, "shown")
         closed = (name for name in space.unknowns if name.op == "constant" and is_finite(name) and len(name.reads) == 1)
         sizes = [_size(evaluate(space.scope, name.args[0])) for name in closed]
 

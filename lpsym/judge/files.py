@@ -6,7 +6,7 @@ from contextlib import closing
 from lpsym.document import Case, Claim, Declaration, Document, Fault, Finding, Place
 from lpsym.judge.workers import DEFAULT_TIMEOUT, Task, run_all
 from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, subterms
+from lpsym.model.terms import UNKNOWNS, Term, subterms
 from lpsym.results import Result
 
 
@@ -36,7 +36,7 @@ def check_documents(
 
 
 def _needs_validating(item: Declaration, document: Document) -> bool:
-    return item.term.op == "random" and not document.faulty_assumption
+    return item.term.op in ("random", *UNKNOWNS) and not document.faulty_assumption
 
 
 def _tasks(document: Document, group: int) -> Iterator[tuple[str, Task]]:

@@ -29,7 +29,7 @@ _CONTEXT: Any = multiprocessing.get_context("fork" if hasattr(os, "fork") else "
 
 class Task(NamedTuple):
     action: Literal["decide", "show", "validate"] | Callable[[Judge, Statement], Any]
-    """`validate` checks the distribution of the random variable that is the statement's term.
+    """`validate` checks the distribution or the domain of the name that is the statement's term.
 
     What a function returns comes back in place of a result, unless it fails or runs out of time.
     """

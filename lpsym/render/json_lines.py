@@ -29,7 +29,8 @@ def json_line(finding: Finding) -> str:
     }
     if isinstance(result, Fault):
         return json.dumps(fields | {"reason": result.message})
-    witness = {name: str(value) for name, value in result.witness.items()}
+    row = {name.text: value for name, value in result.statement.settings}
+    witness = {name: str(value) for name, value in (row | result.witness).items()}
     fields |= {
         "value": result.value and str(result.value),
         "witness": witness if result.verdict == "refuted" else None,

@@ -48,6 +48,9 @@ def rows(text, *options):
         ("claim a: p > 0\nclaim b: q > 0", 2),
         ("Unused ~ {0: 1/2}\nclaim a: true", 2),
         ("", 2),
+        ("parameter unused in (0, 0)\nclaim a: true", 2),
+        ("constant unused in {3..2}\nclaim a: true", 2),
+        ("parameter below in (0, p)\nclaim a: true", 0),
     ],
 )
 def test_exit_status(text, status):
@@ -207,3 +210,8 @@ def test_a_folder_is_checked_in_the_order_of_its_numbers():
     for name in names:
         write("claim a: true", name)
     assert [json.loads(line)["file"] for line in lpsym("check", "paper", "--json").stdout.splitlines()] == names
+
+
+def test_a_witness_has_the_values_that_its_row_sets():
+    [row] = rows("claim c: E(X) ~= v for each\n  p v\n  .3 .4")
+    assert (row["verdict"], row["witness"]) == ("refuted", {"p": ".3"})
