@@ -9,7 +9,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
@@ -26,6 +26,7 @@ from lpsym.sandbox.trials import NotEnumerable, Trial
 _BATCH = 100
 _EXAMPLES = 1000
 _PATIENCE = 2.0
+_TICK = 0.25
 _LISTED_FOR_ONE_DRAWN = 3
 """About how many small cases can be listed and checked in the time of one that Hypothesis draws."""
 Job = Callable[..., Report]
@@ -109,6 +110,9 @@ def _run_all(
                 pending.append((job, executor.submit(_run_packed, cloudpickle.dumps(job))))
             if not pending:
                 return None
+            # Ctrl-C does not end an endless wait on Windows, or once a library such as Z3 has reset its handler.
+            while not wait([pending[0][1]], _TICK).done:
+                pass
             part = cloudpickle.loads(pending[0][1].result())
             job, _ = pending.popleft()
             report.absorb(part)
