@@ -11,6 +11,7 @@ from lpsym.model.integrability import require_integrable
 from lpsym.model.laws import expect, possible
 from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope
+from lpsym.model.scores import gathered
 from lpsym.model.terms import Term, apply, numeral, with_parents
 from lpsym.model.truncation import enclosed_mean
 from lpsym.model.values import as_real
@@ -41,7 +42,7 @@ def _average(scope: Scope, term: Term, given: Term | None = None, *, is_event: b
     mass = possible(scope.cell, _average(scope, given, is_event=True)) if given else 1
     if given:
         term = apply("and", given, term) if is_event else apply("if", given, term, numeral(0))
-    read, as_value = (conditional(term), int) if is_event else (numeric(term), as_real)
+    read, as_value = (conditional(gathered(term)), int) if is_event else (numeric(gathered(term)), as_real)
 
     def value(drawn: Scope) -> Real:
         return as_value(read(drawn))

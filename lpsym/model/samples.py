@@ -6,9 +6,9 @@ distribution then starts again with it. So nothing is ever answered from a summa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -18,6 +18,13 @@ from lpsym.model.scope import Value
 
 T = TypeVar("T")
 _MOST_PATHS_FOLLOWED = 12
+LINEAR = ("total", "tally", "score")
+"""The kinds of feature that are linear in the counts."""
+
+
+@lru_cache(maxsize=64)
+def _by_position(table: frozenset[tuple[int, tuple[int, ...]]]) -> dict[int, tuple[int, ...]]:
+    return dict(table)
 
 
 class Feature(NamedTuple):
@@ -27,7 +34,17 @@ class Feature(NamedTuple):
     detail: Any = None
 
     def start(self, size: int) -> Hashable:
-        return {"counts": (0,) * size, "total": 0, "tally": 0, "follows": True, "last": (), "path": ()}.get(self.kind)
+        if self.kind in (*LINEAR, "by position"):
+            return 0
+        return {"counts": (0,) * size, "follows": True, "last": (), "path": ()}.get(self.kind)
+
+    def steps(self, outcomes: Sequence[Value], position: int = 0) -> Sequence[Any]:
+        """What a draw of each outcome adds to a feature that is a sum."""
+        if self.kind == "by position":
+            return _by_position(self.detail).get(position) or [0] * len(outcomes)
+        if self.kind == "tally":
+            return [int(number in self.detail) for number in range(len(outcomes))]
+        return outcomes if self.kind == "total" else self.detail
 
     def advance(self, state: Any, position: int, number: int, outcome: Value) -> Hashable:
         """After a draw at this position, from 1, of the outcome with this number, from 0."""
@@ -38,6 +55,11 @@ class Feature(NamedTuple):
                 return state + outcome  # type: ignore[no-any-return]
             case "tally":
                 return state + (number in self.detail)  # type: ignore[no-any-return]
+            case "score":
+                return state + self.detail[number]  # type: ignore[no-any-return]
+            case "by position":
+                steps = _by_position(self.detail).get(position)
+                return state + steps[number] if steps else state  # type: ignore[no-any-return]
             case "extreme":
                 return outcome if state is None else self.detail(state, outcome)  # type: ignore[no-any-return]
             case "entry":
@@ -82,8 +104,8 @@ def without_redundancy(features: Features, size: int) -> list[Feature]:
         return [COUNTS, PATH]
     window = max((feature.detail for feature in features if feature.kind == "last"), default=0)
     kept = sorted((f for f in features - {COUNTS, EXAMPLE} if f.kind != "last" or f.detail == window), key=repr)
-    if COUNTS in features or kinds.count("total") + kinds.count("tally") >= max(size - 1, 1):
-        return [COUNTS, *(feature for feature in kept if feature.kind not in ("total", "tally"))]
+    if COUNTS in features or sum(map(kinds.count, LINEAR)) >= max(size - 1, 1):
+        return [COUNTS, *(feature for feature in kept if feature.kind not in LINEAR)]
     return kept
 
 
@@ -99,6 +121,7 @@ class Layout:
     """Whether the stopping rule reads anything unknown, so that the order of the draws may be evidence."""
     numbers: dict[Value, frozenset[int]]
     """Of each outcome, if they are all plain: none is a symbol, which might equal another."""
+    horizon: int | None
 
 
 @dataclass(frozen=True)
@@ -139,13 +162,15 @@ class Sample:
         place = self.layout.places.get(COUNTS)
         if place is None:
             return self.read(TOTAL)
-        outcomes, counts = self.layout.outcomes, self.state[place]
-        if outcomes == (0, 1):
-            return counts[1]
+        outcomes = self.layout.outcomes
+        return self.state[place][1] if outcomes == (0, 1) else self.weighted(outcomes)
+
+    def weighted(self, scores: Sequence[Any]) -> Any:
+        """The sum over the draws of their outcomes' scores."""
         # From the length, so that a span of counts enters once.
-        result = outcomes[0] * self.length
-        for number in range(1, len(outcomes)):
-            result = result + (outcomes[number] - outcomes[0]) * counts[number]
+        result, counts = scores[0] * self.length, self.counts()
+        for number in range(1, len(scores)):
+            result = result + (scores[number] - scores[0]) * counts[number]
         return result
 
     def tally(self, numbers: frozenset[int]) -> Any:

@@ -18,6 +18,7 @@ from lpsym.model.evaluation import defines, evaluate, function_of
 from lpsym.model.laws import Finite, as_finite, law_of
 from lpsym.model.samples import Feature, Features, Layout, reading
 from lpsym.model.scope import Scope, Value, least_cell
+from lpsym.model.scores import gathered
 from lpsym.model.terms import Term, parameters_among, subterms
 from lpsym.model.values import Integrand, Law, as_integer, is_symbolic
 from lpsym.model.walks import Walk
@@ -45,7 +46,7 @@ class Draws(Law):
         """The probability of stopping after some draws, before the horizon."""
         if self.rule is None:
             return lambda _: 0
-        rule = function_of(self.scope.on(cell), self.rule)
+        rule = function_of(self.scope.on(cell), gathered(self.rule) if len(self.outcomes) > 2 else self.rule)
         return lambda draws: int(x) if type(x := rule(draws)) is bool else as_probability(cell, x)
 
     def layout(self, features: Iterable[Feature]) -> Layout:
@@ -53,7 +54,7 @@ class Draws(Law):
         informative = self.rule is not None and bool(self.rule.randoms or parameters_among(self.rule.reads))
         places = {feature: place for place, feature in enumerate(features)}
         numbers = {} if is_symbolic(self.outcomes) else {x: frozenset({n}) for n, x in enumerate(self.outcomes)}
-        return Layout(self, self.outcomes, places, numeric, informative, numbers)
+        return Layout(self, self.outcomes, places, numeric, informative, numbers, self.most)
 
     def own_cell(self, cell: Cell) -> Cell:
         return least_cell(cell, self.scope.values())

@@ -18,6 +18,7 @@ from lpsym.model.counts import is_unbounded_count
 from lpsym.model.evaluation import Compiled, blamed, compiled, compiles, computes, conditional, remembered
 from lpsym.model.samples import Sample, Unending
 from lpsym.model.scope import Scope, Value
+from lpsym.model.scores import summed
 from lpsym.model.terms import Term
 from lpsym.model.values import (
     FiniteSet,
@@ -134,6 +135,22 @@ def _comprehension(term: Term) -> Compiled:
     return blamed(term, lambda scope: tuple(values(scope)))
 
 
+def _by_scores(term: Term, plainly: Compiled) -> Compiled:
+    """The sum or mean of a comprehension, read off a sample as one number where that can be done."""
+    each = term.args[0]
+    at_once = summed(each) if term.op == "sum" or (term.op == "mean" and each.args[2].op == "true") else None
+    if at_once is None:
+        return plainly
+
+    def run(scope: Scope) -> Value:
+        found = at_once(scope)
+        if found is None:
+            return plainly(scope)
+        return found[0] if term.op == "sum" else divide(scope.cell, *found)
+
+    return blamed(term, run)
+
+
 def _reduces(
     op: str, *, in_order: bool = False, summary: Callable[[Cell, Sample], Value] | None = None
 ) -> Callable[[F], F]:
@@ -147,7 +164,7 @@ def _reduces(
             if term.args[0].op == "each":
                 values = _each(term.args[0], in_order=in_order)
                 run = blamed(term, lambda scope: reduce(scope.cell, values(scope)))
-                return run if term.randoms or term.locals else remembered(term, run)
+                return _by_scores(term, run) if term.randoms or term.locals else remembered(term, run)
             part = compiled(term.args[0])
 
             def of_collection(scope: Scope) -> Value:

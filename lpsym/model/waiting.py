@@ -15,7 +15,7 @@ from lpsym.model.countable import NegativeBinomial
 from lpsym.model.laws import Finite
 from lpsym.model.memory import MOST_STATES, NoFiniteChain
 from lpsym.model.questions import dot
-from lpsym.model.samples import COUNTS, TOTAL, Feature, Features, Sample, reading
+from lpsym.model.samples import COUNTS, LINEAR, TOTAL, Feature, Features, Sample, reading
 from lpsym.model.values import Integrand
 
 Route: TypeAlias = tuple[tuple[int, ...], int]
@@ -82,9 +82,9 @@ class Waiting:
         """Of a feature that does not tell the idle outcomes apart. None for the counts themselves."""
         if feature == COUNTS and len(self.idle) == 1:
             return None
-        if feature.kind not in ("total", "tally"):
+        if feature.kind not in LINEAR:
             raise NoFiniteChain
-        steps = [x if feature == TOTAL else int(n in feature.detail) for n, x in enumerate(self.law.outcomes)]
+        steps = list(feature.steps(self.law.outcomes))
         if any(steps[number] != steps[self.idle[0]] for number in self.idle):
             raise NoFiniteChain
         return steps

@@ -7,7 +7,7 @@ forward by adding lists, and a stopping rule is read on spans of it.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from operator import add
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -21,7 +21,7 @@ from lpsym.algebra.symbolic import Real, Symbolic, integer_power
 from lpsym.algebra.weights import Factored, Weight
 from lpsym.model.distributions import counted
 from lpsym.model.laws import Finite, is_impossible
-from lpsym.model.samples import COUNTS, EXAMPLE, PATH, TOTAL, Feature, Features, NotKept, Sample, without_redundancy
+from lpsym.model.samples import COUNTS, EXAMPLE, LINEAR, PATH, Feature, Features, NotKept, Sample, without_redundancy
 from lpsym.model.scope import Value
 
 if TYPE_CHECKING:
@@ -33,15 +33,17 @@ Row: TypeAlias = tuple[int, list[Any]]
 """The first state's place on the axis, and the weight of the paths that have reached each state."""
 
 _WORK_PER_ROW = 40
+_FEW_COUNTS = 200_000
 
 
 class Walk:
     def __init__(self, law: Draws, features: Features) -> None:
         self.law, self.outcomes, self.chances = law, law.outcomes, law.chances
-        wants_counts = law.rule is not None and len(self.outcomes) <= 2
-        kept = without_redundancy(features | {COUNTS} if wants_counts else features, len(self.outcomes))
+        kept = without_redundancy(
+            features | {COUNTS} if self._prefers_counts(features) else features, len(self.outcomes)
+        )
         self.examples: dict[Key, tuple[Value, ...]] | None = {} if EXAMPLE in features else None
-        self.axis, self.shifts = self._choose_axis(kept)
+        self.axis = self._choose_axis(kept)
         self.keyed = [feature for feature in kept if feature != self.axis]
         self.layout = law.layout(filter(None, [self.axis, *self.keyed, *features & {EXAMPLE}]))
         # Weights stay whole numbers where they can: the probabilities enter last.
@@ -58,18 +60,33 @@ class Walk:
         self.samples: list[Sample] = []
         self.weights: list[Weight] = []
 
-    def _choose_axis(self, kept: list[Feature]) -> tuple[Feature | None, list[int]]:
-        """The feature along which rows run, and how far each outcome moves along it."""
-        numbers = range(len(self.outcomes))
-        for feature in kept if self.examples is None and PATH not in kept and len(numbers) > 1 else ():
-            if feature == COUNTS:
-                return feature, [int(number == 1) for number in numbers]
-            if feature.kind == "tally":
-                return feature, [int(number in feature.detail) for number in numbers]
-            whole = feature == TOTAL and all(type(outcome) is int for outcome in self.outcomes)
-            if whole and max(self.outcomes) - min(self.outcomes) <= 8 * len(numbers):
-                return feature, list(self.outcomes)
-        return None, [0] * len(numbers)
+    def _prefers_counts(self, features: Features) -> bool:
+        """With no rule the counts are listed at once. A score is quicker only if it runs along a row of numbers."""
+        scores, others = [feature for feature in features if feature.kind == "score"], len(self.outcomes) - 1
+        if self.law.rule is not None or not scores or math.comb((self.law.most or 0) + others, others) > _FEW_COUNTS:
+            return False
+        return Symbolic in map(type, self.chances) or not all(map(self._is_dense, scores))
+
+    def _choose_axis(self, kept: list[Feature]) -> Feature | None:
+        """The feature along which rows run."""
+        has_rows = self.examples is None and PATH not in kept and len(self.outcomes) > 1
+        return next(filter(self._is_dense, kept), None) if has_rows else None
+
+    def _is_dense(self, feature: Feature) -> bool:
+        """Whether its values are whole numbers with few gaps."""
+        if feature.kind == "by position":
+            widest = max(max(steps) - min(steps) for _, steps in feature.detail)
+            return bool(widest <= 8 * len(self.outcomes) * len(feature.detail))
+        if feature.kind not in LINEAR:
+            return feature == COUNTS
+        steps = feature.steps(self.outcomes)
+        return all(type(step) is int for step in steps) and max(steps) - min(steps) <= 8 * len(steps)
+
+    def _shifts(self, position: int) -> Sequence[int]:
+        """How far each outcome moves along the axis."""
+        if self.axis is None or self.axis == COUNTS:
+            return [int(number == 1 and self.axis is not None) for number in range(len(self.outcomes))]
+        return self.axis.steps(self.outcomes, position)
 
     def _key(self, counts: tuple[int, ...]) -> Key:
         """Where counts are the axis, a key ends with those of the outcomes after the second."""
@@ -127,8 +144,9 @@ class Walk:
         limits.within(len(self.rows) * len(self.outcomes), 2 * limits.OUTCOMES, "states of a sample")
         self.length, self.work = self.length + 1, self.work + states + _WORK_PER_ROW * len(self.rows)
         reached: dict[Key, Row] = {}
+        moves = list(enumerate(zip(self._shifts(position), self.steps, strict=True)))
         for key, (low, row) in self.rows.items():
-            for number, (shift, step) in enumerate(zip(self.shifts, self.steps, strict=True)):
+            for number, (shift, step) in moves:
                 after = self._after(key, position, number) if key else key
                 moved = (low + shift, row if step == 1 else [paths * step for paths in row])
                 if after in reached:
@@ -208,7 +226,7 @@ class Walk:
             self.rows = dict(self._multinomial(rest))
         elif not summaries:
             self.rows = {self.blank: (0, [integer_power(self.scale, rest)])}
-        elif summaries == [self.axis] and Symbolic not in map(type, self.steps):
+        elif summaries == [self.axis] and summaries[0].kind in LINEAR and Symbolic not in map(type, self.steps):
             self.rows = {self.blank: self._convolution(rest)}
         else:
             rest, named = 0, list(range(1, size + 1))
@@ -227,9 +245,10 @@ class Walk:
 
     def _convolution(self, size: int) -> Row:
         """A power of the generating function."""
-        least = min(self.shifts)
-        generating = [0] * (max(self.shifts) - least + 1)
-        for shift, step in zip(self.shifts, self.steps, strict=True):
+        shifts = self._shifts(0)
+        least = min(shifts)
+        generating = [0] * (max(shifts) - least + 1)
+        for shift, step in zip(shifts, self.steps, strict=True):
             generating[shift - least] += step
         states = len(generating) * size
         limits.within(states, limits.OUTCOMES, "states of a sample")

@@ -43,6 +43,9 @@ RULES = [
     "count(x, 1)/(len(x) + 1)",
     "if x[len(x)] == 1 then p/2 else 1/3",
     "if sum(x) >= 2 then 1/2 else 0",
+    "abs(count(x, 1) - 2*count(x, 0)) >= 2",
+    "sum((y - 1)^2 for y in x if y != 3) >= 2",
+    "sum(i*x[i] for i in {1..len(x)}) >= 5",
 ]
 VALUES = [
     "len(X)",
@@ -58,6 +61,8 @@ VALUES = [
     "sum(i*X[i] for i in {1..len(X)})",
     "sum(v^2 for v in X)",
     "sorted(X)[1]",
+    "mean((v - mean(X))^2 for v in X)",
+    "3*count(X, 1) - (count(X, 0) + 1) + len(X)",
 ]
 
 
