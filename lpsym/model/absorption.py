@@ -114,6 +114,10 @@ def _expectation(cell: Cell, chain: Absorbing, values: dict[int, tuple[Counts, A
         reached = chain.moments(cell, zero, {end: {zero: 1} for end in values})[zero] if values else {}
         chances = [reached[end] for end in values]
         return mix([*chances, 1 - total(chances)], [*(value for _, value in values.values()), never])
+    if chain.always_stops and len({value for _, value in values.values()}) == 1:
+        counts, only = values[chain.exits[0]]
+        if not counts.occur_in(only):
+            return only
     wanted: dict[Steps, dict[int, dict[Powers, Real]]] = {}
     for end, (counts, value) in values.items():
         for tilt, powers, coefficient in _terms(counts, value - never):

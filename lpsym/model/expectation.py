@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 from lpsym.algebra.errors import Undecided
 from lpsym.algebra.symbolic import Real, over
-from lpsym.model.evaluation import conditional, defines, numeric
-from lpsym.model.integrability import require_integrable
+from lpsym.model.evaluation import conditional, defines, evaluate, numeric
+from lpsym.model.integrability import is_infinite, require_integrable
 from lpsym.model.laws import expect, possible
 from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope
 from lpsym.model.scores import gathered
-from lpsym.model.terms import Term, apply, numeral, with_parents
+from lpsym.model.terms import Term, apply, numeral, subterms, unwrapped, with_parents
 from lpsym.model.truncation import enclosed_mean
 from lpsym.model.values import as_real
 
@@ -24,11 +24,15 @@ def _probability(scope: Scope, event: Term, *given: Term) -> Real:
 
 @defines("E")
 def _expectation(scope: Scope, variable: Term, *given: Term) -> Real:
+    if not given and (linear := _by_summands("E", variable)):
+        return as_real(evaluate(scope, linear))
     return _average(scope, *pooled(scope, variable, *given))
 
 
 @defines("Var")
 def _variance(scope: Scope, variable: Term, *given: Term) -> Real:
+    if not given and (linear := _by_summands("Var", variable)):
+        return as_real(evaluate(scope, linear))
     mean = _expectation(scope, variable, *given)
     return _expectation(scope, apply("^", variable, numeral(2)), *given) - mean * mean
 
@@ -36,6 +40,31 @@ def _variance(scope: Scope, variable: Term, *given: Term) -> Real:
 @defines("risk")
 def _risk(scope: Scope, rule: Term, loss: Term) -> Real:
     return _expectation(scope, apply("call", loss, rule))
+
+
+def _by_summands(word: str, term: Term) -> Term | None:
+    """E or Var of a sum, written in those of its parts, which have fewer joint outcomes. All must be finite."""
+    term, variables = unwrapped(term), with_parents(term.randoms)
+    if len(variables) < 2:
+        return None
+    if term.op in ("*", "/", "negative"):
+        varying, *others = [arg for arg in term.args if arg.randoms]
+        if others or (term.op == "/" and term.args[1].randoms) or not (inner := _by_summands(word, varying)):
+            return None
+        factor = apply(term.op, *(numeral(1) if arg is varying else arg for arg in term.args))
+        return apply("*", inner, factor if word == "E" else apply("^", factor, numeral(2)))
+    if term.op != "+" or any(map(is_infinite, subterms(*variables))):
+        return None
+    parts: dict[frozenset[Term], list[Term]] = {}
+    for summand in term.args:
+        own = frozenset(with_parents(summand.randoms))
+        # Variances add only over independent parts.
+        joined = [other for other in parts if other == own or (word == "Var" and other & own)]
+        summands = [*(earlier for other in joined for earlier in parts.pop(other)), summand]
+        parts[own.union(*joined)] = summands
+    if len(parts) == 1:
+        return None
+    return apply("+", *(apply(word, apply("+", *own) if len(own) > 1 else own[0]) for own in parts.values()))
 
 
 def _average(scope: Scope, term: Term, given: Term | None = None, *, is_event: bool = False) -> Real:

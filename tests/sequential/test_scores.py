@@ -1,6 +1,7 @@
 """Sums of scores, against the same sums taken in Python over every path."""
 
 from fractions import Fraction
+from itertools import pairwise
 
 import pytest
 from support import as_expected, result
@@ -29,7 +30,7 @@ SUMS = {
     ),
     "(if len(x) >= 5 then mean(x[i] for i in {2..5}) else 0)": lambda x: Fraction(sum(x[1:5]), 4) * (len(x) >= 5),
     "sum(x[i] for i in {1..len(x) - 1})": lambda x: sum(x[:-1]),
-    "sum(x[i]*x[i - 1] for i in {2..len(x)})": lambda x: sum(a * b for a, b in zip(x, x[1:], strict=False)),
+    "sum(x[i]*x[i - 1] for i in {2..len(x)})": lambda x: sum(a * b for a, b in pairwise(x)),
     "sum(sum(x[i] for i in {1..i}) for i in {1..len(x)})": lambda x: sum(sum(x[: i + 1]) for i in range(len(x))),
 }
 
@@ -109,4 +110,36 @@ def test_real_sizes():
 
         Signs ~ iid(bernoulli(1/2), 60)
         claim ranks: Var(sum(i*Signs[i] for i in {1..60})) == 60*61*121/24
+    """)
+
+
+@pytest.mark.parametrize(
+    "total",
+    [
+        "count(x, 2) - 2*count(x, -1)",
+        "sum(-y^2/2 for y in x if y < 5) + len(x)",
+        "sum((1 - i)*x[i]/4 for i in {1..len(x)}) + 3*len(x)",
+    ],
+)
+@pytest.mark.parametrize("boundary", [">= 6", "> 2*sqrt(len(x))"])
+def test_spans_of_a_total_agree_with_its_values(total, boundary):
+    """`mod` cannot be taken of a span, so the second rule is read state by state."""
+    as_expected(f"""
+        let total(x) = {total}
+        let wide(x) = len(x) > 8 and abs(total(x)) {boundary}
+        let single(x) = mod(total(x), 2) >= 0 and wide(x)
+        X ~ sequential({{-1: 1/2, 0: 1/4, 2: 1/8, 5: 1/8}}, wide, 14)
+        Y ~ sequential({{-1: 1/2, 0: 1/4, 2: 1/8, 5: 1/8}}, single, 14)
+        claim same: E(len(X)*total(X)) == E(len(Y)*total(Y))
+    """)
+
+
+def test_scores_with_no_horizon():
+    as_expected("""
+        let twice(x) = sum(y^2 for y in x if y < 5) >= 2
+        X ~ sequential({-1: 1/4, 1: 1/4, 0: 1/4, 5: 1/4}, twice)
+        claim waits: E(len(X)) == 4 and E(1/(len(X) - 1)) == 1/2
+        claim busy: E(sum(y^3 for y in X if y < 5)^2) == 2
+        claim idle: E(count(X, 5) - 3*count(X, 0)) == -2
+        claim relative: E(sum(y - len(X) for y in X)) == 5 - E(len(X)^2)
     """)
