@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import InvalidInput, PastLimit, Rejected, Undecided, require
 from lpsym.checker.certificate import Certificate
 from lpsym.checker.citations import Cited, holds_given, require_unrefuted
+from lpsym.checker.declarations import check_distribution, mentioning
 from lpsym.model.covering import first_fault
 from lpsym.model.evaluation import conditional, evaluate
 from lpsym.model.scope import Context, Scope, conjuncts, linked
@@ -62,6 +64,15 @@ class Checker:
                 seen.update(apart.conditions)
                 apart.find(lambda _: True)
         return space
+
+    def check_declaration(self, name: Term, assumptions: tuple[Term, ...]) -> None:
+        """Refuse an empty domain, or a distribution that is faulty at a value that the assumptions allow."""
+        statement = mentioning(name, assumptions)
+        space = self.space(statement, statement.term)
+        if name.op == "random":
+            check_distribution(space, name.args[0])
+        else:
+            space.find(lambda _: True)
 
     def cited(self, statement: Statement) -> list[Cited]:
         """A statement's citations, none of which the checker can refute."""
@@ -141,6 +152,10 @@ def verify(certificate: Certificate) -> None:
             require(type(step) is int and 1 <= step <= len(steps), "the failing step is not one of the steps")
         else:
             require(step is None, "only a derivation has steps")
+        for variable in (term for term in statement.declarations() if term.op == "random"):
+            # What cannot be settled here is checked at the values that the claim uses.
+            with suppress(Undecided):
+                checker.check_declaration(variable, statement.assumptions)
         failing = len(steps) if certificate.verdict == "proved" else (step or 1) - 1
         for proposition in steps[:failing]:
             checker.prove(statement, proposition)

@@ -13,23 +13,16 @@ from typing import Any
 from lpsym.algebra.advice import Finding
 from lpsym.algebra.errors import LpsymError, PastLimit, Undecided
 from lpsym.checker.certificate import Certificate
+from lpsym.checker.declarations import mentioning
 from lpsym.checker.rules import Checker, steps_of
 from lpsym.judge import describe
 from lpsym.judge.probing import FalseAt, Overdue, Probe, Witness, pulsing, until
-from lpsym.model.evaluation import evaluate
-from lpsym.model.laws import expect, law_of
-from lpsym.model.scope import Scope
-from lpsym.model.space import is_finite
 from lpsym.model.statement import Statement
-from lpsym.model.stopping import Draws
-from lpsym.model.terms import Term, apply, is_condition, subterms
+from lpsym.model.terms import Term, apply, subterms
 from lpsym.provers.advisor import advise
 from lpsym.provers.witnesses import witnesses
 from lpsym.results import Result
 
-_MANY_CONSTANTS = 300
-_FIRST_DRAWS = 10
-"""A stopping rule is checked this far where it is declared, and beyond that at the values that a claim uses."""
 _SECONDS_FOR_A_VALUE = _SECONDS_FOR_GUESSES = 5
 _MOST_REMEMBERED = 200_000
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
@@ -53,8 +46,7 @@ class Judge:
         """The error in a random variable's distribution, or in an unknown's domain, if it has one."""
         key = (variable, tuple(assumptions))
         if key not in self._validated:
-            same = apply("==", variable, variable)
-            statement = Statement(apply("P", same), key[1]) if variable.op == "random" else Statement(same)
+            statement = mentioning(*key)
             self._validated[key] = None
             result = self._guarded(statement, lambda _: self._validate(statement, variable))
             self._validated[key] = result if result.verdict == "error" else None
@@ -85,26 +77,8 @@ class Judge:
         result.seconds = time.perf_counter() - start
         return result
 
-    def _validate(self, statement: Statement, variable: Term) -> Result:
-        distribution = variable.args[0]
-        space = self.checker.space(statement, statement.term)
-        if variable.op != "random":
-            space.find(lambda _: True)
-            return Result(statement, "shown")
-        closed = (name for name in space.unknowns if name.op == "constant" and is_finite(name) and len(name.reads) == 1)
-        sizes = [_size(evaluate(space.scope, name.args[0])) for name in closed]
-
-        def check(drawn: Scope) -> int:
-            law = law_of(drawn, distribution)
-            if isinstance(law, Draws) and law.rule and law.single:
-                most = law.most or math.inf
-                # A condition always gives a probability, and one with constants may cut their space at every draw.
-                if most <= _FIRST_DRAWS or not is_condition(law.rule):
-                    law.up_to(drawn.cell, int(min(most, _FIRST_DRAWS)), lambda *_: 0)
-            return 0
-
-        if math.prod(sizes) <= _MANY_CONSTANTS:
-            space.cases(lambda case: expect(case, distribution.randoms, check))
+    def _validate(self, statement: Statement, name: Term) -> Result:
+        self.checker.check_declaration(name, statement.assumptions)
         return Result(statement, "shown")
 
     def _decide(self, statement: Statement) -> Result:
@@ -174,11 +148,6 @@ class Judge:
         result = Result(statement, "shown", value=describe.value(space, term))
         describe.explain(result, _findings(self.checker.cell.advice.record))
         return result
-
-
-def _size(domain: Any) -> int:
-    members = domain.members
-    return members.stop - members.start if isinstance(members, range) else len(members)
 
 
 def _hints(record: list[Any]) -> tuple[dict[str, Any], ...]:

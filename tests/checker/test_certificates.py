@@ -151,3 +151,8 @@ def test_a_certificate_does_not_carry_over_to_another_statistic(table, data):
         assert rejection(stolen) in ("the claim is false at an allowed value", "the claim is true at the witness")
     else:
         verify(Certificate.from_json(json.dumps(stolen)))
+
+
+def test_a_distribution_that_is_faulty_away_from_the_claim_is_rejected():
+    data = forged("parameter p in [-1, 1]\nX ~ bernoulli(p)\nclaim c: E(X) == p where p > 0")
+    assert rejection(data) == "the probability p is negative"
