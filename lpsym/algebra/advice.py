@@ -25,6 +25,14 @@ class Finding:
     """The facts that show where a notion fails."""
 
 
+class NoHint(Rejected):
+    """Why the hints failed matters for a certificate. For a claims file, only what is missing does."""
+
+    def __init__(self, missing: str, failure: Undecided) -> None:
+        super().__init__(f"{missing} (a hint was rejected: {failure})")
+        self.missing = missing
+
+
 class Advice:
     def __init__(self, advisor: Advisor) -> None:
         self.advisor = advisor
@@ -46,7 +54,7 @@ class Advice:
             else:
                 self.record.append({**hint, "rule": rule})
                 return result
-        raise Rejected(f"{otherwise} (a hint was rejected: {failure})") if failure else Undecided(otherwise)
+        raise NoHint(otherwise, failure) if failure else Undecided(otherwise)
 
     def note(self, kind: str, sentence: str, witness: tuple[str, ...] = (), **facts: Any) -> None:
         self.record.append(Finding(kind, sentence, facts, witness))

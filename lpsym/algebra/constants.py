@@ -52,8 +52,11 @@ class _NormalTail(Symbol):
 
 
 def enclosure(value: Real, precision: int) -> arb:
+    """At this precision, or at a higher one if that is needed to make it finite, as for Phi_inverse(1e-30)."""
     with ctx.workprec(precision):
-        return ball(value, {})
+        found = ball(value, {})
+    is_final = found.is_finite() or precision >= MOST_BITS or enclosed_in(value)
+    return found if is_final else enclosure(value, 4 * precision)
 
 
 def accurate_ball(value: Real, accuracy: int) -> arb:
@@ -113,6 +116,8 @@ def _tie(difference: arb) -> str:
     if not difference.is_finite():
         return "no finite enclosure of a number was found"
     digits = max(0, int(exactly((-difference.abs_upper().max(arb(2) ** -(1 << 20)).log_base(10)).mid()).floor()))
+    if not digits:
+        return "the enclosures of two numbers are too wide to part them"
     return f"two numbers agree to {digits} decimal places, but enclosures cannot prove them equal or part them"
 
 

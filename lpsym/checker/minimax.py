@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from flint import fmpq
+
 from lpsym.algebra.advice import Hint
+from lpsym.algebra.enclosed import Enclosed
 from lpsym.algebra.errors import require
-from lpsym.algebra.symbolic import Real
+from lpsym.algebra.symbolic import Real, variables_of
 from lpsym.checker.decision_hints import number, read_prior, read_rule
 from lpsym.checker.dominance import place_of, somewhere_negative
 from lpsym.checker.findings import fails, holds
@@ -13,6 +16,9 @@ from lpsym.model.evaluation import defines
 from lpsym.model.scope import Scope
 from lpsym.model.space import Space
 from lpsym.model.terms import Term
+
+WIDEST_GAP = fmpq(1, 10**8)
+"""So that a loose hint, meant for another problem, is passed over."""
 
 
 def _require_at_most(problem: Problem, rule: Rule, bound: Real, what: str) -> None:
@@ -55,10 +61,19 @@ def _minimax_risk(scope: Scope, variable: Term, loss: Term, actions: Term) -> Re
     def check(hint: Hint) -> Real:
         prior, rule = read_prior(problem.space, hint.get("prior")), read_rule(problem, hint.get("minimax"))
         value = problem.bayes_risk(prior)
-        _require_at_most(problem, rule, value, "the Bayes risk of the prior")
-        sentence = "the risk of {rule} never exceeds {value}, the Bayes risk of the least favourable prior {prior}"
-        holds(scope, "minimax_risk", sentence, value=value, prior=prior.term, rule=problem.outcomes.rule_table(rule))
-        return value
+        facts = {"value": value, "prior": prior.term, "rule": problem.outcomes.rule_table(rule)}
+        if "gap" not in hint:
+            _require_at_most(problem, rule, value, "the Bayes risk of the prior")
+            sentence = "the risk of {rule} never exceeds {value}, the Bayes risk of the least favourable prior {prior}"
+            holds(scope, "minimax_risk", sentence, **facts)
+            return value
+        gap = number(scope, hint["gap"])
+        require(not variables_of(value + gap) | variables_of(value), "an enclosure cannot depend on a constant")
+        require(scope.cell.order(gap, WIDEST_GAP * (1 + scope.cell.absolute(value))) <= 0, "the gap is too wide")
+        _require_at_most(problem, rule, value + gap, "the Bayes risk of the prior by more than the gap")
+        sentence = "the risk of {rule} stays within {gap} of {value}, the Bayes risk of the prior {prior}"
+        holds(scope, "minimax_risk", sentence, gap=gap, **facts)
+        return Enclosed(lambda _: (value, value + gap)).value
 
     return scope.cell.advice.consult(
         "saddle", problem, check, "no minimax rule with a least favourable prior was found"

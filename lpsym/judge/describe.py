@@ -6,7 +6,7 @@ import re
 
 from flint import fmpq
 
-from lpsym.algebra.advice import Finding
+from lpsym.algebra.advice import Finding, NoHint
 from lpsym.algebra.constants import accurate_ball, ends
 from lpsym.algebra.errors import LpsymError, Undecided
 from lpsym.algebra.rationals import Rational
@@ -33,7 +33,7 @@ _LONGEST_NUMBER = 48
 
 def failure(statement: Statement, error: LpsymError) -> Result:
     if isinstance(error, Undecided):
-        return Result(statement, "undecided", reason=error.message)
+        return Result(statement, "undecided", reason=error.missing if isinstance(error, NoHint) else error.message)
     cause, colon, fix = error.message.partition(": ")
     place = ", ".join(f"{name} = {abridged(x)}" for name, x in error.point.items() if f"{name} = " not in cause)
     culprit = error.term

@@ -11,7 +11,9 @@ from flint import fmpq, fmpz
 
 from lpsym.algebra import atoms, series
 from lpsym.algebra.cells import Cell, Fibre
-from lpsym.algebra.errors import InvalidInput, Undefined
+from lpsym.algebra.constants import enclosure, ends
+from lpsym.algebra.enclosed import Enclosed
+from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
 from lpsym.algebra.rationals import digits_and_unit, within_digits
 from lpsym.algebra.spans import Span, span_image, span_power, span_quotient
 from lpsym.algebra.symbolic import (
@@ -21,6 +23,7 @@ from lpsym.algebra.symbolic import (
     POSITIVE,
     Real,
     Symbolic,
+    variables_of,
 )
 from lpsym.model import counts
 from lpsym.model.evaluation import (
@@ -35,7 +38,7 @@ from lpsym.model.evaluation import (
 )
 from lpsym.model.scope import Scope, Value
 from lpsym.model.terms import Term
-from lpsym.model.values import as_integer, as_number, as_real, contains, equal, signed
+from lpsym.model.values import UnlistedSize, as_integer, as_number, as_real, contains, equal, has_unlisted, signed
 
 ORDERS: dict[str, tuple[Callable[[Any, Any], bool], int]] = {
     "<": (operator.lt, NEGATIVE),
@@ -195,7 +198,17 @@ def _choice(term: Term) -> Compiled:
 
 @computes("abs")
 def _absolute(cell: Cell, x: Value) -> Any:
-    return cell.absolute(x) if type(x) is Symbolic else abs(as_number(x))
+    if type(x) is not Symbolic:
+        return abs(as_number(x))
+    if has_unlisted(x):
+        return cell.root.remember((UnlistedSize, x), lambda: UnlistedSize(x).value)
+    try:
+        return cell.absolute(x)
+    except Undecided:
+        if variables_of(x):
+            raise
+        # Too near zero for its sign to be found, which is all that abs(x) < 1e-9 asks.
+        return Enclosed(lambda effort: (0, max(map(abs, ends(enclosure(x, 64 * 4**effort)))))).value
 
 
 @computes("floor")

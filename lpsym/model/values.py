@@ -58,10 +58,23 @@ class Unlisted(Symbol):
         return any(s is self or (isinstance(s, Enclosed) and s.age > self.age) for s in _symbols_within(value))
 
 
+class UnlistedSize(Symbol):
+    """The absolute value of a number that involves an unlisted outcome. All that it can do is cancel."""
+
+    signs = NONNEGATIVE
+
+    def __init__(self, argument: Real) -> None:
+        super().__init__(variables_of(argument))
+        self.argument = argument
+
+    def ball(self, point: Mapping[Variable, arb]) -> arb:
+        raise depends_on_unlisted()
+
+
 def _symbols_within(value: Value) -> Iterator[Symbol]:
     for symbol in value.symbols if type(value) is Symbolic else ():
         yield symbol
-        if isinstance(symbol, Atom):
+        if isinstance(symbol, Atom | UnlistedSize):
             yield from _symbols_within(symbol.argument)
         elif isinstance(symbol, Accumulated):
             for part in (symbol.body, *symbol.others):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import combinations, islice
 
 from flint import fmpq
@@ -30,6 +32,46 @@ _MOST_PAIRS = 10
 def saddle(problem: Problem) -> Iterator[Hint]:
     for prior, rule in _saddles(problem):
         yield {"prior": write_prior(prior), "minimax": write_rule(problem.outcomes, rule)}
+    if not problem.actions and problem.outcomes.experiment.cases.are_points and not problem.cell.depth:
+        yield from _near_saddles(next(tables(problem)))
+
+
+def _near_saddles(table: Table) -> Iterator[Hint]:
+    """The prior that floats find may be one of simple fractions. If not, it encloses the value."""
+    from lpsym.provers.least_favourable import least_favourable  # It loads NumPy.
+
+    problem, cell = table.problem, table.cell
+    if (terms := _quadratics(table)) is None:
+        return
+    chances, losses = ([[approximate(cell, x) for x in row] for row in rows] for rows in (table.chances, terms))
+    weights = least_favourable(chances, losses)
+    simple = ([fmpq(*Fraction(x).limit_denominator(most).as_integer_ratio()) for x in weights] for most in (999, 10**5))
+    close = [fmpq(math.ceil(weight * 10**16), 10**16) for weight in weights]
+    for shares in (*simple, close) if weights else ():
+        prior = prior_on(cell, table.states, shares)
+        best = problem.best(prior)
+        if not all(least.places for least in best):
+            continue
+        rule = list(map(some_place, best))
+        hint = {"prior": write_prior(prior), "minimax": write_rule(problem.outcomes, pure(rule))}
+        gap = max(
+            approximate(cell, risk - value) for value in [problem.bayes_risk(prior)] for risk in table.risks(rule)
+        )
+        if gap <= 0:
+            yield hint
+        elif shares is close:
+            yield hint | {"gap": write_value(fmpq(10) ** math.ceil(math.log10(gap) + 0.01))}
+
+
+def _quadratics(table: Table) -> list[list[Real]] | None:
+    """The coefficients of the loss in each state, if each is a quadratic in the action."""
+    if len(table.pieces) > 1:
+        return None
+    actions, _, losses = table.pieces[0]
+    formulas, action = list(map(as_real, losses)), actions.variable
+    if not all(is_polynomial_in(x, action) and degree_in(x, action) == 2 for x in formulas):
+        return None
+    return [coefficients(formula, action) for formula in formulas]
 
 
 def _saddles(problem: Problem) -> Iterator[tuple[Prior, Rule]]:
@@ -55,13 +97,9 @@ def _of_game(table: Table) -> Iterator[tuple[Prior, Rule]]:
 
 def _two_point(table: Table) -> Iterator[tuple[Prior, Rule]]:
     """Under a quadratic loss, the Bayes risk of a prior on two states is a rational function of one weight."""
-    outer, (actions, _, losses) = table.cell, table.pieces[0]
-    if len(table.pieces) > 1 or not all(
-        is_polynomial_in(as_real(loss), actions.variable) and degree_in(as_real(loss), actions.variable) == 2
-        for loss in losses
-    ):
+    if (terms := _quadratics(table)) is None:
         return
-    terms = [coefficients(as_real(loss), actions.variable) for loss in losses]
+    outer = table.cell
     weights = outer.extend("weight", Fibre(0, 1))
     w, probe = weights.variable.value, next(tables(table.problem, sizes=[32]))
     for one, other in islice(combinations(range(len(table.states)), 2), _MOST_PAIRS):

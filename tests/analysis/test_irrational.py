@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from support import result, verdict
+from support import as_expected, result, verdict
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,13 @@ def test_an_equality_beyond_the_normal_forms_says_how_far_the_sides_agree():
     found = result("claim it: exp(exp(sqrt(3 + 2*sqrt(2)))) == exp(exp(1 + sqrt(2)))")
     assert found.verdict == "undecided"
     assert int(re.search(r"agree to (\d+) decimal places", found.reason)[1]) > 1000
+
+
+def test_a_witness_is_found_far_out_in_a_normal_tail():
+    as_expected("parameter t in (-oo, oo)\nrefute tail: Phi(t) >= 1e-30")
+
+
+def test_a_tie_that_cannot_be_proved_still_has_a_small_distance():
+    gap = "abs(integral(1/(1 + t^2), t, 0, 1) - pi/4)"
+    as_expected(f"claim near: {gap} < 1e-20\nrefute far: {gap} > 1e-20")
+    assert result(f"claim c: {gap} > 0").verdict != "proved"

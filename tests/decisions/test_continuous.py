@@ -1,7 +1,9 @@
 """Known results for a binomial proportion."""
 
+import json
+
 import pytest
-from support import as_expected, result, shown
+from support import as_expected, rejection, result, shown
 
 MODEL = """
 parameter p in [0, 1]
@@ -139,3 +141,35 @@ def test_a_change_at_listed_outcomes_shows_a_rule_inadmissible_whatever_the_othe
     start = "parameter q in (0, 1)\nG ~ geometric(q)\nlet loss(a) = (a - q)^2\n"
     assert result(start + "claim c: estimable(1/(1 - q), G)").verdict == "undecided"
     assert result(start + "claim c: admissible(1/2, G, loss, reals)").verdict == "undecided"
+
+
+URN = """
+    parameter K in {0..20}
+    X ~ hypergeometric(20, K, 5)
+    let loss(a) = (a - K)^2
+    let value = minimax_risk(X, loss, reals)
+    let hodges_lehmann = 100/(1 + sqrt(19/3))^2
+"""
+
+
+def test_an_irrational_minimax_risk_is_enclosed():
+    as_expected(URN + "    claim near: abs(value - hodges_lehmann) < 1e-8\n    refute rounded: value == 8.08633")
+    assert result(URN + "    claim exact: value == hodges_lehmann").verdict == "undecided"
+
+
+@pytest.mark.parametrize(("gap", "complaint"), [("1", "the gap is too wide"), ("-1/100", "by more than the gap")])
+def test_a_wrong_gap_is_rejected(gap, complaint):
+    data = json.loads(result(URN + "    claim c: value ~= 8.086").certificate.to_json())
+    data["hints"][0]["gap"] = gap
+    assert complaint in rejection(data)
+
+
+def test_averaging_never_raises_an_absolute_loss_whatever_is_unlisted():
+    model = """
+        parameter theta in (-oo, oo)
+        X ~ {0: 1/4, 2: 1/4, ...}
+        let gain = E(abs(X - theta) - abs((if X in {0, 2} then 1 else X) - theta))
+    """
+    as_expected(model + "    claim weak: gain >= 0\n        refute strict: gain > 0")
+    for claim in ("E(abs(X - theta)) < 9", "E(abs(X) - abs(X + 1)) <= 0", "P(abs(X) > 0) == 3/4 + 1/100"):
+        assert result(f"{model}    claim c: {claim}").verdict in ("undecided", "refuted")
