@@ -11,7 +11,7 @@ from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, total
 from lpsym.algebra.weights import expanded
 from lpsym.checker.decision_hints import read_statistic, read_weighted
 from lpsym.checker.dominance import place_of, somewhere_negative
-from lpsym.checker.findings import fails, holds
+from lpsym.checker.findings import fails, forget_findings, holds
 from lpsym.checker.power_series import is_count, is_monotone_test
 from lpsym.model.calculus import supremum
 from lpsym.model.decisions import Outcomes
@@ -49,7 +49,7 @@ def _require_best(testing: Testing, hint: Hint) -> None:
     is_reached = case.cell.holds(outcomes.expectation(case, test) - bound, NONNEGATIVE)
     require(is_reached, "the test falls short of the power that the multipliers allow")
     sentence = "by Neyman and Pearson: it rejects where the alternative is more likely than the null"
-    sentence = sentence + ", weighted by {multipliers}" if states else "it rejects wherever the alternative can occur"
+    sentence = sentence + ", weighted by {multipliers}" if states else "where its power is 1, no test has more"
     holds(case, "multipliers", sentence, multipliers=Lookup([state.key for state in states], multipliers))
 
 
@@ -122,9 +122,12 @@ def _is_unbeaten(outcomes: Outcomes, null: Space, alternative: Space) -> bool:
         missing = "neither Neyman-Pearson multipliers nor a more powerful test was found"
         return scope.cell.advice.consult("power", testing, check, missing)
 
+    mark = len(scope.cell.advice.record)
     point = alternative.find(is_beaten)
     if point is None:
         return holds(scope, "most_powerful", "no test of size {size} has more power", size=size)
+    # Why it is best against other values of the alternative is no part of the refutation.
+    forget_findings(scope, mark)
     return fails(
         scope,
         "not_most_powerful",
