@@ -9,20 +9,50 @@ An experiment in a hint is "left", "right", or one of these, with f its observat
 
 Each recipe gives a distribution, whose observation is proportional to those of the sides. That it links the two sides
 is not believed: each step is checked.
+
+A chain may also stop at ["named", Ev(X, x)], a term in the sides' names and the hint's own variables. Such stops cut
+it into legs, and within a leg "left" and "right" are its ends.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from flint import fmpq
 
+from lpsym.algebra.advice import Hint
 from lpsym.algebra.errors import Rejected, require
 from lpsym.algebra.symbolic import NONNEGATIVE, POSITIVE, Real, over
+from lpsym.checker.certificate import decode
 from lpsym.checker.hints import read_real
-from lpsym.checker.observations import Observation, Pair, Part
+from lpsym.checker.observations import Link, Observation, Pair, Part
 from lpsym.model.likelihood import Cases, scaled
+from lpsym.model.terms import DECLARATIONS, Term, is_evidence, subterms
 from lpsym.model.values import as_real
+
+
+def legs(link: Link, hint: Hint) -> Iterator[tuple[Link, list[Any]]]:
+    """Each leg of a chain, as a link on the claim's parameter space, with its steps."""
+    start, end = (side.term for side in link.sides)
+    names = {term.text: term for term in subterms(start, end) if term.op in DECLARATIONS}
+    variables = hint.get("variables", {})
+    require(isinstance(variables, dict) and names.keys().isdisjoint(variables), "a chain's variables need new names")
+    for name, distribution in variables.items():
+        names[name] = Term("random", [decode(distribution, names)], name)
+    steps: list[Any] = []
+    for step in hint["steps"]:
+        match step.get("to"):
+            case ["named", data]:
+                stop = decode(data, names)
+                is_fixed = stop.reads <= link.scope.keys() and not (stop.locals or stop.randoms)
+                asks_again = any(term.op in ("same_evidence", "evidence_step") for term in subterms(stop))
+                require(is_evidence(stop) and is_fixed and not asks_again, "a stop of a chain is no observation")
+                yield Link(link.scope, start, stop, link.space), [*steps, {**step, "to": "right"}]
+                start, steps = stop, []
+            case _:
+                steps.append(step)
+    yield link if start is link.sides[0].term else Link(link.scope, start, end, link.space), steps
 
 
 def built(pair: Pair, recipe: Any) -> Observation:

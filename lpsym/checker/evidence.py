@@ -6,6 +6,7 @@ A proof notes a finding of kind "chain", with these facts:
     left, right  the two likelihoods, and `factor`, the first over the second
     experiments  for each experiment along the chain, from the left side to the right: its name, and its
                  (outcome, probability) pairs with the observed one first
+    stop 1, ...  the Ev term of each experiment between the sides, unless the checker built it
     steps        for each step, its principle
 
 A finding of kind "step" with the side condition comes before it for each step.
@@ -17,25 +18,39 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from lpsym.algebra.advice import Finding, Hint
-from lpsym.algebra.errors import Rejected, Undecided, require
+from lpsym.algebra.errors import InvalidInput, Rejected, Undecided, require
 from lpsym.algebra.symbolic import over
 from lpsym.checker import principles
 from lpsym.checker.censoring import censoring_step
-from lpsym.checker.chains import built
+from lpsym.checker.chains import built, legs
 from lpsym.checker.findings import fails, forget_findings, holds, shown
 from lpsym.checker.hints import read_list
 from lpsym.checker.observations import Link, Observation, Pair, Side
 from lpsym.checker.principles import StepFails, not_proportional, reason
-from lpsym.checker.stopping_rule import stopping_factor, stopping_rule_step
+from lpsym.checker.stopping_rule import counts_of, stopping_factor, stopping_rule_step
 from lpsym.checker.sufficiency import sufficient
 from lpsym.model.evaluation import Compiled, blamed, compiles, evaluate, remembered
 from lpsym.model.experiment import is_made_from
+from lpsym.model.likelihood import Cases
 from lpsym.model.scope import Scope
 from lpsym.model.terms import Term, apply, parameters_among, unwrapped
 from lpsym.model.values import equal
+
+
+class _Stop(NamedTuple):
+    name: str
+    term: Term | None
+    cases: Cases
+    parts: Observation
+
+
+class _Leg(NamedTuple):
+    stops: list[_Stop]
+    reasons: list[tuple[str, Finding]]
+    """For each step, its principle and its side condition."""
 
 
 def _likelihood_step(pair: Pair) -> Finding:
@@ -57,12 +72,12 @@ _ON_DESIGNS = {"stopping_rule": stopping_rule_step, "censoring": censoring_step}
 @compiles("same_evidence", "evidence_step")
 def _evidence(term: Term) -> Compiled:
     def decide(scope: Scope) -> bool:
-        link = Link(scope, *term.args)
+        link = Link(scope, term.args[0], term.args[1])
         try:
             if link.factor is None:
                 _note_informative_rules(link)
                 raise not_proportional(link.cases, link.left, link.right)
-            return _by_chain(link) if term.op == "same_evidence" else _by_one_step(link, term.text)
+            return _by_chain(link) if term.op == "same_evidence" else _linked(link, _one_step(link, term.text))
         except StepFails as failure:
             return fails(scope, "no_chain", failure.sentence, failure.witness, **failure.facts)
 
@@ -78,15 +93,24 @@ def _note_informative_rules(link: Link) -> None:
                 link.scope.cell.advice.note("informative", sentence, design=side.variable, factor=shown(cases, factor))
 
 
-def _by_one_step(link: Link, principle: str) -> bool:
+def _one_step(link: Link, principle: str) -> _Leg:
     if principle in _ON_DESIGNS:
         found = _ON_DESIGNS[principle](link)
     else:
-        found = _as_written(link, principle) or _ON_LIKELIHOODS[principle](
-            link.coarse if principle == "likelihood" else link.fine
+        found = (
+            _as_written(link, principle)
+            or (principle == "sufficiency" and _through_counts(link))
+            or _ON_LIKELIHOODS[principle](link.coarse if principle == "likelihood" else link.fine)
         )
-    ends = [(str(side.variable), own) for side, own in zip(link.sides, link.coarse[1:], strict=True)]
-    return _linked(link, link.coarse, ends, [(principle, found)])
+    return _Leg([_stop(link, link.coarse, end) for end in ("left", "right")], [(principle, found)])
+
+
+def _stop(link: Link, pair: Pair, recipe: Any) -> _Stop:
+    parts = built(pair, recipe)
+    if isinstance(recipe, list):
+        return _Stop(recipe[0], None, pair.cases, parts)
+    side = link.sides[recipe == "right"]
+    return _Stop(str(side.variable), side.term, pair.cases, parts)
 
 
 def _by_chain(link: Link) -> bool:
@@ -100,11 +124,12 @@ def _by_chain(link: Link) -> bool:
         )
         require(steps[-1].get("to") == "right", "the chain does not end at the right side")
         try:
-            if len(steps) == 1:
-                return _by_one_step(link, steps[0]["by"])
-            return _along(link, link.fine if hint.get("outcomes") == "all" else link.coarse, steps)
+            return _linked(link, *(along(*leg, hint.get("outcomes") == "all") for leg in legs(link, hint)))
         except StepFails:
             raise Rejected("a step of the chain fails its side condition") from None
+        except InvalidInput as error:
+            # Each side's own likelihood has been found by now, so the claim is not what is at fault.
+            raise Rejected(f"an experiment of the chain is out of reach or faulty: {error}") from None
 
     try:
         return link.scope.cell.advice.consult(
@@ -112,26 +137,30 @@ def _by_chain(link: Link) -> bool:
         )
     except Undecided:
         if set(allowed) == {"sufficiency"}:
+            _through_counts(link)
             principles.require_same_reduction(link.fine)
         raise
 
 
-def _along(link: Link, pair: Pair, steps: list[Any]) -> bool:
+def along(link: Link, steps: list[Any], lists_all: bool) -> _Leg:
+    """One leg of a chain."""
+    require(link.factor is not None, "a stop of a chain has a likelihood that is not proportional to the others")
+    if len(steps) == 1:
+        return _one_step(link, steps[0]["by"])
     require(all(step["by"] in _ON_LIKELIHOODS for step in steps), "this principle links only the sides themselves")
-    recipes = ["left", *(step.get("to") for step in steps)]
-    stops = [built(pair, recipe) for recipe in recipes]
+    pair = link.fine if lists_all else link.coarse
+    stops = [_stop(link, pair, recipe) for recipe in ("left", *(step.get("to") for step in steps))]
     reasons = [
-        (step["by"], _ON_LIKELIHOODS[step["by"]](Pair(pair.cases, *ends)))
-        for step, ends in zip(steps, pairwise(stops), strict=True)
+        (step["by"], _ON_LIKELIHOODS[step["by"]](Pair(pair.cases, one.parts, other.parts)))
+        for step, (one, other) in zip(steps, pairwise(stops), strict=True)
     ]
-    sides = dict(zip(("left", "right"), link.sides, strict=True))
-    names = [str(sides[recipe].variable) if isinstance(recipe, str) else recipe[0] for recipe in recipes]
-    return _linked(link, pair, list(zip(names, stops, strict=True)), reasons)
+    return _Leg(stops, reasons)
 
 
-def _linked(link: Link, pair: Pair, stops: list[tuple[str, Observation]], reasons: list[tuple[str, Finding]]) -> bool:
-    link.scope.cell.advice.record += [found for _, found in reasons]
-    used = tuple(principle for principle, _ in reasons)
+def _linked(link: Link, *route: _Leg) -> bool:
+    stops = [*(stop for leg in route for stop in leg.stops[:-1]), route[-1].stops[-1]]
+    used, conditions = zip(*(each for leg in route for each in leg.reasons), strict=True)
+    link.scope.cell.advice.record += conditions
     return holds(
         link.scope,
         "chain",
@@ -141,9 +170,10 @@ def _linked(link: Link, pair: Pair, stops: list[tuple[str, Observation]], reason
         right=shown(link.cases, link.right),
         factor=link.factor,
         experiments=lambda: [
-            (name, [(part.name, pair.cases.term(part.likelihood)) for part in parts[:40]]) for name, parts in stops
+            (name, [(part.name, cases.term(part.likelihood)) for part in parts[:40]]) for name, _, cases, parts in stops
         ],
         steps=used,
+        **{f"stop {n}": stop.term for n, stop in enumerate(stops[1:-1], 1) if stop.term},
     )
 
 
@@ -159,9 +189,29 @@ def _as_written(link: Link, principle: str) -> Finding | None:
             return reason("{statistic} is sufficient for {variable}", statistic=part.variable, variable=whole.variable)
         halves = principle == "weak_conditionality" and link.scope.cell.is_zero(2 * ratio - 1)
         if (halves or principle == "conditionality") and _is_component(link, part, whole):
-            return reason(
-                "the mixture chooses {component} with probability {chance}", component=part.variable, chance=ratio
-            )
+            sentence = "the mixture chooses {component} with probability {chance}"
+            return reason(sentence, component=part.variable, chance=ratio, whole=int(whole is right))
+    return None
+
+
+def _through_counts(link: Link) -> Finding | None:
+    """Sufficiency without a list of paths: a sufficient statistic of a sample's counts is one of the sample."""
+    with suppress(Undecided, InvalidInput):
+        counts = [counts_of(link, side) for side in link.sides]
+        if not any(counts):
+            return None
+        left, right = ((own or side).term for own, side in zip(counts, link.sides, strict=True))
+        pair = Link(link.scope, left, right, link.space).fine
+        try:
+            principles.require_same_reduction(pair)
+        except StepFails as failure:
+            failure.sentence += ", where a sample is written as the counts of its draws' outcomes"
+            raise
+        order = 1 if counts[0] else -1
+        if not all(counts) and principles.is_merger(pair.cases.outer, *principles.measured(pair)[::order]):
+            sample, other = (side.variable for side in link.sides[::order])
+            sentence = "the counts are sufficient for {variable}, and merging proportional ones gives {statistic}"
+            return reason(sentence, variable=sample, statistic=other)
     return None
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from lpsym.algebra.errors import Undecided, Undefined
+from lpsym.algebra.errors import Undecided, Undefined, require
 from lpsym.algebra.symbolic import Real
 from lpsym.model.continuous import is_continuous
 from lpsym.model.evaluation import compiled, evaluate
@@ -18,7 +18,7 @@ from lpsym.model.patterns import Other, placeholders
 from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
-from lpsym.model.terms import Term, apply, pairs, subterms, unwrapped
+from lpsym.model.terms import Term, apply, involved, pairs, parameters_among, subterms, unwrapped
 from lpsym.model.values import concrete, equal, written
 
 ANY_OTHER = "any other"
@@ -60,7 +60,7 @@ class Side:
     """Ev(X, x), with the constants that are set around it and the settings around X."""
 
     def __init__(self, scope: Scope, term: Term) -> None:
-        self.term = term
+        self.scope, self.term = scope, term
         settings = []
         while (term := unwrapped(term)).op == "at":
             settings.append(tuple(pair for pair in pairs(term.args[1:]) if pair[0].op == "constant"))
@@ -79,6 +79,18 @@ class Side:
     def event(self) -> Term:
         return apply("==", self.variable, quote(self.outcome))
 
+    def beside(self, variable: Term, outcome: Value) -> Side:
+        """Another observation under the same settings."""
+
+        def replaced(term: Term) -> Term:
+            term = unwrapped(term)
+            if term.op == "Ev":
+                return apply("Ev", replaced(term.args[0]), quote(outcome))
+            is_setting = term.op == "at" and term is not unwrapped(self.variable)
+            return apply("at", replaced(term.args[0]), *term.args[1:]) if is_setting else variable
+
+        return Side(self.scope, replaced(self.term))
+
 
 def chance(case: Scope, variable: Term, outcome: Value) -> Real:
     value = compiled(variable)
@@ -87,11 +99,14 @@ def chance(case: Scope, variable: Term, outcome: Value) -> Real:
 
 
 class Link:
-    """Two observations that are said to be the same evidence."""
+    """Two observations that are said to be the same evidence. A link within a chain is given the chain's `space`."""
 
-    def __init__(self, scope: Scope, left: Term, right: Term) -> None:
+    def __init__(self, scope: Scope, left: Term, right: Term, space: Space | None = None) -> None:
         self.scope, self.sides = scope, (Side(scope, left), Side(scope, right))
-        self.space = Space.of_parameters(scope, *(side.variable for side in self.sides))
+        variables = [side.variable for side in self.sides]
+        self.space = space or Space.of_parameters(scope, *variables)
+        is_within = set(parameters_among(involved(*variables))) <= set(self.space.unknowns)
+        require(is_within, "a chain passes through an experiment with other parameters")
         found = self.space.cases(
             lambda case: (case, *(chance(x.view.on(case), x.variable, x.outcome) for x in self.sides))
         )

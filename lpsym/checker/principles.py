@@ -127,6 +127,7 @@ def conditioning(pair: Pair, principle: str) -> Finding:
         f"and given it the experiment is the {which[0]}",
         event=lambda: [item.part.name for item in event[:40]],
         chance=chance,
+        whole=int(which[1] == "second"),
     )
 
 
@@ -178,7 +179,7 @@ def sufficiency(pair: Pair) -> Finding:
     if not any(_cancelled(cell, left, right)):
         return merging(over(left[0].size, right[0].size))
     for fine, coarse, which in ((left, right, "first"), (right, left, "second")):
-        if _is_merger(cell, fine, coarse):
+        if is_merger(cell, fine, coarse):
             return reason(f"merging proportional outcomes of the {which} experiment gives the other")
     if any(_may_hide(left, item) for item in left):
         raise unlisted()
@@ -192,7 +193,7 @@ def merging(factor: Real) -> Finding:
     )
 
 
-def _is_merger(cell: Cell, fine: list[Measured], coarse: list[Measured]) -> bool:
+def is_merger(cell: Cell, fine: list[Measured], coarse: list[Measured]) -> bool:
     """Whether the fine outcomes can be grouped into the coarse ones, the observed one into the observed one."""
     sizes: dict[int, tuple[Counter[Real], list[Real]]] = {}
     for item in fine[1:]:

@@ -12,25 +12,52 @@ from lpsym.algebra.weights import weight_total
 from lpsym.checker.findings import contrast, shown
 from lpsym.checker.observations import Link, Side
 from lpsym.checker.principles import StepFails, reason
+from lpsym.model.evaluation import evaluate
 from lpsym.model.laws import law_of
 from lpsym.model.likelihood import Cases, Likelihood
+from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
 from lpsym.model.stopping import Draws
-from lpsym.model.terms import Term, apply, numeral, unwrapped
-from lpsym.model.values import Numbering, equal
+from lpsym.model.terms import Term, apply, involved, numeral, parameters_among, unwrapped
+from lpsym.model.values import Numbering, equal, is_symbolic
 
 
-def _design(side: Side) -> Term:
-    variable = unwrapped(side.variable)
+def design_of(variable: Term) -> Term | None:
+    """The `iid` or `sequential` term that a variable is drawn from, if there is one."""
+    variable = unwrapped(variable)
     design = unwrapped(variable.args[0]) if variable.op == "random" else variable
     parts = {unwrapped(part) for part in variable.args}
     if variable.op == "entries" and parts == variable.randoms and len(parts) == len(variable.args):
         # Variables that are declared alike are a sample too.
         sources = {part.args[0] for part in parts}
         design = apply("iid", *sources, numeral(len(parts))) if len(sources) == 1 else design
-    if design.op not in ("iid", "sequential") or design.randoms:
+    return design if design.op in ("iid", "sequential") and not design.randoms else None
+
+
+def _design(side: Side) -> Term:
+    if (design := design_of(side.variable)) is None:
         raise Undecided(f"the stopping rule principle needs {side.variable} to be draws from one distribution")
     return design
+
+
+def outcomes_of_draw(link: Link, side: Side, design: Term) -> list[Value]:
+    """All that one draw can be, or nothing if that cannot be listed."""
+    laws: list[Any] = link.space.cases(lambda case: law_of(side.view.on(case), design))
+    outcomes = tuple(dict.fromkeys(outcome for law in laws for outcome in law.outcomes))
+    return [] if any(law.single is None for law in laws) or is_symbolic(outcomes) else list(outcomes)
+
+
+def counts_of(link: Link, side: Side) -> Side | None:
+    """For draws under a rule that is free of parameters, how often each outcome came up, which is sufficient."""
+    design = design_of(side.variable)
+    if design is None or parameters_among(involved(*design.args[1:])):
+        return None
+    outcomes = list(map(quote, outcomes_of_draw(link, side, design)))
+    statistic, observed = (
+        apply("entries", *(apply("count", draws, outcome) for outcome in outcomes))
+        for draws in (side.variable, quote(side.outcome))
+    )
+    return side.beside(statistic, evaluate(link.scope, observed)) if outcomes else None
 
 
 def _along_path(side: Side, case: Scope) -> tuple[Draws, list[Real]]:
@@ -102,9 +129,8 @@ def _require_same_draws(cases: Cases, link: Link, laws: list[list[Draws]]) -> No
     if sources[0] != sources[1]:
         raise StepFails("the draws come from different distributions")
     if paths[0] != paths[1]:
-        if Counter(chance for _, chance in paths[0]) == Counter(chance for _, chance in paths[1]):
-            raise Undecided("the draws differ only in order, which is a matter for sufficiency")
-        raise StepFails("the draws differ", {"draws": link.sides[0].outcome, "other draws": link.sides[1].outcome})
+        witness = {"draws": link.sides[0].outcome, "other draws": link.sides[1].outcome}
+        raise StepFails("the draws differ, and no relabelling of one draw's outcomes makes them the same", witness)
 
 
 def _table(cases: Cases, laws: list[Draws], outcomes: Numbering) -> dict[Value, Likelihood]:

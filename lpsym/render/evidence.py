@@ -9,7 +9,17 @@ from typing import NamedTuple
 
 from lpsym.checker.observations import ANY_OTHER
 from lpsym.model.statement import Statement
-from lpsym.model.terms import DECLARATIONS, Term, apply, in_order, label, numeral, pairs, subterms, unwrapped
+from lpsym.model.terms import (
+    DECLARATIONS,
+    Term,
+    apply,
+    in_order,
+    label,
+    numeral,
+    pairs,
+    subterms,
+    unwrapped,
+)
 from lpsym.render import tables
 from lpsym.render.explanations import in_prose, sentence
 from lpsym.render.formulas import listed
@@ -115,7 +125,15 @@ def _found(statement: Statement, claim: Term, chains: Sequence[_Chain]) -> tuple
     taken = {term.text for term in subterms(*statement.terms) if term.op in DECLARATIONS}
     made: dict[frozenset[Term], Term] = {}
     stops = [claim.args[0]]
-    for kind, listing in chain.experiments[1:-1]:
+    for place, (kind, listing) in enumerate(chain.experiments[1:-1], 1):
+        if named := facts.get(f"stop {place}"):
+            for variable in [term for term in subterms(named) if term.op == "random" and term.text not in taken]:
+                taken.add(variable.text)
+                blocks.append(
+                    Paragraph(("Let ", Math(rf"{INLINE.of(variable)} \sim {INLINE.of(variable.args[0])}"), "."))
+                )
+            stops.append(named)
+            continue
         if frozenset(listing) not in made:
             letter, description = _KINDS.get(kind, ("E", "the following experiment"))
             name = next(name for n in range(1, len(taken) + 2) if (name := letter + str(n) * (n > 1)) not in taken)
@@ -191,7 +209,7 @@ def _step(number: int, step: Term, chain: _Chain, place: int) -> Paragraph:
     condition = chain.conditions[place]
     if any(side.op != "Ev" for side in step.args):
         return Paragraph((*lead, *sentence(condition)))
-    own = _sufficiency(step, condition.facts) or _conditioning(step, condition.facts, _conditioned(chain, place))
+    own = _sufficiency(step, condition.facts) or _conditioning(step, condition.facts)
     first, second = (Math(INLINE.of(side.args[0])) for side in step.args)
     route: Text = ("From ", first, " to ", second, ". ") if number and first != second else ()
     return Paragraph((*lead, *(own or (*route, *sentence(condition)))))
@@ -199,8 +217,11 @@ def _step(number: int, step: Term, chain: _Chain, place: int) -> Paragraph:
 
 def _sufficiency(step: Term, facts: dict[str, Term]) -> Text:
     (variable, one), (same, other) = (side.args for side in step.args)
-    if step.text != "sufficiency" or "share" not in facts or variable is not same:
+    if step.text != "sufficiency" or "share" not in facts:
         return ()
+    if variable is not same:
+        renamed = ("The experiment ", *in_prose(same), " is ", *in_prose(variable), " with its outcomes renamed.")
+        return renamed if facts["share"] is numeral("1/2") else ()
     return (
         *("Take the statistic of ", *in_prose(variable), " that gives ", *in_prose(one), " and ", *in_prose(other)),
         " one value, and keeps all other outcomes apart. Given that value, the first of the two has probability ",
@@ -208,18 +229,10 @@ def _sufficiency(step: Term, facts: dict[str, Term]) -> Text:
     )
 
 
-def _conditioned(chain: _Chain, place: int) -> int | None:
-    """Which end of a step has the ancillary event: the one whose observed outcome is the less probable."""
-    if len(chain.conditions) == 1:
-        return int(chain.conditions[0].facts.get("chance") is not chain.facts.get("factor"))
-    # Along a longer chain every outcome is listed, or the same ones are left out on both sides.
-    first, second = (len(listing) for _, listing in chain.experiments[place : place + 2])
-    return None if first == second else int(second > first)
-
-
-def _conditioning(step: Term, facts: dict[str, Term], end: int | None) -> Text:
-    if end is None or "chance" not in facts or facts.keys().isdisjoint(("component", "event")):
+def _conditioning(step: Term, facts: dict[str, Term]) -> Text:
+    if not {"whole", "chance"} <= facts.keys() or facts.keys().isdisjoint(("component", "event")):
         return ()
+    end = int(facts["whole"] is numeral(1))
     whole, part = step.args[end].args[0], step.args[1 - end].args[0]
     law = unwrapped(whole.args[0]) if whole.op == "random" else whole
     if "component" in facts or (law.op == "mixture" and step.text == "weak_conditionality"):

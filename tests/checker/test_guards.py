@@ -108,10 +108,6 @@ def test_the_listed_outcomes_are_not_taken_for_all(claim):
         ("claim c: Ev(Z, 0) == Ev(Z, 0)", "the evidence in Z is out of reach, since it is continuous"),
         (step("(G - 3)^2, 9", "(H - 3)^2, 9", "sufficiency"), "the outcome of"),
         (
-            "Y ~ sequential(bernoulli(p), second, 5)\n" + step("Pair, (0, 1)", "Y, (1, 0)", "stopping_rule"),
-            "the draws differ only in order",
-        ),
-        (
             "Y ~ iid(G, 1)\nW ~ iid(H, 1)\n" + step("Y, (1,)", "W, (1,)", "stopping_rule"),
             "the two distributions of the draws cannot be compared",
         ),
