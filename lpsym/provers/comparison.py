@@ -8,8 +8,8 @@ from operator import add, sub
 from flint import fmpq
 
 from lpsym.algebra.advice import Hint
-from lpsym.algebra.linear import echelon, product
-from lpsym.algebra.symbolic import POSITIVE, Real, over, symbols_of
+from lpsym.algebra.linear import echelon, product, transposed
+from lpsym.algebra.symbolic import NEGATIVE, POSITIVE, Real, over, symbols_of
 from lpsym.checker.comparison import Comparison
 from lpsym.checker.decision_hints import names_of, write_rule, write_weighted
 from lpsym.checker.hints import write_value
@@ -31,9 +31,33 @@ def garbling(comparison: Comparison) -> Iterator[Hint]:
     ):
         is_large = len(grid.rows) * len(source.values) * len(target.values) > _LARGE
         if is_large and not symbols_of(x for row in grid.rows for x in row):
+            yield from _by_inversion(comparison, grid)
             yield from _by_projections(comparison, grid)
         kernel, problem = _closest(comparison, grid)
         yield {**kernel, **problem} if comparison.measures else problem or kernel
+
+
+def _by_inversion(comparison: Comparison, grid: Grid) -> Iterator[Hint]:
+    """A complete experiment has one linear map to the other. It is a garbling, or it has a negative entry."""
+    source, names = comparison.source, names_of(comparison.target)
+    size, cell = len(source.values), source.cell
+    rows = echelon(cell, grid.rows) if len(grid.rows) >= size else {}
+    if list(rows) != list(range(size)):
+        return
+    kernel = [row[size:] for row in rows.values()]
+    negative = ((x, y) for x, row in enumerate(kernel) for y, share in enumerate(row) if cell.holds(share, NEGATIVE))
+    if (place := next(negative, None)) is None:
+        yield {"garbling": write_rule(source, [list(zip(names, row, strict=True)) for row in kernel])}
+    elif not comparison.measures:
+        # A bet with these stakes loses at one outcome of the source and is even at the rest, but gains at a target's.
+        columns = transposed(grid.rows)[:size]
+        found = echelon(cell, [[*column, int(x == place[0])] for x, column in enumerate(columns)])
+        largest = max(abs(fmpq(row[-1])) for row in found.values())  # type: ignore[arg-type]
+        losses = [
+            [(1 + row[-1] / largest * int(y == place[1])) / 2 for y in range(len(names))] for row in found.values()
+        ]
+        prior = write_weighted([grid.states[state] for state in found], [1] * len(found))
+        yield {"prior": prior, "losses": [list(map(write_value, row)) for row in losses]}
 
 
 def _by_projections(comparison: Comparison, grid: Grid) -> Iterator[Hint]:

@@ -173,3 +173,16 @@ def test_averaging_never_raises_an_absolute_loss_whatever_is_unlisted():
     as_expected(model + "    claim weak: gain >= 0\n        refute strict: gain > 0")
     for claim in ("E(abs(X - theta)) < 9", "E(abs(X) - abs(X + 1)) <= 0", "P(abs(X) > 0) == 3/4 + 1/100"):
         assert result(f"{model}    claim c: {claim}").verdict in ("undecided", "refuted")
+
+
+def test_many_trials_are_compared_without_a_linear_program():
+    as_expected("""
+        parameter p in [0, 1]
+        X ~ binomial(24, p)
+        Fewer ~ binomial(10, p)
+        Noisy ~ binomial(24, 1/10 + 4*p/5)
+        claim subsample: more_informative(X, Fewer)
+        claim noise: more_informative(X, Noisy)
+        refute denoise: more_informative(Noisy, X)
+        refute denoise_some: more_informative(Noisy, Fewer)
+    """)
