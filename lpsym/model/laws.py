@@ -167,7 +167,7 @@ class Copy(Law):
 def possible(cell: Cell, mass: Real) -> Real:
     """The probability of something that is to be conditioned on."""
     if cell.is_zero(mass):
-        raise Undefined("the condition has probability zero: rule that value out with where")
+        raise Undefined("the condition has probability zero: rule that value out with where or assume")
     return mass
 
 

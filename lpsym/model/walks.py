@@ -17,7 +17,7 @@ from lpsym.algebra import limits
 from lpsym.algebra.cells import Cell, Split
 from lpsym.algebra.errors import LpsymError, Undefined
 from lpsym.algebra.spans import Ambiguous, Span
-from lpsym.algebra.symbolic import Real, Symbolic, integer_power
+from lpsym.algebra.symbolic import Real, Symbolic, Variable, integer_power, symbols_of
 from lpsym.algebra.weights import Factored, Weight
 from lpsym.model.distributions import counted
 from lpsym.model.laws import Finite, is_impossible
@@ -61,11 +61,15 @@ class Walk:
         self.weights: list[Weight] = []
 
     def _prefers_counts(self, features: Features) -> bool:
-        """With no rule the counts are listed at once. A score is quicker only if it runs along a row of numbers."""
+        """Whether to keep counts that are not read. They make more states, whose weights are whole numbers."""
         scores, others = [feature for feature in features if feature.kind == "score"], len(self.outcomes) - 1
-        if self.law.rule is not None or not scores or math.comb((self.law.most or 0) + others, others) > _FEW_COUNTS:
-            return False
-        return Symbolic in map(type, self.chances) or not all(map(self._is_dense, scores))
+        symbols = symbols_of(self.chances)
+        if self.law.rule is not None:
+            products_are_slow = len(symbols) > others or not all(isinstance(symbol, Variable) for symbol in symbols)
+            return products_are_slow and (others <= 1 or bool(scores))
+        # With no rule the counts are listed at once, which only a score along a row of numbers can beat.
+        are_few = bool(scores) and math.comb((self.law.most or 0) + others, others) <= _FEW_COUNTS
+        return are_few and (bool(symbols) or not all(map(self._is_dense, scores)))
 
     def _choose_axis(self, kept: list[Feature]) -> Feature | None:
         """The feature along which rows run."""

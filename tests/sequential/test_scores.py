@@ -143,3 +143,12 @@ def test_scores_with_no_horizon():
         claim idle: E(count(X, 5) - 3*count(X, 0)) == -2
         claim relative: E(sum(y - len(X) for y in X)) == 5 - E(len(X)^2)
     """)
+
+
+def test_probabilities_that_are_not_polynomials():
+    as_expected("""
+        parameter p in (0, 1)
+        let again(x) = len(x) >= 2 and x[len(x)] == x[1]
+        X ~ sequential(bernoulli(exp(-p)), again, 200)
+        claim second: P(len(X) == 2) == exp(-2*p) + (1 - exp(-p))^2
+    """)
