@@ -12,13 +12,14 @@ from lpsym.checker.ancillarity import ancillary, independent
 from lpsym.checker.findings import fails, holds, quietly
 from lpsym.checker.observations import ANY_OTHER, Link
 from lpsym.checker.principles import StepFails, reason
+from lpsym.checker.races import race_event
 from lpsym.checker.sufficiency import keeps_apart
-from lpsym.model.evaluation import defines
-from lpsym.model.experiment import Experiment, View, observe, observe_on
+from lpsym.model.evaluation import defines, evaluate
+from lpsym.model.experiment import Experiment, View, observe, observe_on, require_statistic
 from lpsym.model.patterns import Beyond, Other, is_blurred, is_pattern, may_coincide
 from lpsym.model.scope import Scope, Value
 from lpsym.model.terms import Term, apply, involved, parameters_among, with_parents
-from lpsym.model.values import Numbering, as_condition
+from lpsym.model.values import Numbering, as_condition, concrete
 
 
 def _named(value: Value) -> Value:
@@ -120,8 +121,11 @@ def _no_product(preimage: Preimage) -> StepFails | None:
 
 
 def _preimage(scope: Scope, report: Term, value: Term, variable: Term, time: Term) -> Preimage:
+    require_statistic(value)
+    event = None if value.randoms else race_event(report, concrete(evaluate(scope, value)))
     # The report itself is listed only to have it checked as a function of the pair.
-    return Preimage.of(observe(scope, View(apply("entries", variable, time), (apply("==", report, value), report)))[0])
+    statistics = (event,) if event else (apply("==", report, value), report)
+    return Preimage.of(observe(scope, View(apply("entries", variable, time), statistics))[0])
 
 
 @defines("noninformative_censoring")

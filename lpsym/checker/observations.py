@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from lpsym.algebra.errors import Undecided, Undefined, require
 from lpsym.algebra.symbolic import Real
+from lpsym.checker.races import race_event
 from lpsym.model.continuous import is_continuous
 from lpsym.model.evaluation import compiled, evaluate
 from lpsym.model.experiment import Experiment, Outcome, View, observe_on, require_statistic
@@ -19,7 +20,7 @@ from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space
 from lpsym.model.terms import Term, apply, involved, pairs, parameters_among, subterms, unwrapped
-from lpsym.model.values import concrete, equal, written
+from lpsym.model.values import as_real, concrete, equal, written
 
 ANY_OTHER = "any other"
 
@@ -76,8 +77,13 @@ class Side:
         self.variable, self.view = variable, View(variable, settings=tuple(filter(None, settings)))
 
     @property
-    def event(self) -> Term:
+    def equality(self) -> Term:
         return apply("==", self.variable, quote(self.outcome))
+
+    @property
+    def event(self) -> Term:
+        """The same, in the form whose probability is easiest to find."""
+        return race_event(self.variable, self.outcome) or self.equality
 
     def beside(self, variable: Term, outcome: Value) -> Side:
         """Another observation under the same settings."""
@@ -93,6 +99,8 @@ class Side:
 
 
 def chance(case: Scope, variable: Term, outcome: Value) -> Real:
+    if event := race_event(variable, outcome):
+        return as_real(evaluate(case, apply("P", event)))
     value = compiled(variable)
     found: Real = expect(case, variable.randoms, lambda drawn: int(equal(drawn.cell, value(drawn), outcome)))
     return found
@@ -134,7 +142,7 @@ class Link:
     def fine(self) -> Pair:
         """With every outcome that can be listed."""
         # Asking whether the outcome is the observed one keeps it out of a countable tail.
-        views = [side.view._replace(statistics=(side.event,)) for side in self.sides]
+        views = [side.view._replace(statistics=(side.equality,)) for side in self.sides]
         experiments, _ = observe_on(self.space, views)
         return Pair(experiments[0].cases, *map(_in_full, self.sides, experiments))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
 from lpsym.algebra.errors import Undecided
@@ -11,17 +12,19 @@ from lpsym.checker.findings import Tabulated, constructs, contrast, fails, holds
 from lpsym.checker.location import holds_among_possible, holds_on
 from lpsym.checker.observations import identity
 from lpsym.checker.stopped_counts import recovers_counts
+from lpsym.checker.two_counts import depth_to_meet, is_plain_count, tails_agree
 from lpsym.model.evaluation import defines, evaluate
 from lpsym.model.experiment import Experiment, Outcome, View, observe, observe_on
 from lpsym.model.likelihood import Cases, Likelihood
 from lpsym.model.patterns import OutcomesMove, is_blurred, is_pattern, may_coincide, placeholders
-from lpsym.model.pooling import by_total
+from lpsym.model.pooling import by_total, pooled
 from lpsym.model.scope import Scope
 from lpsym.model.space import Space
-from lpsym.model.terms import Term
+from lpsym.model.terms import Term, apply, unwrapped
 from lpsym.model.values import as_real, equal
 
 _MOST_MATCHED = 200
+_MOST_COUNTS_LISTED = 3
 
 
 @defines("proportional")
@@ -99,11 +102,28 @@ def _note_classes(scope: Scope, kind: str, sentence: str, experiment: Experiment
     return holds(scope, kind, sentence, outcomes=table, count=len(experiment.outcomes), lumped=experiment.lumped)
 
 
+def _fails_beside_total(scope: Scope, statistic: Term, variable: Term) -> bool:
+    """For many counts. What is sufficient for a sample is so for its pair with the total, which is quick to list."""
+    sample = unwrapped(variable)
+    if sample.op != "random" or statistic.randoms != {sample} or unwrapped(sample.args[0]).op != "iid":
+        return False
+    pair = apply("entries", statistic, apply("sum", variable))
+    if pooled(scope, pair) == (pair,) or evaluate(scope, unwrapped(sample.args[0]).args[1]) <= _MOST_COUNTS_LISTED:
+        return False
+    with suppress(Undecided):
+        if not _merges_only_proportional(scope, observe(scope, View(pair, (statistic,)))[0]):
+            return not fails(scope, "pooled", "these are outcomes of {pair}", {}, pair=pair)
+    return False
+
+
 @defines("sufficient")
 def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
     statistic, variable = by_total(scope, statistic, variable)
     if recovers_counts(scope, statistic, variable):
         return holds(scope, "stopped_counts", "the statistic gives the counts, and the rule is free of parameters")
+
+    if _fails_beside_total(scope, statistic, variable):
+        return False
 
     def test(experiment: Experiment) -> bool:
         sentence = "outcomes with the same value of the statistic have proportional likelihoods"
@@ -135,6 +155,8 @@ def _parts_none_proportional(scope: Scope, experiment: Experiment) -> bool:
 @defines("minimal_sufficient")
 def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
     statistic, variable = by_total(scope, statistic, variable)
+    if _fails_beside_total(scope, statistic, variable):
+        return False
     view = View(variable, (statistic,), lump=True)
     sentence = "the statistic merges two outcomes exactly when their likelihoods are proportional"
     try:
@@ -163,7 +185,10 @@ def _minimal_statistic(scope: Scope, variable: Term) -> Tabulated:
 
 @defines("likelihood_consistent")
 def _likelihood_consistent(scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term) -> bool:
-    left, right = observe(scope, View(variable, (rule,), lump=True), View(other, (other_rule,), lump=True))
+    views = View(variable, (rule,), lump=True), View(other, (other_rule,), lump=True)
+    are_counts = all(is_plain_count(view.variable) for view in views)
+    space = Space.of_parameters(scope, rule, variable, other_rule, other)
+    (left, right), _ = observe_on(space, views, depth=depth_to_meet(views) if are_counts else 0)
     classes = left.cases.classes(left.likelihoods + right.likelihoods)
     reports: dict[int, dict[object, Outcome]] = {}
     for number, outcome in zip(classes, left.outcomes, strict=False):
@@ -179,7 +204,9 @@ def _likelihood_consistent(scope: Scope, rule: Term, variable: Term, other_rule:
                     one=report,
                     two=outcome.statistics[0],
                 )
-    for one, two in ((left, right), (right, left)):
-        if any(two.rests or any(one.may_hide(rest, own) for own in two.likelihoods) for rest in one.rests):
-            raise Undecided("outcomes that are not listed may have proportional likelihoods")
+    both_ways = (left, right), (right, left)
+    if any(one.may_hide(rest, own) for one, two in both_ways for rest in one.rests for own in two.likelihoods) or (
+        left.rests and right.rests and not (are_counts and tails_agree(views, (left, right)))
+    ):
+        raise Undecided("outcomes that are not listed may have proportional likelihoods")
     return holds(scope, "likelihood_consistent", "the two agree on each pair of proportional outcomes")

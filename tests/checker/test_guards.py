@@ -57,7 +57,7 @@ def test_the_listed_outcomes_are_not_taken_for_all(claim):
     ("claim", "reason"),
     [
         ("Lone ~ {0: p, ...}\nclaim c: minimal_sufficient(Lone, Lone)", MAY_BE_PROPORTIONAL),
-        ("claim c: likelihood_consistent(G, G, H, H)", MAY_BE_PROPORTIONAL),
+        ("claim c: likelihood_consistent(G + 1, G + 1, H + 1, H + 1)", MAY_BE_PROPORTIONAL),
         ("claim c: P(averaged_rule(G, G, H, H) == 1) > 0", MAY_BE_PROPORTIONAL),
         ("claim c: P(averaged_rule(B, B, Open == 0, Open) == 1) > 0", MAY_BE_PROPORTIONAL),
         ("claim c: P(rao_blackwell(G + Coin, G) == 1) > 0", "the statistic may merge outcomes that are not listed"),
