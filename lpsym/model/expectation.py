@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
-from lpsym.algebra.errors import Undecided
+from flint import fmpq
+
+from lpsym.algebra.errors import LpsymError, Undecided
 from lpsym.algebra.symbolic import Real, over
+from lpsym.algebra.weights import Weight, weighted_sum
+from lpsym.model.arithmetic import ORDERS
 from lpsym.model.evaluation import conditional, defines, evaluate, numeric
 from lpsym.model.integrability import is_infinite, require_integrable
-from lpsym.model.laws import expect, possible
+from lpsym.model.laws import Listing, expect, possible
 from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope
 from lpsym.model.scores import gathered
-from lpsym.model.terms import Term, apply, numeral, subterms, unwrapped, with_parents
+from lpsym.model.terms import Term, apply, in_order, involved, numeral, subterms, unwrapped, with_parents
 from lpsym.model.truncation import enclosed_mean
-from lpsym.model.values import as_real
+from lpsym.model.values import as_real, is_symbolic, signed
 
 
 @defines("P")
 def _probability(scope: Scope, event: Term, *given: Term) -> Real:
+    if not given and (tail := _tail(scope, event)) is not None:
+        return tail
     return _average(scope, *pooled(scope, event, *given), is_event=True)
 
 
@@ -40,6 +47,32 @@ def _variance(scope: Scope, variable: Term, *given: Term) -> Real:
 @defines("risk")
 def _risk(scope: Scope, rule: Term, loss: Term) -> Real:
     return _expectation(scope, apply("call", loss, rule))
+
+
+def _tail(scope: Scope, event: Term) -> Real | None:
+    """P(S >= t) in a function of t, such as a p-value. The values of S are listed once for all t."""
+    if event.op not in ORDERS or not event.locals or event.binds or all(arg.randoms for arg in event.args):
+        return None
+    side = 0 if event.args[0].randoms else 1
+    statistic, level = event.args[side], event.args[1 - side]
+    known = tuple(scope[unknown] for unknown in in_order(involved(statistic)))
+    if statistic.locals or is_symbolic(known) or any(map(is_infinite, subterms(*statistic.randoms))):
+        return None
+
+    def listed() -> dict[Real, Weight] | None:
+        value = numeric(gathered(statistic))
+        with suppress(LpsymError):
+            found: Listing = expect(scope, statistic.randoms, lambda drawn: Listing([value(drawn)], [1]))
+            return found.merged()
+        return None
+
+    if (masses := scope.cell.remember((statistic, "masses", *known), listed)) is None:
+        return None
+    threshold, signs = evaluate(scope, level), ORDERS[event.op][1]
+    if type(threshold) not in (int, fmpq):
+        return None
+    sides = ((threshold, value) if side else (value, threshold) for value in masses)
+    return weighted_sum(masses.values(), [int(signed(scope.cell, left, right, signs)) for left, right in sides])
 
 
 def _by_summands(word: str, term: Term) -> Term | None:

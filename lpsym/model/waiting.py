@@ -37,7 +37,7 @@ class Waiting:
             order = list(TopologicalSorter({s: [t for t, _, _ in own] for s, own in onward.items()}).static_order())
         except CycleError:
             raise NoFiniteChain from None
-        if not (is_plain and chain.always_stops) or chain.memory.features:
+        if not (is_plain and chain.always_stops):
             raise NoFiniteChain
         self.success = 1 - total(self.law.chances[number] for number in self.idle)
         routes: dict[int, dict[Route, Real]] = {state: {} for state in order}

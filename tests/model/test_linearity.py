@@ -1,4 +1,4 @@
-"""E and Var of a sum, part by part, against the joint outcomes."""
+"""E, Var and tails that are taken in parts, against the joint outcomes."""
 
 import pytest
 from support import as_expected, result
@@ -43,3 +43,12 @@ claim variance: Var(2*S + 1) == 4*sum((k - 1)/k^2 for k in {{1..40}})""")
 def test_an_undefined_part_is_an_error():
     found = result(f"{MODEL}claim c: E(W + 1/X + Y; p = 1/2) > 0")
     assert (found.verdict, "division by zero" in found.reason) == ("error", True)
+
+
+@pytest.mark.parametrize("event", ["S + W >= t", "t > S*W", "S/Y <= t - 1", "(Z > V) > t", "S >= t*sqrt(2)"])
+def test_a_tail_as_a_function_of_its_threshold(event):
+    """With `and`, the event is read outcome by outcome."""
+    as_expected(f"""{MODEL}let tail(t) = P({event})
+let plain(t) = P({event} and Y > 0)
+claim numbers: all(tail(k/2) == plain(k/2) for k in {{-2..6}}) where p == 1/3 or p == 1
+claim symbols: tail(1) == plain(1)""")

@@ -152,3 +152,16 @@ def test_probabilities_that_are_not_polynomials():
         X ~ sequential(bernoulli(exp(-p)), again, 200)
         claim second: P(len(X) == 2) == exp(-2*p) + (1 - exp(-p))^2
     """)
+
+
+def test_waiting_under_a_rule_that_reads_the_last_draw():
+    as_expected("""
+        parameter p in (0, 1)
+        let first(x) = x[len(x)] == 1
+        let again(x) = len(x) >= 2 and x[len(x)] == x[1]
+        X ~ sequential(bernoulli(p), first)
+        Y ~ sequential(bernoulli(p), again)
+        claim share: E(mean(X)) == -p*log(p)/(1 - p)
+        claim entry: E(X[1]*len(X)) == p and E(len(X)) == 1/p
+        claim back: E(len(Y)) == 3
+    """)
