@@ -129,6 +129,9 @@ def _require_same_draws(cases: Cases, link: Link, laws: list[list[Draws]]) -> No
     if sources[0] != sources[1]:
         raise StepFails("the draws come from different distributions")
     if paths[0] != paths[1]:
+        if Counter(chance for _, chance in paths[0]) == Counter(chance for _, chance in paths[1]):
+            # Relabelling whole paths could make them the same draws, so this is not refuted.
+            raise Undecided("the draws differ only in order: change that in a step of its own, by sufficiency")
         witness = {"draws": link.sides[0].outcome, "other draws": link.sides[1].outcome}
         raise StepFails("the draws differ, and no relabelling of one draw's outcomes makes them the same", witness)
 

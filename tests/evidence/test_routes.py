@@ -22,9 +22,9 @@ def step(left, right, principle):
     return result(f"{TRIALS}derive d:\n  Ev({left})\n  = Ev({right}) by {principle}")
 
 
-def test_draws_in_another_order_are_not_the_same_draws():
+def test_draws_in_another_order_are_left_to_sufficiency():
     found = step("Capped, (1, 0, 0, 0, 1)", "Five, (0, 1, 0, 0, 1)", "stopping_rule")
-    assert found.verdict == "refuted" and str(found.witness["other draws"]) == "(0, 1, 0, 0, 1)"
+    assert found.verdict == "undecided" and "differ only in order" in found.reason
 
 
 def test_another_order_may_be_a_relabelling_of_one_draw():
@@ -34,9 +34,6 @@ def test_another_order_may_be_a_relabelling_of_one_draw():
         derive swapped:
             Ev(A, (1, 2, 3))
             = Ev(A, (2, 1, 3)) by stopping_rule
-        refute derive moved:
-            Ev(A, (1, 2, 3))
-            = Ev(A, (1, 3, 2)) by stopping_rule
     """)
 
 
