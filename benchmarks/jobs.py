@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-LPSYM = ("lpsym.api", "lpsym.provers.advisor")
+from lpsym.checker.notions import WORDS_BY_MODULE
+
+LPSYM = ("lpsym.api", *(f"lpsym.{module}" for module in WORDS_BY_MODULE))
+"""Imports are timed on neither side."""
 
 
 class Job(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.jobs import LPSYM, Job, needs
 
-SOLVER = (*LPSYM, "highspy", "numpy")
+SOLVER = (*LPSYM, "lpsym.provers.minimax", "lpsym.provers.comparison", "lpsym.provers.highs")
 _EXACTLY = ["--readmode=1", "--solvemode=2", "--int:syncmode=1", "--int:checkmode=2", "-f0", "-o0"]
 
 

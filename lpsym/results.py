@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 from lpsym.checker.certificate import Certificate
 from lpsym.model.statement import Statement
@@ -12,14 +14,21 @@ from lpsym.model.terms import Term
 Verdict = Literal["proved", "refuted", "undecided", "error", "shown"]
 
 
-@dataclass(frozen=True)
 class Quantity:
-    """A computed value."""
+    """A computed value. A polynomial comes as a function that writes its term, which is slow for a long one."""
 
-    exact: Term | None
-    """None where only an enclosure is known. A value that differs by cases is a chain of `if`s."""
-    bounds: tuple[str, str] | None = None
-    """For a single number: numerals below and above it, which agree to 30 digits where that is in reach."""
+    def __init__(self, exact: Term | Callable[[], Term | None] | None, bounds: tuple[str, str] | None = None) -> None:
+        self._exact = exact
+        self.bounds = bounds
+        """For a single number: numerals below and above it, which agree to 30 digits where that is in reach."""
+
+    @cached_property
+    def exact(self) -> Term | None:
+        """None where only an enclosure is known. A value that differs by cases is a chain of `if`s."""
+        return self._exact() if callable(self._exact) else self._exact
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Quantity, (self.exact, self.bounds)
 
     def __str__(self) -> str:
         return str(self.exact) if self.exact or not self.bounds else "[{}, {}]".format(*self.bounds)

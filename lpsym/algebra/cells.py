@@ -185,8 +185,7 @@ class Cell:
 
     def settle(self, value: Real, groups: tuple[int, ...]) -> int:
         """The position of a set of signs that has every sign that the value takes on this cell."""
-        variables = variables_of(value)
-        if not isinstance(value, Symbolic) or not (variables or enclosed_in(value)):
+        if not isinstance(value, Symbolic) or not ((variables := variables_of(value)) or enclosed_in(value)):
             return group_with(constant_sign(value), groups)
         from lpsym.algebra.signs import settle  # Signs are found on cells, and cells are cut by signs.
 
@@ -278,7 +277,10 @@ def _known_ends(value: Real) -> tuple[Any, Any]:
 
 
 def group_with(sign: int, groups: tuple[int, ...]) -> int:
-    return next(position for position, group in enumerate(groups) if group >> (sign + 1) & 1)
+    position = 0
+    while not groups[position] >> (sign + 1) & 1:
+        position += 1
+    return position
 
 
 def between(low: Extended, high: Extended, share: fmpq | None = None) -> Real:

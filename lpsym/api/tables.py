@@ -1,7 +1,7 @@
 """Experiments from tables, arrays and data frames, and back."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 from lpsym.algebra.errors import InvalidInput
@@ -10,7 +10,7 @@ from lpsym.api.declarations import variable
 from lpsym.api.expressions import Expr, Operand, term_of
 from lpsym.api.listing import likelihoods_of, members_of, plain, values_of
 from lpsym.api.numerals import numeral_text
-from lpsym.model.packing import WORTH_PACKING, packed_header, packed_row
+from lpsym.model.packing import WORTH_PACKING, in_shares, packed_header, packed_row
 from lpsym.model.space import is_finite
 from lpsym.model.terms import UNKNOWNS, Term, apply, numeral
 
@@ -102,15 +102,13 @@ def _over_one_denominator(cells: list[Any]) -> tuple[list[int], int] | None:
     kinds = set(map(type, cells))
     if kinds == {int}:
         return cells, 1
+    if kinds <= {int, Fraction}:
+        return in_shares(cells)
     if any(issubclass(kind, Expr) for kind in kinds):
         return None
     texts = {cell: numeral_text(cell) for cell in set(cells)}
     numbers = {cell: read_numeral(text) for cell, text in texts.items() if text}
-    common = math.lcm(*{int(number.denominator) for number in numbers.values()})
-    if len(numbers) < len(texts) or common.bit_length() > 1000:
-        return None
-    numerators = {cell: int(number * common) for cell, number in numbers.items()}
-    return [numerators[cell] for cell in cells], common
+    return in_shares([numbers[cell] for cell in cells]) if len(numbers) == len(texts) else None
 
 
 def cell_of(cell: Operand, denominator: int = 1) -> Term:

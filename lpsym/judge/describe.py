@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from flint import fmpq
 
@@ -10,7 +11,7 @@ from lpsym.algebra.advice import Finding, NoHint
 from lpsym.algebra.constants import accurate_ball, ends
 from lpsym.algebra.errors import LpsymError, Undecided
 from lpsym.algebra.rationals import Rational
-from lpsym.algebra.symbolic import Symbolic, variables_of
+from lpsym.algebra.symbolic import Symbolic, Variable, variables_of
 from lpsym.model.evaluation import evaluate
 from lpsym.model.experiment import View, observe
 from lpsym.model.piecewise import piecewise
@@ -180,15 +181,20 @@ def _tabulated(case: Scope, statistic: Term) -> Lookup:
 
 
 def quantity(value: Value) -> Quantity | None:
-    try:
-        exact = quote(value)
-    except LpsymError:
-        exact = None
-    bounds = _bounds(value)
+    if type(value) is Symbolic and all(type(x) is Variable and type(x.name) is Term for x in value.symbols):
+        return Quantity(partial(_quoted, value))
+    exact, bounds = _quoted(value), _bounds(value)
     if exact and bounds and any(term.op == "integral" for term in subterms(exact)):
         # An integral with no closed form says less than its digits do.
         exact = None
     return Quantity(exact, bounds) if exact or bounds else None
+
+
+def _quoted(value: Value) -> Term | None:
+    try:
+        return quote(value)
+    except LpsymError:
+        return None
 
 
 def _bounds(value: Value) -> tuple[str, str] | None:

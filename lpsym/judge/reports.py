@@ -91,7 +91,7 @@ def _in_its_own_manner(finding: Finding) -> Finding:
     written = Manner(result.statement).written
 
     def rewritten(quantity: Quantity) -> Quantity:
-        return replace(quantity, exact=quantity.exact and written(quantity.exact))
+        return Quantity(quantity.exact and written(quantity.exact), quantity.bounds)
 
     own = replace(
         result,

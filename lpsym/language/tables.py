@@ -1,6 +1,5 @@
 """The two uses of a table: a distribution with a row for each parameter value, and the rows of a claim."""
 
-import math
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from lpsym.language.grids import Row
 from lpsym.language.scope import Scope
 from lpsym.language.source import Misread, shortened
 from lpsym.language.tokens import canonical, is_name
-from lpsym.model.packing import WORTH_PACKING, packed_header, packed_row
+from lpsym.model.packing import WORTH_PACKING, in_shares, packed_header, packed_row
 from lpsym.model.terms import UNKNOWNS, Term, apply, label, subterms, unwrapped
 from lpsym.model.vocabulary import WORDS
 
@@ -72,20 +71,22 @@ def _over_one_denominator(cells: Sequence[str]) -> tuple[list[int], int] | None:
     joined = ";".join(distinct)
     if joined.count(";") >= len(distinct) or not _PLAIN_ROW.fullmatch(joined):
         return None
-    fractions = {cell: _as_fraction(cell) for cell in distinct}
-    denominator = math.lcm(*{below for _, below in fractions.values()})
-    if denominator.bit_length() > 1000:
+    if (shares := in_shares(list(map(_as_typed, distinct)))) is None:
         return None
-    numerators = {cell: above * (denominator // below) for cell, (above, below) in fractions.items()}
-    return list(map(numerators.__getitem__, cells)), denominator
+    return list(map(dict(zip(distinct, shares[0], strict=True)).__getitem__, cells)), shares[1]
 
 
-def _as_fraction(cell: str) -> tuple[int, int]:
+class _Unreduced(NamedTuple):
+    numerator: int
+    denominator: int
+
+
+def _as_typed(cell: str) -> _Unreduced:
     above, slash, below = cell.partition("/")
     if slash:
-        return int(above), int(below)
+        return _Unreduced(int(above), int(below))
     whole, _, decimals = cell.partition(".")
-    return int(whole + decimals), 10 ** len(decimals)
+    return _Unreduced(int(whole + decimals), 10 ** len(decimals))
 
 
 def _corner_complaint(header: Row, scope: Scope) -> str:

@@ -110,9 +110,11 @@ class Experiment:
     @cached_property
     def levels(self) -> list[list[int]]:
         """The positions of the outcomes, grouped by the value of the first statistic."""
-        numbering, groups = Numbering(), dict[int, list[int]]()
-        for position, outcome in enumerate(self.outcomes):
-            groups.setdefault(numbering.add(self.cases.outer, outcome.statistics[0]), []).append(position)
+        values, groups = [outcome.statistics[0] for outcome in self.outcomes], dict[Value, list[int]]()
+        if not set(map(type, values)) <= {int, str, bool}:
+            values = list(map(partial(Numbering().add, self.cases.outer), values))
+        for position, value in enumerate(values):
+            groups.setdefault(value, []).append(position)
         return list(groups.values())
 
     def require_finite(self) -> Experiment:

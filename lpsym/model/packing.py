@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Sequence
+from typing import Any
 
 from lpsym.algebra.errors import InvalidInput
 from lpsym.model.terms import Term, apply, numeral
 
-WORTH_PACKING = 2000
+WORTH_PACKING = 100
 """Cells in a row. Shorter rows keep their numerals as they were typed."""
+
+
+def in_shares(numbers: Sequence[Any]) -> tuple[list[int], int] | None:
+    """Fractions as numerators over one denominator, unless that would be very long."""
+    common = 1
+    for denominator in {int(number.denominator) for number in numbers}:
+        if (common := math.lcm(common, denominator)).bit_length() > 1000:
+            return None
+    return [int(number.numerator) * (common // int(number.denominator)) for number in numbers], common
 
 
 def packed_row(value: Term, numerators: Sequence[int], denominator: int) -> Term:
