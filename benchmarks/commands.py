@@ -18,7 +18,9 @@ PROOFS = str(ROOT / "proofs")
 FIRST_CHECK = "import lpsym as lp; p = lp.parameter('p', '[0, 1]'); X = lp.binomial(12, p); lp.check(lp.Var(X) <= 3)"
 SEARCH = """import lpsym as lp
 from lpsym.sandbox import search, strategies
-search(lambda X: lp.sufficient(lp.minimal_statistic(X), X), X=strategies.experiments(), examples={})"""
+tables = strategies.experiments(max_outcomes=8, max_denominator=30)
+report = search(lambda X: lp.sufficient(lp.minimal_statistic(X), X), X=tables, examples={})
+assert not report.is_complete"""
 
 
 def lpsym(*arguments):
@@ -41,7 +43,7 @@ COMMANDS = {
         "-c",
         f"import lpsym as lp, pathlib\nfor file in pathlib.Path({PROOFS!r}).rglob('*.claims'): lp.load(file).check()",
     ],
-    **{f"`search`, {4 * count:,} cases": ["-c", SEARCH.format(count)] for count in (25, 250, 2500)},
+    **{f"`search` with `examples={count}`": ["-c", SEARCH.format(count)] for count in (10, 1000, 10_000)},
 }
 
 

@@ -20,6 +20,14 @@ let Y2 = (min(X, L), X <= L)
 """
 NORMAL = "parameter m in (-oo, oo)\nX ~ normal(m, 1/SIZE)\n"
 
+THREE = '{"w": p/2, "l": (1 - p)/2, "d": 1/2}'
+RUN = "len(x) >= 3 and x[len(x)] + x[len(x) - 1] + x[len(x) - 2] == 3"
+
+
+def stopped(rule, draw="bernoulli(p)", setting="; p = 3/5"):
+    return f"parameter p in (0, 1)\nlet s(x) = {rule}\nX ~ sequential({draw}, s, SIZE)\nshow c: E(len(X){setting})"
+
+
 WORKLOADS = {
     "binomial, E, Var": (200, COIN + "claim c: Var(X/SIZE) == E(X)/SIZE*(1 - p)/SIZE"),
     "P, diff": (100, COIN + "claim c: diff(P(X > SIZE/2), p) > 0"),
@@ -47,6 +55,10 @@ WORKLOADS = {
     "iid of dice": (20, "X ~ iid(uniform({1..6}), SIZE)\nclaim c: P(sum(X) > 3.5*SIZE) < 1/2"),
     "sorted": (5, "X ~ iid(uniform({1..3}), SIZE)\nclaim c: E(sorted(X)[ceil(SIZE/2)]) < 2.1"),
     "sequential, len": (100, TRIAL + "claim c: E(sum(X)) == p*E(len(X))"),
+    "sequential, a likelihood ratio": (200, stopped("(6/5)^sum(x)*(4/5)^count(x, 0) >= 10")),
+    "sequential, a run": (200, stopped(RUN)),
+    "sequential, a run, for all p": (200, stopped(RUN, setting="")),
+    "sequential, two counts": (30, stopped('count(x, "w")^2 >= 9 + 4*count(x, "l")^2', THREE)),
     "stops": (
         10,
         "parameter p in (0, 1)\nlet stop(x) = abs(2*sum(x) - len(x)) >= SIZE\nX ~ sequential(bernoulli(p), stop)\n"
