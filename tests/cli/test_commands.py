@@ -50,6 +50,7 @@ def rows(text, *options):
         ("", 2),
         ("parameter unused in (0, 0)\nclaim a: true", 2),
         ("constant unused in {3..2}\nclaim a: true", 2),
+        ("constant n in {1..10^12}\nclaim a: (n; n = 10^9) == 10^9", 0),
         ("parameter below in (0, p)\nclaim a: true", 0),
     ],
 )
