@@ -78,7 +78,8 @@ def _merges_only_proportional(scope: Scope, experiment: Experiment) -> bool:
 def _is_copy(cases: Cases, rest: Outcome, other: Outcome) -> bool:
     """Whether the statistic pairs the outcomes of two rests, as in a mixture of one experiment with itself."""
     is_alike = rest.statistics == other.statistics and identity(rest) == identity(other)
-    return is_alike and cases.ratio(rest.likelihood, other.likelihood) is not None
+    # Two different functions can have one blurred pattern.
+    return is_alike and not is_blurred(rest.statistics) and cases.ratio(rest.likelihood, other.likelihood) is not None
 
 
 def keeps_apart(experiment: Experiment, rest: Outcome, statistic: int) -> bool:

@@ -20,7 +20,7 @@ from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space, with_settings
 from lpsym.model.tables import Column
 from lpsym.model.tails import Terms, at_two_rates, may_match
-from lpsym.model.terms import Term, involved, parameters_among, subterms, unwrapped
+from lpsym.model.terms import Term, involved, names_given, parameters_among, subterms, unwrapped
 from lpsym.model.values import Numbering, concrete, written
 
 
@@ -286,4 +286,6 @@ def is_made_from(statistic: Term, variable: Term) -> bool:
         return True
     if whole.op == "entries" and any(is_made_from(statistic, part) for part in whole.args):
         return True
-    return statistic.op != "random" and all(is_made_from(arg, whole) for arg in statistic.args)
+    # Where one of its names gets another value, the same term is another variable.
+    is_same = (whole.reads | whole.locals).isdisjoint(names_given(statistic))
+    return is_same and statistic.op != "random" and all(is_made_from(arg, whole) for arg in statistic.args)

@@ -11,7 +11,17 @@ from typing import NamedTuple
 
 from lpsym.model.evaluation import evaluate
 from lpsym.model.scope import Scope
-from lpsym.model.terms import Term, apply, numeral, parameters_among, subterms, unwrapped, with_parents
+from lpsym.model.terms import (
+    Term,
+    apply,
+    involved,
+    names_given,
+    numeral,
+    parameters_among,
+    subterms,
+    unwrapped,
+    with_parents,
+)
 from lpsym.model.values import as_integer
 from lpsym.model.vocabulary import FORMS
 
@@ -151,7 +161,7 @@ def _pool(
 
     @cache
     def replaced(term: Term) -> Term:
-        if term.op == "random" or members.isdisjoint(term.randoms) or FORMS[term.op].binds:
+        if term.op == "random" or members.isdisjoint(term.randoms) or _is_sealed(term, members):
             return term
         term = image(term) or term
         return term if term.op == "random" else Term(term.op, map(replaced, term.args), term.text, term.rank)
@@ -159,3 +169,9 @@ def _pool(
     found = tuple(map(replaced, terms))
     if all(members.isdisjoint(term.randoms) for term in found) and any(term.randoms for term in found):
         yield _Pool(members, draws, found, total)
+
+
+def _is_sealed(term: Term, members: frozenset[Term]) -> bool:
+    """Whether it draws afresh, or sets a name that the members depend on and their total may not."""
+    form = FORMS[term.op]
+    return form.binds or form.role(0) == "@" or not involved(*members).isdisjoint(names_given(term))

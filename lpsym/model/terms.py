@@ -180,6 +180,13 @@ def involved(*terms: Term) -> frozenset[Term]:
     return _NOTHING.union(*(term.reads for term in terms), *(each.args[0].reads for each in variables))
 
 
+def names_given(term: Term) -> tuple[Term, ...]:
+    """The names that have other values inside this term than around it."""
+    if term.op in ("function", "at"):
+        return term.args[:-1] if term.op == "function" else term.args[1::2]
+    return tuple(arg for position, arg in enumerate(term.args) if FORMS[term.op].role(position) == "$")
+
+
 def parameters_among(unknowns: Iterable[Term]) -> list[Term]:
     return in_order(unknown for unknown in unknowns if unknown.op == "parameter")
 

@@ -1,0 +1,56 @@
+"""Rules that go by the form of a term, on terms whose form misleads."""
+
+import pytest
+from support import as_expected, result, verdict
+
+MODEL = """
+parameter m in (0, 1)
+constant c in {1, 2}
+X ~ binomial(3, m)
+S ~ iid(bernoulli(m), 3)
+K ~ poisson(m)
+Counts ~ iid(poisson(m), c)
+let Y = min(X, c)
+let Z = min(K, c)
+let entry(i) = S[i]
+"""
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "refute a: more_informative(Y, (Y; c = 2))",
+        "refute a: all(more_informative(S[i], sum(S[i] for i in {1..3})) for i in {1..3})",
+        "refute a: all(more_informative(S[i], (entry(1), entry(2))) for i in {1..3})",
+        "claim a: more_informative((K, Z), (Z; c = 2))",
+    ],
+)
+def test_a_term_is_another_variable_where_its_names_have_other_values(claim):
+    as_expected(MODEL + claim)
+
+
+def test_a_umvue_is_a_function_of_the_experiment_as_it_is_set():
+    found = result(MODEL + "claim a: umvue((Z; c = 2), Z)")
+    assert found.verdict == "error" and "is not a function of Z" in found.reason
+
+
+def test_pooling_hides_no_setting_of_a_sample_size():
+    found = result(MODEL + "claim a: E((sum(Counts); c = 2)) == 2*m")
+    assert found.verdict == "error" and "would not draw again" in found.reason
+
+
+def test_a_fresh_draw_is_not_pooled_in_part():
+    # T - H is a standard normal draw, and its density at T has the mean of a density with variance 3 at 0.
+    as_expected("""
+        H ~ normal(0, 1)
+        K ~ normal(0, 1)
+        let T = H + K
+        claim a: E(density(T - H, T)) == 1/sqrt(6*pi)
+    """)
+
+
+@pytest.mark.parametrize("shift", range(4, 9))
+def test_two_functions_that_agree_where_a_tail_starts_are_not_one(shift):
+    # The statistic merges (1, shift + 101) with (2, shift + 100), whose likelihoods are not proportional.
+    statistic = f"if M[2] < 2 then -1 - M[2] else if M[1] == 1 then 100*M[2] else 101*M[2] - {shift}"
+    assert verdict(MODEL + f"M ~ mixture((1/2, K), (1/2, K))\nclaim a: sufficient({statistic}, M)") != "proved"
