@@ -85,12 +85,27 @@ def _is_defined(scope: Scope, term: Term) -> bool:
     if term.op in ("/", "mod") and not (term.args[1].randoms or term.args[1].locals):
         is_total = not scope.cell.is_zero(evaluate(scope, term.args[1]))
     with suppress(Undefined):
-        if is_total and all(_is_defined(scope, arg) for arg in term.args):
+        if is_total and _has_fitting_parts(term) and all(_is_defined(scope, arg) for arg in term.args):
             return True
     return (
         not (term.locals or is_function(term))
         and expect(scope, term.randoms, lambda drawn: int(evaluate(drawn, term) is None)) == 0
     )
+
+
+def _has_fitting_parts(term: Term) -> bool:
+    """By their form: conditions where they are needed, and no label or tuple where a number is."""
+    if term.op in ("and", "or", "not", "if"):
+        return all(map(is_condition, term.args[:1] if term.op == "if" else term.args))
+    takes_any = term.op in ("==", "!=", "let", "call", "function", "entries") or (
+        len(term.args) == 1 and term.op in ("min", "max")
+    )
+    return takes_any or not any(map(_may_be_no_number, term.args))
+
+
+def _may_be_no_number(term: Term) -> bool:
+    results = {"let": term.args, "call": term.args[:1], "function": term.args[-1:], "if": term.args[1:]}
+    return term.op in ("label", "entries") or any(map(_may_be_no_number, results.get(term.op, ())))
 
 
 def _majorant(term: Term) -> Term:
