@@ -7,7 +7,7 @@ from flint import fmpq
 from lpsym.algebra.advice import Hint
 from lpsym.algebra.enclosed import Enclosed
 from lpsym.algebra.errors import require
-from lpsym.algebra.symbolic import Real, variables_of
+from lpsym.algebra.symbolic import Real
 from lpsym.checker.decision_hints import number, read_prior, read_rule
 from lpsym.checker.dominance import place_of, somewhere_negative
 from lpsym.checker.findings import fails, holds
@@ -68,7 +68,7 @@ def _minimax_risk(scope: Scope, variable: Term, loss: Term, actions: Term) -> Re
             holds(scope, "minimax_risk", sentence, **facts)
             return value
         gap = number(scope, hint["gap"])
-        require(not variables_of(value + gap) | variables_of(value), "an enclosure cannot depend on a constant")
+        require(not scope.cell.depth, "an enclosure cannot depend on a constant")
         require(scope.cell.order(gap, WIDEST_GAP * (1 + scope.cell.absolute(value))) <= 0, "the gap is too wide")
         _require_at_most(problem, rule, value + gap, "the Bayes risk of the prior by more than the gap")
         sentence = "the risk of {rule} stays within {gap} of {value}, the Bayes risk of the prior {prior}"

@@ -164,6 +164,13 @@ def test_a_wrong_gap_is_rejected(gap, complaint):
     assert complaint in rejection(data)
 
 
+def test_a_gap_is_rejected_where_a_constant_is_free():
+    text = "constant c in (0, 1)\nparameter t in {0, 1}\nX ~ bernoulli(t)\nlet loss(a) = c*(a - t)^2\n"
+    data = json.loads(result(text + "claim c: minimax_risk(X, loss, {0, 1}) < 1").certificate.to_json())
+    data["hints"][0]["gap"] = "0"
+    assert "an enclosure cannot depend on a constant" in rejection(data)
+
+
 def test_averaging_never_raises_an_absolute_loss_whatever_is_unlisted():
     model = """
         parameter theta in (-oo, oo)
