@@ -19,7 +19,7 @@ from lpsym.model.experiment import Experiment, View, observe, observe_on, requir
 from lpsym.model.patterns import Beyond, Other, is_blurred, is_pattern, may_coincide
 from lpsym.model.scope import Scope, Value
 from lpsym.model.terms import Term, apply, involved, parameters_among, with_parents
-from lpsym.model.values import Numbering, as_condition, concrete
+from lpsym.model.values import Numbering, as_condition, concrete, written
 
 
 def _named(value: Value) -> Value:
@@ -125,7 +125,10 @@ def _preimage(scope: Scope, report: Term, value: Term, variable: Term, time: Ter
     event = None if value.randoms else race_event(report, concrete(evaluate(scope, value)))
     # The report itself is listed only to have it checked as a function of the pair.
     statistics = (event,) if event else (apply("==", report, value), report)
-    return Preimage.of(observe(scope, View(apply("entries", variable, time), statistics))[0])
+    preimage = Preimage.of(observe(scope, View(apply("entries", variable, time), statistics))[0])
+    if not preimage.sections:
+        raise Undefined(f"{report} cannot be {value if value.randoms else written(evaluate(scope, value))}", report)
+    return preimage
 
 
 @defines("noninformative_censoring")
@@ -161,7 +164,9 @@ def _joint(variables: Iterable[Term]) -> Term:
 def censoring_step(link: Link) -> Finding:
     named = [side.variable.randoms for side in link.sides]
     censored = [{variable for variable in own if parameters_among(involved(variable))} for own in named]
-    if any(len(own) != 1 for own in censored):
+    # A variable that only one side names may be a copy of one that only the other names.
+    may_be_copies = bool(censored[0] - censored[1] and censored[1] - censored[0])
+    if len(censored[0]) != len(censored[1]) or not censored[0].isdisjoint(censored[1]):
         censored = [censored[0] | censored[1]] * 2
     views = []
     for side, own, variables in zip(link.sides, named, censored, strict=True):
@@ -183,7 +188,7 @@ def censoring_step(link: Link) -> Finding:
     numbering = Numbering()
     sets = [{numbering.add(link.scope.cell, x) for x in preimage.values} for preimage in (left, right)]
     if sets[0] != sets[1]:
-        if not is_one_variable:
+        if may_be_copies or not is_one_variable:
             raise Undecided("the two sides leave different values of two variables, which may be a relabelling")
         witness = {"outcome": _named(numbering.values[min(sets[0] ^ sets[1])])}
         raise StepFails("one report leaves the value {outcome} possible, and the other does not", witness)

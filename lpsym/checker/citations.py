@@ -33,7 +33,7 @@ from lpsym.algebra.symbolic import (
 )
 from lpsym.model.arithmetic import ORDERS, rounding_interval
 from lpsym.model.evaluation import conditional, evaluate
-from lpsym.model.scope import Scope, conjuncts
+from lpsym.model.scope import Scope, conjuncts, narrowing
 from lpsym.model.space import Space, with_settings
 from lpsym.model.terms import Term, in_order, pairs, subterms, unwrapped
 from lpsym.model.values import as_real
@@ -125,7 +125,8 @@ class Reader:
         if term.op == "at":
             return self.number(with_settings(scope, pairs(term.args[1:])), term.args[0])
         if term.op in _FINITE_QUANTITIES:
-            key = (term, _meaning(scope, term), *(scope[x] for x in in_order(term.reads)))
+            names = (*in_order(term.reads), *narrowing(term, scope.context.conditions))
+            key = (term, _meaning(scope, term), *(scope[x] for x in names))
             symbol = self.symbols.setdefault(key, Unevaluated())
             self.met.add(symbol)
             return symbol.value

@@ -17,7 +17,7 @@ from lpsym.checker.citations import Cited, holds_given, require_unrefuted
 from lpsym.checker.declarations import check_distribution, mentioning
 from lpsym.model.covering import first_fault
 from lpsym.model.evaluation import conditional, evaluate
-from lpsym.model.scope import Context, Scope, conjuncts, linked
+from lpsym.model.scope import Context, Scope, conjuncts, linked, narrowing
 from lpsym.model.space import Space, with_settings
 from lpsym.model.statement import Statement, refuse_random
 from lpsym.model.terms import DECLARATIONS, UNKNOWNS, Term, apply, subterms
@@ -55,8 +55,7 @@ class Checker:
             unknowns, used = linked(names, conditions, UNKNOWNS)
             return Space(scope, (name for name in unknowns if name not in settings), used or own)
 
-        narrowing = (name for name in linked(term.bound, conditions, ("parameter",))[0] if name.op == "constant")
-        space = component(term.reads.union(narrowing))
+        space = component(term.reads.union(narrowing(term, conditions)))
         seen = set(space.conditions)
         for condition in conditions:
             if condition not in seen:

@@ -28,8 +28,8 @@ def design_of(variable: Term) -> Term | None:
     design = unwrapped(variable.args[0]) if variable.op == "random" else variable
     parts = {unwrapped(part) for part in variable.args}
     if variable.op == "entries" and parts == variable.randoms and len(parts) == len(variable.args):
-        # Variables that are declared alike are a sample too.
-        sources = {part.args[0] for part in parts}
+        # Variables that are declared alike are a sample too, but each open one has its own unlisted outcomes.
+        sources = {part if part.args[0].op == "open" else part.args[0] for part in parts}
         design = apply("iid", *sources, numeral(len(parts))) if len(sources) == 1 else design
     return design if design.op in ("iid", "sequential") and not design.randoms else None
 

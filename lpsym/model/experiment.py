@@ -287,5 +287,9 @@ def is_made_from(statistic: Term, variable: Term) -> bool:
     if whole.op == "entries" and any(is_made_from(statistic, part) for part in whole.args):
         return True
     # Where one of its names gets another value, the same term is another variable.
-    is_same = (whole.reads | whole.locals).isdisjoint(names_given(statistic))
+    # A condition can tie any constant to the parameters that it binds.
+    given = names_given(statistic)
+    is_same = (whole.reads | whole.locals).isdisjoint(given) and not (
+        whole.binds and "constant" in (x.op for x in given)
+    )
     return is_same and statistic.op != "random" and all(is_made_from(arg, whole) for arg in statistic.args)

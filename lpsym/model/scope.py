@@ -87,3 +87,8 @@ def linked(
         used.update(more)
         found.update(*(condition.reads for condition in more))
     return tuple(in_order(found)), tuple(condition for condition in conditions if condition in used)
+
+
+def narrowing(term: Term, conditions: tuple[Term, ...]) -> list[Term]:
+    """The constants on which a term depends, named in it or not, through the parameters that it binds."""
+    return [name for name in linked(term.bound, conditions, ("parameter",))[0] if name.op == "constant"]

@@ -183,11 +183,20 @@ def with_settings(scope: Scope, settings: Iterable[tuple[Term, Term]]) -> Scope:
     return inner
 
 
+def _is_left_in_draws(name: Term, body: Term) -> bool:
+    """Whether a setting seems meant for variables that are drawn outside it, as in (X/n; n = 2)."""
+    if name.op == "parameter" or (body.op == "call" and not body.args[0].randoms):
+        # A statistic may be made at a fixed parameter value, and a function gets values.
+        return name not in body.reads and name in involved(body)
+    # A condition can tie any constant to the parameters that a distribution binds.
+    return name in involved(*body.randoms) or any(variable.binds for variable in body.randoms)
+
+
 @compiles("at")
 def _at(term: Term) -> Compiled:
     body, settings = term.args[0], pairs(term.args[1:])
     for name, _ in settings:
-        if name not in body.reads and name in involved(body):
+        if _is_left_in_draws(name, body):
             raise InvalidInput(f"setting {name} here would not draw again: put ; {name} = ... in the P or E", term)
     run = compiled(body)
 
