@@ -127,6 +127,9 @@ def _require_same_draws(cases: Cases, link: Link, laws: list[list[Draws]]) -> No
         drawn = [outcomes.find(cases.outer, draw) for draw in side.outcome]
         paths.append([(drawn.index(draw), number_of(table[draw])) for draw in drawn])
     if sources[0] != sources[1]:
+        one, other = (source.total() ** len(path) for source, path in zip(sources, paths, strict=True))
+        if one == other and len(paths[0]) != len(paths[1]):
+            raise Undecided("each draw on one side may be several on the other: write both with the same draws")
         raise StepFails("the draws come from different distributions")
     if paths[0] != paths[1]:
         if Counter(chance for _, chance in paths[0]) == Counter(chance for _, chance in paths[1]):

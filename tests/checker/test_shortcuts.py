@@ -118,3 +118,9 @@ def test_an_impossible_report_is_an_error(report):
     pair = "X, L" if "X" in report else "K, J"
     found = result(MODEL + times + f"claim a: noninformative_censoring({report}, {pair})")
     assert found.verdict == "error" and "cannot be" in found.reason
+
+
+def test_draws_that_are_only_grouped_otherwise_are_not_refuted():
+    step = "Once ~ iid({}, 1)\nderive a:\n    Ev(S, (1, 1, 1)) = Ev(Once, ({},)) by stopping_rule"
+    assert verdict(MODEL + step.format("S", "(1, 1, 1)")) == "undecided"
+    assert verdict(MODEL + step.format("X", "3")) == "refuted"
