@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import fmpq
 
-from lpsym.algebra import atoms, limits
+from lpsym.algebra import atoms
 from lpsym.algebra.antiderivatives import closed_form, divergent_integral, infinite_ends
 from lpsym.algebra.asymptotics import limit
 from lpsym.algebra.atoms import Exponential, NormalCdf, NormalQuantile, Radical
@@ -21,6 +21,7 @@ from lpsym.algebra.partial_fractions import NoClosedForm, atoms_with, termwise
 from lpsym.algebra.quadrature import Integral, is_entire
 from lpsym.algebra.symbolic import (
     Real,
+    Symbol,
     Symbolic,
     coefficients,
     degree_in,
@@ -153,24 +154,31 @@ def _enclosed(piece: Cell, value: Real) -> Real:
 
 def _is_smooth(piece: Cell, core: Real, other: Any) -> bool:
     """Whether another variable enters one term, and only through exp, Phi or a finite integral of polynomials in t."""
-    above, below = parts(core)
-    most = 2 if infinite_ends(piece) else limits.DEGREE
-    shared = [atom for atom in atoms_with(above, piece.variable) if other in atom.variables]
-    return (
-        other not in variables_of(below)
-        and (not isinstance(above, Symbolic) or len(above.numerator) == 1)
-        and all(
-            _degree(atom.argument, piece) <= most or _has_fixed_lead(atom.argument, piece)
-            if isinstance(atom, Exponential | NormalCdf)
-            else is_entire(atom.value, piece.variable) and is_entire(atom.value, other)
-            for atom in shared
-        )
-    )
+    (above, below), t = parts(core), piece.variable
+    shared = [atom for atom in atoms_with(above, t) if other in atom.variables]
+
+    def is_tame(atom: Symbol) -> bool:
+        if not isinstance(atom, Exponential | NormalCdf):
+            # It may vanish in the limit, and so hide a pole that an end moves to.
+            is_bounded = is_entire(core, t) or not any(map(variables_of, piece.fibre[:2]))
+            return is_bounded and is_entire(atom.value, t) and is_entire(atom.value, other)
+        # The slope of Phi doubles the degree, which matters unless the rest dominates it at every value.
+        most = 1 if isinstance(atom, NormalCdf) and len(shared) > 1 else 2
+        degree = _degree(atom.argument, piece)
+        return degree < math.inf and (degree <= most or not infinite_ends(piece) or _has_fixed_lead(piece, core, atom))
+
+    is_one_term = not isinstance(above, Symbolic) or len(above.numerator) == 1
+    return other not in variables_of(below) and is_one_term and all(map(is_tame, shared))
 
 
-def _has_fixed_lead(argument: Real, piece: Cell) -> bool:
-    """If the lead could vanish, exp(-t + a*t^2 - a^3*t^3) would keep a hump that runs off as a tends to 0."""
-    return _degree(argument, piece) < math.inf and not variables_of(coefficients(argument, piece.variable)[-1])
+def _has_fixed_lead(piece: Cell, core: Real, atom: Exponential | NormalCdf) -> bool:
+    """If the lead could vanish or be cancelled, exp(-t + a*t^2 - a^3*t^3) would keep a hump that runs off."""
+    t = piece.variable
+    lead = coefficients(atom.argument, t)[-1]
+    if variables_of(lead) or piece.base.is_zero(lead):
+        return False
+    rest = over(core, atom.value) * atoms.exp(-t.value * t.value)
+    return isinstance(atom, NormalCdf) or (is_dominated(piece, atom.value) and is_dominated(piece, rest))
 
 
 def is_dominated(piece: Cell, value: Real) -> bool:

@@ -15,7 +15,7 @@ from lpsym.algebra import atoms
 from lpsym.algebra.atoms import Atom, Exponential, Logarithm, NormalCdf, Radical
 from lpsym.algebra.cells import Cell, Extended
 from lpsym.algebra.envelopes import Envelope
-from lpsym.algebra.errors import Undecided
+from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.partial_fractions import NoClosedForm, atoms_with, separated
 from lpsym.algebra.symbolic import (
     Real,
@@ -150,6 +150,12 @@ class Integral(Accumulated):
             return found if self.steady and is_dominated(inner, found) else Symbol.substitute(self, cell, values)
 
         low, high = (end if isinstance(end, float) else cell.substitute(end, values) for end in (self.low, self.high))
+        if not isinstance(low, float) and not cell.order(low, high):
+            # A range that closes on a pole may keep its mass, as that of 1/t from u to 2*u does.
+            try:
+                cell.substitute(self.body, {**values, self.dummy: low})
+            except Undefined:
+                return super().substitute(cell, values)
         return integrate(cell, self.dummy.name, low, high, body)
 
     def enclosure(self, point: Mapping[Variable, arb], accuracy: int) -> arb:

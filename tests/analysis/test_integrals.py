@@ -16,7 +16,7 @@ from lpsym.algebra.cells import Cell, Fibre
 from lpsym.algebra.envelopes import Envelope
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.integration import integrate
-from lpsym.algebra.symbolic import Variable, ball, over, variables_of
+from lpsym.algebra.symbolic import Variable, ball, derivative, over, variables_of
 from tests.support import forged, rejection, result, shown, verdict
 
 MODEL = """
@@ -199,3 +199,67 @@ def test_a_hump_that_runs_off_is_not_lost_in_the_limit():
     hump = integrate(cell, "t", 0, math.inf, lambda _, t: atoms.exp(-t + u * t**2 - u**3 * t**3))
     with pytest.raises(Undecided):
         limit(cell, hump, upper=False)
+
+
+def _hump_under_a_cancelled_lead(cell, u):
+    def body(_, t):
+        return over(atoms.exp(t**4 - t + u * t**2 - u**3 * t**3), 1 + atoms.exp(t**4))
+
+    return integrate(cell, "t", 0, math.inf, body)
+
+
+def _hump_of_a_density(cell, u):
+    """What is left of the slope has t^2*phi(u*t^2 - t), which peaks at t = 1/u."""
+
+    def weighted(power):
+        return integrate(
+            cell, "t", 0, math.inf, lambda _, t: t**power * atoms.normal_cdf(u * t**2 - t) * atoms.exp(-u * t)
+        )
+
+    return derivative(weighted(0), cell.variable) + weighted(1)
+
+
+def _mass_at_a_moving_end(cell, u):
+    """The integrand is near u/t^2."""
+
+    def body(inner, t):
+        return over(integrate(inner, "s", 0, u * t, lambda _, s: atoms.exp(s**4)), t**3)
+
+    return integrate(cell, "t", u, 1, body)
+
+
+@pytest.mark.parametrize(
+    ("make", "truth"),
+    [(_hump_under_a_cancelled_lead, math.inf), (_hump_of_a_density, math.inf), (_mass_at_a_moving_end, 1)],
+)
+def test_a_limit_is_not_taken_under_an_integral_that_is_not_dominated(make, truth):
+    cell = Cell(Advice(lambda *_: ())).extend("u", Fibre(0, 1))
+    try:
+        found = limit(cell, make(cell, cell.variable.value), upper=False)
+    except Undecided:
+        found = None
+    assert found in (None, truth)
+
+
+@pytest.mark.parametrize("shift", [0, 1])
+def test_a_range_that_closes_on_a_pole_keeps_its_mass(shift):
+    """Each integral tends to log(2) as u tends to 0."""
+    cell = Cell(Advice(lambda *_: ())).extend("u", Fibre(0, 1))
+    u = cell.variable.value
+    mass = integrate(cell, "t", u - shift * u, 2 * u - shift * u, lambda _, t: over(atoms.exp(t * t), t + shift * u))
+    with pytest.raises(Undecided):
+        limit(cell, mass, upper=False)
+
+
+def test_a_range_that_closes_on_a_regular_point_has_no_mass():
+    assert verdict("parameter u in (0, 1)\nclaim it: inf(integral(exp(t^2), t, u, 2*u)) == 0") == "proved"
+
+
+def test_an_integral_that_jumps_has_no_slope():
+    """It is near 1 at a = 0, and tends to infinity as a tends to 0."""
+    text = """
+    parameter a in [0, 1]
+    let jumps = integral(exp(t^4 - t + a*t^2 - a^3*t^3)/(1 + exp(t^4)), t, 0, oo)
+    claim it: diff(jumps, a) == integral(t^2*exp(t^4 - t)/(1 + exp(t^4)), t, 0, oo) where a == 0
+    """
+    assert verdict(text) == "undecided"
