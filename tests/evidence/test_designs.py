@@ -133,3 +133,9 @@ def test_a_censoring_step_needs_the_same_set_of_values():
     )
     assert result(text).explanations[-1].sentence == "one report leaves the value 2 possible, and the other does not"
     assert rejection(forged(text)) == "the claim is false at an allowed value"
+
+
+def test_a_report_that_involves_the_parameter_is_an_error():
+    model = "parameter p in (0, 1)\nX ~ binomial(3, p)\nL ~ uniform({1..3})\n"
+    found = result(model + "claim c: noninformative_censoring(min(X, L), p, X, L)")
+    assert found.reason == "p involves the parameter p, so it is not a statistic: fix its value with ;"
