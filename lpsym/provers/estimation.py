@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from lpsym.algebra.advice import Hint
-from lpsym.algebra.cells import Cell
+from lpsym.algebra.cells import Cell, Split
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.linear import echelon, transposed
 from lpsym.algebra.rationals import tidy
@@ -59,7 +59,7 @@ def _by_lowest_powers(estimation: Estimation) -> list[Real] | None:
         return None
     try:
         functions = [estimation.target(case), *map(expanded, estimation.outcomes.chances(case))]
-    except Undecided:
+    except (Split, Undecided):
         return None
     if symbols_of(functions) != (case.cell.variable,) or any(parts(each)[1] != 1 for each in functions):
         return None

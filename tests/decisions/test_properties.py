@@ -204,3 +204,8 @@ def test_estimators_from_many_trials_are_the_falling_factorials(domain, size):
         claim found: P(unbiased_estimator(2 - 3*p^3, X) == 2 - 3*cube) == 1
         refute beyond: estimable(p^{size + 1}, X)
     """)
+
+
+@pytest.mark.parametrize("size", [5, 40])
+def test_a_target_with_a_kink_is_not_estimable(size):
+    as_expected(f"parameter p in [0, 1]\nX ~ binomial({size}, p)\nrefute kink: estimable(abs(p - 1/2), X)")
