@@ -4,7 +4,7 @@ import math
 import re
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Integral, Rational, Real
+from numbers import Rational, Real
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -20,11 +20,7 @@ _FORMULA = re.compile(r"[-+(\s]*[.,]?[0-9][^A-Za-z]*|.*[\w)]\s*(?:[*^]|/\s*[0-9(
 
 def numeral_text(value: Any) -> str | None:
     """None for what is not a finite number."""
-    if type(value) is Fraction:
-        return str(fmpq(value.numerator, value.denominator))
-    if isinstance(value, int | Integral | fmpz):
-        return str(fmpz(int(value)))
-    if isinstance(value, Rational | fmpq):
+    if isinstance(value, int | Fraction | Rational | fmpz | fmpq):
         return str(fmpq(int(value.numerator), int(value.denominator)))
     if isinstance(value, str):
         return _typed(value)

@@ -71,7 +71,9 @@ class Checker:
         if name.op == "random":
             check_distribution(space, name.args[0])
         else:
-            space.find(lambda _: True)
+            # A domain that is too large to list is still of use to claims that set a value.
+            with suppress(PastLimit):
+                space.find(lambda _: True)
 
     def cited(self, statement: Statement) -> list[Cited]:
         """A statement's citations, none of which the checker can refute."""

@@ -14,13 +14,13 @@ from lpsym.algebra.advice import Finding
 from lpsym.algebra.errors import LpsymError, PastLimit, Undecided
 from lpsym.checker.certificate import Certificate
 from lpsym.checker.declarations import mentioning
-from lpsym.checker.rules import Checker, steps_of
+from lpsym.checker.rules import Checker, Survey, steps_of
 from lpsym.judge import describe
-from lpsym.judge.probing import FalseAt, Overdue, Probe, Witness, pulsing, until
+from lpsym.judge.probing import FalseAt, Overdue, Probe, pulsing, until
 from lpsym.model.statement import Statement
 from lpsym.model.terms import Term, apply, subterms
 from lpsym.provers.advisor import advise
-from lpsym.provers.witnesses import witnesses
+from lpsym.provers.witnesses import Witness, witnesses
 from lpsym.results import Result
 
 _SECONDS_FOR_A_VALUE = _SECONDS_FOR_GUESSES = 5
@@ -78,43 +78,50 @@ class Judge:
         return result
 
     def _validate(self, statement: Statement, name: Term) -> Result:
-        # A domain that is too large to list is still of use to claims that set a value.
-        with suppress(*[PastLimit] * (name.op != "random")):
-            self.checker.check_declaration(name, statement.assumptions)
+        self.checker.check_declaration(name, statement.assumptions)
         return Result(statement, "shown")
 
     def _decide(self, statement: Statement) -> Result:
         record = self.checker.cell.advice.record
         for number, proposition in enumerate(steps_of(statement), 1):
             step = number if statement.term.op == "derivation" else None
-            mark = len(record)
             try:
-                try:
-                    with pulsing(self.checker, probe := Probe(statement, proposition)):
-                        survey = self.checker.survey(statement, proposition, probe.note)
-                except FalseAt as false:
-                    # What was abandoned may have left a half-made entry behind.
-                    self.checker = Checker(advise)
-                    self.checker.cell.advice.record += record[:mark]
-                    return self._refuted(statement, proposition, step, false.witness, mark)
-                deadline = math.inf if survey.false else time.monotonic() + _SECONDS_FOR_GUESSES
-                for witness in witnesses(survey):
-                    with suppress(Undecided):
-                        return self._with_value(self._refuted(statement, proposition, step, witness, mark))
-                    if time.monotonic() > deadline:
-                        break
-                if survey.doubts:
-                    raise survey.doubts[0][1]
-                if survey.false:
-                    raise Undecided("the claim is false on some case, but no point of that case can be written down")
+                found = self._settled(statement, proposition, step)
             except LpsymError as error:
                 result = describe.failure(statement, error)
                 result.step = step
                 return self._with_value(result) if result.verdict == "undecided" else result
+            if isinstance(found, Result):
+                return found
+            space = found.space
         result = Result(statement, "proved", Certificate(statement, "proved", hints=_hints(record)))
         describe.explain(result, _findings(record))
-        result.scope = describe.scope(statement, survey.space)
+        result.scope = describe.scope(statement, space)
         return self._with_value(result)
+
+    def _settled(self, statement: Statement, proposition: Term, step: int | None) -> Result | Survey:
+        """A refutation, or the survey on which the proposition holds."""
+        record = self.checker.cell.advice.record
+        mark, probe = len(record), Probe(statement, proposition)
+        try:
+            with pulsing(self.checker, probe):
+                survey = self.checker.survey(statement, proposition, probe.note)
+        except FalseAt as false:
+            # What was abandoned may have left a half-made entry behind.
+            self.checker = Checker(advise)
+            self.checker.cell.advice.record += record[:mark]
+            return self._refuted(statement, proposition, step, false.witness, mark)
+        deadline = math.inf if survey.false else time.monotonic() + _SECONDS_FOR_GUESSES
+        for witness in witnesses(survey):
+            with suppress(Undecided):
+                return self._with_value(self._refuted(statement, proposition, step, witness, mark))
+            if time.monotonic() > deadline:
+                break
+        if survey.doubts:
+            raise survey.doubts[0][1]
+        if survey.false:
+            raise Undecided("the claim is false on some case, but no point of that case can be written down")
+        return survey
 
     def _refuted(
         self, statement: Statement, proposition: Term, step: int | None, witness: Witness, mark: int

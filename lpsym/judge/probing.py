@@ -14,13 +14,11 @@ from lpsym.model.space import Space
 from lpsym.model.statement import Statement
 from lpsym.model.terms import Term
 from lpsym.provers.advisor import advise
-from lpsym.provers.witnesses import guesses, witnesses
+from lpsym.provers.witnesses import Witness, guesses, witnesses
 
 PATIENCE = 2.0
 """Seconds before the first points are tried. More are tried each time that the wait has doubled."""
 _SHARE = 0.2
-
-Witness = tuple[tuple[Term, Term], ...]
 
 
 class FalseAt(Exception):

@@ -54,9 +54,8 @@ def _near_saddles(table: Table) -> Iterator[Hint]:
             continue
         rule = list(map(some_place, best))
         hint = {"prior": write_prior(prior), "minimax": write_rule(problem.outcomes, pure(rule))}
-        gap = max(
-            approximate(cell, risk - value) for value in [problem.bayes_risk(prior)] for risk in table.risks(rule)
-        )
+        value = over(total(as_real(least.value) for least in best), total(prior.weights))
+        gap = max(approximate(cell, risk - value) for risk in table.risks(rule))
         if gap <= 0:
             yield hint
         elif shares is close:

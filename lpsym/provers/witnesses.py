@@ -20,21 +20,23 @@ from lpsym.model.space import Space, domain_of
 from lpsym.model.terms import Term
 from lpsym.model.values import Interval, as_sequence
 
+Witness = tuple[tuple[Term, Term], ...]
+
 _SHARES = [fmpq(*pair) for pair in ((1, 2), (1, 4), (3, 4), (1, 10), (9, 10), (1, 100), (99, 100), (2, 5), (3, 5))]
 _MOST_GUESSES = 100
 _PLACES = (2, 6)
 
 
-def witnesses(survey: Survey) -> Iterator[tuple[tuple[Term, Term], ...]]:
+def witnesses(survey: Survey) -> Iterator[Witness]:
     return _written(survey.space, _points(survey))
 
 
-def guesses(space: Space) -> Iterator[tuple[tuple[Term, Term], ...]]:
+def guesses(space: Space) -> Iterator[Witness]:
     """Ever finer grids, whose points may not be allowed."""
     return _written(space, (point for size in (100, 1000, 10_000) for point in _grid(space, space.scope, 0, size)))
 
 
-def _written(space: Space, points: Iterable[Scope]) -> Iterator[tuple[tuple[Term, Term], ...]]:
+def _written(space: Space, points: Iterable[Scope]) -> Iterator[Witness]:
     names, tried = space.unknowns, set()
     for point in points:
         for places in (*_PLACES, None):
