@@ -73,13 +73,13 @@ def test_a_citation_that_can_be_refuted_is_an_error(citation):
 def test_a_refutation_never_rests_on_a_citation():
     text = f'{OPAQUE}cite jensen "Jensen": root <= sqrt(m + 1)\n'
     assert verdict(f"{text}claim c: root > 4 using jensen") == "undecided"
-    assert verdict(f"{text}claim c: root <= 4 and m < 5 using jensen") != "proved"
+    assert verdict(f"{text}claim c: root <= 4 and m < 5 using jensen") == "undecided"
     assert verdict(f"{ARCTAN}claim c: integral(4/(1 + s^2), s, 0, 1) == 3 using arctan") == "refuted"
 
 
 def test_a_quantity_that_no_citation_names_does_not_cancel():
     text = f'{OPAQUE}cite jensen "Jensen": root <= 4\nlet other = integral(Phi_inverse(t^2), t, 1/4, 1/2)\n'
-    assert verdict(f"{text}claim c: root + other - other <= 4 using jensen") != "proved"
+    assert verdict(f"{text}claim c: root + other - other <= 4 using jensen") == "undecided"
 
 
 def test_citations_combine():

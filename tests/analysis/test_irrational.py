@@ -55,4 +55,4 @@ def test_a_witness_is_found_far_out_in_a_normal_tail():
 def test_a_tie_that_cannot_be_proved_still_has_a_small_distance():
     gap = "abs(integral(1/(1 + t^2), t, 0, 1) - pi/4)"
     as_expected(f"claim near: {gap} < 1e-20\nrefute far: {gap} > 1e-20")
-    assert result(f"claim c: {gap} > 0").verdict != "proved"
+    assert result(f"claim c: {gap} > 0").verdict == "undecided"

@@ -103,7 +103,7 @@ def test_the_value_named_is_one_at_which_the_sum_diverges():
 
 
 def test_a_far_outcome_at_which_an_event_is_undefined_gets_no_verdict():
-    assert verdict(f"{MODEL}claim c: P(1/(B - 1000) < C - B) < 1") in ("error", "undecided")
+    assert verdict(f"{MODEL}claim c: P(1/(B - 1000) < C - B) < 1") == "undecided"
 
 
 def test_an_enclosure_proves_no_equality():

@@ -149,7 +149,7 @@ def test_dozens_of_symbols():
 
 def test_conditions_that_no_point_is_found_to_meet_prove_nothing():
     found = result(f"{NAMES}claim it: p <= 1 where (p^3 + q^3 - 1/7)^2 + (p^3 - q^4*p - 1/9)^2 < 0")
-    assert found.verdict in ("undecided", "error")
+    assert found.verdict == "error" and found.reason.startswith("no value of p, q is left by")
 
 
 QUARTIC = f"{NAMES}claim it: x^4 + y^4 + z^4 + w^4 >= 4*x*y*z*w"

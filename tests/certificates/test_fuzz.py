@@ -68,8 +68,9 @@ def fate(seed, sound=SOUND):
         assert error.message
         return stage
     assert established(certificate)
-    opposite = "refuted" if certificate.verdict == "proved" else "proved"
-    assert Judge(values=False).decide(certificate.statement).verdict != opposite
+    # A refutation is checked at its witness, so the statement may be faulty elsewhere.
+    faulty = ["error"] * (certificate.verdict == "refuted")
+    assert Judge(values=False).decide(certificate.statement).verdict in (certificate.verdict, *faulty)
     return "holds"
 
 

@@ -53,13 +53,13 @@ def test_a_fresh_draw_is_not_pooled_in_part():
 def test_two_functions_that_agree_where_a_tail_starts_are_not_one(shift):
     # The statistic merges (1, shift + 101) with (2, shift + 100), whose likelihoods are not proportional.
     statistic = f"if M[2] < 2 then -1 - M[2] else if M[1] == 1 then 100*M[2] else 101*M[2] - {shift}"
-    assert verdict(MODEL + f"M ~ mixture((1/2, K), (1/2, K))\nclaim a: sufficient({statistic}, M)") != "proved"
+    assert verdict(MODEL + f"M ~ mixture((1/2, K), (1/2, K))\nclaim a: sufficient({statistic}, M)") == "undecided"
 
 
 @pytest.mark.parametrize("fault", ["A < 5000 or A", '(if A > 5000 then "far" else 1) > 0'])
 def test_a_value_of_the_wrong_kind_far_out_leaves_no_verdict(fault):
     counts = "A ~ geometric(1/2)\nB ~ geometric(1/2)\n"
-    assert verdict(counts + f"claim a: P(A^2 > B^3 and ({fault})) < 1") in ("undecided", "error")
+    assert verdict(counts + f"claim a: P(A^2 > B^3 and ({fault})) < 1") == "undecided"
 
 
 NARROWED = """

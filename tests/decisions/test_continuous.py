@@ -179,7 +179,7 @@ def test_averaging_never_raises_an_absolute_loss_whatever_is_unlisted():
     """
     as_expected(model + "    claim weak: gain >= 0\n        refute strict: gain > 0")
     for claim in ("E(abs(X - theta)) < 9", "E(abs(X) - abs(X + 1)) <= 0", "P(abs(X) > 0) == 3/4 + 1/100"):
-        assert result(f"{model}    claim c: {claim}").verdict in ("undecided", "refuted")
+        assert result(f"{model}    claim c: {claim}").verdict == "undecided"
 
 
 def test_many_trials_are_compared_without_a_linear_program():

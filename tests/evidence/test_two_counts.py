@@ -30,7 +30,7 @@ claim greater: Ev((max(N, L), N >= L), (2, false)) == Ev(N < 2, true) by censori
 
 
 def test_a_report_that_is_undefined_somewhere_is_not_proved():
-    assert verdict(COUNTS + "claim c: Ev((min(N, L), 1/(N - 5)), (2, -1/3)) == Ev(N, 2)") in ("error", "undecided")
+    assert verdict(COUNTS + "claim c: Ev((min(N, L), 1/(N - 5)), (2, -1/3)) == Ev(N, 2)") == "undecided"
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_consistency_between_two_counts(arguments, expected):
     ],
 )
 def test_consistency_is_not_proved_from_the_listed_outcomes(text):
-    assert verdict(COUNTS + text) in ("refuted", "undecided")
+    assert verdict(COUNTS + text) == "undecided"
 
 
 def test_one_of_many_counts_is_not_sufficient():

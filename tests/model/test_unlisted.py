@@ -117,7 +117,7 @@ def test_an_expectation_with_no_formula_is_enclosed(value, function):
 
 @pytest.mark.parametrize("value", ["max(A, B)/(A - 900)", "max(A, B)*exp(A^2)", "sqrt(900 - max(A, B))"])
 def test_a_fault_far_out_in_the_tail_leaves_no_verdict(value):
-    assert verdict(f"{COUNTS}claim c: E({value}; m = 1) != 77") in ("error", "undecided")
+    assert verdict(f"{COUNTS}claim c: E({value}; m = 1) != 77") == "undecided"
 
 
 def test_an_event_may_move_with_an_unbounded_constant():
@@ -126,7 +126,7 @@ def test_an_event_may_move_with_an_unbounded_constant():
 
 def test_an_increasing_function_of_a_count_keeps_its_outcomes_apart():
     as_expected(f"{COUNTS}claim a: minimal_sufficient(A/3 + 1, A)\nrefute b: sufficient(abs(A - 3), A)")
-    assert verdict(f"{COUNTS}claim c: sufficient(A*(A - 50), A)") != "proved"
+    assert verdict(f"{COUNTS}claim c: sufficient(A*(A - 50), A)") == "undecided"
 
 
 def test_a_count_may_be_chosen_from_a_fixed_number():
