@@ -58,8 +58,9 @@ def from_sympy(expression: Any, names: Mapping[str, Term]) -> Term:
             return apply("/", apply("Phi_inverse", convert((part.args[0] + 1) / 2)), apply("sqrt", _TWO))
         if isinstance(part, sympy.CRootOf) and part.is_real:
             (low, high), _ = part.poly.intervals()[part.index]
-            polynomial = from_sympy(part.poly.as_expr(), {canonical(part.poly.gen.name): local("t")})
-            return apply("root", polynomial, local("t"), convert(low), convert(high))
+            t = local("t")
+            polynomial = from_sympy(part.poly.as_expr(), {canonical(part.poly.gen.name): t})
+            return apply("root", polynomial, t, convert(low), convert(high))
         raise InvalidInput(f"lpsym has no word for SymPy's {type(part).__name__}: write it with lpsym's own words")
 
     return convert(expression)

@@ -42,7 +42,9 @@ def read_domain(text: str, names: Mapping[str, Term] | None = None) -> Term:
 
 def _read_alone(read: Callable[[Parser], Term], text: str, names: Mapping[str, Term] | None) -> Term:
     start = Place("<text>", 1, 1, text.partition("\n")[0])
-    parser = Parser(Passage(text, start), Scope(dict(names or {})))
+    declared = dict(names or {})
+    scope = Scope(declared, has_outer_locals=any(term.locals for term in declared.values()))
+    parser = Parser(Passage(text, start), scope)
     term = read(parser)
     parser.expect("end", "the end of the expression")
     return term

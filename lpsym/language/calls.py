@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from lpsym.model.notation import ATOM, CONDITIONAL, OR
-from lpsym.model.terms import UNKNOWNS, Term, apply, local
+from lpsym.model.terms import UNKNOWNS, Term, apply
 from lpsym.model.vocabulary import Word
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ def _comprehension(parser: Parser, first_clause: int) -> Term:
     clauses = []
     with ExitStack() as bindings:
         while parser.accept("for"):
-            variable = local(parser.expect("name", "one new name").text)
+            variable = parser.scope.new_local(parser.expect("name", "one new name").text)
             parser.expect("in")
             collection = parser.expression(OR)
             bindings.enter_context(parser.scope.binding({variable.text: variable}))
@@ -141,7 +141,9 @@ def _over_variable(parser: Parser, word: Word) -> list[Term]:
         raise parser.fail(f"{word.name} needs a variable and two ends: write {word.usage}")
     token = parser.tokens[comma + 1]
     known = parser.scope.find(token.text, parser.passage.place(token.start))
-    variable = known if known and known.op in UNKNOWNS and word.name == "integral" else local(token.text)
+    variable = (
+        known if known and known.op in UNKNOWNS and word.name == "integral" else parser.scope.new_local(token.text)
+    )
     with parser.scope.binding({token.text: variable}):
         body = parser.expression()
     if known is not variable and known in body.reads:

@@ -9,7 +9,7 @@ from lpsym.language.scope import Scope
 from lpsym.language.source import Misread, Passage
 from lpsym.language.tokens import Token, label_text
 from lpsym.model.notation import AND, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
-from lpsym.model.terms import Term, apply, compare, is_function, label, local, numeral, unwrapped
+from lpsym.model.terms import Term, apply, compare, is_function, label, numeral, unwrapped
 from lpsym.model.vocabulary import RELATIONS, WORDS
 
 _INFIX = {
@@ -68,7 +68,7 @@ class Parser(Cursor):
     def function(self, separator: str) -> Term:
         """Arguments in parentheses, the separator, and a body."""
         self.expect("(")
-        arguments = [local(name.text) for name in self.new_names()]
+        arguments = [self.scope.new_local(name.text) for name in self.new_names()]
         self.expect(")")
         self.expect(separator)
         with self.scope.binding({argument.text: argument for argument in arguments}):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from lpsym.document import Fault, Place
 from lpsym.language import habits
 from lpsym.language.source import Misread, shortened
-from lpsym.model.terms import Term
+from lpsym.model.terms import Term, local, plain_local
 from lpsym.model.vocabulary import WORDS
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ class Scope:
     lines: dict[str, int] = field(default_factory=dict)
     """Where the file first declares each name, later ones too."""
     read_table: Callable[[Parser], Term] | None = None
+    has_outer_locals: bool = False
+    """Whether a name stands for a term from outside the text in which a local is free."""
 
     def find(self, name: str, place: Place) -> Term | None:
         found = self.local.get(name)
@@ -38,6 +40,10 @@ class Scope:
             fault = Fault.following(name, place, self.faulty[name])
             raise Misread(fault.message, place, fault.cause)
         return found or self.declared.get(name)
+
+    def new_local(self, name: str) -> Term:
+        """Text alone cannot capture, and a plain local lets an error point to its place there."""
+        return local(name) if self.has_outer_locals else plain_local(name)
 
     @contextmanager
     def binding(self, names: Mapping[str, Term | Misread]) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 from flint import fmpq, fmpq_poly
@@ -174,13 +175,18 @@ def _polynomial(polynomial: Any, names: dict[Symbol, Term]) -> Term:
     return apply("+", *terms) if len(terms) > 1 else terms[0]
 
 
+@cache
+def _local_for(dummy: Dummy) -> Term:
+    return local(dummy.name)
+
+
 def _symbol(symbol: Symbol) -> Term:
     if isinstance(symbol, Variable) and isinstance(symbol.name, Term):
         return symbol.name
     if isinstance(symbol, Atom):
         return apply(symbol.word, quote(symbol.argument))
     if isinstance(symbol, Dummy):
-        return local(symbol.name)
+        return _local_for(symbol)
     if isinstance(symbol, Integral):
         return apply("integral", quote(symbol.body), _symbol(symbol.dummy), quote(symbol.low), quote(symbol.high))
     if symbol.value == PI:

@@ -2,19 +2,24 @@
 
 A term holds its declarations, so it needs no environment. Equal terms are the same object.
 The constructor refuses a malformed term, and works out what is free in a sound one.
+
+A new local is unlike every other, so nothing can capture it while a term is being built around it. The term that
+binds it gives it a plain name, which clashes with none in its scope. So a bound local always means the innermost
+binder of its name, as it does in a file, and a function that is built twice is one object.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Any
 from weakref import WeakValueDictionary
 
 from lpsym.algebra import limits
 from lpsym.algebra.errors import InvalidInput
 from lpsym.algebra.rationals import check_numeral
-from lpsym.model.vocabulary import FORMS, PRINCIPLES, RELATIONS
+from lpsym.model.vocabulary import FORMS, PRINCIPLES, RELATIONS, WORDS
 
 UNKNOWNS = ("parameter", "constant")
 DECLARATIONS = (*UNKNOWNS, "random", "let")
@@ -23,6 +28,14 @@ _NOT_ALWAYS_VALUES = frozenset({"let", "at", "function", "Ev"})
 _CONDITIONS = frozenset({
     *RELATIONS, "in", "and", "or", "not", "true", "false", "all", "any", "stops", "same_evidence", "evidence_step",
 })  # fmt: skip
+_BINDERS = {
+    "function": (slice(-1), slice(-1, None)),
+    "each": (slice(1), slice(2, None)),
+    "integral": (slice(1, 2), slice(1)),
+    "root": (slice(1, 2), slice(1)),
+}
+"""Which arguments are the names that a term binds, and which are their scope."""
+_identities = count(1)
 _NOTHING: frozenset[Term] = frozenset()
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
@@ -31,6 +44,7 @@ class Term:
     """An operation from the vocabulary, applied to terms.
 
     `text` is a name, numeral or label. `rank` orders the parameters and constants as they were declared.
+    It is also the identity of a new local, and is 0 for a local with a plain name.
     """
 
     __slots__ = (
@@ -57,7 +71,7 @@ class Term:
     compiled: Any
 
     def __new__(cls, op: str, args: Iterable[Term] = (), text: str = "", rank: int = 0) -> Term:
-        key = (op, tuple(args), text, rank)
+        key = (op, _plainly_named(op, tuple(args)) if op in _BINDERS else tuple(args), text, rank)
         term = _interned.get(key)
         if term is None:
             term = super().__new__(cls)
@@ -95,7 +109,71 @@ def label(text: str) -> Term:
 
 
 def local(name: str) -> Term:
+    """A new local, unlike every other of that name."""
+    return Term("local", text=name, rank=next(_identities))
+
+
+def plain_local(name: str) -> Term:
+    """The local that a name means in a text: that of the innermost binder of the name."""
     return Term("local", text=name)
+
+
+def bound_locals(term: Term) -> list[Term]:
+    return [name for name in term.args[_BINDERS[term.op][0]] if name.op == "local"] if term.op in _BINDERS else []
+
+
+def scope_of(binder: Term) -> tuple[Term, ...]:
+    return binder.args[_BINDERS[binder.op][1]]
+
+
+def opened(term: Term) -> tuple[Term, ...]:
+    """Its arguments, with new locals for those that it binds. Any term can be put into them without capture."""
+    args = term.args
+    for name in bound_locals(term):
+        args = renamed(term.op, args, name, local(name.text))
+    return args
+
+
+def renamed(op: str, args: tuple[Term, ...], old: Term, new: Term) -> tuple[Term, ...]:
+    """The arguments of a binder, with another local for one of its own. Nothing in the scope may capture `new`."""
+    images = {old: new}
+
+    def image(term: Term) -> Term:
+        if term not in images and old in term.locals:
+            parts = opened(term) if old in bound_locals(term) else term.args
+            images[term] = Term(term.op, map(image, parts), term.text)
+        return images.get(term, term)
+
+    parts = list(args)
+    for span in _BINDERS[op]:
+        parts[span] = map(image, args[span])
+    return tuple(parts)
+
+
+def written_names(*roots: Term) -> set[str]:
+    """The names and words that stand in these terms, and the names that they read through declarations."""
+    seen, pending = set(roots), list(roots)
+    while pending:
+        term = pending.pop()
+        parts = set(() if term.op in DECLARATIONS else term.args) - seen
+        seen |= parts
+        pending += parts
+    named = (term for term in subterms(*roots) if term.op in DECLARATIONS)
+    return {term.op for term in seen if term.op in WORDS} | {term.text for term in named}
+
+
+def _plainly_named(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
+    names, scope = _BINDERS[op]
+    for name in args[names]:
+        if name.op == "local" and name.rank:
+            taken = written_names(*args[scope]) | {other.text for other in args[names] if not other.rank}
+            for part in args[scope]:
+                taken |= {other.text for other in part.locals if other is not name}
+                inner = (term for term in subterms(part) if term.op in _BINDERS and name in term.locals)
+                taken |= {other.text for term in inner for other in bound_locals(term)}
+            spellings = (name.text + f"_{n}" * (n > 1) for n in count(1))
+            args = renamed(op, args, name, plain_local(next(each for each in spellings if each not in taken)))
+    return args
 
 
 def compare(relation: str, left: Term, right: Term) -> Term:

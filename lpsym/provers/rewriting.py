@@ -12,10 +12,11 @@ from lpsym.model.terms import (
     apply,
     involved,
     is_condition,
-    local,
     numeral,
+    opened,
     pairs,
     parameters_among,
+    plain_local,
     subterms,
     unwrapped,
 )
@@ -73,7 +74,8 @@ def folded(term: Term) -> Term:
 def fresh(term: Term, letters: str) -> Term:
     """A local whose name the term does not use."""
     taken = {part.text for part in subterms(term)}
-    return local(next(name for n in range(len(taken) + 1) for x in letters if (name := f"{x}{n or ''}") not in taken))
+    names = (f"{letter}{n or ''}" for n in range(len(taken) + 1) for letter in letters)
+    return plain_local(next(name for name in names if name not in taken))
 
 
 def is_arithmetic(term: Term) -> bool:
@@ -101,7 +103,7 @@ def substituted(term: Term, values: Values) -> Term:
         return term
     if term.op == "let":
         return substituted(term.args[0], own)
-    return Term(term.op, (substituted(arg, own) for arg in term.args), term.text)
+    return Term(term.op, (substituted(arg, own) for arg in opened(term)), term.text)
 
 
 def called(function: Term, *arguments: Term) -> Term:

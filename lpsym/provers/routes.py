@@ -95,7 +95,8 @@ class Routes:
         if law.op == "binomial":
             path = (0,) * (number - side.outcome) + (1,) * side.outcome
             return side.beside(self._variable("F", apply("iid", draw, numeral(number))), path)
-        rule = apply("function", local("x"), apply("==", apply("sum", local("x")), numeral(number)))
+        draws = local("x")
+        rule = apply("function", draws, apply("==", apply("sum", draws), numeral(number)))
         inverse = self._variable("R", apply("sequential", draw, rule))
         return side.beside(inverse, (0,) * side.outcome + (1,) * number)
 

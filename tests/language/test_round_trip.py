@@ -12,7 +12,7 @@ from lpsym.language import read_file, read_text
 from lpsym.language.tokens import KEYWORDS, STATEMENTS
 from lpsym.language.writer import Entry, claims_file
 from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, label, local, numeral, subterms
+from lpsym.model.terms import Term, apply, label, local, numeral, plain_local, subterms
 from lpsym.model.vocabulary import WORDS
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/*/*.claims"))
@@ -92,8 +92,8 @@ def test_a_written_file_says_what_the_original_does(path):
         apply("+", Term("let", [P], "theta"), Term("let", [X], "θ")),
         apply("+", Term("parameter", [UNIT], "pi"), apply("pi")),
         apply("abs", Term("let", [P], "if")),
-        apply("sum", apply("each", local("p"), apply("set", P), apply("true"), apply("*", local("p"), P))),
-        apply("sum", apply("each", local("1"), apply("set", P), apply("true"), local("1"))),
+        apply("sum", apply("each", plain_local("p"), apply("set", P), apply("true"), apply("*", plain_local("p"), P))),
+        apply("sum", apply("each", plain_local("1"), apply("set", P), apply("true"), plain_local("1"))),
     ],
 )
 def test_names_that_would_be_misread_are_changed(term):
