@@ -42,6 +42,12 @@ def verdict(text):
     return result(text).verdict
 
 
+def verdicts(text):
+    """Of every claim, by its name."""
+    judge = Judge()
+    return {case.name: _judged(judge, claim, case).verdict for claim, case in _cases(text)}
+
+
 def shown(text):
     found = result(text)
     assert found.verdict == "shown", found.reason

@@ -122,7 +122,7 @@ def _no_product(preimage: Preimage) -> StepFails | None:
 
 def _preimage(scope: Scope, report: Term, value: Term, variable: Term, time: Term) -> Preimage:
     require_statistic(value)
-    event = None if value.randoms else race_event(report, concrete(evaluate(scope, value)))
+    event = None if value.randoms else race_event(report, concrete(evaluate(scope, value)), value)
     # The report itself is listed only to have it checked as a function of the pair.
     statistics = (event,) if event else (apply("==", report, value), report)
     preimage = Preimage.of(observe(scope, View(apply("entries", variable, time), statistics))[0])

@@ -36,8 +36,10 @@ from lpsym.model.evaluation import Compiled, blamed, compiles, evaluate, remembe
 from lpsym.model.experiment import is_made_from
 from lpsym.model.likelihood import Cases
 from lpsym.model.scope import Scope
-from lpsym.model.terms import Term, apply, parameters_among, unwrapped
+from lpsym.model.terms import Term, apply, local, parameters_among, unwrapped
 from lpsym.model.values import equal
+
+_STATISTIC = local("the observed statistic")
 
 
 class _Stop(NamedTuple):
@@ -180,7 +182,7 @@ def _linked(link: Link, *route: _Leg) -> bool:
 def _as_written(link: Link, principle: str) -> Finding | None:
     """The steps that the terms themselves show, which need no list of outcomes however many there are."""
     left, right = link.sides
-    if left.view.settings or right.view.settings or link.factor is None:
+    if left.view.settings or right.view.settings or link.space.scope is not link.scope or link.factor is None:
         return None
     if principle == "sufficiency" and unwrapped(left.variable) is unwrapped(right.variable):
         return principles.merging(link.factor)
@@ -231,9 +233,13 @@ def _is_sufficient_for(link: Link, statistic: Side, whole: Side) -> bool:
     if not statistic.variable.randoms or not is_made_from(statistic.variable, whole.variable):
         return False
     mark = len(link.scope.cell.advice.record)
-    together = apply("P", apply("and", whole.event, statistic.event))
+    together = apply("P", apply("and", whole.event, statistic.event_of(_STATISTIC)))
+
+    def is_possible(case: Scope) -> bool:
+        return not case.cell.is_zero(evaluate(whole.view.on(case).bind(_STATISTIC, statistic.outcome), together))
+
     try:
-        is_its_value = link.space.find(lambda case: not case.cell.is_zero(evaluate(case, together))) is not None
+        is_its_value = link.space.find(is_possible) is not None
         return is_its_value and sufficient(link.scope, statistic.variable, whole.variable)
     except Undecided:
         return False

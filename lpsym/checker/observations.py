@@ -17,12 +17,24 @@ from lpsym.model.laws import expect
 from lpsym.model.likelihood import Cases, Likelihood, scaled
 from lpsym.model.patterns import Other, placeholders
 from lpsym.model.quotation import quote
-from lpsym.model.scope import Scope, Value
+from lpsym.model.scope import Scope, Value, linked
 from lpsym.model.space import Space
-from lpsym.model.terms import Term, apply, involved, pairs, parameters_among, subterms, unwrapped
+from lpsym.model.terms import (
+    Term,
+    apply,
+    in_order,
+    involved,
+    local,
+    names_given,
+    pairs,
+    parameters_among,
+    subterms,
+    unwrapped,
+)
 from lpsym.model.values import as_real, concrete, equal, written
 
 ANY_OTHER = "any other"
+_OBSERVED = local("the observation")
 
 
 @dataclass(frozen=True)
@@ -69,24 +81,34 @@ class Side:
         variable, outcome = term.args
         for part in (outcome, *(value for own in settings for _, value in own)):
             require_statistic(part)
-        self.outcome = concrete(evaluate(View(variable, settings=tuple(settings)).on(scope), outcome))
+        self.around = View(variable, settings=tuple(settings)).on(scope)
+        self.outcome = concrete(evaluate(self.around, outcome))
+        self.set_within: set[Term] = set()
         while unwrapped(variable).op == "at" and not unwrapped(variable).args[0].reads:
+            self.set_within.update(names_given(unwrapped(variable)))
             settings.append(tuple(pairs(unwrapped(variable).args[1:])))
             variable = unwrapped(variable).args[0]
         require_statistic(variable)
-        self.variable, self.view = variable, View(variable, settings=tuple(filter(None, settings)))
+        # The view reads its settings from these constants, even on a space that has other values for them.
+        values = (*((name, scope[name]) for name in scope if name.op == "constant"), (_OBSERVED, self.outcome))
+        self.variable, self.view = variable, View(variable, settings=tuple(filter(None, settings)), values=values)
 
     @property
     def equality(self) -> Term:
-        return apply("==", self.variable, quote(self.outcome))
+        """That the observation occurs. It has a value within the view."""
+        return apply("==", self.variable, _OBSERVED)
 
     @property
     def event(self) -> Term:
         """The same, in the form whose probability is easiest to find."""
-        return race_event(self.variable, self.outcome) or self.equality
+        return self.event_of(_OBSERVED)
+
+    def event_of(self, name: Term) -> Term:
+        """The event, given a term whose value is the observation."""
+        return race_event(self.variable, self.outcome, name) or apply("==", self.variable, name)
 
     def beside(self, variable: Term, outcome: Value) -> Side:
-        """Another observation under the same settings."""
+        """Another observation under the same settings. An outcome that involves constants is read under them."""
 
         def replaced(term: Term) -> Term:
             term = unwrapped(term)
@@ -99,8 +121,8 @@ class Side:
 
 
 def chance(case: Scope, variable: Term, outcome: Value) -> Real:
-    if event := race_event(variable, outcome):
-        return as_real(evaluate(case, apply("P", event)))
+    if event := race_event(variable, outcome, _OBSERVED):
+        return as_real(evaluate(case.bind(_OBSERVED, outcome), apply("P", event)))
     value = compiled(variable)
     found: Real = expect(case, variable.randoms, lambda drawn: int(equal(drawn.cell, value(drawn), outcome)))
     return found
@@ -112,7 +134,7 @@ class Link:
     def __init__(self, scope: Scope, left: Term, right: Term, space: Space | None = None) -> None:
         self.scope, self.sides = scope, (Side(scope, left), Side(scope, right))
         variables = [side.variable for side in self.sides]
-        self.space = space or Space.of_parameters(scope, *variables)
+        self.space = space or _common_space(scope, *self.sides)
         is_within = set(parameters_among(involved(*variables))) <= set(self.space.unknowns)
         require(is_within, "a chain passes through an experiment with other parameters")
         found = self.space.cases(
@@ -145,6 +167,19 @@ class Link:
         views = [side.view._replace(statistics=(side.equality,)) for side in self.sides]
         experiments, _ = observe_on(self.space, views)
         return Pair(experiments[0].cases, *map(_in_full, self.sides, experiments))
+
+
+def _common_space(scope: Scope, left: Side, right: Side) -> Space:
+    """The parameter values that the sides' settings allow. These must agree on the constants that matter."""
+    own = frozenset(parameters_among(involved(left.variable, right.variable)))
+    unknowns, _ = linked(own, scope.context.conditions, ("parameter",))
+    given = {name for side in (left, right) for settings in side.view.settings for name, _ in settings}
+    for name in in_order(name for name in given & involved(*unknowns) if name.op == "constant"):
+        is_around = all(name in side.around and name not in side.set_within for side in (left, right))
+        if not (is_around and equal(scope.cell, left.around[name], right.around[name])):
+            raise Undecided(f"the parameter space depends on {name}: give it one value around both sides")
+        scope = scope.bind(name, left.around[name])
+    return Space.of_parameters(scope, left.variable, right.variable)
 
 
 def _in_full(side: Side, experiment: Experiment) -> Observation:

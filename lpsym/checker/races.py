@@ -8,25 +8,29 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from lpsym.model.countable import COUNTABLE
-from lpsym.model.quotation import quote
 from lpsym.model.scope import Value
-from lpsym.model.terms import Term, apply, is_condition, unwrapped
+from lpsym.model.terms import Term, apply, is_condition, numeral, unwrapped
 
 _ALWAYS_DEFINED = ("+", "*", "<", "<=", ">", ">=", "==", "min", "max", "if")
 
 
-def race_event(report: Term, value: Value) -> Term | None:
-    """An event that is equivalent to report == value, if the report is of this kind."""
+def race_event(report: Term, value: Value, name: Term) -> Term | None:
+    """An event that is equivalent to report == name, where the name has this value, if the report is of this kind."""
     whole = _inlined(report, {}, is_top=True) if len(report.randoms) > 1 else None
     if whole is None:
         return None
     parts, values = whole.args if whole.op == "entries" else (whole,), value if whole.op == "entries" else (value,)
     if type(values) is not tuple or len(values) != len(parts) or any(type(x) in (str, tuple) for x in values):
         return None
-    entries = sorted(zip(parts, map(quote, values), strict=True), key=lambda entry: entry[0].op not in ("min", "max"))
+    names = [_entry(name, place) for place in range(len(parts))] if whole.op == "entries" else [name]
+    entries = sorted(zip(parts, names, strict=True), key=lambda entry: entry[0].op not in ("min", "max"))
     if entries[0][0].op not in ("min", "max"):
         return None
     return apply("and", *(_takes(*entry) for entry in entries), apply("true"))
+
+
+def _entry(whole: Term, place: int) -> Term:
+    return whole.args[place] if whole.op == "entries" else apply("index", whole, numeral(place + 1))
 
 
 def _takes(part: Term, value: Term) -> Term:

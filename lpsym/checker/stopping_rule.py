@@ -12,13 +12,12 @@ from lpsym.algebra.weights import weight_total
 from lpsym.checker.findings import contrast, shown
 from lpsym.checker.observations import Link, Side
 from lpsym.checker.principles import StepFails, reason
-from lpsym.model.evaluation import evaluate
 from lpsym.model.laws import law_of
 from lpsym.model.likelihood import Cases, Likelihood
 from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
 from lpsym.model.stopping import Draws
-from lpsym.model.terms import Term, apply, involved, numeral, parameters_among, unwrapped
+from lpsym.model.terms import DECLARATIONS, Term, apply, involved, numeral, parameters_among, unwrapped
 from lpsym.model.values import Numbering, equal, is_symbolic
 
 
@@ -29,9 +28,24 @@ def design_of(variable: Term) -> Term | None:
     parts = {unwrapped(part) for part in variable.args}
     if variable.op == "entries" and parts == variable.randoms and len(parts) == len(variable.args):
         # Variables that are declared alike are a sample too, but each open one has its own unlisted outcomes.
-        sources = {part if part.args[0].op == "open" else part.args[0] for part in parts}
+        sources = {part if _has_own_list(part.args[0]) else part.args[0] for part in parts}
         design = apply("iid", *sources, numeral(len(parts))) if len(sources) == 1 else design
     return design if design.op in ("iid", "sequential") and not design.randoms else None
+
+
+def _has_own_list(distribution: Term) -> bool:
+    """Whether an open list is written in it, and not named. Two that are written alike may differ elsewhere."""
+    if distribution.op in DECLARATIONS:
+        return False
+    return distribution.op == "open" or any(map(_has_own_list, distribution.args))
+
+
+def _source(side: Side) -> tuple[Term, ...]:
+    """What two sides share only if their draws have one distribution, in the outcomes that are not listed too."""
+    draw, owner = _design(side).args[0], unwrapped(side.variable)
+    while owner.op in DECLARATIONS and owner.args[0].op == "let":
+        owner = owner.args[0]
+    return (draw, owner) if _has_own_list(draw) else (draw,)
 
 
 def _design(side: Side) -> Term:
@@ -52,12 +66,10 @@ def counts_of(link: Link, side: Side) -> Side | None:
     design = design_of(side.variable)
     if design is None or parameters_among(involved(*design.args[1:])):
         return None
-    outcomes = list(map(quote, outcomes_of_draw(link, side, design)))
-    statistic, observed = (
-        apply("entries", *(apply("count", draws, outcome) for outcome in outcomes))
-        for draws in (side.variable, quote(side.outcome))
-    )
-    return side.beside(statistic, evaluate(link.scope, observed)) if outcomes else None
+    outcomes = outcomes_of_draw(link, side, design)
+    statistic = apply("entries", *(apply("count", side.variable, quote(outcome)) for outcome in outcomes))
+    observed = tuple(sum(equal(link.scope.cell, draw, outcome) for draw in side.outcome) for outcome in outcomes)
+    return side.beside(statistic, observed) if outcomes else None
 
 
 def _along_path(side: Side, case: Scope) -> tuple[Draws, list[Real]]:
@@ -100,7 +112,7 @@ def stopping_rule_step(link: Link) -> Finding:
                     chance=shown(cases, stop),
                 )
     left, right = link.sides
-    same_source = _design(left).args[0] is _design(right).args[0] and left.view.settings == right.view.settings
+    same_source = _source(left) == _source(right) and left.view.settings == right.view.settings
     if not (same_source and equal(cases.outer, left.outcome, right.outcome)):
         _require_same_draws(cases, link, [[row[number][0] for row in found] for number in (1, 2)])
     return reason(

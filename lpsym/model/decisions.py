@@ -13,7 +13,7 @@ from lpsym.algebra.symbolic import Real, Symbolic, derivative, over, total
 from lpsym.algebra.weights import Weight, expanded, weighted_sum
 from lpsym.model.evaluation import compiled, evaluate, numeric
 from lpsym.model.experiment import View, observe_on
-from lpsym.model.laws import Finite, Listing, expect
+from lpsym.model.laws import Finite, Listing, expect, is_impossible
 from lpsym.model.patterns import Patterns, is_pattern, may_coincide
 from lpsym.model.priors import Discrete, Prior
 from lpsym.model.scope import Scope, Value
@@ -30,6 +30,7 @@ Piece: TypeAlias = tuple[Cell, Real, Sequence[Extended]]
 """Some real actions: their cell, the action as a value on it, and the formulas of some functions there."""
 
 _ACTION = local("the action")
+_UNKNOWN = "an outcome that the experiment does not have"
 _DEPTH = 24
 """How many outcomes of a countable variable are listed, where some will do."""
 
@@ -66,20 +67,24 @@ class Outcomes:
         if (number := self._cases.get(self._key(case))) is not None:
             return [likelihood[number] for likelihood in self.experiment.likelihoods]
         variable, statistics = compiled(self.view.variable), [compiled(each) for each in self.view.statistics]
-        listed = Numbering(self._places, self.cell)
+        listed, rests = Numbering(self._places, self.cell), self.experiment.rests
 
         def see(drawn: Scope) -> Listing:
             patterns = Patterns(drawn.cell, self.cell)
             seen = patterns.of(variable(drawn), lump=self.experiment.lumped)
             whole = (seen, *[patterns.of(each(drawn)) for each in statistics])
             if not is_pattern(whole):
-                return Listing([listed.find(self.cell, whole)], [1], _DEPTH)
+                position = listed.find(self.cell, whole)
+                is_known = position is not None or any(may_coincide(self.cell, rest.value, seen) for rest in rests)
+                return Listing([position if is_known else _UNKNOWN], [1], _DEPTH)
             if any(may_coincide(self.cell, seen, value) for value in self.values):
                 raise Undecided("the answer depends on outcomes that are far out in a tail")
             return Listing([None], [1], _DEPTH)
 
         randoms = self.view.variable.randoms.union(*(each.randoms for each in self.view.statistics))
         weights = expect(case, randoms, see).merged()
+        if _UNKNOWN in weights and not is_impossible(case.cell, weights[_UNKNOWN]):
+            raise Undecided(f"at some parameter value, {self.view.variable} has an outcome that was not listed")
         return [weights.get(position, 0) for position in range(len(self.values))]
 
     def statistic(self) -> list[Value]:

@@ -12,12 +12,12 @@ from lpsym.algebra.symbolic import Real, over
 from lpsym.algebra.weights import Weight, weighted_sum
 from lpsym.model.arithmetic import ORDERS
 from lpsym.model.evaluation import conditional, defines, evaluate, numeric
-from lpsym.model.integrability import is_infinite, require_integrable
+from lpsym.model.integrability import are_finite, require_integrable
 from lpsym.model.laws import Listing, expect, possible
 from lpsym.model.pooling import pooled
 from lpsym.model.scope import Scope
 from lpsym.model.scores import gathered
-from lpsym.model.terms import Term, apply, in_order, involved, numeral, subterms, unwrapped, with_parents
+from lpsym.model.terms import Term, apply, in_order, involved, numeral, unwrapped, with_parents
 from lpsym.model.truncation import enclosed_mean
 from lpsym.model.values import as_real, is_symbolic, signed
 
@@ -56,7 +56,7 @@ def _tail(scope: Scope, event: Term) -> Real | None:
     side = 0 if event.args[0].randoms else 1
     statistic, level = event.args[side], event.args[1 - side]
     known = tuple(scope[unknown] for unknown in in_order(involved(statistic)))
-    if statistic.locals or is_symbolic(known) or any(map(is_infinite, subterms(*statistic.randoms))):
+    if statistic.locals or is_symbolic(known) or not are_finite(statistic.randoms):
         return None
 
     def listed() -> dict[Real, Weight] | None:
@@ -86,7 +86,7 @@ def _by_summands(word: str, term: Term) -> Term | None:
             return None
         factor = apply(term.op, *(numeral(1) if arg is varying else arg for arg in term.args))
         return apply("*", inner, factor if word == "E" else apply("^", factor, numeral(2)))
-    if term.op != "+" or any(map(is_infinite, subterms(*variables))):
+    if term.op != "+" or not are_finite(term.randoms):
         return None
     parts: dict[frozenset[Term], list[Term]] = {}
     for summand in term.args:

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from lpsym.algebra.cells import Cell
 from lpsym.algebra.errors import InvalidInput, Undecided, Undefined
-from lpsym.algebra.weights import Weight
+from lpsym.algebra.symbolic import is_rational_polynomial
+from lpsym.algebra.weights import Weight, expanded, weight_total
 from lpsym.model.evaluation import compiled
-from lpsym.model.laws import Listing, expect, law_of
+from lpsym.model.laws import Listing, expect, law_of, writes_out_draws
 from lpsym.model.likelihood import Cases, Likelihood
 from lpsym.model.patterns import Beyond, CannotLump, Patterns, is_pattern, may_coincide, placeholders
 from lpsym.model.pooling import pooled
@@ -32,8 +33,13 @@ class View(NamedTuple):
     lump: bool = False
     """Whether paths of draws that are proportional, and alike in the statistics, may count as one outcome."""
     settings: tuple[tuple[tuple[Term, Term], ...], ...] = ()
+    values: tuple[tuple[Term, Value], ...] = ()
+    """Names that get these values before the settings are read."""
 
     def on(self, scope: Scope) -> Scope:
+        if self.values:
+            scope = scope.on(scope.cell)
+            scope.update(self.values)
         for settings in self.settings:
             scope = with_settings(scope, settings)
         return scope
@@ -41,8 +47,8 @@ class View(NamedTuple):
     def simplified(self, scope: Scope) -> View:
         """With draws pooled, and with lumps only if they are sound."""
         terms = (self.variable, *self.statistics)
-        variable, *statistics = terms if self.settings else pooled(scope, *terms)
-        return View(variable, tuple(statistics), self._may_lump(), self.settings)
+        variable, *statistics = terms if self.settings else pooled(self.on(scope), *terms)
+        return self._replace(variable=variable, statistics=tuple(statistics), lump=self._may_lump())
 
     def _may_lump(self) -> bool:
         """Only where the variable is plain draws, so that lumps from different sources cannot overlap."""
@@ -69,6 +75,7 @@ def _is_plain_draws(distribution: Term) -> bool:
     return distribution.op in _PLAIN and not distribution.randoms
 
 
+_MOST_TOTALLED = 64
 _NOT_FINITE = ("open", "geometric", "negative_binomial", "poisson")
 _PLAIN = ("iid", "sequential", "bernoulli", "binomial", "multinomial", "uniform", "hypergeometric", "table", "lookup")
 
@@ -162,7 +169,7 @@ def observe_on(
         try:
             found = space.cases(partial(_list_all, space, views, extra, depth))
         except CannotLump:
-            return observe_on(space, [view._replace(lump=False) for view in views], extra)
+            return observe_on(space, [view._replace(lump=False) for view in views], extra, depth)
         listings = [listing for *_, listings in found for listing in listings]
         starts = {start for listing in listings for start in listing.starts}
         if not starts or (depth and starts == {depth}):
@@ -183,7 +190,7 @@ def _from_packed_table(
     table = variable.args[0] if variable.op == "random" else variable
     if table.op != "table" or table.args[1].op != "range" or any(row.op != "packed_row" for row in table.args[2:]):
         return None
-    if view.settings or table.randoms or any(not each.randoms <= {variable} for each in view.statistics):
+    if view.settings or view.values or table.randoms or any(not each.randoms <= {variable} for each in view.statistics):
         return None
     scopes, extras, laws = zip(*space.cases(lambda case: (case, extra(case), law_of(case, table))), strict=True)
     cases, denominators = Cases(space, scopes), [law.denominator for law in laws]
@@ -217,6 +224,8 @@ def _list_all(
 
 def _listing(outer: Cell, case: Scope, view: View, depth: int) -> _Listed:
     variable, statistics, lump = compiled(view.variable), [compiled(t) for t in view.statistics], view.lump
+    if lump and writes_out_draws(view.on(case), view.variable.randoms):
+        raise CannotLump
     laws: dict[tuple[Value, ...], set[Any]] = {}
     starts: dict[tuple[Value, ...], set[Any]] = {}
 
@@ -231,7 +240,16 @@ def _listing(outer: Cell, case: Scope, view: View, depth: int) -> _Listed:
 
     randoms = view.variable.randoms.union(*(statistic.randoms for statistic in view.statistics))
     weights = expect(view.on(case), randoms, see).merged()
+    _require_unit_mass(case.cell, list(weights.values()))
     return _Listed(weights, set().union(*(starts[seen] or {depth} for seen in starts if seen in weights)), laws)
+
+
+def _require_unit_mass(cell: Cell, weights: list[Weight]) -> None:
+    """A guard against lost outcomes, wherever the total is quick to find and its value can be decided."""
+    if len(weights) <= _MOST_TOTALLED:
+        mass = expanded(weight_total(weights))
+        if is_rational_polynomial(mass) and not cell.is_zero(mass - 1):
+            raise Undecided(f"the outcomes that could be listed have probability {written(mass)}, not 1")
 
 
 def _assemble(cases: Cases, view: View, listings: Sequence[_Listed]) -> Experiment:

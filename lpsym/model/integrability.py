@@ -12,29 +12,36 @@ from lpsym.algebra.symbolic import Real, Symbol, by_monomial, integer_power, ove
 from lpsym.model.continuous import is_continuous
 from lpsym.model.countable import COUNTABLE
 from lpsym.model.evaluation import numeric
-from lpsym.model.laws import expect
+from lpsym.model.laws import expect, law_of_variable
 from lpsym.model.scope import Scope
 from lpsym.model.terms import Term, subterms, unwrapped, with_parents
 from lpsym.model.values import has_unlisted
 
+_FINITE_NUMBERS = ("number", "constant", "parameter", "random", "+", "*", "/", "^", "floor", "ceil", "len")
+"""Words whose value is never oo."""
 
-def is_infinite(distribution: Term) -> bool:
+
+def _may_be_infinite(distribution: Term) -> bool:
+    """False only if this word adds finitely many outcomes to those of its arguments."""
     if distribution.op == "sequential":
-        return len(distribution.args) < 3 or any(term.op == "oo" for term in subterms(distribution.args[2]))
+        return len(distribution.args) < 3 or unwrapped(distribution.args[2]).op not in _FINITE_NUMBERS
     return distribution.op in (*COUNTABLE, "open") or is_continuous(distribution)
 
 
 @lru_cache(maxsize=1024)
-def _is_iterated(variables: frozenset[Term]) -> bool:
-    """Whether there may be several draws, one of them with infinitely many outcomes."""
-    draws = with_parents(variables)
-    is_single = len(draws) == 1 and is_infinite(unwrapped(draws[0].args[0]))
-    return not is_single and any(map(is_infinite, subterms(*draws)))
+def are_finite(variables: frozenset[Term]) -> bool:
+    """True only if they have finitely many outcomes, whatever the unknowns are."""
+    return not any(map(_may_be_infinite, subterms(*variables)))
+
+
+def _is_iterated(scope: Scope, variables: frozenset[Term]) -> bool:
+    first, *others = with_parents(variables)
+    return bool(others) or law_of_variable(scope, first).is_iterated
 
 
 def require_integrable(scope: Scope, term: Term) -> None:
     """Otherwise an inner draw could cancel what diverges, as a fair sign does in the St Petersburg game."""
-    if not _is_iterated(term.randoms):
+    if are_finite(term.randoms) or not _is_iterated(scope, term.randoms):
         return
     variables, value = term.randoms, numeric(term)
 

@@ -137,6 +137,8 @@ class Open(Law):
 
 
 class Mixture(Law):
+    is_iterated = True
+
     def __init__(self, coin: Finite, components: Callable[[Cell, int], Law]) -> None:
         self.coin, self.components = coin, components
 
@@ -146,9 +148,14 @@ class Mixture(Law):
 
         return self.coin.expect(cell, within)
 
+    def writes_out_draws(self, cell: Cell) -> bool:
+        return any(self.coin.values(cell, lambda _, number: self.components(cell, number).writes_out_draws(cell)))
+
 
 class Copy(Law):
     """A random expression, drawn afresh with all that it depends on, given an event."""
+
+    is_iterated = True
 
     def __init__(self, scope: Scope, term: Term, event: Term | None = None) -> None:
         self.scope, self.value = scope.on(scope.cell), compiled(term)
@@ -162,6 +169,9 @@ class Copy(Law):
 
         found = expect(self.scope.on(cell), self.variables, at_draw)
         return mix([over(1, self.mass)], [found]) if self.event else found
+
+    def writes_out_draws(self, cell: Cell) -> bool:
+        return writes_out_draws(self.scope.on(cell), self.variables)
 
 
 def possible(cell: Cell, mass: Real) -> Real:
@@ -191,6 +201,14 @@ def law_of_variable(scope: Scope, variable: Term) -> Law:
     if type(law) is Open and distribution.op == "open" and not distribution.randoms:
         return Open(law.keys, law.known, law.rest, variable)
     return law
+
+
+def writes_out_draws(scope: Scope, variables: Iterable[Term]) -> bool:
+    """False only if all draws within these variables come as a `Sample`."""
+    return any(
+        variable.args[0].randoms or law_of_variable(scope, variable).writes_out_draws(scope.cell)
+        for variable in variables
+    )
 
 
 def expect(

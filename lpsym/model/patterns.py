@@ -49,7 +49,7 @@ class OutcomesMove(Undecided):
 
 
 class CannotLump(Exception):
-    """Draws that look different may be equal, so their counts do not tell paths apart."""
+    """Counts would not tell outcomes apart: unlike draws may be equal, or a path may also come written out."""
 
 
 class Patterns:

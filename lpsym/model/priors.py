@@ -25,7 +25,7 @@ from lpsym.model.quotation import quote
 from lpsym.model.scope import Scope, Value
 from lpsym.model.space import Space, is_in_domain
 from lpsym.model.terms import Term, apply, in_order, involved, parameters_among
-from lpsym.model.values import Law, Lookup, as_real, written
+from lpsym.model.values import Law, Lookup, Measure, as_real, written
 
 Functions: TypeAlias = Callable[[Scope], Sequence[Weight]]
 """Some functions of the parameters, given by their values on a case or at a point."""
@@ -69,7 +69,7 @@ class State(NamedTuple):
         return limits  # type: ignore[return-value]
 
 
-class Prior:
+class Prior(Measure):
     """A measure, whose mass need not be 1 or even finite."""
 
     def integrals(self, space: Space, left: Functions, right: Functions) -> list[list[Extended]]:
@@ -204,7 +204,7 @@ class Jeffreys(Continuous):
 
 
 @dataclass(frozen=True)
-class Shapes:
+class Shapes(Measure):
     """The value of beta(a, b)."""
 
     a: Real

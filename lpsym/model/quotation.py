@@ -32,7 +32,7 @@ from lpsym.algebra.weights import Factored, expanded
 from lpsym.model.samples import Lump, Sample
 from lpsym.model.scope import Value
 from lpsym.model.terms import Term, apply, label, local, numeral
-from lpsym.model.values import FiniteSet, Interval, Law, Lookup, Unlisted, as_sequence
+from lpsym.model.values import FiniteSet, Interval, Law, Lookup, Measure, Unlisted, as_sequence
 
 _MOST_FACTORED = 120
 """Terms in a polynomial, or the spread of their degrees, past which factoring it may be slow and seldom helps."""
@@ -74,8 +74,9 @@ def abridged(value: Value) -> str:
     if isinstance(value, fmpq) and value.q > 1 and 10**12 % value.q == 0 and value.q % 10 == 0 and abs(value) < 1000:
         whole, rest = divmod(int(abs(value) * 10**12), 10**12)
         return f"{'-' * (value < 0)}{whole or ''}.{rest:012d}".rstrip("0")
-    if isinstance(value, Law | Sample):
-        return "a distribution" if isinstance(value, Law) else "a tuple of draws"
+    for kind, words in ((Law, "a distribution"), (Measure, "a prior"), (Sample, "a tuple of draws")):
+        if isinstance(value, kind):
+            return words
     try:
         text = str(quote(value))
     except LpsymError:

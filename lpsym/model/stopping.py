@@ -32,6 +32,7 @@ class Draws(Law):
         self.single: Finite | None = None
         with suppress(Undecided):
             self.single = as_finite(scope.cell, self.draw)
+        self.is_iterated = self.single is None
         listed = zip(self.single.outcomes, map(expanded, self.single.weights), strict=True) if self.single else ()
         possible = {outcome: chance for outcome, chance in listed if chance != 0}
         self.outcomes, self.chances = tuple(possible), tuple(possible.values())
@@ -41,6 +42,9 @@ class Draws(Law):
 
     def __str__(self) -> str:
         return "the draws"
+
+    def writes_out_draws(self, cell: Cell) -> bool:
+        return self.single is None
 
     def stopping(self, cell: Cell) -> Callable[[Value], Real]:
         """The probability of stopping after some draws, before the horizon."""

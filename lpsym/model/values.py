@@ -26,21 +26,31 @@ from lpsym.algebra.symbolic import (
     as_symbol,
     variables_of,
 )
-from lpsym.model.samples import Sample
+from lpsym.model.samples import Lump, Sample
 from lpsym.model.scope import Value
 
 Integrand: TypeAlias = Callable[[Cell, Value], Any]
 """From an outcome, and the cell that it belongs to, to a number or a `Listing`."""
 
 
-class Law:
+class Measure:
+    """A distribution or a prior. One measure can be written in many ways, so measures are never compared."""
+
+
+class Law(Measure):
     """A distribution, known by its expectations."""
 
     size = 1
     """At most the number of outcomes that an expectation visits."""
+    is_iterated = False
+    """Whether an expectation may be taken one draw at a time, with a sum or an integral inside another."""
 
     def expect(self, cell: Cell, integrand: Integrand) -> Any:
         raise NotImplementedError
+
+    def writes_out_draws(self, cell: Cell) -> bool:
+        """Whether some outcome holds draws as a plain tuple, and not as a `Sample`."""
+        return False
 
 
 class Unlisted(Symbol):
@@ -234,6 +244,7 @@ def concrete(value: Value) -> Value:
 
 
 _NUMBERS = (int, bool, fmpq, Symbolic, Span, float)
+_OUTCOMES = (*_NUMBERS, str, tuple)
 
 
 def equal(cell: Cell, left: Value, right: Value) -> bool:
@@ -252,9 +263,13 @@ def equal(cell: Cell, left: Value, right: Value) -> bool:
     if kind is FiniteSet and other is FiniteSet:
         return all(contains(cell, a, x) for a, b in ((left, right), (right, left)) for x in as_sequence(b))
     for value in (left, right):
-        if isinstance(value, FiniteSet | Interval | Lookup | Law):
+        if isinstance(value, FiniteSet | Interval | Lookup | Measure):
             raise _wrong(value, "a number, a label or a tuple is needed")
-    return kind is other and bool(left == right)
+    if kind is Lump and other is Lump:
+        return bool(left == right)
+    if kind in _OUTCOMES and other in _OUTCOMES:
+        return False
+    raise Undecided("two outcomes cannot be compared, since one of them is known only in part")
 
 
 def _equal_sample(cell: Cell, sample: Sample, path: Value) -> bool:

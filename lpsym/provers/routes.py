@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement, count, islice
 from typing import NamedTuple, TypeAlias
 
 from lpsym.algebra.errors import InvalidInput, Undecided
-from lpsym.algebra.symbolic import over
+from lpsym.algebra.symbolic import over, total
 from lpsym.checker.observations import Link, Side, chance
 from lpsym.checker.stopping_rule import counts_of, design_of, outcomes_of_draw
 from lpsym.model.evaluation import evaluate
@@ -59,7 +59,7 @@ class Routes:
         """Censor each side to whether its observation occurs, the likelier one by an independent coin as well."""
         routes, factor = [], as_real(self.link.factor)
         for side, share in zip(self.link.sides, (over(1, factor), factor), strict=True):
-            event = side.event
+            event = side.event_of(quote(side.outcome))
             if self.link.scope.cell.order(share, 1) < 0:
                 coin = self._variable("L", apply("bernoulli", quote(share)))
                 event = apply("and", event, apply("==", coin, numeral(1)))
@@ -128,7 +128,7 @@ def _total(side: Side) -> Side | None:
     """For draws with too many outcomes to count."""
     if design_of(side.variable) is None:
         return None
-    return side.beside(apply("sum", side.variable), evaluate(side.scope, apply("sum", quote(side.outcome))))
+    return side.beside(apply("sum", side.variable), total(map(as_real, side.outcome)))
 
 
 def _distribution(variable: Term) -> Term:
