@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, chain
 from typing import TYPE_CHECKING
 
@@ -33,7 +34,10 @@ def basis_of(program: Program, columns: list[list[float]], costs: list[float], b
     for name, value in options.items():
         solver.setOptionValue(name, value)
     solver.passModel(lp)
-    solver.run()
+    # HiGHS fixes a count of threads for each thread that calls it, and then refuses any other count there.
+    # So a thread of our own keeps this solve and the user's apart.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(solver.run).result()
     basis = solver.getBasis()
     statuses = chain(basis.col_status, basis.row_status)
     basic = [number for number, status in enumerate(statuses) if status == highspy.HighsBasisStatus.kBasic]
