@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -15,16 +17,22 @@ from lpsym.language import read_file
 from lpsym.render.details import Details
 
 _WIDTH = 200
+_HEAD_OF_A_CLAIM = re.compile(r"\w+( derive)?\s+[^\W\d][\w.]*\s*:")
 
 
 class ClaimsFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        self.document = read_file(self.path)
-        for claim in self.document.claims:
+        """It raises nothing, since an error in collection would stop all of the project's other tests."""
+        self.document = document = read_file(self.path)
+        is_ours = self.session.isinitpath(self.path) or _is_in_the_language(document)
+        for claim in document.claims if is_ours else ():
             for case in claim.cases:
                 yield Verdict.from_parent(self, name=case.name, claim=claim, case=case)
-        if not self.document.claims:
-            raise self.CollectError("\n".join(map(str, self.checked[1])))
+        if not (is_ours and document.claims):
+            item = NoClaims.from_parent(self, name="file")
+            if not is_ours:
+                item.add_marker(pytest.mark.skip(reason="it has no claim in lpsym's language"))
+            yield item
 
     @cached_property
     def checked(self) -> tuple[dict[int, Finding], list[Fault]]:
@@ -42,6 +50,29 @@ class ClaimsFile(pytest.File):
         )
         findings = {id(event.case): event for event in events if isinstance(event, Finding)}
         return findings, [event for event in events if isinstance(event, Fault)]
+
+
+def _is_in_the_language(document: Document) -> bool:
+    """Whether the file was meant to give verdicts. Insurers and login tokens have .claims files too."""
+    has_faults = any(isinstance(item, Fault) for item in document.items)
+    if document.declarations and (document.claims or has_faults):
+        return True
+    return any(
+        _HEAD_OF_A_CLAIM.match(claim.place.source) or any(not isinstance(c.statement, Fault) for c in claim.cases)
+        for claim in document.claims
+    )
+
+
+class NoClaims(pytest.Item):
+    """The one test of a file that gives no verdict. It fails with the file's faults."""
+
+    parent: ClaimsFile
+
+    def runtest(self) -> None:
+        pytest.fail("\n".join(map(str, self.parent.checked[1])), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.path.name
 
 
 class Verdict(pytest.Item):

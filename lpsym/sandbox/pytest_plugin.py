@@ -1,6 +1,6 @@
 """A pytest plugin that collects .claims files, with a test for each verdict.
 
-pytest loads it on every start, so lpsym itself is imported only once there is a claims file.
+pytest loads it on every start, in every project. So lpsym itself is imported only once there is a claims file.
 """
 
 from __future__ import annotations
@@ -18,9 +18,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("claims_timeout", "seconds that lpsym allows each claim in a .claims file", default="60")
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimsFile | None:
-    if file_path.suffix != ".claims":
-        return None
-    from lpsym.sandbox.collection import ClaimsFile
+# Before version 7 this hook had other arguments, and pytest would refuse to start.
+if getattr(pytest, "version_tuple", (0,))[0] >= 7:
 
-    return ClaimsFile.from_parent(parent, path=file_path)
+    def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ClaimsFile | None:
+        if file_path.suffix != ".claims":
+            return None
+        from lpsym.sandbox.collection import ClaimsFile
+
+        return ClaimsFile.from_parent(parent, path=file_path)

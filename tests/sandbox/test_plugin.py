@@ -1,7 +1,12 @@
 """pytest, in a folder of claims files."""
 
+import runpy
 import subprocess
 import sys
+
+import pytest
+
+from lpsym.sandbox import pytest_plugin
 
 PAPER = """\
 parameter p in (0, 1)
@@ -39,6 +44,24 @@ def test_each_verdict_is_a_test(tmp_path):
         assert message in output
 
 
-def test_a_file_with_no_claims_is_an_error(tmp_path):
-    (tmp_path / "empty.claims").write_text("")
-    assert "nothing to check" in pytest_in(tmp_path)
+def test_a_stray_file_is_skipped_and_the_projects_tests_pass(tmp_path):
+    strays = [b"", b'{"sub": "12"}', b"claim 123: water damage\nshow me the money", b"\xff\x00", b"id,sum\n1,2"]
+    for number, content in enumerate(strays):
+        (tmp_path / f"{number}.claims").write_bytes(content)
+    (tmp_path / "test_own.py").write_text("def test_own(): assert 1 + 1 == 2")
+    assert pytest_in(tmp_path, "-W", "error").splitlines()[-1].startswith("1 passed, 5 skipped")
+
+
+def test_a_file_that_was_meant_for_lpsym_fails_without_stopping_the_run(tmp_path):
+    (tmp_path / "named.claims").write_text("")
+    (tmp_path / "misspelt.claims").write_text("X ~ bernoulli(1/2)\nclam a: E(X) == 1")
+    (tmp_path / "cut.claims").write_text("claim a: 1 +")
+    (tmp_path / "test_own.py").write_text("def test_own(): assert 1 + 1 == 2")
+    assert pytest_in(tmp_path).splitlines()[-1].startswith("2 failed, 1 passed, 1 skipped")
+    assert "named.claims:1:1: there is nothing to check" in pytest_in(tmp_path, "named.claims")
+
+
+def test_under_an_old_pytest_the_plugin_offers_no_hook_that_would_be_refused(monkeypatch):
+    assert "pytest_collect_file" in runpy.run_path(pytest_plugin.__file__)
+    monkeypatch.delattr(pytest, "version_tuple")
+    assert "pytest_collect_file" not in runpy.run_path(pytest_plugin.__file__)
