@@ -73,16 +73,19 @@ class Result:
         found = session.run(partial(_derivations_of, self.found), self.found.statement, self._timeout)
         return () if isinstance(found, results.Result) else found
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the certificate, which `lpsym verify` replays. A name that ends in .claims gets a claims file."""
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the certificate, which `lpsym verify` replays. A name that ends in .claims gets a claims file.
+
+        A file that lpsym did not write, or that has been edited since, is replaced only with `force`.
+        """
         from lpsym.api.files import to_claims
 
-        if Path(path).suffix == ".claims":
-            to_claims(self, path=path)
+        if Path(path).suffix.lower() == ".claims":
+            to_claims(self, path=path, force=force)
         elif self.certificate is None:
             raise InvalidInput(f"only a proof or a refutation has a certificate, and this is {self.verdict}")
         else:
-            saving.save(Path(path), self.certificate.to_json())
+            saving.save(Path(path), self.certificate.to_json(), force=force)
 
     def __bool__(self) -> bool:
         if self.verdict not in ("proved", "refuted"):

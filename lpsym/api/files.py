@@ -88,10 +88,13 @@ def load(path: str | os.PathLike[str]) -> Model:
     return Model(read_file(path))
 
 
-def to_claims(*claims: Operand, title: str | None = None, path: str | os.PathLike[str] | None = None) -> str:
+def to_claims(
+    *claims: Operand, title: str | None = None, path: str | os.PathLike[str] | None = None, force: bool = False
+) -> str:
     """The text of a claims file with these claims or results, which is also written to `path` if that is given.
 
-    A result that was refuted becomes a `refute`.
+    A result that was refuted becomes a `refute`. A file that lpsym did not write, or that has been edited since,
+    is replaced only with `force`.
     """
     listed = [_expecting(each) if isinstance(each, Result) else claim(each) for each in claims]
     statements = session.statements_of(*(each.draft for each in listed))
@@ -105,7 +108,7 @@ def to_claims(*claims: Operand, title: str | None = None, path: str | os.PathLik
     entries = map(writer.Entry, names, statements, (each.expected for each in listed))
     text = writer.claims_file(list(entries), title)
     if path is not None:
-        saving.save(Path(path), text)
+        saving.save(Path(path), saving.stamped(text, ".claims"), force=force)
     return text
 
 

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import click
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.cli.certificates import CertificateFolder
 from lpsym.cli.inputs import files_in
-from lpsym.document import Document, Fault, Finding, Place
+from lpsym.cli.options import force_option
+from lpsym.document import Document, Fault, Finding
 from lpsym.judge.files import check_documents
 from lpsym.judge.workers import DEFAULT_TIMEOUT
 from lpsym.language import read_file
 from lpsym.render.json_lines import json_line
 from lpsym.render.tally import Tally
-from lpsym.render.terminal import Terminal
+from lpsym.render.terminal import Terminal, harmless
 
 
 def _processors() -> int:
@@ -64,8 +64,9 @@ def read_documents(paths: Sequence[str]) -> list[Document]:
 @click.option("--full", is_flag=True, help="Print long values whole.")
 @timeout_option
 @jobs_option
+@force_option
 def check(
-    paths: Sequence[str], as_json: bool, certificates: Path | None, full: bool, timeout: float, jobs: int
+    paths: Sequence[str], as_json: bool, certificates: Path | None, full: bool, timeout: float, jobs: int, force: bool
 ) -> None:
     """Check claims files, and the folders that hold them.
 
@@ -73,24 +74,19 @@ def check(
     else 3 if any claim is undecided, else 0.
     """
     documents = read_documents(paths)
-    folder = certificates and CertificateFolder(certificates, documents)
+    folder = certificates and CertificateFolder(certificates, documents, force=force)
     terminal, tally = Terminal(full=full), Tally()
     events = check_documents(documents, jobs=jobs, timeout=timeout, values=as_json, progress=terminal.progress)
     with closing(events), closing(terminal):
-        for event in events:
+        for event in folder.kept_in_step(events) if folder else events:
             tally.add(event)
             if not as_json:
                 terminal.show(event)
             elif isinstance(event, Finding):
                 terminal.print(json_line(event))
             terminal.report_fault(event)
-            if folder and isinstance(event, Finding):
-                try:
-                    folder.add(event)
-                except InvalidInput as error:
-                    fault, folder = Fault(Place(str(certificates), 1, 1, ""), error.message), None
-                    tally.add(fault)
-                    terminal.report_fault(fault)
+    for path in folder.removed if folder else ():
+        terminal.print(harmless(f"Deleted {path}, which no claim gives now."), err=True)
     if not as_json:
         terminal.summary(tally)
     sys.exit(tally.exit_status)

@@ -5,14 +5,19 @@ from pathlib import Path
 
 import click
 
+from lpsym.algebra.errors import InvalidInput
+from lpsym.cli.options import force_option
+from lpsym.saving import save
+
 
 @click.command()
 @click.argument("path", type=Path, default="example.claims")
-def example(path: Path) -> None:
+@force_option
+def example(path: Path, force: bool) -> None:
     """Write a short claims file to start from (example.claims by default)."""
     try:
-        with path.open("xb") as file:
-            file.write((files("lpsym.cli") / "example.claims").read_bytes())
-    except OSError as error:
-        raise click.UsageError(f"{path} cannot be written ({error.strerror}): choose another name") from None
+        # It is the user's to edit, so it gets no stamp.
+        save(path, (files("lpsym.cli") / "example.claims").read_bytes(), force=force)
+    except InvalidInput as error:
+        raise click.UsageError(error.message) from None
     click.echo(f"Wrote {path}. Next: lpsym check {path}")

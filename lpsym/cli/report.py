@@ -10,6 +10,7 @@ import click
 
 from lpsym.algebra.errors import InvalidInput
 from lpsym.cli.check import jobs_option, read_documents, timeout_option
+from lpsym.cli.options import force_option
 from lpsym.judge.reports import chapters_of
 from lpsym.render import latex
 from lpsym.render.layout import Report
@@ -17,7 +18,7 @@ from lpsym.render.pdf import typeset
 from lpsym.render.report import report as laid_out
 from lpsym.render.report import tally_of
 from lpsym.render.terminal import Terminal, harmless
-from lpsym.saving import save
+from lpsym.saving import require_replaceable, save, stamped
 
 _WRITERS = {".tex": "latex", ".pdf": "latex", ".html": "html", ".md": "markdown"}
 
@@ -28,7 +29,8 @@ _WRITERS = {".tex": "latex", ".pdf": "latex", ".html": "html", ".md": "markdown"
 @click.option("--fragment", is_flag=True, help="Write LaTeX for \\input, with no preamble.")
 @timeout_option
 @jobs_option
-def report(paths: Sequence[str], output: Path, fragment: bool, timeout: float, jobs: int) -> None:
+@force_option
+def report(paths: Sequence[str], output: Path, fragment: bool, timeout: float, jobs: int, force: bool) -> None:
     """Write the model, the verdicts and the derivations of claims files as one document.
 
     The exit status is that of `check`, or 2 if the report cannot be written.
@@ -39,17 +41,19 @@ def report(paths: Sequence[str], output: Path, fragment: bool, timeout: float, j
     if fragment and suffix != ".tex":
         raise click.BadParameter("a fragment is LaTeX: end the name with .tex", param_hint="--output")
     documents = read_documents(paths)
+    inputs = [path for document in documents for path in document.inputs]
     with closing(Terminal()) as terminal:
-        chapters = chapters_of(documents, jobs=jobs, timeout=timeout, progress=terminal.progress)
-        for event in (event for chapter in chapters for event in chapter.events):
-            terminal.report_fault(event)
-        tally = tally_of(chapters)
-        terminal.summary(tally)
         try:
+            # A refusal should not wait for the checks.
+            require_replaceable(output, inputs, force=force)
+            chapters = chapters_of(documents, jobs=jobs, timeout=timeout, progress=terminal.progress)
+            for event in (event for chapter in chapters for event in chapter.events):
+                terminal.report_fault(event)
+            tally = tally_of(chapters)
+            terminal.summary(tally)
             if not any(chapter.findings or chapter.curves for chapter in chapters):
                 raise InvalidInput(f"{output} is not written, since there is nothing to report")
-            inputs = [path for document in documents for path in document.inputs]
-            _write(laid_out(chapters), output, inputs, fragment=fragment)
+            _write(laid_out(chapters), output, inputs, fragment=fragment, force=force)
         except InvalidInput as error:
             terminal.print(harmless(error.message), err=True)
             sys.exit(2)
@@ -57,19 +61,19 @@ def report(paths: Sequence[str], output: Path, fragment: bool, timeout: float, j
     sys.exit(tally.exit_status)
 
 
-def _write(whole: Report, output: Path, inputs: Sequence[Path], *, fragment: bool) -> None:
+def _write(whole: Report, output: Path, inputs: Sequence[Path], *, fragment: bool, force: bool) -> None:
     suffix = output.suffix.lower()
     text = latex.fragment(whole) if fragment else import_module(f"lpsym.render.{_WRITERS[suffix]}").document(whole)
     if suffix != ".pdf":
-        save(output, text, inputs)
+        save(output, stamped(text, suffix), inputs, force=force)
         return
     try:
         pdf = typeset(text).pdf
     except InvalidInput as error:
         source = _beside(output)
-        save(source, text, inputs)
+        save(source, stamped(text, ".tex"), inputs)
         raise InvalidInput(f"{error.message}. The LaTeX is in {source}") from None
-    save(output, pdf, inputs)
+    save(output, stamped(pdf, suffix), inputs, force=force)
 
 
 def _beside(output: Path) -> Path:

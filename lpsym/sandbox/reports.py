@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import lpsym.api as lp
+from lpsym import saving
 from lpsym.api.answers import Result
 
 Standing = Literal["held", "refuted", "undecided", "meaningless", "skipped"]
@@ -59,11 +60,15 @@ class Report:
         """A claims file that reproduces the counterexample."""
         return lp.to_claims(self._refutation())
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the counterexample as PATH.claims, and its certificate as PATH.json."""
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the counterexample as PATH.claims, and its certificate as PATH.json. `force` is as for a result."""
         stem = Path(path).with_suffix("") if Path(path).suffix in (".claims", ".json") else path
-        for suffix in (".claims", ".json"):
-            self._refutation().save(f"{stem}{suffix}")
+        paths = [Path(f"{stem}{suffix}") for suffix in (".claims", ".json")]
+        # The two must agree, so neither is written if one is refused.
+        for each in paths:
+            saving.require_replaceable(each, force=force)
+        for each in paths:
+            self._refutation().save(each, force=force)
 
     def _refutation(self) -> Result:
         if self.result is None:
