@@ -19,6 +19,7 @@ _PAUSE = "`"
 _MISREAD = {
     r"\\allowbreak ": rf"\\text{{{_PAUSE}}}",
     r"\\dfrac": r"\\frac",
+    r"\\arg\b": r"\\text{arg}",
     r"\\big[lr](?![a-z])": "",
     r"(\\Big[lr])\\\{": r"\1\\lbrace ",
     r"(\\Big[lr])\\\}": r"\1\\rbrace ",

@@ -20,6 +20,7 @@ _SIZES = {"\\" + size + side for size in ("big", "Big", "bigg", "Bigg") for side
 _IGNORED = {r"\left", r"\right", r"\displaystyle", r"\textstyle", r"\limits", *_SIZES}
 _SPAN = re.compile(r"\\\$|\$\$([^$]+)\$\$|\$( [^$]+ |(?! )(?:\\.|[^$\\])+(?<! ))\$(?![0-9])")
 _TOKEN = re.compile(r"\\(?:text|textrm|mbox) *\{[^{}\\]*\}|\\(?:left|right) *\.|\\[A-Za-z]+|\\.|\S")
+_ACCENT = re.compile(r"\\(?:(?:wide)?(?:hat|tilde)|bar|vec|dot)\b")
 _DEEPEST = 12
 
 
@@ -67,6 +68,23 @@ def _atoms(tokens: list[str], depth: int) -> list[str]:
     return atoms
 
 
+def _argument(tokens: list[str], depth: int) -> str:
+    """Without its braces."""
+    return _atom(tokens, depth)[1:-1] if tokens[-1:] == ["{"] else _atom(tokens, depth)
+
+
+def _applied(command: str, arguments: list[str]) -> str:
+    if command == r"\mathbb" and arguments == ["1"]:
+        return r"\mathbf{1}"
+    # These two fonts have only capitals, and print other signs in place of the rest.
+    if command in (r"\mathbb", r"\mathcal") and not re.fullmatch("[A-Z]+", arguments[0]):
+        raise _NotMathematics
+    # amsmath moves a script out from under two accents, where it can meet a second one.
+    if _ACCENT.match(command) and _ACCENT.search(arguments[0]) and re.search("[_^]", arguments[0]):
+        raise _NotMathematics
+    return command + "".join(f"{{{each}}}" for each in arguments)
+
+
 def _atom(tokens: list[str], depth: int) -> str:
     if not tokens or depth > _DEEPEST:
         raise _NotMathematics
@@ -77,10 +95,9 @@ def _atom(tokens: list[str], depth: int) -> str:
             raise _NotMathematics
         return "{" + "".join(inner) + tokens.pop()
     if token[0] == "\\" and token[1:] in _ARGUMENTS and tokens[-1:] != ["["]:
-        arguments = [_atom(tokens, depth + 1) for _ in range(_ARGUMENTS[token[1:]])]
-        return token + "".join(each if each[0] == "{" else f"{{{each}}}" for each in arguments)
+        return _applied(token, [_argument(tokens, depth + 1) for _ in range(_ARGUMENTS[token[1:]])])
     if token[0] == "\\" and token.endswith("}") and "{" in token:
-        return words(token[token.index("{") + 1 : -1])
+        return words(token[token.index("{") + 1 : -1]) or "{}"
     if token in _PLAIN:
         return {r"\|": r"\Vert "}.get(token, token + " " * token[1:].isalpha())
     if token[0] in "\\^_}":
