@@ -51,6 +51,14 @@ class _NormalTail(Symbol):
         return self.cdf.image(-ball(self.cdf.argument, point))
 
 
+def _with_far_tails(value: Real) -> Real | None:
+    """The same number, with each Phi that is close to 1 written by its tail. None if it has no such Phi."""
+    if not isinstance(value, Symbolic):
+        return None
+    far = [symbol for symbol in value.symbols if isinstance(symbol, NormalCdf) and enclosure(symbol.argument, 64) > 8]
+    return over(*replaced(value, {cdf: 1 - _NormalTail(cdf).value for cdf in far})) if far else None
+
+
 def enclosure(value: Real, precision: int) -> arb:
     """At this precision, or at a higher one if that is needed to make it finite, as for Phi_inverse(1e-30)."""
     with ctx.workprec(precision):
@@ -64,6 +72,8 @@ def accurate_ball(value: Real, accuracy: int) -> arb:
     precision = accuracy + 32
     found = enclosure(value, precision)
     most = 0 if enclosed_in(value) else MOST_BITS + _height(value)
+    if most and found.rel_accuracy_bits() < accuracy and (tails := _with_far_tails(value)) is not None:
+        return accurate_ball(tails, accuracy)
     while found.rel_accuracy_bits() < accuracy and precision < most:
         precision *= 4
         found = enclosure(value, precision)
@@ -134,9 +144,8 @@ def _of_the_same_sign(value: Symbolic) -> Real | None:
     """A simpler number with the same sign, if an algebraic atom can be reduced or removed."""
     if (shorter := with_roots_reduced(value)) != value:
         return shorter
-    far = [symbol for symbol in value.symbols if isinstance(symbol, NormalCdf) and enclosure(symbol.argument, 64) > 8]
-    if far:
-        return replaced(value, {cdf: 1 - _NormalTail(cdf).value for cdf in far})[0]
+    if (tails := _with_far_tails(value)) is not None:
+        return tails
     for simplified in (_without_logarithms, _without_twins):
         if (simpler := simplified(value)) is not None:
             return simpler

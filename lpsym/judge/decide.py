@@ -93,10 +93,9 @@ class Judge:
                 return self._with_value(result) if result.verdict == "undecided" else result
             if isinstance(found, Result):
                 return found
-            space = found.space
         result = Result(statement, "proved", Certificate(statement, "proved", hints=_hints(record)))
         describe.explain(result, _findings(record))
-        result.scope = describe.scope(statement, space)
+        result.scope = describe.scope(statement)
         return self._with_value(result)
 
     def _settled(self, statement: Statement, proposition: Term, step: int | None) -> Result | Survey:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from functools import partial
 
-from flint import fmpq
+from flint import arb, ctx, fmpq
 
 from lpsym.algebra.advice import Finding, NoHint
 from lpsym.algebra.constants import accurate_ball, ends
-from lpsym.algebra.errors import LpsymError, Undecided
+from lpsym.algebra.errors import LpsymError, PastLimit, Undecided
 from lpsym.algebra.rationals import Rational
+from lpsym.algebra.roots import exactly
 from lpsym.algebra.symbolic import Symbolic, Variable, variables_of
 from lpsym.model.evaluation import evaluate
 from lpsym.model.experiment import View, observe
+from lpsym.model.notation import NOT, text_of
 from lpsym.model.piecewise import piecewise
 from lpsym.model.quotation import abridged, quote
 from lpsym.model.scope import Scope, Value
@@ -23,13 +25,15 @@ from lpsym.model.terms import Term, apply, numeral, pairs, subterms, unwrapped, 
 from lpsym.model.values import Lookup, as_sequence
 from lpsym.model.vocabulary import FORMS, RELATIONS
 from lpsym.render.decimals import decimal_text
-from lpsym.render.verdicts import reach
+from lpsym.render.verdicts import by_domain, reach
 from lpsym.results import Explanation, Quantity, Result
 
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DIGITS = 30
 _MOST_EXPLANATIONS = 12
 _LONGEST_NUMBER = 48
+_MOST_EXPONENT = 10**17
+"""Within what Decimal can hold."""
 
 
 def failure(statement: Statement, error: LpsymError) -> Result:
@@ -87,8 +91,8 @@ def _explanation(finding: Finding) -> Explanation:
         except LpsymError:
             continue
         is_unwieldy = type(fact) is Symbolic and name not in finding.witness and len(str(facts[name])) > _LONGEST_NUMBER
-        if is_unwieldy and (decimal := decimal_text(Quantity(None, _bounds(fact)))):
-            facts[name] = numeral(decimal.split()[1])
+        if is_unwieldy and (decimal := _approximation(fact)):
+            facts[name] = decimal
             template = template.replace(f"= {{{name}}}", f"~= {{{name}}}")
             template = re.sub(rf"(?<!~= )(?={re.escape(f'{{{name}}}')})", "about ", template)
 
@@ -99,12 +103,28 @@ def _explanation(finding: Finding) -> Explanation:
     return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", written, template), facts, template)
 
 
-def scope(statement: Statement, space: Space) -> str:
+def _approximation(value: Symbolic) -> Term | None:
+    decimal = decimal_text(Quantity(None, _bounds(value)))
+    try:
+        return numeral(decimal.split()[1]) if decimal else None
+    except PastLimit:
+        return None
+
+
+def scope(statement: Statement) -> str:
+    """What a proof covers: `all n in {1..3}, where n >= 2`. A parameter's domain is part of the experiment."""
     covered = reach(statement)
-    constants = ", ".join(name.text for name in space.unknowns if name in covered.constants)
-    if not constants:
-        return covered.experiments
-    return f"{covered.experiments}, and " * covered.is_open + f"all values of {constants}"
+    ranges = " and ".join(
+        f"{', '.join(name.text for name in names)} in {domain}"
+        for names, domain in by_domain(
+            covered.constants if covered.experiments or not covered.conditions else covered.unknowns
+        )
+    )
+    what = ", and ".join(
+        filter(None, (covered.experiments * (covered.is_open or not ranges), ranges and f"all {ranges}"))
+    )
+    conditions = " and ".join(text_of(each, NOT) for each in covered.conditions)
+    return what and what + f", where {conditions}" * bool(conditions)
 
 
 def left_side(proposition: Term) -> Term | None:
@@ -201,14 +221,26 @@ def _bounds(value: Value) -> tuple[str, str] | None:
     if type(value) not in (int, fmpq, Symbolic) or variables_of(value):
         return None
     try:
-        low, high = ends(accurate_ball(value, 4 * _DIGITS)) if type(value) is Symbolic else (value, value)
+        low, high, exponent = _scaled_ends(value) if type(value) is Symbolic else (value, value, 0)
     except Undecided:
         return None
-    return _decimal(low, -1), _decimal(high, 1)
+    return _decimal(low, -1, exponent), _decimal(high, 1, exponent)
 
 
-def _decimal(number: Rational, direction: int) -> str:
-    """Rounded down or up."""
+def _scaled_ends(value: Symbolic) -> tuple[fmpq, fmpq, int]:
+    """Fractions below and above the value over a power of ten, and the exponent. It keeps the fractions short."""
+    found = accurate_ball(value, 4 * _DIGITS)
+    if not found.is_finite() or found.is_zero():
+        return *ends(found), 0
+    with ctx.workprec(8 * _DIGITS):
+        exponent = int(exactly(found.abs_upper().log_base(10).mid().max(-_MOST_EXPONENT).min(_MOST_EXPONENT)).floor())
+        if abs(exponent) < _DIGITS:
+            return *ends(found), 0
+        return *ends(found / arb(10) ** exponent), exponent
+
+
+def _decimal(number: Rational, direction: int, exponent: int) -> str:
+    """The number times a power of ten, rounded down or up."""
     if not number:
         return "0"
     size = number.numerator.bit_length() - number.denominator.bit_length()
@@ -216,7 +248,7 @@ def _decimal(number: Rational, direction: int) -> str:
     scaled = fmpq(number) * fmpq(10) ** places
     whole = scaled.ceil() if direction > 0 else scaled.floor()
     digits = str(abs(whole))
-    point, sign, digits = len(digits) - places, "-" * (whole < 0), digits.rstrip("0")
+    point, sign, digits = len(digits) - places + exponent, "-" * (whole < 0), digits.rstrip("0")
     if not -8 < point <= 20:
         return f"{sign}{digits[0]}{'.' * (len(digits) > 1)}{digits[1:]}e{point - 1}"
     padded = "0" * (1 - point) + digits.ljust(point, "0")

@@ -16,7 +16,7 @@ from lpsym.render.formulas import WIDE, listed, name, number, width, words
 from lpsym.render.layout import Block, Chain, Display, Inline, Line, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, STATED, WORKED, Notation
 from lpsym.render.signs import RELATION_SIGNS
-from lpsym.render.verdicts import computed_sides, parted_witness, reach
+from lpsym.render.verdicts import by_domain, computed_sides, parted_witness, reach
 from lpsym.results import Derivation, Explanation, Quantity, Reason, Result
 
 _MOST_EXPLANATIONS = 3
@@ -66,12 +66,16 @@ def in_words(items: Sequence[str]) -> str:
 
 
 def _scope(result: Result) -> Iterator[Inline]:
-    experiments, is_open, unknowns = covered = reach(result.statement)
-    what = experiments * (is_open or not covered.constants)
-    if what or unknowns:
-        yield " for " + " and ".join(filter(None, (what, "all allowed " * bool(unknowns))))
-    if unknowns:
-        yield Math(listed([INLINE.of(each) for each in unknowns]))
+    covered = reach(result.statement)
+    what = covered.experiments * (covered.is_open or not covered.constants)
+    if not (what or covered.unknowns):
+        return
+    yield " for " + " and ".join(filter(None, (what, "all " * bool(covered.unknowns))))
+    for position, (names, domain) in enumerate(by_domain(covered.unknowns)):
+        yield from [" and "] * bool(position)
+        yield Math(rf"{listed([INLINE.of(name) for name in names])} \in {INLINE.of(domain)}")
+    for position, condition in enumerate(covered.conditions):
+        yield from (" and " if position else ", where ", Math(INLINE.of(condition, NOT)))
 
 
 def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Block]:

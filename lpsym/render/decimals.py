@@ -5,6 +5,7 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_U
 
 from flint import fmpq, fmpz
 
+from lpsym.algebra.errors import PastLimit
 from lpsym.algebra.rationals import digits_and_unit, read_numeral
 from lpsym.results import Quantity
 
@@ -12,14 +13,18 @@ DIGITS = 6
 _MOST_DIGITS = 40
 
 
-def _ends(quantity: Quantity) -> tuple[fmpq, fmpq] | None:
-    if quantity.exact and quantity.exact.op == "number":
-        texts = quantity.exact.text, quantity.exact.text
-    elif quantity.bounds:
-        texts = quantity.bounds
-    else:
-        return None
-    return fmpq(read_numeral(texts[0])), fmpq(read_numeral(texts[1]))
+def _ends(quantity: Quantity) -> tuple[Decimal, Decimal] | None:
+    """As decimals, which hold a number such as 1e-1000000000 without writing out its zeros."""
+    if (number := _fraction(quantity)) is None:
+        return quantity.bounds and (Decimal(quantity.bounds[0]), Decimal(quantity.bounds[1]))
+    # Scaling first keeps a long fraction out of Decimal, which converts it in quadratic time.
+    shift = 2 * _MOST_DIGITS - (number.numerator.bit_length() - number.denominator.bit_length()) * 30103 // 100000
+    scaled = number * fmpq(10) ** shift
+    return Decimal(f"{scaled.floor()}e{-shift}"), Decimal(f"{scaled.ceil()}e{-shift}")
+
+
+def _fraction(quantity: Quantity) -> fmpq | None:
+    return fmpq(read_numeral(quantity.exact.text)) if quantity.exact and quantity.exact.op == "number" else None
 
 
 def _nearest(number: fmpq) -> fmpz:
@@ -27,11 +32,11 @@ def _nearest(number: fmpq) -> fmpz:
     return size if number >= 0 else -size
 
 
-def _significant(number: fmpq, digits: int) -> Decimal:
-    # Scaling first keeps a long fraction out of Decimal, which converts it in quadratic time.
-    shift = digits + 3 - (number.numerator.bit_length() - number.denominator.bit_length()) * 30103 // 100000
-    leading = int((abs(number) * fmpq(10) ** shift).floor()) * (1 if number >= 0 else -1)
-    return Context(digits, ROUND_HALF_UP, MIN_EMIN, MAX_EMAX).create_decimal(f"{leading}e{-shift}")
+def _significant(number: Decimal, digits: int) -> Decimal:
+    """With its last zeros, since they are digits too."""
+    context = Context(digits, ROUND_HALF_UP, MIN_EMIN, MAX_EMAX)
+    rounded = context.create_decimal(number)
+    return context.quantize(rounded, Decimal(f"1e{rounded.adjusted() + 1 - digits}")) if rounded else Decimal(0)
 
 
 def decimal_text(quantity: Quantity, digits: int = DIGITS) -> str | None:
@@ -43,7 +48,7 @@ def decimal_text(quantity: Quantity, digits: int = DIGITS) -> str | None:
         low, high = (_significant(end, count) for end in ends)
         if low == high:
             short = format(low.normalize(Context(count, None, MIN_EMIN, MAX_EMAX)), "g") if low else "0"
-            return f"= {short}" if ends[0] == ends[1] == read_numeral(short) else f"~= {low:g}"
+            return f"= {short}" if ends[0] == ends[1] == low else f"~= {low:g}"
     return None
 
 
@@ -71,8 +76,12 @@ def digits_to_tell_apart(left: Quantity, right: Quantity) -> int:
 
 def right_digits(quantity: Quantity, printed: str) -> str | None:
     """The value as it should have been printed: to the same last digit, and in the same style."""
-    ends, style = _ends(quantity), re.fullmatch(r"-?([0-9]*)(?:\.([0-9]*))?(.*)", printed)
-    if ends is None or style is None:
+    number, style = _fraction(quantity), re.fullmatch(r"-?([0-9]*)(?:\.([0-9]*))?(.*)", printed)
+    try:
+        ends = [number] * 2 if number is not None else [fmpq(read_numeral(end)) for end in quantity.bounds or ()]
+    except PastLimit:
+        return None
+    if not ends or style is None:
         return None
     low, high = (_nearest(end / digits_and_unit(printed)[1]) for end in ends)
     if low != high:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lpsym.document import Finding
 from lpsym.model.notation import SUM, text_of
 from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, loose_ends, right_digits
-from lpsym.render.verdicts import computed_sides, parted_witness, reach
+from lpsym.render.verdicts import computed_sides, parted_witness, reach, unprintable
 from lpsym.results import Quantity, Result
 
 
@@ -22,6 +22,12 @@ class Details:
         self.has_abridged = False
 
     def lines(self, finding: Finding, result: Result) -> Iterator[str]:
+        try:
+            yield from self._lines(finding, result)
+        except Exception as error:
+            yield unprintable(error)
+
+    def _lines(self, finding: Finding, result: Result) -> Iterator[str]:
         if result.verdict == "shown" and result.value:
             yield self._equation("", result.value)
         if result.verdict == "refuted":

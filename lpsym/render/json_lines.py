@@ -5,6 +5,7 @@ from typing import Any
 
 from lpsym.document import Fault, Finding
 from lpsym.model.statement import Statement
+from lpsym.render.verdicts import unprintable
 
 
 def json_line(finding: Finding) -> str:
@@ -29,11 +30,7 @@ def json_line(finding: Finding) -> str:
     }
     if isinstance(result, Fault):
         return json.dumps(fields | {"reason": result.message})
-    row = {name.text: value for name, value in result.statement.settings}
-    witness = {name: str(value) for name, value in (row | result.witness).items()}
     fields |= {
-        "value": result.value and str(result.value),
-        "witness": witness if result.verdict == "refuted" else None,
         "step": result.step,
         "reason": result.reason,
         "seconds": round(result.seconds, 6),
@@ -41,4 +38,11 @@ def json_line(finding: Finding) -> str:
         "scope": result.scope or None,
         "explanation": [explanation.sentence for explanation in result.explanations],
     }
+    row = {name.text: value for name, value in result.statement.settings}
+    try:
+        if result.verdict == "refuted":
+            fields["witness"] = {name: str(value) for name, value in (row | result.witness).items()}
+        fields["value"] = result.value and str(result.value)
+    except Exception as error:
+        fields["explanation"].append(unprintable(error))
     return json.dumps(fields)

@@ -16,6 +16,7 @@ from lpsym.render.layout import Block, Heading, Paragraph, Point, Report, Styled
 from lpsym.render.notes import prose
 from lpsym.render.printed_tables import table_account
 from lpsym.render.tally import Tally
+from lpsym.render.verdicts import unprintable
 from lpsym.results import Derivation, Reason
 
 _KEYWORDS = {"claim": "Claim", "refute": "Claim", "show": "Value", "derive": "Derivation"}
@@ -76,7 +77,7 @@ def _chapter(chapter: Chapter) -> Iterator[Block]:
                 case Assumption():
                     yield from models.model((), [item.term])
                 case Claim():
-                    yield from _claim(chapter, item, shown)
+                    yield from _claim_or_verdicts(chapter, item, shown)
                 case Plot() if item.place in chapter.curves:
                     yield _plot(chapter, item)
                 case Fault():
@@ -88,12 +89,26 @@ def _error(fault: Fault) -> Text:
     return (Styled("strong", "Error"), f" in {place}: {fault.message}.")
 
 
+def _claim_or_verdicts(chapter: Chapter, claim: Claim, shown: dict[str, str]) -> list[Block]:
+    try:
+        return list(_claim(chapter, claim, shown))
+    except Exception as error:
+        verdicts = ", ".join(finding.verdict for finding in chapter.findings.get(claim.place, []))
+        return [
+            Paragraph((*_lead(claim), Styled("strong", verdicts.capitalize()), f", but {unprintable(error)}."), "claim")
+        ]
+
+
+def _lead(claim: Claim) -> Text:
+    return (Styled("strong", _KEYWORDS[claim.keyword]), " ", Styled("code", claim.name), ". ")
+
+
 def _claim(chapter: Chapter, claim: Claim, shown: dict[str, str]) -> Iterator[Block]:
     """`shown` has the steps above, each with the name of its claim."""
     findings, derivations = chapter.findings.get(claim.place, []), chapter.derivations.get(claim.place, ())
     if claim.keyword != "derive":
         derivations = list(_without_repeats(derivations, claim.name, shown))
-    lead = (Styled("strong", _KEYWORDS[claim.keyword]), " ", Styled("code", claim.name), ". ")
+    lead = _lead(claim)
     if claim.header and findings:
         yield from table_account(findings, derivations, lead)
     for finding in () if claim.header else findings:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
-from lpsym.model.scope import conjuncts
+from lpsym.model.scope import conjuncts, linked
 from lpsym.model.statement import Statement
-from lpsym.model.terms import UNKNOWNS, Term, in_order, subterms
+from lpsym.model.terms import UNKNOWNS, Term, in_order, subterms, unwrapped
 from lpsym.results import Quantity, Result
 
 
@@ -18,6 +19,8 @@ class Reach(NamedTuple):
     is_open: bool
     unknowns: list[Term]
     """Those that the statement leaves free."""
+    conditions: tuple[Term, ...]
+    """Those from `assume` and `where` that narrow what the statement is about."""
 
     @property
     def constants(self) -> list[Term]:
@@ -29,7 +32,20 @@ def reach(statement: Statement) -> Reach:
     equations = (each.args for each in conjuncts(statement.where) if each.op == "==")
     fixed = {name for name, value in (*equations, *statement.settings) if not value.reads}
     experiments = "every experiment of this form" if "open" in words else "this experiment" * ("random" in words)
-    return Reach(experiments, "open" in words, in_order(statement.term.reads - fixed))
+    term = statement.term
+    tied, conditions = linked(term.reads | term.bound, conjuncts(statement.conditions), UNKNOWNS)
+    free = {name for name in tied if name in term.reads or name not in term.bound}
+    return Reach(experiments, "open" in words, in_order(free - fixed), conditions)
+
+
+def by_domain(unknowns: Iterable[Term]) -> list[tuple[list[Term], Term]]:
+    """Neighbours that have the same domain, each group with that domain."""
+    return [(list(names), domain) for domain, names in groupby(unknowns, lambda name: unwrapped(name.args[0]))]
+
+
+def unprintable(error: Exception) -> str:
+    """In place of the details of one result. Its verdict stands, and so does the rest of the run."""
+    return f"the details cannot be printed ({str(error) or type(error).__name__})"
 
 
 def parted_witness(witness: dict[str, Term]) -> tuple[dict[str, Term], dict[str, Term], dict[str, Term]]:

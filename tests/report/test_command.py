@@ -80,7 +80,7 @@ def test_a_refutation_shows_the_witness_and_the_right_digits(written):
 def test_an_error_is_reported_in_its_place_and_stops_nothing(written):
     page = written(COIN + "claim a: p/p == 1\nclaim b: E(X) == 4*p", status=2)
     assert page.index("**Error** in a.claims, line 3") < page.index(
-        "**Proved** for this experiment and all allowed $p$"
+        r"**Proved** for this experiment and all $p \in [0, 1]$"
     )
 
 
@@ -119,7 +119,7 @@ def test_a_large_table_is_abridged_and_keeps_its_decimals(written, tmp_path):
         ("refute a: P(X == 4)/2 < 1/2", ["fails at p = 1", "P(X == 4)/2 = 1/2 = 0.5"]),
         ("refute a: p < 1 or E(X) < 4", ["fails at p = 1", "false there: E(X) < 4", "E(X) = 4"]),
         ("refute a: proportional(p, p^2)", ["fails between p = 1/2 and p = 1/3"]),
-        ("constant c, n in {1, 2}\nclaim a: E(c*n*X) >= 0 where n == 2", ["for all values of c"]),
+        ("constant c, n in {1, 2}\nclaim a: E(c*n*X) >= 0 where n == 2", ["for all c in {1, 2}, where n == 2"]),
     ],
 )
 def test_the_terminal_tells_what_the_claim_does_not(tmp_path, claim, details):
