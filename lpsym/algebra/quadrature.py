@@ -194,9 +194,28 @@ class Integral(Accumulated):
 
 def _quadrature(function: Callable[[acb, bool], acb], low: acb, high: acb, accuracy: int, scale: arb) -> acb:
     share = arb(2) ** -accuracy
-    return acb.integral(
-        function, low, high, rel_tol=share, abs_tol=share * scale, eval_limit=100 * accuracy, use_heap=True
-    )
+    raised: list[BaseException] = []
+
+    # FLINT goes on calling after an exception, such as Ctrl-C. So it is kept, and zeros end the integration.
+    def integrand(z: acb, analytic: bool) -> acb:
+        try:
+            return acb(0) if raised else function(z, analytic)
+        except BaseException as error:
+            raised.append(error)
+            return acb(0)
+
+    try:
+        value = acb.integral(
+            integrand, low, high, rel_tol=share, abs_tol=share * scale, eval_limit=100 * accuracy, use_heap=True
+        )
+    except SystemError as error:  # A signal came just outside the integrand's own `try`.
+        raised.append(error)
+    if not raised:
+        return value
+    first = raised[0]
+    while isinstance(first, SystemError) and first.__cause__:
+        first = first.__cause__
+    raise first
 
 
 _Complex = Callable[[Mapping[Variable, acb], bool], acb]

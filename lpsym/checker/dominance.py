@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import NEGATIVE, Real
-from lpsym.checker.findings import Statistic, Tabulated, constructs, fails, holds, shown
+from lpsym.checker.findings import Statistic, Tabulated, constructs, fails, holds, require_defined, shown
 from lpsym.checker.power_series import given_total
 from lpsym.checker.sufficiency import keeps_apart, require_none_hidden
 from lpsym.model.decisions import once_a_case
@@ -114,6 +114,8 @@ def _rao_blackwell(scope: Scope, rule: Term, statistic: Term) -> Statistic:
     for term in (rule, statistic):
         require_statistic(term)
     if found := given_total(Space.of_parameters(scope, rule, statistic), *pooled(scope, rule, statistic)):
+        # A total is averaged over only when a claim asks for it, so the rule is checked here at all of them.
+        require_defined(scope, apply("*", numeral(0), rule))
         holds(scope, "given_total", "given their total, the counts are multinomial at every parameter value")
         return found
     joint = observe(scope, View(apply("entries", statistic, rule)))[0]

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from lpsym.algebra.advice import Finding
@@ -108,10 +109,16 @@ class Judge:
         except FalseAt as false:
             # What was abandoned may have left a half-made entry behind.
             self.checker = Checker(advise)
+            if not false.is_defined:
+                point = ", ".join(f"{name} = {value}" for name, value in false.witness)
+                raise Undecided(
+                    f"it is false at {point}, but time ran out in checking that it is defined at all other values: "
+                    "narrow it with where to have it refuted"
+                ) from None
             self.checker.cell.advice.record += record[:mark]
             return self._refuted(statement, proposition, step, false.witness, mark)
         deadline = math.inf if survey.false else time.monotonic() + _SECONDS_FOR_GUESSES
-        for witness in witnesses(survey):
+        for witness in chain(witnesses(survey), [] if probe.witness is None else [probe.witness]):
             with suppress(Undecided):
                 return self._with_value(self._refuted(statement, proposition, step, witness, mark))
             if time.monotonic() > deadline:

@@ -1,14 +1,18 @@
-"""Pulses, which cut a long evaluation short: at a deadline, or when a single point refutes the claim."""
+"""Pulses, which cut a long evaluation short: at a deadline, or when a single point refutes the claim.
+
+A claim that is undefined anywhere is an error. So a point refutes it only once it is known to be defined everywhere.
+"""
 
 import contextvars
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 
 from lpsym.algebra.errors import InvalidInput, Undecided
 from lpsym.checker.rules import Checker, Survey
+from lpsym.model.definedness import Kinds, kinds_of
 from lpsym.model.scope import Scope
 from lpsym.model.space import Space
 from lpsym.model.statement import Statement
@@ -18,12 +22,14 @@ from lpsym.provers.witnesses import Witness, guesses, witnesses
 
 PATIENCE = 2.0
 """Seconds before the first points are tried. More are tried each time that the wait has doubled."""
+GRACE = 20.0
+"""Seconds that a survey may take, if a false point is known, to find out whether the claim is defined everywhere."""
 _SHARE = 0.2
 
 
 class FalseAt(Exception):
-    def __init__(self, witness: Witness) -> None:
-        self.witness = witness
+    def __init__(self, witness: Witness, *, is_defined: bool) -> None:
+        self.witness, self.is_defined = witness, is_defined
 
 
 class Overdue(Exception):
@@ -57,6 +63,10 @@ class Probe:
         self._next_turn = self._start + PATIENCE
         self._guesses: Iterator[Witness] | None = None
         self._seen: Survey | None = None
+        self._last_turn = self._start + GRACE
+        self._may_show_defined = True
+        self.witness: Witness | None = None
+        """A point at which the claim is false."""
 
     def note(self, space: Space, false: Scope) -> None:
         """A case on which the survey found the claim false."""
@@ -69,25 +79,43 @@ class Probe:
         waited = now - self._start
         self._next_turn = now + waited
         try:
-            witness = contextvars.Context().run(self._false_point, now + _SHARE * max(waited, 1))
+            if self.witness is None:
+                self.witness = contextvars.Context().run(self._false_point, now + _SHARE * max(waited, 1))
         except (InvalidInput, Undecided):
             # An undefined value leaves no verdict, and the survey will name it.
             self._next_turn = math.inf
             return
-        if witness is not None:
-            raise FalseAt(witness)
+        if self.witness is not None:
+            is_defined = contextvars.Context().run(self._is_defined, time.monotonic() + max(waited / 2, 1))
+            if is_defined or now >= self._last_turn:
+                raise FalseAt(self.witness, is_defined=is_defined)
+            self._next_turn = min(self._next_turn, self._last_turn)
+
+    def _is_defined(self, deadline: float) -> bool:
+        """True only if the survey would meet no undefined value."""
+        checker = Checker(advise)
+        checker.cell.advice.pulse = until(deadline)
+        try:
+            if self._may_show_defined:
+                checker.cited(self._statement)
+                space = checker.space(self._statement, self._proposition)
+                self._may_show_defined = all(
+                    space.cases(lambda case: kinds_of(case, self._proposition) in Kinds.CONDITION)
+                )
+        except Overdue:
+            return False
+        except (InvalidInput, Undecided):
+            self._may_show_defined = False
+        return self._may_show_defined
 
     def _false_point(self, deadline: float) -> Witness | None:
-        """It goes on past the first, in case the claim is undefined at another."""
-        checker, found = Checker(advise), None
+        checker = Checker(advise)
         self._guesses = self._guesses or guesses(Checker(advise).space(self._statement, self._proposition))
         checker.cell.advice.pulse = until(deadline)
         for witness in chain(witnesses(self._seen) if self._seen else (), self._guesses):
-            try:
+            with suppress(Undecided, Overdue):
                 checker.refute(self._statement, self._proposition, witness)
-                found = witness if found is None else found
-            except (Undecided, Overdue):
-                pass
+                return witness
             if time.monotonic() > deadline:
                 break
-        return found
+        return None

@@ -17,19 +17,16 @@ from lpsym.algebra.errors import Undecided, Undefined
 from lpsym.algebra.symbolic import Real, variables_of
 from lpsym.algebra.weights import weighted_sum
 from lpsym.model.countable import COUNTABLE, Countable
-from lpsym.model.evaluation import evaluate, numeric
+from lpsym.model.definedness import Kinds, kinds_of
+from lpsym.model.evaluation import numeric
 from lpsym.model.laws import expect
 from lpsym.model.scope import Scope
-from lpsym.model.terms import Term, apply, is_condition, is_function, numeral, unwrapped, with_parents
+from lpsym.model.terms import Term, apply, is_condition, numeral, unwrapped, with_parents
 from lpsym.model.values import Law, as_real
-from lpsym.model.vocabulary import RELATIONS
 
 _MOST_OUTCOMES = 60_000
 _LONGEST_HEAD = 2048
 _MOST_EFFORT = 2
-_TOTAL = {*RELATIONS, "and", "or", "not", "if", "+", "*", "negative", "abs", "min", "max", "floor", "ceil", "exp",
-          "Phi", "let", "call", "function", "entries", "in", "interval"}  # fmt: skip
-"""Words that are defined for all numbers."""
 _ONE = numeral(1)
 
 
@@ -61,7 +58,7 @@ def enclosed_mean(scope: Scope, term: Term) -> Real | None:
         return inside - outside * (not is_condition(term)), inside + outside
 
     with suppress(Undefined, Undecided):
-        if _is_defined(scope, term):
+        if kinds_of(scope, term) in Kinds.NUMBER:
             bounds(0)
             variables = frozenset(layer.variable for layer in scope.cell.layers())
             return Enclosed(lambda effort: bounds(min(effort, _MOST_EFFORT)), variables).value
@@ -75,37 +72,6 @@ def _head(cell: Cell, law: Countable, effort: int, longest: int) -> Law:
     while size < longest and cell.sign(weighted_sum(law.head(size).weights, [1] * size) - enough) < 0:
         size = size * 3 // 2
     return law.head(min(size, longest))
-
-
-def _is_defined(scope: Scope, term: Term) -> bool:
-    """On the outcomes that are left out too. Raises Undefined or Undecided where a part is not."""
-    if term.op in ("random", "local"):
-        return True
-    is_total = term.op in _TOTAL or _is_whole_power(term)
-    if term.op in ("/", "mod") and not (term.args[1].randoms or term.args[1].locals):
-        is_total = not scope.cell.is_zero(evaluate(scope, term.args[1]))
-    with suppress(Undefined):
-        if is_total and _has_fitting_parts(term) and all(_is_defined(scope, arg) for arg in term.args):
-            return True
-    return (
-        not (term.locals or is_function(term))
-        and expect(scope, term.randoms, lambda drawn: int(evaluate(drawn, term) is None)) == 0
-    )
-
-
-def _has_fitting_parts(term: Term) -> bool:
-    """By their form: conditions where they are needed, and no label or tuple where a number is."""
-    if term.op in ("and", "or", "not", "if"):
-        return all(map(is_condition, term.args[:1] if term.op == "if" else term.args))
-    takes_any = term.op in ("==", "!=", "let", "call", "function", "entries") or (
-        len(term.args) == 1 and term.op in ("min", "max")
-    )
-    return takes_any or not any(map(_may_be_no_number, term.args))
-
-
-def _may_be_no_number(term: Term) -> bool:
-    results = {"let": term.args, "call": term.args[:1], "function": term.args[-1:], "if": term.args[1:]}
-    return term.op in ("label", "entries") or any(map(_may_be_no_number, results.get(term.op, ())))
 
 
 def _majorant(term: Term) -> Term:

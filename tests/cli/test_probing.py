@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from support import result
 
@@ -43,3 +45,31 @@ def test_a_slow_value_does_not_cost_the_verdict(monkeypatch):
 def test_a_stopping_rule_is_checked_where_it_is_declared(horizon):
     model = f"{ONE}let s(x) = 2*p\nY ~ sequential(bernoulli(1/2), s{horizon})\n"
     assert result(model + "claim c: P(len(Y) == 1) == 2*p where p < 1/2").verdict == "error"
+
+
+SLOW = ONE + "X ~ binomial(12, p)\nlet coverage = P(abs(X/12 - p) <= 1/5)\n"
+
+
+@pytest.mark.parametrize("patience", [0, math.inf])
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ("coverage > 2", "refuted"),
+        ("coverage/(p - 997/1009) > 2", "error"),
+        ("coverage > 2 + sqrt(abs(p - 997/1009) - 1e-9)", "error"),
+        ('coverage > (if p == 997/1009 then "far" else 2)', "error"),
+        ("P(abs(X/12 - p) <= 1/5 | X > 0 or p < 1/2) > 2", "refuted"),
+        ("P(abs(X/12 - p) <= 1/5 | p != 997/1009) > 2", "error"),
+        ("(if p == 997/1009 then 0 else coverage/abs(p - 997/1009)) < 0", "refuted"),
+    ],
+)
+def test_the_verdict_does_not_depend_on_when_points_are_tried(monkeypatch, patience, claim, expected):
+    monkeypatch.setattr(probing, "PATIENCE", patience)
+    assert result(f"{SLOW}claim c: {claim}").verdict == expected
+
+
+def test_a_false_point_is_named_if_time_runs_out_before_the_claim_is_known_to_be_defined(monkeypatch):
+    monkeypatch.setattr(probing, "GRACE", 0)
+    found = result(SLOW + "claim c: coverage > 2 + 1/(p - 997/1009)^2 or coverage > 2 where p > 0")
+    assert found.verdict == "undecided"
+    assert found.reason.startswith("it is false at p = 1/2, but time ran out")
