@@ -25,10 +25,16 @@ class Occupied(InvalidInput):
 def stamped(content: str | bytes, suffix: str) -> bytes:
     """With a comment, in the format that the suffix names, by which lpsym knows its own unedited file."""
     data = content.encode() if isinstance(content, str) else content
-    # A PDF must end with the offset of its cross-reference table. A comment just before that moves nothing.
-    end = data.rindex(b"startxref") if suffix == ".pdf" else len(data)
+    if suffix == ".pdf":
+        # It must end with the offset of its cross-reference table. A comment just before that moves nothing.
+        place = data.rindex(b"startxref")
+    elif suffix == ".claims":
+        place = len(data)
+    else:
+        # The first line is the title, or says what kind of document this is.
+        place = data.find(b"\n") + 1
     before, after = (part.encode() for part in f"{_COMMENTS[suffix]}\n".split("{}"))
-    before, after = data[:end] + before + _STAMP.encode(), after + data[end:]
+    before, after = data[:place] + before + _STAMP.encode(), after + data[place:]
     return before + _digest(before + after) + after
 
 
@@ -84,10 +90,8 @@ def is_own_certificate(data: bytes) -> bool:
 
 
 def _has_its_stamp(data: bytes) -> bool:
-    # The last one counts, since a user's note may quote another.
-    before, stamp, rest = data.rpartition(_STAMP.encode())
-    digest = re.match(rb"[0-9a-f]+", rest)
-    return bool(stamp and digest and digest[0] == _digest(before + stamp + rest[digest.end() :]))
+    stamps = re.finditer(re.escape(_STAMP.encode()) + rb"([0-9a-f]+)", data)
+    return any(each[1] == _digest(data[: each.start(1)] + data[each.end(1) :]) for each in stamps)
 
 
 def _digest(data: bytes) -> bytes:

@@ -29,6 +29,11 @@ def next_rank() -> int:
     return next(_ranks)
 
 
+def continue_from(rank: int) -> None:
+    global _ranks
+    _ranks = count(max(rank, next(_ranks)))
+
+
 def next_serial() -> int:
     """Increasing, and unlike any from another process."""
     return next_rank() << 64 | int.from_bytes(os.urandom(8))

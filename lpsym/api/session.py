@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from threading import RLock
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from lpsym.algebra.errors import InvalidInput, LpsymError
 from lpsym.api import naming
@@ -69,6 +69,26 @@ def forget() -> None:
     with _lock:
         _judge = Judge(values=False)
         _recent.clear()
+
+
+class Declared(NamedTuple):
+    """What a function that builds claims may rely on, without holding it."""
+
+    names: dict[str, Term]
+    assumptions: dict[Term, tuple[Term, ...]]
+    rank: int
+
+
+def declared() -> Declared:
+    return Declared(naming.visible(), dict(assumed), naming.next_rank())
+
+
+def adopt(elsewhere: Declared) -> None:
+    """Go on from another process's declarations, so that a claim means here what it would mean there."""
+    assumed.update(elsewhere.assumptions)
+    for unknown in elsewhere.names.values():
+        naming.make_visible(unknown)
+    naming.continue_from(elsewhere.rank)
 
 
 def statement_of(draft: Statement) -> Statement:

@@ -1,6 +1,5 @@
 """`lpsym check`."""
 
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,43 +9,14 @@ import click
 
 from lpsym.cli.certificates import CertificateFolder
 from lpsym.cli.inputs import files_in
-from lpsym.cli.options import force_option
+from lpsym.cli.options import default_jobs, force_option, jobs_option, memory_option, timeout_option
 from lpsym.document import Document, Fault, Finding
 from lpsym.judge.files import check_documents
-from lpsym.judge.workers import DEFAULT_TIMEOUT
 from lpsym.language import read_file
+from lpsym.processes import Limits
 from lpsym.render.json_lines import json_line
 from lpsym.render.tally import Tally
 from lpsym.render.terminal import Terminal, harmless
-
-
-def _processors() -> int:
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(available or 1, 8)
-
-
-def _positive(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
-    if not seconds > 0:
-        raise click.BadParameter("give a number of seconds above 0")
-    return seconds
-
-
-timeout_option = click.option(
-    "--timeout",
-    type=float,
-    default=DEFAULT_TIMEOUT,
-    callback=_positive,
-    metavar="SECONDS",
-    help=f"The time for each claim, after which it is undecided (default {DEFAULT_TIMEOUT:g}).",
-)
-jobs_option = click.option(
-    "--jobs",
-    "-j",
-    type=click.IntRange(min=1),
-    default=_processors,
-    metavar="N",
-    help="How many claims to check at once (default: one for each processor, up to 8).",
-)
 
 
 def read_documents(paths: Sequence[str]) -> list[Document]:
@@ -63,10 +33,18 @@ def read_documents(paths: Sequence[str]) -> list[Document]:
 @click.option("--certificates", type=Path, metavar="DIR", help="Write a certificate for each verdict there.")
 @click.option("--full", is_flag=True, help="Print long values whole.")
 @timeout_option
+@memory_option
 @jobs_option
 @force_option
 def check(
-    paths: Sequence[str], as_json: bool, certificates: Path | None, full: bool, timeout: float, jobs: int, force: bool
+    paths: Sequence[str],
+    as_json: bool,
+    certificates: Path | None,
+    full: bool,
+    timeout: float,
+    memory: float,
+    jobs: int | None,
+    force: bool,
 ) -> None:
     """Check claims files, and the folders that hold them.
 
@@ -76,7 +54,15 @@ def check(
     documents = read_documents(paths)
     folder = certificates and CertificateFolder(certificates, documents, force=force)
     terminal, tally = Terminal(full=full), Tally()
-    events = check_documents(documents, jobs=jobs, timeout=timeout, values=as_json, progress=terminal.progress)
+    limits = Limits(timeout, memory)
+    events = check_documents(
+        documents,
+        jobs=jobs or default_jobs(limits),
+        limits=limits,
+        values=as_json,
+        progress=terminal.progress,
+        warn=terminal.report_fault,
+    )
     with closing(events), closing(terminal):
         for event in folder.kept_in_step(events) if folder else events:
             tally.add(event)

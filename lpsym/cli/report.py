@@ -9,9 +9,10 @@ from pathlib import Path
 import click
 
 from lpsym.algebra.errors import InvalidInput
-from lpsym.cli.check import jobs_option, read_documents, timeout_option
-from lpsym.cli.options import force_option
+from lpsym.cli.check import read_documents
+from lpsym.cli.options import default_jobs, force_option, jobs_option, memory_option, timeout_option
 from lpsym.judge.reports import chapters_of
+from lpsym.processes import Limits
 from lpsym.render import latex
 from lpsym.render.layout import Report
 from lpsym.render.pdf import typeset
@@ -28,9 +29,12 @@ _WRITERS = {".tex": "latex", ".pdf": "latex", ".html": "html", ".md": "markdown"
 @click.option("--output", "-o", type=Path, required=True, metavar="OUT", help="A .tex, .pdf, .html or .md file.")
 @click.option("--fragment", is_flag=True, help="Write LaTeX for \\input, with no preamble.")
 @timeout_option
+@memory_option
 @jobs_option
 @force_option
-def report(paths: Sequence[str], output: Path, fragment: bool, timeout: float, jobs: int, force: bool) -> None:
+def report(
+    paths: Sequence[str], output: Path, fragment: bool, timeout: float, memory: float, jobs: int | None, force: bool
+) -> None:
     """Write the model, the verdicts and the derivations of claims files as one document.
 
     The exit status is that of `check`, or 2 if the report cannot be written.
@@ -40,13 +44,19 @@ def report(paths: Sequence[str], output: Path, fragment: bool, timeout: float, j
         raise click.BadParameter(f"end the name with one of {', '.join(_WRITERS)}", param_hint="--output")
     if fragment and suffix != ".tex":
         raise click.BadParameter("a fragment is LaTeX: end the name with .tex", param_hint="--output")
-    documents = read_documents(paths)
+    documents, limits = read_documents(paths), Limits(timeout, memory)
     inputs = [path for document in documents for path in document.inputs]
     with closing(Terminal()) as terminal:
         try:
             # A refusal should not wait for the checks.
             require_replaceable(output, inputs, force=force)
-            chapters = chapters_of(documents, jobs=jobs, timeout=timeout, progress=terminal.progress)
+            chapters = chapters_of(
+                documents,
+                jobs=jobs or default_jobs(limits),
+                limits=limits,
+                progress=terminal.progress,
+                warn=terminal.report_fault,
+            )
             for event in (event for chapter in chapters for event in chapter.events):
                 terminal.report_fault(event)
             tally = tally_of(chapters)

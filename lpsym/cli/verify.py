@@ -1,9 +1,11 @@
 """`lpsym verify`: the checker alone, with no prover and no SymPy."""
 
-import signal
 import sys
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -11,50 +13,79 @@ from lpsym.algebra.errors import LpsymError, PastLimit
 from lpsym.checker import rules
 from lpsym.checker.certificate import Certificate
 from lpsym.cli.inputs import files_in
+from lpsym.cli.options import memory_option, timeout_option
 from lpsym.document import Fault, Place
 from lpsym.language.source import Misread, contents
 from lpsym.language.writer import established
+from lpsym.processes import Limits, Unfinished, Worker, finished
 from lpsym.render.terminal import Terminal
 
-HOLDS, FAILS, UNREADABLE = range(3)
+HOLDS, FAILS, UNREADABLE, UNDECIDED = range(4)
+
+
+class Established(NamedTuple):
+    certificate: Certificate
+    lines: list[str]
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-def verify(paths: Sequence[str]) -> None:
+@timeout_option
+@memory_option
+def verify(paths: Sequence[str], timeout: float, memory: float) -> None:
     """Replay certificates in the checker alone, and print the statement that each establishes.
 
-    The exit status is 0 if all of them hold, 1 if one does not, and 2 if one cannot be read.
+    The exit status is 2 if one cannot be read, else 1 if one does not hold, else 3 if one ran out of time or
+    memory, else 0.
     """
-    terminal, statuses = Terminal(full=True), []
-    # Nothing here needs tidying up, and Python's own handlers would wait for FLINT to return.
-    handlers = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
+    statuses: Counter[int] = Counter()
+    worker, limits = Worker(_examine), Limits(timeout, memory)
+    with closing(Terminal(full=True)) as terminal, closing(worker):
         for each in files_in(paths, ".json"):
-            status, fault = (UNREADABLE, each) if isinstance(each, Fault) else _replay(each, terminal)
-            statuses.append(status)
-            if fault:
-                terminal.report_fault(fault)
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-    terminal.print(f"Certificates that hold: {statuses.count(HOLDS)} of {len(statuses)}.")
-    sys.exit(max(statuses))
+            status, found = (UNREADABLE, each) if isinstance(each, Fault) else _within(limits, each, worker, terminal)
+            statuses[status] += 1
+            if isinstance(found, Fault):
+                terminal.report_fault(found)
+            else:
+                terminal.show_certificate(str(each), *found)
+        terminal.print(f"Certificates that hold: {statuses[HOLDS]} of {statuses.total()}.")
+    sys.exit(next(status for status in (UNREADABLE, FAILS, UNDECIDED, HOLDS) if statuses[status]))
 
 
-def _replay(path: Path, terminal: Terminal) -> tuple[int, Fault | None]:
+def _replay(certificate: Certificate) -> Established:
+    """Returns only if the certificate holds."""
+    rules.verify(certificate)
+    return Established(certificate, established(certificate))
+
+
+def _within(limits: Limits, path: Path, worker: Worker, terminal: Terminal) -> tuple[int, Established | Fault]:
+    worker.ask(path, limits)
+    while not (done := finished([worker])):
+        terminal.progress(str(path), worker.seconds)
+    [(_, outcome)] = done
+    return _undecided(path, outcome.reason) if isinstance(outcome, Unfinished) else outcome
+
+
+def _examine(path: Path) -> tuple[int, Established | Fault]:
+    """In the worker, so that the limits cover reading the certificate and writing out its statement too."""
     place, status = Place(str(path), 1, 1, ""), UNREADABLE
     try:
         certificate = Certificate.from_json(contents(path, str(path)))
         status = FAILS
-        rules.verify(certificate)
-        terminal.show_certificate(str(path), certificate, established(certificate))
+        return HOLDS, _replay(certificate)
     except Misread as error:
         return UNREADABLE, error.fault
     except PastLimit as error:
         return UNREADABLE, Fault(place, error.message)
-    except (MemoryError, RecursionError):
-        return UNREADABLE, Fault(place, "too large: this certificate does not fit in memory")
+    except RecursionError:
+        return UNREADABLE, Fault(place, "too large: this certificate is nested too deeply")
     except LpsymError as error:
         return status, Fault(place, "the certificate does not hold: " * (status == FAILS) + error.message)
-    return HOLDS, None
+    except MemoryError:
+        return _undecided(path, "it ran out of memory")
+    except Exception as error:
+        return _undecided(path, f"lpsym failed on it, which is a bug to report ({type(error).__name__}: {error})")
+
+
+def _undecided(path: Path, reason: str) -> tuple[int, Fault]:
+    return UNDECIDED, Fault(Place(str(path), 1, 1, ""), f"the certificate is not verified, since {reason}")

@@ -4,9 +4,10 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 
 from lpsym.document import Case, Claim, Declaration, Document, Fault, Finding, Place
-from lpsym.judge.workers import DEFAULT_TIMEOUT, Task, run_all
+from lpsym.judge.workers import DEFAULT_LIMITS, Task, run_all
 from lpsym.model.statement import Statement
 from lpsym.model.terms import UNKNOWNS, Term, subterms
+from lpsym.processes import Limits
 from lpsym.results import Result
 
 
@@ -14,25 +15,27 @@ def check_documents(
     documents: Sequence[Document],
     *,
     jobs: int = 1,
-    timeout: float = DEFAULT_TIMEOUT,
+    limits: Limits = DEFAULT_LIMITS,
     values: bool = True,
     progress: Callable[[str, float], None] | None = None,
+    warn: Callable[[Fault], None] = lambda _: None,
 ) -> Generator[Document | Finding | Fault, None, None]:
     """Each document, then its findings and the faults outside its claims, in file order.
 
-    `progress` hears the name of what is awaited, and for how many seconds that has run.
+    `progress` hears the name of what is awaited, and for how many seconds that has run. `warn` hears of a file's
+    declarations that could not be checked within the limits.
     """
     named = [each for group, document in enumerate(documents) for each in _tasks(document, group)]
     results = run_all(
         [task._replace(values=values) for _, task in named],
         jobs=jobs,
-        timeout=timeout,
+        limits=limits,
         progress=progress and (lambda index, seconds: progress(named[index][0], seconds)),
     )
     with closing(results):
         for document in documents:
             yield document
-            yield from _findings(document, results)
+            yield from _findings(document, results, warn)
 
 
 def _needs_validating(item: Declaration, document: Document) -> bool:
@@ -53,16 +56,21 @@ def _tasks(document: Document, group: int) -> Iterator[tuple[str, Task]]:
                     )
 
 
-def _findings(document: Document, results: Iterator[Result | None]) -> Iterator[Finding | Fault]:
+def _findings(
+    document: Document, results: Iterator[Result | None], warn: Callable[[Fault], None]
+) -> Iterator[Finding | Fault]:
     """It takes one result for each of `_tasks`."""
     faulty: dict[Term, Place] = {}
+    unchecked: list[tuple[Declaration, Result]] = []
     for item in document.items:
         if isinstance(item, Fault):
             yield item
         elif isinstance(item, Declaration) and _needs_validating(item, document):
             result = next(results)
             # A distribution that is undecided here is checked again by each claim that uses it.
-            if result and result.verdict == "error":
+            if result and result.verdict == "undecided":
+                unchecked.append((item, result))
+            elif result and result.verdict == "error":
                 fault = _inherited(faulty, [item.term], item.place) or _fault(document, item, item.place, result)
                 faulty[item.term] = fault.cause or fault.place
                 if not fault.cause:
@@ -70,11 +78,19 @@ def _findings(document: Document, results: Iterator[Result | None]) -> Iterator[
         elif isinstance(item, Claim):
             for case in item.cases:
                 yield Finding(item, case, _outcome(document, item, case, faulty, results))
+    if unchecked:
+        warn(_warning(*unchecked[0], len(unchecked) - 1))
     if not document.claims and not any(isinstance(item, Fault) for item in document.items):
         yield Fault(
             Place(document.file, 1, 1, ""),
             "there is nothing to check in this file: add a statement such as claim NAME: ...",
         )
+
+
+def _warning(first: Declaration, result: Result, more: int) -> Fault:
+    subject = f"{first.term.text} and {more} more declarations are" if more else f"{first.term.text} is"
+    message = f"warning: {subject} checked only where a claim uses {'them' if more else 'it'}, since {result.reason}"
+    return Fault(first.place._replace(source=""), message)
 
 
 def _outcome(

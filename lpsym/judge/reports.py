@@ -14,10 +14,11 @@ from lpsym.judge import describe
 from lpsym.judge.decide import Judge
 from lpsym.judge.derivations import derivations, outline
 from lpsym.judge.files import check_documents
-from lpsym.judge.workers import DEFAULT_TIMEOUT, Task, run_all
+from lpsym.judge.workers import DEFAULT_LIMITS, Task, run_all
 from lpsym.model.space import is_finite
 from lpsym.model.statement import Statement
 from lpsym.model.terms import Term, apply, unwrapped
+from lpsym.processes import Limits
 from lpsym.provers.derivations import risks_in
 from lpsym.provers.numerals import Manner
 from lpsym.provers.rewriting import is_about_a_model
@@ -35,11 +36,12 @@ def chapters_of(
     documents: Sequence[Document],
     *,
     jobs: int = 1,
-    timeout: float = DEFAULT_TIMEOUT,
+    limits: Limits = DEFAULT_LIMITS,
     progress: Callable[[str, float], None] | None = None,
+    warn: Callable[[Fault], None] = lambda _: None,
 ) -> list[Chapter]:
     chapters: list[Chapter] = []
-    with closing(check_documents(documents, jobs=jobs, timeout=timeout, progress=progress)) as events:
+    with closing(check_documents(documents, jobs=jobs, limits=limits, progress=progress, warn=warn)) as events:
         for event in events:
             if isinstance(event, Document):
                 chapters.append(Chapter(event))
@@ -47,14 +49,15 @@ def chapters_of(
                 chapters[-1].findings.setdefault(event.claim.place, []).append(_in_its_own_manner(event))
             else:
                 chapters[-1].faults.append(event)
-    for source, limit in ((_plots, timeout), (_extras, min(timeout, _SECONDS_FOR_AN_EXTRA))):
+    for_an_extra = limits._replace(seconds=min(limits.seconds, _SECONDS_FOR_AN_EXTRA))
+    for source, limit in ((_plots, limits), (_extras, for_an_extra)):
         _run([job for group, chapter in enumerate(chapters) for job in source(chapter, group)], jobs, limit, progress)
     return chapters
 
 
-def _run(work: Sequence[Job], jobs: int, timeout: float, progress: Callable[[str, float], None] | None) -> None:
+def _run(work: Sequence[Job], jobs: int, limits: Limits, progress: Callable[[str, float], None] | None) -> None:
     watch = (lambda index, seconds: progress(work[index][0], seconds)) if progress else None
-    with closing(run_all([task for _, task, _ in work], jobs=jobs, timeout=timeout, progress=watch)) as outcomes:
+    with closing(run_all([task for _, task, _ in work], jobs=jobs, limits=limits, progress=watch)) as outcomes:
         for (*_, keep), outcome in zip(work, outcomes, strict=True):
             keep(outcome)
 

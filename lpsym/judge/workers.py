@@ -1,30 +1,25 @@
-"""Statements judged in worker processes.
-
-A long call into FLINT cannot be interrupted, so the time limit is kept by killing the worker.
-"""
+"""Statements judged in worker processes."""
 
 from __future__ import annotations
 
-import contextlib
 import io
-import multiprocessing
+import math
 import os
 import pickle
-import signal
+import sys
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Sequence
-from multiprocessing.connection import Connection, wait
 from typing import Any, Literal, NamedTuple
 
 from lpsym.judge.decide import Judge
 from lpsym.model.statement import Statement
+from lpsym.model.terms import Term, subterms
+from lpsym.processes import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, Unfinished, Worker, finished
 from lpsym.results import Result
 
-DEFAULT_TIMEOUT = 60.0
-_TICK = 0.25
-_GRACE = 2.0
-_CONTEXT: Any = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
+DEFAULT_LIMITS = Limits(DEFAULT_SECONDS, DEFAULT_MEGABYTES)
+_SHORTEST_ALLOWANCE = 0.01
 
 
 class Task(NamedTuple):
@@ -44,21 +39,20 @@ Progress = Callable[[int, float], None]
 """It hears which task is awaited, and for how many seconds that has run."""
 
 
-def run(task: Task, timeout: float = DEFAULT_TIMEOUT) -> Result | None:
+def run(task: Task, timeout: float = DEFAULT_SECONDS) -> Result | None:
     """One task under a time limit. Only a sound distribution gives None."""
-    [result] = run_all([task], timeout=timeout)
+    [result] = run_all([task], limits=Limits(timeout, math.inf))
     return result
 
 
 def run_all(
-    tasks: Sequence[Task],
-    *,
-    jobs: int = 1,
-    timeout: float = DEFAULT_TIMEOUT,
-    progress: Progress | None = None,
+    tasks: Sequence[Task], *, jobs: int = 1, limits: Limits = DEFAULT_LIMITS, progress: Progress | None = None
 ) -> Generator[Result | None, None, None]:
-    """Each task's result, in order and as soon as it is known. Closing the generator ends the workers."""
-    pool = _Pool(tasks, jobs, timeout)
+    """Each task's result, in order and as soon as it is known. Closing the generator ends the workers.
+
+    The limits are for each task, except that the `validate` tasks of a group share one allowance of time.
+    """
+    pool = _Pool(tasks, jobs, limits)
     try:
         for index in range(len(tasks)):
             while index not in pool.results:
@@ -70,11 +64,31 @@ def run_all(
         pool.close()
 
 
+class _Allowance:
+    """The time that a file's declarations share. Each may take half of what is left, so the later ones get a turn."""
+
+    def __init__(self, seconds: float) -> None:
+        self._left = seconds
+        self._unfinished: set[Term] = set()
+
+    def seconds_for(self, name: Term) -> float:
+        """Zero where the time is used up, or the declaration is built on one that did not finish."""
+        is_hopeless = self._unfinished and not self._unfinished.isdisjoint(subterms(name))
+        return 0 if is_hopeless or self._left < 2 * _SHORTEST_ALLOWANCE else self._left / 2
+
+    def charge(self, name: Term, seconds: float, *, is_finished: bool) -> None:
+        self._left = max(self._left - seconds, self._left / 2)
+        if not is_finished:
+            self._unfinished.add(name)
+
+
 class _Pool:
-    def __init__(self, tasks: Sequence[Task], jobs: int, timeout: float) -> None:
+    def __init__(self, tasks: Sequence[Task], jobs: int, limits: Limits) -> None:
         self.results: dict[int, Result | None] = {}
-        self._tasks, self._jobs, self._timeout = tasks, jobs, timeout
-        self._workers: list[_Worker] = []
+        self._tasks, self._limits = tasks, limits
+        self._workers = [Worker(_Judging(tasks)) for _ in range(min(jobs, len(tasks)))]
+        self._latest: dict[Worker, int] = {}
+        self._allowances: dict[int, _Allowance] = defaultdict(lambda: _Allowance(limits.seconds))
         self._waiting: dict[int, deque[int]] = {}
         for index, task in enumerate(tasks):
             self._waiting.setdefault(task.group, deque()).append(index)
@@ -82,107 +96,69 @@ class _Pool:
     def step(self) -> None:
         """Wait a moment for the workers, and take what they have."""
         self._hand_out()
-        busy = [worker for worker in self._workers if worker.index is not None]
-        patience = min(_TICK, *(self._timeout - worker.seconds for worker in busy))
-        ready = wait([worker.connection for worker in busy], max(patience, 0))
-        for worker in busy:
-            if worker.connection in ready or worker.seconds >= self._timeout:
-                self._collect(worker)
+        for worker, outcome in finished(self._workers):
+            index, is_finished = self._latest[worker], not isinstance(outcome, Unfinished)
+            task = self._tasks[index]
+            packed, seconds = outcome
+            self.results[index] = _unpack(packed, task.statement) if is_finished else _undecided(task, outcome)
+            if task.action == "validate":
+                self._allowances[task.group].charge(task.statement.term, seconds, is_finished=is_finished)
         self._hand_out()
 
     def seconds_on(self, index: int) -> float:
-        return next((worker.seconds for worker in self._workers if worker.index == index), 0.0)
+        return next((worker.seconds for worker, latest in self._latest.items() if latest == index), 0.0)
 
     def close(self) -> None:
-        while self._workers:
-            self._workers.pop().stop()
+        for worker in self._workers:
+            worker.close()
 
     def _hand_out(self) -> None:
-        while self._waiting:
-            worker = next((worker for worker in self._workers if worker.index is None), None)
-            if worker is None and len(self._workers) >= self._jobs:
-                return
-            if worker is None:
-                self._workers.append(worker := _Worker(self._tasks, self._timeout))
-            # A worker keeps to the group that it has cached, then takes one that nobody has, then helps out.
-            others = {other.group for other in self._workers if other is not worker}
-            group = min(self._waiting, key=lambda group: (group != worker.group, group in others))
-            worker.start(self._waiting[group].popleft(), group)
-            if not self._waiting[group]:
-                del self._waiting[group]
+        for worker in self._workers:
+            while self._waiting and not worker.is_busy:
+                self._start(worker, self._next_for(worker))
 
-    def _collect(self, worker: _Worker) -> None:
-        index, worker.index = worker.index or 0, None
-        statement = self._tasks[index].statement
-        with contextlib.suppress(EOFError, OSError):
-            if worker.connection.poll():
-                self.results[index] = _unpack(worker.connection.recv_bytes(), statement)
-                return
-        self._workers.remove(worker)
-        worker.stop()
-        if worker.seconds >= self._timeout:
-            reason = f"it ran out of time after {self._timeout:g} s: allow more with --timeout"
+    def _next_for(self, worker: Worker) -> int:
+        """A worker keeps to the group that it has cached, then takes one that nobody has, then helps out."""
+        groups = {each: self._tasks[index].group for each, index in self._latest.items()}
+        own = groups.pop(worker, None)
+        group = min(self._waiting, key=lambda group: (group != own, group in groups.values()))
+        index = self._waiting[group].popleft()
+        if not self._waiting[group]:
+            del self._waiting[group]
+        return index
+
+    def _start(self, worker: Worker, index: int) -> None:
+        task, limits = self._tasks[index], self._limits
+        if task.action == "validate":
+            limits = limits._replace(seconds=self._allowances[task.group].seconds_for(task.statement.term))
+        if limits.seconds:
+            self._latest[worker] = index
+            worker.ask(index, limits)
         else:
-            reason = f"its worker died (status {worker.process.exitcode}), most likely for lack of memory"
-        self.results[index] = Result(statement, "undecided", reason=reason, seconds=worker.seconds)
+            self.results[index] = _undecided(task, Unfinished("no time was left for it: allow more with --timeout", 0))
 
 
-class _Worker:
-    def __init__(self, tasks: Sequence[Task], timeout: float) -> None:
-        self.index: int | None = None
-        self.group: int | None = None
-        self._started = 0.0
-        self.connection, far_end = _CONTEXT.Pipe()
-        self.process = _CONTEXT.Process(target=_serve, args=(tasks, far_end, self.connection, timeout))
-        self.process.daemon = True
-        # A daemon, such as a Dask worker, may not have children lest it orphan them. These end by themselves.
-        host = multiprocessing.current_process()
-        was_daemon, host.daemon = host.daemon, False
-        try:
-            self.process.start()
-        finally:
-            host.daemon = was_daemon
-        far_end.close()
-
-    @property
-    def seconds(self) -> float:
-        return time.monotonic() - self._started
-
-    def start(self, index: int, group: int) -> None:
-        self.index, self.group, self._started = index, group, time.monotonic()
-        # If the worker is dead, the next wait finds that out.
-        with contextlib.suppress(OSError):
-            self.connection.send(index)
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.connection.close()
+def _undecided(task: Task, unfinished: Unfinished) -> Result:
+    return Result(task.statement, "undecided", reason=unfinished.reason, seconds=unfinished.seconds)
 
 
-def _serve(tasks: Sequence[Task], connection: Connection, parents_end: Connection, timeout: float) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parents_end.close()
-    # FLINT prints its last words to standard output, where they would spoil --json.
-    os.dup2(2, 1)
-    group, judge = None, Judge()
-    with contextlib.suppress(EOFError, OSError):
-        while True:
-            task = tasks[connection.recv()]
-            if task.group != group:
-                group, judge = task.group, Judge()
-            judge.values = task.values
-            _die_in(timeout + _GRACE)
-            packed = _attempt(judge, task)
-            _die_in(0)
-            connection.send_bytes(packed)
+class _Judging:
+    """What a worker does with a task's number. It answers with the packed result and the seconds that it took."""
 
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self._tasks = tasks
+        self._judges: dict[int, Judge] = {}
 
-def _die_in(seconds: float) -> None:
-    """End this worker even if its parent is gone. Zero calls that off."""
-    if hasattr(signal, "setitimer"):
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e8))
+    def __call__(self, index: int) -> tuple[bytes, float]:
+        task, started = self._tasks[index], time.monotonic()
+        if not self._judges and sys.__stdout__ and sys.__stderr__:
+            # FLINT prints its last words to standard output, where they would spoil --json.
+            os.dup2(2, 1)
+        if task.group not in self._judges:
+            self._judges = {task.group: Judge()}
+        judge = self._judges[task.group]
+        judge.values = task.values
+        return _attempt(judge, task), time.monotonic() - started
 
 
 def _attempt(judge: Judge, task: Task) -> bytes:

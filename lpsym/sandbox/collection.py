@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ import pytest
 from lpsym.document import Case, Claim, Document, Fault, Finding
 from lpsym.judge.files import check_documents
 from lpsym.language import read_file
+from lpsym.processes import Limits
 from lpsym.render.details import Details
 
 _WIDTH = 200
@@ -44,12 +46,18 @@ class ClaimsFile(pytest.File):
             else item
             for item in self.document.items
         ]
-        timeout = float(self.config.getini("claims_timeout"))
+        limits = Limits(self._setting("claims_timeout"), self._setting("claims_memory"))
         events: list[Document | Finding | Fault] = list(
-            check_documents([replace(self.document, items=items)], timeout=timeout, values=False)
+            check_documents([replace(self.document, items=items)], limits=limits, values=False)
         )
         findings = {id(event.case): event for event in events if isinstance(event, Finding)}
         return findings, [event for event in events if isinstance(event, Fault)]
+
+    def _setting(self, name: str) -> float:
+        with suppress(ValueError):
+            if (amount := float(self.config.getini(name))) > 0:
+                return amount
+        pytest.fail(f"set {name} to a number above 0", pytrace=False)
 
 
 def _is_in_the_language(document: Document) -> bool:
@@ -94,7 +102,7 @@ class Verdict(pytest.Item):
             lines.append(f"{self.case.place}: {finding.verdict}, where {self.claim.expected} was expected")
             lines += [self.claim.source, *Details(_WIDTH).lines(finding, finding.result)]
         if lines:
-            pytest.fail("\n".join(lines).replace("--timeout", "claims_timeout"), pytrace=False)
+            pytest.fail(re.sub("--(timeout|memory)", r"claims_\1", "\n".join(lines)), pytrace=False)
 
     def reportinfo(self) -> tuple[str, int, str]:
         return self.case.place.file, self.case.place.line - 1, f"{self.claim.keyword} {self.name}"

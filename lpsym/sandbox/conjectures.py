@@ -2,35 +2,29 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import os
-import signal
 import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import Executor, Future
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import islice
 from typing import Any
 
-import cloudpickle
-
 import lpsym.api as lp
-from lpsym.api import session
+from lpsym.processes import processors
 from lpsym.sandbox.choices import every_choice
 from lpsym.sandbox.reports import Report
+from lpsym.sandbox.runners import Job, LocalProcesses, OnExecutor, Runners, WorkerLost
 from lpsym.sandbox.trials import NotEnumerable, Trial
 
 _BATCH = 100
 _EXAMPLES = 1000
 _PATIENCE = 2.0
-_TICK = 0.25
 _LISTED_FOR_ONE_DRAWN = 3
 """About how many small cases can be listed and checked in the time of one that Hypothesis draws."""
-Job = Callable[..., Report]
-Runner = Callable[[Iterable[Job], Report], "Job | None"]
+Run = Callable[[Iterable[Job], Report], "Job | None"]
 
 
 def search(
@@ -61,12 +55,11 @@ def search(
         raise lp.InvalidInput("examples= and jobs= must be at least 1")
     trial, limit = Trial(conjecture, sources, timeout), examples or _EXAMPLES
     report = Report()
-    workers = jobs or os.cpu_count() or 1
+    workers = jobs or processors()
     try:
-        with ExitStack() as stack:
-            executor = executor or stack.enter_context(_local_processes(workers))
-            advance = stack.enter_context(_progress(progress))
-            run = partial(_run_all, executor, 2 * workers, advance)
+        runners = OnExecutor(executor) if executor else LocalProcesses(workers)
+        with closing(runners), _progress(progress) as advance:
+            run = partial(_run_all, runners, 2 * workers, advance)
             if exhaustive:
                 _smallest_first(trial, run, examples, report)
             else:
@@ -76,12 +69,14 @@ def search(
                     _at_random(trial, run, seed, limit, report)
     except KeyboardInterrupt:
         report.was_interrupted = True
-    if report.counts["meaningless"] == report.counts.total() > 0:
+    except WorkerLost as lost:
+        report.was_interrupted, report.failure = True, str(lost)
+    if not report.failure and report.counts["meaningless"] == report.counts.total() > 0:
         raise lp.InvalidInput(f"the conjecture has no meaning in any case: {report.first_error}")
     return report
 
 
-def _smallest_first(trial: Trial, run: Runner, limit: int | None, report: Report) -> None:
+def _smallest_first(trial: Trial, run: Run, limit: int | None, report: Report) -> None:
     cases = every_choice(trial.chosen)
     allowed = islice(cases, limit)
     report.method = "smallest first, up to relabelling of outcomes"
@@ -89,7 +84,7 @@ def _smallest_first(trial: Trial, run: Runner, limit: int | None, report: Report
     report.is_complete = not report.found and next(cases, None) is None
 
 
-def _at_random(trial: Trial, run: Runner, seed: int, limit: int, report: Report) -> None:
+def _at_random(trial: Trial, run: Run, seed: int, limit: int, report: Report) -> None:
     listed = report.counts.total()
     report.method = f"the {listed:,} smallest, then " * bool(listed) + f"at random with seed {seed}"
     batches = (partial(trial.drawn, (seed << 32) + n, min(_BATCH, limit - n)) for n in range(0, limit, _BATCH))
@@ -99,7 +94,7 @@ def _at_random(trial: Trial, run: Runner, seed: int, limit: int, report: Report)
 
 
 def _run_all(
-    executor: Executor, width: int, advance: Callable[[Report], None], jobs: Iterable[Job], report: Report
+    runners: Runners, width: int, advance: Callable[[Report], None], jobs: Iterable[Job], report: Report
 ) -> Job | None:
     """The first job that finds a counterexample. Results count in order, so the timing cannot change the answer."""
     pending: deque[tuple[Job, Future[bytes]]] = deque()
@@ -107,50 +102,25 @@ def _run_all(
     try:
         while True:
             for job in islice(jobs, width - len(pending)):
-                pending.append((job, executor.submit(_run_packed, cloudpickle.dumps(job))))
+                pending.append((job, runners.submit(job)))
             if not pending:
                 return None
-            # Ctrl-C does not end an endless wait on Windows, or once a library such as Z3 has reset its handler.
-            while not wait([pending[0][1]], _TICK).done:
-                pass
-            part = cloudpickle.loads(pending[0][1].result())
+            part = runners.report_of(pending[0][1])
             job, _ = pending.popleft()
             report.absorb(part)
             advance(report)
             if report.found:
                 return job
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, WorkerLost):
         for _, future in pending:
-            if future.done() and not future.cancelled() and future.exception() is None:
-                report.absorb(cloudpickle.loads(future.result()))
+            # A batch that failed has nothing to add.
+            with suppress(Exception):
+                if future.done() and not future.cancelled():
+                    report.absorb(runners.report_of(future))
         raise
     finally:
         for _, future in pending:
             future.cancel()
-
-
-def _run_packed(job: bytes) -> bytes:
-    """Plain pickle cannot send a lambda, or a function from a notebook."""
-    # Threads take turns, and a long search does not fill the memory with its past cases.
-    with session.judge():
-        packed: bytes = cloudpickle.dumps(cloudpickle.loads(job)())
-        session.forget()
-    return packed
-
-
-@contextmanager
-def _local_processes(count: int) -> Iterator[Executor]:
-    """They are killed at the end, since a long call into FLINT cannot be interrupted."""
-    context = multiprocessing.get_context("fork" if hasattr(os, "fork") else "spawn")
-    ignoring_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    executor = ProcessPoolExecutor(count, context, ignoring_interrupts)
-    try:
-        yield executor
-    finally:
-        # Python has no public way to do this before 3.14.
-        for process in list(executor._processes.values()):
-            process.kill()
-        executor.shutdown(cancel_futures=True)
 
 
 @contextmanager

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("claims_timeout", "seconds that lpsym allows each claim in a .claims file", default="60")
+    parser.addini("claims_memory", "megabytes that lpsym allows each claim in a .claims file", default="1500")
 
 
 # Before version 7 this hook had other arguments, and pytest would refuse to start.

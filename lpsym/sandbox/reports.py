@@ -43,6 +43,9 @@ class Report:
     is_complete: bool = False
     """Whether every case within the bounds was tried."""
     was_interrupted: bool = False
+    """Whether Ctrl-C, or the loss of a worker, ended the search early."""
+    failure: str | None = None
+    """How a worker was lost, if that ended the search."""
 
     @property
     def found(self) -> bool:
@@ -82,7 +85,7 @@ class Report:
         cases = self.counts.total()
         tally = ", ".join(f"{count:,} {standing}" for standing, count in sorted(self.counts.items()))
         covered = f"{'all ' * self.is_complete}{cases:,} case{'s' * (cases != 1)} ({self.method}): {tally or 'none'}."
-        lines = ["Interrupted."] * self.was_interrupted
+        lines = [f"Interrupted: {self.failure}." if self.failure else "Interrupted."] * self.was_interrupted
         if self.result is not None:
             lines += [f"Counterexample found in {covered}", "", self.claims().rstrip()]
             lines += [f"# {line.strip()}" for line in repr(self.result).split("\n")[1:]]

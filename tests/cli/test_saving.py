@@ -60,7 +60,7 @@ def test_a_report_replaces_only_an_unedited_report(options):
     first = output.read_bytes()
     assert report(BOUND).exit_code == 0
     assert output.read_bytes() != first and output.stat().st_mode & 0o777 == 0o640
-    for edited in (b"%" + first, first + b"a remark\n", first[:50] + first[51:]):
+    for edited in (b"%" + first, first + b"a remark\n", first[:2] + first[3:]):
         output.write_bytes(edited)
         assert "has been edited since lpsym wrote it" in report(MEAN).stderr
         assert output.read_bytes() == edited
