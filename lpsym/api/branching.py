@@ -11,6 +11,7 @@ from lpsym.model.vocabulary import FORMS
 
 TRUE, FALSE = apply("true"), apply("false")
 _MOST_DECISIONS, _MOST_RUNS = 60, 2000
+_NUMBERS = ("+", "*", "/", "^", "negative", "abs", "len", "sum", "count", "mod", "floor", "ceil")
 
 
 class NeedsValue(TypeError):
@@ -26,6 +27,7 @@ class _Run:
     """What stopped it is kept here, since the code may catch the exception."""
 
     decided: dict[Term, bool]
+    idioms: set[str]
     fork: Term | None = None
     refusals: list[NeedsValue] = field(default_factory=list)
 
@@ -37,11 +39,21 @@ def is_exploring() -> bool:
     return _current.get() is not None
 
 
-def refuse(complaint: str) -> NoReturn:
-    error = NeedsValue(complaint)
+def object_to(complaint: str) -> None:
+    """Refuse the run when it ends."""
     if run := _current.get():
-        run.refusals.append(error)
-    raise error
+        run.refusals.append(NeedsValue(complaint))
+
+
+def refuse(complaint: str) -> NoReturn:
+    object_to(complaint)
+    raise NeedsValue(complaint)
+
+
+def note_idiom(idiom: str) -> None:
+    """The code used something that has one meaning for expressions, and another for Python's own values."""
+    if run := _current.get():
+        run.idioms.add(idiom)
 
 
 def truth(term: Term) -> bool:
@@ -52,15 +64,18 @@ def truth(term: Term) -> bool:
             "Python cannot tell whether this is true: call lp.check(...) for a verdict. Write (a < x) & (x < b) "
             "for a < x < b, and &, |, ~, lp.if_else, lp.min, lp.max and .isin for and, or, not, if, min, max and in"
         )
-    condition = term if is_condition(term) else apply("!=", term, Term("number", text="0"))
+    # An empty label or tuple is false although it is not zero, and abs is defined for numbers alone.
+    condition = term
+    if not is_condition(term):
+        condition = apply("!=", term if term.op in _NUMBERS else apply("abs", term), Term("number", text="0"))
     if condition not in run.decided:
         run.fork = run.fork or condition
         raise _Fork
     return run.decided[condition]
 
 
-def explore(compute: Callable[[], Term]) -> Term:
-    """One term for all the branches of a computation."""
+def explore(compute: Callable[[], Term], idioms: set[str] | None = None) -> Term:
+    """One term for all the branches of a computation. `idioms` collects those that it uses."""
     runs = 0
 
     def under(decided: dict[Term, bool]) -> Term:
@@ -68,11 +83,14 @@ def explore(compute: Callable[[], Term]) -> Term:
         runs += 1
         if runs > _MOST_RUNS or len(decided) > _MOST_DECISIONS:
             raise NeedsValue("it branches too often")
-        token = _current.set(run := _Run(decided))
+        token = _current.set(run := _Run(decided, set() if idioms is None else idioms))
         try:
             result = compute()
         except _Fork:
             result = FALSE
+        except Exception:
+            if not run.refusals:
+                raise
         finally:
             _current.reset(token)
         if run.refusals:

@@ -9,8 +9,9 @@ from lpsym.api import functions, tracing
 from lpsym.api.declarations import lent, variable
 from lpsym.api.expressions import Barred, Expr, Operand, collection_of, condition_of, domain_of, term_of
 from lpsym.api.listing import members_of, values_of
+from lpsym.api.real_calls import samples_of
 from lpsym.model.notation import CONDITIONAL
-from lpsym.model.terms import Term, apply, unwrapped
+from lpsym.model.terms import Term, apply, opened, unwrapped
 from lpsym.model.vocabulary import Argument, Word
 
 _TAKE_SETTINGS = ("quantity", "notion", "construction")
@@ -62,7 +63,7 @@ def counterpart(word: Word) -> Expr | Callable[..., Expr]:
 
     def call(*args: Operand, **keywords: Operand) -> Expr:
         if binds_new_name(word) and args and callable(args[0]):
-            name, body = unwrapped(functions.function_term(args[0])).args
+            name, body = opened(unwrapped(functions.function_term(args[0])))
             args = (Expr(body), Expr(name), *args[1:])
         try:
             given = signature.bind(*args, **keywords).arguments
@@ -100,7 +101,8 @@ def _arguments(word: Word, given: dict[str, Any]) -> list[Term]:
 
 def _argument(word: Word, argument: Argument, value: Any, others: dict[str, list[Term]]) -> Term:
     if argument.role == "&":
-        return functions.function_term(value, lambda: _tabulated(word, value, others), argument.name)
+        applied_to = samples_of(others["D"][0]) if word.kind == "distribution" else others.get("d", [None])[0]
+        return functions.function_term(value, lambda: _tabulated(word, value, others), argument.name, applied_to)
     if argument.role == "~":
         return lent(term_of(value))
     if word.name == "mixture":

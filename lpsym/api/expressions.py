@@ -11,7 +11,7 @@ from typing import Any, NoReturn, Self, TypeAlias
 from lpsym.algebra.errors import InvalidInput
 from lpsym.algebra.rationals import read_numeral
 from lpsym.api import branching, naming
-from lpsym.api.numerals import as_parsed, numeral_text
+from lpsym.api.numerals import as_parsed, numeral_text, require_distinct
 from lpsym.language import read_domain
 from lpsym.language.tokens import canonical
 from lpsym.model.terms import Term, apply, compare, involved, is_condition, label, numeral, unwrapped
@@ -90,6 +90,7 @@ class Expr:
         return Barred(joined("or", condition_of(other), self.term))
 
     def __invert__(self) -> Expr:
+        branching.note_idiom("~")
         return Expr(apply("not", self.term))
 
     def __xor__(self, other: Operand) -> NoReturn:
@@ -222,6 +223,8 @@ def term_of(value: Operand, *near: Term) -> Term:
     if isinstance(value, bool):
         return branching.TRUE if value else branching.FALSE
     if (text := numeral_text(value)) is not None:
+        if isinstance(value, str):
+            branching.note_idiom("numeral")
         return as_parsed(text)
     if isinstance(value, str):
         return label(str(value))
@@ -235,6 +238,8 @@ def term_of(value: Operand, *near: Term) -> Term:
 
 
 def _collection(value: Any, near: tuple[Term, ...]) -> Term:
+    if hasattr(value, "columns"):
+        raise InvalidInput("a data frame is not a value: give it to lp.table or lp.check_rows, or take one column")
     if hasattr(value, "items"):
         return lookup_of(value.items(), *near)
     if hasattr(value, "tolist"):
@@ -242,6 +247,7 @@ def _collection(value: Any, near: tuple[Term, ...]) -> Term:
     if isinstance(value, range) and value.step == 1:
         return apply("range", term_of(value.start), term_of(value.stop - 1))
     if isinstance(value, Set):
+        require_distinct(value)
         return Term("set", [term_of(member, *near) for member in sorted(value, key=_set_order)])
     if isinstance(value, Iterable):
         return Term("entries", [term_of(entry, *near) for entry in value])
@@ -259,6 +265,7 @@ def _set_order(member: Any) -> tuple[bool, Any]:
 def lookup_of(pairs: Iterable[tuple[Operand, Operand]], *near: Term) -> Term:
     """A key `...` makes it an open experiment."""
     listed = list(pairs)
+    require_distinct(pair[0] for pair in listed)
     parts = [term_of(part, *near) for pair in listed if pair[0] is not ... for part in pair]
     return Term("lookup" if len(parts) == 2 * len(listed) else "open", parts)
 

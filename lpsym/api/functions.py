@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from typing import Any
 
@@ -11,8 +11,9 @@ from lpsym.algebra.errors import InvalidInput, LpsymError
 from lpsym.api import branching, naming, tracing
 from lpsym.api.expressions import Expr, Operand, domain_of, term_of
 from lpsym.api.listing import members_of, plain, values_of
+from lpsym.api.numerals import require_distinct
 from lpsym.language.tokens import is_name
-from lpsym.model.terms import Term, apply, is_function, local, unwrapped
+from lpsym.model.terms import Term, apply, is_function, local, opened, renamed, unwrapped
 
 _MOST_ENTRIES = 200_000
 
@@ -34,17 +35,22 @@ def function(definition: Callable[..., Operand], /, *, name: str = "f") -> Funct
     return Function(function_term(definition, called=name))
 
 
-def function_term(definition: Any, otherwise: Callable[[], Term] | None = None, called: str = "f") -> Term:
-    """`otherwise` gives a table for a function that cannot be traced. `called` is the name for a lambda."""
+def function_term(
+    definition: Any, otherwise: Callable[[], Term] | None = None, called: str = "f", argument: Term | None = None
+) -> Term:
+    """`otherwise` gives a table for a function that cannot be traced. `called` is the name for a lambda.
+
+    `argument` is what the function will be applied to, if that is known.
+    """
     if isinstance(definition, Expr) and is_function(definition.term):
         return definition.term
-    if isinstance(definition, Expr | Mapping):
+    if isinstance(definition, Expr) or hasattr(definition, "items"):
         return _looking_up(term_of(definition))
     if not callable(definition):
         raise InvalidInput(f"{definition!r} stands where a function is needed, such as lambda a: (a - p)**2")
     name = getattr(definition, "__name__", "")
     try:
-        term = tracing.trace(definition)
+        term = tracing.trace(definition, argument)
     except LpsymError:
         raise
     except Exception as obstacle:
@@ -61,7 +67,7 @@ def function_term(definition: Any, otherwise: Callable[[], Term] | None = None, 
 def _looking_up(table: Term, key: Callable[[Term], Term] = lambda x: x) -> Term:
     if unwrapped(table).op != "lookup":
         raise InvalidInput(f"{naming.described(table)} is not a function: write one, as in lambda a: (a - p)**2")
-    x = local("x" + "".join(sorted(name.text for name in table.locals)))
+    x = local("x")
     return apply("function", x, apply("index", table, key(x)))
 
 
@@ -71,11 +77,28 @@ def _entry(definition: Callable[..., Operand], *values: Any) -> Term:
 
 def tabulated(definition: Callable[[Any], Operand], values: Iterable[Term]) -> Term:
     """A function that looks up what the definition gives at each of these values."""
-    return _looking_up(Term("lookup", [part for x in values for part in (x, _entry(definition, plain(x)))]))
+    return _looking_up(_table_of(definition, ([x] for x in values)))
+
+
+def _table_of(definition: Callable[..., Operand], arguments: Iterable[Sequence[Term]]) -> Term:
+    parts: list[Term] = []
+    results: list[Operand] = []
+
+    def recorded(*values: Any) -> Operand:
+        results.append(definition(*values))
+        return results[-1]
+
+    for values in arguments:
+        limits.within(len(parts) // 2, _MOST_ENTRIES, "entries in a table of a function")
+        parts += [_key(values), _entry(recorded, *map(plain, values))]
+    require_distinct(results)
+    return Term("lookup", parts)
 
 
 def applied(definition: Any, argument: Term) -> Term:
-    term = function_term(definition, lambda: tabulated(definition, values_of(argument)))
+    if hasattr(definition, "items"):
+        require_distinct(value for _, value in definition.items())
+    term = function_term(definition, lambda: tabulated(definition, values_of(argument)), argument=argument)
     *names, body = unwrapped(term).args
     if body.op == "index" and body.args[0].op == "lookup" and [body.args[1]] == names and not body.args[0].locals:
         return apply("index", body.args[0], argument)
@@ -88,11 +111,7 @@ def tabulate(definition: Callable[..., Operand], /, *arguments: Expr) -> Expr:
     It gets ints, Fractions, strings and Python's own tuples, whose first entry is x[0].
     """
     terms = [term_of(argument) for argument in arguments]
-    parts: list[Term] = []
-    for values in product(*map(values_of, terms)):
-        limits.within(len(parts) // 2, _MOST_ENTRIES, "entries in a table of a function")
-        parts += [_key(values), _entry(definition, *map(plain, values))]
-    return Expr(apply("index", Term("lookup", parts), _key(terms)))
+    return Expr(apply("index", _table_of(definition, product(*map(values_of, terms))), _key(terms)))
 
 
 def _key(parts: Sequence[Term]) -> Term:
@@ -144,10 +163,10 @@ def each(body: Callable[[Any], Operand], over: Operand, where: Callable[[Any], O
     One as the body of another is flattened.
     """
     collection = domain_of(over) if isinstance(over, str) else term_of(over)
-    name, term = unwrapped(function_term(body, lambda: tabulated(body, members_of(collection)))).args
+    name, term = opened(unwrapped(function_term(body, lambda: tabulated(body, members_of(collection)))))
     condition = branching.TRUE
     if where is not None:
         test = function_term(where, lambda: tabulated(where, members_of(collection)))
-        own, condition = unwrapped(test).args
-        condition = condition if own is name else apply("call", test, name)
+        parts = opened(unwrapped(test))
+        _, condition = renamed("function", parts, parts[0], name)
     return Expr(apply("each", name, collection, condition, term))

@@ -7,6 +7,7 @@ from lpsym.algebra.errors import InvalidInput
 from lpsym.algebra.rationals import read_numeral
 from lpsym.algebra.weights import expanded
 from lpsym.api import naming, session
+from lpsym.api.numerals import as_label
 from lpsym.model.laws import Finite, as_finite, law_of
 from lpsym.model.piecewise import piecewise
 from lpsym.model.quotation import quote
@@ -83,7 +84,7 @@ def plain(value: Term) -> Any:
         case "/":
             return Fraction(*map(plain, value.args))
         case "label":
-            return value.text
+            return as_label(value.text)
         case "true" | "false":
             return value.op == "true"
         case "entries":

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
@@ -10,6 +11,7 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from lpsym.algebra.errors import InvalidInput
+from lpsym.algebra.rationals import read_numeral
 from lpsym.model.terms import Term, apply, numeral
 
 # Rounding error fills all of a float's digits, so a float that leaves several unused was typed that way.
@@ -18,12 +20,22 @@ _NUMERAL = re.compile(r"-?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?|
 _FORMULA = re.compile(r"[-+(\s]*[.,]?[0-9][^A-Za-z]*|.*[\w)]\s*(?:[*^]|/\s*[0-9(]|\s[-+]\s).*[\w)]")
 
 
+class Label(str):
+    """A label that came out of lpsym. It goes back in as a label, even if it looks like a number."""
+
+    __slots__ = ()
+
+
+def as_label(text: str) -> str:
+    return Label(text) if _NUMERAL.fullmatch(_tidied(text)) or _FORMULA.fullmatch(text) else text
+
+
 def numeral_text(value: Any) -> str | None:
     """None for what is not a finite number."""
     if isinstance(value, int | Fraction | Rational | fmpz | fmpq):
         return str(fmpq(int(value.numerator), int(value.denominator)))
     if isinstance(value, str):
-        return _typed(value)
+        return None if isinstance(value, Label) else _typed(value)
     if isinstance(value, Decimal | Real) or getattr(value, "is_Float", False):
         if value != value:
             raise InvalidInput("a value is missing (NaN): fill it in, with 0 for a zero")
@@ -33,8 +45,32 @@ def numeral_text(value: Any) -> str | None:
     return None
 
 
+def require_distinct(values: Iterable[Any]) -> None:
+    """Refuse two strings, such as "1.1" and "1.10", that tell outcomes apart in Python but are one number."""
+    spellings: dict[Any, str] = {}
+    pending = list(values)
+    for value in pending:
+        if isinstance(value, tuple | list):
+            pending += value
+        elif isinstance(value, str) and (text := numeral_text(value)):
+            first = spellings.setdefault(read_numeral(text), value)
+            if first != value:
+                raise InvalidInput(
+                    f"the strings {first!r} and {value!r} are the same number: write it in one way, "
+                    f"or write lp.label({value!r}) for a label"
+                )
+
+
+def _tidied(text: str) -> str:
+    return re.sub(r"\s*([/%])\s*", r"\1", text.strip().replace("−", "-")).removeprefix("+")
+
+
 def _typed(text: str) -> str | None:
-    plain = re.sub(r"\s*([/%])\s*", r"\1", text.strip().replace("−", "-")).removeprefix("+")
+    plain = _tidied(text)
+    if _NUMERAL.fullmatch(plain) and re.match("-?0[0-9]", plain):
+        raise InvalidInput(
+            f"{text!r} could be a label or a number: write lp.label({text!r}) for a label, or drop its first zeros"
+        )
     if _NUMERAL.fullmatch(plain):
         return plain
     if _FORMULA.fullmatch(text):

@@ -16,7 +16,7 @@ def exact(value: Operand) -> Expr:
 
 def label(text: str) -> Expr:
     """A label, even one that looks like a number."""
-    return Expr(Term("label", text=text))
+    return Expr(Term("label", text=str(text)))
 
 
 def parse(text: str, /, **names: Operand) -> Expr:

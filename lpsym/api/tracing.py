@@ -3,17 +3,14 @@
 import builtins
 import inspect
 from collections.abc import Callable, Iterator
-from contextvars import ContextVar
-from itertools import count
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
-from lpsym.api import branching, naming
+from lpsym.api import branching, naming, real_calls, watching
 from lpsym.api.expressions import Expr, term_of
+from lpsym.api.numerals import require_distinct
 from lpsym.language.tokens import canonical, is_name
 from lpsym.model.terms import Term, apply, local
-
-_in_use: ContextVar[frozenset[str]] = ContextVar("locals", default=frozenset())
 
 
 def argument_names(function: Callable[..., Any]) -> list[str]:
@@ -26,29 +23,32 @@ def argument_names(function: Callable[..., Any]) -> list[str]:
     return [each.name for each in by_position if each.default is each.empty] or ["x"]
 
 
-def trace(function: Callable[..., Any]) -> Term:
-    """A `function` term. Its arguments are named unlike those of the functions that are being traced around it."""
-    in_use, names = set(_in_use.get()), []
-    for name in argument_names(function):
-        stem = canonical(name) if is_name(name) else "x"
-        names.append(local(next(each for n in count(1) if (each := stem + f"_{n}" * (n > 1)) not in in_use)))
-        in_use.add(names[-1].text)
+def trace(function: Callable[..., Any], argument: Term | None = None) -> Term:
+    """A `function` term. `argument` is what it will be applied to, if that is known."""
+    names = [local(canonical(name) if is_name(name) else "x") for name in argument_names(function)]
     run, start = on_symbols(function), naming.next_serial()
-    token = _in_use.set(frozenset(in_use))
-    try:
-        body = branching.explore(lambda: term_of(run(*map(Expr, names))))
-    finally:
-        _in_use.reset(token)
+    idioms: set[str] = set()
+    results = []
+
+    def on_a_branch() -> Term:
+        with watching.watched():
+            results.append(run(*map(Expr, names)))
+        return term_of(results[-1])
+
+    body = branching.explore(on_a_branch, idioms)
+    require_distinct(results)
     if any(start < variable.rank < naming.next_serial() for variable in body.randoms):
         raise branching.NeedsValue("it makes a new random variable at each call")
-    return apply("function", *names, body)
+    traced = apply("function", *names, body)
+    real_calls.require_agreement(function, traced, idioms, argument)
+    return traced
 
 
 def on_symbols(function: Callable[..., Any]) -> Callable[..., Any]:
     """A copy in which len, sum and their like take expressions, as they do in the functions beside it that it calls."""
     if not isinstance(function, FunctionType):
         return _SYMBOLIC.get(function.__name__, function) if inspect.isbuiltin(function) else function
-    home, namespace = function.__globals__, _SYMBOLIC | function.__globals__
+    home, namespace = function.__globals__, _SYMBOLIC | function.__globals__ | {watching.GUARDED: True}
     copies: dict[FunctionType, FunctionType] = {}
 
     def is_neighbour(value: Any) -> bool:
@@ -104,5 +104,5 @@ def _of_values_only(name: str) -> Callable[..., Any]:
 
 _EMPTY = CellType()
 _SYMBOLIC = {name: _as_word(name) for name in ("len", "sum", "min", "max", "sorted")} | {
-    name: _of_values_only(name) for name in ("isinstance", "type", "hasattr")
+    name: _of_values_only(name) for name in watching.TYPE_TESTS
 }
