@@ -4,3 +4,6 @@ settings.register_profile(
     "quick", max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+# Some of these claims are rightly errors or undecided, so test_faults.py names each verdict.
+collect_ignore = ["faults"]
