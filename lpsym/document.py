@@ -69,6 +69,16 @@ class Assumption:
     places: dict[Term, Place] = field(default_factory=dict)
 
 
+class LostZeros(NamedTuple):
+    """A second reading of a row, which its columns suggest: with zeros that a spreadsheet may have dropped."""
+
+    longer: dict[str, str]
+    """For a numeral to the right of `~=`, without its sign."""
+    column: str
+    places: int
+    """That of the first such numeral, and the places that it would have."""
+
+
 @dataclass(frozen=True)
 class Case:
     """What gets one verdict: a plain claim, or one row of a claim's table."""
@@ -78,7 +88,8 @@ class Case:
     statement: Statement | Fault
     """A fault is the claim's own, or points back to the faulty declaration that it uses."""
     cells: tuple[str, ...] = ()
-    """The row, as typed."""
+    """The row as typed, under the claim's `header`."""
+    lost_zeros: LostZeros | None = None
 
 
 @dataclass(frozen=True)
@@ -89,7 +100,7 @@ class Claim:
     expected: Expected
     cases: tuple[Case, ...]
     header: tuple[str, ...] = ()
-    """The columns of `for each`, as typed. Empty for a plain claim, which has one case."""
+    """The columns of `for each`, as typed. Of a CSV file, only those that the claim uses: the rest may be private."""
     source: str = ""
     """The proposition as typed, on one line, without its table."""
     places: dict[Term, Place] = field(default_factory=dict)

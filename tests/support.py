@@ -11,6 +11,7 @@ from lpsym.checker.rules import verify
 from lpsym.document import Fault
 from lpsym.judge.decide import Judge
 from lpsym.language import read_text
+from lpsym.language.writer import established
 
 
 def _cases(text):
@@ -25,7 +26,8 @@ def _cases(text):
 def _judged(judge, claim, case):
     found = (judge.show if claim.keyword == "show" else judge.decide)(case.statement)
     if found.certificate:
-        verify(Certificate.from_json(found.certificate.to_json()))
+        verify(saved := Certificate.from_json(found.certificate.to_json()))
+        established(saved)
     return found
 
 
@@ -34,7 +36,7 @@ def statement(text):
 
 
 def result(text):
-    """Of the last claim. Its certificate, if it has one, is replayed from JSON."""
+    """Of the last claim. Its certificate, if it has one, is replayed from JSON, and must read back."""
     return _judged(Judge(), *_cases(text)[-1])
 
 

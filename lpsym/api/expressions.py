@@ -272,7 +272,7 @@ def lookup_of(pairs: Iterable[tuple[Operand, Operand]], *near: Term) -> Term:
 
 def domain_of(value: Operand, *near: Term) -> Term:
     term = collection_of(value, *near)
-    return Term("set", term.args) if term.op == "entries" else term
+    return Term("set", term.args) if term.op == "entries" and len(term.args) != 2 else term
 
 
 def collection_of(value: Operand, *near: Term) -> Term:

@@ -36,7 +36,7 @@ class Model:
         if faults:
             raise InvalidInput("\n".join(str(fault) for fault in faults if not fault.cause))
         drafts = [
-            Claim(case.statement, case.name, each.expected)
+            Claim(case.statement, case.name, each.expected, case.lost_zeros)
             for each, case in cases
             if isinstance(case.statement, Statement)
         ]

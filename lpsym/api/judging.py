@@ -11,6 +11,7 @@ from lpsym.api.expressions import Operand, term_of
 from lpsym.api.session import forget as forget
 from lpsym.api.statements import Claim, Clauses, Rows, claim, claims_of_rows, with_clauses
 from lpsym.judge.decide import Judge
+from lpsym.judge.lost_zeros import agreed, with_zeros
 from lpsym.model.statement import Statement
 
 
@@ -69,4 +70,8 @@ def _answer(claimed: Claim, timeout: float | None) -> Result:
 
 
 def judged(claimed: Claim, timeout: float | None) -> results.Result:
-    return session.run(Judge.show if claimed.expected == "shown" else Judge.decide, claimed.statement, timeout)
+    job, statement = Judge.show if claimed.expected == "shown" else Judge.decide, claimed.statement
+    found = session.run(job, statement, timeout)
+    if lost := claimed.lost_zeros:
+        return agreed(found, session.run(job, with_zeros(statement, lost), timeout), lost)
+    return found

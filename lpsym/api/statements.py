@@ -10,8 +10,9 @@ from lpsym.algebra.errors import InvalidInput
 from lpsym.api import naming, session, tracing
 from lpsym.api.expressions import Expr, Operand, condition_of, printed_numeral, term_of
 from lpsym.api.tables import cell_of
-from lpsym.document import Expected
+from lpsym.document import Expected, LostZeros
 from lpsym.language import read_expression
+from lpsym.language.pairs import refuse_pairs
 from lpsym.language.scope import closest
 from lpsym.language.tokens import canonical
 from lpsym.model.statement import Statement
@@ -40,10 +41,13 @@ class Claim:
     draft: Statement
     name: str | None = None
     expected: Expected = "proved"
+    lost_zeros: LostZeros | None = None
 
     @property
     def statement(self) -> Statement:
-        return session.statement_of(self.draft)
+        statement = session.statement_of(self.draft)
+        refuse_pairs(*statement.terms)
+        return statement
 
     def __bool__(self) -> bool:
         raise TypeError("Python cannot tell whether a claim is true: call lp.check(...) for a verdict")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 
 from lpsym.document import Case, Claim, Declaration, Document, Fault, Finding, Place
+from lpsym.judge.lost_zeros import agreed, with_zeros
 from lpsym.judge.workers import DEFAULT_LIMITS, Task, run_all
 from lpsym.model.statement import Statement
 from lpsym.model.terms import UNKNOWNS, Term, subterms
@@ -50,10 +51,10 @@ def _tasks(document: Document, group: int) -> Iterator[tuple[str, Task]]:
         elif isinstance(item, Claim):
             for case in item.cases:
                 if isinstance(case.statement, Statement):
-                    yield (
-                        case.name,
-                        Task("show" if item.keyword == "show" else "decide", case.statement, group),
-                    )
+                    task = Task("show" if item.keyword == "show" else "decide", case.statement, group)
+                    yield case.name, task
+                    if case.lost_zeros:
+                        yield case.name, task._replace(statement=with_zeros(case.statement, case.lost_zeros))
 
 
 def _findings(
@@ -98,7 +99,10 @@ def _outcome(
 ) -> Result | Fault:
     if isinstance(case.statement, Fault):
         return case.statement
-    result = next(results) or Result(case.statement, "undecided", reason="the judge gave no result")
+    missing = Result(case.statement, "undecided", reason="the judge gave no result")
+    result = next(results) or missing
+    if case.lost_zeros:
+        result = agreed(result, next(results) or missing, case.lost_zeros)
     if inherited := _inherited(faulty, case.statement.terms, claim.place):
         return inherited
     return _fault(document, claim, case.place, result) if result.verdict == "error" else result

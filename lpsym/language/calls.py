@@ -115,10 +115,11 @@ def _conditional(parser: Parser, word: Word) -> list[Term]:
 def _comprehension(parser: Parser, first_clause: int) -> Term:
     """The clauses are read first, since they declare the names that the body uses."""
     start, parser.position = parser.position, first_clause
-    clauses = []
+    clauses, names = [], []
     with ExitStack() as bindings:
         while parser.accept("for"):
-            variable = parser.scope.new_local(parser.expect("name", "one new name").text)
+            names.append(parser.expect("name", "one new name"))
+            variable = parser.scope.new_local(names[-1].text)
             parser.expect("in")
             collection = parser.expression(OR)
             bindings.enter_context(parser.scope.binding({variable.text: variable}))
@@ -129,8 +130,9 @@ def _comprehension(parser: Parser, first_clause: int) -> Term:
     if parser.position != first_clause:
         raise parser.unexpected("`for`")
     parser.position = end
-    for clause in reversed(clauses):
-        body = apply("each", *clause, body)
+    for name, (variable, collection, condition) in zip(names[::-1], clauses[::-1], strict=True):
+        parser.refuse_hiding(name, variable, condition, body)
+        body = apply("each", variable, collection, condition, body)
     return body
 
 
@@ -148,6 +150,8 @@ def _over_variable(parser: Parser, word: Word) -> list[Term]:
         body = parser.expression()
     if known is not variable and known in body.reads:
         raise parser.fail(f"{word.name} needs a new name: write {word.name}((Q; {known} = x), x, ...)", token)
+    if known is not variable:
+        parser.refuse_hiding(token, variable, body)
     parser.expect(",")
     parser.advance()
     parser.expect(",", f"the two ends, as in {word.usage},")

@@ -3,7 +3,8 @@
 from lpsym.algebra import limits
 from lpsym.algebra.errors import InvalidInput
 from lpsym.document import Place
-from lpsym.language import calls, habits
+from lpsym.language import calls, habits, hiding
+from lpsym.language.columns import Printed
 from lpsym.language.cursor import Cursor
 from lpsym.language.scope import Scope
 from lpsym.language.source import Misread, Passage
@@ -56,7 +57,7 @@ class Parser(Cursor):
 
     def compared(self, relation: str, left: Term, right: Term) -> Term:
         if relation == "~=":
-            right = self._printed(right)
+            right = self._to_stated_places(self._printed(right))
         return compare("==" if relation == "=" else relation, left, right)
 
     def new_names(self) -> list[Token]:
@@ -68,11 +69,21 @@ class Parser(Cursor):
     def function(self, separator: str) -> Term:
         """Arguments in parentheses, the separator, and a body."""
         self.expect("(")
-        arguments = [self.scope.new_local(name.text) for name in self.new_names()]
+        names = self.new_names()
+        arguments = [self.scope.new_local(name.text) for name in names]
         self.expect(")")
         self.expect(separator)
         with self.scope.binding({argument.text: argument for argument in arguments}):
-            return apply("function", *arguments, self.expression())
+            body = self.expression()
+        for name, argument in zip(names, arguments, strict=True):
+            self.refuse_hiding(name, argument, body)
+        return apply("function", *arguments, body)
+
+    def refuse_hiding(self, name: Token, variable: Term, *scope: Term) -> None:
+        hidden = self.scope.declared.get(name.text)
+        reader = hiding.reader_of(hidden, scope, is_used=any(variable in part.locals for part in scope))
+        if hidden and reader and reader is not hidden:
+            raise self.fail(hiding.for_local(name.text, hidden, reader), name)
 
     def _printed(self, term: Term) -> Term:
         if term.op != "negative":
@@ -81,6 +92,27 @@ class Parser(Cursor):
         if size.op != "number":
             return term
         return numeral(size.text[1:] if size.text[0] == "-" else "-" + size.text)
+
+    def _to_stated_places(self, term: Term) -> Term:
+        """The numeral just read, with the zeros that `to 3 places` or `to 2 digits` gives back to it."""
+        token = self.token
+        if (token.kind, token.text, self.peek().text) == ("name", "as", "typed"):
+            self.position += 2
+            return term
+        if (token.kind, token.text) != ("name", "to"):
+            last = next(each for each in self.tokens[self.position - 1 :: -1] if each.kind != ")")
+            self.scope.rounded += [last.text] * (last.kind == "name")
+            return term
+        count, unit = self.peek().text, self.peek(2).text.removesuffix("s")
+        if not (count.isdecimal() and len(count) < 4 and unit in ("place", "digit")):
+            raise self.fail("write `to 3 places` for decimal places, or `to 3 digits` for significant ones")
+        self.position += 3
+        if term.op != "number" or not (printed := Printed.of(term.text)):
+            return term
+        lacking = int(count) - (printed.places if unit == "place" else printed.digits or int(count))
+        if lacking < 0:
+            raise self.fail(f"{term} has more than {count} {unit}{'s' * (count != '1')}: give it as printed", token)
+        return numeral("-" * term.text.startswith("-") + printed.with_zeros(lacking))
 
     def _extended(self, left: Term) -> Term:
         level = _INFIX[self.token.kind]
@@ -146,6 +178,8 @@ class Parser(Cursor):
                 padded = token.text[0] == "0" and token.text[1:2].isdigit()
                 if padded and (complaint := self.decimal_comma(self.position - 1, self.position - 1)):
                     raise self.fail(complaint, self.peek(-2))
+                if complaint := habits.for_raised_point(self.passage.text, token):
+                    raise self.fail(complaint)
                 return numeral(self.advance().text)
             case "label" if "\n" in token.text:
                 raise self.fail('this quote is never closed: end the label with " on the same line')
@@ -164,6 +198,8 @@ class Parser(Cursor):
                 return self._interval(token, self._listed())
             case "{":
                 return self._braces()
+        if complaint := habits.for_raised_point(self.passage.text, token):
+            raise self.fail(complaint)
         raise self.unexpected("a value")
 
     def _named(self) -> Term:

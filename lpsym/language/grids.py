@@ -3,10 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
 from itertools import compress, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from lpsym.document import Place
 from lpsym.language import habits
@@ -14,16 +13,19 @@ from lpsym.language.source import Misread, contents
 from lpsym.language.tokens import CLOSERS, GREEK, OPENERS, QUOTED
 
 _LATEX_RULE = r"\\\\(?:\[\w+\])?|\\(?:hline|toprule|midrule|bottomrule)\b|\\(?:cline|cmidrule|begin|end)\b\S*"
-_PIECE = re.compile(rf'(?P<gap>[\s|&]+|{_LATEX_RULE})|{QUOTED}|[^\s|&"“\\$#()\[\]{{}}]+|.')
+_PIECE = re.compile(rf'(?P<gap>\s+|[|&]|{_LATEX_RULE})|{QUOTED}|[^\s|&"“\\$#()\[\]{{}}]+|.')
 _DRAWN_RULE = re.compile(r"(?=.*(?:[-=_─]{3}|[-:]\s*\|))[-=_─+:|\s]*")
-_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
-_POINTED = re.compile(r"-?[0-9]*\.[0-9]+")
 _COMMA_NUMBER = re.compile(r"[-−+]?(?:[0-9][0-9.]*)?(?:,[0-9]+)+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?\s?%?")
+
+
+Origin: TypeAlias = Literal["typed", "pasted", "one column", ",", ";", "\t"]
+"""How a table came: typed, pasted with tabs as from a spreadsheet, or as a file with this sign between its cells."""
 
 
 class Row(NamedTuple):
     start: Place
     cells: list[str]
+    origin: Origin
 
     def place(self, position: int = 0) -> Place:
         """Where a cell stands. It is worked out on demand, since a large table has few faults."""
@@ -36,26 +38,45 @@ class Row(NamedTuple):
 
 def indented(lines: list[Place], start: Place) -> list[Row]:
     """The header and rows of a table that is typed, or pasted from Markdown or LaTeX."""
-    rows = [Row(line, list(_split(line.source))) for line in lines if not _DRAWN_RULE.fullmatch(line.source)]
-    rows = [row for row in rows if row.cells]
-    if len(rows) < 2:
+    split = [(line, _split(line.source)) for line in lines if not _DRAWN_RULE.fullmatch(line.source)]
+    split = [(line, boxes) for line, boxes in split if any(boxes)]
+    if len(split) < 2:
         raise Misread("this table needs a header and at least one row, on indented lines below it", start)
+    first, header = split[0]
+    is_ruled = len(header) > 1 and all(len(box) <= 1 for box in header)
+    origin: Origin = "pasted" if "\t" in first.source.strip() else "typed"
+    rows = [Row(line, _cells(boxes, is_ruled=is_ruled and len(boxes) > 1), origin) for line, boxes in split]
+    if len({len(row.cells) for row in rows}) == 1:
+        rows = _without_empty_columns(rows, list(map(any, zip(*(row.cells for row in rows), strict=True))))
     return _rectangular(rows, "A cell has no spaces, as in 1-p, and none may be empty")
 
 
-def _split(line: str) -> Iterator[str]:
-    cell, depth = "", 0
+def _cells(boxes: list[list[str]], *, is_ruled: bool) -> list[str]:
+    """An empty box is an empty cell. Where signs part all the columns, a space parts none."""
+    return [" ".join(box) for box in boxes] if is_ruled else [cell for box in boxes for cell in box or [""]]
+
+
+def _split(line: str) -> list[list[str]]:
+    """The boxes between the signs | and &, each with the cells that spaces part in it."""
+    boxes: list[list[str]] = [[]]
+    cell, depth, signs = "", 0, ""
     for match in _PIECE.finditer(line):
         piece = match[0]
         if piece == "#":
             break
         depth += (piece in OPENERS) - (piece in CLOSERS)
         if match["gap"] and depth <= 0:
-            yield from [_without_backslashes(cell)] * bool(cell)
+            boxes[-1] += [_without_backslashes(cell)] * bool(cell)
             cell, depth = "", 0
+            if piece in ("|", "&"):
+                boxes.append([])
+                signs += piece
         elif piece != "$":
             cell += piece
-    yield from [_without_backslashes(cell)] * bool(cell)
+    boxes[-1] += [_without_backslashes(cell)] * bool(cell)
+    # A bar at either end of the line is the table's frame.
+    first, last = signs[:1] == "|" and not boxes[0], signs[-1:] == "|" and not boxes[-1]
+    return boxes[first : len(boxes) - last]
 
 
 def _without_backslashes(cell: str) -> str:
@@ -86,14 +107,15 @@ def from_csv(path: Path, file: str) -> list[Row]:
     lines = io.StringIO(contents(path, file), newline=None).read().split("\n")
     above = next((n for n, line in enumerate(lines) if not re.match(r"[\s,;]*$|#|sep=.$", line)), len(lines))
     header = re.sub(r'"[^"]*"|\([^()]*\)', "", "".join(lines[above : above + 1]))
-    delimiter = next((sign for sign in ";,\t" if sign in header), ",")
+    origin: Origin = ";" if ";" in header else "," if "," in header else "\t" if "\t" in header else "one column"
+    delimiter = "," if origin == "one column" else origin
     reader = csv.reader((line + "\n" for line in lines[above:]), delimiter=delimiter, skipinitialspace=True)
     rows, number = [], above
     try:
         for cells in reader:
             start = Place(file, number + 1, 1, lines[number])
             number = above + reader.line_num
-            rows.append(Row(start, list(map(str.strip, cells))))
+            rows.append(Row(start, list(map(str.strip, cells)), origin))
             if number > start.line and "\n" in "".join(rows[-1].cells):
                 raise Misread("a quoted cell runs past the end of this line: close its quote", start)
     except csv.Error as error:
@@ -101,8 +123,6 @@ def from_csv(path: Path, file: str) -> list[Row]:
     rows = _without_margins(rows)
     if len(rows) < 2:
         raise Misread("this table needs a header and at least one row", Place(file, 1, 1, lines[0]))
-    if delimiter == ";":
-        _refuse_grouping(rows)
     advice = "If a number has a decimal comma, write a point" if delimiter == "," else "Fill in every cell"
     return _rectangular(rows, advice)
 
@@ -113,20 +133,11 @@ def _without_margins(rows: list[Row]) -> list[Row]:
     filled = list(map(any, zip_longest(*(row.cells for row in rows))))
     if rows and not rows[0].cells[0] and all(row.cells[0].isdecimal() for row in rows[1:]):
         filled[0] &= not rows[0].cells[1][:1].isalpha()
-    return rows if all(filled) else [Row(row.start, list(compress(row.cells, filled))) for row in rows]
+    return _without_empty_columns(rows, filled)
 
 
-def _refuse_grouping(rows: list[Row]) -> None:
-    """Where semicolons part the cells, 1.234 may be a thousand and more, unless another cell shows not."""
-    pointed = [(row, n) for row in rows for n, cell in enumerate(row.cells) if _POINTED.fullmatch(cell)]
-    if pointed and all(_GROUPED.fullmatch(row.cells[n]) for row, n in pointed):
-        row, position = pointed[0]
-        cell = row.cells[position]
-        raise Misread(
-            f"in a file with semicolons, {cell} may mean {cell.replace('.', '')}: "
-            "write whole numbers without points, and part the cells by commas",
-            row.place(position),
-        )
+def _without_empty_columns(rows: list[Row], filled: list[bool]) -> list[Row]:
+    return rows if all(filled) else [row._replace(cells=list(compress(row.cells, filled))) for row in rows]
 
 
 def _rectangular(rows: list[Row], advice: str) -> list[Row]:

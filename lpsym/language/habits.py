@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from lpsym.language.tokens import GREEK
+from lpsym.language.tokens import GREEK, Token
 
 
 def _table(advice: dict[str, str], preface: str = "") -> dict[str, str]:
@@ -90,6 +90,7 @@ SIGNS = _table(
         r"\left \right": "write the bracket alone",
         r"\propto ∝": "write proportional(Q1, Q2)",
         r"± \pm": "write A ~= .05, or abs(A - B) <= error",
+        "‰": "write a decimal, such as .005, or a percentage",
         "$": "write the formula without dollar signs",
         "' ‘ ’ `": 'put a label in double quotes, as in "heads", and write diff(Q, theta) for a derivative',
         ".": "call a word by its name alone, as in sqrt(x), and join the parts of a name with _",
@@ -134,6 +135,23 @@ def for_sign(sign: str, follows_value: bool) -> str | None:
         fix = f"write {'^' * raised}{plain}" if plain != sign else "delete it"
         return f"the character {unicodedata.name(sign, f'U+{ord(sign):04X}')} is not in the language: {fix}"
     return None
+
+
+_RAISED_POINT = re.compile(
+    r"(?P<whole>[0-9]*)(?P<before>[^\S\n]*)(?:[·⋅∙•‧・･˙⸱⸳\u0387]|\{\\cdot\}|\\cdotp?[^\S\n]?)(?P<after>[^\S\n]*)"
+    r"(?P<decimals>[0-9]++)(?!\.[0-9])"
+)
+
+
+def for_raised_point(text: str, first: Token) -> str | None:
+    """Older journals print 0·05 for 0.05. With a space on both sides, as in 2 · 3, the sign is a product's."""
+    if not (match := _RAISED_POINT.match(text, first.start)):
+        return None
+    whole, before, after, decimals = match.groups()
+    if before and after and whole != "0" and decimals[0] != "0":
+        return None
+    product = f", or {whole}*{decimals} for a product" * bool(whole)
+    return f"{match[0]} has a raised point: write {whole}.{decimals} for a decimal{product}"
 
 
 def for_comma(number: str) -> str:

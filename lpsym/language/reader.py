@@ -22,8 +22,10 @@ from lpsym.document import (
     Plot,
 )
 from lpsym.language import claims, grids, tables
+from lpsym.language.claim_tables import ClaimTable, without_row
 from lpsym.language.expressions import Parser
 from lpsym.language.openings import Opening, opening_of
+from lpsym.language.pairs import refuse_pairs
 from lpsym.language.scope import Scope
 from lpsym.language.source import Misread, passages
 from lpsym.language.tokens import Token, canonical, label_text, unescaped
@@ -39,6 +41,7 @@ class Reader:
         self._folder = folder
         self._scope = Scope(read_table=self._distribution_table)
         self._citations = Scope()
+        self._tables: dict[Place, ClaimTable] = {}
         self._claim_lines: dict[tuple[bool, str], int] = {}
 
     def read(self, text: str) -> Document:
@@ -58,7 +61,13 @@ class Reader:
             except RecursionError:
                 self._record(opening, Misread("this is nested too deeply: name its parts", opening.place))
         assumptions, cause = self.document.assumptions, self.document.faulty_assumption
-        self.document.items = [_assuming(item, assumptions, cause) for item in self.document.items]
+        items = [_assuming(item, assumptions, cause) for item in self.document.items]
+        self.document.items = [
+            self._tables[item.place].hiding_nothing(item)
+            if isinstance(item, Claim) and item.place in self._tables
+            else item
+            for item in items
+        ]
         return self.document
 
     def _statement(self, opening: Opening) -> None:
@@ -122,6 +131,7 @@ class Reader:
             parser.expect("=" if op == "let" else "~")
             body = parser.expression()
         parser.finish()
+        refuse_pairs(body)
         for name in names:
             term = Term(op, [body], name.text, len(self._scope.declared) if op in UNKNOWNS else 0)
             self._scope.declared[name.text] = term
@@ -146,6 +156,7 @@ class Reader:
         term = claims.condition(opening.parser)
         opening.parser.finish()
         Statement(apply("true"), (term,)).check_form()
+        refuse_pairs(term)
         self.document.items.append(Assumption(opening.place, term, opening.parser.places))
 
     def _citation(self, opening: Opening) -> None:
@@ -157,6 +168,7 @@ class Reader:
         parser.expect(":")
         term = Term("citation", [source, parser.expression()], name.text)
         parser.finish()
+        refuse_pairs(term)
         self._citations.declared[name.text] = term
         self.document.items.append(Declaration(opening.place, term, parser.places))
 
@@ -178,43 +190,33 @@ class Reader:
         statements = tuple(Statement(curve, where=where) for curve in curves)
         for statement in statements:
             statement.check_form()
+            refuse_pairs(*statement.terms)
         self.document.items.append(Plot(opening.place, opening.name, statements))
 
     def _claim(self, opening: Opening) -> None:
         self._take_name(opening)
+        try:
+            self._claim_with(opening, self._claim_table(opening.parser))
+        except Misread as error:
+            raise Misread(error.message, without_row(error.place, opening.place), error.cause) from None
+
+    def _claim_with(self, opening: Opening, grid: list[grids.Row]) -> None:
         parser = opening.parser
-        grid = self._claim_table(parser)
         if not grid:
             self._add_claim(opening, [Case(opening.name, opening.place, self._body(opening))])
             return
-        bindings = list(tables.claim_rows(grid, self._scope, {token.text for token in parser.tokens}))
-        cases = [
-            Case(f"{opening.name}[{number}]", row.place(), self._row(opening, each), tuple(row.cells))
-            for number, (row, each) in enumerate(zip(grid[1:], bindings, strict=True), 1)
-        ]
-        self._add_claim(opening, cases, tuple(grid[0].cells))
+        table = ClaimTable(grid, self._scope, {token.text for token in parser.tokens})
+        cases, header = table.cases(opening.name, lambda: self._body(opening))
+        self._tables[opening.place] = table
+        self._add_claim(opening, cases, header)
 
     def _body(self, opening: Opening) -> Statement:
         opening.parser.position = 0
         read = claims.derivation if opening.keyword == "derive" else claims.proposition
         statement = read(opening.parser, self._citations)
         opening.parser.finish()
+        refuse_pairs(*statement.terms)
         return statement
-
-    def _row(self, opening: Opening, bindings: tables.Bindings) -> Statement | Fault:
-        settings = {}
-        for name, value in bindings.settings.items():
-            if isinstance(value, Misread):
-                return value.fault
-            settings[name] = value
-        self._scope.printed = settings
-        try:
-            with self._scope.binding(bindings.columns):
-                return replace(self._body(opening), settings=tuple(settings.items()))
-        except Misread as error:
-            return error.fault
-        finally:
-            self._scope.printed = {}
 
     def _add_claim(self, opening: Opening, cases: list[Case], header: tuple[str, ...] = ()) -> None:
         parser = opening.parser

@@ -24,6 +24,10 @@ class Scope:
     """Arguments, comprehension variables and new columns. A bad cell is an error only where it is used."""
     printed: dict[Term, Term] = field(default_factory=dict)
     """The cells of the parameters and constants that the current row sets."""
+    consulted: set[str] = field(default_factory=set)
+    """The new columns that the current claim has used."""
+    rounded: list[str] = field(default_factory=list)
+    """The names that stand to the right of `~=` in the current row, with no word on their places."""
     faulty: dict[str, Place] = field(default_factory=dict)
     """For a name whose declaration failed, the fault behind that."""
     lines: dict[str, int] = field(default_factory=dict)
@@ -34,6 +38,8 @@ class Scope:
 
     def find(self, name: str, place: Place) -> Term | None:
         found = self.local.get(name)
+        if isinstance(found, Misread) or (found and found.op != "local"):
+            self.consulted.add(name)
         if isinstance(found, Misread):
             raise found
         if found is None and name in self.faulty:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lpsym.algebra.rationals import read_numeral
 from lpsym.document import Place
+from lpsym.language import columns
 from lpsym.language.cells import CellReader, is_numeral, is_word
 from lpsym.language.grids import Row
 from lpsym.language.scope import Scope
@@ -28,6 +29,12 @@ def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Te
         raise Misread(_corner_complaint(header, scope), header.place())
     if len(header.cells) < 2:
         raise Misread(f"this table has no outcomes: {_LAYOUT}", header.place())
+    # No probability is a thousand, so only the outcomes and the parameter's values are in doubt.
+    for line in ([(header, n) for n in range(1, len(header.cells))], [(row, 0) for row in body]):
+        doubtful = _perhaps_thousands(grid, [row.cells[n] for row, n in line])
+        for row, position in line if doubtful else ():
+            if row.cells[position] in doubtful:
+                raise _thousands_complaint(row, position)
     values = [cells.value_or_label(row, 0) for row in body]
     packed = _packed(body, values) if len(header.cells) > WORTH_PACKING else []
     span = _consecutive(header.cells[1:]) if packed else None
@@ -48,6 +55,27 @@ def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Te
     rows = packed or [apply("row", value, *cells) for value, cells in zip(values, weights, strict=True)]
     places.update((term, row.place()) for term, row in zip(rows, body, strict=True))
     return apply("table", parameter, span or Term("entries", outcomes), *rows)
+
+
+def _perhaps_thousands(grid: list[Row], column: list[str]) -> set[str]:
+    """Where commas do not part the cells, they may be the decimal sign, and then a point groups thousands."""
+    origin = grid[0].origin
+    if origin in ("typed", ",") or not (doubtful := columns.perhaps_thousands(column, point_is_decimal=False)):
+        return set()
+    if origin in ("pasted", "one column"):
+        return doubtful if columns.has_whole_number(column) else set()
+    is_shown = columns.shows_decimal_point(cell for row in grid for cell in row.cells)
+    return columns.perhaps_thousands(column, point_is_decimal=is_shown)
+
+
+def _thousands_complaint(row: Row, position: int) -> Misread:
+    cell = row.cells[position]
+    where = {";": "in a file with semicolons", "\t": "in a file with tabs"}.get(row.origin, "in this column")
+    fix = "part the cells by commas" if row.origin in (";", "\t") else "decimals all to the same places"
+    return Misread(
+        f"{where}, {cell} may mean {cell.replace('.', '')}: write whole numbers without points, and {fix}",
+        row.place(position),
+    )
 
 
 def _packed(body: list[Row], values: list[Term]) -> list[Term]:
@@ -128,16 +156,19 @@ class Bindings(NamedTuple):
 def claim_rows(grid: list[Row], scope: Scope, mentioned: set[str]) -> Iterator[Bindings]:
     """`mentioned` are the names that stand in the claim."""
     header, *body = grid
-    names = _column_names(header)
+    names = column_names(header)
     _refuse_wrong_case(header, names, scope, mentioned)
     numeric = [any(is_numeral(row.cells[position]) for row in body) for position in range(len(names))]
     known = [scope.find(name, header.place(position)) for position, name in enumerate(names)]
     unknowns = [term if term and term.op in UNKNOWNS else None for term in known]
     labels = [set(subterms(unknown)) if unknown else set() for unknown in unknowns]
+    doubtful = [_perhaps_thousands(grid, [row.cells[position] for row in body]) for position in range(len(names))]
     cells = CellReader(scope)
 
     def read(row: Row, position: int) -> Term | Misread:
         text, name = row.cells[position], canonical(row.cells[position])
+        if text in doubtful[position]:
+            return _thousands_complaint(row, position)
         try:
             if is_word(text) and label(text) not in labels[position]:
                 is_value = name in WORDS and not WORDS[name].arguments
@@ -157,7 +188,7 @@ def claim_rows(grid: list[Row], scope: Scope, mentioned: set[str]) -> Iterator[B
         )
 
 
-def _column_names(header: Row) -> list[str]:
+def column_names(header: Row) -> list[str]:
     names: list[str] = []
     for position, cell in enumerate(header.cells):
         if not is_name(cell):

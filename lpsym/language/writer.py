@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from lpsym.algebra.errors import InvalidInput
 from lpsym.checker.certificate import Certificate
-from lpsym.document import Expected
+from lpsym.document import Expected, Fault
+from lpsym.language import read_text
+from lpsym.language.likeness import are_alike
 from lpsym.language.renaming import Renaming
 from lpsym.model.notation import cell_text, declaration_text, model_lines, text_of
 from lpsym.model.statement import Statement
@@ -31,16 +33,31 @@ def claims_file(entries: Sequence[Entry], title: str | None = None) -> str:
 
 
 def established(certificate: Certificate) -> list[str]:
-    """The lines of a claims file that says all that a certificate establishes."""
+    """The lines of a claims file that says all that a certificate establishes.
+
+    Raises InvalidInput unless they read back as the certificate's own statement.
+    """
     renaming = Renaming([*certificate.statement.terms, *(term for pair in certificate.witness for term in pair)])
     expected: Expected = "proved" if certificate.verdict == "proved" else "refuted"
-    model, claim = _sections([Entry("statement", renaming.statement(certificate.statement), expected)])
+    statement = renaming.statement(certificate.statement)
+    model, claim = _sections([Entry("statement", statement, expected)])
     lines = "\n".join(model + claim).split("\n")
     values = ", ".join(f"{renaming[name]} = {renaming[value]}" for name, value in certificate.witness)
     if expected == "refuted" and (values or certificate.step):
         subject = f"Step {certificate.step}" if certificate.step else "It"
         lines.append(f"# {subject} fails{f' at {values}' * bool(values)}.")
+    _require_same_reading("\n".join(lines), statement)
     return lines
+
+
+def _require_same_reading(text: str, statement: Statement) -> None:
+    document = read_text(text)
+    readings = [case.statement for claim in document.claims for case in claim.cases]
+    for item in (*document.items, *readings):
+        if isinstance(item, Fault):
+            raise InvalidInput(f"its statement cannot be written in the claims language ({item.message})")
+    if not (len(readings) == 1 and isinstance(readings[0], Statement) and are_alike(statement, readings[0])):
+        raise InvalidInput("its statement cannot be written in the claims language, where it would read as another")
 
 
 def _sections(entries: Sequence[Entry]) -> list[list[str]]:
@@ -60,7 +77,7 @@ def _claim_lines(entry: Entry) -> Iterator[str]:
     if statement.where:
         several = len(statement.where) > 1
         clauses += " where " + " and ".join(f"({each})" if several else str(each) for each in statement.where)
-    if any(term.op == "same_evidence" for term in subterms(*statement.terms)):
+    if any(term.op == "same_evidence" for term in subterms(statement.term)):
         clauses += f" by {', '.join(statement.principles)}"
     if statement.citations:
         clauses += f" using {', '.join(map(text_of, statement.citations))}"

@@ -3,7 +3,7 @@
 from lpsym.model.packing import header_cells, row_cells
 from lpsym.model.statement import Statement
 from lpsym.model.terms import DECLARATIONS, UNKNOWNS, Term, pairs, unwrapped
-from lpsym.model.vocabulary import RELATIONS
+from lpsym.model.vocabulary import RELATIONS, WORDS
 
 CHOICE, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
 _STRENGTH = {
@@ -55,7 +55,7 @@ def _bare(term: Term) -> str:
             return f"if {text_of(args[0], OR)} then {text_of(args[1], OR)} else {args[2]}"
         case "same_evidence" | "evidence_step":
             return f"{args[0]} == {args[1]}" + f" by {term.text}" * bool(term.text)
-        case "in" if unwrapped(args[1]).op == "entries":
+        case "in" if unwrapped(args[1]).op == "entries" and len(unwrapped(args[1]).args) == 2:
             return f"{text_of(args[0], SUM)} in tuple({args[1]})"
         case _ if strength(term) == RELATION:
             return f"{text_of(args[0], SUM)} {op} {text_of(args[1], SUM)}"
@@ -78,13 +78,14 @@ def _bracketed(term: Term) -> str:
         case "set":
             return f"{{{_listed(args)}}}"
         case "range":
-            return f"{{{text_of(args[0], SUM)}..{text_of(args[1], SUM)}}}"
+            first, last = text_of(args[0], SUM), text_of(args[1], SUM)
+            return f"{{{first}{' .. ' if '.' in (first[-1], last[0]) else '..'}{last}}}"
         case "interval":
             return f"{term.text[0]}{_listed(args)}{term.text[1]}"
         case "lookup" | "open":
             return "{" + ", ".join(f"{key}: {value}" for key, value in pairs(args)) + ", ..." * (op == "open") + "}"
         case "at":
-            settings = ", ".join(f"{name} = {value}" for name, value in pairs(args[1:]))
+            settings = ", ".join(f"{name} = {text_of(value, NOT)}" for name, value in pairs(args[1:]))
             opened = text_of(args[0])[:-1] if args[0].op in ("P", "E", "Var", "risk") else f"({args[0]}"
             return f"{opened}; {settings})"
         case "each":
@@ -101,9 +102,14 @@ def _bracketed(term: Term) -> str:
             return "\n    ".join(_steps(term))
         case _ if op in CONDITIONAL:
             return f"{op}({' | '.join(map(text_of, args))})"
-        case _ if len(args) == 1 and args[0].op == "each":
+        case _ if takes_comprehension(term):
             return f"{op}({_comprehension(args[0])})"
     return f"{op}({_listed(args)})" if args else op
+
+
+def takes_comprehension(term: Term) -> bool:
+    """Whether it is written as sum(k for k in S) is."""
+    return term.op in WORDS and term.op not in CONDITIONAL and len(term.args) == 1 and term.args[0].op == "each"
 
 
 def cell_text(term: Term) -> str:

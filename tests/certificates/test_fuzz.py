@@ -11,6 +11,7 @@ from lpsym.algebra.errors import LpsymError
 from lpsym.checker.certificate import Certificate
 from lpsym.checker.rules import verify
 from lpsym.judge.decide import Judge
+from lpsym.language import read_text
 from lpsym.language.writer import established
 from lpsym.model.vocabulary import FORMS
 
@@ -52,7 +53,7 @@ def damage(rng, data):
 
 
 def fate(seed, sound=SOUND):
-    """Only lpsym's own errors may come out, and what verifies must not be judged the opposite way."""
+    """Only lpsym's own errors may come out, and neither what verifies nor its printout may be judged otherwise."""
     rng = random.Random(seed)
     data = copy.deepcopy(rng.choice(sound))
     for _ in range(rng.choice([1, 1, 1, 2])):
@@ -64,13 +65,15 @@ def fate(seed, sound=SOUND):
         certificate = Certificate.from_json(json.dumps(data))
         stage = "rejected"
         verify(certificate)
+        printed = "\n".join(established(certificate))
     except LpsymError as error:
         assert error.message
         return stage
-    assert established(certificate)
+    [claim] = read_text(printed).claims
     # A refutation is checked at its witness, so the statement may be faulty elsewhere.
     faulty = ["error"] * (certificate.verdict == "refuted")
-    assert Judge(values=False).decide(certificate.statement).verdict in (certificate.verdict, *faulty)
+    for statement in (certificate.statement, claim.cases[0].statement):
+        assert Judge(values=False).decide(statement).verdict in (certificate.verdict, *faulty)
     return "holds"
 
 

@@ -1,0 +1,37 @@
+"""A row whose numerals may have lost their trailing zeros is judged in both readings."""
+
+from dataclasses import replace
+
+from lpsym.document import LostZeros
+from lpsym.model.statement import Statement
+from lpsym.model.terms import DECLARATIONS, Term, apply, numeral, subterms
+from lpsym.results import Result
+
+
+def with_zeros(statement: Statement, lost: LostZeros) -> Statement:
+    images: dict[Term, Term] = {}
+    for term in subterms(statement.term, *statement.where):
+        args = tuple(images.get(arg, arg) for arg in term.args)
+        if term.op == "~=" and (longer := lost.longer.get(args[1].text.removeprefix("-"))):
+            images[term] = apply("~=", args[0], numeral("-" * args[1].text.startswith("-") + longer))
+        elif args != term.args and term.op not in DECLARATIONS:
+            images[term] = Term(term.op, args, term.text)
+    where = tuple(images.get(term, term) for term in statement.where)
+    return replace(statement, term=images.get(statement.term, statement.term), where=where)
+
+
+def agreed(as_typed: Result, longer: Result, lost: LostZeros) -> Result:
+    """The result for the row as it stands, if the other reading has the same."""
+    if as_typed.verdict in ("error", "undecided"):
+        return as_typed
+    if longer.verdict == "undecided":
+        return Result(as_typed.statement, "undecided", reason=longer.reason, seconds=longer.seconds)
+    if longer.verdict == as_typed.verdict and (longer.verdict != "shown" or str(longer.value) == str(as_typed.value)):
+        return as_typed
+    short, long = (" and ".join(texts) for texts in (lost.longer, lost.longer.values()))
+    return Result(
+        as_typed.statement,
+        "error",
+        reason=f"{short} may have been {long} before a spreadsheet dropped its zeros, and the verdict depends on "
+        f"that: write `~= {lost.column} to {lost.places} places`, or `~= {lost.column} as typed`",
+    )

@@ -1,0 +1,100 @@
+"""A claim with `for each`, read once for each row."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import compress
+
+from lpsym.document import Case, Claim, Fault, LostZeros, Place
+from lpsym.language import columns, hiding, tables
+from lpsym.language.grids import Row
+from lpsym.language.scope import Scope
+from lpsym.language.source import Misread
+from lpsym.model.statement import Statement
+from lpsym.model.terms import subterms
+
+
+def without_row(place: Place, claim: Place) -> Place:
+    """A message does not quote a line of a CSV file, whose other cells may be private."""
+    return place if place.file == claim.file else place._replace(source="")
+
+
+class ClaimTable:
+    def __init__(self, grid: list[Row], scope: Scope, mentioned: set[str]) -> None:
+        self._header, *self._body = grid
+        self._scope = scope
+        self._names = tables.column_names(self._header)
+        self._bindings = list(tables.claim_rows(grid, scope, mentioned))
+        self._hidden = {name: scope.declared[name] for name in self._bindings[0].columns if name in scope.declared}
+        self._used: set[str] = set()
+        self._lost: dict[int, dict[str, int]] = {}
+
+    def cases(self, name: str, read: Callable[[], Statement]) -> tuple[list[Case], tuple[str, ...]]:
+        """A case for each row, and the header that is shown above them."""
+        self._scope.consulted = self._used
+        readings = [self._reading(row, own, read) for row, own in zip(self._body, self._bindings, strict=True)]
+        self._scope.consulted = set()
+        is_file = self._header.origin not in ("typed", "pasted")
+        shown = [not is_file or each in self._used or each not in self._bindings[0].columns for each in self._names]
+
+        def screened(place: Place) -> Place:
+            return place if all(shown) or place.file != self._header.start.file else place._replace(source="")
+
+        cases = [
+            Case(
+                f"{name}[{number}]",
+                screened(row.place()),
+                replace(reading, place=screened(reading.place)) if isinstance(reading, Fault) else reading,
+                tuple(compress(row.cells, shown)),
+                lost,
+            )
+            for number, (row, (reading, lost)) in enumerate(zip(self._body, readings, strict=True), 1)
+        ]
+        return cases, tuple(compress(self._header.cells, shown))
+
+    def hiding_nothing(self, claim: Claim) -> Claim:
+        """The claim, or its error if a column has the name of a `let` that the model or an assumption uses."""
+        statement = next((case.statement for case in claim.cases if isinstance(case.statement, Statement)), None)
+        if statement is None:
+            return claim
+        for name, hidden in self._hidden.items():
+            if reader := hiding.reader_of(hidden, statement.terms, is_used=name in self._used):
+                # A cell may name the hidden value outright.
+                if reader is hidden and hidden not in subterms(*statement.assumptions):
+                    continue
+                place = without_row(self._header.place(self._names.index(name)), claim.place)
+                fault = Fault(place, hiding.for_column(hidden, reader))
+                return replace(claim, cases=(Case(claim.name, claim.place, fault),), header=())
+        return claim
+
+    def _reading(
+        self, row: Row, bindings: tables.Bindings, read: Callable[[], Statement]
+    ) -> tuple[Statement | Fault, LostZeros | None]:
+        settings = {}
+        for name, value in bindings.settings.items():
+            if isinstance(value, Misread):
+                return value.fault, None
+            settings[name] = value
+        self._scope.printed, self._scope.rounded = settings, []
+        try:
+            with self._scope.binding(bindings.columns):
+                return replace(read(), settings=tuple(settings.items())), self._lost_zeros(row)
+        except Misread as error:
+            return error.fault, None
+        finally:
+            self._scope.printed = {}
+
+    def _lost_zeros(self, row: Row) -> LostZeros | None:
+        """What is typed by hand is as its author wants it."""
+        found: LostZeros | None = None
+        for name in self._scope.rounded if row.origin != "typed" else ():
+            if name not in self._names:
+                continue
+            position = self._names.index(name)
+            if position not in self._lost:
+                self._lost[position] = columns.lost_zeros(each.cells[position] for each in self._body)
+            cell = row.cells[position]
+            if (count := self._lost[position].get(cell)) and (printed := columns.Printed.of(cell)):
+                found = found or LostZeros({}, name, printed.places + count)
+                short, longer = "".join(cell.split()).lstrip("-+−–"), printed.with_zeros(count)
+                found.longer[short] = max(longer, found.longer.get(short, ""), key=len)
+        return found
