@@ -59,22 +59,25 @@ def _replay(certificate: Certificate) -> Established:
 
 
 def _within(limits: Limits, path: Path, worker: Worker, terminal: Terminal) -> tuple[int, Established | Fault]:
-    worker.ask(path, limits)
+    try:
+        # A path such as /dev/stdin would mean something else to the worker.
+        worker.ask((path, contents(path, str(path))), limits)
+    except Misread as error:
+        return UNREADABLE, error.fault
     while not (done := finished([worker])):
         terminal.progress(str(path), worker.seconds)
     [(_, outcome)] = done
     return _undecided(path, outcome.reason) if isinstance(outcome, Unfinished) else outcome
 
 
-def _examine(path: Path) -> tuple[int, Established | Fault]:
-    """In the worker, so that the limits cover reading the certificate and writing out its statement too."""
+def _examine(file: tuple[Path, str]) -> tuple[int, Established | Fault]:
+    """In the worker, so that the limits cover parsing the certificate and writing out its statement too."""
+    path, text = file
     place, status = Place(str(path), 1, 1, ""), UNREADABLE
     try:
-        certificate = Certificate.from_json(contents(path, str(path)))
+        certificate = Certificate.from_json(text)
         status = FAILS
         return HOLDS, _replay(certificate)
-    except Misread as error:
-        return UNREADABLE, error.fault
     except PastLimit as error:
         return UNREADABLE, Fault(place, error.message)
     except RecursionError:

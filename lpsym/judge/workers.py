@@ -74,7 +74,7 @@ class _Allowance:
     def seconds_for(self, name: Term) -> float:
         """Zero where the time is used up, or the declaration is built on one that did not finish."""
         is_hopeless = self._unfinished and not self._unfinished.isdisjoint(subterms(name))
-        return 0 if is_hopeless or self._left < 2 * _SHORTEST_ALLOWANCE else self._left / 2
+        return 0 if is_hopeless or self._left < 2 * _SHORTEST_ALLOWANCE else round(self._left / 2, 2)
 
     def charge(self, name: Term, seconds: float, *, is_finished: bool) -> None:
         self._left = max(self._left - seconds, self._left / 2)

@@ -147,3 +147,10 @@ def test_a_search_that_is_killed_leaves_no_orphan(prelude):
         return
     worker.kill()
     pytest.fail("the worker outlived the search")
+
+
+@on_linux
+def test_where_there_is_no_fork_a_certificate_can_still_come_through_a_pipe():
+    program = "from lpsym import cli, processes as p; p._can_fork = lambda: False; cli.main(['verify', '/dev/stdin'])"
+    done = subprocess.run([sys.executable, "-c", program], input=Path("true.json").read_bytes(), capture_output=True)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, b"Certificates that hold: 1 of 1.")
