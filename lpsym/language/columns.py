@@ -42,7 +42,8 @@ class Printed(NamedTuple):
 def lost_zeros(column: Iterable[str]) -> dict[str, int]:
     """How many zeros each cell lacks beside the longest. None are lost if any cell has kept one."""
     numerals = {cell: numeral for cell in set(column) if (numeral := Printed.of(cell))}
-    if any(numeral.decimals.endswith("0") for numeral in numerals.values()):
+    # A program that drops zeros still writes 1.0 and 1.20E-05.
+    if any(each.decimals.endswith("0") and each.decimals != "0" and not each.exponent for each in numerals.values()):
         return {}
 
     def finest(numeral: Printed) -> int:
