@@ -53,7 +53,7 @@ class Atom(Symbol):
     word: ClassVar[str]
 
     def __init__(self, argument: Real) -> None:
-        super().__init__(variables_of(argument))
+        super().__init__(variables_of(argument), [argument])
         self.argument = argument
 
     @classmethod

@@ -198,9 +198,9 @@ def _as_power(value: Real) -> tuple[Real, int] | None:
 def with_roots_reduced(value: Real) -> Real:
     """The same number, with each root's degree below that of its minimal polynomial and no root twice."""
     roots = [symbol for symbol in symbols_of([value]) if isinstance(symbol, Root)]
-    for younger, older in combinations(roots, 2):
-        if (image := _mirror(younger, older)) is not None:
-            return with_roots_reduced(over(*replaced(value, {younger: image})))
+    for root, other in combinations(roots, 2):
+        if (image := _mirror(root, other)) is not None:
+            return with_roots_reduced(over(*replaced(value, {root: image})))
     return reduced(value)
 
 

@@ -44,7 +44,7 @@ class Dummy(Variable):
 
     def __init__(self, level: int) -> None:
         super().__init__(f"t_{level}", 0)
-        self.level = level
+        self.level, self.place = level, (0, 0, "Dummy", level)
 
 
 _dummy = cache(Dummy)
@@ -54,7 +54,7 @@ class Accumulated(Symbol):
     """Of a body in a dummy variable. Whoever makes one has shown that it converges absolutely."""
 
     def __init__(self, body: Real, dummy: Dummy, *others: Any) -> None:
-        super().__init__(frozenset().union(*map(variables_of, (body, *others))) - {dummy})
+        super().__init__(frozenset().union(*map(variables_of, (body, *others))) - {dummy}, [body, *others])
         self.body, self.dummy, self.others = body, dummy, others
         self._balls: dict[int, arb] = {}
 

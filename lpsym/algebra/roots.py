@@ -19,7 +19,7 @@ class Isolated(Symbol):
     """The one zero of a function between `low` and `high`. The interval shrinks as more digits are asked for."""
 
     def __init__(self, low: fmpq, high: fmpq) -> None:
-        super().__init__()
+        super().__init__(made_from=[low, high])
         self.low, self.high = self.first_interval = (low, high)
 
     def refine(self, precision: int) -> None:

@@ -10,6 +10,7 @@ import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
@@ -26,17 +27,25 @@ NONNEGATIVE, NONPOSITIVE, NONZERO, ANY_SIGN = 6, 3, 5, 7
 """Sets of signs, as bit masks."""
 
 _ages = itertools.count()
+_PLACE = attrgetter("place")
 
 
 class Symbol:
-    """What a polynomial is a polynomial in. An atom is younger than every symbol in its arguments."""
+    """What a polynomial is a polynomial in.
+
+    `place` orders the symbols by what they stand for, so that a normal form does not depend on what else the process
+    has computed. A symbol comes after all that it is made from. `age` only parts those that are described alike.
+    """
 
     signs = ANY_SIGN
     rewrites = False
 
-    def __init__(self, variables: frozenset[Variable] = frozenset()) -> None:
+    def __init__(self, variables: frozenset[Variable] = frozenset(), made_from: Sequence[Any] = ()) -> None:
         self.age = next(_ages)
         self.variables = variables
+        inner = [symbol.place for symbol in symbols_of(made_from)] + [variable.place for variable in variables]
+        depth, height = max(inner, default=(0, 0))[:2]
+        self.place: tuple[Any, ...] = (depth, height + 1, type(self).__name__, *map(_described, made_from), self.age)
         self.value: Symbolic = Symbolic((self,), ring(1).gen(0), None)
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
@@ -54,11 +63,18 @@ class Symbol:
         return None
 
 
+def _described(part: Any) -> tuple[Any, ...]:
+    if isinstance(part, Symbolic):
+        return 2, [symbol.place for symbol in part.symbols], str(part.numerator), str(part.denominator)
+    return (0, part) if isinstance(part, int | fmpq) else (1, str(part))
+
+
 class Variable(Symbol):
     """A real unknown. `name` says what it stands for, and `depth` which cell gives its range."""
 
     def __init__(self, name: Any, depth: int) -> None:
-        super().__init__(frozenset({self}))
+        super().__init__()
+        self.variables, self.place = frozenset({self}), (depth, 0, "", self.age)
         self.name = name
         self.depth = depth
 
@@ -182,9 +198,9 @@ def _refuse_large_power(polynomial: fmpq_mpoly, exponent: int) -> None:
 
 
 def symbols_of(values: Iterable[Real]) -> tuple[Symbol, ...]:
-    """Youngest first, so that the square of a radical leads its radicand in the monomial order."""
+    """Last place first, so that the square of a radical leads its radicand in the monomial order."""
     found = {symbol for value in values if isinstance(value, Symbolic) for symbol in value.symbols}
-    return tuple(sorted(found, key=lambda symbol: -symbol.age))
+    return tuple(sorted(found, key=_PLACE, reverse=True))
 
 
 def fraction_in(symbols: tuple[Symbol, ...], value: Real) -> tuple[fmpq_mpoly, fmpq_mpoly | None]:

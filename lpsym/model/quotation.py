@@ -150,11 +150,11 @@ def _factored(polynomial: Real, names: dict[Symbol, Term]) -> tuple[Rational, li
     return content, terms
 
 
-def _complexity(factor: Any) -> tuple[int, int, int]:
+def _complexity(factor: Any) -> tuple[Any, ...]:
     return (
         int(factor.numerator.total_degree()) * (len(factor.numerator) > 1),
         len(factor.numerator),
-        factor.symbols[0].age,
+        factor.symbols[0].place,
     )
 
 
