@@ -121,7 +121,7 @@ def test_birnbaums_own_chain_holds_for_every_pair_of_experiments():
         OPEN + 'derive d:\n  Ev(X, "x")\n  = Ev(M, (1, "x")) by weak_conditionality\n'
         '  = Ev(M, (2, "y")) by sufficiency\n  = Ev(Y, "y") by weak_conditionality'
     )
-    assert (found.verdict, found.scope) == ("proved", "every experiment of this form, and all values of c")
+    assert (found.verdict, found.scope) == ("proved", "every experiment of this form, and all c in (0, 1]")
 
 
 @pytest.mark.parametrize(
