@@ -77,6 +77,8 @@ class LostZeros(NamedTuple):
     column: str
     places: int
     """That of the first such numeral, and the places that it would have."""
+    fix: str = ""
+    """How to state the places, for a table that is not in a claims file."""
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,6 @@ from lpsym.model.terms import Term, apply, compare, involved, is_condition, labe
 Operand: TypeAlias = Any
 """An expression, a number, a numeral or label in a string, a SymPy expression, or a collection of these."""
 
-DOMAINS = ("set", "range", "interval", "reals")
-
 
 def _operator(build: Callable[[Term, Term], Term], *, reflected: bool = False) -> Callable[[Expr, Operand], Expr]:
     def method(self: Expr, other: Operand) -> Expr:
@@ -166,7 +164,10 @@ class Expr:
         return branching.truth(self.term)
 
     def __contains__(self, value: Operand) -> bool:
-        return bool(Expr(term_of(value)).isin(self) if unwrapped(self.term).op in DOMAINS else self.count(value) > 0)
+        member = term_of(value)
+        # A sample is counted. Anything else may be a pair that was meant as an interval, which `in` refuses.
+        is_sample = unwrapped(self.term).op in ("local", "random") and not member.reads
+        return bool(self.count(value) > 0 if is_sample else Expr(apply("in", member, self.term)))
 
     def __int__(self) -> int:
         return int(bool(self)) if is_condition(self.term) else self.__float__()

@@ -8,8 +8,9 @@ from lpsym.algebra.errors import InvalidInput, Undecided
 from lpsym.api import session
 from lpsym.api.answers import Result, Results
 from lpsym.api.expressions import Operand, term_of
+from lpsym.api.printed_rows import Places, Rows, claims_of_rows, records_of
 from lpsym.api.session import forget as forget
-from lpsym.api.statements import Claim, Clauses, Rows, claim, claims_of_rows, with_clauses
+from lpsym.api.statements import Claim, Clauses, claim, with_clauses
 from lpsym.judge.decide import Judge
 from lpsym.judge.lost_zeros import agreed, with_zeros
 from lpsym.model.statement import Statement
@@ -27,16 +28,18 @@ def check_rows(
     proposition: Callable[..., Operand] | Operand,
     rows: Rows,
     *,
+    places: Places = None,
     timeout: float | None = None,
     **clauses: Unpack[Clauses],
 ) -> Results:
     """A verdict for each row of a printed table: the language's `for each`.
 
     A column named after a parameter or constant sets it. A function gets the columns that its arguments name.
+    `places` says to how many decimal places the cells were printed, if a spreadsheet has dropped their last zeros.
     """
-    found = Results()
+    found, records = Results(), records_of(rows)
     try:
-        for each in claims_of_rows(proposition, rows, clauses):
+        for each in claims_of_rows(proposition, records, places, clauses):
             found.append(_answer(each, timeout))
     except InvalidInput as error:
         raise InvalidInput(f"row {len(found) + 1}: {error}") from None

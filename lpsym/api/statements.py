@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 from lpsym.algebra.errors import InvalidInput
-from lpsym.api import naming, session, tracing
+from lpsym.api import naming, session
 from lpsym.api.expressions import Expr, Operand, condition_of, printed_numeral, term_of
-from lpsym.api.tables import cell_of
 from lpsym.document import Expected, LostZeros
 from lpsym.language import read_expression
 from lpsym.language.pairs import refuse_pairs
 from lpsym.language.scope import closest
-from lpsym.language.tokens import canonical
 from lpsym.model.statement import Statement
 from lpsym.model.terms import Term, apply, compare, is_evidence, label, subterms
 from lpsym.model.vocabulary import PRINCIPLES
-
-Rows: TypeAlias = Iterable[Mapping[str, Any]] | Any
-"""Dicts from column names to cells, or a data frame."""
 
 
 class Clauses(TypedDict, total=False):
@@ -46,7 +41,10 @@ class Claim:
     @property
     def statement(self) -> Statement:
         statement = session.statement_of(self.draft)
-        refuse_pairs(*statement.terms)
+        try:
+            refuse_pairs(*statement.terms)
+        except InvalidInput as error:
+            raise InvalidInput(f"{error}. In Python, an interval is lp.interval(a, b)") from None
         return statement
 
     def __bool__(self) -> bool:
@@ -155,21 +153,3 @@ def _principles(given: str | Iterable[str]) -> tuple[str, ...]:
             fix = f"did you mean {nearest}?" if nearest else f"use one of {', '.join(PRINCIPLES)}"
             raise InvalidInput(f"there is no principle {name!r}: {fix}")
     return tuple(dict.fromkeys(names))
-
-
-def claims_of_rows(proposition: Callable[..., Operand] | Operand, rows: Rows, clauses: Clauses) -> Iterator[Claim]:
-    """A function gets the columns that it names. A column named after a parameter or constant sets it."""
-    wanted = tracing.argument_names(proposition) if callable(proposition) else []
-    for row in rows.to_dict("records") if hasattr(rows, "to_dict") else rows:
-        if missing := [name for name in wanted if name not in row]:
-            raise InvalidInput(f"there is no column {missing[0]}: the columns are {', '.join(map(str, row))}")
-        built = proposition(*(row[name] for name in wanted)) if callable(proposition) else proposition
-        draft = claim(built, **clauses).draft
-        unknowns = naming.unknowns_by_name(subterms(*draft.terms))
-        cells = {canonical(str(column)): cell for column, cell in row.items()}
-        unset = {name.lower(): name for name in unknowns.keys() - cells.keys()}
-        for column in cells.keys() - unknowns.keys() - set(map(canonical, wanted)):
-            if meant := unset.get(column.strip().lower()):
-                raise InvalidInput(f"the column {column!r} is not used: did you mean {meant}?")
-        settings = tuple((unknowns[column], cell_of(cell)) for column, cell in cells.items() if column in unknowns)
-        yield Claim(replace(draft, settings=settings))

@@ -31,8 +31,10 @@ def accurate(formula: Any, term: Term) -> Any:
     """The formula for a number, wrapped if SymPy's own float for it is wrong."""
     if not isinstance(formula, sympy.Expr) or formula.is_Atom or formula.has(sympy.Integral):
         return formula
-    right, own = _digits(term, _FLOAT_BITS), formula.evalf()
-    return formula if right is None or (own.is_Float and abs(own - right) <= abs(right) / 10**13) else Accurate(formula)
+    if (right := _digits(term, _FLOAT_BITS)) is None:
+        return formula
+    own = formula.evalf()
+    return formula if own.is_Float and abs(own - right) <= abs(right) / 10**13 else Accurate(formula)
 
 
 def _digits(term: Term, bits: int) -> Any:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
+from lpsym.algebra.errors import InvalidInput
 from lpsym.api import branching, naming, real_calls, watching
 from lpsym.api.expressions import Expr, term_of
 from lpsym.api.numerals import require_distinct
 from lpsym.language.tokens import canonical, is_name
-from lpsym.model.terms import Term, apply, local
+from lpsym.model.terms import Term, apply, involved, local
 
 
 def argument_names(function: Callable[..., Any]) -> list[str]:
@@ -39,9 +40,19 @@ def trace(function: Callable[..., Any], argument: Term | None = None) -> Term:
     require_distinct(results)
     if any(start < variable.rank < naming.next_serial() for variable in body.randoms):
         raise branching.NeedsValue("it makes a new random variable at each call")
+    if isinstance(function, FunctionType):
+        _refuse_hiding(names, body)
     traced = apply("function", *names, body)
     real_calls.require_agreement(function, traced, idioms, argument)
     return traced
+
+
+def _refuse_hiding(names: list[Term], body: Term) -> None:
+    for name in sorted({name.text for name in names} & {unknown.text for unknown in involved(body)}):
+        raise InvalidInput(
+            f"this function's argument {name} does not change the {name} that its result depends on: give the "
+            f"argument another name, such as {name}0. To set {name} to it, write .at({name}={name}0)"
+        )
 
 
 def on_symbols(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -29,9 +29,10 @@ def agreed(as_typed: Result, longer: Result, lost: LostZeros) -> Result:
     if longer.verdict == as_typed.verdict and (longer.verdict != "shown" or str(longer.value) == str(as_typed.value)):
         return as_typed
     short, long = (" and ".join(texts) for texts in (lost.longer, lost.longer.values()))
+    fix = lost.fix or f"write `~= {lost.column} to {lost.places} places`, or `~= {lost.column} as typed`"
     return Result(
         as_typed.statement,
         "error",
         reason=f"{short} may have been {long} before a spreadsheet dropped its zeros, and the verdict depends on "
-        f"that: write `~= {lost.column} to {lost.places} places`, or `~= {lost.column} as typed`",
+        f"that: {fix}",
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import lpsym as lp
-from lpsym.api.statements import claims_of_rows
+from lpsym.api.printed_rows import claims_of_rows
 from lpsym.checker.certificate import Certificate
 from lpsym.language import read_file
 
@@ -25,7 +25,7 @@ def parsed(path):
 
 def rows(name, proposition, header, *cells):
     table = [dict(zip(header.split(), row.split(), strict=True)) for row in cells]
-    return {f"{name}[{n}]": claim for n, claim in enumerate(claims_of_rows(proposition, table, {}), 1)}
+    return {f"{name}[{n}]": claim for n, claim in enumerate(claims_of_rows(proposition, table, None, {}), 1)}
 
 
 def polynomials():

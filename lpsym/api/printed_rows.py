@@ -1,0 +1,97 @@
+"""A claim for each row of a printed table."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from numbers import Integral
+from typing import Any, Literal, TypeAlias
+
+from lpsym.algebra.errors import InvalidInput
+from lpsym.api import naming, tracing
+from lpsym.api.expressions import Operand, term_of
+from lpsym.api.statements import Claim, Clauses, claim
+from lpsym.api.tables import cell_of
+from lpsym.document import LostZeros
+from lpsym.judge.lost_zeros import with_zeros
+from lpsym.language.columns import Printed, lost_zeros
+from lpsym.language.tokens import canonical
+from lpsym.model.statement import Statement
+from lpsym.model.terms import Term, subterms, unwrapped
+
+Rows: TypeAlias = Iterable[Mapping[str, Any]] | Any
+"""Dicts from column names to cells, or a data frame."""
+Places: TypeAlias = int | Literal["as typed"] | None
+
+
+def records_of(rows: Any) -> list[Mapping[str, Any]]:
+    """A frame's index is a column too, if it has a name."""
+    if hasattr(rows, "columns"):
+        if not rows.columns.is_unique:
+            raise InvalidInput("two columns have the same name: rename one")
+        levels = [name for name in rows.index.names if name is not None and name not in rows.columns]
+        rows = (rows.reset_index(levels) if levels else rows).to_dict("records")
+    records = list(rows)
+    if not all(hasattr(row, "items") for row in records):
+        raise InvalidInput("each row must be a dict from column names to cells: give a list of them, or a data frame")
+    return [dict(row.items()) for row in records]
+
+
+def claims_of_rows(
+    proposition: Callable[..., Operand] | Operand, rows: Sequence[Mapping[str, Any]], places: Places, clauses: Clauses
+) -> Iterator[Claim]:
+    """A function gets the columns that it names. A column named after a parameter or constant sets it."""
+    if places not in (None, "as typed") and not (isinstance(places, int) and places >= 0):
+        raise InvalidInput(f'places={places!r} is not a number of decimal places: give one, or "as typed"')
+    wanted = tracing.argument_names(proposition) if callable(proposition) else []
+    lacking = {name: _zeros_lacking([_digits(row.get(name)) for row in rows], places) for name in wanted}
+    for row in rows:
+        if missing := [name for name in wanted if name not in row]:
+            raise InvalidInput(f"there is no column {missing[0]}: the columns are {', '.join(map(str, row))}")
+        built = proposition(*(row[name] for name in wanted)) if callable(proposition) else proposition
+        draft = claim(built, **clauses).draft
+        draft = replace(draft, settings=_settings(draft, row, set(map(canonical, wanted))))
+        lost = _longer_reading(draft, row, lacking)
+        yield Claim(with_zeros(draft, lost)) if lost and places is not None else Claim(draft, lost_zeros=lost)
+
+
+def _settings(draft: Statement, row: Mapping[str, Any], wanted: set[str]) -> tuple[tuple[Term, Term], ...]:
+    terms = list(subterms(*draft.terms))
+    unknowns = naming.unknowns_by_name(terms)
+    cells = {canonical(str(column)): cell for column, cell in row.items()}
+    unset = {name.lower(): name for name in unknowns.keys() - cells.keys()}
+    for column in cells.keys() - unknowns.keys() - wanted:
+        if meant := unset.get(column.strip().lower()):
+            raise InvalidInput(f"the column {column!r} is not used: did you mean {meant}?")
+    for named in (term for term in terms if term.op == "let" and term.text in cells and not term.randoms):
+        is_a_number = unwrapped(named).op == "number"
+        if named.text not in wanted or (is_a_number and unwrapped(named) is not term_of(cells[named.text])):
+            raise InvalidInput(
+                f"the column {named.text} does not change the expression named {named.text}: "
+                f'declare lp.constant("{named.text}", ...) in its place, or rename the column'
+            )
+    return tuple((unknowns[column], cell_of(cell)) for column, cell in cells.items() if column in unknowns)
+
+
+def _digits(cell: Any) -> str:
+    """As they stand to the right of `~=`, without a sign."""
+    return "".join(str(cell).split()).lstrip("-+−") if isinstance(cell, str | Decimal | Integral) else ""
+
+
+def _zeros_lacking(column: list[str], places: Places) -> dict[str, int]:
+    if places is None:
+        return lost_zeros(column)
+    if isinstance(places, str):
+        return {}
+    return {cell: places - printed.places for cell in column if (printed := Printed.of(cell))}
+
+
+def _longer_reading(draft: Statement, row: Mapping[str, Any], lacking: dict[str, dict[str, int]]) -> LostZeros | None:
+    rounded = {term.args[1].text.removeprefix("-") for term in subterms(*draft.terms) if term.op == "~="}
+    found: LostZeros | None = None
+    for name, counts in lacking.items():
+        cell = _digits(row[name])
+        if cell in rounded and counts.get(cell, 0) > 0 and (printed := Printed.of(cell)):
+            places = printed.places + counts[cell]
+            found = found or LostZeros({}, name, places, f'give places={places}, or places="as typed"')
+            found.longer[cell] = printed.with_zeros(counts[cell])
+    return found
