@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lpsym.checker.notions import WORDS_BY_MODULE
+from lpsym.engine.meanings import WORDS_BY_MODULE
 
 LPSYM = ("lpsym.api", *(f"lpsym.{module}" for module in WORDS_BY_MODULE))
 """Imports are timed on neither side."""

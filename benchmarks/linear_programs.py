@@ -8,7 +8,12 @@ from pathlib import Path
 
 from benchmarks.jobs import LPSYM, Job, needs
 
-SOLVER = (*LPSYM, "lpsym.provers.minimax", "lpsym.provers.comparison", "lpsym.provers.highs")
+SOLVER = (
+    *LPSYM,
+    "lpsym.engine.decisions.search.minimax",
+    "lpsym.engine.decisions.search.blackwell",
+    "lpsym.engine.decisions.search.highs",
+)
 _EXACTLY = ["--readmode=1", "--solvemode=2", "--int:syncmode=1", "--int:checkmode=2", "-f0", "-o0"]
 
 

@@ -8,15 +8,15 @@ from functools import partial
 
 import click
 
-import lpsym.provers.advisor  # noqa: F401  Imports are not timed.
+import lpsym.engine.search.advisor  # noqa: F401  Imports are not timed.
 from benchmarks.workloads import WORKLOADS, text_of
-from lpsym.checker.certificate import Certificate
-from lpsym.checker.rules import verify
+from lpsym.engine.checker import verify
 from lpsym.judge.workers import Task, run
 from lpsym.language import read_text
-from lpsym.model.statement import Statement
-from lpsym.model.terms import apply
 from lpsym.results import Result
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import apply
 
 SMALL = 6
 NOTHING = Statement(apply("true"))

@@ -17,7 +17,7 @@ else:
                 return import_module(f"lpsym.{name}")
             if name in (names := [*__dir__(), "__all__"]):
                 return getattr(import_module("lpsym.api"), name)
-            from lpsym.language.scope import closest
+            from lpsym.language.names import closest
 
             if nearest := closest(name, names):
                 raise AttributeError(f"lpsym has no {name}: did you mean {nearest}?")

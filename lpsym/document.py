@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term
 from lpsym.results import Result, Verdict
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term
 
 Keyword: TypeAlias = Literal["claim", "refute", "show", "derive"]
 Expected: TypeAlias = Literal["proved", "refuted", "shown"]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from lpsym.checker.certificate import Certificate
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term
 
 Verdict = Literal["proved", "refuted", "undecided", "error", "shown"]
 

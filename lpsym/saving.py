@@ -10,9 +10,9 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
-from lpsym.algebra import limits
-from lpsym.algebra.errors import InvalidInput
-from lpsym.checker.certificate import Certificate
+from lpsym.statements import limits
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import InvalidInput
 
 _STAMP = "Written by lpsym, which replaces this file only while it is unedited: "
 _COMMENTS = {".claims": "# {}", ".tex": "% {}", ".pdf": "% {}", ".html": "<!-- {} -->", ".md": "\n<!-- {} -->"}

@@ -16,8 +16,9 @@ from pathlib import Path
 import pytest
 from _pytest.runner import runtestprotocol
 
-CHECKER = Path(__file__).resolve().parents[1] / "lpsym" / "checker"
-NEARBY = ["checker", "decisions", "evidence", "certificates", "sequential", "analysis/test_citations.py"]
+PACKAGE = Path(__file__).resolve().parents[1] / "lpsym"
+RULES = [PACKAGE / "engine" / subject for subject in ("", "statistics", "evidence", "decisions", "sequential")]
+NEARBY = ["engine", "certificates"]
 CPU_SECONDS = 10
 MOST_TESTS = 12
 """Of those that set a check off, the quickest are tried."""
@@ -28,7 +29,7 @@ class Switches(ast.NodeTransformer):
         self.path, self.places = path, places
 
     def place(self, node):
-        self.places.append(f"{self.path.name}:{node.lineno}: {ast.unparse(node)[:110]}")
+        self.places.append(f"{self.path.relative_to(PACKAGE)}:{node.lineno}: {ast.unparse(node)[:110]}")
         return len(self.places) - 1
 
     def visit_If(self, node):
@@ -69,7 +70,7 @@ class Mutation:
 
         def get_code(loader, name):
             path = Path(loader.path).resolve()
-            if path.parent != CHECKER:
+            if path.parent not in RULES and path != PACKAGE / "statements" / "certificate.py":
                 return plain(loader, name)
             sys.modules[name].MUTATION = self
             return compile(ast.unparse(Switches(path, self.places).visit(ast.parse(path.read_text()))), path, "exec")

@@ -5,13 +5,13 @@ from textwrap import dedent
 
 import pytest
 
-from lpsym.algebra.errors import Rejected
-from lpsym.checker.certificate import Certificate
-from lpsym.checker.rules import verify
 from lpsym.document import Fault
+from lpsym.engine.checker import verify
 from lpsym.judge.decide import Judge
 from lpsym.language import read_text
 from lpsym.language.writer import established
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import Rejected
 
 
 def _cases(text):

@@ -6,7 +6,7 @@ import pytest
 from support import as_expected
 
 from benchmarks.workloads import WORKLOADS, text_of
-from lpsym.model.vocabulary import WORDS
+from lpsym.statements.vocabulary import WORDS
 
 
 def test_every_word_is_timed():

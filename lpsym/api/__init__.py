@@ -2,10 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from lpsym.algebra.errors import InvalidInput as InvalidInput
-from lpsym.algebra.errors import LpsymError as LpsymError
-from lpsym.algebra.errors import Rejected as Rejected
-from lpsym.algebra.errors import Undecided as Undecided
 from lpsym.api.answers import Result as Result
 from lpsym.api.answers import Results as Results
 from lpsym.api.declarations import constant as constant
@@ -44,12 +40,16 @@ from lpsym.api.syntax import parse as parse
 from lpsym.api.tables import outcomes as outcomes
 from lpsym.api.tables import table as table
 from lpsym.api.tables import to_frame as to_frame
+from lpsym.statements.errors import InvalidInput as InvalidInput
+from lpsym.statements.errors import LpsymError as LpsymError
+from lpsym.statements.errors import Rejected as Rejected
+from lpsym.statements.errors import Undecided as Undecided
 
 if not TYPE_CHECKING:
     import builtins
     from types import ModuleType
 
-    from lpsym.model.vocabulary import WORDS
+    from lpsym.statements.vocabulary import WORDS
 
     _OWN = [name for name, x in globals().items() if callable(x) and x is not ModuleType]
     NAMES = sorted([*_OWN, *WORDS])

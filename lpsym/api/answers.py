@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from lpsym import results, saving
-from lpsym.algebra.errors import InvalidInput, Undecided
 from lpsym.api import session
 from lpsym.api.statements import Claim
-from lpsym.checker.certificate import Certificate
 from lpsym.judge import describe
 from lpsym.judge.decide import Judge
-from lpsym.model.statement import Statement
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import InvalidInput, Undecided
+from lpsym.statements.statement import Statement
 
 
 class Result:

@@ -5,9 +5,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from lpsym.algebra.errors import InvalidInput
-from lpsym.model.terms import Term, apply, is_condition, parameters_among, subterms
-from lpsym.model.vocabulary import FORMS
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.terms import Term, apply, is_condition, parameters_among, subterms
+from lpsym.statements.vocabulary import FORMS
 
 TRUE, FALSE = apply("true"), apply("false")
 _MOST_DECISIONS, _MOST_RUNS = 60, 2000

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from inspect import Parameter, Signature
 from typing import Any
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.api import functions, tracing
 from lpsym.api.declarations import lent, variable
 from lpsym.api.expressions import Barred, Expr, Operand, collection_of, condition_of, domain_of, term_of
 from lpsym.api.listing import members_of, values_of
 from lpsym.api.real_calls import samples_of
-from lpsym.model.notation import CONDITIONAL
-from lpsym.model.terms import Term, apply, opened, unwrapped
-from lpsym.model.vocabulary import Argument, Word
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.notation import CONDITIONAL
+from lpsym.statements.terms import Term, apply, opened, unwrapped
+from lpsym.statements.vocabulary import Argument, Word
 
 _TAKE_SETTINGS = ("quantity", "notion", "construction")
 _CONDITIONS = ("event", "given", "data", "null", "alternative")

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.api import branching, naming
 from lpsym.api.expressions import Expr, Operand, domain_of, lookup_of, term_of
-from lpsym.model.terms import Term, is_distribution, unwrapped
-from lpsym.model.vocabulary import FORMS
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.terms import Term, is_distribution, unwrapped
+from lpsym.statements.vocabulary import FORMS
 
 
 def parameter(name: str, domain: Operand) -> Expr:

@@ -1,13 +1,13 @@
 """Expressions and results in a terminal and in a notebook."""
 
 from lpsym import results
-from lpsym.algebra.errors import LpsymError
 from lpsym.api import naming
 from lpsym.api.listing import likelihoods_of
 from lpsym.document import Case, Claim, Finding, Place
-from lpsym.model.terms import Term, is_distribution, subterms, unwrapped, with_parents
 from lpsym.render.details import Details, abridged
 from lpsym.render.mathematics import latex_of
+from lpsym.statements.errors import LpsymError
+from lpsym.statements.terms import Term, is_distribution, subterms, unwrapped, with_parents
 
 _WIDTH = 160
 _MOST_CELLS = 16
@@ -30,12 +30,12 @@ def result_text(found: results.Result) -> str:
 
 
 def of_result(found: results.Result) -> dict[str, str]:
-    from lpsym.render import accounts, markdown, models
+    from lpsym.render import markdown, models, result_sections
     from lpsym.render.layout import Report
 
     statement = found.statement
     model = models.model([*statement.declarations(), *statement.citations], statement.assumptions)
-    _, _, text = markdown.document(Report((), (*model, *accounts.account(found, ())))).partition("\n\n")
+    _, _, text = markdown.document(Report((), (*model, *result_sections.account(found, ())))).partition("\n\n")
     return {"text/markdown": text}
 
 

@@ -8,13 +8,13 @@ from copy import copy
 from decimal import Decimal
 from typing import Any, NoReturn, Self, TypeAlias
 
-from lpsym.algebra.errors import InvalidInput
-from lpsym.algebra.rationals import read_numeral
 from lpsym.api import branching, naming
 from lpsym.api.numerals import as_parsed, numeral_text, require_distinct
 from lpsym.language import read_domain
 from lpsym.language.tokens import canonical
-from lpsym.model.terms import Term, apply, compare, involved, is_condition, label, numeral, unwrapped
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.rationals import read_numeral
+from lpsym.statements.terms import Term, apply, compare, involved, is_condition, label, numeral, unwrapped
 
 Operand: TypeAlias = Any
 """An expression, a number, a numeral or label in a string, a SymPy expression, or a collection of these."""

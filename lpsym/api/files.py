@@ -8,20 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from lpsym import saving
-from lpsym.algebra.errors import InvalidInput
 from lpsym.api import naming, session
 from lpsym.api.answers import Result, Results
 from lpsym.api.expressions import Expr, Operand
 from lpsym.api.functions import Function
 from lpsym.api.judging import check
 from lpsym.api.statements import Claim, claim
-from lpsym.checker import rules
-from lpsym.checker.certificate import Certificate
 from lpsym.document import Document, Fault
+from lpsym.engine import checker
 from lpsym.language import read_expression, read_file, writer
 from lpsym.language.tokens import canonical, is_name
-from lpsym.model.statement import Statement
-from lpsym.model.terms import UNKNOWNS, Term, is_function, subterms
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import UNKNOWNS, Term, is_function, subterms
 
 
 class Model:
@@ -125,5 +125,5 @@ def verify(certificate: str | os.PathLike[str] | Certificate) -> str:
     """
     if not isinstance(certificate, Certificate):
         certificate = Certificate.from_json(Path(certificate).read_text(encoding="utf-8-sig"))
-    rules.verify(certificate)
+    checker.verify(certificate)
     return "\n".join(writer.established(certificate))

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from typing import Any
 
-from lpsym.algebra import limits
-from lpsym.algebra.errors import InvalidInput, LpsymError
 from lpsym.api import branching, naming, tracing
 from lpsym.api.expressions import Expr, Operand, domain_of, term_of
 from lpsym.api.listing import members_of, plain, values_of
 from lpsym.api.numerals import require_distinct
 from lpsym.language.tokens import is_name
-from lpsym.model.terms import Term, apply, is_function, local, opened, renamed, unwrapped
+from lpsym.statements import limits
+from lpsym.statements.errors import InvalidInput, LpsymError
+from lpsym.statements.terms import Term, apply, is_function, local, opened, renamed, unwrapped
 
 _MOST_ENTRIES = 200_000
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 from lpsym import results
-from lpsym.algebra.errors import InvalidInput, Undecided
 from lpsym.api import session
 from lpsym.api.answers import Result, Results
 from lpsym.api.expressions import Operand, term_of
@@ -13,7 +12,8 @@ from lpsym.api.session import forget as forget
 from lpsym.api.statements import Claim, Clauses, claim, with_clauses
 from lpsym.judge.decide import Judge
 from lpsym.judge.lost_zeros import agreed, with_zeros
-from lpsym.model.statement import Statement
+from lpsym.statements.errors import InvalidInput, Undecided
+from lpsym.statements.statement import Statement
 
 
 def check(proposition: Operand, *, timeout: float | None = None, **clauses: Unpack[Clauses]) -> Result:

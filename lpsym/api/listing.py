@@ -3,18 +3,18 @@
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from lpsym.algebra.errors import InvalidInput
-from lpsym.algebra.rationals import read_numeral
-from lpsym.algebra.weights import expanded
 from lpsym.api import naming, session
 from lpsym.api.numerals import as_label
-from lpsym.model.laws import Finite, as_finite, law_of
-from lpsym.model.piecewise import piecewise
-from lpsym.model.quotation import quote
-from lpsym.model.scope import Scope
-from lpsym.model.space import is_finite
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, is_distribution
+from lpsym.engine.evaluation.piecewise import piecewise
+from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.laws.joint import Finite, as_finite, law_of
+from lpsym.engine.numbers.factored import expanded
+from lpsym.engine.space.allowed_values import is_finite
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.rationals import read_numeral
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, is_distribution
 
 
 class Likelihoods(NamedTuple):

@@ -8,10 +8,10 @@ import os
 from collections.abc import Callable, Iterable
 from itertools import count
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.language.tokens import canonical, is_name
-from lpsym.model.notation import declaration_text
-from lpsym.model.terms import UNKNOWNS, Term, subterms
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.notation import declaration_text
+from lpsym.statements.terms import UNKNOWNS, Term, subterms
 
 UNNAMED = "X_"
 # Above the ranks of any file, so that what Python declares comes after what it has loaded.

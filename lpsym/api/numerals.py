@@ -10,9 +10,9 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from lpsym.algebra.errors import InvalidInput
-from lpsym.algebra.rationals import read_numeral
-from lpsym.model.terms import Term, apply, numeral
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.rationals import read_numeral
+from lpsym.statements.terms import Term, apply, numeral
 
 # Rounding error fills all of a float's digits, so a float that leaves several unused was typed that way.
 _DOUBLE_DIGITS, _SINGLE_DIGITS = 12, 4

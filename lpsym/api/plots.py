@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.api import session
 from lpsym.api.expressions import Expr, Operand, term_of
 from lpsym.api.listing import values_of
 from lpsym.api.statements import Clauses, with_clauses
-from lpsym.model.statement import Statement
-from lpsym.model.terms import apply
 from lpsym.render.details import abridged
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import apply
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,17 +6,17 @@ from decimal import Decimal
 from numbers import Integral
 from typing import Any, Literal, TypeAlias
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.api import naming, tracing
 from lpsym.api.expressions import Operand, term_of
 from lpsym.api.statements import Claim, Clauses, claim
 from lpsym.api.tables import cell_of
 from lpsym.document import LostZeros
 from lpsym.judge.lost_zeros import with_zeros
-from lpsym.language.columns import Printed, lost_zeros
+from lpsym.language.spreadsheet_numerals import Printed, lost_zeros
 from lpsym.language.tokens import canonical
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, subterms, unwrapped
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, subterms, unwrapped
 
 Rows: TypeAlias = Iterable[Mapping[str, Any]] | Any
 """Dicts from column names to cells, or a data frame."""

@@ -10,14 +10,14 @@ from typing import Any
 
 from flint import fmpq
 
-from lpsym.algebra.errors import InvalidInput, LpsymError
 from lpsym.api import branching, session
 from lpsym.api.expressions import term_of
 from lpsym.api.listing import plain
-from lpsym.model.evaluation import evaluate
-from lpsym.model.scope import Context, Scope, Value
-from lpsym.model.terms import Term, apply, subterms, unwrapped
-from lpsym.model.vocabulary import RELATIONS
+from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.scope import Context, Scope, Value
+from lpsym.statements.errors import InvalidInput, LpsymError
+from lpsym.statements.terms import Term, apply, subterms, unwrapped
+from lpsym.statements.vocabulary import RELATIONS
 
 _MOST_CALLS = 24
 _NUMBERS = (0, 1, 2, 3, -1, 7, Fraction(1, 2))

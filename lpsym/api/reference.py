@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from lpsym.api.calls import documentation_of, signature_of
-from lpsym.model.vocabulary import PRINCIPLES, WORDS, Word
+from lpsym.statements.vocabulary import PRINCIPLES, WORDS, Word
 
 COMMAND = "python -m lpsym.api.reference"
 _HEADINGS = {
@@ -18,7 +18,7 @@ Every word works in a [claims file](language.md) and, as `lp.NAME`, in [Python](
 brackets is optional. In a claims file, `given` comes after a bar: `P(event | given)`. A word marked † ranges over
 the parameters: `where` narrows them, and only constants can be set from outside.
 
-`{COMMAND}` writes this page from `lpsym/model/vocabulary.py`."""
+`{COMMAND}` writes this page from `lpsym/statements/vocabulary.py`."""
 
 
 def manual() -> str:

@@ -8,12 +8,12 @@ from dataclasses import replace
 from threading import RLock
 from typing import Any, NamedTuple, TypeVar, cast
 
-from lpsym.algebra.errors import InvalidInput, LpsymError
 from lpsym.api import naming
 from lpsym.judge.decide import Judge
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, subterms
 from lpsym.results import Result
+from lpsym.statements.errors import InvalidInput, LpsymError
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, subterms
 
 T = TypeVar("T")
 

@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict, Unpack
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.api import naming, session
 from lpsym.api.expressions import Expr, Operand, condition_of, printed_numeral, term_of
 from lpsym.document import Expected, LostZeros
 from lpsym.language import read_expression
+from lpsym.language.names import closest
 from lpsym.language.pairs import refuse_pairs
-from lpsym.language.scope import closest
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, compare, is_evidence, label, subterms
-from lpsym.model.vocabulary import PRINCIPLES
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, compare, is_evidence, label, subterms
+from lpsym.statements.vocabulary import PRINCIPLES
 
 
 class Clauses(TypedDict, total=False):

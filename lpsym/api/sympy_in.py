@@ -5,10 +5,10 @@ from typing import Any
 
 import sympy
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.api.expressions import term_of
 from lpsym.language.tokens import canonical, is_name
-from lpsym.model.terms import Term, apply, local, numeral
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.terms import Term, apply, local, numeral
 
 _WORDS = {
     sympy.Add: "+", sympy.Mul: "*", sympy.Pow: "^", sympy.Eq: "==", sympy.Ne: "!=", sympy.Lt: "<", sympy.Le: "<=",

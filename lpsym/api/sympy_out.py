@@ -5,14 +5,14 @@ from typing import Any
 
 import sympy
 
-from lpsym.algebra.errors import InvalidInput, PastLimit
-from lpsym.algebra.rationals import read_numeral
 from lpsym.api import naming
 from lpsym.api.expressions import Expr
 from lpsym.api.numerals import as_label
 from lpsym.api.sympy_values import accurate, printable
-from lpsym.model.terms import UNKNOWNS, Term, pairs
 from lpsym.results import Quantity
+from lpsym.statements.errors import InvalidInput, PastLimit
+from lpsym.statements.rationals import read_numeral
+from lpsym.statements.terms import UNKNOWNS, Term, pairs
 
 _BOUND_DIGITS = 60
 _OPERATIONS: dict[str, Callable[..., Any]] = {

@@ -8,13 +8,13 @@ from typing import Any
 import sympy
 from flint import fmpz
 
-from lpsym.algebra.constants import accurate_ball
-from lpsym.algebra.errors import LpsymError
 from lpsym.api import session
 from lpsym.api.sympy_in import from_sympy
-from lpsym.model.evaluation import evaluate
-from lpsym.model.scope import Context, Scope
-from lpsym.model.terms import Term
+from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.scope import Context, Scope
+from lpsym.engine.numbers.constants import accurate_ball
+from lpsym.statements.errors import LpsymError
+from lpsym.statements.terms import Term
 
 _FLOAT_BITS = 53
 

@@ -6,7 +6,7 @@ from lpsym.api import naming
 from lpsym.api.expressions import Expr, Operand, condition_of, term_of
 from lpsym.language import read_expression
 from lpsym.language.tokens import canonical
-from lpsym.model.terms import Term, apply
+from lpsym.statements.terms import Term, apply
 
 
 def exact(value: Operand) -> Expr:

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from fractions import Fraction
 from typing import Any
 
-from lpsym.algebra.errors import InvalidInput
-from lpsym.algebra.rationals import read_numeral
 from lpsym.api.declarations import variable
 from lpsym.api.expressions import Expr, Operand, term_of
 from lpsym.api.listing import likelihoods_of, members_of, plain, values_of
 from lpsym.api.numerals import numeral_text, require_distinct
-from lpsym.model.packing import WORTH_PACKING, in_shares, packed_header, packed_row
-from lpsym.model.space import is_finite
-from lpsym.model.terms import UNKNOWNS, Term, apply, numeral
+from lpsym.engine.space.allowed_values import is_finite
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.packed_rows import WORTH_PACKING, in_shares, packed_header, packed_row
+from lpsym.statements.rationals import read_numeral
+from lpsym.statements.terms import UNKNOWNS, Term, apply, numeral
 
 _LAYOUT = "a table has a row for each parameter value, and a column for each outcome"
 

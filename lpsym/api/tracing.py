@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from types import CellType, CodeType, FunctionType
 from typing import Any
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.api import branching, naming, real_calls, watching
 from lpsym.api.expressions import Expr, term_of
 from lpsym.api.numerals import require_distinct
 from lpsym.language.tokens import canonical, is_name
-from lpsym.model.terms import Term, apply, involved, local
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.terms import Term, apply, involved, local
 
 
 def argument_names(function: Callable[..., Any]) -> list[str]:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, takewhile
 from pathlib import Path
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.document import Document, Fault, Finding, Place
 from lpsym.language import read_file
 from lpsym.results import Result
 from lpsym.saving import Occupied, certificate_in, is_own_certificate, save
+from lpsym.statements.errors import InvalidInput
 
 
 class CertificateFolder:

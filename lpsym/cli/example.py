@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.cli.options import force_option
 from lpsym.saving import save
+from lpsym.statements.errors import InvalidInput
 
 
 @click.command()

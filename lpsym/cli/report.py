@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.cli.check import read_documents
 from lpsym.cli.options import default_jobs, force_option, jobs_option, memory_option, timeout_option
 from lpsym.judge.reports import chapters_of
@@ -20,6 +19,7 @@ from lpsym.render.report import report as laid_out
 from lpsym.render.report import tally_of
 from lpsym.render.terminal import Terminal, harmless
 from lpsym.saving import require_replaceable, save, stamped
+from lpsym.statements.errors import InvalidInput
 
 _WRITERS = {".tex": "latex", ".pdf": "latex", ".html": "html", ".md": "markdown"}
 

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import click
 
-from lpsym.algebra.errors import LpsymError, PastLimit
-from lpsym.checker import rules
-from lpsym.checker.certificate import Certificate
 from lpsym.cli.inputs import files_in
 from lpsym.cli.options import memory_option, timeout_option
 from lpsym.document import Fault, Place
+from lpsym.engine import checker
 from lpsym.language.source import Misread, contents
 from lpsym.language.writer import established
 from lpsym.processes import Limits, Unfinished, Worker, finished
 from lpsym.render.terminal import Terminal
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import LpsymError, PastLimit
 
 HOLDS, FAILS, UNREADABLE, UNDECIDED = range(4)
 
@@ -54,7 +54,7 @@ def verify(paths: Sequence[str], timeout: float, memory: float) -> None:
 
 def _replay(certificate: Certificate) -> Established:
     """Returns only if the certificate holds."""
-    rules.verify(certificate)
+    checker.verify(certificate)
     return Established(certificate, established(certificate))
 
 

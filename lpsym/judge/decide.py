@@ -11,18 +11,18 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from lpsym.algebra.advice import Finding
-from lpsym.algebra.errors import LpsymError, PastLimit, Undecided
-from lpsym.checker.certificate import Certificate
-from lpsym.checker.declarations import mentioning
-from lpsym.checker.rules import Checker, Survey, steps_of
+from lpsym.engine.advice import Finding
+from lpsym.engine.checker import Checker, Survey, steps_of
+from lpsym.engine.declarations import mentioning
+from lpsym.engine.search.advisor import advise
+from lpsym.engine.search.witnesses import Witness, witnesses
 from lpsym.judge import describe
 from lpsym.judge.probing import FalseAt, Overdue, Probe, pulsing, until
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, subterms
-from lpsym.provers.advisor import advise
-from lpsym.provers.witnesses import Witness, witnesses
 from lpsym.results import Result
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import LpsymError, PastLimit, Undecided
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, subterms
 
 _SECONDS_FOR_A_VALUE = _SECONDS_FOR_GUESSES = 5
 _MOST_REMEMBERED = 200_000

@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lpsym.algebra.errors import LpsymError
+from lpsym.engine.derivations import reasons
+from lpsym.engine.derivations.drafts import Draft, Line, drafts
+from lpsym.engine.derivations.rewriting import is_about_a_model
+from lpsym.engine.space.allowed_values import is_finite
 from lpsym.judge.decide import Judge
-from lpsym.model.space import is_finite
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, in_order, numeral
-from lpsym.model.vocabulary import RELATIONS
-from lpsym.provers import reasons
-from lpsym.provers.derivations import Draft, Line, drafts
-from lpsym.provers.rewriting import is_about_a_model
 from lpsym.render.decimals import decimal_text, digits_to_tell_apart, loose_ends
 from lpsym.results import Derivation, Reason, Result
+from lpsym.statements.errors import LpsymError
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, in_order, numeral
+from lpsym.statements.vocabulary import RELATIONS
 
 _SHORT_FRACTION = 5
 

@@ -7,26 +7,26 @@ from functools import partial
 
 from flint import arb, ctx, fmpq
 
-from lpsym.algebra.advice import Finding, NoHint
-from lpsym.algebra.constants import accurate_ball, ends
-from lpsym.algebra.errors import LpsymError, PastLimit, Undecided
-from lpsym.algebra.rationals import Rational
-from lpsym.algebra.roots import exactly
-from lpsym.algebra.symbolic import Symbolic, Variable, variables_of
-from lpsym.model.evaluation import evaluate
-from lpsym.model.experiment import View, observe
-from lpsym.model.notation import NOT, text_of
-from lpsym.model.piecewise import piecewise
-from lpsym.model.quotation import abridged, quote
-from lpsym.model.scope import Scope, Value
-from lpsym.model.space import Space, with_settings
-from lpsym.model.statement import Statement, refuse_random
-from lpsym.model.terms import Term, apply, numeral, pairs, subterms, unwrapped, with_parents
-from lpsym.model.values import Lookup, as_sequence
-from lpsym.model.vocabulary import FORMS, RELATIONS
+from lpsym.engine.advice import Finding, NoHint
+from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.piecewise import piecewise
+from lpsym.engine.evaluation.scope import Scope, Value
+from lpsym.engine.evaluation.values import Lookup, as_sequence
+from lpsym.engine.evaluation.values_as_terms import abridged, quote
+from lpsym.engine.laws.experiment import View, observe
+from lpsym.engine.numbers.constants import accurate_ball, ends
+from lpsym.engine.numbers.roots import exactly
+from lpsym.engine.numbers.symbolic import Symbolic, Variable, variables_of
+from lpsym.engine.space.allowed_values import Space, with_settings
 from lpsym.render.decimals import decimal_text
 from lpsym.render.verdicts import by_domain, reach
 from lpsym.results import Explanation, Quantity, Result
+from lpsym.statements.errors import LpsymError, PastLimit, Undecided
+from lpsym.statements.notation import NOT, text_of
+from lpsym.statements.rationals import Rational
+from lpsym.statements.statement import Statement, refuse_random
+from lpsym.statements.terms import Term, apply, numeral, pairs, subterms, unwrapped, with_parents
+from lpsym.statements.vocabulary import FORMS, RELATIONS
 
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _DIGITS = 30

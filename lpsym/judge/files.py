@@ -6,10 +6,10 @@ from contextlib import closing
 from lpsym.document import Case, Claim, Declaration, Document, Fault, Finding, Place
 from lpsym.judge.lost_zeros import agreed, with_zeros
 from lpsym.judge.workers import DEFAULT_LIMITS, Task, run_all
-from lpsym.model.statement import Statement
-from lpsym.model.terms import UNKNOWNS, Term, subterms
 from lpsym.processes import Limits
 from lpsym.results import Result
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import UNKNOWNS, Term, subterms
 
 
 def check_documents(

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from lpsym.document import LostZeros
-from lpsym.model.statement import Statement
-from lpsym.model.terms import DECLARATIONS, Term, apply, numeral, subterms
 from lpsym.results import Result
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import DECLARATIONS, Term, apply, numeral, subterms
 
 
 def with_zeros(statement: Statement, lost: LostZeros) -> Statement:

@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 
-from lpsym.algebra.errors import InvalidInput, Undecided
-from lpsym.checker.rules import Checker, Survey
-from lpsym.model.definedness import Kinds, kinds_of
-from lpsym.model.scope import Scope
-from lpsym.model.space import Space
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term
-from lpsym.provers.advisor import advise
-from lpsym.provers.witnesses import Witness, guesses, witnesses
+from lpsym.engine.checker import Checker, Survey
+from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.laws.definedness import Kinds, kinds_of
+from lpsym.engine.search.advisor import advise
+from lpsym.engine.search.witnesses import Witness, guesses, witnesses
+from lpsym.engine.space.allowed_values import Space
+from lpsym.statements.errors import InvalidInput, Undecided
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term
 
 PATIENCE = 2.0
 """Seconds before the first points are tried. More are tried each time that the wait has doubled."""

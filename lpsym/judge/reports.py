@@ -8,24 +8,24 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from lpsym.algebra.errors import InvalidInput, LpsymError
 from lpsym.document import Claim, Document, Fault, Finding, Place, Plot
+from lpsym.engine.derivations.drafts import risks_in
+from lpsym.engine.derivations.numerals import Manner
+from lpsym.engine.derivations.rewriting import is_about_a_model
+from lpsym.engine.space.allowed_values import is_finite
 from lpsym.judge import describe
 from lpsym.judge.decide import Judge
 from lpsym.judge.derivations import derivations, outline
 from lpsym.judge.files import check_documents
 from lpsym.judge.workers import DEFAULT_LIMITS, Task, run_all
-from lpsym.model.space import is_finite
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, unwrapped
 from lpsym.processes import Limits
-from lpsym.provers.derivations import risks_in
-from lpsym.provers.numerals import Manner
-from lpsym.provers.rewriting import is_about_a_model
 from lpsym.render.curves import Curve, Mark, curves_of
 from lpsym.render.printed_tables import worked_row
 from lpsym.render.report import Chapter
 from lpsym.results import Derivation, Quantity, Result
+from lpsym.statements.errors import InvalidInput, LpsymError
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, unwrapped
 
 _SECONDS_FOR_AN_EXTRA = 15.0
 Job = tuple[str, Task, Callable[[Any], None]]

@@ -13,10 +13,10 @@ from collections.abc import Callable, Generator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from lpsym.judge.decide import Judge
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, subterms
 from lpsym.processes import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, Unfinished, Worker, finished
 from lpsym.results import Result
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, subterms
 
 DEFAULT_LIMITS = Limits(DEFAULT_SECONDS, DEFAULT_MEGABYTES)
 _SHORTEST_ALLOWANCE = 0.01

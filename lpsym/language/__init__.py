@@ -6,10 +6,10 @@ from pathlib import Path
 
 from lpsym.document import Document, Place
 from lpsym.language.expressions import Parser
+from lpsym.language.names import Scope
 from lpsym.language.reader import Reader
-from lpsym.language.scope import Scope
 from lpsym.language.source import Misread, Passage, contents
-from lpsym.model.terms import Term
+from lpsym.statements.terms import Term
 
 __all__ = ["Misread", "read_domain", "read_expression", "read_file", "read_text"]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from lpsym.model.notation import ATOM, CONDITIONAL, OR
-from lpsym.model.terms import UNKNOWNS, Term, apply
-from lpsym.model.vocabulary import Word
+from lpsym.statements.notation import ATOM, CONDITIONAL, OR
+from lpsym.statements.terms import UNKNOWNS, Term, apply
+from lpsym.statements.vocabulary import Word
 
 if TYPE_CHECKING:
     from lpsym.language.expressions import Parser

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import compress
 
 from lpsym.document import Case, Claim, Fault, LostZeros, Place
-from lpsym.language import columns, hiding, tables
-from lpsym.language.grids import Row
-from lpsym.language.scope import Scope
+from lpsym.language import shadowing, spreadsheet_numerals, tables
+from lpsym.language.names import Scope
 from lpsym.language.source import Misread
-from lpsym.model.statement import Statement
-from lpsym.model.terms import subterms
+from lpsym.language.table_rows import Row
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import subterms
 
 
 def without_row(place: Place, claim: Place) -> Place:
@@ -57,12 +57,12 @@ class ClaimTable:
         if statement is None:
             return claim
         for name, hidden in self._hidden.items():
-            if reader := hiding.reader_of(hidden, statement.terms, is_used=name in self._used):
+            if reader := shadowing.reader_of(hidden, statement.terms, is_used=name in self._used):
                 # A cell may name the hidden value outright.
                 if reader is hidden and hidden not in subterms(*statement.assumptions):
                     continue
                 place = without_row(self._header.place(self._names.index(name)), claim.place)
-                fault = Fault(place, hiding.for_column(hidden, reader))
+                fault = Fault(place, shadowing.for_column(hidden, reader))
                 return replace(claim, cases=(Case(claim.name, claim.place, fault),), header=())
         return claim
 
@@ -91,9 +91,9 @@ class ClaimTable:
                 continue
             position = self._names.index(name)
             if position not in self._lost:
-                self._lost[position] = columns.lost_zeros(each.cells[position] for each in self._body)
+                self._lost[position] = spreadsheet_numerals.lost_zeros(each.cells[position] for each in self._body)
             cell = row.cells[position]
-            if (count := self._lost[position].get(cell)) and (printed := columns.Printed.of(cell)):
+            if (count := self._lost[position].get(cell)) and (printed := spreadsheet_numerals.Printed.of(cell)):
                 found = found or LostZeros({}, name, printed.places + count)
                 short, longer = "".join(cell.split()).lstrip("-+−–"), printed.with_zeros(count)
                 found.longer[short] = max(longer, found.longer.get(short, ""), key=len)

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.language.expressions import Parser
-from lpsym.language.scope import Scope, closest
-from lpsym.model.notation import SUM
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, subterms
-from lpsym.model.vocabulary import PRINCIPLES, RELATIONS
+from lpsym.language.names import Scope, closest
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.notation import SUM
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, subterms
+from lpsym.statements.vocabulary import PRINCIPLES, RELATIONS
 
 _STEPS = ("=", *RELATIONS)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lpsym.language import habits
+from lpsym.language import foreign_syntax
 from lpsym.language.source import Misread, Passage, shortened
 from lpsym.language.tokens import CLOSERS, KEYWORDS, OPENERS, STATEMENTS, Token, tokens_of
 
@@ -85,7 +85,9 @@ class Cursor:
         if self.position and self.passage.starts_line(token.start) and self._starts_statement():
             return self.fail("a statement starts in column 1: remove the spaces before it")
         follows_value = self.position > 0 and previous.kind in (*_VALUES, *CLOSERS)
-        hint = self.decimal_comma(self.position - 1, self.position + 1) or habits.for_sign(token.kind, follows_value)
+        hint = self.decimal_comma(self.position - 1, self.position + 1) or foreign_syntax.for_sign(
+            token.kind, follows_value
+        )
         if hint:
             return self.fail(hint)
         if token.kind in CLOSERS and self.position not in self.partners:
@@ -101,7 +103,7 @@ class Cursor:
             if self.tokens[position].kind == "," and self.tokens[position - 1].kind == "number":
                 text = self.typed(position - 1, position + 1)
                 if re.fullmatch(r"[0-9]+,[0-9]+%?", text):
-                    return habits.for_comma(text)
+                    return foreign_syntax.for_comma(text)
         return None
 
     def _starts_statement(self) -> bool:
@@ -116,10 +118,10 @@ class Cursor:
         left = shortened(self.typed(first, self.position - 1))
         right = shortened(self.typed(self.position, last))
         if left.endswith("%"):
-            return habits.SIGNS["%"]
+            return foreign_syntax.SIGNS["%"]
         if self.token.kind == self.peek(-1).kind == "number":
             return f"{left} and {right} stand side by side: join their digits, or put `*` or `,` between them"
-        if hint := habits.CONNECTIVES.get(self.token.text):
+        if hint := foreign_syntax.CONNECTIVES.get(self.token.text):
             return hint
         if wanted in ("`in`", "`:`", "`=`", "`then`", "`else`", "`~`"):
             return f"{wanted} is missing before {right}"

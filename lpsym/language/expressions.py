@@ -1,17 +1,17 @@
 """Expressions to terms, by precedence climbing."""
 
-from lpsym.algebra import limits
-from lpsym.algebra.errors import InvalidInput
 from lpsym.document import Place
-from lpsym.language import calls, habits, hiding
-from lpsym.language.columns import Printed
+from lpsym.language import calls, foreign_syntax, shadowing
 from lpsym.language.cursor import Cursor
-from lpsym.language.scope import Scope
+from lpsym.language.names import Scope
 from lpsym.language.source import Misread, Passage
+from lpsym.language.spreadsheet_numerals import Printed
 from lpsym.language.tokens import Token, label_text
-from lpsym.model.notation import AND, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
-from lpsym.model.terms import Term, apply, compare, is_function, label, numeral, unwrapped
-from lpsym.model.vocabulary import RELATIONS, WORDS
+from lpsym.statements import limits
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.notation import AND, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
+from lpsym.statements.terms import Term, apply, compare, is_function, label, numeral, unwrapped
+from lpsym.statements.vocabulary import RELATIONS, WORDS
 
 _INFIX = {
     "or": OR, "and": AND, **dict.fromkeys((*RELATIONS, "=", "in", "not in"), RELATION),
@@ -81,9 +81,9 @@ class Parser(Cursor):
 
     def refuse_hiding(self, name: Token, variable: Term, *scope: Term) -> None:
         hidden = self.scope.declared.get(name.text)
-        reader = hiding.reader_of(hidden, scope, is_used=any(variable in part.locals for part in scope))
+        reader = shadowing.reader_of(hidden, scope, is_used=any(variable in part.locals for part in scope))
         if hidden and reader and reader is not hidden:
-            raise self.fail(hiding.for_local(name.text, hidden, reader), name)
+            raise self.fail(shadowing.for_local(name.text, hidden, reader), name)
 
     def _printed(self, term: Term) -> Term:
         if term.op != "negative":
@@ -178,7 +178,7 @@ class Parser(Cursor):
                 padded = token.text[0] == "0" and token.text[1:2].isdigit()
                 if padded and (complaint := self.decimal_comma(self.position - 1, self.position - 1)):
                     raise self.fail(complaint, self.peek(-2))
-                if complaint := habits.for_raised_point(self.passage.text, token):
+                if complaint := foreign_syntax.for_raised_point(self.passage.text, token):
                     raise self.fail(complaint)
                 return numeral(self.advance().text)
             case "label" if "\n" in token.text:
@@ -198,7 +198,7 @@ class Parser(Cursor):
                 return self._interval(token, self._listed())
             case "{":
                 return self._braces()
-        if complaint := habits.for_raised_point(self.passage.text, token):
+        if complaint := foreign_syntax.for_raised_point(self.passage.text, token):
             raise self.fail(complaint)
         raise self.unexpected("a value")
 
@@ -229,7 +229,7 @@ class Parser(Cursor):
 
     def _refuse_comprehension(self) -> None:
         if (clause := self.find("for")) is not None:
-            raise self.fail(habits.COMPREHENSION, self.tokens[clause])
+            raise self.fail(foreign_syntax.COMPREHENSION, self.tokens[clause])
 
     def _parenthesis(self) -> Term:
         opener = self.advance()

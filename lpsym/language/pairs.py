@@ -7,8 +7,8 @@ Directly after `in`, the parser reads it as the interval. This module follows a 
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from lpsym.algebra.errors import InvalidInput
-from lpsym.model.terms import UNKNOWNS, Term, is_distribution, is_function, subterms, unwrapped
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.terms import UNKNOWNS, Term, is_distribution, is_function, subterms, unwrapped
 
 Paths: TypeAlias = frozenset[tuple[str, ...]]
 """Where a value may hold a written pair: the steps into it, with none for the value itself."""

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.document import (
     Assumption,
     Case,
@@ -21,16 +20,17 @@ from lpsym.document import (
     Place,
     Plot,
 )
-from lpsym.language import claims, grids, tables
+from lpsym.language import claims, table_rows, tables
 from lpsym.language.claim_tables import ClaimTable, without_row
 from lpsym.language.expressions import Parser
-from lpsym.language.openings import Opening, opening_of
+from lpsym.language.first_words import Opening, opening_of
+from lpsym.language.names import Scope
 from lpsym.language.pairs import refuse_pairs
-from lpsym.language.scope import Scope
 from lpsym.language.source import Misread, passages
 from lpsym.language.tokens import Token, canonical, label_text, unescaped
-from lpsym.model.statement import Statement
-from lpsym.model.terms import UNKNOWNS, Term, apply, label, unwrapped
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import UNKNOWNS, Term, apply, label, unwrapped
 
 _NOT_DOMAINS = ("number", "label", "entries", "lookup", "open")
 
@@ -200,7 +200,7 @@ class Reader:
         except Misread as error:
             raise Misread(error.message, without_row(error.place, opening.place), error.cause) from None
 
-    def _claim_with(self, opening: Opening, grid: list[grids.Row]) -> None:
+    def _claim_with(self, opening: Opening, grid: list[table_rows.Row]) -> None:
         parser = opening.parser
         if not grid:
             self._add_claim(opening, [Case(opening.name, opening.place, self._body(opening))])
@@ -227,7 +227,7 @@ class Reader:
             Claim(opening.place, opening.name, keyword, expected, tuple(cases), header, source, parser.places)
         )
 
-    def _claim_table(self, parser: Parser) -> list[grids.Row]:
+    def _claim_table(self, parser: Parser) -> list[table_rows.Row]:
         """The table at the end of a claim, if it has one. Its tokens are taken off the claim."""
         for position in parser.level():
             token, after = parser.tokens[position], parser.tokens[position + 1 : position + 4]
@@ -259,13 +259,13 @@ class Reader:
         return tables.distribution(grid, self._scope, parser.places)
 
     @staticmethod
-    def _indented(parser: Parser, token: Token) -> list[grids.Row]:
-        return grids.indented(parser.passage.lines_below(token.end), parser.passage.place(token.start))
+    def _indented(parser: Parser, token: Token) -> list[table_rows.Row]:
+        return table_rows.indented(parser.passage.lines_below(token.end), parser.passage.place(token.start))
 
-    def _from_file(self, parser: Parser, name: Token) -> list[grids.Row]:
-        path = grids.located(unescaped(name.text), self._folder, parser.passage.place(name.start))
+    def _from_file(self, parser: Parser, name: Token) -> list[table_rows.Row]:
+        path = table_rows.located(unescaped(name.text), self._folder, parser.passage.place(name.start))
         self.document.inputs.append(path)
-        return grids.from_csv(path, os.path.join(os.path.dirname(self.document.file), name.text))
+        return table_rows.from_csv(path, os.path.join(os.path.dirname(self.document.file), name.text))
 
 
 def _assuming(item: Item, assumptions: tuple[Term, ...], cause: Place | None) -> Item:

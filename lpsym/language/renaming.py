@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from lpsym.language.pairs import misread_pairs
 from lpsym.language.tokens import canonical, is_name
-from lpsym.model.notation import takes_comprehension
-from lpsym.model.statement import Statement
-from lpsym.model.terms import (
+from lpsym.statements.notation import takes_comprehension
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import (
     DECLARATIONS,
     UNKNOWNS,
     Term,
@@ -22,7 +22,7 @@ from lpsym.model.terms import (
     subterms,
     written_names,
 )
-from lpsym.model.vocabulary import WORDS
+from lpsym.statements.vocabulary import WORDS
 
 
 class Renaming:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-from lpsym.algebra import limits
-from lpsym.algebra.errors import InvalidInput, PastLimit
 from lpsym.document import Fault, Place
+from lpsym.statements import limits
+from lpsym.statements.errors import InvalidInput, PastLimit
 
 _CLOSER_OR_INDENT = re.compile(r"[\s#)\]}]|$")
 _CONTINUATION = re.compile(r"(?!//)[-−+*/^=<>≤≥≈|&.,;0-9]|~=|(?:and|or|then|else|where|by|using|for)\b")

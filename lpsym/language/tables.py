@@ -4,17 +4,17 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from lpsym.algebra.rationals import read_numeral
 from lpsym.document import Place
-from lpsym.language import columns
-from lpsym.language.cells import CellReader, is_numeral, is_word
-from lpsym.language.grids import Row
-from lpsym.language.scope import Scope
+from lpsym.language import spreadsheet_numerals
+from lpsym.language.names import Scope
 from lpsym.language.source import Misread, shortened
+from lpsym.language.table_cells import CellReader, is_numeral, is_word
+from lpsym.language.table_rows import Row
 from lpsym.language.tokens import canonical, is_name
-from lpsym.model.packing import WORTH_PACKING, in_shares, packed_header, packed_row
-from lpsym.model.terms import UNKNOWNS, Term, apply, label, subterms, unwrapped
-from lpsym.model.vocabulary import WORDS
+from lpsym.statements.packed_rows import WORTH_PACKING, in_shares, packed_header, packed_row
+from lpsym.statements.rationals import read_numeral
+from lpsym.statements.terms import UNKNOWNS, Term, apply, label, subterms, unwrapped
+from lpsym.statements.vocabulary import WORDS
 
 _PLAIN = r"(?:[0-9]{1,99}+(?:/[1-9][0-9]{0,99}+|\.[0-9]{1,99}+)?+|\.[0-9]{1,99}+)"
 _PLAIN_ROW = re.compile(rf"{_PLAIN}(?:;{_PLAIN})*+")
@@ -60,12 +60,14 @@ def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Te
 def _perhaps_thousands(grid: list[Row], column: list[str]) -> set[str]:
     """Where commas do not part the cells, they may be the decimal sign, and then a point groups thousands."""
     origin = grid[0].origin
-    if origin in ("typed", ",") or not (doubtful := columns.perhaps_thousands(column, point_is_decimal=False)):
+    if origin in ("typed", ",") or not (
+        doubtful := spreadsheet_numerals.perhaps_thousands(column, point_is_decimal=False)
+    ):
         return set()
     if origin in ("pasted", "one column"):
-        return doubtful if columns.has_whole_number(column) else set()
-    is_shown = columns.shows_decimal_point(cell for row in grid for cell in row.cells)
-    return columns.perhaps_thousands(column, point_is_decimal=is_shown)
+        return doubtful if spreadsheet_numerals.has_whole_number(column) else set()
+    is_shown = spreadsheet_numerals.shows_decimal_point(cell for row in grid for cell in row.cells)
+    return spreadsheet_numerals.perhaps_thousands(column, point_is_decimal=is_shown)
 
 
 def _thousands_complaint(row: Row, position: int) -> Misread:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lpsym.algebra import limits
+from lpsym.statements import limits
 
 KEYWORDS = frozenset({"and", "or", "not", "in", "if", "then", "else", "for", "where", "by", "using"})
 STATEMENTS = (

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lpsym.algebra.errors import InvalidInput
-from lpsym.checker.certificate import Certificate
 from lpsym.document import Expected, Fault
 from lpsym.language import read_text
-from lpsym.language.likeness import are_alike
 from lpsym.language.renaming import Renaming
-from lpsym.model.notation import cell_text, declaration_text, model_lines, text_of
-from lpsym.model.statement import Statement
-from lpsym.model.terms import label, subterms
+from lpsym.language.same_statement import are_alike
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.notation import cell_text, declaration_text, model_lines, text_of
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import label, subterms
 
 _KEYWORDS = {"proved": "claim", "refuted": "refute", "shown": "show"}
 

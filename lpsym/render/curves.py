@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from lpsym.algebra.constants import accurate_ball
-from lpsym.algebra.errors import InvalidInput, LpsymError, Undecided
-from lpsym.algebra.symbolic import Symbolic, Variable, as_symbol
-from lpsym.checker.rules import Checker
-from lpsym.model.evaluation import evaluate
-from lpsym.model.laws import Listing, expect
-from lpsym.model.quotation import quote
-from lpsym.model.scope import Scope, Value
-from lpsym.model.space import Space, is_finite
-from lpsym.model.statement import Statement, refuse_random
-from lpsym.model.terms import Term, apply, numeral, pairs, unwrapped
-from lpsym.model.values import as_real
+from lpsym.engine.checker import Checker
+from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.scope import Scope, Value
+from lpsym.engine.evaluation.values import as_real
+from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.laws.joint import Listing, expect
+from lpsym.engine.numbers.constants import accurate_ball
+from lpsym.engine.numbers.symbolic import Symbolic, Variable, as_symbol
+from lpsym.engine.space.allowed_values import Space, is_finite
 from lpsym.render.layout import Point
+from lpsym.statements.errors import InvalidInput, LpsymError, Undecided
+from lpsym.statements.statement import Statement, refuse_random
+from lpsym.statements.terms import Term, apply, numeral, pairs, unwrapped
 
 SAMPLES = 160
 _WINDOW = 10

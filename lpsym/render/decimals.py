@@ -5,9 +5,9 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_U
 
 from flint import fmpq, fmpz
 
-from lpsym.algebra.errors import PastLimit
-from lpsym.algebra.rationals import digits_and_unit, read_numeral
 from lpsym.results import Quantity
+from lpsym.statements.errors import PastLimit
+from lpsym.statements.rationals import digits_and_unit, read_numeral
 
 DIGITS = 6
 _MOST_DIGITS = 40

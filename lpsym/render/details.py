@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from lpsym.document import Finding
-from lpsym.model.notation import SUM, text_of
 from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, loose_ends, right_digits
 from lpsym.render.verdicts import computed_sides, parted_witness, reach, unprintable
 from lpsym.results import Quantity, Result
+from lpsym.statements.notation import SUM, text_of
 
 
 def abridged(text: str, width: int | None) -> str:

@@ -7,9 +7,15 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from lpsym.checker.observations import ANY_OTHER
-from lpsym.model.statement import Statement
-from lpsym.model.terms import (
+from lpsym.engine.statistics.observations import ANY_OTHER
+from lpsym.render import tables
+from lpsym.render.explanations import in_prose, sentence
+from lpsym.render.formulas import listed
+from lpsym.render.layout import Block, Math, Paragraph, Styled, Text
+from lpsym.render.mathematics import INLINE, is_piecewise
+from lpsym.results import Derivation, Explanation, Reason
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import (
     DECLARATIONS,
     Term,
     apply,
@@ -20,12 +26,6 @@ from lpsym.model.terms import (
     subterms,
     unwrapped,
 )
-from lpsym.render import tables
-from lpsym.render.explanations import in_prose, sentence
-from lpsym.render.formulas import listed
-from lpsym.render.layout import Block, Math, Paragraph, Styled, Text
-from lpsym.render.mathematics import INLINE, is_piecewise
-from lpsym.results import Derivation, Explanation, Reason
 
 _KINDS = {
     "mixture": ("M", "the mixture that runs each of the two experiments with probability one half"),

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from lpsym.model.terms import Term, apply, numeral, pairs, subterms
 from lpsym.render import formulas, tables
 from lpsym.render.formulas import is_narrow
 from lpsym.render.layout import Block, Inline, Math, Paragraph, Text
 from lpsym.render.mathematics import INLINE, is_piecewise
-from lpsym.render.signs import RELATION_SIGNS
+from lpsym.render.symbols import RELATION_SIGNS
 from lpsym.results import Explanation, Result
+from lpsym.statements.terms import Term, apply, numeral, pairs, subterms
 
 _COLUMNS = {
     ("outcomes", 3): ("outcome", "statistic", "likelihood"),

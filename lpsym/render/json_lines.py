@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from lpsym.document import Fault, Finding
-from lpsym.model.statement import Statement
 from lpsym.render.verdicts import unprintable
+from lpsym.statements.statement import Statement
 
 
 def json_line(finding: Finding) -> str:

@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from lpsym.render import accounts, models, tables
+from lpsym.render import models, result_sections, tables
 from lpsym.render.formulas import NARROW, number, tidied
 from lpsym.render.layout import (
     COLOURS,
@@ -95,7 +95,7 @@ def result_latex(result: Result, derivations: Sequence[Derivation] = ()) -> str:
     """
     statement = result.statement
     model = models.model([*statement.declarations(), *statement.citations], statement.assumptions)
-    return _as_fragment([*model, *accounts.account(result, derivations)])
+    return _as_fragment([*model, *result_sections.account(result, derivations)])
 
 
 def _as_fragment(blocks: Sequence[Block]) -> str:

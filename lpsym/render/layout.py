@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from lpsym.model.statement import Statement
 from lpsym.render.formulas import NARROW, width
+from lpsym.statements.statement import Statement
 
 Point: TypeAlias = tuple[float, float]
 _LINE = 72

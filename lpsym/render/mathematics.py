@@ -7,21 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from lpsym.model.notation import ATOM, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM, strength
-from lpsym.model.terms import (
-    DECLARATIONS,
-    UNKNOWNS,
-    Term,
-    apply,
-    involved,
-    is_condition,
-    pairs,
-    parameters_among,
-    subterms,
-    unwrapped,
-)
-from lpsym.model.vocabulary import FORMS
-from lpsym.render import signs
+from lpsym.render import symbols
 from lpsym.render.formulas import (
     BREAK,
     NARROW,
@@ -37,8 +23,22 @@ from lpsym.render.formulas import (
     width,
     words,
 )
-from lpsym.render.signs import PHRASES, RELATION_SIGNS
+from lpsym.render.symbols import PHRASES, RELATION_SIGNS
 from lpsym.render.typography import in_ascii
+from lpsym.statements.notation import ATOM, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM, strength
+from lpsym.statements.terms import (
+    DECLARATIONS,
+    UNKNOWNS,
+    Term,
+    apply,
+    involved,
+    is_condition,
+    pairs,
+    parameters_among,
+    subterms,
+    unwrapped,
+)
+from lpsym.statements.vocabulary import FORMS
 
 _NEEDS_A_DOT = re.compile(r"[0-9.]|\\(d?frac|math|text)")
 _ENDS_IN_A_WORD = re.compile(r"\\(mathit|text)\{[^{}]*\}$")
@@ -95,14 +95,14 @@ class Notation:
             return SIGN
         if is_piecewise(term):
             return SUM if formula.startswith(r"\begin{cases}") else CHOICE
-        if term.op == "at" and not self._untold(pairs(term.args[1:])) and term.args[0].op not in signs.OPERATORS:
+        if term.op == "at" and not self._untold(pairs(term.args[1:])) and term.args[0].op not in symbols.OPERATORS:
             return self._strength(term.args[0], formula)
         if _is_equivalence(term):
             return CHOICE
         if term.op in ("/", "number") and formula.startswith((r"\frac", r"\dfrac")):
             return POWER
         if term.op == "integral" or (
-            term.op in signs.BIG and formula.startswith((signs.BIG[term.op] + "_", r"{\textstyle"))
+            term.op in symbols.BIG and formula.startswith((symbols.BIG[term.op] + "_", r"{\textstyle"))
         ):
             return PRODUCT
         if term.op in ("sup", "inf", "diff", "mod"):
@@ -259,7 +259,7 @@ class Notation:
                 return self.of(args[0], ATOM) + fenced(self._list(args[1:]))
             case "function":
                 return rf"{fenced(self._list(args[:-1]))} \mapsto {self.of(args[-1])}"
-            case "at" if args[0].op in signs.OPERATORS:
+            case "at" if args[0].op in symbols.OPERATORS:
                 return self._operator(args[0], pairs(args[1:]))
             case "at" if settings := self._untold(pairs(args[1:])):
                 return scripted(fenced(self.of(args[0]), "[", "]"), "_", self.settings(settings))
@@ -305,18 +305,18 @@ class Notation:
         if term.op == "P" and term.args[0].op == "and" and all(part.op == "==" for part in term.args[0].args):
             parts[0] = listed(self._some(term.args[0].args, lambda part: self.of(part, NOT)))
         inside = listed(parts) if term.op == "risk" else r" \mid ".join(parts)
-        operator = scripted(signs.OPERATORS[term.op], "_", script) if script else signs.OPERATORS[term.op]
+        operator = scripted(symbols.OPERATORS[term.op], "_", script) if script else symbols.OPERATORS[term.op]
         return operator + BREAK * (width(script) > NARROW / 2) + fenced(inside, *("[]" if term.op == "E" else "()"))
 
     def _word(self, term: Term) -> str:
         op, args = term.op, term.args
         match op:
-            case _ if op in signs.VALUES:
-                return signs.VALUES[op]
-            case _ if op in signs.OPERATORS:
+            case _ if op in symbols.VALUES:
+                return symbols.VALUES[op]
+            case _ if op in symbols.OPERATORS:
                 return self._operator(term)
-            case _ if op in signs.FENCES:
-                return fenced(self.of(args[0]), *signs.FENCES[op])
+            case _ if op in symbols.FENCES:
+                return fenced(self.of(args[0]), *symbols.FENCES[op])
             case _ if op in PHRASES and len(args) == PHRASES[op].count("{"):
                 texts = re.split(r"\{(\d)\}", PHRASES[op])
                 parts = (self.of(args[int(x)], OR) if n % 2 else words(x) for n, x in enumerate(texts) if x)
@@ -326,8 +326,8 @@ class Notation:
             case "all" | "any" if args[0].op == "each":
                 ranges, body = self._ranges(args[0])
                 return rf"{self.of(body, OR)}\ {BREAK}\text{{for {'all' if op == 'all' else 'some'}}}\ {listed(ranges)}"
-            case _ if op in signs.BIG and args[0].op == "each":
-                return self._big(signs.BIG[op], args[0])
+            case _ if op in symbols.BIG and args[0].op == "each":
+                return self._big(symbols.BIG[op], args[0])
             case "sum" if args[0].text and not any(part.text == "i" for part in subterms(term)):
                 return rf"{{\textstyle\sum}}{self._base(args[0], '_')}_{{i}}"
             case "mean" if args[0].text and len(args[0].text) == 1 and args[0].text.isascii():
@@ -375,8 +375,8 @@ class Notation:
 
     def _applied(self, op: str, args: Sequence[Term]) -> str:
         if FORMS[op].kind in ("distribution", "prior"):
-            op = signs.DISTRIBUTIONS.get(op, op.capitalize())
-        word = signs.FUNCTIONS.get(op) or words(op.replace("_", " ").replace("bayes", "Bayes"), "mathrm")
+            op = symbols.DISTRIBUTIONS.get(op, op.capitalize())
+        word = symbols.FUNCTIONS.get(op) or words(op.replace("_", " ").replace("bayes", "Bayes"), "mathrm")
         return word + fenced(self._list(args)) * bool(args)
 
 

@@ -8,12 +8,12 @@ from fractions import Fraction
 from itertools import groupby
 from typing import TypeVar
 
-from lpsym.model.packing import numerators_of
-from lpsym.model.terms import Term, apply, numeral, pairs
 from lpsym.render import tables
 from lpsym.render.formulas import is_narrow, listed, shortened
 from lpsym.render.layout import Block, Display, Inline, Math, Paragraph, Styled
 from lpsym.render.mathematics import INLINE, STATED, Notation
+from lpsym.statements.packed_rows import numerators_of
+from lpsym.statements.terms import Term, apply, numeral, pairs
 
 T = TypeVar("T")
 _SHOWN = 30

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from lpsym.algebra.errors import InvalidInput
+from lpsym.statements.errors import InvalidInput
 
 _SECONDS = 600
 

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from lpsym.document import Claim, Fault, Finding
-from lpsym.model.notation import cell_text
-from lpsym.model.statement import Statement
-from lpsym.model.terms import DECLARATIONS, Term, apply, numeral
-from lpsym.render import accounts, evidence, tables
+from lpsym.render import evidence, result_sections, tables
 from lpsym.render.decimals import DIGITS
 from lpsym.render.formulas import name, number, shortened
 from lpsym.render.layout import Block, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import STATED
 from lpsym.results import Derivation, Result
+from lpsym.statements.notation import cell_text
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import DECLARATIONS, Term, apply, numeral
 
 _NUMERAL = re.compile(r"-?(?=\.?[0-9])[0-9]*(\.[0-9]*)?(e[+-]?[0-9]+)?%?|-?[0-9]+/[0-9]+")
 _MOST_FAILURES = 10
@@ -30,11 +30,13 @@ def table_account(findings: Sequence[Finding], derivations: Sequence[Derivation]
     claim, results = findings[0].claim, [each.result for each in findings if isinstance(each.result, Result)]
     verdicts = [each.verdict for each in findings]
     counts = [f"{verdict} in {verdicts.count(verdict)}" for verdict in dict.fromkeys(verdicts)]
-    summary = f"{accounts.in_words(counts)} of {len(findings)} rows" if counts[1:] else f"{verdicts[0]} in every row"
+    summary = (
+        f"{result_sections.in_words(counts)} of {len(findings)} rows" if counts[1:] else f"{verdicts[0]} in every row"
+    )
     summary = summary.replace("shown", "computed").capitalize()
     principles = dict.fromkeys(evidence.principle_name(x) for result in results for x in result.principles)
-    by = ", by " + accounts.in_words(list(principles)) if principles else ""
-    cited = accounts.assuming(results[0].statement) if results else ()
+    by = ", by " + result_sections.in_words(list(principles)) if principles else ""
+    cited = result_sections.assuming(results[0].statement) if results else ()
     note = "" if all(each.ok for each in findings) else ", not all as expected"
     yield Paragraph((*lead, Styled("strong", summary), by, *cited, f"{note}."), "claim")
     yield from _general_form(claim)
@@ -59,8 +61,8 @@ def table_account(findings: Sequence[Finding], derivations: Sequence[Derivation]
         if isinstance(each.result, Fault):
             blocks: list[Block] = [Paragraph((f"Line {each.result.place.line}: {each.result.message}.",))]
         else:
-            blocks = list(accounts.argument(each.result, derivations if each is worked else ()))
-        yield from accounts.led_by(f"Row {findings.index(each) + 1}.", blocks) if blocks else ()
+            blocks = list(result_sections.argument(each.result, derivations if each is worked else ()))
+        yield from result_sections.led_by(f"Row {findings.index(each) + 1}.", blocks) if blocks else ()
 
 
 def _cell(typed: str) -> Text:
@@ -71,7 +73,7 @@ def _computed(result: Result | Fault) -> Text:
     value = result.value if isinstance(result, Result) else None
     claim = result.statement.term if isinstance(result, Result) else None
     printed = re.sub(r"^[-0.]*|[.%]|e.*", "", claim.args[1].text) if claim and claim.op == "~=" else ""
-    decimal = value and accounts.in_decimals(value, max(DIGITS, len(printed) + 1))
+    decimal = value and result_sections.in_decimals(value, max(DIGITS, len(printed) + 1))
     if decimal:
         return (Math(decimal.removeprefix("= ")),)
     return tables.cell(value.exact) if value and value.exact else ()
@@ -102,4 +104,4 @@ def _general_form(claim: Claim) -> Iterable[Block]:
     if whole is None or whole.args[0].op == "derivation":
         return [Paragraph((Styled("code", claim.source),))]
     statement = replace(statements[0], term=whole.args[0], where=whole.args[1:])
-    return accounts.stated(statement, replace(STATED, columns=tuple(columns.values())))
+    return result_sections.stated(statement, replace(STATED, columns=tuple(columns.values())))

@@ -8,8 +8,7 @@ from itertools import groupby
 from pathlib import PurePath
 
 from lpsym.document import Assumption, Claim, Declaration, Document, Fault, Finding, Note, Place, Plot
-from lpsym.model.terms import Term, apply
-from lpsym.render import accounts, models
+from lpsym.render import models, result_sections
 from lpsym.render.curves import Curve, Mark
 from lpsym.render.figures import figure
 from lpsym.render.layout import Block, Heading, Paragraph, Point, Report, Styled, Text
@@ -18,6 +17,7 @@ from lpsym.render.printed_tables import table_account
 from lpsym.render.tally import Tally
 from lpsym.render.verdicts import unprintable
 from lpsym.results import Derivation, Reason
+from lpsym.statements.terms import Term, apply
 
 _KEYWORDS = {"claim": "Claim", "refute": "Claim", "show": "Value", "derive": "Derivation"}
 
@@ -117,7 +117,7 @@ def _claim(chapter: Chapter, claim: Claim, shown: dict[str, str]) -> Iterator[Bl
             continue
         is_opposite = not finding.ok and finding.verdict in ("proved", "refuted")
         note = ", against expectation" if is_opposite else ", as expected" * (finding.verdict == "refuted")
-        yield from accounts.account(finding.result, derivations, lead, note)
+        yield from result_sections.account(finding.result, derivations, lead, note)
     if claim.place in chapter.curves:
         marks = [mark.point for mark in chapter.witnesses.get(claim.place, ())]
         caption = ("The two sides of ", Styled("code", claim.name), "." + " A ring marks the witness." * bool(marks))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from lpsym.model.terms import Term, pairs
 from lpsym.render.formulas import NARROW, width
 from lpsym.render.layout import Math, Table, Text, text_width
 from lpsym.render.mathematics import INLINE, is_piecewise
+from lpsym.statements.terms import Term, pairs
 
 PAGE = 80
 """The width of a table, in digits."""

@@ -5,12 +5,12 @@ import sys
 
 import click
 
-from lpsym.checker.certificate import Certificate
 from lpsym.document import Document, Fault, Finding
-from lpsym.model.statement import Statement
 from lpsym.render.details import Details, abridged
 from lpsym.render.tally import Standing, Tally, standing
 from lpsym.results import Result
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.statement import Statement
 
 _MARKS: dict[Standing, tuple[str, str]] = {
     "expected": ("ok", "green"),

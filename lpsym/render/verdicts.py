@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from lpsym.model.scope import conjuncts, linked
-from lpsym.model.statement import Statement
-from lpsym.model.terms import UNKNOWNS, Term, in_order, subterms, unwrapped
+from lpsym.engine.evaluation.scope import conjuncts, linked
 from lpsym.results import Quantity, Result
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import UNKNOWNS, Term, in_order, subterms, unwrapped
 
 
 class Reach(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 import lpsym.api as lp
 from lpsym.api.expressions import Expr, Operand, domain_of
-from lpsym.model.terms import Term
+from lpsym.statements.terms import Term
 
 
 class Experiment(Expr):

@@ -7,8 +7,8 @@ import pytest
 
 import lpsym as lp
 from lpsym.api.printed_rows import claims_of_rows
-from lpsym.checker.certificate import Certificate
 from lpsym.language import read_file
+from lpsym.statements.certificate import Certificate
 
 CASES = Path(__file__).parent.parent / "cases"
 GOOD = [path for path in sorted(CASES.glob("*/*.claims")) if path.parent.name != "bad"]

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 import lpsym as lp
 from lpsym.api.reference import COMMAND, generated
 from lpsym.language import read_expression
-from lpsym.model.vocabulary import WORDS
+from lpsym.statements.vocabulary import WORDS
 
 p = lp.parameter("p", "(0, 1)")
 X, Y = lp.binomial(4, p), lp.iid(lp.bernoulli(p), 3)
@@ -157,5 +157,5 @@ def test_the_reference_and_the_types_are_current():
 def test_the_checker_and_the_plugin_load_without_the_api():
     code = "import sys, lpsym.sandbox.pytest_plugin, lpsym.cli.verify; from lpsym import saving; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "lpsym.checker.rules" in loaded
-    assert not {"lpsym.api", "lpsym.provers", "sympy", "hypothesis"} & set(loaded)
+    assert "lpsym.engine.checker" in loaded
+    assert not {"lpsym.api", "lpsym.engine.search", "sympy", "hypothesis"} & set(loaded)

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lpsym as lp
-from lpsym.model.terms import subterms
+from lpsym.statements.terms import subterms
 
 p = lp.parameter("p", "(0, 1)")
 THIRD = Fraction(1, 3)

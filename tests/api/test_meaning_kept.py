@@ -16,7 +16,7 @@ import pytest
 import sympy
 
 import lpsym as lp
-from lpsym.model.terms import subterms
+from lpsym.statements.terms import subterms
 
 
 @pytest.fixture

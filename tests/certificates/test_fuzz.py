@@ -7,13 +7,13 @@ import re
 import sys
 from pathlib import Path
 
-from lpsym.algebra.errors import LpsymError
-from lpsym.checker.certificate import Certificate
-from lpsym.checker.rules import verify
+from lpsym.engine.checker import verify
 from lpsym.judge.decide import Judge
 from lpsym.language import read_text
 from lpsym.language.writer import established
-from lpsym.model.vocabulary import FORMS
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import LpsymError
+from lpsym.statements.vocabulary import FORMS
 
 SOUND = [json.loads(path.read_text()) for path in sorted((Path(__file__).parent / "v1").glob("*.json"))]
 NUMERALS = ["0", "1", "2", "-1", "1/2", "1/3", "7", ".5"]

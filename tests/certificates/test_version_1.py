@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from lpsym.checker.certificate import Certificate
-from lpsym.checker.rules import verify
-from lpsym.model.terms import subterms
-from lpsym.model.vocabulary import FORMS, PRINCIPLES
-from lpsym.provers.advisor import PROVERS
+from lpsym.engine.checker import verify
+from lpsym.engine.search.advisor import PROVERS
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.terms import subterms
+from lpsym.statements.vocabulary import FORMS, PRINCIPLES
 
 ROOT = Path(__file__).parents[2]
 SAVED = {path.stem: path.read_text(encoding="utf-8") for path in sorted((Path(__file__).parent / "v1").glob("*.json"))}

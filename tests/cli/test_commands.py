@@ -7,9 +7,9 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from lpsym.algebra.errors import InvalidInput
 from lpsym.cli import main
 from lpsym.saving import save
+from lpsym.statements.errors import InvalidInput
 
 MODEL = "parameter p in [0, 1]\nX ~ binomial(2, p)\n"
 SLOW = "claim slow: sum(mod(i*j*k, 7) for i in {1..999} for j in {1..999} for k in {1..999}) > 0\n"
@@ -181,8 +181,8 @@ def test_verify_imports_no_search():
         "from lpsym.cli import main; main(['verify', 'out'])"
     )
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
-    assert "lpsym.checker.rules" in modules
-    assert not [name for name in modules.split() if name.startswith(("sympy", "lpsym.provers", "lpsym.judge"))]
+    assert "lpsym.engine.checker" in modules
+    assert not [name for name in modules.split() if name.startswith(("sympy", "lpsym.judge")) or ".search" in name]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it uses process groups")

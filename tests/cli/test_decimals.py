@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lpsym.model.terms import numeral
 from lpsym.render.decimals import decimal_text, digits_to_tell_apart, right_digits
 from lpsym.results import Quantity
+from lpsym.statements.terms import numeral
 
 
 def exactly(text):

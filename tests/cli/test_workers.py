@@ -16,10 +16,10 @@ from support import statement
 from lpsym import processes
 from lpsym.judge import workers
 from lpsym.judge.workers import Task, run, run_all
-from lpsym.model.statement import Statement
-from lpsym.model.terms import label
 from lpsym.processes import Limits
 from lpsym.results import Result
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import label
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the tests fork, and send signals")
 

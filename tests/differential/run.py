@@ -17,11 +17,11 @@ from differential.claims import Claim, Writer
 from differential.models import Model
 from differential.naive import Undefined, Unknown, defined
 
-from lpsym.checker.certificate import Certificate
-from lpsym.checker.rules import verify
 from lpsym.document import Fault
+from lpsym.engine.checker import verify
 from lpsym.judge.decide import Judge
 from lpsym.language import read_text
+from lpsym.statements.certificate import Certificate
 
 CLAIMS_IN_A_FILE = 12
 SECONDS_FOR_A_FILE = 10

@@ -1,7 +1,7 @@
 import pytest
 
-from lpsym.checker.certificate import encode
 from lpsym.language import Misread, read_domain, read_expression, read_text
+from lpsym.statements.certificate import encode
 
 MODEL = """
 parameter p, theta, theta1, lambda in (0, 1)

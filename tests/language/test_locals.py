@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lpsym as lp
-from lpsym.checker.certificate import decode, encode
+from lpsym.engine.derivations.rewriting import substituted
 from lpsym.language import read_expression
-from lpsym.model.terms import Term, apply, local, numeral, plain_local
-from lpsym.provers.rewriting import substituted
+from lpsym.statements.certificate import decode, encode
+from lpsym.statements.terms import Term, apply, local, numeral, plain_local
 
 
 def summed(name, body, last=None):

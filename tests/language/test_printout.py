@@ -8,13 +8,13 @@ import pytest
 from support import forged, statement, verdict
 
 import lpsym as lp
-from lpsym.algebra.errors import InvalidInput
-from lpsym.checker.certificate import Certificate
-from lpsym.checker.rules import verify
+from lpsym.engine.checker import verify
 from lpsym.judge.decide import Judge
 from lpsym.language import read_text
-from lpsym.language.likeness import are_alike
+from lpsym.language.same_statement import are_alike
 from lpsym.language.writer import established
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import InvalidInput
 
 COIN = "parameter p in [0, 1]\nX ~ bernoulli(p)\nclaim c: E(X) == p"
 MODEL = forged(COIN)["model"]

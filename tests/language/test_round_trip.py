@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lpsym.checker.certificate import encode
 from lpsym.document import Fault
 from lpsym.language import read_file, read_text
 from lpsym.language.tokens import KEYWORDS, STATEMENTS
 from lpsym.language.writer import Entry, claims_file
-from lpsym.model.statement import Statement
-from lpsym.model.terms import Term, apply, label, local, numeral, plain_local, subterms
-from lpsym.model.vocabulary import WORDS
+from lpsym.statements.certificate import encode
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, label, local, numeral, plain_local, subterms
+from lpsym.statements.vocabulary import WORDS
 
 CASES = sorted(Path(__file__).parents[1].glob("cases/*/*.claims"))
 GOOD = [path for path in CASES if path.parent.name != "bad"]

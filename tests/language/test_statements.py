@@ -2,7 +2,7 @@ import pytest
 
 from lpsym.document import Fault, Note, Plot
 from lpsym.language import read_file, read_text
-from lpsym.model.statement import Statement
+from lpsym.statements.statement import Statement
 
 
 def outcomes(text):

@@ -1,1 +1,0 @@
-"""Exact numbers, functions and signs. Trusted."""

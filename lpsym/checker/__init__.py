@@ -1,1 +1,0 @@
-"""The certificate format and the rules that give verdicts. Trusted."""

@@ -1,0 +1,60 @@
+"""The one door between provers and the checker: hints come in as plain data, and each is tested."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, TypeVar
+
+from lpsym.statements.errors import Rejected, Undecided
+
+T = TypeVar("T")
+Hint: TypeAlias = dict[str, Any]
+Advisor: TypeAlias = Callable[[str, Any], Iterable[Hint]]
+"""Given a rule's name and its problem, offers hints. It is a prover, or the hints of a certificate."""
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """Something that a rule established. `sentence` has a {name} for each fact that it mentions."""
+
+    kind: str
+    sentence: str
+    facts: dict[str, Any] = field(default_factory=dict)
+    witness: tuple[str, ...] = ()
+    """The facts that show where a notion fails."""
+
+
+class NoHint(Rejected):
+    """Why the hints failed matters for a certificate. For a claims file, only what is missing does."""
+
+    def __init__(self, missing: str, failure: Undecided) -> None:
+        super().__init__(f"{missing} (a hint was rejected: {failure})")
+        self.missing = missing
+
+
+class Advice:
+    def __init__(self, advisor: Advisor) -> None:
+        self.advisor = advisor
+        self.record: list[Hint | Finding] = []
+        """The hints that passed and the findings, in order."""
+        self.pulse: Callable[[], None] = lambda: None
+        """Called at each cut and in long searches, so that whoever asked can abandon an evaluation by raising."""
+
+    def consult(self, rule: str, problem: Any, check: Callable[[Hint], T], otherwise: str) -> T:
+        """What `check` makes of the first hint that it does not reject. `otherwise` says what is missing."""
+        failure: Undecided | None = None
+        for hint in self.advisor(rule, problem):
+            mark = len(self.record)
+            try:
+                result = check(hint)
+            except Undecided as error:
+                del self.record[mark:]
+                failure = failure or error
+            else:
+                self.record.append({**hint, "rule": rule})
+                return result
+        raise NoHint(otherwise, failure) if failure else Undecided(otherwise)
+
+    def note(self, kind: str, sentence: str, witness: tuple[str, ...] = (), **facts: Any) -> None:
+        self.record.append(Finding(kind, sentence, facts, witness))

@@ -1,0 +1,1 @@
+"""Series, integrals and suprema: in closed form, or between bounds."""

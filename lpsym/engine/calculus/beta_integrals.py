@@ -1,0 +1,166 @@
+"""Integrals against t^(a - 1)*(1 - t)^(b - 1), where a and b may be symbolic, or so small that the mass is infinite."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from flint import arb, ctx, fmpq
+
+from lpsym.engine.numbers import irrationals
+from lpsym.engine.numbers.cells import Cell, Extended
+from lpsym.engine.numbers.constants import enclosure, ends
+from lpsym.engine.numbers.enclosed import Enclosed
+from lpsym.engine.numbers.factored import Factored, Weight, weighted_sum
+from lpsym.engine.numbers.symbolic import (
+    POSITIVE,
+    Real,
+    Variable,
+    coefficients,
+    degree_in,
+    integer_power,
+    is_polynomial_in,
+    over,
+    parts,
+    symbols_of,
+    total,
+    variables_of,
+)
+from lpsym.statements.errors import Undecided
+
+_MOST_SHIFTS = 100
+
+
+class Orders(NamedTuple):
+    """The function t^at_zero * (1 - t)^at_one * rest."""
+
+    at_zero: int
+    at_one: int
+    rest: Real
+
+    def times(self, other: Orders, power: int = 1) -> Orders:
+        rest = self.rest * integer_power(other.rest, power)
+        return Orders(self.at_zero + power * other.at_zero, self.at_one + power * other.at_one, rest)
+
+
+def orders(weight: Weight, t: Variable) -> Orders:
+    """With all factors t and 1 - t taken out of the numerator and the denominator."""
+    if isinstance(weight, Factored):
+        found = orders(weight.coefficient, t)
+        for base, power in zip(weight.bases, weight.powers, strict=True):
+            found = found.times(orders(base, t), power) if power else found
+        return found
+    if t not in symbols_of([weight]):
+        return Orders(0, 0, weight)
+    above, below = parts(weight)
+    at_zero, at_one = (_order(above, t, end) - _order(below, t, end) for end in (t.value, 1 - t.value))
+    return Orders(at_zero, at_one, weight * integer_power(t.value, -at_zero) * integer_power(1 - t.value, -at_one))
+
+
+def _order(polynomial: Real, t: Variable, factor: Real) -> int:
+    degree = degree_in(polynomial, t)
+    return degree - degree_in(parts(over(polynomial, integer_power(factor, degree)))[1], t)
+
+
+def extended_total(values: Iterable[Extended]) -> Extended:
+    """It is nan where infinities of both signs meet."""
+    terms = list(values)
+    infinite = [term for term in terms if isinstance(term, float)]
+    return sum(infinite) if infinite else total(term for term in terms if not isinstance(term, float))
+
+
+class BetaIntegrals:
+    """In units of B(a, b), or of the first B(a + m, b + n) that is finite. a and b belong to the cell."""
+
+    def __init__(self, cell: Cell, a: Real, b: Real) -> None:
+        self.cell, self.a, self.b = cell, a, b
+        self.shifts = (self._shift(a), self._shift(b))
+        self._rising: dict[Real, list[Real]] = {}
+
+    def _shift(self, shape: Real) -> int:
+        for shift in range(_MOST_SHIFTS):
+            if self.cell.holds(shape + shift, POSITIVE):
+                return shift
+        raise Undecided(f"a beta prior needs a and b above -{_MOST_SHIFTS - 1}")
+
+    def _rise(self, start: Real, steps: int) -> Real:
+        """Gamma(start + steps)/Gamma(start), where both arguments are positive."""
+        if steps < 0:
+            return over(1, self._rise(start + steps, -steps))
+        found = self._rising.setdefault(start, [1])
+        while len(found) <= steps:
+            found.append(found[-1] * (start + len(found) - 1))
+        return found[steps]
+
+    def complete(self, i: int, j: int) -> Real:
+        """B(a + i, b + j), which must be finite."""
+        m, n = self.shifts
+        a, b = self.a + m, self.b + n
+        return over(self._rise(a, i - m) * self._rise(b, j - n), self._rise(a + b, i + j - m - n))
+
+    def unit(self) -> Real:
+        a, b = self.a + self.shifts[0], self.b + self.shifts[1]
+        for whole, other in ((a, b), (b, a)):
+            if (count := _as_count(whole)) is not None:
+                return over(math.factorial(count - 1), self._rise(other, count))
+        i, j = (_as_count(shape + fmpq(1, 2)) for shape in (a, b))
+        if i is not None and j is not None:
+            return irrationals.PI * BetaIntegrals(self.cell, fmpq(1, 2), fmpq(1, 2)).complete(i - 1, j - 1)
+        return _enclosed(self.cell, 1, a, b, regularised=False)
+
+    def over_fibre(self, cell: Cell, integrand: Orders) -> Extended | None:
+        """Over the last fibre, which lies in [0, 1]. None if the integrand is not a polynomial in effect."""
+        (i, j, rest), t, base = integrand, cell.variable, cell.base
+        if rest == 0:
+            return 0
+        if not is_polynomial_in(rest, t):
+            return None
+        terms = coefficients(rest, t)
+        sides = zip(cell.fibre[:2], (0, 1), (self.a + i, self.b + j), (terms[0], total(terms)), strict=True)
+        poles = [(end, edge, height) for end, edge, shape, height in sides if not base.holds(shape, POSITIVE)]
+        if poles:
+            signs = [base.sign(height) for end, edge, height in poles if base.order(end, edge) == 0]
+            return extended_total(math.inf * sign for sign in signs) if signs and all(signs) else None
+
+        def share(k: int) -> Real:
+            low, high = (incomplete(base, end, self.a + i + k, self.b + j) for end in cell.fibre[:2])  # type: ignore[arg-type]
+            return high - low
+
+        return total(term * self.complete(i + k, j) * share(k) for k, term in enumerate(terms) if term != 0)
+
+
+def _as_count(value: Real) -> int | None:
+    return int(value.numerator) if isinstance(value, int | fmpq) and value.denominator == 1 else None
+
+
+def incomplete(cell: Cell, x: Real, a: Real, b: Real) -> Real:
+    """The distribution function of beta(a, b) at x."""
+    if x == 0 or x == 1:
+        return x
+    if (count := _as_count(b)) is not None and (_as_count(a) or cell.holds(x, POSITIVE)):
+        weights, coefficient = [], fmpq(1)
+        for k in range(count):
+            weights.append(Factored(coefficient, (1 - x,), (k,)))
+            coefficient = coefficient * (a + k) / (k + 1)  # type: ignore[assignment]
+        return irrationals.power(cell, x, a) * weighted_sum(weights, [1] * count)
+    if cell.is_zero(x):
+        return 0
+    # Of two mirror images one is chosen, so that complementary events add up to 1 exactly.
+    order = 1 if _as_count(a) else cell.sign(a - b) or cell.sign(2 * x - 1)
+    if order == 0:
+        return fmpq(1, 2)
+    return 1 - incomplete(cell, 1 - x, b, a) if order > 0 else _enclosed(cell, x, a, b, regularised=True)
+
+
+def _enclosed(cell: Cell, x: Real, a: Real, b: Real, *, regularised: bool) -> Real:
+    if any(map(variables_of, (x, a, b))):
+        raise Undecided("this beta integral is in reach only for a whole a or b, or at fixed numbers")
+
+    def bounds(effort: int) -> tuple[Real, Real]:
+        precision = (256 << 2 * effort) + 4 * abs(cell.floor(a + b))
+        end, first, second = (enclosure(value, precision) for value in (x, a, b))
+        with ctx.workprec(precision):
+            return ends(arb.beta_lower(end, first, second, regularized=regularised))
+
+    return cell.root.remember(("beta", x, a, b, regularised), lambda: Enclosed(bounds).value)

@@ -1,0 +1,126 @@
+"""Limits and least upper bounds of a value on a cell."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from flint import arb
+
+from lpsym.engine.numbers.asymptotics import limit
+from lpsym.engine.numbers.cells import Cell, Extended, between
+from lpsym.engine.numbers.constants import accurate_ball
+from lpsym.engine.numbers.symbolic import (
+    NONPOSITIVE,
+    Real,
+    Symbol,
+    Symbolic,
+    Variable,
+    as_symbol,
+    ball,
+    derivative,
+    is_rational_polynomial,
+)
+from lpsym.statements.errors import Undecided
+
+
+class Peak(NamedTuple):
+    """A least upper bound, and a point at which it is reached or approached."""
+
+    height: Extended
+    place: dict[Any, Extended]
+    reached: bool
+    origin: Any = None
+
+
+class _ValueAt(Symbol):
+    """A function at an irrational point. Written out it may be huge, so that waits until it proves to be high."""
+
+    def __init__(self, cell: Cell, value: Real, upper: bool) -> None:
+        super().__init__()
+        self.cell, self.function, self.upper = cell, value, upper
+
+    def ball(self, point: Mapping[Variable, arb]) -> arb:
+        end: Any = self.cell.fibre[self.upper]
+        return ball(self.function, {self.cell.variable: ball(end, {})})
+
+
+def _written_out(peak: Peak) -> Peak:
+    deferred = as_symbol(peak.height)
+    if not isinstance(deferred, _ValueAt):
+        return peak
+    return peak._replace(height=limit(deferred.cell, deferred.function, deferred.upper))
+
+
+def _not_plainly_low(peaks: list[Peak]) -> list[Peak]:
+    balls = [arb(height) if isinstance(height, float) else accurate_ball(height, 48) for height, *_ in peaks]
+    floor = max((found.lower() for found in balls if found.is_finite()), default=arb("-inf"))
+    return [peak for peak, found in zip(peaks, balls, strict=True) if not found < floor]
+
+
+def contenders(cell: Cell, peaks: list[Peak]) -> list[Peak]:
+    """The highest of peaks whose heights belong to this cell, with any that cannot be told from it."""
+    kept: list[Peak] = []
+    for peak in map(_written_out, peaks if cell.depth else _not_plainly_low(peaks)):
+        outcomes = [_is_higher(cell, peak, rival) for rival in kept]
+        if False not in outcomes:
+            kept = [*(rival for rival, higher in zip(kept, outcomes, strict=True) if higher is None), peak]
+    return kept
+
+
+def _is_higher(cell: Cell, peak: Peak, rival: Peak) -> bool | None:
+    """Among equals, one that is reached is the higher."""
+    if isinstance(peak.height, float) or isinstance(rival.height, float):
+        return (cell.order(peak.height, rival.height), peak.reached) > (0, rival.reached)
+    try:
+        if peak.reached and not rival.reached:
+            return cell.holds(rival.height - peak.height, NONPOSITIVE)
+        return cell.weak_sign(rival.height - peak.height) < 0
+    except Undecided:
+        return None
+
+
+def peaks(cell: Cell, value: Real, outer: Cell) -> list[Peak]:
+    """Values on `outer`, the greatest of which is the least upper bound over the variables that `cell` adds.
+
+    The last variable goes first: on a piece where the value is monotone in it, one end has the bound.
+    """
+    if cell.depth == outer.depth:
+        return [Peak(value, {}, True)]
+
+    def on_base(base: Cell, point: Real) -> list[Peak]:
+        here = {cell.base.variable: point}
+        low, high = (end if isinstance(end, float) else base.substitute(end, here) for end in cell.fibre[:2])
+        upper = base.extend(cell.variable.name, cell.fibre._replace(low=low, high=high))
+        found = []
+        for top in _along(upper, upper.substitute(value, {**here, cell.variable: upper.variable.value})):
+            lower = [Peak(top.height, {}, False)] if isinstance(top.height, float) else peaks(base, top.height, outer)
+            for height, place, reached, _ in lower:
+                place = {**here, **place, cell.variable: top.place[upper.variable]}
+                found.append(Peak(height, place, reached and top.reached))
+        return found
+
+    if cell.base.depth == outer.depth:
+        return _along(cell, value)
+    return [peak for found in cell.base.pieces(on_base) for peak in found]
+
+
+def _along(cell: Cell, value: Real) -> list[Peak]:
+    """The same, over the last variable alone."""
+    variable, whole = cell.variable, cell.fibre
+    slope = derivative(value, variable)
+
+    def at_upper_end(piece: Cell, point: Real) -> Peak:
+        if piece is cell.base:
+            return Peak(piece.substitute(value, {variable: point}), {variable: point}, True)
+        if slope == 0:
+            inside = between(piece.fibre.low, piece.fibre.high)
+            return Peak(cell.base.substitute(value, {variable: inside}), {variable: inside}, True)
+        side = piece.weak_sign(slope) > 0
+        end = piece.fibre.high if side else piece.fibre.low
+        reached = end != (whole.high if side else whole.low) or (whole.high_closed if side else whole.low_closed)
+        if cell.depth == 1 and isinstance(end, Symbolic) and is_rational_polynomial(value):
+            return Peak(_ValueAt(piece, value, side).value, {variable: end}, reached)
+        return Peak(limit(piece, value, side), {variable: end}, reached)
+
+    return list(cell.pieces(at_upper_end, whole.interior))

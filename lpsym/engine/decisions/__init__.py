@@ -1,0 +1,1 @@
+"""Decision theory: priors, risks, estimators, tests and the comparison of experiments."""

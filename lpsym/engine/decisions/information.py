@@ -1,0 +1,132 @@
+"""Fisher information: the expected square of the score, where the model is regular."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lpsym.engine.decisions.priors import only_parameter
+from lpsym.engine.evaluation.compiler import defines, evaluate
+from lpsym.engine.evaluation.scope import Scope, Value
+from lpsym.engine.evaluation.values import as_integer, as_real
+from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe_on
+from lpsym.engine.laws.joint import law_of
+from lpsym.engine.numbers.asymptotics import limit
+from lpsym.engine.numbers.cells import Cell
+from lpsym.engine.numbers.factored import Factored, Weight, expanded, weighted_sum
+from lpsym.engine.numbers.symbolic import Real, Variable, derivative, over, total, variables_of
+from lpsym.engine.space.allowed_values import Space
+from lpsym.engine.space.sup_and_diff import on_each_side, slope
+from lpsym.statements.errors import Undecided, Undefined
+from lpsym.statements.terms import Term, apply, involved, is_distribution, parameters_among, unwrapped, with_parents
+
+_IRREGULAR = "the Fisher information is undefined where"
+
+
+@defines("fisher_information")
+def _fisher_information(scope: Scope, variable: Term) -> Real:
+    parameter = only_parameter("fisher_information", variable)
+    if parts := _independent_parts(scope, unwrapped(variable)):
+        informative = [(count, part) for count, part in parts if count != 0 and parameters_among(involved(part))]
+        return total(count * as_real(evaluate(scope, apply("fisher_information", part))) for count, part in informative)
+
+    drawn = unwrapped(variable)
+    if drawn.op == "random" and not drawn.args[0].randoms and unwrapped(drawn.args[0]).op in ("normal", "exponential"):
+        return _of_density(scope, drawn.args[0], parameter)
+
+    def listed(at: Scope) -> Experiment:
+        return observe_on(Space(at, (), ()), [View(variable, lump=True)])[0][0]
+
+    here = listed(scope)
+    sides = on_each_side(scope, parameter, listed)
+    scores = [_scores(here, near, nearby, upward) for near, nearby, upward in sides]
+    if not scores or not here.cases.all_zero(a - b for a, b in zip(scores[0], scores[-1], strict=True)):
+        raise Undefined(f"{_IRREGULAR} the likelihood has no derivative")
+    size, found = len(here.outcomes), scores[0]
+    tails = map(_of_tail, [scope.cell] * len(here.rests), here.rests, found[size::2], found[size + 1 :: 2])
+    return weighted_sum([own[0] for own in here.likelihoods], [x * x for x in found[:size]]) + total(tails)
+
+
+def _of_density(scope: Scope, distribution: Term, parameter: Term) -> Real:
+    """Of a family whose support does not move."""
+
+    def density(at: Scope, x: Real) -> Real:
+        law: Any = law_of(at, distribution)
+        return as_real(law.density(at.cell, x))
+
+    def square(cell: Cell, x: Real) -> Real:
+        at = scope.on(cell)
+        return over(slope(at, parameter, lambda nearby: density(nearby, x)), density(at, x)) ** 2
+
+    return as_real(law_of(scope, distribution).expect(scope.cell, square))
+
+
+def _independent_parts(scope: Scope, variable: Term) -> list[tuple[Real, Term]]:
+    """Information adds up over them. Each comes with its expected number of copies."""
+    if variable.op == "entries":
+        families = [with_parents(part.randoms) for part in variable.args]
+        if sum(map(len, families)) == len(with_parents(variable.randoms)):
+            return [(1, part) for part in variable.args]
+    law = unwrapped(variable.args[0]) if variable.op == "random" else variable
+    if law.op not in ("iid", "sequential") or law.randoms or parameters_among(involved(*law.args[1:])):
+        return []
+    draw = Term("random", law.args[:1], variable.text) if is_distribution(law.args[0]) else law.args[0]
+    if law.op == "iid":
+        return [(as_integer(scope.cell, evaluate(scope, law.args[1]), 0), draw)]
+    # Wald's identity for the square of the score, under a rule that is free of the parameter.
+    return [(evaluate(scope, apply("E", apply("len", variable))), draw)]
+
+
+def _scores(here: Experiment, near: Cell, nearby: Experiment, upward: bool) -> list[Real]:
+    """From one side: at each listed outcome, and then c and d for each tail, on which the score is c + d*k."""
+    t, cell = near.variable, near.base
+    others: dict[Value, Outcome] = {outcome.value: outcome for outcome in (*nearby.outcomes, *nearby.rests)}
+    if others.keys() != {outcome.value for outcome in (*here.outcomes, *here.rests)}:
+        if here.rests and nearby.rests:
+            raise Undecided("the tail of the countable variable moves with the parameter")
+        raise Undefined(f"{_IRREGULAR} the possible outcomes change with the parameter")
+
+    def at_point(formula: Real) -> Real:
+        value = near.remember((formula, "limit", upward), lambda: limit(near, formula, not upward))
+        if isinstance(value, float):
+            raise Undefined(f"{_IRREGULAR} the likelihood has no derivative")
+        return value
+
+    def score(formula: Weight, value: Weight) -> Real:
+        whole = formula if isinstance(formula, Factored) else Factored(formula, (), ())
+        reached = Factored(at_point(whole.coefficient), tuple(map(at_point, whole.bases)), whole.powers)
+        if not cell.is_zero(here.cases.ratio([reached], [value]) - 1):  # type: ignore[operator]
+            raise Undefined(f"{_IRREGULAR} the likelihood jumps")
+        powers = zip((whole.coefficient, *whole.bases), (1, *whole.powers), strict=True)
+        return total(power * at_point(_log_slope(base, t)) for base, power in powers if power)
+
+    found = [score(others[outcome.value].likelihood[0], outcome.likelihood[0]) for outcome in here.outcomes]
+    for rest in here.rests:
+        other = others[rest.value]
+        if not (rest.laws and other.laws) or t in variables_of(other.laws[0].shape):
+            raise Undecided("the information depends on outcomes that are not listed")
+        found += [score(_tail_factor(other), _tail_factor(rest)), score(other.laws[0].rate, rest.laws[0].rate)]
+    return found
+
+
+def _log_slope(formula: Real, t: Variable) -> Real:
+    return over(derivative(formula, t), formula)
+
+
+def _tail_share(rest: Outcome) -> Real:
+    """The probability of an outcome in a tail, over its probability in the countable law."""
+    return over(expanded(rest.likelihood[0]), 1 - total(map(expanded, rest.laws[0].head(rest.start).weights)))
+
+
+def _tail_factor(rest: Outcome) -> Real:
+    """In a tail, k has this probability times rate^k, up to a factor that is free of the parameter."""
+    return _tail_share(rest) * rest.laws[0].first  # type: ignore[no-any-return]
+
+
+def _of_tail(cell: Cell, rest: Outcome, intercept: Real, gain: Real) -> Real:
+    law = rest.laws[0]
+    head = law.head(rest.start)
+
+    def square(_: Cell, k: Real) -> Real:
+        return (intercept + gain * k) ** 2
+
+    return _tail_share(rest) * (law.expect(cell, square) - head.expect(cell, square))  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""Searches for priors, rules, estimators, tests and garblings, mostly by linear programming."""

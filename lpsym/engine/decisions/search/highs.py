@@ -1,0 +1,44 @@
+"""A basis that is optimal in floating point, from HiGHS. It may be wrong by a near miss."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, chain
+from typing import TYPE_CHECKING
+
+import highspy
+
+if TYPE_CHECKING:
+    from lpsym.engine.decisions.search.simplex import Program
+
+
+def basis_of(program: Program, columns: list[list[float]], costs: list[float], bounds: list[float]) -> list[int] | None:
+    """The basic columns, with each row's slack numbered after the program's own."""
+    lp = highspy.HighsLp()
+    lp.num_col_, lp.num_row_ = len(costs), len(bounds)
+    lp.col_cost_, lp.col_lower_, lp.col_upper_ = costs, [0.0] * len(costs), [highspy.kHighsInf] * len(costs)
+    lp.row_upper_ = bounds
+    lp.row_lower_ = [bound if row in program.equations else -highspy.kHighsInf for row, bound in enumerate(bounds)]
+    lp.a_matrix_.start_ = list(accumulate(map(len, columns), initial=0))
+    lp.a_matrix_.index_ = list(chain.from_iterable(program.columns))
+    lp.a_matrix_.value_ = list(chain.from_iterable(columns))
+    solver = highspy.Highs()
+    options = {
+        "output_flag": False,
+        "presolve": "off",
+        "threads": 1,
+        "primal_feasibility_tolerance": 1e-10,
+        "dual_feasibility_tolerance": 1e-10,
+        "small_matrix_value": 1e-12,
+    }
+    for name, value in options.items():
+        solver.setOptionValue(name, value)
+    solver.passModel(lp)
+    # HiGHS fixes a count of threads for each thread that calls it, and then refuses any other count there.
+    # So a thread of our own keeps this solve and the user's apart.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(solver.run).result()
+    basis = solver.getBasis()
+    statuses = chain(basis.col_status, basis.row_status)
+    basic = [number for number, status in enumerate(statuses) if status == highspy.HighsBasisStatus.kBasic]
+    return basic if basis.valid and len(basic) == len(bounds) else None

@@ -1,0 +1,44 @@
+"""A distribution is checked where it is declared: under every assumption, whatever a claim narrows."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.laws.joint import expect, law_of
+from lpsym.engine.sequential.sampling import Draws
+from lpsym.engine.space.allowed_values import Space, is_finite
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, is_condition
+
+_MANY_CONSTANTS = 300
+_FIRST_DRAWS = 10
+"""Past these two, a distribution is checked only at the values that a claim uses."""
+
+
+def mentioning(name: Term, assumptions: tuple[Term, ...]) -> Statement:
+    """A statement whose space is that of a declaration."""
+    same = apply("==", name, name)
+    return Statement(apply("P", same), assumptions) if name.op == "random" else Statement(same)
+
+
+def check_distribution(space: Space, distribution: Term) -> None:
+    def check(drawn: Scope) -> int:
+        law = law_of(drawn, distribution)
+        if isinstance(law, Draws) and law.rule and law.single:
+            most = law.most or math.inf
+            # A condition always gives a probability, and one with constants may cut their space at every draw.
+            if most <= _FIRST_DRAWS or not is_condition(law.rule):
+                law.up_to(drawn.cell, int(min(most, _FIRST_DRAWS)), lambda *_: 0)
+        return 0
+
+    closed = (name for name in space.unknowns if name.op == "constant" and is_finite(name) and len(name.reads) == 1)
+    if math.prod(_size(evaluate(space.scope, name.args[0])) for name in closed) <= _MANY_CONSTANTS:
+        space.cases(lambda case: expect(case, distribution.randoms, check))
+
+
+def _size(domain: Any) -> int:
+    members = domain.members
+    return members.stop - members.start if isinstance(members, range) else len(members)

@@ -1,0 +1,301 @@
+"""The lines that a person would write to work out a claim. They are proposals: the checker proves or drops each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from lpsym.engine.checker import Checker
+from lpsym.engine.derivations import reasons
+from lpsym.engine.derivations.rewriting import (
+    ZERO,
+    Values,
+    folded,
+    integrated,
+    is_about_a_model,
+    minus,
+    placed,
+    rewritten,
+    size,
+    substituted,
+    unfolded,
+)
+from lpsym.engine.derivations.sums import Sums, Workings
+from lpsym.engine.derivations.tidying import tidied
+from lpsym.engine.evaluation.scope import conjuncts
+from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.space.allowed_values import is_finite
+from lpsym.results import Reason
+from lpsym.statements.errors import LpsymError
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import UNKNOWNS, Term, apply, is_condition, subterms, unwrapped
+from lpsym.statements.vocabulary import RELATIONS
+
+_MOST_CASES = 3
+_MOST_PARTS = 6
+_MOST_TERMS = 9
+_MOST_DEFINITIONS = 5
+_LONGEST_NUMBER, _LONGEST_MIXTURE, _LONGEST_FORMULA = 40, 70, 10_000
+"""In signs and names. A mixture is a line in which several quantities are worked at once."""
+_HUGE_NUMERAL = re.compile("[0-9]{25}")
+_CONVERSES = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+class Line(NamedTuple):
+    relation: str
+    term: Term
+    reason: Reason
+
+
+class Draft(NamedTuple):
+    statement: Statement
+    """It gives the conditions and the settings."""
+    first: Term
+    lines: list[Line]
+
+    @property
+    def end(self) -> Term:
+        return self.lines[-1].term if self.lines else self.first
+
+    def then(self, *lines: Line) -> Draft:
+        return self._replace(lines=[*self.lines, *lines])
+
+
+def drafts(checker: Checker, statement: Statement, *, holds: bool) -> Iterator[Draft]:
+    """For a statement that does not hold, or that is only shown, the lines stop at the values."""
+    equations = (each.args for each in conjuncts(statement.where) if each.op == "==")
+    fixed = {name: value for name, value in equations if name.op in UNKNOWNS and value.is_closed}
+    statement = replace(statement, settings=tuple((fixed | dict(statement.settings)).items()))
+    for part in list(_parts(statement.term))[:_MOST_PARTS]:
+        for case in _cases(checker, statement, part):
+            workings, settings = Workings(checker, case), dict(case.settings)
+            if part.op in (*RELATIONS, "proportional") and not all(map(is_condition, part.args)):
+                yield from _comparison(workings, part, settings, holds=holds and part.op in RELATIONS)
+            elif not (holds or part.randoms or is_condition(part)):
+                yield from _worked(workings, placed(part, settings))
+
+
+def _parts(claim: Term) -> Iterator[Term]:
+    """The comparisons that make up a claim. One instance stands for an `all`."""
+    claim = placed(unwrapped(claim) if is_condition(claim) else claim, {})
+    match claim.op, claim.args:
+        case "and", parts:
+            yield from (own for part in parts for own in _parts(part))
+        case "dominates", _:
+            yield apply("<=", *risks_in(claim))
+        case "all", [each] if each.op == "each":
+            name, collection, condition, body = each.args
+            if condition.op == "true" and (members := unwrapped(collection)).op in ("range", "set", "entries"):
+                instance = substituted(body, {name: members.args[0]})
+                yield from _parts(apply("all", instance) if body.op == "each" else instance)
+        case _:
+            yield claim
+
+
+def risks_in(dominance: Term) -> tuple[Term, ...]:
+    *rules, loss = dominance.args
+    return tuple(apply("risk", rule, loss) for rule in rules)
+
+
+def _cases(checker: Checker, statement: Statement, term: Term) -> list[Statement]:
+    """One for each value of the finite unknowns, if there are few."""
+    names = {name for name in term.reads if is_finite(name)} - dict(statement.settings).keys()
+    if not names or not is_about_a_model(term):
+        return [statement]
+    try:
+        space = checker.space(statement, term)
+        found = set(
+            values := space.cases(lambda case: tuple((x, quote(case[x])) for x in space.unknowns if x in names))
+        )
+    except LpsymError:
+        return [statement]
+    if len(found) > _MOST_CASES:
+        return [statement]
+    return [replace(statement, settings=(*statement.settings, *own)) for own in dict.fromkeys(values)]
+
+
+def _comparison(workings: Workings, comparison: Term, settings: Values, *, holds: bool) -> Iterator[Draft]:
+    relation, (left, right) = comparison.op, (placed(side, settings) for side in comparison.args)
+    if relation in _CONVERSES and is_about_a_model(right) and not is_about_a_model(left):
+        relation, left, right = _CONVERSES[relation], right, left
+    right = folded(right) if settings else right
+    *asides, first = _worked(workings, left)
+    *others, second = _worked(workings, right) if is_about_a_model(right) else [Draft(workings.statement, right, [])]
+    if holds and is_about_a_model(second.end):
+        others, second = [], second._replace(first=right, lines=[])
+    reached, target = first.end, second.end
+    difference = minus(reached, target)
+    if not holds:
+        yield from (*asides, first, *others, second)
+    elif relation in ("==", "~=") or not difference.reads or is_about_a_model(difference):
+        yield from (*others, second, *asides)
+        if second.lines and str(reached) == str(target):
+            yield first.then(Line(relation, right, Reason("the value above")))
+        elif relation == "==" and first.lines and not (is_about_a_model(right) or is_about_a_model(reached)):
+            yield _straight_to(first, right)
+        elif first.lines or second.lines or is_about_a_model(left):
+            yield first.then(Line(relation, right, reasons.closing(relation, reached, target)))
+    elif sign := _by_factors(workings, relation, difference):
+        yield from asides
+        if right is not ZERO:
+            yield from (first, *others, second)
+            first = Draft(workings.statement, minus(left, right), [Line("==", difference, Reason("the values above"))])
+        yield first.then(*sign)
+    elif is_about_a_model(comparison) or first.lines:
+        yield from (*others, second, *asides)
+        bound = _by_extreme(workings, relation, left, target)
+        closing = reasons.closing(relation, bound[0].term if bound else reached, target)
+        is_reached = bound and str(bound[0].term) == str(right) and bound[0].relation == relation
+        is_met = bound and second.lines and str(bound[0].term) == str(target)
+        last = Line("==", right, Reason("the value above")) if is_met else Line(relation, right, closing)
+        yield first.then(*bound, *[last] * (not is_reached))
+
+
+def _straight_to(draft: Draft, target: Term) -> Draft:
+    """The value is given in the claim's own form, and not first in the checker's."""
+    last = draft.lines[-1]
+    if last.reason.terms or last.reason == reasons.FROM_THE_MODEL or size(last.term) > _LONGEST_NUMBER:
+        return draft.then(Line("==", target, reasons.closing("==", last.term, target)))
+    return draft._replace(lines=[*draft.lines[:-1], last._replace(term=target)])
+
+
+def _worked(workings: Workings, term: Term) -> list[Draft]:
+    """Definitions, then sums over the outcomes, then their values. Any quantities worked apart come first."""
+    draft = Draft(workings.statement, term, [])
+    for _ in range(_MOST_DEFINITIONS):
+        if found := unfolded(draft.end):
+            draft = _extended(draft, *found)
+    definitions = len(draft.lines)
+    for line in _summed(workings, draft.end) if is_about_a_model(draft.end) else ():
+        draft = _extended(draft, *line)
+    *asides, draft = _apart(workings, draft, definitions)
+    if draft.lines or is_about_a_model(term):
+        value = workings.value(term) or (workings.by_cases(term) if is_about_a_model(draft.end) else None)
+        is_plain = draft.end.reads and not (is_about_a_model(draft.end) or reasons.has_calculus(draft.end))
+        if value and not (is_plain and size(value) >= size(draft.end)):
+            draft = _extended(draft, _readable(value), reasons.working_out(draft.end))
+    elif any(part.op == "each" for part in subterms(term)):
+        draft = _extended(draft, _readable(workings.value(term)), Reason("term by term"))
+    return [*asides, draft]
+
+
+def _extended(draft: Draft, term: Term | None, reason: Reason) -> Draft:
+    if term is None or term is draft.end or size(term) >= _LONGEST_FORMULA:
+        return draft
+    return draft.then(Line("==", tidied(term), reason))
+
+
+def _apart(workings: Workings, draft: Draft, definitions: int) -> list[Draft]:
+    """Where several quantities would crowd one line, each gets a chain of its own."""
+    ends = [draft.first, *(line.term for line in draft.lines)]
+    place = next((n for n, end in enumerate(ends[: definitions + 1]) if len(_quantities(end)) > 1), None)
+    if place is None or max(map(size, ends)) <= _LONGEST_MIXTURE:
+        return [draft]
+    start, worked = (
+        draft._replace(lines=draft.lines[:place]),
+        {x: _worked(workings, x) for x in _quantities(ends[place])},
+    )
+    values = {quantity: own[-1].end for quantity, own in worked.items()}
+    if any(map(is_about_a_model, values.values())) or sum(map(size, values.values())) > 2 * _LONGEST_MIXTURE:
+        return [start] if any(size(end) > 4 * _LONGEST_MIXTURE for end in ends) or len(values) > 2 else [draft]
+    combined = rewritten(start.end, lambda *part: values.get(placed(*part)))
+    return [*(each for own in worked.values() for each in own), _extended(start, combined, Reason("the values above"))]
+
+
+def _quantities(term: Term) -> list[Term]:
+    """Those about a model, in some arithmetic."""
+    found: dict[Term, None] = {}
+    rewritten(term, lambda *part: found.setdefault(placed(*part)))
+    own = [quantity for quantity in found if is_about_a_model(quantity)]
+    return [] if len(own) > _MOST_PARTS or any(quantity.locals for quantity in own) else own
+
+
+def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term | None, Reason]]:
+    """With each P and E as a sum of probabilities, then with those from the model, then as a value."""
+    sums: dict[Term, Sums | None] = {}
+
+    def sums_of(quantity: Term, settings: Values) -> Sums | None:
+        if (key := placed(quantity, settings)) not in sums:
+            is_an_aside = quantity.op == "fisher_information" and quantity is not term
+            sums[key] = None if is_an_aside else workings.sums(quantity, settings)
+        return sums[key]
+
+    def in_full(quantity: Term, settings: Values) -> Term | None:
+        return found.in_full if (found := sums_of(quantity, settings)) else None
+
+    def value(quantity: Term, settings: Values) -> Term | None:
+        found = _readable(workings.value(placed(quantity, settings))) if is_about_a_model(quantity) else None
+        return found or in_full(quantity, settings) or integrated(quantity)
+
+    by_outcomes = rewritten(term, lambda *part: found.by_outcomes if (found := sums_of(*part)) else None)
+    is_single = all(found is None or found.in_full.op not in ("+", "sum") for found in sums.values())
+    if size(by_outcomes) > 2 * _LONGEST_MIXTURE:
+        by_outcomes = term
+    yield by_outcomes, Reason("the only outcome that counts") if is_single else reasons.OVER_THE_OUTCOMES
+    # The probability of one outcome may have a formula of its own.
+    modelled = rewritten(by_outcomes if is_single else term, in_full)
+    yield modelled, reasons.FROM_THE_MODEL if by_outcomes is not term or is_single else reasons.OVER_THE_OUTCOMES
+    integrals = rewritten(modelled, lambda quantity, _: integrated(quantity))
+    yield integrals, Reason("the density, from the model")
+    values = rewritten(term, value)
+    if is_about_a_model(modelled):
+        left = _quantities(integrals)
+        yield (
+            _readable(values),
+            reasons.working_out(left[0] if len(left) == 1 else apply("entries", *left or [integrals])),
+        )
+    elif size(values) < size(modelled):
+        is_algebra = any(key.reads & found.in_full.reads for key, found in sums.items() if found)
+        yield _readable(values), Reason("collecting terms" if is_algebra else "arithmetic")
+
+
+def _readable(value: Term | None) -> Term | None:
+    """A number that fills a line says less than its decimals, and a long polynomial less than the sum it came from."""
+    if value is None or is_about_a_model(value):
+        return value
+    parts = list(subterms(value))
+    if any(part.op == "root" or (part.op == "number" and _HUGE_NUMERAL.search(part.text)) for part in parts):
+        return None
+    is_long = any(len(part.args) > _MOST_TERMS for part in parts) if value.reads else size(value) > _LONGEST_NUMBER
+    return None if is_long else value
+
+
+def _by_factors(workings: Workings, relation: str, difference: Term) -> list[Line]:
+    """The difference in factors, if they settle its sign or there is no constant side to compare with."""
+    if (factored := _readable(workings.value(difference))) is None:
+        return []
+    factors = [factor for factor in _factors(factored) if factor.reads]
+    squares = [x for x in factors if x.op == "^" and x.args[1].op == "number" and x.args[1].text[-1] in "02468"]
+    if not factors:
+        reason = "the difference is constant"
+    elif len(squares) == len(factors) and relation in ("<=", ">="):
+        reason = "a square is not negative"
+    elif len(factors) > 1 and all(x in squares or _keeps_its_sign(workings, x) for x in factors):
+        reason = "no factor changes sign"
+    elif difference.op == "+" and len(difference.args) == 2 and difference.args[1].reads:
+        reason = "its sign, at every allowed value"
+    else:
+        return []
+    gathering = Reason("factoring" if len(factors) > 1 or squares else "collecting terms")
+    return [Line("==", factored, gathering), Line(relation, ZERO, Reason(reason))]
+
+
+def _by_extreme(workings: Workings, relation: str, function: Term, bound: Term) -> list[Line]:
+    """Through the least upper or greatest lower bound, if that is a plain number and there is one unknown."""
+    if bound.reads or relation == "!=" or len(function.reads) > 1:
+        return []
+    word, weak, name = ("sup", "<=", "least upper") if "<" in relation else ("inf", ">=", "greatest lower")
+    extreme = workings.value(apply(word, function))
+    if extreme is None or extreme.reads or workings.value(apply(relation, extreme, bound)) is not apply("true"):
+        return []
+    return [Line(weak, _readable(extreme) or apply(word, function), Reason(f"its {name} bound"))]
+
+
+def _factors(term: Term) -> list[Term]:
+    return [x for arg in term.args for x in _factors(arg)] if term.op in ("*", "/", "negative") else [term]
+
+
+def _keeps_its_sign(workings: Workings, factor: Term) -> bool:
+    return any(workings.value(apply(relation, factor, ZERO)) is apply("true") for relation in (">=", "<="))

@@ -1,0 +1,122 @@
+"""The words beside a line of a derivation, from what the line changes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lpsym.engine.derivations.rewriting import (
+    ZERO,
+    fresh,
+    has_no_horizon,
+    is_about_a_model,
+    minus,
+    placed,
+    product,
+    substituted,
+    unfolded,
+)
+from lpsym.engine.derivations.sums import mass_function
+from lpsym.engine.derivations.tidying import tidied
+from lpsym.engine.laws.continuous import is_continuous
+from lpsym.engine.space.allowed_values import is_finite
+from lpsym.results import Reason
+from lpsym.statements.terms import Term, apply, in_order, pairs, subterms, unwrapped
+
+FROM_THE_MODEL = Reason("from the model")
+OVER_THE_OUTCOMES = Reason("sum over the outcomes")
+_COUNTABLE = {"poisson", "geometric", "negative_binomial"}
+_AVERAGES = {"P", "E", "Var", "risk", "density", "fisher_information", "marginal", "posterior"}
+_OPERATIONS = {
+    "sup": "maximising",
+    "inf": "minimising",
+    "root": "bracketing the root",
+    "integral": "integrating",
+    "diff": "differentiating",
+}
+
+
+def of_step(step: Term) -> Reason:
+    left, right = step.args
+    if step.op == "==" and (found := unfolded(left)) and found[0] is right:
+        return found[1]
+    if step.op == "==" and is_about_a_model(left) and is_about_a_model(right):
+        return Reason("both have the same exact value")
+    if step.op == "==":
+        return working_out(right if is_about_a_model(right) else left)
+    return closing(step.op, left, right)
+
+
+def closing(relation: str, left: Term, right: Term) -> Reason:
+    """For the line that reaches the claim's right side."""
+    difference = minus(left, right)
+    if relation == "~=":
+        way = working_out(left)
+        is_plain = way.template in ("arithmetic", "collecting terms")
+        return Reason(f"{way.template}, " * (not is_plain) + "to the digits shown", way.terms)
+    if relation == "==" and is_about_a_model(left):
+        return working_out(left)
+    if has_no_horizon(difference):
+        return Reason("from proved bounds on the sum over all paths")
+    if not difference.reads:
+        if relation == "==":
+            return working_out(left)
+        return Reason("from proved bounds on it" if is_about_a_model(difference) else "comparing the numbers")
+    if all(map(is_finite, difference.reads)):
+        return _at_each("at each allowed ", difference)
+    if relation == "==" and has_calculus(left):
+        finite = apply("entries", *filter(is_finite, left.reads))
+        return _at_each("exactly, at each allowed ", finite) if finite.args else working_out(left)
+    if relation == "==":
+        return Reason("rearranging")
+    return _at_each("by the sign of the difference, at each allowed ", difference)
+
+
+def working_out(term: Term) -> Reason:
+    """For the line that gives a term's value."""
+    outer = {part.op for part in _written_parts(term)}
+    operation = next((reason for word, reason in _OPERATIONS.items() if word in outer), None)
+    if not is_about_a_model(term):
+        return Reason(operation or ("collecting terms" if term.reads else "arithmetic"))
+    if operation and term.op in _OPERATIONS:
+        return Reason(operation)
+    words = {part.op for part in subterms(term)}
+    if unwrapped(term).op == "posterior" and not has_no_horizon(term):
+        return Reason("Bayes's formula")
+    if words.isdisjoint(_AVERAGES):
+        return Reason("from its definition, exactly")
+    if has_no_horizon(term):
+        return Reason("sum over all paths, with no horizon")
+    if any(map(is_continuous, subterms(term))):
+        return Reason("integrating the density" if words & {"P", "E", "Var"} else "the density, from the model")
+    if words & _COUNTABLE:
+        return _series(term) or Reason("summing the series")
+    way = "sum over the paths" if "sequential" in words else OVER_THE_OUTCOMES.template
+    finite = apply("entries", *filter(is_finite, term.reads))
+    return _at_each(f"{way}, at each allowed ", finite) if finite.args else Reason(way)
+
+
+def _series(term: Term) -> Reason | None:
+    quantity, settings = (term.args[0], dict(pairs(term.args[1:]))) if term.op == "at" else (term, {})
+    if quantity.op != "E" or len(quantity.args) > 1 or len(quantity.args[0].randoms) != 1:
+        return None
+    (variable,), k = quantity.args[0].randoms, fresh(quantity, "kjx")
+    law = unwrapped(variable.args[0])
+    if law.randoms or law.op not in _COUNTABLE or not (mass := mass_function(law, k)):
+        return None
+    addend = tidied(placed(product(substituted(quantity.args[0], {variable: k}), mass[0]), settings))
+    return Reason("summing {} over {}", (addend, apply(">=", k, ZERO)))
+
+
+def _at_each(words: str, term: Term) -> Reason:
+    names = tuple(in_order(term.reads))
+    return Reason(words + ", ".join(["{}"] * len(names)), names) if len(names) <= 4 else Reason(words + "value")
+
+
+def has_calculus(term: Term) -> bool:
+    return any(part.op in (*_OPERATIONS, "each") for part in _written_parts(term))
+
+
+def _written_parts(term: Term) -> Iterator[Term]:
+    yield term
+    for arg in () if term.text else term.args:
+        yield from _written_parts(arg)

@@ -1,0 +1,262 @@
+"""Substitution and definitions: the steps of a derivation that need no computing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+from lpsym.results import Reason
+from lpsym.statements.terms import (
+    DECLARATIONS,
+    Term,
+    apply,
+    involved,
+    is_condition,
+    numeral,
+    opened,
+    pairs,
+    parameters_among,
+    plain_local,
+    subterms,
+    unwrapped,
+)
+from lpsym.statements.vocabulary import FORMS
+
+Values = Mapping[Term, Term]
+ZERO, ONE, TWO = map(numeral, range(3))
+_SHORT = 24
+
+
+def size(term: Term, most: int = 10_000) -> int:
+    """How many signs and names are written, counted up to a limit."""
+    count, pending = 0, [term]
+    while pending and count < most:
+        count, part = count + 1, pending.pop()
+        pending += () if part.op in DECLARATIONS else part.args
+    return count
+
+
+def total(terms: list[Term]) -> Term:
+    return apply("+", *terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def product(*terms: Term) -> Term:
+    factors = [factor for term in terms for factor in (term.args if term.op == "*" else (term,)) if factor is not ONE]
+    return apply("*", *factors) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def minus(left: Term, right: Term) -> Term:
+    return left if right is ZERO else apply("+", left, apply("negative", right))
+
+
+def folded(term: Term) -> Term:
+    """With whole numerals added up, needless ones dropped, and sums over a tuple written term by term."""
+    if not is_arithmetic(term):
+        return term
+    if term.op == "sum" and term.args[0].op == "each":
+        name, collection, condition, body = term.args[0].args
+        if collection.op == "entries" and condition.op == "true" and body.op != "each":
+            return total([folded(substituted(body, {name: entry})) for entry in collection.args])
+    parts = [folded(arg) for arg in term.args]
+    texts = ["-" + part.args[0].text if part.op == "negative" else part.text for part in parts]
+    if (
+        term.op == "+"
+        and all(re.fullmatch("-?[0-9]{1,18}", text) for text in texts)
+        and not any(p.op == "label" for p in parts)
+    ):
+        return numeral(sum(map(int, texts)))
+    if term.op == "^" and parts[1] in (ZERO, ONE):
+        return parts[0] if parts[1] is ONE else ONE
+    return product(*parts) if term.op == "*" else Term(term.op, parts, term.text)
+
+
+def fresh(term: Term, letters: str) -> Term:
+    """A local whose name the term does not use."""
+    taken = {part.text for part in subterms(term)}
+    names = (f"{letter}{n or ''}" for n in range(len(taken) + 1) for letter in letters)
+    return plain_local(next(name for name in names if name not in taken))
+
+
+def is_arithmetic(term: Term) -> bool:
+    """Whether its parts can be worked out one by one."""
+    kind = FORMS[term.op].kind
+    is_opaque = term.op in (*DECLARATIONS, "at", "call", "function", "root")
+    return not is_opaque and (kind in ("syntax", "function") or term.op in ("sup", "inf", "integral"))
+
+
+@lru_cache(maxsize=4096)
+def is_about_a_model(term: Term) -> bool:
+    return bool(term.randoms) or any(map(is_about_a_model, term.args))
+
+
+def has_no_horizon(term: Term) -> bool:
+    return any(part.op == "sequential" and len(part.args) == 2 for part in subterms(term))
+
+
+def substituted(term: Term, values: Values) -> Term:
+    """With values for locals and random variables. A name that hides one of them is written out."""
+    if term in values:
+        return values[term]
+    own = {name: value for name, value in values.items() if name in term.locals or name in term.randoms}
+    if not own:
+        return term
+    if term.op == "let":
+        return substituted(term.args[0], own)
+    return Term(term.op, (substituted(arg, own) for arg in opened(term)), term.text)
+
+
+def called(function: Term, *arguments: Term) -> Term:
+    *names, body = unwrapped(function).args
+    return substituted(body, dict(zip(names, arguments, strict=True)))
+
+
+def placed(term: Term, settings: Values) -> Term:
+    """With values for parameters and constants: put into arithmetic, and attached to everything else."""
+    if term.op == "at":
+        inner = {name: placed(value, settings) for name, value in pairs(term.args[1:])}
+        return placed(term.args[0], {**settings, **inner})
+    own = {name: value for name, value in settings.items() if name in term.reads}
+    if term in own:
+        return own[term]
+    if is_arithmetic(term):
+        return Term(term.op, (placed(arg, own) for arg in term.args), term.text)
+    if term.op == "call" and not term.args[0].reads:
+        return apply("call", term.args[0], *(placed(arg, own) for arg in term.args[1:]))
+    return apply("at", term, *(part for setting in own.items() for part in setting)) if own else term
+
+
+def rewritten(term: Term, rule: Callable[[Term, Values], Term | None]) -> Term:
+    """The rule gets each quantity in some arithmetic, and the values that are set for it."""
+    if is_arithmetic(term):
+        parts = tuple(rewritten(arg, rule) for arg in term.args)
+        return product(*parts) if term.op == "*" and parts != term.args else Term(term.op, parts, term.text)
+    if term.op == "diff":
+        return apply("diff", rewritten(term.args[0], rule), term.args[1])
+    body, settings = (term.args[0], dict(pairs(term.args[1:]))) if term.op == "at" else (term, {})
+    if body.op == "diff" and (inner := rewritten(body, rule)) is not body:
+        return placed(inner, settings)
+    found = rule(body, settings)
+    return term if found is None else placed(found, settings)
+
+
+def unfolded(term: Term) -> tuple[Term, Reason] | None:
+    """With each quantity replaced by its definition."""
+    reasons: dict[Reason, None] = {}
+
+    def rule(quantity: Term, _: Values) -> Term | None:
+        if (found := _definition(quantity)) is None:
+            return None
+        reasons[found[1]] = None
+        return found[0]
+
+    result = rewritten(term, rule)
+    names = tuple(name for reason in reasons for name in reason.terms)
+    named = ["definition" + "s" * (len(names) > 1) + " of " + ", ".join(["{}"] * len(names))] * bool(names)
+    template = "; ".join(named + [reason.template for reason in reasons if not reason.terms])
+    return (result, Reason(template, names)) if reasons else None
+
+
+def _definition(term: Term) -> tuple[Term, Reason] | None:
+    match term.op, term.args:
+        case "let", [body] if body.op not in ("lookup", "entries", "set", "range", "interval"):
+            return body, Reason("", (term,))
+        case "call", [function, *arguments]:
+            return called(function, *arguments), Reason("", (function,))
+        case "risk", [rule, loss]:
+            incurred = called(loss, rule)
+            return apply("P" if is_condition(incurred) else "E", incurred), Reason("risk is expected loss")
+        case "Var", [variable, *given]:
+            square, mean = apply("E", apply("^", variable, TWO), *given), apply("E", variable, *given)
+            return minus(square, apply("^", mean, TWO)), Reason("variance from moments")
+        case "P", [event, given]:
+            return apply("/", apply("P", apply("and", event, given)), apply("P", given)), Reason(
+                "conditional probability"
+            )
+        case "E", [variable, given]:
+            return apply("/", apply("E", product(variable, given)), apply("P", given)), Reason(
+                "conditional expectation"
+            )
+        case "E", [variable] if len(variable.randoms) > 1 and (linear := _by_linearity(variable)):
+            return linear, Reason("expectation is linear")
+        case "E", [average] if average.op == "mean" and _is_plain_sample(sample := average.args[0]):
+            return apply("E", apply("index", sample, ONE)), Reason("the draws have one expectation")
+        case "P" | "E", [argument] if argument.op in ("let", "call") and argument.randoms:
+            body, reason = _definition(argument) or (argument, Reason(""))
+            is_plain = size(body) <= _SHORT and body.op != "if" and FORMS[body.op].statistic_of is None
+            return (apply(term.op, body), reason) if is_plain and body is not argument else None
+        case "marginal", [data, prior] if mass := _averaged(ONE, data, prior, normalised=True):
+            return mass, Reason("average over the prior")
+        case "posterior", [quantity, data, prior] if weighted := _averaged(quantity, data, prior):
+            return apply("/", weighted, _averaged(ONE, data, prior, quantity) or ONE), Reason("Bayes's formula")
+    return None
+
+
+def _is_plain_sample(term: Term) -> bool:
+    """Bernoulli draws are better summed over their total."""
+    return term.op == "random" and term.args[0].op == "iid" and term.args[0].args[0].op != "bernoulli"
+
+
+def _by_linearity(term: Term) -> Term | None:
+    """The expectation of a linear combination, each part of which has one random variable."""
+    if not term.randoms:
+        return term
+    random = [arg for arg in term.args if arg.randoms]
+    is_scaled = len(random) == 1 and (term.op in ("*", "negative") or (term.op == "/" and random[0] is term.args[0]))
+    if not (term.op == "+" or is_scaled):
+        return apply("E", term) if len(term.randoms) == 1 else None
+    parts = [_by_linearity(arg) for arg in term.args]
+    return apply(term.op, *filter(None, parts)) if all(parts) else None
+
+
+def integrated(quantity: Term) -> Term | None:
+    """The expectation of a function of one continuous variable, as an integral against its density."""
+    if quantity.op != "E" or len(quantity.args) > 1 or len(quantity.args[0].randoms) != 1:
+        return None
+    (variable,), x = quantity.args[0].randoms, fresh(quantity, "xtu")
+    law, endless = unwrapped(variable.args[0]), apply("oo")
+    match law.op, law.args:
+        case "normal", [mean, variance]:
+            exponent = apply("/", apply("^", minus(x, mean), TWO), product(TWO, variance))
+            scale = apply("sqrt", product(TWO, apply("pi"), variance))
+            density = apply("/", apply("exp", apply("negative", exponent)), scale)
+            ends: tuple[Term, ...] = apply("negative", endless), endless
+        case "exponential", [rate]:
+            density, ends = product(rate, apply("exp", apply("negative", product(rate, x)))), (ZERO, endless)
+        case "uniform", [support] if unwrapped(support).op == "interval":
+            ends = unwrapped(support).args
+            density = apply("/", ONE, minus(ends[1], ends[0]))
+        case _:
+            return None
+    integrand = product(substituted(quantity.args[0], {variable: x}), density)
+    return None if law.randoms else apply("integral", integrand, x, *ends)
+
+
+def _averaged(quantity: Term, data: Term, prior: Term, *others: Term, normalised: bool = False) -> Term | None:
+    """The sum or integral of the quantity times the likelihood times the prior."""
+    parameters, prior, likelihood = (
+        parameters_among(involved(quantity, data, *others)),
+        unwrapped(prior),
+        apply("P", data),
+    )
+    if len(parameters) != 1:
+        return None
+    (theta,) = parameters
+    if prior.op == "lookup":
+        terms = []
+        for value, weight in pairs(prior.args):
+            factor = placed(quantity, {theta: value})
+            if factor.op == "==" and set(factor.args) <= set(prior.args[::2]):
+                factor = ONE if factor.args[0] is factor.args[1] else ZERO
+            terms += [product(factor, weight, placed(likelihood, {theta: value}))] * (factor is not ZERO)
+        return total(terms)
+    if prior.op == "beta" and not normalised and not prior.reads:
+        bases = theta, minus(ONE, theta)
+        density = [
+            folded(apply("^", base, minus(x, ONE))) for base, x in zip(bases, prior.args, strict=True) if x is not ONE
+        ]
+        return apply("integral", product(quantity, likelihood, *density), theta, ZERO, ONE)
+    if prior.op == "jeffreys" and not normalised and (domain := unwrapped(theta.args[0])).op == "interval":
+        root = apply("sqrt", apply("fisher_information", *prior.args))
+        return apply("integral", product(quantity, likelihood, root), theta, *domain.args)
+    return None

@@ -1,0 +1,216 @@
+"""Terms compiled to functions of a scope. Each word's module registers its meaning here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib import import_module
+from operator import itemgetter
+from typing import Any, TypeAlias, TypeVar
+
+from flint import fmpq
+
+from lpsym.engine.evaluation.scope import Context, Scope, Value, least_cell, linked
+from lpsym.engine.evaluation.values import Law, as_condition, as_number
+from lpsym.engine.numbers.symbolic import Symbolic
+from lpsym.statements import limits
+from lpsym.statements.errors import InvalidInput, Undecided
+from lpsym.statements.rationals import bits, read_numeral, within_digits
+from lpsym.statements.terms import Term, in_order, unwrapped
+from lpsym.statements.vocabulary import RELATIONS, WORDS
+
+Compiled: TypeAlias = Callable[[Scope], Value]
+F = TypeVar("F", bound=Callable[..., Any])
+
+_compilers: dict[str, Callable[[Term], Compiled]] = {}
+_NUMERIC = {"number", "+", "*", "/", "^", "len", "count", "P", "E", "Var"}
+_CONDITIONS = {*RELATIONS, "and", "or", "not", "in"}
+
+
+def compiles(*ops: str) -> Callable[[F], F]:
+    """Register a function from a term to its compiled form."""
+
+    def register(compiler: F) -> F:
+        _compilers.update(dict.fromkeys(ops, compiler))
+        return compiler
+
+    return register
+
+
+def computes(op: str, *, remember: bool = False) -> Callable[[F], F]:
+    """Register a function of the cell and the values of the arguments."""
+
+    def register(function: F) -> F:
+        def compiler(term: Term) -> Compiled:
+            run = blamed(term, _applied(function, [compiled(arg) for arg in term.args]))
+            return remembered(term, run) if remember else run
+
+        _compilers[op] = compiler
+        return function
+
+    return register
+
+
+def _applied(function: Callable[..., Value], parts: list[Compiled]) -> Compiled:
+    """One or two arguments are written out, which halves the cost of a call in an inner loop."""
+    match parts:
+        case [only]:
+            return lambda scope: function(scope.cell, only(scope))
+        case [first, second]:
+            return lambda scope: function(scope.cell, first(scope), second(scope))
+    return lambda scope: function(scope.cell, *[part(scope) for part in parts])
+
+
+def defines(op: str) -> Callable[[F], F]:
+    """Register a function of the scope and the arguments as terms. Its results are remembered."""
+
+    def register(function: F) -> F:
+        _compilers[op] = lambda term: remembered(term, blamed(term, lambda scope: function(scope, *term.args)))
+        return function
+
+    return register
+
+
+def defined_in(module: str, op: str) -> None:
+    """Stand in for the meaning that a module registers when it is imported."""
+
+    def after_loading(term: Term) -> Compiled:
+        import_module(module)
+        return _compilers[op](term)
+
+    _compilers.setdefault(op, after_loading)
+
+
+def evaluate(scope: Scope, term: Term) -> Value:
+    return compiled(term)(scope)
+
+
+def compiled(term: Term) -> Compiled:
+    if term.compiled is None:
+        if term.op not in _compilers:
+            if term.op in WORDS and term.op != "Ev":
+                raise Undecided(f"no rule for {term.op} has been loaded", term)
+            raise InvalidInput(f"{term} is only a part of a declaration or a statement: it has no value", term)
+        run = _compilers[term.op](term)
+        term.compiled = _once(run) if term.is_closed and term.args else run
+    found: Compiled = term.compiled
+    return found
+
+
+def _once(run: Compiled) -> Compiled:
+    """A closed term has one value. It is kept with the term, unless it rests on hints or holds a cell."""
+    kept: list[Value] = []
+
+    def first_or_kept(scope: Scope) -> Value:
+        if kept:
+            return kept[0]
+        mark = len(scope.cell.advice.record)
+        value = run(scope)
+        if len(scope.cell.advice.record) == mark and not isinstance(value, Law):
+            kept.append(value)
+        return value
+
+    return first_or_kept
+
+
+def numeric(term: Term) -> Compiled:
+    """Compiled, with a check that the value is a number where that is not plain."""
+    run = compiled(term)
+    return run if term.op in _NUMERIC else blamed(term, lambda scope: as_number(run(scope)))
+
+
+def conditional(term: Term) -> Compiled:
+    run = compiled(term)
+    return run if term.op in _CONDITIONS else blamed(term, lambda scope: as_condition(run(scope)))
+
+
+def blamed(term: Term, run: Compiled) -> Compiled:
+    """Name the term in an error that names none yet."""
+
+    def blaming(scope: Scope) -> Value:
+        try:
+            return run(scope)
+        except InvalidInput as error:
+            error.term = error.term or term
+            raise
+
+    return blaming
+
+
+def remembered(term: Term, run: Compiled, *, without: frozenset[Term] = frozenset()) -> Compiled:
+    """Run once for each set of values of the free names, in a scope that has those alone."""
+    own = (*in_order(term.reads), *in_order(term.locals), *in_order(term.randoms - without))
+    token = object()
+
+    def recall(scope: Scope) -> Value:
+        names, context = own, _NO_CONTEXT
+        if term.binds:
+            unknowns, conditions = linked(term.bound, scope.context.conditions, ("parameter",))
+            names = (*own, *(name for name in unknowns if name.op == "constant"))
+            context = Context(conditions, scope.context.principles, showing=scope.context.showing)
+        values = [scope[name] for name in names]
+        cell = least_cell(scope.cell, values)
+        key = (token, *values, context if term.binds else None)
+        return cell.remember(key, lambda: run(Scope.of(cell, context, zip(names, values, strict=True))))
+
+    return recall
+
+
+_NO_CONTEXT = Context()
+
+
+def function_of(scope: Scope, function: Term) -> Callable[..., Value]:
+    """A function of the language as a Python one, which must not be called from within itself."""
+    *names, body = unwrapped(function).args
+    run, inner = compiled(body), scope.on(scope.cell)
+
+    def call(*values: Value) -> Value:
+        inner.update(zip(names, values, strict=True))
+        return run(inner)
+
+    return call
+
+
+@compiles("number")
+def _number(term: Term) -> Compiled:
+    number = read_numeral(term.text)
+    return lambda _: number
+
+
+@compiles("label")
+def _label(term: Term) -> Compiled:
+    return lambda _: term.text
+
+
+@compiles("local", "parameter", "constant", "random")
+def _name(term: Term) -> Compiled:
+    return itemgetter(term)
+
+
+@compiles("let")
+def _let(term: Term) -> Compiled:
+    run = compiled(term.args[0])
+    return run if term.randoms else remembered(term, blamed(term, lambda scope: _within_limits(run(scope))))
+
+
+def _within_limits(value: Value) -> Value:
+    """For a name or a call, by whose repeated use a short file can make a huge value."""
+    if type(value) is int or type(value) is fmpq:
+        within_digits(bits(value))
+    elif type(value) is Symbolic:
+        limits.within(int(value.numerator.total_degree()), limits.DEGREE, "as a degree")
+    return value
+
+
+@compiles("call")
+def _call(term: Term) -> Compiled:
+    *names, body = unwrapped(term.args[0]).args
+    run, arguments = compiled(body), list(zip(names, map(compiled, term.args[1:]), strict=True))
+
+    def call(scope: Scope) -> Value:
+        inner = scope.on(scope.cell)
+        for name, argument in arguments:
+            inner[name] = argument(scope)
+        value = run(inner)
+        return value if type(value) is bool else _within_limits(value)
+
+    return call

@@ -1,0 +1,294 @@
+"""The meaning of tuples, sets, lookup tables and comprehensions, and of the functions on them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import cmp_to_key
+from typing import Any, TypeVar
+
+from flint import fmpq
+
+from lpsym.engine.evaluation.arithmetic import divide
+from lpsym.engine.evaluation.compiler import Compiled, blamed, compiled, compiles, computes, conditional, remembered
+from lpsym.engine.evaluation.sample_sums import summed
+from lpsym.engine.evaluation.samples import Sample, Unending
+from lpsym.engine.evaluation.scope import Scope, Value
+from lpsym.engine.evaluation.values import (
+    FiniteSet,
+    Interval,
+    Lookup,
+    Numbering,
+    as_condition,
+    as_extended,
+    as_integer,
+    as_real,
+    as_sequence,
+    concrete,
+    equal,
+    signed,
+    written,
+)
+from lpsym.engine.evaluation.whole_numbers import is_unbounded_count
+from lpsym.engine.numbers.cells import LINE, Cell, Fibre
+from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, Symbolic, total
+from lpsym.statements.errors import Undefined
+from lpsym.statements.rationals import bits, within_digits
+from lpsym.statements.terms import Term
+
+F = TypeVar("F", bound=Callable[[Cell, Iterable[Value]], Value])
+
+
+@compiles("entries")
+def _entries(term: Term) -> Compiled:
+    parts = [compiled(arg) for arg in term.args]
+    return lambda scope: tuple([part(scope) for part in parts])
+
+
+@computes("set", remember=True)
+def _set(cell: Cell, *members: Value) -> FiniteSet:
+    return FiniteSet(Numbering(map(concrete, members), cell).values)
+
+
+@computes("range")
+def _range(cell: Cell, first: Value, last: Value) -> FiniteSet:
+    if is_unbounded_count(first) and is_unbounded_count(last):
+        return FiniteSet([first + step for step in as_sequence(_range(cell, 0, last - first))])
+    return FiniteSet(range(as_integer(cell, first), as_integer(cell, last) + 1))
+
+
+@compiles("interval")
+def _interval(term: Term) -> Compiled:
+    parts = [compiled(arg) for arg in term.args]
+
+    def interval(scope: Scope) -> Interval:
+        low, high = (as_extended(part(scope)) for part in parts)
+        low_closed, high_closed = term.text[0] == "[", term.text[1] == "]"
+        return Interval(
+            Fibre(low, high, low_closed and type(low) is not float, high_closed and type(high) is not float)
+        )
+
+    return blamed(term, interval)
+
+
+@computes("reals")
+def _reals(cell: Cell) -> Interval:
+    return Interval(LINE)
+
+
+@computes("lookup", remember=True)
+def _lookup(cell: Cell, *pairs: Value) -> Lookup:
+    return Lookup([concrete(key) for key in pairs[::2]], pairs[1::2])
+
+
+@compiles("index")
+def _index(term: Term) -> Compiled:
+    collection_of, key_of = map(compiled, term.args)
+    fixed = not (term.args[1].locals or term.args[1].randoms)
+
+    def index(scope: Scope) -> Value:
+        collection, key = collection_of(scope), key_of(scope)
+        if type(collection) is Lookup:
+            return collection.at(scope.cell, concrete(key))
+        if type(collection) is FiniteSet:
+            raise Undefined("a set has no order: write a tuple such as (1, 2, 3), or sorted(...)")
+        cell, length = scope.cell, as_real(_length(scope.cell, collection))
+        position: Any = key if type(length) is Symbolic and is_unbounded_count(key) else as_integer(cell, key)
+        is_inside = type(length) is type(position) is int and 1 <= position <= length
+        if not (is_inside or (signed(cell, position, 1, NONNEGATIVE) and signed(cell, length, position, NONNEGATIVE))):
+            raise Undefined(f"a tuple of length {written(length)} has no entry {written(position)}: the first is x[1]")
+        if isinstance(collection, Sample):
+            return collection.entry(position, length - position + 1, fixed=fixed)
+        return collection[position - 1]
+
+    return blamed(term, index)
+
+
+def _each(term: Term, *, in_order: bool) -> Callable[[Scope], Iterator[Value]]:
+    """The values of a comprehension, one at a time."""
+    name, collection, condition, body = term.args
+    members, kept = compiled(collection), conditional(condition)
+    inner_values = _each(body, in_order=in_order) if body.op == "each" else None
+    value = compiled(body)
+
+    def values(scope: Scope) -> Iterator[Value]:
+        inner = scope.on(scope.cell)
+        for member in _members(scope.cell, members(scope), in_order):
+            inner[name] = member
+            if kept(inner):
+                yield from inner_values(inner) if inner_values else (value(inner),)
+
+    return values
+
+
+def _members(cell: Cell, collection: Value, in_order: bool) -> Iterable[Value]:
+    """Where order does not matter, a sample's counts will do."""
+    if in_order or not isinstance(collection, Sample):
+        return as_sequence(collection)
+    counts = zip(collection.outcomes, collection.counts(), strict=True)
+    return [outcome for outcome, count in counts for _ in range(as_integer(cell, count))]
+
+
+@compiles("each")
+def _comprehension(term: Term) -> Compiled:
+    values = _each(term, in_order=True)
+    return blamed(term, lambda scope: tuple(values(scope)))
+
+
+def _by_scores(term: Term, plainly: Compiled) -> Compiled:
+    """The sum or mean of a comprehension, read off a sample as one number where that can be done."""
+    each = term.args[0]
+    at_once = summed(each) if term.op == "sum" or (term.op == "mean" and each.args[2].op == "true") else None
+    if at_once is None:
+        return plainly
+
+    def run(scope: Scope) -> Value:
+        found = at_once(scope)
+        if found is None:
+            return plainly(scope)
+        return found[0] if term.op == "sum" else divide(scope.cell, *found)
+
+    return blamed(term, run)
+
+
+def _reduces(
+    op: str, *, in_order: bool = False, summary: Callable[[Cell, Sample], Value] | None = None
+) -> Callable[[F], F]:
+    """Register a function of a collection's entries. `summary` reads it off a sample more cheaply, or gives None."""
+
+    def register(reduce: F) -> F:
+        def compiler(term: Term) -> Compiled:
+            if len(term.args) > 1:
+                parts = [compiled(arg) for arg in term.args]
+                return blamed(term, lambda scope: reduce(scope.cell, [part(scope) for part in parts]))
+            if term.args[0].op == "each":
+                values = _each(term.args[0], in_order=in_order)
+                run = blamed(term, lambda scope: reduce(scope.cell, values(scope)))
+                return _by_scores(term, run) if term.randoms or term.locals else remembered(term, run)
+            part = compiled(term.args[0])
+
+            def of_collection(scope: Scope) -> Value:
+                collection = part(scope)
+                if (
+                    summary
+                    and isinstance(collection, Sample)
+                    and (found := summary(scope.cell, collection)) is not None
+                ):
+                    return found
+                return reduce(scope.cell, _members(scope.cell, collection, in_order))
+
+            return blamed(term, of_collection)
+
+        compiles(op)(compiler)
+        return reduce
+
+    return register
+
+
+@computes("len")
+def _length(cell: Cell, collection: Value) -> Value:
+    return collection.length if isinstance(collection, Sample) else len(as_sequence(collection))
+
+
+def _sample_total(cell: Cell, sample: Sample) -> Value:
+    return sample.total() if sample.layout.numeric else None
+
+
+@_reduces("sum", summary=_sample_total)
+def _sum(cell: Cell, values: Iterable[Value]) -> Real:
+    return total(map(as_real, values))
+
+
+def _sample_mean(cell: Cell, sample: Sample) -> Value:
+    return divide(cell, sample.total(), sample.length) if sample.layout.numeric else None
+
+
+@_reduces("mean", summary=_sample_mean)
+def _mean(cell: Cell, values: Iterable[Value]) -> Real:
+    listed = list(values)
+    return cell.divide(_sum(cell, listed), len(listed))
+
+
+@_reduces("product")
+def _product(cell: Cell, values: Iterable[Value]) -> Real:
+    factors = [as_real(value) for value in values]
+    within_digits(sum(bits(factor) - 1 for factor in factors if not isinstance(factor, Symbolic)))
+    return math.prod(factors)
+
+
+def _register_extreme(op: str, choose: Any, direction: int) -> None:
+    def of_sample(cell: Cell, sample: Sample) -> Value:
+        plain = all(isinstance(outcome, int | fmpq) for outcome in sample.outcomes)
+        return sample.extreme(choose) if plain and sample.length else None
+
+    @_reduces(op, summary=of_sample)
+    def extreme(cell: Cell, values: Iterable[Value]) -> Value:
+        best: Any = None
+        for value in map(as_extended, values):
+            if best is None:
+                best = value
+            elif type(best) is not Symbolic and type(value) is not Symbolic and float not in (type(best), type(value)):
+                best = choose(best, value)
+            elif _weak_order(cell, value, best) == direction:
+                best = value
+        if best is None:
+            raise Undefined(f"the {op} of no numbers is undefined")
+        return best
+
+
+def _weak_order(cell: Cell, left: Any, right: Any) -> int:
+    """As `Cell.order`, with no cut at a tie."""
+    return cell.order(left, right) if float in (type(left), type(right)) else cell.weak_sign(left - right)
+
+
+_register_extreme("min", min, -1)
+_register_extreme("max", max, 1)
+
+
+@_reduces("sorted")
+def in_increasing_order(cell: Cell, values: Iterable[Value]) -> tuple[Value, ...]:
+    return tuple(sorted(map(concrete, values), key=cmp_to_key(lambda a, b: _entry_order(cell, a, b))))
+
+
+def _entry_order(cell: Cell, left: Value, right: Value) -> int:
+    """Labels go alphabetically, and tuples by their first difference."""
+    if type(left) is str and type(right) is str:
+        return (left > right) - (left < right)
+    if type(left) is tuple and type(right) is tuple:
+        differences = (_entry_order(cell, a, b) for a, b in zip(left, right, strict=False))
+        return next(filter(None, differences), len(left) - len(right))
+    return cell.order(as_real(left), as_real(right))
+
+
+@_reduces("all", in_order=True)
+def _all(cell: Cell, values: Iterable[Value]) -> bool:
+    return all(map(as_condition, values))
+
+
+@_reduces("any", in_order=True)
+def _any(cell: Cell, values: Iterable[Value]) -> bool:
+    return any(map(as_condition, values))
+
+
+@_reduces("tuple", in_order=True)
+def _tuple(cell: Cell, values: Iterable[Value]) -> tuple[Value, ...]:
+    return tuple(values)
+
+
+@computes("count")
+def _count(cell: Cell, collection: Value, value: Value) -> Value:
+    if isinstance(collection, Sample):
+        known = collection.layout.numbers.get(value) if type(value) in (int, str) else None
+        return collection.tally(
+            known or frozenset(n for n, x in enumerate(collection.outcomes) if equal(cell, x, value))
+        )
+    return sum(equal(cell, entry, value) for entry in as_sequence(collection))
+
+
+@computes("stops")
+def _stops(cell: Cell, draws: Value) -> bool:
+    if type(draws) is tuple:
+        return all(_stops(cell, entry) for entry in draws if isinstance(entry, tuple | Sample))
+    if not isinstance(draws, Sample):
+        raise Undefined(f"stops needs the draws of a sequential experiment, not {written(draws)}: write stops(X)")
+    return type(draws) is not Unending

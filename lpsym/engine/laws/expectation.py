@@ -1,0 +1,131 @@
+"""P, E, Var and risk."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from flint import fmpq
+
+from lpsym.engine.evaluation.arithmetic import ORDERS
+from lpsym.engine.evaluation.compiler import conditional, defines, evaluate, numeric
+from lpsym.engine.evaluation.sample_sums import gathered
+from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.values import as_real, is_symbolic, signed
+from lpsym.engine.laws.integrability import are_finite, require_integrable
+from lpsym.engine.laws.joint import Listing, expect, possible
+from lpsym.engine.laws.totals import pooled
+from lpsym.engine.laws.truncation import enclosed_mean
+from lpsym.engine.numbers.factored import Weight, weighted_sum
+from lpsym.engine.numbers.symbolic import Real, over
+from lpsym.statements.errors import LpsymError, Undecided
+from lpsym.statements.terms import Term, apply, in_order, involved, numeral, unwrapped, with_parents
+
+
+@defines("P")
+def _probability(scope: Scope, event: Term, *given: Term) -> Real:
+    if not given and (tail := _tail(scope, event)) is not None:
+        return tail
+    return _average(scope, *pooled(scope, event, *given), is_event=True)
+
+
+@defines("E")
+def _expectation(scope: Scope, variable: Term, *given: Term) -> Real:
+    if not given and (linear := _by_summands("E", variable)):
+        return as_real(evaluate(scope, linear))
+    return _average(scope, *pooled(scope, variable, *given))
+
+
+@defines("Var")
+def _variance(scope: Scope, variable: Term, *given: Term) -> Real:
+    if not given and (linear := _by_summands("Var", variable)):
+        return as_real(evaluate(scope, linear))
+    mean = _expectation(scope, variable, *given)
+    return _expectation(scope, apply("^", variable, numeral(2)), *given) - mean * mean
+
+
+@defines("risk")
+def _risk(scope: Scope, rule: Term, loss: Term) -> Real:
+    return _expectation(scope, apply("call", loss, rule))
+
+
+def _tail(scope: Scope, event: Term) -> Real | None:
+    """P(S >= t) in a function of t, such as a p-value. The values of S are listed once for all t."""
+    if event.op not in ORDERS or not event.locals or event.binds or all(arg.randoms for arg in event.args):
+        return None
+    side = 0 if event.args[0].randoms else 1
+    statistic, level = event.args[side], event.args[1 - side]
+    known = tuple(scope[unknown] for unknown in in_order(involved(statistic)))
+    if statistic.locals or is_symbolic(known) or not are_finite(statistic.randoms):
+        return None
+
+    def listed() -> dict[Real, Weight] | None:
+        value = numeric(gathered(statistic))
+        with suppress(LpsymError):
+            found: Listing = expect(scope, statistic.randoms, lambda drawn: Listing([value(drawn)], [1]))
+            return found.merged()
+        return None
+
+    if (masses := scope.cell.remember((statistic, "masses", *known), listed)) is None:
+        return None
+    threshold, signs = evaluate(scope, level), ORDERS[event.op][1]
+    if type(threshold) not in (int, fmpq):
+        return None
+    sides = ((threshold, value) if side else (value, threshold) for value in masses)
+    return weighted_sum(masses.values(), [int(signed(scope.cell, left, right, signs)) for left, right in sides])
+
+
+def _by_summands(word: str, term: Term) -> Term | None:
+    """E or Var of a sum, written in those of its parts, which have fewer joint outcomes. All must be finite."""
+    term, variables = unwrapped(term), with_parents(term.randoms)
+    if len(variables) < 2:
+        return None
+    if term.op in ("*", "/", "negative"):
+        varying, *others = [arg for arg in term.args if arg.randoms]
+        if others or (term.op == "/" and term.args[1].randoms) or not (inner := _by_summands(word, varying)):
+            return None
+        factor = apply(term.op, *(numeral(1) if arg is varying else arg for arg in term.args))
+        return apply("*", inner, factor if word == "E" else apply("^", factor, numeral(2)))
+    if term.op != "+" or not are_finite(term.randoms):
+        return None
+    parts: dict[frozenset[Term], list[Term]] = {}
+    for summand in term.args:
+        own = frozenset(with_parents(summand.randoms))
+        # Variances add only over independent parts.
+        joined = [other for other in parts if other == own or (word == "Var" and other & own)]
+        summands = [*(earlier for other in joined for earlier in parts.pop(other)), summand]
+        parts[own.union(*joined)] = summands
+    if len(parts) == 1:
+        return None
+    return apply("+", *(apply(word, apply("+", *own) if len(own) > 1 else own[0]) for own in parts.values()))
+
+
+def _average(scope: Scope, term: Term, given: Term | None = None, *, is_event: bool = False) -> Real:
+    mass = possible(scope.cell, _average(scope, given, is_event=True)) if given else 1
+    if given:
+        term = apply("and", given, term) if is_event else apply("if", given, term, numeral(0))
+    read, as_value = (conditional(gathered(term)), int) if is_event else (numeric(gathered(term)), as_real)
+
+    def value(drawn: Scope) -> Real:
+        return as_value(read(drawn))
+
+    is_cut = term.reads and any(layer.cuts for layer in scope.cell.layers())
+    try:
+        mean = expect(scope, term.randoms, _kept_across_cuts(scope, term, is_event, value) if is_cut else value)
+        if not is_event:
+            require_integrable(scope, term)
+    except Undecided:
+        if (mean := enclosed_mean(scope, apply("and", term) if is_event else term)) is None:
+            raise
+    return over(mean, mass) if given else mean
+
+
+def _kept_across_cuts(
+    scope: Scope, term: Term, is_event: bool, value: Callable[[Scope], Real]
+) -> Callable[[Scope], Real]:
+    """With hundreds of break points, each outcome is settled on a few wide cells, not on every narrow one."""
+    token, variables = (
+        scope.cell.remember((term, is_event, scope.context, *scope.items()), object),
+        with_parents(term.randoms),
+    )
+    return lambda drawn: drawn.cell.remember((token, *[drawn[name] for name in variables]), lambda: value(drawn))

@@ -1,0 +1,303 @@
+"""Cells: the regions of the parameter space on which a term is evaluated.
+
+A cell gives each variable an interval, whose ends may depend on earlier variables. The ends never
+meet, so a cell is connected, is never empty, and has interior points. A single point of an interval
+is not a fibre: there the variable has a value instead.
+
+A question whose answer differs within a cell raises `Split`. Whoever introduced the variable then
+starts again on each piece, so every value is computed on a cell where all its case distinctions are fixed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from flint import fmpq
+
+from lpsym.engine.advice import Advice
+from lpsym.engine.numbers.constants import accurate_ball, constant_sign, enclosure, ends
+from lpsym.engine.numbers.enclosed import enclosed_in
+from lpsym.engine.numbers.roots import Isolated
+from lpsym.engine.numbers.symbolic import (
+    ANY_SIGN,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    POSITIVE,
+    ZERO,
+    Real,
+    Symbolic,
+    Variable,
+    over,
+    replaced,
+    variables_of,
+)
+from lpsym.statements.errors import Undecided, Undefined
+from lpsym.statements.rationals import simplest_between
+
+T = TypeVar("T")
+Extended: TypeAlias = Real | float
+"""A real number, or an infinite float."""
+
+MOST_SPLITS = 3000
+SAMPLES = 4
+_SHARES = [fmpq(*pair) for pair in ((1, 3), (3, 4), (1, 5), (5, 8), (2, 7), (4, 9), (9, 10), (3, 11), (6, 7), (2, 5))]
+_ABSENT: Any = object()
+
+
+class Fibre(NamedTuple):
+    low: Extended
+    high: Extended
+    low_closed: bool = False
+    high_closed: bool = False
+
+    @staticmethod
+    def at(point: Real) -> Fibre:
+        return Fibre(point, point, True, True)
+
+    @property
+    def is_point(self) -> bool:
+        return self.low is self.high
+
+    @property
+    def interior(self) -> Fibre:
+        return Fibre(self.low, self.high)
+
+
+LINE = Fibre(-math.inf, math.inf)
+
+
+class Split(Exception):
+    """The answer differs between these pieces of a variable's fibre."""
+
+    def __init__(self, variable: Variable, pieces: list[Fibre]) -> None:
+        self.variable, self.pieces = variable, pieces
+
+
+class Cell:
+    """The root cell has no variable. Any other adds one to its `base`, and was cut from its `wider` cell."""
+
+    variable: Variable
+
+    def __init__(self, advice: Advice) -> None:
+        self.advice = advice
+        self.base = self.root = self
+        self.wider: Cell | None = None
+        self.fibre = LINE
+        self.depth = self.cuts = 0
+        self.memory: dict[Hashable, Any] = {}
+
+    def extend(self, name: Hashable, fibre: Fibre) -> Cell:
+        """With one more variable. The same request gets the same cell, and so its memory."""
+        key = (self.depth, name, fibre)
+        if key not in self.memory:
+            self.memory[key] = self._above(Variable(name, self.depth + 1), fibre)
+        cell: Cell = self.memory[key]
+        return cell
+
+    def narrowed(self, fibre: Fibre) -> Cell:
+        self.advice.pulse()
+        if self.cuts >= MOST_SPLITS:
+            raise Undecided(f"the cases for {self.variable.name} do not end")
+        if fibre not in self.memory:
+            cell = self.memory[fibre] = self.base._above(self.variable, fibre)
+            cell.wider, cell.cuts = self, self.cuts + 1
+        narrower: Cell = self.memory[fibre]
+        return narrower
+
+    def _above(self, variable: Variable, fibre: Fibre) -> Cell:
+        cell = Cell(self.advice)
+        cell.base, cell.root, cell.depth = self, self.root, self.depth + 1
+        cell.variable, cell.fibre = variable, fibre
+        return cell
+
+    def pieces(self, visit: Callable[[Cell, Real], T], fibre: Fibre | None = None) -> Iterator[T]:
+        """What `visit` gives, from left to right, on pieces of the last fibre that it needs no further cut in.
+
+        It gets a cell and the variable's value there. A point comes with the base cell.
+        """
+        pending = [(self, fibre)]
+        while pending:
+            cell, piece = pending.pop()
+            if piece is not None and piece.is_point:
+                yield visit(self.base, piece.low)  # type: ignore[arg-type]
+                continue
+            cell = cell if piece is None else cell.narrowed(piece)
+            try:
+                result = visit(cell, cell.variable.value)
+            except Split as split:
+                if split.variable is not self.variable:
+                    raise
+                pending += [(cell, piece) for piece in reversed(split.pieces)]
+            else:
+                yield result
+
+    def open_up(self) -> None:
+        """Cut off the closed ends of the last fibre, if it has any."""
+        fibre: Any = self.fibre
+        if fibre.low_closed or fibre.high_closed:
+            first, last = [Fibre.at(fibre.low)] * fibre.low_closed, [Fibre.at(fibre.high)] * fibre.high_closed
+            raise Split(self.variable, [*first, fibre.interior, *last])
+
+    def layers(self) -> list[Cell]:
+        """The cell of each variable, from the first."""
+        return [*self.base.layers(), self] if self.depth else []
+
+    def holding(self, variables: frozenset[Variable]) -> Cell:
+        """The least part of this cell that has these variables."""
+        if not variables:
+            return self.root
+        last = max(variables, key=lambda variable: variable.depth)
+        cell = self
+        while cell.depth > last.depth:
+            cell = cell.base
+        if not cell.depth or cell.variable is not last:
+            raise Undecided(f"the answer depends on the value of {last.name}")
+        return cell
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What was found on a wider cell is true on this one. The hints that it took are recorded again."""
+        cell: Cell | None = self
+        while cell is not None:
+            found = cell.memory.get(key, _ABSENT)
+            if found is not _ABSENT:
+                self.advice.record += found[1]
+                result: T = found[0]
+                return result
+            cell = cell.wider
+        if cut := self.memory.get((key, Split)):
+            self.advice.record += cut[1]
+            raise Split(*cut[0])
+        mark = len(self.advice.record)
+
+        def used() -> list[Any]:
+            return list({id(item): item for item in self.advice.record[mark:]}.values())
+
+        try:
+            result = compute()
+        except Split as split:
+            self.memory[key, Split] = ((split.variable, split.pieces), used())
+            raise
+        self.memory[key] = (result, used())
+        return result
+
+    def settle(self, value: Real, groups: tuple[int, ...]) -> int:
+        """The position of a set of signs that has every sign that the value takes on this cell."""
+        if not isinstance(value, Symbolic) or not ((variables := variables_of(value)) or enclosed_in(value)):
+            return group_with(constant_sign(value), groups)
+        from lpsym.engine.signs.methods import settle  # Signs are found on cells, and cells are cut by signs.
+
+        cell = self.holding(variables)
+        if doubt := cell.memory.get((value, groups, Undecided)):
+            raise doubt
+        try:
+            return cell.remember((value, groups), lambda: settle(cell, value, groups))
+        except Undecided as doubt:
+            cell.memory[value, groups, Undecided], doubt.question = doubt, (cell, value)
+            raise
+
+    def holds(self, value: Real, signs: int) -> bool:
+        """True if the value has one of these signs everywhere, and False if nowhere."""
+        return self.settle(value, (signs, ANY_SIGN ^ signs)) == 0
+
+    def sign(self, value: Real) -> int:
+        return self.settle(value, (NEGATIVE, ZERO, POSITIVE)) - 1
+
+    def is_zero(self, value: Real) -> bool:
+        return self.holds(value, ZERO) if isinstance(value, Symbolic) else value == 0
+
+    def weak_sign(self, value: Real) -> int:
+        """1 if the value is nowhere negative, else -1 if it is nowhere positive."""
+        return 1 - 2 * self.settle(value, (NONNEGATIVE, NONPOSITIVE))
+
+    def absolute(self, value: Real) -> Real:
+        return value * self.weak_sign(value)
+
+    def order(self, left: Extended, right: Extended) -> int:
+        """The sign of left - right, where either may be infinite."""
+        if isinstance(left, float) or isinstance(right, float):
+            a, b = (end if isinstance(end, float) else 0 for end in (left, right))
+            return (a > b) - (a < b)
+        (a, b), (c, d) = _known_ends(left), _known_ends(right)
+        if a is not None and c is not None and (b < c or d < a):
+            return -1 if b < c else 1
+        return self.sign(left - right)
+
+    def divide(self, dividend: Real, divisor: Real) -> Real:
+        if self.is_zero(divisor):
+            raise Undefined("division by zero is undefined")
+        return over(dividend, divisor)
+
+    def floor(self, value: Real) -> int:
+        if not isinstance(value, Symbolic):
+            return int(fmpq(value).floor())
+        cell = self.holding(variables_of(value))
+        return cell.remember(("floor", value), lambda: cell._floor(value))
+
+    def _floor(self, value: Symbolic) -> int:
+        sample = self.root.substitute(value, self.sample())
+        size = ends(enclosure(sample, 64))[1].height_bits()
+        whole = int(ends(accurate_ball(sample, 32 + size))[1].floor())
+        if not self.holds(value - whole, NONNEGATIVE):
+            whole -= 1
+        if self.holds(value - whole, NONNEGATIVE) and self.holds(value - whole - 1, NEGATIVE):
+            return whole
+        raise Undecided("a number is too loosely known to be rounded")
+
+    def substitute(self, value: Real, values: Mapping[Variable, Real]) -> Real:
+        """The value at other values of some variables, which belong to this cell. It must be defined there."""
+        if not isinstance(value, Symbolic) or variables_of(value).isdisjoint(values):
+            return value
+        images = {
+            symbol: symbol.substitute(self, values)
+            for symbol in value.symbols
+            if not symbol.variables.isdisjoint(values)
+        }
+        return self.divide(*replaced(value, images))
+
+    def sample(self, turn: int = 0, known: Mapping[Variable, Real] = {}) -> dict[Variable, Real]:
+        """An interior point: a simple one, or at later turns others that avoid symmetry."""
+        point = dict(known)
+        for layer in self.layers():
+            if layer.variable not in point:
+                low, high = (e if isinstance(e, float) else self.substitute(e, point) for e in layer.fibre[:2])
+                share = _SHARES[(turn + 3 * layer.depth - 4) % len(_SHARES)] if turn else None
+                point[layer.variable] = between(low, high, share)
+        return point
+
+
+def _known_ends(value: Real) -> tuple[Any, Any]:
+    """Of a fraction or a bare root, which spares most comparisons of break points their arithmetic."""
+    if not isinstance(value, Symbolic):
+        return value, value
+    root = value.symbols[0]
+    return (root.low, root.high) if isinstance(root, Isolated) and value is root.value else (None, None)
+
+
+def group_with(sign: int, groups: tuple[int, ...]) -> int:
+    position = 0
+    while not groups[position] >> (sign + 1) & 1:
+        position += 1
+    return position
+
+
+def between(low: Extended, high: Extended, share: fmpq | None = None) -> Real:
+    """A number strictly between two others: a fraction, unless the ends have variables."""
+    part = fmpq(1, 2) if share is None else share
+    if isinstance(low, float) and isinstance(high, float):
+        return (2 * part - 1) / (part * (1 - part))
+    if isinstance(low, float):
+        return between(high - 2 / part, high)  # type: ignore[operator]
+    if isinstance(high, float):
+        return between(low, low + 2 / (1 - part), share)
+    if variables_of(low) or variables_of(high):
+        return low + (high - low) * part
+    precision = 64
+    while True:
+        left = ends(enclosure(low, precision))[1] if isinstance(low, Symbolic) else low
+        right = ends(enclosure(high, precision))[0] if isinstance(high, Symbolic) else high
+        if left < right:
+            return simplest_between(left, right) if share is None else left + (right - left) * share
+        precision *= 4

@@ -1,0 +1,1 @@
+"""Searches for witnesses, and the way to every subject's search for hints."""

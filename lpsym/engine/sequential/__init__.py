@@ -1,0 +1,1 @@
+"""Independent draws under a stopping rule, with a horizon or without one."""

@@ -1,0 +1,209 @@
+"""A rule or an integrand, read on counts that are symbols.
+
+It can learn of them only by asking for signs, and most such questions are linear in the counts, if need be after
+taking logarithms. Its value then holds for all paths that give the same answers, however long they are.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+from flint import fmpq
+
+from lpsym.engine.evaluation.whole_numbers import has_count
+from lpsym.engine.laws.joint import Listing
+from lpsym.engine.numbers import irrationals
+from lpsym.engine.numbers.cells import Cell, Fibre, Split, group_with
+from lpsym.engine.numbers.factored import factors_of
+from lpsym.engine.numbers.symbolic import (
+    Real,
+    Symbol,
+    Symbolic,
+    Variable,
+    by_monomial,
+    factors,
+    over,
+    parts,
+    replaced,
+    symbols_of,
+    total,
+    variables_of,
+)
+from lpsym.engine.sequential.sampling import Draws
+from lpsym.statements.errors import Undecided
+
+Steps: TypeAlias = tuple[Any, ...]
+"""A linear form in the counts: what a draw of each outcome adds to it."""
+
+
+class Linear(NamedTuple):
+    steps: Steps
+    offset: Real
+
+    def at(self, counts: Sequence[Real]) -> Real:
+        return self.offset + dot(self.steps, counts)
+
+
+def dot(left: Sequence[Real], right: Sequence[Real]) -> Real:
+    return total(a * b for a, b in zip(left, right, strict=True))
+
+
+def multiple(steps: Steps, direction: Steps) -> Real | None:
+    """The number by which a direction is multiplied to give these steps, if the formulas show one."""
+    lead = next(place for place, step in enumerate(direction) if step != 0)
+    ratio = over(steps[lead], direction[lead])
+    return ratio if all(a - ratio * b == 0 for a, b in zip(steps, direction, strict=True)) else None
+
+
+def in_whole_steps(steps: Steps) -> Steps | None:
+    """The least whole multiple whose first step is positive, if there is one."""
+    lead = next(step for step in steps if step != 0)
+    ratios: list[Any] = [over(step, lead) for step in steps]
+    if Symbolic in map(type, ratios):
+        return None
+    scale = math.lcm(*(int(ratio.denominator) for ratio in ratios))
+    return tuple(int(ratio * scale) for ratio in ratios)
+
+
+def coordinates(size: int) -> list[Steps]:
+    """The length, and the count of each outcome but the first."""
+    return [(1,) * size, *(tuple(int(j == k) for j in range(size)) for k in range(1, size))]
+
+
+class Counts:
+    """Symbols for the coordinates of a path of at least some length. Each may have a known (period, remainder)."""
+
+    def __init__(self, outer: Cell, law: Draws, least: int, remainders: Sequence[tuple[int, int]]) -> None:
+        self.outer, self.remainders = outer, remainders
+        self.variables: list[Variable] = []
+        self.values: list[Real] = []
+        self.cell = outer
+        for period, remainder in remainders:
+            first = -((remainder - least) // period)
+            fibre = Fibre(0, self.values[0], True, True) if self.values else Fibre(first, math.inf, True)
+            self.cell = self.cell.extend(law, fibre)
+            self.variables.append(self.cell.variable)
+            self.values.append(period * self.cell.variable.value + remainder)
+
+    def occur_in(self, value: Any) -> bool:
+        return not variables_of(value).isdisjoint(self.variables)
+
+    def symbols_in(self, value: Real) -> list[Symbol]:
+        return [symbol for symbol in symbols_of([value]) if not symbol.variables.isdisjoint(self.variables)]
+
+    def in_coordinates(self, value: Real) -> Real:
+        """With each bare symbol standing for its coordinate, not for the number of periods in it."""
+        pairs = zip(self.variables, self.remainders, strict=True)
+        return over(*replaced(value, {own: over(own.value - rest, period) for own, (period, rest) in pairs}))
+
+    @cached_property
+    def _forms(self) -> list[Linear]:
+        return [
+            Linear(tuple(over(step, period) for step in steps), over(-remainder, period))
+            for steps, (period, remainder) in zip(coordinates(len(self.values)), self.remainders, strict=True)
+        ]
+
+    def linear(self, value: Real) -> Linear | None:
+        if self.occur_in(parts(value)[1]) or not set(self.symbols_in(value)) <= set(self.variables):
+            return None
+        terms = by_monomial(value, self.variables)
+        offset = terms.pop((0,) * len(self.variables), 0)
+        if any(sum(powers) > 1 for powers in terms):
+            return None
+        forms, weights = [self._forms[powers.index(1)] for powers in terms], list(terms.values())
+        steps = tuple(dot(weights, [form.steps[j] for form in forms]) for j in range(len(self.variables)))
+        return Linear(steps, offset + dot(weights, [form.offset for form in forms]))
+
+
+class Questioned(Cell):
+    """The cell of some counts, on which a subclass answers the questions about them."""
+
+    def __init__(self, counts: Counts) -> None:
+        vars(self).update(vars(counts.cell), memory={}, wider=None)
+        self.counts = counts
+
+    def compare(self, steps: Steps, threshold: Real) -> int:
+        """The sign of a linear form less a threshold."""
+        raise NotImplementedError
+
+    def guess(self, value: Real) -> int:
+        """The sign of a value that is not linear, and that differs between counts."""
+        raise NotImplementedError
+
+    # The answers describe no cell, so whatever reasons about whole cells gets the plain one.
+    def extend(self, name: Hashable, fibre: Fibre) -> Cell:
+        return self.counts.cell.extend(name, fibre)
+
+    def holding(self, variables: frozenset[Variable]) -> Cell:
+        return self.counts.cell.holding(variables)
+
+    def read(self, function: Callable[[Cell], Any]) -> Any:
+        try:
+            return function(self)
+        except Split as split:
+            if split.variable in self.counts.variables:
+                raise Undecided("with no horizon, this use of the draws is out of reach") from None
+            raise
+
+    def settle(self, value: Real, groups: tuple[int, ...]) -> int:
+        if not self.counts.occur_in(value):
+            return self.counts.outer.settle(value, groups)
+        return group_with(self.remember(("sign", value), lambda: self._sign(value)), groups)  # type: ignore[arg-type]
+
+    def _sign(self, value: Symbolic) -> int:
+        if value.denominator is not None:
+            return math.prod(map(self.sign, parts(value)))
+        if (form := self.counts.linear(value)) is not None:
+            return self._linear_sign(form)
+        powers: list[Any] = [
+            atom for atom in self.counts.symbols_in(value) if isinstance(atom, irrationals.Exponential)
+        ]
+        terms = [(dot(key, [atom.argument for atom in powers]), c) for key, c in by_monomial(value, powers).items()]
+        if powers and len(terms) == 1:
+            return self.sign(terms[0][1])
+        if len(terms) == 2 and not any(self.counts.occur_in(coefficient) for _, coefficient in terms):
+            (u, a), (v, b) = terms
+            first, second = self.sign(a), self.sign(b)
+            if first * second >= 0:
+                return first or second
+            return first * self.sign(u - v + irrationals.log(self.counts.outer, over(-a, b)))
+        content, found = factors(value)
+        if len(found) > 1 or found[0][1] > 1:
+            return math.prod((self.sign(factor) ** power for factor, power in found), start=self.sign(content))
+        try:
+            return self.counts.cell.sign(value)
+        except (Split, Undecided):
+            return self.guess(value)
+
+    def _linear_sign(self, form: Linear) -> int:
+        if any(map(has_count, (*form.steps, form.offset))):
+            raise Undecided("a comparison of two samples that have no horizon is out of reach")
+        direction = in_whole_steps(form.steps)
+        if direction is None:
+            # A step that is zero for some values of the constants is split off here, so that it can divide.
+            lead = next((place for place, step in enumerate(form.steps) if not self.is_zero(step)), None)
+            if lead is None:
+                return self.sign(form.offset)
+            return self.compare((*[0] * lead, *form.steps[lead:]), -form.offset)
+        scale: Any = multiple(form.steps, direction)
+        sign = self.sign(scale)
+        return sign * self.compare(direction, over(-form.offset, scale)) if sign else self.sign(form.offset)
+
+
+def varies(counts: Counts, value: Any) -> bool:
+    """Whether a number, or a weight in a listing, depends on the counts."""
+    weights = value.weights if type(value) is Listing else [value]
+    return any(counts.occur_in(factor) for weight in weights for factor in factors_of(weight))
+
+
+def is_whole(steps: Steps) -> bool:
+    return all(type(step) is int for step in steps)
+
+
+def as_counts(values: Sequence[Any]) -> tuple[Any, ...]:
+    """From the coordinates."""
+    counts = (values[0] - total(values[1:]), *values[1:])
+    return tuple(int(count) if type(count) is fmpq else count for count in counts)

@@ -1,0 +1,1 @@
+"""Where a function of the parameters is positive, zero or negative."""

@@ -1,0 +1,134 @@
+"""A fibre cut at the roots of a polynomial in its variable."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from lpsym.engine.numbers.cells import Cell, Extended, Fibre, Split, between
+from lpsym.engine.numbers.constants import enclosure, ends, norm
+from lpsym.engine.numbers.irrationals import sqrt
+from lpsym.engine.numbers.roots import root_bound, sign_table
+from lpsym.engine.numbers.symbolic import (
+    ZERO,
+    Real,
+    Symbolic,
+    coefficients,
+    dense,
+    over,
+    variables_of,
+)
+from lpsym.statements.errors import Undecided
+from lpsym.statements.rationals import Rational, simplest_between
+
+Pieces: TypeAlias = list[tuple[Fibre, int]]
+"""A fibre cut from left to right, with the signs that a value may have on each piece."""
+
+
+def group_of(signs: int, groups: tuple[int, ...]) -> int | None:
+    return next((position for position, group in enumerate(groups) if signs & group == signs), None)
+
+
+def mask(sign: int) -> int:
+    return 1 << (sign + 1)
+
+
+def choose(cell: Cell, pieces: Pieces, groups: tuple[int, ...]) -> int:
+    """The group that fits the whole fibre. If none does, cut it into as few pieces as will do."""
+    merged: Pieces = []
+    for fibre, signs in pieces:
+        if merged and group_of(merged[-1][1] | signs, groups) is not None:
+            last, seen = merged.pop()
+            fibre, signs = Fibre(last.low, fibre.high, last.low_closed, fibre.high_closed), seen | signs
+        merged.append((fibre, signs))
+    position = group_of(merged[0][1], groups)
+    if len(merged) > 1 or position is None:
+        raise Split(cell.variable, [fibre for fibre, _ in merged])
+    return position
+
+
+def polynomial_pieces(cell: Cell, polynomial: Symbolic) -> Pieces:
+    """For a polynomial in the last variable."""
+    if polynomial.symbols == (cell.variable,):
+        return clipped(cell, *cell.remember(("roots", polynomial), lambda: _rational_table(cell, polynomial)))
+    entries = coefficients(polynomial, cell.variable)
+    if len(entries) <= 3:
+        return clipped(cell, *_low_degree_table(cell.base, entries))
+    candidates = norm(polynomial)
+    if not isinstance(candidates, Symbolic):
+        raise Undecided("a polynomial's algebraic coefficients hide its roots")
+    roots, _ = _rational_table(cell, candidates)
+    return _sampled(cell, roots, lambda x: cell.base.sign(cell.base.substitute(polynomial, {cell.variable: x})))
+
+
+def _sampled(cell: Cell, roots: Sequence[Real], sign_at: Callable[[Real], int]) -> Pieces:
+    """For a continuous function with no zeros on the fibre but among these increasing numbers."""
+    fibres: list[Any] = [fibre for fibre, _ in clipped(cell, roots, [1] * (len(roots) + 1))]
+    signs = {n: sign_at(between(fibre.low, fibre.high)) for n, fibre in enumerate(fibres) if not fibre.is_point}
+    for n, fibre in enumerate(fibres):
+        if fibre.is_point:
+            # A change of sign shows a zero that would be slow to show by algebra.
+            signs[n] = 0 if signs.get(n - 1, 0) * signs.get(n + 1, 0) < 0 else sign_at(fibre.low)
+    return [(fibre, mask(signs[n])) for n, fibre in enumerate(fibres)]
+
+
+def _rational_table(cell: Cell, polynomial: Symbolic) -> tuple[list[Real], list[int]]:
+    integral = dense(polynomial).numer()
+    if integral.degree() == 1:
+        return _low_degree_table(cell.base, [int(entry) for entry in integral.coeffs()])
+    reach = root_bound(integral)
+    low, high = _outer(cell.fibre.low, -1), _outer(cell.fibre.high, 1)
+    low = min(-reach, high - 1 if high is not None else 0) if low is None else low
+    return sign_table(integral, low, max(reach, low + 1) if high is None else high)
+
+
+def _outer(end: Extended, direction: int) -> Rational | None:
+    """A simple fraction at or a little beyond an end of a fibre, if the end is a number."""
+    if isinstance(end, float) or variables_of(end):
+        return None
+    if not isinstance(end, Symbolic):
+        return end
+    edge = ends(enclosure(end, 64))[direction > 0]
+    return simplest_between(*sorted((edge, edge + fmpq(direction, 1 << 16))))
+
+
+def _low_degree_table(base: Cell, entries: Sequence[Real]) -> tuple[list[Real], list[int]]:
+    """The roots and signs of a polynomial of degree at most 2, whose coefficients belong to the base."""
+    sign = base.sign(entries[-1])
+    if len(entries) == 1:
+        return [], [sign]
+    if sign == 0:
+        return _low_degree_table(base, entries[:-1])
+    if len(entries) == 2:
+        return [over(-entries[0], entries[1])], [-sign, sign]
+    c, b, a = entries
+    centre, discriminant = over(-b, 2 * a), b * b - 4 * a * c
+    spread = base.sign(discriminant)
+    if spread <= 0:
+        return ([centre], [sign, sign]) if spread == 0 else ([], [sign])
+    radius = over(sqrt(base, discriminant), 2 * sign * a)
+    return [centre - radius, centre + radius], [sign, -sign, sign]
+
+
+def clipped(cell: Cell, roots: Sequence[Real], signs: Sequence[int]) -> Pieces:
+    """A table of roots and signs, cut down to the cell's fibre."""
+    low, high, low_closed, high_closed = cell.fibre
+    pieces: Pieces = []
+    passed = 0
+    for root in roots:
+        after_low = cell.base.order(root, low)
+        before_high = 1 if after_low <= 0 else cell.base.order(high, root)
+        if before_high <= 0:
+            at_high = before_high == 0 and high_closed
+            pieces.append((Fibre(low, high, low_closed, high_closed and not at_high), mask(signs[passed])))
+            return pieces + [(Fibre.at(high), ZERO)] * at_high  # type: ignore[arg-type]
+        if after_low > 0:
+            pieces += [(Fibre(low, root, low_closed), mask(signs[passed])), (Fibre.at(root), ZERO)]
+            low, low_closed = root, False
+        elif after_low == 0 and low_closed:
+            pieces.append((Fibre.at(low), ZERO))  # type: ignore[arg-type]
+            low_closed = False
+        passed += 1
+    return [*pieces, (Fibre(low, high, low_closed, high_closed), mask(signs[passed]))]

@@ -1,0 +1,1 @@
+"""The parameter space: its cases, and functions on it."""

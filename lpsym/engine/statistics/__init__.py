@@ -1,0 +1,1 @@
+"""Properties of statistics: sufficiency, ancillarity, completeness and independence."""

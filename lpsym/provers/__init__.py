@@ -1,1 +1,0 @@
-"""Searches for hints and witnesses. Nothing here is believed."""

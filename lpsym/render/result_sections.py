@@ -1,0 +1,240 @@
+"""The account of one result: its verdict and scope, its statement, and how it is proved or where it fails."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lpsym.engine.evaluation.scope import conjuncts
+from lpsym.render import evidence
+from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, loose_ends, right_digits
+from lpsym.render.explanations import explained, lookup_table
+from lpsym.render.formulas import WIDE, listed, name, number, width, words
+from lpsym.render.layout import Block, Chain, Display, Inline, Line, Math, Paragraph, Styled, Text
+from lpsym.render.mathematics import INLINE, STATED, WORKED, Notation
+from lpsym.render.symbols import RELATION_SIGNS
+from lpsym.render.verdicts import by_domain, computed_sides, parted_witness, reach
+from lpsym.results import Derivation, Explanation, Quantity, Reason, Result
+from lpsym.statements.notation import NOT, SUM
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, subterms
+
+_MOST_EXPLANATIONS = 3
+
+
+def account(result: Result, derivations: Sequence[Derivation] = (), lead: Text = (), note: str = "") -> Iterator[Block]:
+    """`lead` names the result, and `note` follows its verdict."""
+    statement = result.statement
+    yield Paragraph((*lead, *verdict_line(result, note)), "claim")
+    if result.verdict == "shown":
+        yield from _shown(result, derivations)
+    elif statement.term.op != "derivation":
+        yield from stated(statement)
+    elif statement.where:
+        yield Paragraph(("Suppose that ", Math(listed([INLINE.of(term) for term in statement.where])), "."), "lead")
+    yield from argument(result, () if result.verdict == "shown" else derivations)
+
+
+def stated(statement: Statement, notation: Notation = STATED) -> Iterator[Display]:
+    """A long conjunction has a line for each part."""
+    term, conditions = statement.term, listed([notation.of(each) for each in statement.where])
+    lines = [notation.of(term)]
+    if term.op == "and" and width(lines[0]) > 1.2 * WIDE and len(term.args) <= notation.most:
+        lines = [r"\text{and}\quad " * bool(n) + notation.of(part, NOT) for n, part in enumerate(term.args)]
+        lines += [""] * bool(conditions)
+    gap = r"\quad \allowbreak " * bool(lines[-1])
+    lines[-1] += rf"{gap}\text{{where}}\ {conditions}" * bool(conditions)
+    return map(Display, lines)
+
+
+def verdict_line(result: Result, note: str = "") -> Text:
+    parts: list[Inline] = [Styled("strong", "Computed" if result.verdict == "shown" else result.verdict.capitalize())]
+    if result.verdict == "proved":
+        parts += _scope(result)
+    if result.principles:
+        parts.append(", by " + in_words([evidence.principle_name(each) for each in result.principles]))
+    return (*parts, *assuming(result.statement), f"{note}.")
+
+
+def assuming(statement: Statement) -> Iterator[Inline]:
+    for position, citation in enumerate(statement.citations):
+        yield from (" and " if position else ", assuming ", Styled("code", citation.text))
+
+
+def in_words(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
+
+
+def _scope(result: Result) -> Iterator[Inline]:
+    covered = reach(result.statement)
+    what = covered.experiments * (covered.is_open or not covered.constants)
+    if not (what or covered.unknowns):
+        return
+    yield " for " + " and ".join(filter(None, (what, "all " * bool(covered.unknowns))))
+    for position, (names, domain) in enumerate(by_domain(covered.unknowns)):
+        yield from [" and "] * bool(position)
+        yield Math(rf"{listed([INLINE.of(name) for name in names])} \in {INLINE.of(domain)}")
+    for position, condition in enumerate(covered.conditions):
+        yield from (" and " if position else ", where ", Math(INLINE.of(condition, NOT)))
+
+
+def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Block]:
+    """Everything after the statement."""
+    statement = result.statement
+    if result.verdict == "proved" and (found := evidence.proof(statement, result.explanations)):
+        blocks, steps = found
+        if statement.term.op == "derivation":
+            yield Display(STATED.of(apply("same_evidence", *evidence.ends(steps))))
+        yield from led_by("Proof.", blocks)
+        yield from [chain(steps)] * (len(steps.reasons) > 1)
+        return
+    told = _worth_telling(result)
+    if statement.term.op == "derivation":
+        yield from (*chains(derivations), *_failing_step(result), *refutation(result))
+    elif result.verdict == "refuted":
+        yield from refutation(result)
+        if any(len(each.reasons) > 1 for each in derivations):
+            yield from led_by("Working.", list(chains(derivations)))
+    elif [each.statement.term.args for each in derivations] == [(statement.term,)]:
+        # The one line would only repeat the claim.
+        method = _reason(statement.term, derivations[0].reasons[0])
+        yield from [Paragraph((Styled("emphasis", "Method:"), " ", *method, "."))] * (not told)
+    elif derivations:
+        is_partial = any(part.op == "all" for part in conjuncts([statement.term]))
+        instance = [Paragraph(("Every case is worked exactly. For instance,",), "lead")] * is_partial
+        blocks = [*instance, *chains(derivations)]
+        yield from blocks if statement.settings else led_by("Proof.", blocks)
+    for explanation, is_one_of_several in told:
+        yield from explained(explanation, result, (Styled("emphasis", "One of the cases."), " ") * is_one_of_several)
+    if result.reason and result.reason not in [each.sentence for each, _ in told]:
+        yield Paragraph((f"Reason: {result.reason}.",))
+
+
+def _worth_telling(result: Result) -> list[tuple[Explanation, bool]]:
+    """Each with whether it stands for several. A finding of one kind comes once for each part of the claim."""
+    is_derivation, parts = result.statement.term.op == "derivation", len(conjuncts([result.statement.term]))
+    kinds: dict[str, list[Explanation]] = {}
+    for each in result.explanations:
+        if each.kind != "step" and not (is_derivation and each.kind == "chain"):
+            kinds.setdefault(each.kind, []).append(each)
+    told: list[tuple[Explanation, bool]] = []
+    for alike in kinds.values():
+        if len(alike) <= parts:
+            told += [(each, False) for each in alike]
+        else:
+            told.append((alike[-1] if result.verdict == "refuted" else max(alike, key=_generality), True))
+    if result.verdict == "refuted":
+        return told[-_MOST_EXPLANATIONS:]
+    # Two that each stand for several might be about different cases.
+    samples = [each for each in told if each[1]]
+    return [each for each in told if each not in samples[1:]][:_MOST_EXPLANATIONS]
+
+
+def _generality(explanation: Explanation) -> tuple[int, int]:
+    return len(explanation.facts), sum(len(fact.reads) for fact in explanation.facts.values())
+
+
+def _failing_step(result: Result) -> Iterator[Block]:
+    if result.step:
+        fate = "fails" if result.verdict == "refuted" else "is not settled"
+        yield Paragraph((f"Step {result.step} {fate}:",), "lead")
+        step = result.statement.term.args[result.step - 1]
+        by = words(f"by {evidence.principle_name(step.text)}") if step.op == "evidence_step" else ""
+        yield Display(STATED.of(step) + rf"\quad \allowbreak {by}" * bool(by))
+
+
+def led_by(heading: str, blocks: Sequence[Block]) -> list[Block]:
+    word = (Styled("emphasis", heading),)
+    if blocks and isinstance(first := blocks[0], Paragraph):
+        return [Paragraph((*word, " ", *first.text), first.role), *blocks[1:]]
+    return [Paragraph(word, "lead"), *blocks]
+
+
+def chains(derivations: Sequence[Derivation]) -> Iterator[Block]:
+    settings: tuple[tuple[Term, Term], ...] = ()
+    for derivation in derivations:
+        if derivation.statement.settings not in ((), settings):
+            yield Paragraph(("At ", Math(INLINE.settings(derivation.statement.settings)), ":"), "lead")
+        settings = derivation.statement.settings
+        yield chain(derivation)
+
+
+def chain(derivation: Derivation) -> Chain:
+    steps, notation = derivation.statement.term.args, replace(WORKED, understood=derivation.statement.settings)
+    lines = (
+        Line(f"{RELATION_SIGNS[step.op]} {notation.number(step.args[1], SUM)}", _reason(step, reason))
+        for step, reason in zip(steps, derivation.reasons, strict=True)
+    )
+    return Chain(notation.number(steps[0].args[0], SUM), tuple(lines), derivation.statement)
+
+
+def _reason(step: Term, reason: Reason) -> Text:
+    if step.op == "evidence_step":
+        return (evidence.principle_name(step.text),)
+    first, *rest = reason.template.split("{}")
+    return (
+        first,
+        *(part for term, after in zip(reason.terms, rest, strict=True) for part in (Math(INLINE.of(term)), after)),
+    )
+
+
+def _shown(result: Result, derivations: Sequence[Derivation]) -> Iterator[Block]:
+    term, value = result.statement.term, result.value
+    worked = [each for each in derivations if len(each.reasons) > 1]
+    if result.statement.where and not (
+        worked and worked[0].statement.settings and not reach(result.statement).unknowns
+    ):
+        yield Paragraph(("Where ", Math(listed([INLINE.of(each) for each in result.statement.where])), ","), "lead")
+    yield from chains(worked)
+    if value and value.exact and value.exact.op == "lookup":
+        yield Display(STATED.of(term))
+        if not any(value.exact in each.facts.values() for each in result.explanations[:_MOST_EXPLANATIONS]):
+            yield from lookup_table(("outcome",), ("value",), value.exact)
+    elif value and not (len(worked) == 1 and str(worked[0].statement.term.args[-1].args[1]) == str(value)):
+        yield Display(equation(term, value))
+    elif value and (decimal := in_decimals(value)):
+        yield Paragraph(("In decimals, the value is ", Math(decimal.removeprefix("= ")), "."))
+
+
+def equation(term: Term, quantity: Quantity, digits: int = DIGITS) -> str:
+    left, decimal = STATED.number(term, SUM), in_decimals(quantity, digits)
+    if quantity.exact is None and (ends := loose_ends(quantity, digits)):
+        return rf"{left} \in [{listed([number(end) for end in ends])}]"
+    exact = WORKED.of(quantity.exact, SUM) if quantity.exact and str(quantity.exact) != str(term) else None
+    if exact and decimal and quantity.exact and quantity.exact.op != "number":
+        is_implicit = any(part.op == "root" for part in subterms(quantity.exact))
+        exact = None if width(exact) > WIDE * (1 if is_implicit else 2) else exact
+    return " ".join(filter(None, (left, exact and f"= {exact}", decimal)))
+
+
+def in_decimals(quantity: Quantity, digits: int = DIGITS) -> str | None:
+    """With its relation."""
+    relation, _, numeral = (decimal_text(quantity, digits) or "").partition(" ")
+    return f"{RELATION_SIGNS.get(relation, relation)} {number(numeral)}" if numeral else None
+
+
+def refutation(result: Result) -> Iterator[Block]:
+    """The witness, less what an explanation is about to say of it, and the corrected value."""
+
+    def is_told(key: str, value: Term) -> bool:
+        own = (each for each in result.explanations if each.facts.get(key) is value and each.kind != "extremum")
+        return any(f"{{{key}}}" in each.template or value.op == "lookup" for each in own)
+
+    plain, first, second = (
+        Math(listed([f"{words(key) if ' ' in key else name(key)} = {INLINE.of(x)}" for key, x in part.items()]))
+        for part in parted_witness({key: x for key, x in result.witness.items() if not is_told(key, x)})
+    )
+    where: Text = ("It fails at ", plain) if plain.formula else ()
+    if first.formula:
+        where += (". " * bool(where) + "Compare ", first, " with ", second)
+    comparison, sides = result.comparison, result.sides
+    if not (comparison and sides):
+        yield from [Paragraph((*where, "."))] * bool(where)
+        return
+    yield Paragraph((*where, ", where") if where else ("In fact",), "lead")
+    values = [equation(term, side, digits_to_tell_apart(*sides)) for term, side in computed_sides(result)]
+    yield from map(Display, values or [r"\text{not}\ " + STATED.of(comparison, SUM)])
+    if comparison.op == "~=" and (right := right_digits(sides[0], comparison.args[1].text)):
+        yield Paragraph(
+            ("The right digits are ", Math(number(right)), ", not ", Math(STATED.of(comparison.args[1])), ".")
+        )

@@ -1,0 +1,153 @@
+"""The certificate format, as docs/certificates.md specifies it."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from lpsym.statements import limits
+from lpsym.statements.errors import InvalidInput
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import DECLARATIONS, UNKNOWNS, Term, subterms
+
+FORMAT = "lpsym certificate"
+VERSION = 1
+_WITH_TEXT = ("label", "local", "interval", "evidence_step", "citation", "packed_row")
+_FIELDS = {"format", "version", "verdict", "model", "assume", "where", "row", "principles", "citations",
+           "claim", "step", "witness", "hints"}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Certificate:
+    statement: Statement
+    verdict: str
+    witness: tuple[tuple[Term, Term], ...] = ()
+    """For a refutation: a value for each free parameter and constant."""
+    step: int | None = None
+    """For a refuted derivation: the step that fails, from 1."""
+    hints: tuple[dict[str, Any], ...] = ()
+
+    def to_json(self) -> str:
+        statement = self.statement
+        declarations = statement.declarations()
+        _by_name(declarations)
+        fields = {
+            "format": FORMAT,
+            "version": VERSION,
+            "verdict": self.verdict,
+            "model": [[term.op, term.text, encode(term.args[0])] for term in declarations],
+            "assume": [encode(term) for term in statement.assumptions],
+            "where": [encode(term) for term in statement.where],
+            "row": {name.text: encode(value) for name, value in statement.settings},
+            "principles": statement.principles,
+            "citations": [encode(term) for term in statement.citations],
+            "claim": encode(statement.term),
+            "step": self.step,
+            "witness": {name.text: encode(value) for name, value in self.witness},
+            "hints": self.hints,
+        }
+        lines = (f' "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in fields.items())
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    @staticmethod
+    def from_json(text: str) -> Certificate:
+        limits.within(len(text), limits.FILE_BYTES, "bytes in a file")
+        try:
+            return _read(json.loads(text, object_pairs_hook=_without_repeats))
+        except (ValueError, RecursionError) as error:
+            raise InvalidInput(f"this is not a certificate: it cannot be read as JSON ({error})") from None
+
+
+def encode(term: Term) -> Any:
+    if term.op == "number":
+        return term.text
+    if term.op in DECLARATIONS:
+        return ["name", term.text]
+    return [term.op, *[term.text] * (term.op in _WITH_TEXT), *map(encode, term.args)]
+
+
+def decode(data: Any, names: dict[str, Term]) -> Term:
+    match data:
+        case str():
+            return Term("number", text=data)
+        case ["name", str(name)] if name in names:
+            return names[name]
+        case ["name", str(name)]:
+            raise InvalidInput(f"the certificate uses {name!r} before declaring it")
+        case [str(op), str(text), *args] if op in _WITH_TEXT:
+            return Term(op, [decode(arg, names) for arg in args], text)
+        case [str(op), *args] if op not in (*_WITH_TEXT, *DECLARATIONS, "number"):
+            return Term(op, [decode(arg, names) for arg in args])
+    raise InvalidInput(f"the certificate has {json.dumps(data)[:40]} where a term belongs")
+
+
+def _by_name(declarations: list[Term]) -> dict[str, Term]:
+    names: dict[str, Term] = {}
+    for term in declarations:
+        if names.setdefault(term.text, term) is not term:
+            raise InvalidInput(f"two different things are named {term.text}: give each a name of its own")
+    return names
+
+
+def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(items)
+    if len(fields) < len(items):
+        raise ValueError("a key is repeated")
+    return fields
+
+
+def _read(data: Any) -> Certificate:
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise InvalidInput(f'this is not a certificate: it lacks "format": "{FORMAT}"')
+    if type(data.get("version")) is not int or data["version"] != VERSION:
+        raise InvalidInput(f"this lpsym reads certificates of version {VERSION} only: upgrade it")
+    match data:
+        case {
+            "verdict": "proved" | "refuted" as verdict, "model": list(model), "assume": list(assumptions),
+            "where": list(where), "row": dict(row), "principles": list(principles),
+            "citations": list(citations), "claim": claim, "step": None | int() as step,
+            "witness": dict(witness), "hints": list(hints),
+        } if (
+            set(data) == _FIELDS
+            and all(isinstance(principle, str) for principle in principles)
+            and all(isinstance(hint, dict) for hint in hints)
+        ):  # fmt: skip
+            names = _read_model(model)
+            statement = Statement(
+                decode(claim, names),
+                tuple(decode(term, names) for term in assumptions),
+                tuple(decode(term, names) for term in where),
+                _read_values(row, names),
+                tuple(principles),
+                tuple(decode(term, names) for term in citations),
+            )
+            _require_plain_reading(statement)
+            return Certificate(statement, verdict, _read_values(witness, names), step, tuple(hints))
+    raise InvalidInput("a field of the certificate is missing, unknown or of the wrong type")
+
+
+def _require_plain_reading(statement: Statement) -> None:
+    """Refuse what would be printed as something else: out of a derivation, a step reads as a whole chain."""
+    steps = statement.term.args if statement.term.op == "derivation" else ()
+    inner = [part for step in steps for part in (step.args if step.op == "evidence_step" else [step])]
+    for term in subterms(*(inner or statement.terms[:1]), *statement.terms[1:]):
+        if term.op == "evidence_step":
+            raise InvalidInput("the certificate has a step of evidence outside a derivation")
+        if term.op == "citation" and term.args[0].op != "label":
+            raise InvalidInput("the source of a citation must be a label")
+
+
+def _read_model(model: list[Any]) -> dict[str, Term]:
+    names: dict[str, Term] = {}
+    for rank, declaration in enumerate(model):
+        match declaration:
+            case [str(op), str(name), body] if op in DECLARATIONS and name.isidentifier() and name not in names:
+                names[name] = Term(op, [decode(body, names)], name, rank if op in UNKNOWNS else 0)
+            case _:
+                raise InvalidInput(f"declaration {rank + 1} of the certificate is malformed, or repeats a name")
+    return names
+
+
+def _read_values(values: dict[str, Any], names: dict[str, Term]) -> tuple[tuple[Term, Term], ...]:
+    return tuple((decode(["name", name], names), decode(value, names)) for name, value in values.items())
