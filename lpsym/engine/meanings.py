@@ -13,7 +13,7 @@ from lpsym.engine.space import allowed_values  # noqa: F401
 
 WORDS_BY_MODULE = {
     "decisions.bayes": "posterior marginal",
-    "allowed_values.sup_and_diff": "sup inf diff",
+    "space.sup_and_diff": "sup inf diff",
     "decisions.information": "fisher_information",
     "laws.integral_and_density": "integral density",
     "decisions.priors": "beta jeffreys",
