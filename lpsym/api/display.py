@@ -35,7 +35,7 @@ def of_result(found: results.Result) -> dict[str, str]:
 
     statement = found.statement
     model = models.model([*statement.declarations(), *statement.citations], statement.assumptions)
-    _, _, text = markdown.document(Report((), (*model, *result_sections.account(found, ())))).partition("\n\n")
+    _, _, text = markdown.document(Report((), (*model, *result_sections.section(found, ())))).partition("\n\n")
     return {"text/markdown": text}
 
 

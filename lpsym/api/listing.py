@@ -7,7 +7,7 @@ from lpsym.api import naming, session
 from lpsym.api.numerals import as_label
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.laws.joint import Finite, as_finite, law_of
 from lpsym.engine.numbers.factored import expanded
 from lpsym.engine.space.allowed_values import is_finite
@@ -52,7 +52,7 @@ def _outcomes(laws: list[tuple[Scope, Finite]]) -> list[Any]:
 
 def values_of(term: Term) -> list[Term]:
     """At any allowed value of the parameters and constants."""
-    return [quote(outcome) for outcome in _outcomes(_laws(term)[1])]
+    return [as_term(outcome) for outcome in _outcomes(_laws(term)[1])]
 
 
 def members_of(collection: Term) -> list[Term]:
@@ -65,12 +65,12 @@ def likelihoods_of(term: Term) -> Likelihoods:
     groups: dict[tuple[Term, ...], list[tuple[Scope, dict[Any, Any]]]] = {}
     for case, law in laws:
         weights = dict(zip(law.outcomes, law.weights, strict=True))
-        groups.setdefault(tuple(quote(case[name]) for name in finite), []).append((case, weights))
+        groups.setdefault(tuple(as_term(case[name]) for name in finite), []).append((case, weights))
     rows = {
         point: [piecewise(unknowns, [(case, expanded(own.get(x, 0))) for case, own in cases]) for x in outcomes]
         for point, cases in groups.items()
     }
-    return Likelihoods(finite, [quote(outcome) for outcome in outcomes], rows)
+    return Likelihoods(finite, [as_term(outcome) for outcome in outcomes], rows)
 
 
 def plain(value: Term) -> Any:

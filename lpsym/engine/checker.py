@@ -93,7 +93,7 @@ class Checker:
         survey, cited = Survey(self.space(statement, proposition)), self.cited(statement)
         truth = partial(holds_given, cited, proposition=proposition) if cited else conditional(proposition)
 
-        def visit(case: Scope) -> tuple[Scope, Undecided | None] | None:
+        def on_case(case: Scope) -> tuple[Scope, Undecided | None] | None:
             try:
                 if truth(case):
                     return None
@@ -104,9 +104,9 @@ class Checker:
 
         try:
             try:
-                faults = survey.space.cases(visit)
+                faults = survey.space.cases(on_case)
             except Undecided as doubt:
-                faults = [first_fault(survey.space, visit, doubt)]
+                faults = [first_fault(survey.space, on_case, doubt)]
             for case, reason in filter(None, faults):
                 survey.false.append(case) if reason is None else survey.doubts.append((case, reason))
         except Undecided as doubt:

@@ -50,7 +50,7 @@ class Cited(NamedTuple):
     space: Space
 
 
-class Comparison(NamedTuple):
+class SignCondition(NamedTuple):
     """The difference has one of these signs."""
 
     difference: Real
@@ -69,7 +69,7 @@ def require_unrefuted(cited: Cited) -> None:
         for part in conjuncts([proposition]):
             if case.cell.depth and unwrapped(part).op == "==":
                 # Enclosures never prove an identity, so it is only tried at some points.
-                differences = [own.difference for own in Reader().comparisons(case, part)]
+                differences = [own.difference for own in ConditionReader().comparisons(case, part)]
                 if any(isinstance(symbol, Accumulated) for symbol in symbols_of(differences)):
                     raise Undecided("an identity of integrals is out of reach")
             if not conditional(part)(case):
@@ -92,23 +92,23 @@ def require_unrefuted(cited: Cited) -> None:
         raise error
 
 
-class Reader:
+class ConditionReader:
     """Reads comparisons, with a symbol for each quantity that it cannot evaluate."""
 
     def __init__(self) -> None:
         self.symbols: dict[tuple[Any, ...], Unevaluated] = {}
         self.met: set[Unevaluated] = set()
 
-    def comparisons(self, scope: Scope, proposition: Term) -> list[Comparison]:
+    def comparisons(self, scope: Scope, proposition: Term) -> list[SignCondition]:
         """None of them, if it is not a comparison of numbers."""
         op, sides = unwrapped(proposition).op, unwrapped(proposition).args
         with suppress(Undecided):
             if op == "~=" and (value := self.number(scope, sides[0])) is not None:
                 low, high = map(as_real, rounding_interval(sides[1])[:2])
-                return [Comparison(value - low, NONNEGATIVE), Comparison(value - high, NONPOSITIVE)]
+                return [SignCondition(value - low, NONNEGATIVE), SignCondition(value - high, NONPOSITIVE)]
             if op in _SIGNS:
                 left, right = (self.number(scope, side) for side in sides)
-                return [] if left is None or right is None else [Comparison(left - right, _SIGNS[op])]
+                return [] if left is None or right is None else [SignCondition(left - right, _SIGNS[op])]
         return []
 
     def number(self, scope: Scope, term: Term) -> Real | None:
@@ -161,7 +161,7 @@ def holds_given(cited: Sequence[Cited], case: Scope, proposition: Term) -> bool:
 def _follows(cited: Sequence[Cited], case: Scope, proposition: Term) -> bool:
     if proposition.op == "at":
         return _follows(cited, with_settings(case, pairs(proposition.args[1:])), unwrapped(proposition.args[0]))
-    reader, facts = Reader(), list[tuple[Term, Comparison]]()
+    reader, facts = ConditionReader(), list[tuple[Term, SignCondition]]()
     for citation, instance in _instances(cited, case, proposition):
         for part in conjuncts(citation.args[1:]):
             same_meaning = _meaning(instance, part) == _meaning(case, part)
@@ -201,20 +201,22 @@ def _instances(cited: Sequence[Cited], case: Scope, proposition: Term) -> Iterat
                 yield citation, instance
 
 
-def _eliminate(cell: Cell, goal: Comparison, facts: list[tuple[Term, Comparison]], most: int) -> list[Term] | None:
-    """The citations that give the goal: it is a multiple of a fact, plus a rest with one atom less."""
+def _eliminate(
+    cell: Cell, goal: SignCondition, facts: list[tuple[Term, SignCondition]], most: int
+) -> list[Term] | None:
+    """The citations that give the goal: it is a multiple of a fact, plus a remainder with one atom less."""
     for place, (citation, fact) in enumerate(facts if most else ()):
         with suppress(Undecided):
-            rest = _rest(cell, goal, fact)
-            if rest is None:
+            remainder = _remainder(cell, goal, fact)
+            if remainder is None:
                 continue
-            used = _eliminate(cell, rest, facts[:place] + facts[place + 1 :], most - 1)
-            if used is not None or (not _is_unevaluated(rest.difference) and cell.holds(*rest)):
+            used = _eliminate(cell, remainder, facts[:place] + facts[place + 1 :], most - 1)
+            if used is not None or (not _is_unevaluated(remainder.difference) and cell.holds(*remainder)):
                 return [citation, *(used or ())]
     return None
 
 
-def _rest(cell: Cell, goal: Comparison, fact: Comparison) -> Comparison | None:
+def _remainder(cell: Cell, goal: SignCondition, fact: SignCondition) -> SignCondition | None:
     """What is left to show."""
     differences = (goal.difference, fact.difference)
     for atom in symbols_of(differences):
@@ -225,15 +227,15 @@ def _rest(cell: Cell, goal: Comparison, fact: Comparison) -> Comparison | None:
         if _is_unevaluated(cited) or cell.is_zero(cited):
             continue
         multiple = over(own, cited)
-        rest = goal.difference - multiple * fact.difference
+        remainder = goal.difference - multiple * fact.difference
         if fact.signs == ZERO:
-            return Comparison(rest, goal.signs)
+            return SignCondition(remainder, goal.signs)
         if _is_unevaluated(multiple):
             continue
         signs = times(mask(cell.sign(multiple)), fact.signs)
         for side in (NONNEGATIVE, NONPOSITIVE):
             # A sum is on one side of zero if both terms are, and strictly so if one is.
             if signs & side == signs and goal.signs & side & NONZERO:
-                return Comparison(rest, goal.signs & side if signs & ZERO else side)
+                return SignCondition(remainder, goal.signs & side if signs & ZERO else side)
         return None
     return None

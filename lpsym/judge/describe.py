@@ -7,12 +7,12 @@ from functools import partial
 
 from flint import arb, ctx, fmpq
 
-from lpsym.engine.advice import Finding, NoHint
+from lpsym.engine.advice import NoHint, Note
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Lookup, as_sequence
-from lpsym.engine.evaluation.values_as_terms import abridged, quote
+from lpsym.engine.evaluation.values_as_terms import abridged, as_term
 from lpsym.engine.laws.experiment import View, observe
 from lpsym.engine.numbers.constants import accurate_ball, ends
 from lpsym.engine.numbers.roots import exactly
@@ -51,7 +51,7 @@ def failure(statement: Statement, error: LpsymError) -> Result:
     return Result(statement, "error", reason=reason, culprit=culprit)
 
 
-def explain(result: Result, findings: list[Finding]) -> None:
+def explain(result: Result, findings: list[Note]) -> None:
     used = (principle for finding in findings for principle in finding.facts.get("principles", ()))
     result.principles = tuple(dict.fromkeys(used)) if result.verdict == "proved" else ()
     decisive = [finding for finding in findings if finding.witness][-1:] if result.verdict == "refuted" else []
@@ -67,10 +67,10 @@ def explain(result: Result, findings: list[Finding]) -> None:
         }
 
 
-def _most_telling(findings: list[Finding]) -> list[Finding]:
+def _most_telling(findings: list[Note]) -> list[Note]:
     """The first few. Of the chains by the same principles, one for each case, those with the most general factor."""
-    chains: dict[object, list[list[Finding]]] = {}
-    steps: list[Finding] = []
+    chains: dict[object, list[list[Note]]] = {}
+    steps: list[Note] = []
     for finding in (each for each in findings if each.kind in ("step", "chain")):
         steps.append(finding)
         if finding.kind == "chain":
@@ -83,11 +83,11 @@ def _most_telling(findings: list[Finding]) -> list[Finding]:
     return [each for each in findings if each in kept]
 
 
-def _explanation(finding: Finding) -> Explanation:
+def _explanation(finding: Note) -> Explanation:
     facts, template = {}, finding.sentence
     for name, fact in finding.facts.items():
         try:
-            facts[name] = quote(fact() if callable(fact) else fact)
+            facts[name] = as_term(fact() if callable(fact) else fact)
         except LpsymError:
             continue
         is_unwieldy = type(fact) is Symbolic and name not in finding.witness and len(str(facts[name])) > _LONGEST_NUMBER
@@ -172,7 +172,7 @@ def _failing_part(result: Result, false: Term, point: Scope) -> tuple[Term, Scop
             body = apply("all", body) if body.op == "each" else body
             members = (point.bind(name, member) for member in as_sequence(evaluate(point, collection)))
             inner = next(own for own in members if evaluate(own, condition) and not evaluate(own, body))
-            result.witness.setdefault(name.text, quote(inner[name]))
+            result.witness.setdefault(name.text, as_term(inner[name]))
             return body, inner
     return None
 
@@ -202,17 +202,17 @@ def _tabulated(case: Scope, statistic: Term) -> Lookup:
 
 def quantity(value: Value) -> Quantity | None:
     if type(value) is Symbolic and all(type(x) is Variable and type(x.name) is Term for x in value.symbols):
-        return Quantity(partial(_quoted, value))
-    exact, bounds = _quoted(value), _bounds(value)
+        return Quantity(partial(_as_term_if_writable, value))
+    exact, bounds = _as_term_if_writable(value), _bounds(value)
     if exact and bounds and any(term.op == "integral" for term in subterms(exact)):
         # An integral with no closed form says less than its digits do.
         exact = None
     return Quantity(exact, bounds) if exact or bounds else None
 
 
-def _quoted(value: Value) -> Term | None:
+def _as_term_if_writable(value: Value) -> Term | None:
     try:
-        return quote(value)
+        return as_term(value)
     except LpsymError:
         return None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lpsym.document import Document, Place
 from lpsym.language.expressions import Parser
-from lpsym.language.names import Scope
+from lpsym.language.names import Names
 from lpsym.language.reader import Reader
 from lpsym.language.source import Misread, Passage, contents
 from lpsym.statements.terms import Term
@@ -43,7 +43,7 @@ def read_domain(text: str, names: Mapping[str, Term] | None = None) -> Term:
 def _read_alone(read: Callable[[Parser], Term], text: str, names: Mapping[str, Term] | None) -> Term:
     start = Place("<text>", 1, 1, text.partition("\n")[0])
     declared = dict(names or {})
-    scope = Scope(declared, has_outer_locals=any(term.locals for term in declared.values()))
+    scope = Names(declared, has_outer_locals=any(term.locals for term in declared.values()))
     parser = Parser(Passage(text, start), scope)
     term = read(parser)
     parser.expect("end", "the end of the expression")

@@ -6,7 +6,7 @@ from itertools import compress
 
 from lpsym.document import Case, Claim, Fault, LostZeros, Place
 from lpsym.language import shadowing, spreadsheet_numerals, tables
-from lpsym.language.names import Scope
+from lpsym.language.names import Names
 from lpsym.language.source import Misread
 from lpsym.language.table_rows import Row
 from lpsym.statements.statement import Statement
@@ -19,7 +19,7 @@ def without_row(place: Place, claim: Place) -> Place:
 
 
 class ClaimTable:
-    def __init__(self, grid: list[Row], scope: Scope, mentioned: set[str]) -> None:
+    def __init__(self, grid: list[Row], scope: Names, mentioned: set[str]) -> None:
         self._header, *self._body = grid
         self._scope = scope
         self._names = tables.column_names(self._header)

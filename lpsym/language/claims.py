@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lpsym.language.expressions import Parser
-from lpsym.language.names import Scope, closest
+from lpsym.language.names import Names, closest
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.notation import SUM
 from lpsym.statements.statement import Statement
@@ -13,12 +13,12 @@ from lpsym.statements.vocabulary import PRINCIPLES, RELATIONS
 _STEPS = ("=", *RELATIONS)
 
 
-def proposition(parser: Parser, citations: Scope) -> Statement:
+def proposition(parser: Parser, citations: Names) -> Statement:
     parser.expect(":")
     return with_clauses(parser, Statement(parser.expression()), citations)
 
 
-def derivation(parser: Parser, citations: Scope) -> Statement:
+def derivation(parser: Parser, citations: Names) -> Statement:
     if parser.token.kind == "by":
         raise parser.fail("each step names its own principle: write `by ...` at the end of the step")
     statement = with_clauses(parser, Statement(apply("true")), citations)
@@ -33,7 +33,7 @@ def derivation(parser: Parser, citations: Scope) -> Statement:
     return replace(statement, term=Term("derivation", steps))
 
 
-def with_clauses(parser: Parser, statement: Statement, citations: Scope) -> Statement:
+def with_clauses(parser: Parser, statement: Statement, citations: Names) -> Statement:
     seen = set()
     while (token := parser.token).kind in ("where", "by", "using"):
         if token.kind in seen:
@@ -68,7 +68,7 @@ def _principles(parser: Parser) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.text for name in names))
 
 
-def _citations(parser: Parser, citations: Scope) -> tuple[Term, ...]:
+def _citations(parser: Parser, citations: Names) -> tuple[Term, ...]:
     found = []
     for name in parser.new_names():
         citation = citations.find(name.text, parser.passage.place(name.start))

@@ -3,7 +3,7 @@
 from lpsym.document import Place
 from lpsym.language import calls, foreign_syntax, shadowing
 from lpsym.language.cursor import Cursor
-from lpsym.language.names import Scope
+from lpsym.language.names import Names
 from lpsym.language.source import Misread, Passage
 from lpsym.language.spreadsheet_numerals import Printed
 from lpsym.language.tokens import Token, label_text
@@ -20,7 +20,7 @@ _INFIX = {
 
 
 class Parser(Cursor):
-    def __init__(self, passage: Passage, scope: Scope, start: int = 0) -> None:
+    def __init__(self, passage: Passage, scope: Names, start: int = 0) -> None:
         super().__init__(passage, start)
         self.scope = scope
         self.places: dict[Term, Place] = {}

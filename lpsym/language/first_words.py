@@ -7,7 +7,7 @@ from itertools import takewhile
 from lpsym.document import Place
 from lpsym.language import foreign_syntax
 from lpsym.language.expressions import Parser
-from lpsym.language.names import Scope, closest
+from lpsym.language.names import Names, closest
 from lpsym.language.source import Misread, Passage
 from lpsym.language.tokens import STATEMENTS
 
@@ -21,7 +21,7 @@ _SYNONYMS = {
 
 
 @dataclass
-class Opening:
+class FirstWords:
     parser: Parser
     """It stands after the keyword, and after the name of a claim."""
     keyword: str
@@ -41,12 +41,12 @@ class Opening:
             raise Misread(self.complaint, self.place)
 
 
-def opening_of(passage: Passage, scope: Scope) -> Opening:
+def first_words_of(passage: Passage, scope: Names) -> FirstWords:
     if match := _NAMED.match(passage.text):
         keyword, refutes = match[2], "refute" in match.groups()
         if name := _CLAIM_NAME.match(passage.text, match.end()):
-            return Opening(Parser(passage, scope, name.end()), keyword, name=name[1], refutes=refutes)
-        return Opening(
+            return FirstWords(Parser(passage, scope, name.end()), keyword, name=name[1], refutes=refutes)
+        return FirstWords(
             Parser(passage, scope, match.end()),
             keyword,
             name=f"line {passage.start.line}",
@@ -56,13 +56,13 @@ def opening_of(passage: Passage, scope: Scope) -> Opening:
     parser = Parser(passage, scope)
     first = parser.token
     if first.kind != "name":
-        return Opening(parser, "", complaint=foreign_syntax.for_sign(first.kind, False) or _UNKNOWN)
+        return FirstWords(parser, "", complaint=foreign_syntax.for_sign(first.kind, False) or _UNKNOWN)
     if parser.peek().kind in ("~", ",", "\\sim"):
-        return Opening(parser, "random", _listed_names(parser))
+        return FirstWords(parser, "random", _listed_names(parser))
     if first.text not in STATEMENTS:
         return _mistaken(parser)
     parser.advance()
-    return Opening(parser, first.text, _declared_by(first.text, parser))
+    return FirstWords(parser, first.text, _declared_by(first.text, parser))
 
 
 def _declared_by(keyword: str, parser: Parser) -> tuple[str, ...]:
@@ -74,19 +74,19 @@ def _listed_names(parser: Parser) -> tuple[str, ...]:
     return tuple(token.text for token in listed if token.kind == "name")
 
 
-def _mistaken(parser: Parser) -> Opening:
+def _mistaken(parser: Parser) -> FirstWords:
     word = parser.advance().text
     after = parser.partners.get(parser.position, 0) + 1
     if parser.tokens[after].kind in ("=", "<", ":") and word not in ("P", "E", "Var", "Ev"):
         head = parser.typed(0, after - 1)
         complaint = f"write let {head} = ... to name a value, or {word} ~ ... for a random variable"
-        return Opening(parser, "let", (word,), complaint=complaint)
+        return FirstWords(parser, "let", (word,), complaint=complaint)
     if word in ("import", "from", "library", "require"):
-        return Opening(parser, "", complaint="every word is built in, so nothing is imported: delete this line")
+        return FirstWords(parser, "", complaint="every word is built in, so nothing is imported: delete this line")
     if meant := _SYNONYMS.get(word.lower()) or closest(word.lower(), STATEMENTS):
         complaint = f"no statement starts with {word}: did you mean {meant}?"
-        return Opening(parser, meant, _declared_by(meant, parser), complaint=complaint)
-    return Opening(parser, "", complaint=_UNKNOWN)
+        return FirstWords(parser, meant, _declared_by(meant, parser), complaint=complaint)
+    return FirstWords(parser, "", complaint=_UNKNOWN)
 
 
 _UNKNOWN = (

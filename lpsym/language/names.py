@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Scope:
+class Names:
     declared: dict[str, Term] = field(default_factory=dict)
     local: dict[str, Term | Misread] = field(default_factory=dict)
     """Arguments, comprehension variables and new columns. A bad cell is an error only where it is used."""

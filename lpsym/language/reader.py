@@ -23,8 +23,8 @@ from lpsym.document import (
 from lpsym.language import claims, table_rows, tables
 from lpsym.language.claim_tables import ClaimTable, without_row
 from lpsym.language.expressions import Parser
-from lpsym.language.first_words import Opening, opening_of
-from lpsym.language.names import Scope
+from lpsym.language.first_words import FirstWords, first_words_of
+from lpsym.language.names import Names
 from lpsym.language.pairs import refuse_pairs
 from lpsym.language.source import Misread, passages
 from lpsym.language.tokens import Token, canonical, label_text, unescaped
@@ -39,27 +39,27 @@ class Reader:
     def __init__(self, file: str, folder: Path | None) -> None:
         self.document = Document(file)
         self._folder = folder
-        self._scope = Scope(read_table=self._distribution_table)
-        self._citations = Scope()
+        self._scope = Names(read_table=self._distribution_table)
+        self._citations = Names()
         self._tables: dict[Place, ClaimTable] = {}
         self._claim_lines: dict[tuple[bool, str], int] = {}
 
     def read(self, text: str) -> Document:
-        openings = [opening_of(passage, self._scope) for passage in passages(text, self.document.file)]
-        for opening in reversed(openings):
-            if opening.keyword != "cite":
-                self._scope.lines.update(dict.fromkeys(opening.declares, opening.place.line))
-        for opening in openings:
+        all_first_words = [first_words_of(passage, self._scope) for passage in passages(text, self.document.file)]
+        for first_words in reversed(all_first_words):
+            if first_words.keyword != "cite":
+                self._scope.lines.update(dict.fromkeys(first_words.declares, first_words.place.line))
+        for first_words in all_first_words:
             try:
-                opening.check()
-                self._statement(opening)
+                first_words.check()
+                self._statement(first_words)
             except Misread as error:
-                self._record(opening, error)
+                self._record(first_words, error)
             except InvalidInput as error:
-                place = opening.parser.places.get(error.term, opening.place)
-                self._record(opening, Misread(error.message, place))
+                place = first_words.parser.places.get(error.term, first_words.place)
+                self._record(first_words, Misread(error.message, place))
             except RecursionError:
-                self._record(opening, Misread("this is nested too deeply: name its parts", opening.place))
+                self._record(first_words, Misread("this is nested too deeply: name its parts", first_words.place))
         assumptions, cause = self.document.assumptions, self.document.faulty_assumption
         items = [_assuming(item, assumptions, cause) for item in self.document.items]
         self.document.items = [
@@ -70,51 +70,51 @@ class Reader:
         ]
         return self.document
 
-    def _statement(self, opening: Opening) -> None:
-        match opening.keyword:
+    def _statement(self, first_words: FirstWords) -> None:
+        match first_words.keyword:
             case "title" | "note":
-                self._prose(opening)
+                self._prose(first_words)
             case "assume":
-                self._assumption(opening)
+                self._assumption(first_words)
             case "cite":
-                self._citation(opening)
+                self._citation(first_words)
             case "plot":
-                self._plot(opening)
+                self._plot(first_words)
             case "claim" | "refute" | "show" | "derive":
-                self._claim(opening)
+                self._claim(first_words)
             case _:
-                self._declaration(opening)
+                self._declaration(first_words)
 
-    def _record(self, opening: Opening, error: Misread) -> None:
+    def _record(self, first_words: FirstWords, error: Misread) -> None:
         cause = error.cause or error.place
-        scope = self._citations if opening.keyword == "cite" else self._scope
-        scope.faulty.update(dict.fromkeys(opening.declares, cause))
-        if opening.keyword == "assume":
+        scope = self._citations if first_words.keyword == "cite" else self._scope
+        scope.faulty.update(dict.fromkeys(first_words.declares, cause))
+        if first_words.keyword == "assume":
             self.document.faulty_assumption = self.document.faulty_assumption or cause
-        if opening.name and opening.keyword != "plot":
-            self._add_claim(opening, [Case(opening.name, opening.place, error.fault)])
+        if first_words.name and first_words.keyword != "plot":
+            self._add_claim(first_words, [Case(first_words.name, first_words.place, error.fault)])
         elif error.cause is None:
             self.document.items.append(error.fault)
 
-    def _prose(self, opening: Opening) -> None:
-        parser = opening.parser
+    def _prose(self, first_words: FirstWords) -> None:
+        parser = first_words.parser
         if parser.token.kind not in ("label", '"'):
-            raise parser.fail(f'put the text in double quotes: {opening.keyword} "..."')
+            raise parser.fail(f'put the text in double quotes: {first_words.keyword} "..."')
         parts = [parser.expect("label").text]
         while parser.token.kind == "label":
             parts.append(parser.advance().text)
         if parser.token.kind != "end":
             raise parser.fail('the text ends before this: write \\" for a quote inside it')
         text = re.sub(r"\s*\n\s*", " ", unescaped(" ".join(parts)))
-        if opening.keyword == "note":
-            self.document.items.append(Note(opening.place, text))
+        if first_words.keyword == "note":
+            self.document.items.append(Note(first_words.place, text))
         elif self.document.title is None:
             self.document.title = text
         else:
-            raise Misread("this file has a title already: make this one a `note`", opening.place)
+            raise Misread("this file has a title already: make this one a `note`", first_words.place)
 
-    def _declaration(self, opening: Opening) -> None:
-        parser, op = opening.parser, opening.keyword
+    def _declaration(self, first_words: FirstWords) -> None:
+        parser, op = first_words.parser, first_words.keyword
         names = [parser.expect("name", "a name")] if op == "let" else parser.new_names()
         for position, name in enumerate(names):
             if name.text in self._scope.declared or name.text in (each.text for each in names[:position]):
@@ -152,15 +152,15 @@ class Reader:
             raise parser.fail("a domain is an interval such as [0, 1], or a set such as {0, 1, 2}", first)
         return domain
 
-    def _assumption(self, opening: Opening) -> None:
-        term = claims.condition(opening.parser)
-        opening.parser.finish()
+    def _assumption(self, first_words: FirstWords) -> None:
+        term = claims.condition(first_words.parser)
+        first_words.parser.finish()
         Statement(apply("true"), (term,)).check_form()
         refuse_pairs(term)
-        self.document.items.append(Assumption(opening.place, term, opening.parser.places))
+        self.document.items.append(Assumption(first_words.place, term, first_words.parser.places))
 
-    def _citation(self, opening: Opening) -> None:
-        parser = opening.parser
+    def _citation(self, first_words: FirstWords) -> None:
+        parser = first_words.parser
         name = parser.expect("name", "a name")
         if name.text in self._citations.declared:
             raise parser.fail(f"{name.text} is cited already: use a new name", name)
@@ -170,17 +170,19 @@ class Reader:
         parser.finish()
         refuse_pairs(term)
         self._citations.declared[name.text] = term
-        self.document.items.append(Declaration(opening.place, term, parser.places))
+        self.document.items.append(Declaration(first_words.place, term, parser.places))
 
-    def _take_name(self, opening: Opening) -> None:
-        key = (opening.keyword == "plot", canonical(opening.name))
-        line = self._claim_lines.setdefault(key, opening.place.line)
-        if line != opening.place.line:
-            raise Misread(f"the name {opening.name} is used on line {line} already: use a new one", opening.place)
+    def _take_name(self, first_words: FirstWords) -> None:
+        key = (first_words.keyword == "plot", canonical(first_words.name))
+        line = self._claim_lines.setdefault(key, first_words.place.line)
+        if line != first_words.place.line:
+            raise Misread(
+                f"the name {first_words.name} is used on line {line} already: use a new one", first_words.place
+            )
 
-    def _plot(self, opening: Opening) -> None:
-        self._take_name(opening)
-        parser = opening.parser
+    def _plot(self, first_words: FirstWords) -> None:
+        self._take_name(first_words)
+        parser = first_words.parser
         parser.expect(":")
         curves = [parser.expression()]
         while parser.accept(","):
@@ -191,40 +193,42 @@ class Reader:
         for statement in statements:
             statement.check_form()
             refuse_pairs(*statement.terms)
-        self.document.items.append(Plot(opening.place, opening.name, statements))
+        self.document.items.append(Plot(first_words.place, first_words.name, statements))
 
-    def _claim(self, opening: Opening) -> None:
-        self._take_name(opening)
+    def _claim(self, first_words: FirstWords) -> None:
+        self._take_name(first_words)
         try:
-            self._claim_with(opening, self._claim_table(opening.parser))
+            self._claim_with(first_words, self._claim_table(first_words.parser))
         except Misread as error:
-            raise Misread(error.message, without_row(error.place, opening.place), error.cause) from None
+            raise Misread(error.message, without_row(error.place, first_words.place), error.cause) from None
 
-    def _claim_with(self, opening: Opening, grid: list[table_rows.Row]) -> None:
-        parser = opening.parser
+    def _claim_with(self, first_words: FirstWords, grid: list[table_rows.Row]) -> None:
+        parser = first_words.parser
         if not grid:
-            self._add_claim(opening, [Case(opening.name, opening.place, self._body(opening))])
+            self._add_claim(first_words, [Case(first_words.name, first_words.place, self._body(first_words))])
             return
         table = ClaimTable(grid, self._scope, {token.text for token in parser.tokens})
-        cases, header = table.cases(opening.name, lambda: self._body(opening))
-        self._tables[opening.place] = table
-        self._add_claim(opening, cases, header)
+        cases, header = table.cases(first_words.name, lambda: self._body(first_words))
+        self._tables[first_words.place] = table
+        self._add_claim(first_words, cases, header)
 
-    def _body(self, opening: Opening) -> Statement:
-        opening.parser.position = 0
-        read = claims.derivation if opening.keyword == "derive" else claims.proposition
-        statement = read(opening.parser, self._citations)
-        opening.parser.finish()
+    def _body(self, first_words: FirstWords) -> Statement:
+        first_words.parser.position = 0
+        read = claims.derivation if first_words.keyword == "derive" else claims.proposition
+        statement = read(first_words.parser, self._citations)
+        first_words.parser.finish()
         refuse_pairs(*statement.terms)
         return statement
 
-    def _add_claim(self, opening: Opening, cases: list[Case], header: tuple[str, ...] = ()) -> None:
-        parser = opening.parser
-        expected: Expected = "refuted" if opening.refutes else "shown" if opening.keyword == "show" else "proved"
+    def _add_claim(self, first_words: FirstWords, cases: list[Case], header: tuple[str, ...] = ()) -> None:
+        parser = first_words.parser
+        expected: Expected = (
+            "refuted" if first_words.refutes else "shown" if first_words.keyword == "show" else "proved"
+        )
         source = parser.typed(int(parser.tokens[0].kind == ":"), len(parser.tokens) - 2)
-        keyword = cast("Keyword", opening.keyword)
+        keyword = cast("Keyword", first_words.keyword)
         self.document.items.append(
-            Claim(opening.place, opening.name, keyword, expected, tuple(cases), header, source, parser.places)
+            Claim(first_words.place, first_words.name, keyword, expected, tuple(cases), header, source, parser.places)
         )
 
     def _claim_table(self, parser: Parser) -> list[table_rows.Row]:

@@ -3,7 +3,7 @@
 import re
 
 from lpsym.language.expressions import Parser
-from lpsym.language.names import Scope
+from lpsym.language.names import Names
 from lpsym.language.source import Misread, Passage, shortened
 from lpsym.language.table_rows import Row, refuse_comma
 from lpsym.language.tokens import NAME
@@ -29,7 +29,7 @@ _TRUTHS = {spelling: truth for truth in ("true", "false") for spelling in (truth
 class CellReader:
     """It reads each distinct text once."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Names) -> None:
         self._scope = scope
         self._known: dict[str, Term] = {}
 

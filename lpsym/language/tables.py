@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lpsym.document import Place
 from lpsym.language import spreadsheet_numerals
-from lpsym.language.names import Scope
+from lpsym.language.names import Names
 from lpsym.language.source import Misread, shortened
 from lpsym.language.table_cells import CellReader, is_numeral, is_word
 from lpsym.language.table_rows import Row
@@ -21,7 +21,7 @@ _PLAIN_ROW = re.compile(rf"{_PLAIN}(?:;{_PLAIN})*+")
 _LAYOUT = "the header has the parameter's name and then the outcomes, and each parameter value has a row"
 
 
-def distribution(grid: list[Row], scope: Scope, places: dict[Term, Place]) -> Term:
+def distribution(grid: list[Row], scope: Names, places: dict[Term, Place]) -> Term:
     header, *body = grid
     cells = CellReader(scope)
     parameter = scope.find(canonical(header.cells[0]), header.place())
@@ -119,7 +119,7 @@ def _as_typed(cell: str) -> _Unreduced:
     return _Unreduced(int(whole + decimals), 10 ** len(decimals))
 
 
-def _corner_complaint(header: Row, scope: Scope) -> str:
+def _corner_complaint(header: Row, scope: Names) -> str:
     corner = shortened(header.cells[0])
     across = {read_numeral(cell) if cell.isdecimal() and cell.isascii() else cell for cell in header.cells[1:99]}
     for term in scope.declared.values():
@@ -155,7 +155,7 @@ class Bindings(NamedTuple):
     columns: dict[str, Term | Misread]
 
 
-def claim_rows(grid: list[Row], scope: Scope, mentioned: set[str]) -> Iterator[Bindings]:
+def claim_rows(grid: list[Row], scope: Names, mentioned: set[str]) -> Iterator[Bindings]:
     """`mentioned` are the names that stand in the claim."""
     header, *body = grid
     names = column_names(header)
@@ -206,7 +206,7 @@ def column_names(header: Row) -> list[str]:
     return names
 
 
-def _refuse_wrong_case(header: Row, names: list[str], scope: Scope, mentioned: set[str]) -> None:
+def _refuse_wrong_case(header: Row, names: list[str], scope: Names, mentioned: set[str]) -> None:
     """A column N would otherwise be passed over, and leave n free."""
     unset = {name.lower(): name for name, term in scope.declared.items() if term.op in UNKNOWNS and name not in names}
     for position, name in enumerate(names):

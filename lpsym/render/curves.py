@@ -12,7 +12,7 @@ from lpsym.engine.checker import Checker
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_real
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.laws.joint import Listing, expect
 from lpsym.engine.numbers.constants import accurate_ball
 from lpsym.engine.numbers.symbolic import Symbolic, Variable, as_symbol
@@ -74,7 +74,7 @@ def curves_of(checker: Checker, statement: Statement) -> list[Curve]:
     across = (continuous or space.unknowns)[0]
     stretches: dict[tuple[tuple[Term, Term], ...], list[_Stretch]] = {}
     for case, value in space.cases(lambda case: (case, as_real(evaluate(case, term)))):
-        settings = tuple((name, quote(case[name])) for name in space.unknowns if name is not across)
+        settings = tuple((name, as_term(case[name])) for name in space.unknowns if name is not across)
         stretches.setdefault(settings, []).append(_Stretch(case, across, value))
     if len(stretches) > _MOST_CURVES:
         raise InvalidInput(f"this would be {len(stretches)} curves: narrow it to {_MOST_CURVES} with where")
@@ -99,7 +99,7 @@ class _Stretch:
 
     def __init__(self, case: Scope, across: Term, value: Value) -> None:
         self.cell, self.value, self.variable = case.cell, value, as_symbol(case[across])
-        ends = case.cell.fibre[:2] if isinstance(self.variable, Variable) else (case[across],) * 2
+        ends = case.cell.interval[:2] if isinstance(self.variable, Variable) else (case[across],) * 2
         self.low, self.high = map(as_float, ends)
 
     def points(self, first: float, last: float) -> list[Point]:

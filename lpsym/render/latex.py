@@ -95,7 +95,7 @@ def result_latex(result: Result, derivations: Sequence[Derivation] = ()) -> str:
     """
     statement = result.statement
     model = models.model([*statement.declarations(), *statement.citations], statement.assumptions)
-    return _as_fragment([*model, *result_sections.account(result, derivations)])
+    return _as_fragment([*model, *result_sections.section(result, derivations)])
 
 
 def _as_fragment(blocks: Sequence[Block]) -> str:

@@ -26,7 +26,7 @@ def worked_row(findings: Sequence[Finding]) -> Finding:
     return next((each for each in findings if each.verdict == "refuted"), findings[0])
 
 
-def table_account(findings: Sequence[Finding], derivations: Sequence[Derivation], lead: Text) -> Iterator[Block]:
+def table_section(findings: Sequence[Finding], derivations: Sequence[Derivation], lead: Text) -> Iterator[Block]:
     claim, results = findings[0].claim, [each.result for each in findings if isinstance(each.result, Result)]
     verdicts = [each.verdict for each in findings]
     counts = [f"{verdict} in {verdicts.count(verdict)}" for verdict in dict.fromkeys(verdicts)]

@@ -13,7 +13,7 @@ from lpsym.render.curves import Curve, Mark
 from lpsym.render.figures import figure
 from lpsym.render.layout import Block, Heading, Paragraph, Point, Report, Styled, Text
 from lpsym.render.notes import prose
-from lpsym.render.printed_tables import table_account
+from lpsym.render.printed_tables import table_section
 from lpsym.render.tally import Tally
 from lpsym.render.verdicts import unprintable
 from lpsym.results import Derivation, Reason
@@ -110,14 +110,14 @@ def _claim(chapter: Chapter, claim: Claim, shown: dict[str, str]) -> Iterator[Bl
         derivations = list(_without_repeats(derivations, claim.name, shown))
     lead = _lead(claim)
     if claim.header and findings:
-        yield from table_account(findings, derivations, lead)
+        yield from table_section(findings, derivations, lead)
     for finding in () if claim.header else findings:
         if isinstance(finding.result, Fault):
             yield Paragraph((*lead, *_error(finding.result)), "claim")
             continue
         is_opposite = not finding.ok and finding.verdict in ("proved", "refuted")
         note = ", against expectation" if is_opposite else ", as expected" * (finding.verdict == "refuted")
-        yield from result_sections.account(finding.result, derivations, lead, note)
+        yield from result_sections.section(finding.result, derivations, lead, note)
     if claim.place in chapter.curves:
         marks = [mark.point for mark in chapter.witnesses.get(claim.place, ())]
         caption = ("The two sides of ", Styled("code", claim.name), "." + " A ring marks the witness." * bool(marks))

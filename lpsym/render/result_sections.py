@@ -1,4 +1,4 @@
-"""The account of one result: its verdict and scope, its statement, and how it is proved or where it fails."""
+"""A report's section on one result: its verdict and scope, its statement, and how it is proved or where it fails."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from lpsym.statements.terms import Term, apply, subterms
 _MOST_EXPLANATIONS = 3
 
 
-def account(result: Result, derivations: Sequence[Derivation] = (), lead: Text = (), note: str = "") -> Iterator[Block]:
+def section(result: Result, derivations: Sequence[Derivation] = (), lead: Text = (), note: str = "") -> Iterator[Block]:
     """`lead` names the result, and `note` follows its verdict."""
     statement = result.statement
     yield Paragraph((*lead, *verdict_line(result, note)), "claim")

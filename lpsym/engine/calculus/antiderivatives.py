@@ -37,7 +37,9 @@ def divergent_integral() -> Undefined:
 
 
 def infinite_ends(piece: Cell) -> list[Far]:
-    return [Far(piece.base, piece.variable, 1 if end > 0 else -1) for end in piece.fibre[:2] if isinstance(end, float)]
+    return [
+        Far(piece.base, piece.variable, 1 if end > 0 else -1) for end in piece.interval[:2] if isinstance(end, float)
+    ]
 
 
 class _Term(NamedTuple):
@@ -80,7 +82,7 @@ def _between(piece: Cell, antiderivative: Real) -> Real:
     """The difference between the ends, with nothing for an infinite one."""
     low, high = (
         0 if isinstance(end, float) else piece.base.substitute(antiderivative, {piece.variable: end})
-        for end in piece.fibre[:2]
+        for end in piece.interval[:2]
     )
     return high - low
 
@@ -120,7 +122,7 @@ def _normal_average(piece: Cell, phis: dict[Any, int], mean: Real, variance: Rea
     def cdf(end: Extended) -> Real:
         return int(end > 0) if isinstance(end, float) else irrationals.normal_cdf(over(end - mean, deviation))
 
-    low, high = map(cdf, piece.fibre[:2])
+    low, high = map(cdf, piece.interval[:2])
     if not phis:
         return high - low
     (atom, power), *others = phis.items()
@@ -142,7 +144,7 @@ def _rational(piece: Cell, value: Real) -> Real:
     entries, poles = partial_fractions(cell, value, t)
     found = _between(piece, horner([0, *(over(entry, n + 1) for n, entry in enumerate(entries))], t.value))
     for place, order, coefficient in poles:
-        for end, sign in zip(piece.fibre[:2], (-1, 1), strict=True):
+        for end, sign in zip(piece.interval[:2], (-1, 1), strict=True):
             if isinstance(end, float):
                 continue
             if cell.is_zero(end - place):
@@ -156,7 +158,7 @@ def _rational(piece: Cell, value: Real) -> Real:
 
 def _arcsine(piece: Cell, value: Real) -> Real | None:
     """A polynomial over the square root of a quadratic, between its zeros: the beta integrals of half-integers."""
-    cell, t, (low, high, *_) = piece.base, piece.variable, piece.fibre
+    cell, t, (low, high, *_) = piece.base, piece.variable, piece.interval
     radical = next((s for s in symbols_of([value]) if isinstance(s, Radical) and t in s.variables), None)
     if radical is None or isinstance(low, float) or isinstance(high, float):
         return None

@@ -37,11 +37,11 @@ class Orders(NamedTuple):
 
     at_zero: int
     at_one: int
-    rest: Real
+    cofactor: Real
 
     def times(self, other: Orders, power: int = 1) -> Orders:
-        rest = self.rest * integer_power(other.rest, power)
-        return Orders(self.at_zero + power * other.at_zero, self.at_one + power * other.at_one, rest)
+        cofactor = self.cofactor * integer_power(other.cofactor, power)
+        return Orders(self.at_zero + power * other.at_zero, self.at_one + power * other.at_one, cofactor)
 
 
 def orders(weight: Weight, t: Variable) -> Orders:
@@ -109,22 +109,22 @@ class BetaIntegrals:
             return irrationals.PI * BetaIntegrals(self.cell, fmpq(1, 2), fmpq(1, 2)).complete(i - 1, j - 1)
         return _enclosed(self.cell, 1, a, b, regularised=False)
 
-    def over_fibre(self, cell: Cell, integrand: Orders) -> Extended | None:
-        """Over the last fibre, which lies in [0, 1]. None if the integrand is not a polynomial in effect."""
-        (i, j, rest), t, base = integrand, cell.variable, cell.base
-        if rest == 0:
+    def over_interval(self, cell: Cell, integrand: Orders) -> Extended | None:
+        """Over the last interval, which lies in [0, 1]. None if the integrand is not a polynomial in effect."""
+        (i, j, cofactor), t, base = integrand, cell.variable, cell.base
+        if cofactor == 0:
             return 0
-        if not is_polynomial_in(rest, t):
+        if not is_polynomial_in(cofactor, t):
             return None
-        terms = coefficients(rest, t)
-        sides = zip(cell.fibre[:2], (0, 1), (self.a + i, self.b + j), (terms[0], total(terms)), strict=True)
+        terms = coefficients(cofactor, t)
+        sides = zip(cell.interval[:2], (0, 1), (self.a + i, self.b + j), (terms[0], total(terms)), strict=True)
         poles = [(end, edge, height) for end, edge, shape, height in sides if not base.holds(shape, POSITIVE)]
         if poles:
             signs = [base.sign(height) for end, edge, height in poles if base.order(end, edge) == 0]
             return extended_total(math.inf * sign for sign in signs) if signs and all(signs) else None
 
         def share(k: int) -> Real:
-            low, high = (incomplete(base, end, self.a + i + k, self.b + j) for end in cell.fibre[:2])  # type: ignore[arg-type]
+            low, high = (incomplete(base, end, self.a + i + k, self.b + j) for end in cell.interval[:2])  # type: ignore[arg-type]
             return high - low
 
         return total(term * self.complete(i + k, j) * share(k) for k, term in enumerate(terms) if term != 0)

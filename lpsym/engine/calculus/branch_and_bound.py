@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from lpsym.engine.calculus.extrema import Peak, peaks
-from lpsym.engine.numbers.cells import Cell, Fibre
+from lpsym.engine.numbers.cells import Cell, Interval
 from lpsym.engine.numbers.constants import ends
 from lpsym.engine.numbers.symbolic import Real, Symbolic, over, parts, replaced
-from lpsym.engine.signs.bernstein_form import Patch
+from lpsym.engine.signs.bernstein_form import BernsteinForm
 from lpsym.engine.signs.boxes import (
     Box,
     Surface,
@@ -74,7 +74,7 @@ class Region:
     def guessed_peaks(self) -> list[Peak]:
         """At a simple point nearby, if the value is level there along each coordinate that is free to move."""
         surface, point = Surface(self.part.cell, self.part.value), simplest_in(self.box, margin=2)
-        slopes = surface.on(tuple(map(Fibre.at, point)))[1]
+        slopes = surface.on(tuple(map(Interval.at, point)))[1]
         is_level = not any(visible_sign(slope) and 0 < x < 1 for slope, x in zip(slopes, point, strict=False))
         return self.peaks_at(point) if is_level else []
 
@@ -94,7 +94,7 @@ def whole_region(part: Part) -> Region:
     unit = UnitBox.of(part.cell, part.value)
     try:
         function = carried(part.value, unit.images)
-        above, below = Patch.alike(parts(function), unit.variables, unit.box)
+        above, below = BernsteinForm.alike(parts(function), unit.variables, unit.box)
     except Undecided:
         return _InBalls(part, Surface(part.cell, part.value), unit.box)
     if sum(below.entries) < 0:
@@ -119,7 +119,7 @@ class _InBalls(Region):
     def smaller(self) -> list[Region]:
         sides: Any = self.box
         face = tuple(
-            Fibre.at(s[slope > 0]) if visible_sign(slope) else s for s, slope in zip(sides, self.slopes, strict=True)
+            Interval.at(s[slope > 0]) if visible_sign(slope) else s for s, slope in zip(sides, self.slopes, strict=True)
         )
         boxes = halved(face, widest(face)) if face == self.box else [face]
         return [_InBalls(self.part, self.surface, box) for box in boxes]
@@ -136,7 +136,9 @@ class _Shared(NamedTuple):
 class _InBernstein(Region):
     """A quotient is a weighted mean of its coefficients' quotients, if no coefficient below is negative."""
 
-    def __init__(self, part: Part, unit: UnitBox, shared: _Shared, above: Patch, below: Patch | None) -> None:
+    def __init__(
+        self, part: Part, unit: UnitBox, shared: _Shared, above: BernsteinForm, below: BernsteinForm | None
+    ) -> None:
         super().__init__(part, unit, above.box)
         self.shared, self.above, self.below, self.cost = shared, above, below, len(above.entries) + 150
         if below is None:
@@ -171,7 +173,7 @@ class _InBernstein(Region):
             return []
         self.shared.solved_edges.add(edge)
         root = self.part.cell.root
-        line = root.extend("coordinate", Fibre(0, 1, True, True))
+        line = root.extend("coordinate", Interval(0, 1, True, True))
 
         def at(t: Any) -> Coordinates:
             return tuple(t if x is None else x for x in edge)

@@ -41,7 +41,7 @@ class _ValueAt(Symbol):
         self.cell, self.function, self.upper = cell, value, upper
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
-        end: Any = self.cell.fibre[self.upper]
+        end: Any = self.cell.interval[self.upper]
         return ball(self.function, {self.cell.variable: ball(end, {})})
 
 
@@ -90,8 +90,8 @@ def peaks(cell: Cell, value: Real, outer: Cell) -> list[Peak]:
 
     def on_base(base: Cell, point: Real) -> list[Peak]:
         here = {cell.base.variable: point}
-        low, high = (end if isinstance(end, float) else base.substitute(end, here) for end in cell.fibre[:2])
-        upper = base.extend(cell.variable.name, cell.fibre._replace(low=low, high=high))
+        low, high = (end if isinstance(end, float) else base.substitute(end, here) for end in cell.interval[:2])
+        upper = base.extend(cell.variable.name, cell.interval._replace(low=low, high=high))
         found = []
         for top in _along(upper, upper.substitute(value, {**here, cell.variable: upper.variable.value})):
             lower = [Peak(top.height, {}, False)] if isinstance(top.height, float) else peaks(base, top.height, outer)
@@ -107,17 +107,17 @@ def peaks(cell: Cell, value: Real, outer: Cell) -> list[Peak]:
 
 def _along(cell: Cell, value: Real) -> list[Peak]:
     """The same, over the last variable alone."""
-    variable, whole = cell.variable, cell.fibre
+    variable, whole = cell.variable, cell.interval
     slope = derivative(value, variable)
 
     def at_upper_end(piece: Cell, point: Real) -> Peak:
         if piece is cell.base:
             return Peak(piece.substitute(value, {variable: point}), {variable: point}, True)
         if slope == 0:
-            inside = between(piece.fibre.low, piece.fibre.high)
+            inside = between(piece.interval.low, piece.interval.high)
             return Peak(cell.base.substitute(value, {variable: inside}), {variable: inside}, True)
         side = piece.weak_sign(slope) > 0
-        end = piece.fibre.high if side else piece.fibre.low
+        end = piece.interval.high if side else piece.interval.low
         reached = end != (whole.high if side else whole.low) or (whole.high_closed if side else whole.low_closed)
         if cell.depth == 1 and isinstance(end, Symbolic) and is_rational_polynomial(value):
             return Peak(_ValueAt(piece, value, side).value, {variable: end}, reached)

@@ -16,7 +16,7 @@ from lpsym.engine.calculus.partial_fractions import NoClosedForm, atoms_with, te
 from lpsym.engine.calculus.quadrature import Integral, is_entire
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Extended, Fibre
+from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.irrationals import Exponential, NormalCdf, NormalQuantile, Radical
 from lpsym.engine.numbers.symbolic import (
     Real,
@@ -37,11 +37,11 @@ _MOST_CHANGES = 3
 
 
 def on_pieces(
-    cell: Cell, name: Hashable, low: Extended, high: Extended, visit: Callable[[Cell, Real], Any]
+    cell: Cell, name: Hashable, low: Extended, high: Extended, on_piece: Callable[[Cell, Real], Any]
 ) -> list[tuple[Cell, Any]]:
-    """What `visit` gives on each interval that the range from low up to high has to be cut into."""
-    whole = cell.extend(name, Fibre(low, high))
-    return list(filter(None, whole.pieces(lambda piece, t: None if piece is cell else (piece, visit(piece, t)))))
+    """What `on_piece` gives on each interval that the range from low up to high has to be cut into."""
+    whole = cell.extend(name, Interval(low, high))
+    return list(filter(None, whole.pieces(lambda piece, t: None if piece is cell else (piece, on_piece(piece, t)))))
 
 
 def integrate(
@@ -50,11 +50,11 @@ def integrate(
     order = cell.order(high, low)
     start, end = (low, high) if order > 0 else (high, low)
     pieces = on_pieces(cell, name, start, end, integrand) if order else []
-    return order * total(over_fibre(piece, value, changes) for piece, value in pieces)
+    return order * total(over_interval(piece, value, changes) for piece, value in pieces)
 
 
-def over_fibre(piece: Cell, value: Real, changes: int = 0) -> Real:
-    """The integral over the last variable of one formula, which is defined inside the fibre."""
+def over_interval(piece: Cell, value: Real, changes: int = 0) -> Real:
+    """The integral over the last variable of one formula, which is defined inside the interval."""
     if value == 0:
         return 0
     try:
@@ -70,7 +70,7 @@ def over_fibre(piece: Cell, value: Real, changes: int = 0) -> Real:
     for atom in found:
         if isinstance(atom, NormalQuantile) and _degree(atom.argument, piece) == 1:
             return _by_quantile(piece, value, atom, changes)
-    low, high = (_is_singular(piece, value, end) for end in piece.fibre[:2])
+    low, high = (_is_singular(piece, value, end) for end in piece.interval[:2])
     return _off_to_infinity(piece, value, low, changes) if low or high else _enclosed(piece, value)
 
 
@@ -105,7 +105,7 @@ def _by_root(piece: Cell, value: Real, radicand: Real, changes: int) -> Real:
     if cell.is_zero(slope):
         raise NoClosedForm
     low, high = (
-        math.inf if isinstance(x, float) else irrationals.sqrt(cell, constant + slope * x) for x in piece.fibre[:2]
+        math.inf if isinstance(x, float) else irrationals.sqrt(cell, constant + slope * x) for x in piece.interval[:2]
     )
     return _changed(piece, value, low, high, lambda u: (over(u * u - constant, slope), over(2 * u, slope)), changes)
 
@@ -126,7 +126,7 @@ def _by_quantile(piece: Cell, value: Real, quantile: NormalQuantile, changes: in
 def _off_to_infinity(piece: Cell, value: Real, at_low: bool, changes: int) -> Real:
     """A singular end is moved to infinity, where growth is understood, by t = end + width*exp(-u)."""
     end: Any
-    (end, other), inward = piece.fibre[:2][:: 1 if at_low else -1], 1 if at_low else -1
+    (end, other), inward = piece.interval[:2][:: 1 if at_low else -1], 1 if at_low else -1
     if isinstance(other, float):
         width: Real = inward
     else:
@@ -149,7 +149,7 @@ def _enclosed(piece: Cell, value: Real) -> Real:
         except NoClosedForm:
             others = variables_of(core) - {t}
             steady = all(_is_smooth(piece, core, other) for other in others) and is_dominated(piece, core)
-            return Integral.of(core, t, piece.fibre.low, piece.fibre.high, steady)
+            return Integral.of(core, t, piece.interval.low, piece.interval.high, steady)
 
     if not converges(value):
         raise divergent_integral()
@@ -164,7 +164,7 @@ def _is_smooth(piece: Cell, core: Real, other: Any) -> bool:
     def is_tame(atom: Symbol) -> bool:
         if not isinstance(atom, Exponential | NormalCdf):
             # It may vanish in the limit, and so hide a pole that an end moves to.
-            is_bounded = is_entire(core, t) or not any(map(variables_of, piece.fibre[:2]))
+            is_bounded = is_entire(core, t) or not any(map(variables_of, piece.interval[:2]))
             return is_bounded and is_entire(atom.value, t) and is_entire(atom.value, other)
         # The slope of Phi doubles the degree, which matters unless the rest dominates it at every value.
         most = 1 if isinstance(atom, NormalCdf) and len(shared) > 1 else 2

@@ -25,7 +25,7 @@ from lpsym.engine.calculus.partial_fractions import (
 from lpsym.engine.calculus.quadrature import Series
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import Far
-from lpsym.engine.numbers.cells import Cell, Extended, Fibre
+from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.factored import Factored, weighted_sum
 from lpsym.engine.numbers.symbolic import (
     NEGATIVE,
@@ -219,7 +219,7 @@ def class_sum(
     if period > 2:
         raise NoClosedForm
     # Of a series and its mirror image, half the sum has the even terms and half the difference the odd.
-    onward = cell.extend(j.name, Fibre(2 * start + residue, math.inf, True))
+    onward = cell.extend(j.name, Interval(2 * start + residue, math.inf, True))
     k = onward.variable
     value = onward.substitute(value, {j: (k.value - residue) * fmpq(1, 2)})
     own, mirrored = (tail_sum(cell, value, k, 2 * start + residue, x, shape) for x in (rate, -rate))

@@ -24,20 +24,20 @@ _MOST_WORK = 600_000
 _OUT_OF_REACH = "a supremum with a constant left free is out of reach: set the constant"
 
 
-def least_upper_bound(outer: Cell, found: list[Peak], rest: list[Part]) -> Peak:
+def least_upper_bound(outer: Cell, found: list[Peak], unsolved: list[Part]) -> Peak:
     """Of these peaks and parts, over the variables that `outer` lacks."""
     found = contenders(outer, found)
-    if found and (found[0].height == math.inf or (len(found) == 1 and not rest)):
+    if found and (found[0].height == math.inf or (len(found) == 1 and not unsolved)):
         return found[0]
-    return Supremum(outer, [peak for peak in found if not isinstance(peak.height, float)], rest).best()
+    return Supremum(outer, [peak for peak in found if not isinstance(peak.height, float)], unsolved).best()
 
 
 class Supremum(Enclosed):
     """It is at least the floor, and at most the greatest of the floor, the peaks and the open regions' ceilings."""
 
-    def __init__(self, outer: Cell, found: list[Peak], rest: list[Part]) -> None:
+    def __init__(self, outer: Cell, found: list[Peak], unsolved: list[Part]) -> None:
         super().__init__(self._bounds, frozenset(layer.variable for layer in outer.layers()))
-        self.outer, self.rest = outer, rest
+        self.outer, self.unsolved = outer, unsolved
         self.peaks: list[Any] = found
         self._open: list[tuple[Any, Region]] = []
         self._has_wild_region = False
@@ -52,7 +52,7 @@ class Supremum(Enclosed):
         if not self.variables:
             given, self.peaks = self.peaks, []
             self._add(given)
-            for part in self.rest:
+            for part in self.unsolved:
                 self._push(whole_region(part))
             self._search(0)
             if self._open:
@@ -62,7 +62,7 @@ class Supremum(Enclosed):
         self.peaks = contenders(self.outer, self.peaks)
         if len(self.peaks) == 1 and self._is_highest(self.peaks[0].height):
             return self.peaks[0]
-        if not (self.variables and all(_is_compact(part.cell, self.outer) for part in self.rest)):
+        if not (self.variables and all(_is_compact(part.cell, self.outer) for part in self.unsolved)):
             self.bounds(0)
         return Peak(self.value, {}, False)
 
@@ -78,7 +78,7 @@ class Supremum(Enclosed):
         if not variables_of(level) <= self.variables:
             return ANY_SIGN
         signs = 0
-        for cell, value, _ in [*(Part(self.outer, peak.height, None) for peak in self.peaks), *self.rest]:
+        for cell, value, _ in [*(Part(self.outer, peak.height, None) for peak in self.peaks), *self.unsolved]:
             if not is_known(cell, value - level, NONPOSITIVE):
                 return ANY_SIGN
             is_strict = _is_compact(cell, self.outer) and is_known(cell, value - level, NEGATIVE)
@@ -137,4 +137,4 @@ class Supremum(Enclosed):
 
 
 def _is_compact(cell: Cell, outer: Cell) -> bool:
-    return all(layer.fibre.low_closed and layer.fibre.high_closed for layer in cell.layers()[outer.depth :])
+    return all(layer.interval.low_closed and layer.interval.high_closed for layer in cell.layers()[outer.depth :])

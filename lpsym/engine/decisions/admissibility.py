@@ -8,13 +8,13 @@ from lpsym.engine.advice import Hint
 from lpsym.engine.decisions.bayes import require_proper
 from lpsym.engine.decisions.dominance import Gain
 from lpsym.engine.decisions.hints import read_prior, read_rule
-from lpsym.engine.decisions.priors import Discrete, Prior, State, stated
+from lpsym.engine.decisions.priors import DiscretePrior, Prior, StateOfNature, stated
 from lpsym.engine.decisions.problem import Least, Problem
 from lpsym.engine.evaluation.compiler import defines, evaluate
 from lpsym.engine.evaluation.hints import read_list
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Interval, Numbering, written
-from lpsym.engine.laws.unlisted_outcomes import Other, Placeholder, is_pattern, placeholders
+from lpsym.engine.evaluation.values import Numbering, RealInterval, written
+from lpsym.engine.laws.unlisted_outcomes import OtherOutcome, Placeholder, has_placeholder, placeholders
 from lpsym.engine.numbers.cells import LINE, between
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.statistics.findings import Tabulated, constructs, fails, holds, shown
@@ -31,7 +31,7 @@ def one_of_several(scope: Scope, cause: str, fix: str) -> None:
 
 def some_place(least: Least) -> Value:
     place = least.places[0]
-    return between(*place.fibre[:2]) if type(place) is Interval else place
+    return between(*place.interval[:2]) if type(place) is RealInterval else place
 
 
 @constructs("bayes_rule")
@@ -64,25 +64,28 @@ def unsettled(problem: Problem, prior: Prior, left: Sequence[int]) -> list[int] 
 
 def _covers(problem: Problem, priors: Sequence[Prior]) -> bool:
     """Whether each allowed value has mass of its own under some prior."""
-    states = (state for prior in priors if isinstance(prior, Discrete) for state in prior.states)
+    states = (state for prior in priors if isinstance(prior, DiscretePrior) for state in prior.states)
     support, cases = (
         Numbering((x.values for x in states if x.side is None), problem.cell),
         problem.outcomes.experiment.cases,
     )
-    points = (State.of(problem.space, case).values for case in cases.scopes)
+    points = (StateOfNature.of(problem.space, case).values for case in cases.scopes)
     return cases.are_points and all(support.find(problem.cell, point) is not None for point in points)
 
 
 def _require_sound_elsewhere(problem: Problem, risk: Term) -> None:
     """A better rule may leave the unlisted outcomes as they are, if the rule has actions there and a finite risk."""
-    takes_any = type(problem.domain) is Interval and problem.domain.fibre == LINE
-    rests = problem.outcomes.experiment.rests
-    for rest in rests:
-        action = rest.statistics[0]
+    takes_any = type(problem.domain) is RealInterval and problem.domain.interval == LINE
+    remainders = problem.outcomes.experiment.remainders
+    for remainder in remainders:
+        action = remainder.statistics[0]
         if not (takes_any if isinstance(action, Placeholder) else problem.allows(action)):
             raise Undecided("at outcomes that are not listed, the rule may leave the set of actions")
     # A rule that reports an arbitrary outcome has a risk that cannot be known, and is taken to have one.
-    if not any(is_pattern(rest.statistics) and Other in map(type, placeholders(rest.value)) for rest in rests):
+    if not any(
+        has_placeholder(remainder.statistics) and OtherOutcome in map(type, placeholders(remainder.value))
+        for remainder in remainders
+    ):
         problem.space.cases(lambda case: evaluate(case, risk))
 
 
@@ -90,7 +93,7 @@ def _require_sound_elsewhere(problem: Problem, risk: Term) -> None:
 def _admissible(scope: Scope, rule: Term, variable: Term, loss: Term, actions: Term) -> bool:
     problem = Problem(Space.of_parameters(scope, rule, variable, loss), variable, loss, actions, rule, partly=True)
     experiment = problem.outcomes.experiment
-    if experiment.rests:
+    if experiment.remainders:
         _require_sound_elsewhere(problem, apply("risk", rule, loss))
 
     def by_better_rule(hint: Hint) -> bool:
@@ -99,7 +102,7 @@ def _admissible(scope: Scope, rule: Term, variable: Term, loss: Term, actions: T
         require(gain.dominates, "the other rule does not dominate")
         witness = {"better rule": problem.outcomes.rule_table(better)}
         sentence = "the rule {better rule} has a risk that is lower by {gain}"
-        sentence += ", if it follows this one elsewhere" * bool(experiment.rests)
+        sentence += ", if it follows this one elsewhere" * bool(experiment.remainders)
         return fails(scope, "inadmissible", sentence, witness, gain=shown(gain.cases, gain.values))
 
     def by_priors(hint: Hint) -> bool:

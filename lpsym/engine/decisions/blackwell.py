@@ -32,7 +32,9 @@ class Comparison(NamedTuple):
     @staticmethod
     def of(scope: Scope, source: Term, target: Term, *, measures: bool) -> Comparison:
         space = Space.of_parameters(scope, source, target)
-        return Comparison(Outcomes(space, View(source, lump=True)), Outcomes(space, View(target, lump=True)), measures)
+        return Comparison(
+            Outcomes(space, View(source, by_counts=True)), Outcomes(space, View(target, by_counts=True)), measures
+        )
 
     def garbling(self, hint: Hint, bound: Real) -> Lookup:
         """One that comes within this total variation distance of the target everywhere."""

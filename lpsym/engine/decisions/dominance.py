@@ -11,7 +11,7 @@ from lpsym.engine.evaluation.compiler import defines, evaluate
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Lookup, as_real, equal, written
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe, require_statistic
-from lpsym.engine.laws.totals import pooled
+from lpsym.engine.laws.totals import with_totals
 from lpsym.engine.numbers.symbolic import NEGATIVE, Real
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases, Likelihood, scaled
@@ -56,7 +56,7 @@ def _crossings(space: Space, difference: Callable[[Scope], Real]) -> tuple[Value
     except Undecided:
         return ()
     changes = (case for (case, old), (_, new) in pairwise(pair for pair in signs if pair[1]) if old != new)
-    return tuple(case.cell.fibre.high if case.cell.depth else case[name] for case in changes)
+    return tuple(case.cell.interval.high if case.cell.depth else case[name] for case in changes)
 
 
 def _gains(scope: Scope, space: Space, gap: Term, **facts: object) -> bool:
@@ -113,14 +113,14 @@ def class_averages(cases: Cases, likelihoods: Sequence[Likelihood], values: Sequ
 def _rao_blackwell(scope: Scope, rule: Term, statistic: Term) -> Statistic:
     for term in (rule, statistic):
         require_statistic(term)
-    if found := given_total(Space.of_parameters(scope, rule, statistic), *pooled(scope, rule, statistic)):
+    if found := given_total(Space.of_parameters(scope, rule, statistic), *with_totals(scope, rule, statistic)):
         # A total is averaged over only when a claim asks for it, so the rule is checked here at all of them.
         require_defined(scope, apply("*", numeral(0), rule))
         holds(scope, "given_total", "given their total, the counts are multinomial at every parameter value")
         return found
     joint = observe(scope, View(apply("entries", statistic, rule)))[0]
     pairs = Experiment(joint.cases, [Outcome(x.value[0], x.likelihood, x.value) for x in joint.outcomes])
-    pairs = _apart_elsewhere(scope, rule, statistic) if joint.rests else pairs
+    pairs = _apart_elsewhere(scope, rule, statistic) if joint.remainders else pairs
     levels = [[pairs.outcomes[n] for n in level] for level in pairs.levels]
     values, means = [level[0].statistics[0] for level in levels], []
     for value, level in zip(values, levels, strict=True):
@@ -131,9 +131,9 @@ def _rao_blackwell(scope: Scope, rule: Term, statistic: Term) -> Statistic:
                 "condition on a sufficient statistic"
             )
         means.append(mean)
-    sentence = "the averages are {rule}" + ", and the rule stays as it is elsewhere" * bool(joint.rests)
+    sentence = "the averages are {rule}" + ", and the rule stays as it is elsewhere" * bool(joint.remainders)
     holds(scope, "rao_blackwell", sentence, rule=Lookup(values, means))
-    if joint.rests:
+    if joint.remainders:
         return _amended(rule, [(values[n], means[n]) for n, level in enumerate(levels) if level[1:]])
     return Tabulated(Experiment(joint.cases, [level[0] for level in levels]), means)
 
@@ -142,7 +142,9 @@ def _apart_elsewhere(scope: Scope, rule: Term, statistic: Term) -> Experiment:
     """All that is drawn. Where that is not listed the statistic must tell it, so that nothing is averaged there."""
     drawn = apply("entries", *sorted(rule.randoms | statistic.randoms, key=lambda variable: variable.text))
     (whole,) = observe(scope, View(drawn, (statistic, rule)))
-    if not (rule.randoms <= statistic.randoms and all(keeps_apart(whole, rest, 0) for rest in whole.rests)):
+    if not (
+        rule.randoms <= statistic.randoms and all(keeps_apart(whole, remainder, 0) for remainder in whole.remainders)
+    ):
         raise Undecided("the statistic may merge outcomes that are not listed")
     return whole
 
@@ -160,7 +162,7 @@ def _amended(rule: Term, changes: Sequence[tuple[Value, Value]]) -> Statistic:
 def _averaged(
     scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term
 ) -> list[tuple[Experiment, list[Value]]]:
-    left, right = observe(scope, View(variable, (rule,), lump=True), View(other, (other_rule,), lump=True))
+    left, right = observe(scope, View(variable, (rule,), by_counts=True), View(other, (other_rule,), by_counts=True))
     require_none_hidden(left, right)
     outcomes = [*left.outcomes, *right.outcomes]
     means = class_averages(left.cases, [x.likelihood for x in outcomes], [x.statistics[0] for x in outcomes])
@@ -170,7 +172,7 @@ def _averaged(
 @constructs("averaged_rule")
 def _averaged_rule(scope: Scope, *terms: Term) -> Statistic:
     experiment, means = _averaged(scope, *terms)[0]
-    if not experiment.rests:
+    if not experiment.remainders:
         return Tabulated(experiment, means)
     pairs = zip(experiment.outcomes, means, strict=True)
     return _amended(terms[0], [(x.value, mean) for x, mean in pairs if x.statistics[0] != mean])

@@ -14,11 +14,11 @@ from lpsym.engine.decisions.problem import Outcomes, once_a_case
 from lpsym.engine.evaluation.compiler import computes, defines, evaluate
 from lpsym.engine.evaluation.hints import read_list
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import FiniteSet, Interval, Lookup, as_real, equal, written
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values import FiniteSet, Lookup, RealInterval, as_real, equal, written
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.laws.experiment import Experiment, View, is_made_from, observe, require_statistic
 from lpsym.engine.laws.totals import by_total
-from lpsym.engine.numbers.cells import Cell, Extended, Fibre
+from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.linear_algebra import echelon, product
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, POSITIVE, Real, Variable, integer_power, over, total
 from lpsym.engine.space.allowed_values import Space
@@ -35,9 +35,9 @@ MOST_FACTORS = 100
 @computes("ends")
 def _ends(cell: Cell, domain: Value) -> tuple[Value, Value]:
     if type(domain) is FiniteSet and len(domain.members) == 1:
-        domain = Interval(Fibre.at(as_real(domain.members[0])))
-    if type(domain) is Interval and cell.order(*domain.fibre[:2]) <= 0:
-        low, high, low_closed, high_closed = domain.fibre
+        domain = RealInterval(Interval.at(as_real(domain.members[0])))
+    if type(domain) is RealInterval and cell.order(*domain.interval[:2]) <= 0:
+        low, high, low_closed, high_closed = domain.interval
         if (low_closed or type(low) is float) and (high_closed or type(high) is float):
             return ("-oo" if type(low) is float else low, "oo" if type(high) is float else high)
     raise Undefined(f"a range is a closed interval, reals, or one value such as {{1/2}}, not {written(domain)}")
@@ -73,7 +73,7 @@ class Estimation(NamedTuple):
         variable = variable if within else _sufficient_total(scope, variable)
         ends = apply("ends", domain)
         outcomes = Outcomes(
-            space, View(variable, (ends,)) if ends.randoms else View(variable, lump=True), partly=not within
+            space, View(variable, (ends,)) if ends.randoms else View(variable, by_counts=True), partly=not within
         )
         pairs = outcomes.statistic() if ends.randoms else [evaluate(scope, ends)] * len(outcomes.values)
         bounds = [(-math.inf if low == "-oo" else low, math.inf if high == "oo" else high) for low, high in pairs]
@@ -114,7 +114,7 @@ class Estimation(NamedTuple):
 
     def _checked_polynomial(self, hint: Hint) -> Estimator:
         # An experiment that is not finite comes with no range.
-        require(bool(self.outcomes.experiment.rests), "on a finite experiment, an estimator is given as a table")
+        require(bool(self.outcomes.experiment.remainders), "on a finite experiment, an estimator is given as a table")
         entries = [number(self.outcomes.space.scope, entry) for entry in read_list(hint["polynomial"])]
         factors = hint.get("factors", 0)
         require(type(factors) is int and 0 <= factors <= MOST_FACTORS, "a divisor has a faulty number of factors")
@@ -132,9 +132,9 @@ class Estimation(NamedTuple):
     def described(self, estimator: Estimator) -> tuple[str, Value]:
         """Words for an estimator, and the fact that they name."""
         if estimator.factors is None:
-            words = "{estimator}" + ", and 0 elsewhere," * bool(self.outcomes.experiment.rests)
+            words = "{estimator}" + ", and 0 elsewhere," * bool(self.outcomes.experiment.remainders)
             return words, self.outcomes.table(estimator.values)
-        return "{estimator}", quote(
+        return "{estimator}", as_term(
             _value_of(estimator, (), self.outcomes.space.scope, Variable(self.outcomes.view.variable, 0).value)
         )
 
@@ -210,8 +210,8 @@ def _umvue(scope: Scope, statistic: Term, variable: Term) -> bool:
         require_defined(scope, statistic, variable)
         space.cases(lambda case: evaluate(case, apply("Var", statistic)))
         return holds(scope, "umvue", "it is a function of a complete sufficient statistic")
-    (experiment,) = observe(scope, View(variable, (statistic,), lump=True))
-    if experiment.rests:
+    (experiment,) = observe(scope, View(variable, (statistic,), by_counts=True))
+    if experiment.remainders:
         space.cases(lambda case: evaluate(case, apply("Var", statistic)))
     rows, outcomes = {} if is_plainly_complete(experiment) else _relations(experiment), experiment.outcomes
     values = [as_real(outcome.statistics[0]) for outcome in outcomes]
@@ -220,7 +220,7 @@ def _umvue(scope: Scope, statistic: Term, variable: Term) -> bool:
             zero = [-rows[n][free] if n in rows else int(n == free) for n in range(len(outcomes))]
             witness = {"estimator of zero": Lookup([outcome.value for outcome in outcomes], zero)}
             sentence = "it is correlated with {estimator of zero}, which has expectation 0"
-            sentence += " when each path stands for those with its counts and estimate" * experiment.lumped
+            sentence += " when each path stands for those with its counts and estimate" * experiment.by_counts
             return fails(scope, "not_umvue", sentence, witness)
     experiment.require_finite()
     return holds(scope, "umvue", "it is uncorrelated with every estimator of zero")
@@ -253,7 +253,7 @@ def _unbiased_estimator(scope: Scope, quantity: Term, variable: Term, *within: T
     outcomes, found = estimation.outcomes, estimation.estimator()
     if found is None:
         raise Undefined(f"{quantity} has no unbiased estimator{' in this range' * len(within)}: estimable says why")
-    if outcomes.experiment.rests and is_complete(outcomes.space, outcomes.view.variable):
+    if outcomes.experiment.remainders and is_complete(outcomes.space, outcomes.view.variable):
         words, fact = estimation.described(found)
         holds(scope, "unbiased_estimator", f"{words} is the UMVUE", estimator=fact)
         read = (lambda x: x) if outcomes.view.variable is variable else total

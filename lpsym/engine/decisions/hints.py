@@ -1,14 +1,14 @@
-"""States, priors and rules in hints. An outcome is named by its value, and a lump of paths by its counts."""
+"""States, priors and rules in hints. An outcome is named by its value, and a class of paths by its counts."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from lpsym.engine.decisions.priors import Beta, Discrete, Prior, State
+from lpsym.engine.decisions.priors import Beta, DiscretePrior, Prior, StateOfNature
 from lpsym.engine.decisions.problem import Choice, Outcomes, Problem, Rule
 from lpsym.engine.evaluation.hints import read_list, read_real, read_value, write_value
-from lpsym.engine.evaluation.samples import Lump
+from lpsym.engine.evaluation.samples import CountClass
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, POSITIVE, Real, total
@@ -25,13 +25,13 @@ def _pairs(data: Any) -> list[list[Any]]:
 
 
 def _named(value: Value) -> Value:
-    if type(value) is Lump:
+    if type(value) is CountClass:
         return tuple(sorted(value.counts, key=lambda pair: str(write_value(pair[0]))))
     return tuple(map(_named, value)) if type(value) is tuple else value
 
 
 def names_of(outcomes: Outcomes) -> list[Value]:
-    """Paths with the same counts may differ in the statistics, so these are part of a lump's name."""
+    """Paths with the same counts may differ in the statistics, so these are part of the name of a class."""
     named = ((x, _named(x.value)) for x in outcomes.experiment.outcomes)
     return [(name, *x.statistics) if x.statistics and name != x.value else name for x, name in named]
 
@@ -82,7 +82,7 @@ def read_rule(problem: Problem, data: Any) -> Rule:
     return rule
 
 
-def write_weighted(states: Sequence[State], weights: Sequence[Real]) -> list[Any]:
+def write_weighted(states: Sequence[StateOfNature], weights: Sequence[Real]) -> list[Any]:
     return [
         [[list(map(write_value, point)) for point in state if point is not None], write_value(weight)]
         for state, weight in zip(states, weights, strict=True)
@@ -90,17 +90,17 @@ def write_weighted(states: Sequence[State], weights: Sequence[Real]) -> list[Any
     ]
 
 
-def read_weighted(space: Space, data: Any, scope: Scope | None = None) -> tuple[list[State], list[Real]]:
+def read_weighted(space: Space, data: Any, scope: Scope | None = None) -> tuple[list[StateOfNature], list[Real]]:
     """Allowed states, each with a number, which belongs to `scope` if that is given."""
     pairs, own = _pairs(data), space.scope if scope is None else scope
     return [_read_state(space, state) for state, _ in pairs], [number(own, x) for _, x in pairs]
 
 
-def _read_state(space: Space, data: Any) -> State:
+def _read_state(space: Space, data: Any) -> StateOfNature:
     scope, size = space.scope, len(space.unknowns)
     points = [tuple(read_value(scope.cell, x, scope) for x in read_list(point, size)) for point in read_list(data)]
     require(len(points) in (1, 2), "a state is one point, or a point and another from which it is approached")
-    state = State(*points)
+    state = StateOfNature(*points)
     if state.side is None:
         require(space.allows(state.scope(space)), "a state is not an allowed value")
     else:
@@ -110,16 +110,16 @@ def _read_state(space: Space, data: Any) -> State:
 
 
 def write_prior(prior: Prior) -> Any:
-    if isinstance(prior, Discrete):
+    if isinstance(prior, DiscretePrior):
         return write_weighted(prior.states, prior.weights)
     return {"beta": [write_value(prior.a), write_value(prior.b)]}  # type: ignore[attr-defined]
 
 
-def read_discrete(space: Space, data: Any) -> Discrete:
+def read_discrete(space: Space, data: Any) -> DiscretePrior:
     states, weights = read_weighted(space, data)
     is_positive = bool(weights) and all(space.scope.cell.holds(weight, POSITIVE) for weight in weights)
     require(is_positive, "a prior needs positive weights")
-    return Discrete(states, weights)
+    return DiscretePrior(states, weights)
 
 
 def read_prior(space: Space, data: Any) -> Prior:

@@ -34,7 +34,7 @@ def _fisher_information(scope: Scope, variable: Term) -> Real:
         return _of_density(scope, drawn.args[0], parameter)
 
     def listed(at: Scope) -> Experiment:
-        return observe_on(Space(at, (), ()), [View(variable, lump=True)])[0][0]
+        return observe_on(Space(at, (), ()), [View(variable, by_counts=True)])[0][0]
 
     here = listed(scope)
     sides = on_each_side(scope, parameter, listed)
@@ -42,7 +42,7 @@ def _fisher_information(scope: Scope, variable: Term) -> Real:
     if not scores or not here.cases.all_zero(a - b for a, b in zip(scores[0], scores[-1], strict=True)):
         raise Undefined(f"{_IRREGULAR} the likelihood has no derivative")
     size, found = len(here.outcomes), scores[0]
-    tails = map(_of_tail, [scope.cell] * len(here.rests), here.rests, found[size::2], found[size + 1 :: 2])
+    tails = map(_of_tail, [scope.cell] * len(here.remainders), here.remainders, found[size::2], found[size + 1 :: 2])
     return weighted_sum([own[0] for own in here.likelihoods], [x * x for x in found[:size]]) + total(tails)
 
 
@@ -79,9 +79,9 @@ def _independent_parts(scope: Scope, variable: Term) -> list[tuple[Real, Term]]:
 def _scores(here: Experiment, near: Cell, nearby: Experiment, upward: bool) -> list[Real]:
     """From one side: at each listed outcome, and then c and d for each tail, on which the score is c + d*k."""
     t, cell = near.variable, near.base
-    others: dict[Value, Outcome] = {outcome.value: outcome for outcome in (*nearby.outcomes, *nearby.rests)}
-    if others.keys() != {outcome.value for outcome in (*here.outcomes, *here.rests)}:
-        if here.rests and nearby.rests:
+    others: dict[Value, Outcome] = {outcome.value: outcome for outcome in (*nearby.outcomes, *nearby.remainders)}
+    if others.keys() != {outcome.value for outcome in (*here.outcomes, *here.remainders)}:
+        if here.remainders and nearby.remainders:
             raise Undecided("the tail of the countable variable moves with the parameter")
         raise Undefined(f"{_IRREGULAR} the possible outcomes change with the parameter")
 
@@ -100,11 +100,14 @@ def _scores(here: Experiment, near: Cell, nearby: Experiment, upward: bool) -> l
         return total(power * at_point(_log_slope(base, t)) for base, power in powers if power)
 
     found = [score(others[outcome.value].likelihood[0], outcome.likelihood[0]) for outcome in here.outcomes]
-    for rest in here.rests:
-        other = others[rest.value]
-        if not (rest.laws and other.laws) or t in variables_of(other.laws[0].shape):
+    for remainder in here.remainders:
+        other = others[remainder.value]
+        if not (remainder.laws and other.laws) or t in variables_of(other.laws[0].shape):
             raise Undecided("the information depends on outcomes that are not listed")
-        found += [score(_tail_factor(other), _tail_factor(rest)), score(other.laws[0].rate, rest.laws[0].rate)]
+        found += [
+            score(_tail_factor(other), _tail_factor(remainder)),
+            score(other.laws[0].rate, remainder.laws[0].rate),
+        ]
     return found
 
 
@@ -112,21 +115,23 @@ def _log_slope(formula: Real, t: Variable) -> Real:
     return over(derivative(formula, t), formula)
 
 
-def _tail_share(rest: Outcome) -> Real:
+def _tail_share(remainder: Outcome) -> Real:
     """The probability of an outcome in a tail, over its probability in the countable law."""
-    return over(expanded(rest.likelihood[0]), 1 - total(map(expanded, rest.laws[0].head(rest.start).weights)))
+    return over(
+        expanded(remainder.likelihood[0]), 1 - total(map(expanded, remainder.laws[0].head(remainder.start).weights))
+    )
 
 
-def _tail_factor(rest: Outcome) -> Real:
+def _tail_factor(remainder: Outcome) -> Real:
     """In a tail, k has this probability times rate^k, up to a factor that is free of the parameter."""
-    return _tail_share(rest) * rest.laws[0].first  # type: ignore[no-any-return]
+    return _tail_share(remainder) * remainder.laws[0].first  # type: ignore[no-any-return]
 
 
-def _of_tail(cell: Cell, rest: Outcome, intercept: Real, gain: Real) -> Real:
-    law = rest.laws[0]
-    head = law.head(rest.start)
+def _of_tail(cell: Cell, remainder: Outcome, intercept: Real, gain: Real) -> Real:
+    law = remainder.laws[0]
+    head = law.head(remainder.start)
 
     def square(_: Cell, k: Real) -> Real:
         return (intercept + gain * k) ** 2
 
-    return _tail_share(rest) * (law.expect(cell, square) - head.expect(cell, square))  # type: ignore[no-any-return]
+    return _tail_share(remainder) * (law.expect(cell, square) - head.expect(cell, square))  # type: ignore[no-any-return]

@@ -10,15 +10,15 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq
 
 from lpsym.engine.calculus.beta_integrals import BetaIntegrals, Orders, extended_total, orders
-from lpsym.engine.calculus.integration import over_fibre
+from lpsym.engine.calculus.integration import over_interval
 from lpsym.engine.evaluation.compiler import computes, defines, evaluate
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Law, Lookup, Measure, as_real, written
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.laws.joint import as_finite
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Extended, Fibre
+from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.factored import Weight, expanded
 from lpsym.engine.numbers.linear_algebra import product, transposed
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, over, total, variables_of
@@ -31,15 +31,15 @@ Functions: TypeAlias = Callable[[Scope], Sequence[Weight]]
 """Some functions of the parameters, given by their values on a case or at a point."""
 
 
-class State(NamedTuple):
+class StateOfNature(NamedTuple):
     """Values of the parameters, in the order of declaration. With `side`, a limit along the line from that point."""
 
     values: tuple[Value, ...]
     side: tuple[Value, ...] | None = None
 
     @staticmethod
-    def of(space: Space, point: Scope) -> State:
-        return State(tuple(point[name] for name in in_order(space.unknowns)))
+    def of(space: Space, point: Scope) -> StateOfNature:
+        return StateOfNature(tuple(point[name] for name in in_order(space.unknowns)))
 
     @property
     def key(self) -> Value:
@@ -59,11 +59,11 @@ class State(NamedTuple):
 
         def nearby(near: Cell) -> Sequence[Weight]:
             t = near.variable.value
-            point = State(tuple(a if a == b else a + t * (b - a) for a, b in ends)).scope(space).on(near)
+            point = StateOfNature(tuple(a if a == b else a + t * (b - a) for a, b in ends)).scope(space).on(near)
             require(space.allows(point), "a limit is taken through values that are not allowed")
             return functions(point)
 
-        near, formulas = beside(space.scope.cell.extend("approach", Fibre(0, 1)), True, nearby)
+        near, formulas = beside(space.scope.cell.extend("approach", Interval(0, 1)), True, nearby)
         limits = [limit(near, expanded(formula), False) for formula in formulas]
         require(not any(isinstance(value, float) for value in limits), "a limit is infinite")
         return limits  # type: ignore[return-value]
@@ -87,10 +87,10 @@ class Prior(Measure):
 
 
 @dataclass(eq=False)
-class Discrete(Prior):
+class DiscretePrior(Prior):
     """The states are allowed, there is at least one, and the weights are positive."""
 
-    states: Sequence[State]
+    states: Sequence[StateOfNature]
     weights: Sequence[Real]
 
     def integrals(self, space: Space, left: Functions, right: Functions) -> list[list[Extended]]:
@@ -100,10 +100,10 @@ class Discrete(Prior):
 
     def term(self) -> Term:
         mass = total(self.weights)
-        return quote(Lookup([state.key for state in self.states], [over(weight, mass) for weight in self.weights]))
+        return as_term(Lookup([state.key for state in self.states], [over(weight, mass) for weight in self.weights]))
 
 
-class Continuous(Prior):
+class ContinuousPrior(Prior):
     """On one parameter. Single values have no mass, so nothing needs to be defined at them."""
 
     def integrals(self, space: Space, left: Functions, right: Functions) -> list[list[Extended]]:
@@ -139,12 +139,12 @@ def _integral(cell: Cell, integrand: Orders, a: Real, b: Real) -> Extended:
         cell, 1 - t, b + integrand.at_one - 1
     )
     try:
-        return over_fibre(cell, integrand.rest * density)
+        return over_interval(cell, integrand.cofactor * density)
     except Undefined:  # It diverges.
         return math.nan
 
 
-class Beta(Continuous):
+class Beta(ContinuousPrior):
     """Its mass on [0, 1] is 1, where it is finite."""
 
     def __init__(self, cell: Cell, a: Real, b: Real) -> None:
@@ -154,18 +154,18 @@ class Beta(Continuous):
         return _in_unit_interval(cell)
 
     def _over(self, case: Scope, integrand: Orders) -> Extended:
-        found = self.kernel.over_fibre(case.cell, integrand)
+        found = self.kernel.over_interval(case.cell, integrand)
         if found is not None:
             return found
         found = _integral(case.cell, integrand, self.a, self.b)
         return found if isinstance(found, float) else over(found, self.kernel.unit())
 
     def term(self) -> Term:
-        return apply("beta", quote(self.a), quote(self.b))
+        return apply("beta", as_term(self.a), as_term(self.b))
 
 
 @dataclass(eq=False)
-class Jeffreys(Continuous):
+class Jeffreys(ContinuousPrior):
     """The square root of the information, as it stands. `scope` has the constants that it was made with."""
 
     scope: Scope
@@ -193,11 +193,11 @@ class Jeffreys(Continuous):
                 return None
             case.cell.open_up()
             found = orders(self.information(case), case.cell.variable)
-            is_beta = case.cell.variable not in variables_of(found.rest) and _in_unit_interval(case.cell)
+            is_beta = case.cell.variable not in variables_of(found.cofactor) and _in_unit_interval(case.cell)
             return found if is_beta else Orders(0, 0, 0)
 
         shapes = set(space.cases(shape)) - {None}
-        if len(shapes) != 1 or (found := shapes.pop()) is None or outer.is_zero(found.rest):
+        if len(shapes) != 1 or (found := shapes.pop()) is None or outer.is_zero(found.cofactor):
             return None
         return Beta(outer, fmpq(found.at_zero + 2, 2), fmpq(found.at_one + 2, 2))
 
@@ -265,11 +265,11 @@ def stated(scope: Scope, prior: Term, *terms: Term) -> Stated:
     return Stated(space, _discrete(space, value), total(map(as_real, value.entries)))
 
 
-def _discrete(space: Space, table: Lookup) -> Discrete:
+def _discrete(space: Space, table: Lookup) -> DiscretePrior:
     cell, names = space.scope.cell, in_order(space.unknowns)
     states, weights = [], []
     for key, weight in zip(table.keys, map(as_real, table.entries), strict=True):
-        state = State(key if len(names) > 1 and type(key) is tuple else (key,))
+        state = StateOfNature(key if len(names) > 1 and type(key) is tuple else (key,))
         if len(state.values) != len(names):
             raise InvalidInput(f"each key of the prior must be a tuple ({', '.join(name.text for name in names)})")
         point = state.scope(space)
@@ -283,4 +283,4 @@ def _discrete(space: Space, table: Lookup) -> Discrete:
             weights.append(weight)
     if not states:
         raise Undefined("the prior gives no mass to the allowed values")
-    return Discrete(states, weights)
+    return DiscretePrior(states, weights)

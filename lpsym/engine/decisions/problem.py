@@ -6,14 +6,14 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from lpsym.engine.decisions.priors import Discrete, Prior
+from lpsym.engine.decisions.priors import DiscretePrior, Prior
 from lpsym.engine.evaluation.compiler import compiled, evaluate, numeric
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import (
     FiniteSet,
-    Interval,
     Lookup,
     Numbering,
+    RealInterval,
     as_real,
     as_sequence,
     contains,
@@ -22,7 +22,7 @@ from lpsym.engine.evaluation.values import (
 )
 from lpsym.engine.laws.experiment import View, observe_on
 from lpsym.engine.laws.joint import Finite, Listing, expect, is_impossible
-from lpsym.engine.laws.unlisted_outcomes import Patterns, is_pattern, may_coincide
+from lpsym.engine.laws.unlisted_outcomes import OutcomeReader, has_placeholder, may_coincide
 from lpsym.engine.numbers.asymptotics import limit
 from lpsym.engine.numbers.cells import Cell, Extended
 from lpsym.engine.numbers.factored import Weight, expanded, weighted_sum
@@ -77,15 +77,17 @@ class Outcomes:
         if (number := self._cases.get(self._key(case))) is not None:
             return [likelihood[number] for likelihood in self.experiment.likelihoods]
         variable, statistics = compiled(self.view.variable), [compiled(each) for each in self.view.statistics]
-        listed, rests = Numbering(self._places, self.cell), self.experiment.rests
+        listed, remainders = Numbering(self._places, self.cell), self.experiment.remainders
 
         def see(drawn: Scope) -> Listing:
-            patterns = Patterns(drawn.cell, self.cell)
-            seen = patterns.of(variable(drawn), lump=self.experiment.lumped)
-            whole = (seen, *[patterns.of(each(drawn)) for each in statistics])
-            if not is_pattern(whole):
+            reader = OutcomeReader(drawn.cell, self.cell)
+            seen = reader.of(variable(drawn), by_counts=self.experiment.by_counts)
+            whole = (seen, *[reader.of(each(drawn)) for each in statistics])
+            if not has_placeholder(whole):
                 position = listed.find(self.cell, whole)
-                is_known = position is not None or any(may_coincide(self.cell, rest.value, seen) for rest in rests)
+                is_known = position is not None or any(
+                    may_coincide(self.cell, remainder.value, seen) for remainder in remainders
+                )
                 return Listing([position if is_known else _UNKNOWN], [1], _DEPTH)
             if any(may_coincide(self.cell, seen, value) for value in self.values):
                 raise Undecided("the answer depends on outcomes that are far out in a tail")
@@ -119,10 +121,10 @@ class Least(NamedTuple):
 
     @property
     def is_unique(self) -> bool:
-        return len(self.places) == 1 and type(self.places[0]) is not Interval
+        return len(self.places) == 1 and type(self.places[0]) is not RealInterval
 
     def is_at(self, cell: Cell, action: Value) -> bool:
-        return any((contains if type(place) is Interval else equal)(cell, place, action) for place in self.places)
+        return any((contains if type(place) is RealInterval else equal)(cell, place, action) for place in self.places)
 
 
 class Problem:
@@ -139,11 +141,11 @@ class Problem:
         incurred = apply("call", loss, _ACTION)
         self._loss = numeric(apply("E", incurred) if loss.randoms else incurred)
         self.domain = evaluate(space.scope, actions)
-        if type(self.domain) not in (FiniteSet, Interval) or not self._has_actions():
+        if type(self.domain) not in (FiniteSet, RealInterval) or not self._has_actions():
             raise InvalidInput(f"the actions must be a set such as {{0, 1}}, an interval or reals, not {actions}")
         self.actions = as_sequence(self.domain) if type(self.domain) is FiniteSet else ()
         self._listed = Numbering(self.actions, self.cell)
-        self.outcomes = Outcomes(space, View(variable, (rule,) if rule else (), lump=True), partly=partly)
+        self.outcomes = Outcomes(space, View(variable, (rule,) if rule else (), by_counts=True), partly=partly)
         self.own = self.outcomes.statistic() if rule else []
         for outcome, action in zip(self.outcomes.values, self.own, strict=False):
             if not self.allows(action):
@@ -156,7 +158,7 @@ class Problem:
     def _has_actions(self) -> bool:
         if type(self.domain) is FiniteSet:
             return bool(self.domain.members)
-        return self.cell.order(*self.domain.fibre[:2]) < 0
+        return self.cell.order(*self.domain.interval[:2]) < 0
 
     def allows(self, action: Value) -> bool:
         if self.actions:
@@ -184,7 +186,7 @@ class Problem:
             above = Space(self.space.scope.on(cell), self.space.unknowns, self.space.conditions)
             return cell, action, formulas(above, action)
 
-        return list(self.cell.extend(_ACTION.text, self.domain.fibre).pieces(on_piece))
+        return list(self.cell.extend(_ACTION.text, self.domain.interval).pieces(on_piece))
 
     def best(self, prior: Prior, positions: Sequence[int] | None = None) -> list[Least]:
         """At each outcome: the least integral of its likelihood times the loss.
@@ -196,7 +198,7 @@ class Problem:
         def chances(case: Scope) -> list[Weight]:
             found = self.outcomes.chances(case)
             own = [found[position] for position in chosen]
-            if len(own) == len(found) or not isinstance(prior, Discrete):
+            if len(own) == len(found) or not isinstance(prior, DiscretePrior):
                 return own
             mass = weighted_sum(own, [1] * len(own))
             return own if case.cell.is_zero(mass) else [over(expanded(chance), mass) for chance in own]
@@ -252,6 +254,6 @@ def _lowest_points(cell: Cell, formula: Real) -> list[tuple[Extended, Value]]:
             return piece.substitute(formula, {cell.variable: action}), action
         piece.open_up()
         sign = piece.sign(slope)
-        return limit(piece, formula, sign < 0), None if sign else Interval(piece.fibre)
+        return limit(piece, formula, sign < 0), None if sign else RealInterval(piece.interval)
 
     return list(cell.pieces(lowest))

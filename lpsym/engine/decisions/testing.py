@@ -14,8 +14,8 @@ from lpsym.engine.evaluation.scope import Scope, conjuncts
 from lpsym.engine.evaluation.values import Lookup, as_real
 from lpsym.engine.laws.experiment import View, observe_on
 from lpsym.engine.laws.families import as_probability
-from lpsym.engine.laws.totals import by_total, pooled
-from lpsym.engine.laws.unlisted_outcomes import is_pattern
+from lpsym.engine.laws.totals import by_total, with_totals
+from lpsym.engine.laws.unlisted_outcomes import has_placeholder
 from lpsym.engine.numbers.factored import expanded
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, POSITIVE, Real, total
 from lpsym.engine.space.allowed_values import Space
@@ -71,11 +71,11 @@ def _on_one_count(space: Space, view: View) -> tuple[Term, list[Real]]:
     variable = unwrapped(view.variable)
     count = unwrapped(variable.args[0]) if variable.op == "entries" and len(variable.randoms) == 1 else variable
     (experiment,), _ = observe_on(space, [view])
-    rests = experiment.rests
-    if len(rests) != 1 or is_pattern(rests[0].statistics) or not is_count(space, count):
+    remainders = experiment.remainders
+    if len(remainders) != 1 or has_placeholder(remainders[0].statistics) or not is_count(space, count):
         raise Undecided("with infinitely many outcomes, a test must be on one count, and constant from some value on")
     listed = sorted(experiment.outcomes, key=lambda outcome: outcome.value)
-    test = [as_probability(space.scope.cell, outcome.statistics[0]) for outcome in (*listed, *rests)]
+    test = [as_probability(space.scope.cell, outcome.statistics[0]) for outcome in (*listed, *remainders)]
     while len(test) > 3 and len(set(test[-4:])) == 1:
         test.pop()
     return count, test
@@ -85,8 +85,8 @@ def _on_one_count(space: Space, view: View) -> tuple[Term, list[Real]]:
 def _most_powerful(scope: Scope, rule: Term, variable: Term, *hypotheses: Term) -> bool:
     space = Space.of_parameters(scope, rule, variable, *hypotheses)
     null, alternative = (Space(scope, space.unknowns, (*space.conditions, *conjuncts([h]))) for h in hypotheses)
-    rule, variable = pooled(scope, *by_total(scope, rule, variable))
-    view = View(variable, (rule,), lump=True)
+    rule, variable = with_totals(scope, *by_total(scope, rule, variable))
+    view = View(variable, (rule,), by_counts=True)
     try:
         outcomes = Outcomes(space, view)
     except Undecided:

@@ -25,7 +25,7 @@ from lpsym.engine.derivations.rewriting import (
 from lpsym.engine.derivations.sums import Sums, Workings
 from lpsym.engine.derivations.tidying import tidied
 from lpsym.engine.evaluation.scope import conjuncts
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.space.allowed_values import is_finite
 from lpsym.results import Reason
 from lpsym.statements.errors import LpsymError
@@ -107,7 +107,7 @@ def _cases(checker: Checker, statement: Statement, term: Term) -> list[Statement
     try:
         space = checker.space(statement, term)
         found = set(
-            values := space.cases(lambda case: tuple((x, quote(case[x])) for x in space.unknowns if x in names))
+            values := space.cases(lambda case: tuple((x, as_term(case[x])) for x in space.unknowns if x in names))
         )
     except LpsymError:
         return [statement]

@@ -28,7 +28,7 @@ from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import concrete
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.laws.joint import Listing, expect
 from lpsym.engine.numbers.factored import Factored, Weight
 from lpsym.engine.numbers.symbolic import Variable, as_symbol
@@ -42,7 +42,7 @@ from lpsym.statements.vocabulary import FORMS
 T = TypeVar("T")
 _FEW, _MANY, _TOO_MANY = 4, 40, 600
 """Numbers of terms: written one by one; written with their outcomes; not written at all."""
-_MOST_VISITS = 3000
+_MOST_EVALUATIONS = 3000
 _SHORT_SAMPLE = 3
 
 
@@ -65,7 +65,7 @@ class Workings:
         self.checker, self.statement, self._manner = checker, statement, Manner(statement)
 
     def written(self, value: Value) -> Term:
-        return self._manner.written(quote(value))
+        return self._manner.written(as_term(value))
 
     def value(self, term: Term) -> Term | None:
         """None unless one expression serves for all the allowed values."""
@@ -81,14 +81,14 @@ class Workings:
             return self._manner.written(whole) if size(whole) <= _MANY else None
         return None
 
-    def _throughout(self, term: Term, settings: Values, visit: Callable[[Scope], T]) -> T | None:
-        """What `visit` gives, if that is the same on every case. Conditions may cut cases that need not be cut."""
+    def _throughout(self, term: Term, settings: Values, on_case: Callable[[Scope], T]) -> T | None:
+        """What `on_case` gives, if that is the same on every case. Conditions may cut cases that need not be cut."""
         # Values that are set inside a claim need not meet its conditions.
         conditions = tuple(each for each in self.statement.conditions if each.reads.isdisjoint(settings))
         fixed = tuple({**dict(self.statement.settings), **settings}.items())
         for assumed in dict.fromkeys((conditions, ())):
             with suppress(LpsymError):
-                return _common(self.checker.space(Statement(term, assumed, settings=fixed), term), visit)
+                return _common(self.checker.space(Statement(term, assumed, settings=fixed), term), on_case)
         return None
 
     def sums(self, quantity: Term, settings: Values) -> Sums | None:
@@ -132,7 +132,7 @@ class Workings:
         statistics = _statistics(integrand)
 
         def listing(case: Scope) -> list[Row]:
-            budget = iter(range(_MOST_VISITS))
+            budget = iter(range(_MOST_EVALUATIONS))
 
             def see(drawn: Scope) -> Any:
                 if evaluate(drawn, integrand) == 0:
@@ -166,7 +166,7 @@ class Workings:
         return folded(product(self.written(weight.coefficient), *(apply("^", x, numeral(n)) for x, n in powers)))
 
 
-def _common(space: Space, visit: Callable[[Scope], T]) -> T:
+def _common(space: Space, on_case: Callable[[Scope], T]) -> T:
     """At an end of a domain a formula loses terms, so only the cases that leave most unknowns free must agree."""
     found: dict[int, list[T]] = {}
     continuous = [name for name in space.unknowns if not is_finite(name)]
@@ -176,7 +176,7 @@ def _common(space: Space, visit: Callable[[Scope], T]) -> T:
         freedom = sum(isinstance(symbol, Variable) and symbol.name is name for name, symbol in symbols)
         if freedom >= max(found, default=0):
             alike = found.setdefault(freedom, [])
-            alike.append(visit(case))
+            alike.append(on_case(case))
             if alike[0] != alike[-1] and freedom == len(continuous):
                 raise Undecided("the cases differ")
 

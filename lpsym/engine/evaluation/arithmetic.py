@@ -33,10 +33,10 @@ from lpsym.engine.evaluation.values import (
     signed,
 )
 from lpsym.engine.numbers import irrationals
-from lpsym.engine.numbers.cells import Cell, Fibre
+from lpsym.engine.numbers.cells import Cell, Interval
 from lpsym.engine.numbers.constants import enclosure, ends
 from lpsym.engine.numbers.enclosed import Enclosed
-from lpsym.engine.numbers.intervals import Span, span_image, span_power, span_quotient
+from lpsym.engine.numbers.intervals import NumberRange, range_image, range_power, range_quotient
 from lpsym.engine.numbers.symbolic import (
     NEGATIVE,
     NONNEGATIVE,
@@ -112,8 +112,8 @@ def _quotient(term: Term) -> Compiled:
 
 
 def divide(cell: Cell, dividend: Any, divisor: Any) -> Any:
-    if type(dividend) is Span or type(divisor) is Span:
-        return span_quotient(dividend, divisor)
+    if type(dividend) is NumberRange or type(divisor) is NumberRange:
+        return range_quotient(dividend, divisor)
     return cell.divide(dividend, divisor)
 
 
@@ -127,8 +127,8 @@ def _power(term: Term) -> Compiled:
             return base**exponent
         if type(base) is fmpq and type(exponent) is int and exponent == 2 and base.height_bits() < 64:
             return base * base
-        if type(base) is Span or type(exponent) is Span:
-            return span_power(base, exponent)
+        if type(base) is NumberRange or type(exponent) is NumberRange:
+            return range_power(base, exponent)
         return whole_numbers.power(scope.cell, base, exponent)
 
     return blamed(term, power)
@@ -159,10 +159,10 @@ def _equality(term: Term) -> Compiled:
     return blamed(term, lambda scope: equal(scope.cell, left(scope), right(scope)) == wanted)
 
 
-def rounding_interval(numeral: Term) -> Fibre:
+def rounding_interval(numeral: Term) -> Interval:
     """The numbers within half a unit of a numeral's last printed digit."""
     digits, unit = digits_and_unit(numeral.text)
-    return Fibre((digits - fmpq(1, 2)) * unit, (digits + fmpq(1, 2)) * unit, True, True)
+    return Interval((digits - fmpq(1, 2)) * unit, (digits + fmpq(1, 2)) * unit, True, True)
 
 
 @compiles("~=")
@@ -265,7 +265,9 @@ def choose(cell: Cell, n: Value, k: Value) -> Real:
 
 def _register_irrational(word: str) -> None:
     computes(word)(
-        lambda cell, x: span_image(word, x) if type(x) is Span else irrationals.FUNCTIONS[word](cell, as_real(x))
+        lambda cell, x: (
+            range_image(word, x) if type(x) is NumberRange else irrationals.FUNCTIONS[word](cell, as_real(x))
+        )
     )
 
 
@@ -283,7 +285,7 @@ def _root(scope: Scope, polynomial: Term, name: Term, low: Term, high: Term) -> 
         value = as_real(compiled(polynomial)(scope.on(cell).bind(name, point)))
         return [point if cell is scope.cell else None] * cell.is_zero(value)
 
-    pieces = scope.cell.extend(name, Fibre(start, end, True, True)).pieces(zero_at)
+    pieces = scope.cell.extend(name, Interval(start, end, True, True)).pieces(zero_at)
     zeros = [zero for found in pieces for zero in found]
     if len(zeros) != 1 or zeros[0] is None:
         raise Undefined(f"there is {'more than one' if zeros else 'no'} root in this interval")

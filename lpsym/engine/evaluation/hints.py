@@ -8,7 +8,7 @@ from typing import Any
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Context, Scope, Value
 from lpsym.engine.evaluation.values import as_real, concrete
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import Real
 from lpsym.statements.certificate import decode, encode
@@ -18,7 +18,7 @@ from lpsym.statements.terms import Term
 
 
 def write_value(value: Value) -> Any:
-    return write_rational(value) if hasattr(value, "q") or type(value) is int else encode(quote(value))
+    return write_rational(value) if hasattr(value, "q") or type(value) is int else encode(as_term(value))
 
 
 def read_value(cell: Cell, data: Any, known: Mapping[Term, Value] = {}) -> Value:

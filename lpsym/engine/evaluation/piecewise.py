@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import chain
 
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Interval
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values import RealInterval
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.numbers.symbolic import Variable, as_symbol
 from lpsym.statements.terms import Term, apply
 
@@ -15,7 +15,7 @@ _LONGEST_CHAIN = 24
 
 
 def piecewise(unknowns: Sequence[Term], cases: Sequence[tuple[Scope, Value]]) -> Term:
-    values = [quote(value) for _, value in cases]
+    values = [as_term(value) for _, value in cases]
     if len(set(values)) == 1:
         return values[0]
     regions = [[_region(name, scope) for name in unknowns] for scope, _ in cases]
@@ -46,5 +46,5 @@ def _joined(connective: str, conditions: list[Term]) -> Term:
 def _region(name: Term, scope: Scope) -> Term:
     variable = as_symbol(scope[name])
     if not isinstance(variable, Variable) or variable.name is not name:
-        return apply("==", name, quote(scope[name]))
-    return apply("in", name, quote(Interval(scope.cell.holding(variable.variables).fibre)))
+        return apply("==", name, as_term(scope[name]))
+    return apply("in", name, as_term(RealInterval(scope.cell.holding(variable.variables).interval)))

@@ -125,7 +125,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Lump:
+class CountClass:
     """The paths with these counts. Their likelihoods are proportional."""
 
     counts: frozenset[tuple[Value, int]]
@@ -167,7 +167,7 @@ class Sample:
 
     def weighted(self, scores: Sequence[Any]) -> Any:
         """The sum over the draws of their outcomes' scores."""
-        # From the length, so that a span of counts enters once.
+        # From the length, so that a range of counts enters once.
         result, counts = scores[0] * self.length, self.counts()
         for number in range(1, len(scores)):
             result = result + (scores[number] - scores[0]) * counts[number]
@@ -208,9 +208,9 @@ class Sample:
         """Whether it is this path of its own length."""
         return self.path() == path if self.keeps(PATH) else bool(self.read(Feature("follows", path)))
 
-    def lump(self) -> Lump:
+    def count_class(self) -> CountClass:
         counts = zip(self.outcomes, self.counts(), strict=True)
-        return Lump(frozenset((outcome, count) for outcome, count in counts if count), self.read(EXAMPLE))
+        return CountClass(frozenset((outcome, count) for outcome, count in counts if count), self.read(EXAMPLE))
 
 
 class Unending(Sample):

@@ -16,9 +16,9 @@ from lpsym.engine.evaluation.samples import Sample, Unending
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import (
     FiniteSet,
-    Interval,
     Lookup,
     Numbering,
+    RealInterval,
     as_condition,
     as_extended,
     as_integer,
@@ -30,7 +30,7 @@ from lpsym.engine.evaluation.values import (
     written,
 )
 from lpsym.engine.evaluation.whole_numbers import is_unbounded_count
-from lpsym.engine.numbers.cells import LINE, Cell, Fibre
+from lpsym.engine.numbers.cells import LINE, Cell, Interval
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, Symbolic, total
 from lpsym.statements.errors import Undefined
 from lpsym.statements.rationals import bits, within_digits
@@ -61,19 +61,19 @@ def _range(cell: Cell, first: Value, last: Value) -> FiniteSet:
 def _interval(term: Term) -> Compiled:
     parts = [compiled(arg) for arg in term.args]
 
-    def interval(scope: Scope) -> Interval:
+    def interval(scope: Scope) -> RealInterval:
         low, high = (as_extended(part(scope)) for part in parts)
         low_closed, high_closed = term.text[0] == "[", term.text[1] == "]"
-        return Interval(
-            Fibre(low, high, low_closed and type(low) is not float, high_closed and type(high) is not float)
+        return RealInterval(
+            Interval(low, high, low_closed and type(low) is not float, high_closed and type(high) is not float)
         )
 
     return blamed(term, interval)
 
 
 @computes("reals")
-def _reals(cell: Cell) -> Interval:
-    return Interval(LINE)
+def _reals(cell: Cell) -> RealInterval:
+    return RealInterval(LINE)
 
 
 @computes("lookup", remember=True)

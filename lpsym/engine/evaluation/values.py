@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 from flint import arb, fmpq
 
 from lpsym.engine.calculus.quadrature import Accumulated
-from lpsym.engine.evaluation.samples import Lump, Sample
+from lpsym.engine.evaluation.samples import CountClass, Sample
 from lpsym.engine.evaluation.scope import Value
-from lpsym.engine.numbers.cells import Cell, Extended, Fibre
+from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.enclosed import Enclosed
-from lpsym.engine.numbers.intervals import Ambiguous, Span
+from lpsym.engine.numbers.intervals import Ambiguous, NumberRange
 from lpsym.engine.numbers.irrationals import Atom
 from lpsym.engine.numbers.symbolic import (
     NONNEGATIVE,
@@ -41,7 +41,7 @@ class Law(Measure):
     """A distribution, known by its expectations."""
 
     size = 1
-    """At most the number of outcomes that an expectation visits."""
+    """At most the number of outcomes that an expectation evaluates."""
     is_iterated = False
     """Whether an expectation may be taken one draw at a time, with a sum or an integral inside another."""
 
@@ -100,8 +100,8 @@ def has_unlisted(value: Value) -> bool:
 
 
 @dataclass(frozen=True)
-class Interval:
-    fibre: Fibre
+class RealInterval:
+    interval: Interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +169,7 @@ def written(value: Value) -> str:
 
 
 def _wrong(value: Value, wanted: str) -> Exception:
-    if type(value) is Span:
+    if type(value) is NumberRange:
         return Ambiguous()
     if has_unlisted(value):
         return depends_on_unlisted()
@@ -177,9 +177,9 @@ def _wrong(value: Value, wanted: str) -> Exception:
 
 
 def as_number(value: Value) -> Any:
-    """A real number, or a span of them."""
+    """A real number, or a range of them."""
     kind = type(value)
-    if kind is int or kind is Symbolic or kind is fmpq or kind is Span:
+    if kind is int or kind is Symbolic or kind is fmpq or kind is NumberRange:
         return value
     if kind is bool:
         return int(value)
@@ -188,7 +188,7 @@ def as_number(value: Value) -> Any:
 
 def as_real(value: Value) -> Real:
     number = as_number(value)
-    return number.only() if type(number) is Span else number
+    return number.only() if type(number) is NumberRange else number
 
 
 def as_extended(value: Value) -> Extended:
@@ -238,12 +238,12 @@ def concrete(value: Value) -> Value:
         return tuple(map(concrete, value))
     if isinstance(value, Sample):
         return value.path()
-    if kind is Span:
+    if kind is NumberRange:
         return concrete(value.only())
     raise _wrong(value, "a number, a label or a tuple is needed")
 
 
-_NUMBERS = (int, bool, fmpq, Symbolic, Span, float)
+_NUMBERS = (int, bool, fmpq, Symbolic, NumberRange, float)
 _OUTCOMES = (*_NUMBERS, str, tuple)
 
 
@@ -263,9 +263,9 @@ def equal(cell: Cell, left: Value, right: Value) -> bool:
     if kind is FiniteSet and other is FiniteSet:
         return all(contains(cell, a, x) for a, b in ((left, right), (right, left)) for x in as_sequence(b))
     for value in (left, right):
-        if isinstance(value, FiniteSet | Interval | Lookup | Measure):
+        if isinstance(value, FiniteSet | RealInterval | Lookup | Measure):
             raise _wrong(value, "a number, a label or a tuple is needed")
-    if kind is Lump and other is Lump:
+    if kind is CountClass and other is CountClass:
         return bool(left == right)
     if kind in _OUTCOMES and other in _OUTCOMES:
         return False
@@ -304,14 +304,14 @@ def signed(cell: Cell, left: Value, right: Value, signs: int) -> bool:
     difference = as_number(left) - as_number(right)
     if type(difference) is Symbolic:
         return cell.holds(difference, signs)
-    if type(difference) is Span:
+    if type(difference) is NumberRange:
         return difference.holds(signs)
     return bool(signs & (POSITIVE if difference > 0 else 1 if difference else ZERO))
 
 
 def contains(cell: Cell, domain: Value, value: Value) -> bool:
-    if type(domain) is Interval:
-        low, high, low_closed, high_closed = domain.fibre
+    if type(domain) is RealInterval:
+        low, high, low_closed, high_closed = domain.interval
         return signed(cell, value, low, NONNEGATIVE if low_closed else POSITIVE) and signed(
             cell, high, value, NONNEGATIVE if high_closed else POSITIVE
         )

@@ -9,10 +9,10 @@ from flint import fmpq, fmpq_poly
 
 from lpsym.engine.advice import Advice
 from lpsym.engine.calculus.quadrature import Dummy, Integral
-from lpsym.engine.evaluation.samples import Lump, Sample
+from lpsym.engine.evaluation.samples import CountClass, Sample
 from lpsym.engine.evaluation.scope import Value
-from lpsym.engine.evaluation.values import FiniteSet, Interval, Law, Lookup, Measure, Unlisted, as_sequence
-from lpsym.engine.numbers.cells import Cell, Fibre
+from lpsym.engine.evaluation.values import FiniteSet, Law, Lookup, Measure, RealInterval, Unlisted, as_sequence
+from lpsym.engine.numbers.cells import Cell, Interval
 from lpsym.engine.numbers.constants import with_roots_reduced
 from lpsym.engine.numbers.factored import Factored, expanded
 from lpsym.engine.numbers.irrationals import PI, Atom, sqrt
@@ -38,7 +38,7 @@ _MOST_FACTORED = 120
 """Terms in a polynomial, or the spread of their degrees, past which factoring it may be slow and seldom helps."""
 
 
-def quote(value: Value) -> Term:
+def as_term(value: Value) -> Term:
     """Raises Undecided for a value that is known only by enclosures."""
     match value:
         case Term():
@@ -55,17 +55,17 @@ def quote(value: Value) -> Term:
             return _real(_simplified(value))
         case Factored():
             return _of_powers(value)
-        case Lump():
-            return quote(value.example)
-        case Interval():
-            brackets = "(["[value.fibre.low_closed] + ")]"[value.fibre.high_closed]
-            return Term("interval", map(quote, value.fibre[:2]), brackets)
+        case CountClass():
+            return as_term(value.example)
+        case RealInterval():
+            brackets = "(["[value.interval.low_closed] + ")]"[value.interval.high_closed]
+            return Term("interval", map(as_term, value.interval[:2]), brackets)
         case tuple() | list():
-            return apply("entries", *map(quote, value))
+            return apply("entries", *map(as_term, value))
         case FiniteSet():
-            return apply("set", *map(quote, as_sequence(value)))
+            return apply("set", *map(as_term, as_sequence(value)))
         case Lookup():
-            return apply("lookup", *(quote(x) for pair in zip(value.keys, value.entries, strict=True) for x in pair))
+            return apply("lookup", *(as_term(x) for pair in zip(value.keys, value.entries, strict=True) for x in pair))
     raise Undecided("this value has no expression")
 
 
@@ -78,7 +78,7 @@ def abridged(value: Value) -> str:
         if isinstance(value, kind):
             return words
     try:
-        text = str(quote(value))
+        text = str(as_term(value))
     except LpsymError:
         return "a value with no expression"
     return text if len(text) <= 80 else f"{text[:50]} … {text[-20:]}"
@@ -88,11 +88,11 @@ def _of_powers(weight: Factored) -> Term:
     """High powers are never multiplied out."""
     varying = [(b, n) for b, n in zip(weight.bases, weight.powers, strict=True) if n and isinstance(b, Symbolic)]
     if sum(power for _, power in varying) < 20 or len({base for base, _ in varying}) < len(varying):
-        return quote(expanded(weight))
+        return as_term(expanded(weight))
     plain = tuple(1 if isinstance(base, Symbolic) else base for base in weight.bases)
     coefficient = expanded(Factored(weight.coefficient, plain, weight.powers))
-    powers = [_raised(quote(base), power) for base, power in sorted(varying, key=lambda pair: _complexity(pair[0]))]
-    terms = [quote(coefficient)] * (coefficient != 1) + powers
+    powers = [_raised(as_term(base), power) for base, power in sorted(varying, key=lambda pair: _complexity(pair[0]))]
+    terms = [as_term(coefficient)] * (coefficient != 1) + powers
     return apply("*", *terms) if terms[1:] else terms[0]
 
 
@@ -113,7 +113,7 @@ def _simplified(value: Real) -> Real:
 
 def _real(value: Real, names: dict[Symbol, Term] = {}) -> Term:  # noqa: B006
     if not isinstance(value, Symbolic):
-        return quote(value)
+        return as_term(value)
     for symbol in value.symbols:
         if isinstance(symbol, Root) and symbol not in names and value != symbol.value and len(value.numerator) > 2:
             # A comprehension over one value names the root, which is then written once.
@@ -129,7 +129,7 @@ def _real(value: Real, names: dict[Symbol, Term] = {}) -> Term:  # noqa: B006
 
 
 def _product(size: Any, terms: list[Term], negative: bool) -> Term:
-    terms = [quote(fmpq(size))] * (size != 1 or not terms) + terms
+    terms = [as_term(fmpq(size))] * (size != 1 or not terms) + terms
     terms = [apply("negative", terms[0]), *terms[1:]] if negative else terms
     return apply("*", *terms) if len(terms) > 1 else terms[0]
 
@@ -185,22 +185,22 @@ def _symbol(symbol: Symbol) -> Term:
     if isinstance(symbol, Variable) and isinstance(symbol.name, Term):
         return symbol.name
     if isinstance(symbol, Atom):
-        return apply(symbol.word, quote(symbol.argument))
+        return apply(symbol.word, as_term(symbol.argument))
     if isinstance(symbol, Dummy):
         return _local_for(symbol)
     if isinstance(symbol, Integral):
-        return apply("integral", quote(symbol.body), _symbol(symbol.dummy), quote(symbol.low), quote(symbol.high))
+        return apply("integral", as_term(symbol.body), _symbol(symbol.dummy), as_term(symbol.low), as_term(symbol.high))
     if symbol.value == PI:
         return apply("pi")
     if isinstance(symbol, Root):
         t = local("t")
         polynomial = from_dense(fmpq_poly(symbol.minimal_polynomial()), Variable(t, 0))
-        return apply("root", _polynomial(polynomial, {}), t, *map(quote, symbol.short_interval()))
+        return apply("root", _polynomial(polynomial, {}), t, *map(as_term, symbol.short_interval()))
     if isinstance(symbol, Crossing):
         t, ends = local("t"), symbol.short_interval()
-        cell = Cell(Advice(lambda *_: ())).extend(t, Fibre(*ends))
+        cell = Cell(Advice(lambda *_: ())).extend(t, Interval(*ends))
         function = cell.substitute(symbol.function, {symbol.variable: cell.variable.value})
-        return apply("root", quote(function), t, *map(quote, ends))
+        return apply("root", as_term(function), t, *map(as_term, ends))
     if isinstance(symbol, Unlisted):
         raise Undecided("an unlisted outcome has no expression")
     raise Undecided("this number is known only by enclosures")

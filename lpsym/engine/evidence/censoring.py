@@ -6,15 +6,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from lpsym.engine.advice import Finding
+from lpsym.engine.advice import Note
 from lpsym.engine.evaluation.compiler import defines, evaluate
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, as_condition, concrete, written
 from lpsym.engine.evidence.principles import StepFails, reason
 from lpsym.engine.laws.experiment import Experiment, View, observe, observe_on, require_statistic
-from lpsym.engine.laws.unlisted_outcomes import Beyond, Other, is_blurred, is_pattern, may_coincide
+from lpsym.engine.laws.unlisted_outcomes import (
+    InTail,
+    OtherOutcome,
+    has_placeholder,
+    has_unknown_function,
+    may_coincide,
+)
 from lpsym.engine.statistics.ancillarity import ancillary, independent
-from lpsym.engine.statistics.censored_counts import race_event
+from lpsym.engine.statistics.censored_counts import censored_event
 from lpsym.engine.statistics.findings import fails, holds, quietly
 from lpsym.engine.statistics.observations import ANY_OTHER, Link
 from lpsym.engine.statistics.sufficiency import keeps_apart
@@ -25,14 +31,14 @@ from lpsym.statements.terms import Term, apply, involved, parameters_among, with
 def _named(value: Value) -> Value:
     if type(value) is tuple:
         return tuple(map(_named, value))
-    return ANY_OTHER if is_pattern(value) else value
+    return ANY_OTHER if has_placeholder(value) else value
 
 
 def _alone(value: Value, draws: list[Value]) -> Value:
     """With its unlisted draws numbered from 0, whatever else was drawn with it."""
     if type(value) is tuple:
         return tuple(_alone(entry, draws) for entry in value)
-    if isinstance(value, Beyond | Other):
+    if isinstance(value, InTail | OtherOutcome):
         draws += [value] * (value not in draws)
         return replace(value, draw=draws.index(value))
     return value
@@ -42,9 +48,12 @@ def _alone(value: Value, draws: list[Value]) -> Value:
 def _equivalent_censoring(scope: Scope, first: Term, second: Term, variable: Term, event: Term) -> bool:
     (experiment,) = observe(scope, View(variable, (first, second, event)))
     cell = scope.cell
-    # A rest on which both reports are constant behaves as one outcome.
-    blurred = [rest for rest in experiment.rests if is_pattern(rest.statistics[:2])]
-    points = [*experiment.outcomes, *(rest for rest in experiment.rests if not is_pattern(rest.statistics[:2]))]
+    # A remainder on which both reports are constant behaves as one outcome.
+    varying = [remainder for remainder in experiment.remainders if has_placeholder(remainder.statistics[:2])]
+    points = [
+        *experiment.outcomes,
+        *(remainder for remainder in experiment.remainders if not has_placeholder(remainder.statistics[:2])),
+    ]
     numberings = Numbering(), Numbering()
     reports = [[own.add(cell, y) for own, y in zip(numberings, x.statistics, strict=False)] for x in points]
     partners: list[dict[int, dict[int, Value]]] = [{}, {}]
@@ -60,10 +69,10 @@ def _equivalent_censoring(scope: Scope, first: Term, second: Term, variable: Ter
                     sentence = "{merges} reports {outcome} and {other outcome} alike, but {parts} tells them apart"
                     terms = (first, second)
                     return fails(scope, "not_equivalent", sentence, witness, merges=terms[side], parts=terms[1 - side])
-    for rest in blurred:
-        may_join = (may_coincide(cell, rest.statistics[n], x.statistics[n]) for x, _ in inside for n in (0, 1))
-        is_exact = all(keeps_apart(experiment, rest, side) for side in (0, 1))
-        if not is_exact and (as_condition(rest.statistics[2]) or any(may_join)):
+    for remainder in varying:
+        may_join = (may_coincide(cell, remainder.statistics[n], x.statistics[n]) for x, _ in inside for n in (0, 1))
+        is_exact = all(keeps_apart(experiment, remainder, side) for side in (0, 1))
+        if not is_exact and (as_condition(remainder.statistics[2]) or any(may_join)):
             raise Undecided("the preimages depend on outcomes that are not listed")
     return holds(scope, "equivalent_censoring", "on the event, the two reports leave the same sets of values")
 
@@ -79,8 +88,8 @@ class Preimage(NamedTuple):
         values, times = Numbering(), Numbering()
         sections: dict[Value, dict[Value, None]] = {}
         cell = experiment.cases.outer
-        for point in (*experiment.outcomes, *experiment.rests):
-            if point.overlaps or is_blurred(point.value):
+        for point in (*experiment.outcomes, *experiment.remainders):
+            if point.overlaps or has_unknown_function(point.value):
                 raise Undecided("the preimage depends on outcomes that are not listed")
             if point.statistics[0]:
                 sides = zip((values, times), point.value, strict=True)
@@ -122,7 +131,7 @@ def _no_product(preimage: Preimage) -> StepFails | None:
 
 def _preimage(scope: Scope, report: Term, value: Term, variable: Term, time: Term) -> Preimage:
     require_statistic(value)
-    event = None if value.randoms else race_event(report, concrete(evaluate(scope, value)), value)
+    event = None if value.randoms else censored_event(report, concrete(evaluate(scope, value)), value)
     # The report itself is listed only to have it checked as a function of the pair.
     statistics = (event,) if event else (apply("==", report, value), report)
     preimage = Preimage.of(observe(scope, View(apply("entries", variable, time), statistics))[0])
@@ -151,7 +160,7 @@ def _counterexample(scope: Scope, report: Term, value: Term, variable: Term, tim
     gap = preimage.gap()
     if gap is None:
         raise Undefined("the preimage is a product set, so the censoring distribution never matters")
-    if is_pattern(gap):
+    if has_placeholder(gap):
         raise Undecided("the counterexample needs outcomes that are not listed")
     return gap
 
@@ -161,7 +170,7 @@ def _joint(variables: Iterable[Term]) -> Term:
     return ordered[0] if len(ordered) == 1 else apply("entries", *ordered)
 
 
-def censoring_step(link: Link) -> Finding:
+def censoring_step(link: Link) -> Note:
     named = [side.variable.randoms for side in link.sides]
     censored = [{variable for variable in own if parameters_among(involved(variable))} for own in named]
     # A variable that only one side names may be a copy of one that only the other names.

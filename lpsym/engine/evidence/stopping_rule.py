@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from lpsym.engine.advice import Finding
+from lpsym.engine.advice import Note
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, equal, is_symbolic
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.evidence.principles import StepFails, reason
 from lpsym.engine.laws.joint import law_of
 from lpsym.engine.numbers.factored import weight_total
@@ -67,7 +67,7 @@ def counts_of(link: Link, side: Side) -> Side | None:
     if design is None or parameters_among(involved(*design.args[1:])):
         return None
     outcomes = outcomes_of_draw(link, side, design)
-    statistic = apply("entries", *(apply("count", side.variable, quote(outcome)) for outcome in outcomes))
+    statistic = apply("entries", *(apply("count", side.variable, as_term(outcome)) for outcome in outcomes))
     observed = tuple(sum(equal(link.scope.cell, draw, outcome) for draw in side.outcome) for outcome in outcomes)
     return side.beside(statistic, observed) if outcomes else None
 
@@ -99,7 +99,7 @@ def stopping_factor(link: Link, side: Side) -> tuple[Cases, Likelihood]:
     return Cases(link.space, scopes), factors
 
 
-def stopping_rule_step(link: Link) -> Finding:
+def stopping_rule_step(link: Link) -> Note:
     found: list[Any] = link.space.cases(lambda case: (case, *(_along_path(side, case) for side in link.sides)))
     cases = Cases(link.space, [case for case, *_ in found])
     for number, side in enumerate(link.sides, 1):

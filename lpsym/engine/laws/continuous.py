@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from lpsym.engine.calculus.integration import on_pieces, over_fibre
+from lpsym.engine.calculus.integration import on_pieces, over_interval
 from lpsym.engine.evaluation.compiler import computes
 from lpsym.engine.evaluation.scope import Value
 from lpsym.engine.evaluation.values import Integrand, Law, as_real, written
 from lpsym.engine.laws.countable import summed
 from lpsym.engine.laws.joint import Listing, mix
 from lpsym.engine.numbers import irrationals
-from lpsym.engine.numbers.cells import Cell, Extended, Fibre
+from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.factored import factors_of
 from lpsym.engine.numbers.symbolic import POSITIVE, Real, over, variables_of
 from lpsym.statements.errors import Undefined
@@ -28,7 +28,7 @@ def is_continuous(distribution: Term) -> bool:
     return distribution.op in ("normal", "exponential")
 
 
-class Continuous(Law):
+class ContinuousLaw(Law):
     low: Extended = -math.inf
     high: Extended = math.inf
 
@@ -45,10 +45,10 @@ class Continuous(Law):
 
     def _on(self, piece: Cell, value: Any) -> Any:
         density = self.density(piece.base, piece.variable.value)
-        return summed(value, lambda formula: over_fibre(piece, formula * density))
+        return summed(value, lambda formula: over_interval(piece, formula * density))
 
 
-class Normal(Continuous):
+class Normal(ContinuousLaw):
     def __init__(self, mean: Real, variance: Real) -> None:
         self.mean, self.variance = mean, variance
 
@@ -57,7 +57,7 @@ class Normal(Continuous):
         return scale * irrationals.exp(over((x - self.mean) ** 2, -2 * self.variance))
 
 
-class Waiting(Continuous):
+class ExponentialLaw(ContinuousLaw):
     """The exponential distribution."""
 
     low = 0
@@ -69,8 +69,8 @@ class Waiting(Continuous):
         return self.rate * irrationals.exp(-self.rate * x)
 
 
-class Uniform(Continuous):
-    def __init__(self, cell: Cell, interval: Fibre) -> None:
+class Uniform(ContinuousLaw):
+    def __init__(self, cell: Cell, interval: Interval) -> None:
         low, high, *_ = interval
         if isinstance(low, float) or isinstance(high, float) or not cell.holds(high - low, POSITIVE):
             raise Undefined("a uniform distribution needs an interval whose length is positive and finite")
@@ -93,4 +93,4 @@ def _normal(cell: Cell, mean: Value, variance: Value) -> Law:
 
 @computes("exponential", remember=True)
 def _exponential(cell: Cell, rate: Value) -> Law:
-    return Waiting(_positive(cell, rate, "the rate of an exponential distribution"))
+    return ExponentialLaw(_positive(cell, rate, "the rate of an exponential distribution"))

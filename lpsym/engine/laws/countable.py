@@ -15,9 +15,9 @@ from lpsym.engine.calculus.partial_fractions import NoClosedForm, polynomial_of
 from lpsym.engine.evaluation import whole_numbers
 from lpsym.engine.evaluation.values import Integrand, Law
 from lpsym.engine.laws.joint import Finite, Listing, mix
-from lpsym.engine.laws.unlisted_outcomes import is_pattern
+from lpsym.engine.laws.unlisted_outcomes import has_placeholder
 from lpsym.engine.numbers import irrationals
-from lpsym.engine.numbers.cells import Cell, Extended, Fibre, Split
+from lpsym.engine.numbers.cells import Cell, Extended, Interval, Split
 from lpsym.engine.numbers.factored import Factored, Weight, expanded, factors_of, weighted_sum
 from lpsym.engine.numbers.symbolic import NEGATIVE, Real, Symbolic, Variable, integer_power, total, variables_of
 from lpsym.engine.signs.methods import known_signs
@@ -84,7 +84,7 @@ class Countable(Law):
         """The integrand as one expression in k, from some k on."""
         start = 0
         for attempt in range(_MOST_CUTS):
-            tail = cell.extend(self, Fibre(start, math.inf, True))
+            tail = cell.extend(self, Interval(start, math.inf, True))
             try:
                 value = integrand(tail, tail.variable.value)
             except Split as split:
@@ -114,7 +114,7 @@ class Countable(Law):
             return mix([*head.weights, 1], [*head.values(cell, integrand), tail])
 
         try:
-            return mix([1] * period, [unpatterned(of_class(residue)) for residue in range(period)])
+            return mix([1] * period, [without_placeholders(of_class(residue)) for residue in range(period)])
         except _Moving:
             return self._by_ranges(cell, integrand, period)
 
@@ -137,13 +137,13 @@ class Countable(Law):
 
         if cell.is_zero(self.rate):
             return integrand(cell, 0)
-        return mix([1] * period, [unpatterned(of_class(residue)) for residue in range(period)])
+        return mix([1] * period, [without_placeholders(of_class(residue)) for residue in range(period)])
 
     def _range(self, cell: Cell, term: Integrand, low: Real, high: Extended, cuts: int) -> Any:
         """The sum of the terms from low to high, which are whole numbers."""
         if (order := cell.order(low, high)) >= 0:
             return 0 if order else term(cell, low)
-        inner = cell.extend(self, Fibre(low, high, True, not isinstance(high, float)))
+        inner = cell.extend(self, Interval(low, high, True, not isinstance(high, float)))
         try:
             value = term(inner, inner.variable.value)
         except Split as split:
@@ -167,9 +167,9 @@ def _past(cell: Cell, cut: Real) -> int:
     raise _Moving if whole_numbers.has_count(cut) else _unsettled()
 
 
-def unpatterned(value: Any) -> Any:
-    """A pattern promises the distribution's own tail, which a listing with other weights does not have."""
-    if type(value) is Listing and any(map(is_pattern, value.observations)):
+def without_placeholders(value: Any) -> Any:
+    """A placeholder promises the distribution's own tail, which a listing with other weights does not have."""
+    if type(value) is Listing and any(map(has_placeholder, value.observations)):
         raise NoClosedForm("the outcomes of these countable variables cannot be listed")
     return value
 
@@ -178,7 +178,7 @@ def summed(value: Any, sum_of: Callable[[Real], Real]) -> Any:
     """The sum of a formula, or of each weight of a listing."""
     if type(value) is not Listing:
         return sum_of(value)
-    weights = unpatterned(value).merged()
+    weights = without_placeholders(value).merged()
     return Listing(list(weights), [sum_of(expanded(weight)) for weight in weights.values()], value.depth)
 
 
@@ -208,7 +208,7 @@ class Thinned(Law):
         for _ in range(_MOST_CUTS):
             if cell.order(few, n - many) >= 0:
                 break
-            middle = cell.extend(self, Fibre(few, n - many, True, True))
+            middle = cell.extend(self, Interval(few, n - many, True, True))
             try:
                 value = integrand(middle, middle.variable.value)
             except Split as split:
@@ -240,4 +240,4 @@ class Thinned(Law):
             return whole - weighted_sum(weights, [cell.substitute(formula, {k: x}) for x, _ in edges])
 
         values = [integrand(cell, x) for x, _ in edges]
-        return unpatterned(mix([*weights, 1], [*values, summed(value, middle_sum)]))
+        return without_placeholders(mix([*weights, 1], [*values, summed(value, middle_sum)]))

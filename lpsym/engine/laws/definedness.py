@@ -17,7 +17,7 @@ from lpsym.engine.evaluation.arithmetic import ORDERS
 from lpsym.engine.evaluation.compiler import compiled
 from lpsym.engine.evaluation.samples import Sample
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import FiniteSet, Interval, has_unlisted
+from lpsym.engine.evaluation.values import FiniteSet, RealInterval, has_unlisted
 from lpsym.engine.laws.integrability import are_finite
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.symbolic import Symbolic
@@ -140,6 +140,6 @@ _BY_TYPE: dict[type, Kinds] = {
     **dict.fromkeys((int, fmpq, Symbolic), Kinds.REAL),
     float: Kinds.INFINITE,
     **dict.fromkeys((str, Sample), Kinds.LABEL_OR_TUPLE),
-    Interval: Kinds.INTERVAL,
+    RealInterval: Kinds.INTERVAL,
     FiniteSet: Kinds.SET,
 }

@@ -14,7 +14,7 @@ from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_real, is_symbolic, signed
 from lpsym.engine.laws.integrability import are_finite, require_integrable
 from lpsym.engine.laws.joint import Listing, expect, possible
-from lpsym.engine.laws.totals import pooled
+from lpsym.engine.laws.totals import with_totals
 from lpsym.engine.laws.truncation import enclosed_mean
 from lpsym.engine.numbers.factored import Weight, weighted_sum
 from lpsym.engine.numbers.symbolic import Real, over
@@ -26,14 +26,14 @@ from lpsym.statements.terms import Term, apply, in_order, involved, numeral, unw
 def _probability(scope: Scope, event: Term, *given: Term) -> Real:
     if not given and (tail := _tail(scope, event)) is not None:
         return tail
-    return _average(scope, *pooled(scope, event, *given), is_event=True)
+    return _average(scope, *with_totals(scope, event, *given), is_event=True)
 
 
 @defines("E")
 def _expectation(scope: Scope, variable: Term, *given: Term) -> Real:
     if not given and (linear := _by_summands("E", variable)):
         return as_real(evaluate(scope, linear))
-    return _average(scope, *pooled(scope, variable, *given))
+    return _average(scope, *with_totals(scope, variable, *given))
 
 
 @defines("Var")

@@ -14,8 +14,15 @@ from lpsym.engine.evaluation.values import Numbering, concrete, written
 from lpsym.engine.laws.joint import Listing, expect, law_of, writes_out_draws
 from lpsym.engine.laws.tables import Column
 from lpsym.engine.laws.tail_likelihoods import Terms, at_two_rates, may_match
-from lpsym.engine.laws.totals import pooled
-from lpsym.engine.laws.unlisted_outcomes import Beyond, CannotLump, Patterns, is_pattern, may_coincide, placeholders
+from lpsym.engine.laws.totals import with_totals
+from lpsym.engine.laws.unlisted_outcomes import (
+    CountsDoNotSuffice,
+    InTail,
+    OutcomeReader,
+    has_placeholder,
+    may_coincide,
+    placeholders,
+)
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.factored import Weight, expanded, weight_total
 from lpsym.engine.numbers.symbolic import is_rational_polynomial
@@ -30,7 +37,7 @@ class View(NamedTuple):
 
     variable: Term
     statistics: tuple[Term, ...] = ()
-    lump: bool = False
+    by_counts: bool = False
     """Whether paths of draws that are proportional, and alike in the statistics, may count as one outcome."""
     settings: tuple[tuple[tuple[Term, Term], ...], ...] = ()
     values: tuple[tuple[Term, Value], ...] = ()
@@ -45,17 +52,17 @@ class View(NamedTuple):
         return scope
 
     def simplified(self, scope: Scope) -> View:
-        """With draws pooled, and with lumps only if they are sound."""
+        """With totals for draws that are only added, and by counts only where that is sound."""
         terms = (self.variable, *self.statistics)
-        variable, *statistics = terms if self.settings else pooled(self.on(scope), *terms)
-        return self._replace(variable=variable, statistics=tuple(statistics), lump=self._may_lump())
+        variable, *statistics = terms if self.settings else with_totals(self.on(scope), *terms)
+        return self._replace(variable=variable, statistics=tuple(statistics), by_counts=self._counts_may_suffice())
 
-    def _may_lump(self) -> bool:
-        """Only where the variable is plain draws, so that lumps from different sources cannot overlap."""
+    def _counts_may_suffice(self) -> bool:
+        """Only where the variable is plain draws, so that classes of paths from different sources cannot overlap."""
         whole = unwrapped(self.variable)
         parts = [unwrapped(part) for part in (whole.args if whole.op == "entries" else (whole,))]
         return (
-            self.lump
+            self.by_counts
             and all(part.op == "random" and _is_plain_draws(part.args[0]) for part in parts)
             and len(set(parts)) == len(parts)
             and not any(term.op in _NOT_FINITE for term in subterms(whole))
@@ -86,24 +93,24 @@ class Outcome:
     likelihood: Likelihood
     statistics: tuple[Value, ...]
     laws: tuple[Any, ...] = ()
-    """For a rest that is one countable tail: its distribution on each case."""
+    """For a remainder that is one countable tail: its distribution on each case."""
     overlaps: bool = False
-    """Whether a rest may share outcomes with another."""
+    """Whether a remainder may share outcomes with another."""
 
     @property
     def start(self) -> int:
-        """Of a rest that is one countable tail."""
-        return next(part.start for part in placeholders(self.value) if type(part) is Beyond)
+        """Of a remainder that is one countable tail."""
+        return next(part.start for part in placeholders(self.value) if type(part) is InTail)
 
 
 @dataclass
 class Experiment:
     cases: Cases
     outcomes: list[Outcome]
-    rests: list[Outcome] = field(default_factory=list)
-    """What is not listed, in groups. A value is a pattern, and a likelihood is that of the whole group."""
-    lumped: bool = False
-    """Whether values are lumps. Outcomes that differ in a statistic may then share their value."""
+    remainders: list[Outcome] = field(default_factory=list)
+    """The unlisted outcomes, in groups. A remainder's value has placeholders, and its likelihood is the group's."""
+    by_counts: bool = False
+    """Whether paths are known by their counts alone. Outcomes that differ in a statistic may then share their value."""
 
     @property
     def likelihoods(self) -> list[Likelihood]:
@@ -125,21 +132,23 @@ class Experiment:
         return list(groups.values())
 
     def require_finite(self) -> Experiment:
-        if self.rests:
+        if self.remainders:
             raise Undecided("the answer depends on outcomes that are not listed: the experiment is open or infinite")
         return self
 
-    def may_hide(self, rest: Outcome, likelihood: Likelihood) -> bool:
-        """False only if no outcome in a rest is proportional to this likelihood."""
-        tail = self._tail(rest)
+    def may_hide(self, remainder: Outcome, likelihood: Likelihood) -> bool:
+        """False only if no outcome in a remainder is proportional to this likelihood."""
+        tail = self._tail(remainder)
         return tail is None or may_match(self.cases, tail, likelihood)
 
-    def tail_is_minimal(self, rest: Outcome) -> bool:
-        """True only if no two outcomes in a rest are proportional."""
-        return self._tail(rest) is not None
+    def tail_is_minimal(self, remainder: Outcome) -> bool:
+        """True only if no two outcomes in a remainder are proportional."""
+        return self._tail(remainder) is not None
 
-    def _tail(self, rest: Outcome) -> list[Terms] | None:
-        return at_two_rates(self.cases, rest.laws, rest.start, rest.likelihood) if rest.laws else None
+    def _tail(self, remainder: Outcome) -> list[Terms] | None:
+        return (
+            at_two_rates(self.cases, remainder.laws, remainder.start, remainder.likelihood) if remainder.laws else None
+        )
 
 
 def require_statistic(term: Term) -> None:
@@ -168,8 +177,8 @@ def observe_on(
     for _ in range(4):
         try:
             found = space.cases(partial(_list_all, space, views, extra, depth))
-        except CannotLump:
-            return observe_on(space, [view._replace(lump=False) for view in views], extra, depth)
+        except CountsDoNotSuffice:
+            return observe_on(space, [view._replace(by_counts=False) for view in views], extra, depth)
         listings = [listing for *_, listings in found for listing in listings]
         starts = {start for listing in listings for start in listing.starts}
         if not starts or (depth and starts == {depth}):
@@ -223,19 +232,19 @@ def _list_all(
 
 
 def _listing(outer: Cell, case: Scope, view: View, depth: int) -> _Listed:
-    variable, statistics, lump = compiled(view.variable), [compiled(t) for t in view.statistics], view.lump
-    if lump and writes_out_draws(view.on(case), view.variable.randoms):
-        raise CannotLump
+    variable, statistics, by_counts = compiled(view.variable), [compiled(t) for t in view.statistics], view.by_counts
+    if by_counts and writes_out_draws(view.on(case), view.variable.randoms):
+        raise CountsDoNotSuffice
     laws: dict[tuple[Value, ...], set[Any]] = {}
     starts: dict[tuple[Value, ...], set[Any]] = {}
 
     def see(drawn: Scope) -> Listing:
-        patterns = Patterns(drawn.cell, outer)
-        seen = (patterns.of(variable(drawn), lump=lump), *[patterns.of(each(drawn)) for each in statistics])
-        if drawn.cell is case.cell or not is_pattern(seen):
+        reader = OutcomeReader(drawn.cell, outer)
+        seen = (reader.of(variable(drawn), by_counts=by_counts), *[reader.of(each(drawn)) for each in statistics])
+        if drawn.cell is case.cell or not has_placeholder(seen):
             return Listing([seen], [1], depth)
         laws.setdefault(seen, set()).update(getattr(part, "law", None) for part in placeholders(seen[0]))
-        starts.setdefault(seen, set()).update(part.start for part in placeholders(seen) if type(part) is Beyond)
+        starts.setdefault(seen, set()).update(part.start for part in placeholders(seen) if type(part) is InTail)
         return Listing([seen], [1], depth)
 
     randoms = view.variable.randoms.union(*(statistic.randoms for statistic in view.statistics))
@@ -254,23 +263,27 @@ def _require_unit_mass(cell: Cell, weights: list[Weight]) -> None:
 
 def _assemble(cases: Cases, view: View, listings: Sequence[_Listed]) -> Experiment:
     outcomes: list[Outcome] = []
-    rests: list[Outcome] = []
-    values, lumps = Numbering(), view.lump
+    remainders: list[Outcome] = []
+    values, by_counts = Numbering(), view.by_counts
     for seen in dict.fromkeys(seen for listing in listings for seen in listing.weights):
         outcome = Outcome(seen[0], tuple([listing.weights.get(seen, 0) for listing in listings]), seen[1:])
         if cases.vanishes(outcome.likelihood):
             continue
-        if is_pattern(seen):
+        if has_placeholder(seen):
             laws = [listing.laws.get(seen, set()) for listing in listings]
-            if [type(part) for part in placeholders(seen[0])] == [Beyond] and all(len(own) == 1 for own in laws):
+            if [type(part) for part in placeholders(seen[0])] == [InTail] and all(len(own) == 1 for own in laws):
                 outcome.laws = tuple(own.pop() for own in laws)
-            rests.append(outcome)
-        elif (number := values.add(cases.outer, seen if lumps else seen[0])) == len(outcomes):
+            remainders.append(outcome)
+        elif (number := values.add(cases.outer, seen if by_counts else seen[0])) == len(outcomes):
             outcomes.append(outcome)
         else:
             _require_function(cases, view, outcomes[number], outcome)
             outcomes[number].likelihood = cases.total([outcomes[number].likelihood, outcome.likelihood])
-    return _with_rests(cases, view, outcomes, rests) if rests else Experiment(cases, outcomes, lumped=lumps)
+    return (
+        _with_remainders(cases, view, outcomes, remainders)
+        if remainders
+        else Experiment(cases, outcomes, by_counts=by_counts)
+    )
 
 
 def _require_function(cases: Cases, view: View, one: Outcome, other: Outcome) -> None:
@@ -283,19 +296,25 @@ def _require_function(cases: Cases, view: View, one: Outcome, other: Outcome) ->
             )
 
 
-def _with_rests(cases: Cases, view: View, outcomes: list[Outcome], rests: list[Outcome]) -> Experiment:
-    """An outcome stays listed only if no rest may add to its probability."""
+def _with_remainders(cases: Cases, view: View, outcomes: list[Outcome], remainders: list[Outcome]) -> Experiment:
+    """An outcome stays listed only if no remainder may add to its probability."""
     if not all(is_made_from(statistic, view.variable) for statistic in view.statistics):
         raise Undecided(f"on infinitely many outcomes, a statistic must be written in terms of {view.variable}")
     listed: list[Outcome] = []
     for outcome in outcomes:
-        shared = any(may_coincide(cases.outer, rest.value, outcome.value) for rest in rests if is_pattern(rest.value))
-        (rests if shared else listed).append(outcome)
-    for rest in rests:
-        overlaps = any(other is not rest and may_coincide(cases.outer, rest.value, other.value) for other in rests)
+        shared = any(
+            may_coincide(cases.outer, remainder.value, outcome.value)
+            for remainder in remainders
+            if has_placeholder(remainder.value)
+        )
+        (remainders if shared else listed).append(outcome)
+    for remainder in remainders:
+        overlaps = any(
+            other is not remainder and may_coincide(cases.outer, remainder.value, other.value) for other in remainders
+        )
         if overlaps:
-            rest.laws, rest.overlaps = (), True
-    return Experiment(cases, listed, rests)
+            remainder.laws, remainder.overlaps = (), True
+    return Experiment(cases, listed, remainders)
 
 
 def is_made_from(statistic: Term, variable: Term) -> bool:

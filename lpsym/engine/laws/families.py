@@ -17,8 +17,8 @@ from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.tuples import in_increasing_order
 from lpsym.engine.evaluation.values import (
     FiniteSet,
-    Interval,
     Law,
+    RealInterval,
     as_integer,
     as_real,
     as_sequence,
@@ -68,7 +68,7 @@ def counted(trials: int, chances: Sequence[Real]) -> Iterator[tuple[tuple[int, .
     return (((*counts, left), orders) for counts, orders, left in partial if not left or chances[-1] != 0)
 
 
-class Counts(Law):
+class Multinomial(Law):
     """The multinomial distribution, or its first count. The outcomes are listed when they are first needed."""
 
     def __init__(self, trials: int, chances: tuple[Real, ...], *, first_only: bool) -> None:
@@ -90,7 +90,7 @@ def _binomial(cell: Cell, n: Value, p: Value) -> Law:
     chance = as_probability(cell, p)
     if is_unbounded_count(n) and cell.holds(n, NONNEGATIVE):
         return Thinned(n, chance)
-    return Counts(as_integer(cell, n, 0), (chance, 1 - chance), first_only=True)
+    return Multinomial(as_integer(cell, n, 0), (chance, 1 - chance), first_only=True)
 
 
 @computes("multinomial", remember=True)
@@ -99,7 +99,7 @@ def _multinomial(cell: Cell, n: Value, probabilities: Value) -> Law:
         raise Undefined("the probabilities must be a tuple: write (p1, p2, p3)")
     chances = tuple(map(as_real, as_sequence(probabilities)))
     finite(cell, [f"cell {number + 1}" for number in range(len(chances))], chances)
-    return Counts(as_integer(cell, n, 0), chances, first_only=False)
+    return Multinomial(as_integer(cell, n, 0), chances, first_only=False)
 
 
 def _equally_likely(outcomes: Sequence[Value]) -> Law:
@@ -110,7 +110,7 @@ def _equally_likely(outcomes: Sequence[Value]) -> Law:
 
 @computes("uniform", remember=True)
 def _uniform(cell: Cell, values: Value) -> Law:
-    return Uniform(cell, values.fibre) if type(values) is Interval else _equally_likely(as_sequence(values))
+    return Uniform(cell, values.interval) if type(values) is RealInterval else _equally_likely(as_sequence(values))
 
 
 @computes("subsets", remember=True)

@@ -10,7 +10,7 @@ from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_extended, as_real, contains, written
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Extended, Fibre
+from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.symbolic import Real, derivative
 from lpsym.engine.space.allowed_values import domain_of
 from lpsym.engine.space.sup_and_diff import beside
@@ -44,7 +44,7 @@ def _density(scope: Scope, variable: Term, place: Term) -> Real:
         return as_real(expect(scope.on(near), variable.randoms, is_below))
 
     def side(upward: bool) -> tuple[Extended, Extended]:
-        whole = cell.extend(f"the value of {variable}", Fibre(x, math.inf) if upward else Fibre(-math.inf, x))
+        whole = cell.extend(f"the value of {variable}", Interval(x, math.inf) if upward else Interval(-math.inf, x))
         near, formula = beside(whole, upward, distribution)
         return limit(near, formula, not upward), limit(near, derivative(formula, near.variable), not upward)
 

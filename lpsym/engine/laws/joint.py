@@ -117,8 +117,8 @@ def finite(cell: Cell, outcomes: Sequence[Value], chances: Iterable[Value], subj
 class Open(Law):
     """Listed outcomes, and others that are arbitrary."""
 
-    def __init__(self, keys: Sequence[Value], known: Finite, rest: Real, origin: object = None) -> None:
-        self.keys, self.known, self.rest, self.origin = keys, known, rest, origin
+    def __init__(self, keys: Sequence[Value], known: Finite, remainder: Real, origin: object = None) -> None:
+        self.keys, self.known, self.remainder, self.origin = keys, known, remainder, origin
 
     def expect(self, cell: Cell, integrand: Integrand) -> Any:
         other = Unlisted(self.keys, self.origin)
@@ -129,11 +129,11 @@ class Open(Law):
             if any(map(other.may_enter, numbers)):
                 raise depends_on_unlisted()
         except (Undecided, Undefined) as failure:
-            if not cell.is_zero(self.rest):
+            if not cell.is_zero(self.remainder):
                 # Even an error is not certain, since it may need an outcome that is not there.
                 raise failure if isinstance(failure, Undecided) else depends_on_unlisted() from None
             value = 0
-        return mix([*self.known.weights, self.rest], [*values, value])
+        return mix([*self.known.weights, self.remainder], [*values, value])
 
 
 class Mixture(Law):
@@ -199,7 +199,7 @@ def law_of_variable(scope: Scope, variable: Term) -> Law:
     distribution = variable.args[0]
     law = law_of(scope, distribution)
     if type(law) is Open and distribution.op == "open" and not distribution.randoms:
-        return Open(law.keys, law.known, law.rest, variable)
+        return Open(law.keys, law.known, law.remainder, variable)
     return law
 
 

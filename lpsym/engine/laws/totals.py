@@ -29,7 +29,7 @@ _ADDITIVE = {"poisson": 1, "negative_binomial": 1, "normal": 2}
 """How many of the first arguments add up."""
 
 
-class _Pool(NamedTuple):
+class _Summed(NamedTuple):
     members: frozenset[Term]
     draws: Sequence[Term]
     """The distribution of each number that is added."""
@@ -39,10 +39,10 @@ class _Pool(NamedTuple):
     """None if some entries of a sample are read as well."""
 
 
-def pooled(scope: Scope, *terms: Term) -> tuple[Term, ...]:
+def with_totals(scope: Scope, *terms: Term) -> tuple[Term, ...]:
     """Terms with the same joint distribution, in as few random variables as this finds."""
-    while pool := next(_pools(scope, terms), None):
-        terms = pool.terms
+    while summed := next(_summable(scope, terms), None):
+        terms = summed.terms
     return terms
 
 
@@ -50,7 +50,7 @@ def by_total(scope: Scope, statistic: Term, variable: Term) -> tuple[Term, Term]
     """The same, for a tuple of counts whose total is sufficient. (total, 0, ..., 0) stands for its class."""
     whole = unwrapped(variable)
     parts = [unwrapped(part) for part in whole.args] if whole.op == "entries" else [whole]
-    for members, draws, (reduced,), total in _pools(scope, (statistic,)):
+    for members, draws, (reduced,), total in _summable(scope, (statistic,)):
         if total and members == set(parts) and len(members) == len(parts) and _total_is_sufficient(draws):
             counts = apply("entries", total, *[numeral(0)] * (len(draws) - 1))
             return reduced, Term("let", (counts,), str(variable))
@@ -71,7 +71,7 @@ def _less_constant_factors(term: Term) -> Term:
     return _less_constant_factors(varying[0]) if is_multiple else term
 
 
-def _pools(scope: Scope, terms: tuple[Term, ...]) -> Iterator[_Pool]:
+def _summable(scope: Scope, terms: tuple[Term, ...]) -> Iterator[_Summed]:
     variables = with_parents(variable for term in terms for variable in term.randoms)
     shared = {parent for variable in variables for parent in variable.args[0].randoms}
     alone = [variable for variable in variables if variable not in shared]
@@ -106,7 +106,7 @@ def _repeated(draw: Term, times: int) -> Term:
     return apply(draw.op, *(apply("*", numeral(times), arg) for arg in draw.args[:adding]), *draw.args[adding:])
 
 
-def _of_sample(terms: tuple[Term, ...], sample: Term, draws: Sequence[Term], rank: int) -> Iterator[_Pool]:
+def _of_sample(terms: tuple[Term, ...], sample: Term, draws: Sequence[Term], rank: int) -> Iterator[_Summed]:
     """An entry that is named by a numeral stays a draw of its own."""
 
     def reads_sample(term: Term) -> bool:
@@ -126,10 +126,10 @@ def _of_sample(terms: tuple[Term, ...], sample: Term, draws: Sequence[Term], ran
             return None
         return entries.get(term.args[1]) if term.op == "index" else summaries.get(term.op)
 
-    yield from _pool(terms, frozenset({sample}), draws, image, None if entries else rest)
+    yield from _summed(terms, frozenset({sample}), draws, image, None if entries else rest)
 
 
-def _of_sum(terms: tuple[Term, ...], summands: dict[Term, Term], rank: int) -> Iterator[_Pool]:
+def _of_sum(terms: tuple[Term, ...], summands: dict[Term, Term], rank: int) -> Iterator[_Summed]:
     draws = list(summands.values())
     if len(set(draws)) == 1:
         distribution = _repeated(draws[0], len(draws))
@@ -147,16 +147,16 @@ def _of_sum(terms: tuple[Term, ...], summands: dict[Term, Term], rank: int) -> I
         others = [arg for arg in term.args if unwrapped(arg) not in summands]
         return apply("+", total, *others) if others else total
 
-    yield from _pool(terms, frozenset(summands), draws, image, total)
+    yield from _summed(terms, frozenset(summands), draws, image, total)
 
 
-def _pool(
+def _summed(
     terms: tuple[Term, ...],
     members: frozenset[Term],
     draws: Sequence[Term],
     image: Callable[[Term], Term | None],
     total: Term | None,
-) -> Iterator[_Pool]:
+) -> Iterator[_Summed]:
     """Nothing, unless the images replace every use of the members."""
 
     @cache
@@ -168,7 +168,7 @@ def _pool(
 
     found = tuple(map(replaced, terms))
     if all(members.isdisjoint(term.randoms) for term in found) and any(term.randoms for term in found):
-        yield _Pool(members, draws, found, total)
+        yield _Summed(members, draws, found, total)
 
 
 def _is_sealed(term: Term, members: frozenset[Term]) -> bool:

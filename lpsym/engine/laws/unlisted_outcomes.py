@@ -1,4 +1,4 @@
-"""Patterns stand for the outcomes that a listing leaves out: a countable tail, or an open experiment's others."""
+"""Placeholders for the outcomes that a listing leaves out: a countable tail, or an open experiment's others."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from lpsym.statements.errors import Undecided
 
 
 @dataclass(frozen=True)
-class Beyond:
+class InTail:
     """The outcome of a countable draw, from `start` on. `draw` tells the draws of one listing apart."""
 
     start: int
@@ -24,7 +24,7 @@ class Beyond:
 
 
 @dataclass(frozen=True)
-class Other:
+class OtherOutcome:
     """An unlisted outcome of an open experiment."""
 
     origin: object
@@ -33,40 +33,40 @@ class Other:
 
 
 @dataclass(frozen=True)
-class Blurred:
+class FunctionOfUnlisted:
     """Some function of left-out outcomes, with a lower bound if one is plain."""
 
     least: Real | None
-    source: Beyond | None = None
+    source: InTail | None = None
     """Set if it is an increasing function of this one draw, which can then be recovered from it."""
 
 
-Placeholder = Beyond | Other | Blurred
+Placeholder = InTail | OtherOutcome | FunctionOfUnlisted
 
 
 class OutcomesMove(Undecided):
     pass
 
 
-class CannotLump(Exception):
+class CountsDoNotSuffice(Exception):
     """Counts would not tell outcomes apart: unlike draws may be equal, or a path may also come written out."""
 
 
-class Patterns:
-    """Makes the patterns of what one joint draw shows, on its cell. `outer` is the cell of the constants."""
+class OutcomeReader:
+    """Reads one joint draw on its cell, with placeholders for what is unlisted. `outer` is the constants' cell."""
 
     def __init__(self, cell: Cell, outer: Cell) -> None:
         self.cell, self.outer = cell, outer
         self._others: list[Unlisted] = []
 
-    def of(self, value: Value, *, lump: bool = False) -> Value:
+    def of(self, value: Value, *, by_counts: bool = False) -> Value:
         kind = type(value)
         if kind is tuple:
-            return tuple([self.of(entry, lump=lump) for entry in value])
+            return tuple([self.of(entry, by_counts=by_counts) for entry in value])
         if kind is Sample:
-            if lump and is_symbolic(value.outcomes):
-                raise CannotLump
-            return value.lump() if lump and not value.layout.informative else self.of(value.path())
+            if by_counts and is_symbolic(value.outcomes):
+                raise CountsDoNotSuffice
+            return value.count_class() if by_counts and not value.layout.informative else self.of(value.path())
         return self._of_symbolic(value) if kind is Symbolic else concrete(value)
 
     def _of_symbolic(self, value: Symbolic) -> Value:
@@ -79,37 +79,37 @@ class Patterns:
         symbol = as_symbol(value)
         if isinstance(symbol, Unlisted):
             self._others += [symbol] * (symbol not in self._others)
-            return Other(symbol.origin, tuple(symbol.listed), self._others.index(symbol))
+            return OtherOutcome(symbol.origin, tuple(symbol.listed), self._others.index(symbol))
         if not inner:
-            return Blurred(None) if has_unlisted(value) else value
+            return FunctionOfUnlisted(None) if has_unlisted(value) else value
         tails = [layer for layer in self.cell.layers() if isinstance(layer.variable.name, Law)]
-        starts: dict[Variable, Any] = {layer.variable: layer.fibre.low for layer in tails}
+        starts: dict[Variable, Any] = {layer.variable: layer.interval.low for layer in tails}
         draw = inner[0]
         is_of_one = value.symbols == (draw,) and hasattr(draw.name, "head")
-        source = Beyond(starts[draw], list(starts).index(draw), draw.name) if is_of_one else None
+        source = InTail(starts[draw], list(starts).index(draw), draw.name) if is_of_one else None
         if source and symbol:
             return source
         rises = value.denominator is None and all(symbol in starts for symbol in value.symbols)
         rises = rises and all(entry > 0 for powers, entry in value.numerator.terms() if any(powers))
-        return Blurred(self.cell.substitute(value, starts), source) if rises else Blurred(None)
+        return FunctionOfUnlisted(self.cell.substitute(value, starts), source) if rises else FunctionOfUnlisted(None)
 
 
-def placeholders(pattern: Value) -> Iterator[Placeholder]:
-    if type(pattern) is tuple:
-        for entry in pattern:
+def placeholders(value: Value) -> Iterator[Placeholder]:
+    if type(value) is tuple:
+        for entry in value:
             yield from placeholders(entry)
-    elif isinstance(pattern, Placeholder):
-        yield pattern
-        if isinstance(pattern, Blurred) and pattern.source:
-            yield pattern.source
+    elif isinstance(value, Placeholder):
+        yield value
+        if isinstance(value, FunctionOfUnlisted) and value.source:
+            yield value.source
 
 
-def is_pattern(value: Value) -> bool:
-    return any(map(is_pattern, value)) if type(value) is tuple else isinstance(value, Placeholder)
+def has_placeholder(value: Value) -> bool:
+    return any(map(has_placeholder, value)) if type(value) is tuple else isinstance(value, Placeholder)
 
 
-def is_blurred(pattern: Value) -> bool:
-    return any(isinstance(placeholder, Blurred) for placeholder in placeholders(pattern))
+def has_unknown_function(value: Value) -> bool:
+    return any(isinstance(placeholder, FunctionOfUnlisted) for placeholder in placeholders(value))
 
 
 def may_coincide(cell: Cell, left: Value, right: Value) -> bool:
@@ -120,11 +120,11 @@ def may_coincide(cell: Cell, left: Value, right: Value) -> bool:
         if type(left) is tuple and type(right) is tuple:
             return len(left) == len(right) and all(map(may_coincide, [cell] * len(left), left, right))
         return tuple not in (type(left), type(right)) and (left == right or _are_equal_numbers(cell, left, right))
-    if is_pattern(right):
+    if has_placeholder(right):
         return True
-    if isinstance(left, Other):
+    if isinstance(left, OtherOutcome):
         return not any(may_coincide(cell, listed, right) for listed in left.listed)
-    least = left.start if isinstance(left, Beyond) else left.least
+    least = left.start if isinstance(left, InTail) else left.least
     return least is None or (type(right) not in (str, tuple) and cell.order(right, least) >= 0)
 
 

@@ -1,4 +1,4 @@
-"""Limits at an end of a fibre, and whether tails converge, from asymptotic expansions that carry their own remainders.
+"""Limits at an end of an interval, and whether tails converge, from asymptotic expansions with bounded errors.
 
 Everything is expanded in a quantity x that grows without bound: the variable itself at an infinite end,
 and one over its distance from a finite one.
@@ -52,8 +52,8 @@ class _TooShort(Exception):
 
 
 def limit(cell: Cell, value: Real, upper: bool) -> Extended:
-    """As the last variable tends to the upper or the lower end of its fibre."""
-    end = cell.fibre.high if upper else cell.fibre.low
+    """As the last variable tends to the upper or the lower end of its interval."""
+    end = cell.interval.high if upper else cell.interval.low
     if cell.variable not in variables_of(value):
         return value
     if not isinstance(end, float):

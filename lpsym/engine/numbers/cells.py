@@ -1,8 +1,8 @@
 """Cells: the regions of the parameter space on which a term is evaluated.
 
 A cell gives each variable an interval, whose ends may depend on earlier variables. The ends never
-meet, so a cell is connected, is never empty, and has interior points. A single point of an interval
-is not a fibre: there the variable has a value instead.
+meet, so a cell is connected, is never empty, and has interior points. A single point is never
+a variable's interval: there the variable has a value instead.
 
 A question whose answer differs within a cell raises `Split`. Whoever introduced the variable then
 starts again on each piece, so every value is computed on a cell where all its case distinctions are fixed.
@@ -47,32 +47,32 @@ _SHARES = [fmpq(*pair) for pair in ((1, 3), (3, 4), (1, 5), (5, 8), (2, 7), (4, 
 _ABSENT: Any = object()
 
 
-class Fibre(NamedTuple):
+class Interval(NamedTuple):
     low: Extended
     high: Extended
     low_closed: bool = False
     high_closed: bool = False
 
     @staticmethod
-    def at(point: Real) -> Fibre:
-        return Fibre(point, point, True, True)
+    def at(point: Real) -> Interval:
+        return Interval(point, point, True, True)
 
     @property
     def is_point(self) -> bool:
         return self.low is self.high
 
     @property
-    def interior(self) -> Fibre:
-        return Fibre(self.low, self.high)
+    def interior(self) -> Interval:
+        return Interval(self.low, self.high)
 
 
-LINE = Fibre(-math.inf, math.inf)
+LINE = Interval(-math.inf, math.inf)
 
 
 class Split(Exception):
-    """The answer differs between these pieces of a variable's fibre."""
+    """The answer differs between these pieces of a variable's interval."""
 
-    def __init__(self, variable: Variable, pieces: list[Fibre]) -> None:
+    def __init__(self, variable: Variable, pieces: list[Interval]) -> None:
         self.variable, self.pieces = variable, pieces
 
 
@@ -85,48 +85,48 @@ class Cell:
         self.advice = advice
         self.base = self.root = self
         self.wider: Cell | None = None
-        self.fibre = LINE
+        self.interval = LINE
         self.depth = self.cuts = 0
         self.memory: dict[Hashable, Any] = {}
 
-    def extend(self, name: Hashable, fibre: Fibre) -> Cell:
+    def extend(self, name: Hashable, interval: Interval) -> Cell:
         """With one more variable. The same request gets the same cell, and so its memory."""
-        key = (self.depth, name, fibre)
+        key = (self.depth, name, interval)
         if key not in self.memory:
-            self.memory[key] = self._above(Variable(name, self.depth + 1), fibre)
+            self.memory[key] = self._above(Variable(name, self.depth + 1), interval)
         cell: Cell = self.memory[key]
         return cell
 
-    def narrowed(self, fibre: Fibre) -> Cell:
+    def narrowed(self, interval: Interval) -> Cell:
         self.advice.pulse()
         if self.cuts >= MOST_SPLITS:
             raise Undecided(f"the cases for {self.variable.name} do not end")
-        if fibre not in self.memory:
-            cell = self.memory[fibre] = self.base._above(self.variable, fibre)
+        if interval not in self.memory:
+            cell = self.memory[interval] = self.base._above(self.variable, interval)
             cell.wider, cell.cuts = self, self.cuts + 1
-        narrower: Cell = self.memory[fibre]
+        narrower: Cell = self.memory[interval]
         return narrower
 
-    def _above(self, variable: Variable, fibre: Fibre) -> Cell:
+    def _above(self, variable: Variable, interval: Interval) -> Cell:
         cell = Cell(self.advice)
         cell.base, cell.root, cell.depth = self, self.root, self.depth + 1
-        cell.variable, cell.fibre = variable, fibre
+        cell.variable, cell.interval = variable, interval
         return cell
 
-    def pieces(self, visit: Callable[[Cell, Real], T], fibre: Fibre | None = None) -> Iterator[T]:
-        """What `visit` gives, from left to right, on pieces of the last fibre that it needs no further cut in.
+    def pieces(self, on_piece: Callable[[Cell, Real], T], interval: Interval | None = None) -> Iterator[T]:
+        """What `on_piece` gives, from left to right, on pieces of the last interval that it needs no further cut in.
 
         It gets a cell and the variable's value there. A point comes with the base cell.
         """
-        pending = [(self, fibre)]
+        pending = [(self, interval)]
         while pending:
             cell, piece = pending.pop()
             if piece is not None and piece.is_point:
-                yield visit(self.base, piece.low)  # type: ignore[arg-type]
+                yield on_piece(self.base, piece.low)  # type: ignore[arg-type]
                 continue
             cell = cell if piece is None else cell.narrowed(piece)
             try:
-                result = visit(cell, cell.variable.value)
+                result = on_piece(cell, cell.variable.value)
             except Split as split:
                 if split.variable is not self.variable:
                     raise
@@ -135,11 +135,14 @@ class Cell:
                 yield result
 
     def open_up(self) -> None:
-        """Cut off the closed ends of the last fibre, if it has any."""
-        fibre: Any = self.fibre
-        if fibre.low_closed or fibre.high_closed:
-            first, last = [Fibre.at(fibre.low)] * fibre.low_closed, [Fibre.at(fibre.high)] * fibre.high_closed
-            raise Split(self.variable, [*first, fibre.interior, *last])
+        """Cut off the closed ends of the last interval, if it has any."""
+        interval: Any = self.interval
+        if interval.low_closed or interval.high_closed:
+            first, last = (
+                [Interval.at(interval.low)] * interval.low_closed,
+                [Interval.at(interval.high)] * interval.high_closed,
+            )
+            raise Split(self.variable, [*first, interval.interior, *last])
 
     def layers(self) -> list[Cell]:
         """The cell of each variable, from the first."""
@@ -262,7 +265,7 @@ class Cell:
         point = dict(known)
         for layer in self.layers():
             if layer.variable not in point:
-                low, high = (e if isinstance(e, float) else self.substitute(e, point) for e in layer.fibre[:2])
+                low, high = (e if isinstance(e, float) else self.substitute(e, point) for e in layer.interval[:2])
                 share = _SHARES[(turn + 3 * layer.depth - 4) % len(_SHARES)] if turn else None
                 point[layer.variable] = between(low, high, share)
         return point

@@ -1,6 +1,6 @@
 """Interval arithmetic, with which a stopping rule is read on a whole run of counts at once.
 
-An end of a span is a fraction, or a ball around the true end. A comparison of balls is true only if it is certain.
+An end of a range is a fraction, or a ball around the true end. A comparison of balls is true only if it is certain.
 """
 
 from __future__ import annotations
@@ -15,10 +15,10 @@ from lpsym.engine.numbers.symbolic import NEGATIVE, POSITIVE, ZERO, Real, Symbol
 
 
 class Ambiguous(Exception):
-    """The answer may differ within a span, or the operation does not extend to spans."""
+    """The answer may differ within a range, or the operation does not extend to ranges."""
 
 
-class Span:
+class NumberRange:
     """Any number from low to high."""
 
     __slots__ = ("high", "low")
@@ -35,45 +35,45 @@ class Span:
     def __bool__(self) -> bool:
         raise Ambiguous
 
-    def __neg__(self) -> Span:
-        return Span(-self.high, -self.low)
+    def __neg__(self) -> NumberRange:
+        return NumberRange(-self.high, -self.low)
 
-    def __add__(self, other: Any) -> Span:
-        if type(other) is Span:
-            return Span(self.low + other.low, self.high + other.high)
+    def __add__(self, other: Any) -> NumberRange:
+        if type(other) is NumberRange:
+            return NumberRange(self.low + other.low, self.high + other.high)
         other = _end(other)
-        return Span(self.low + other, self.high + other)
+        return NumberRange(self.low + other, self.high + other)
 
     __radd__ = __add__
 
-    def __sub__(self, other: Any) -> Span:
-        if type(other) is Span:
-            return Span(self.low - other.high, self.high - other.low)
+    def __sub__(self, other: Any) -> NumberRange:
+        if type(other) is NumberRange:
+            return NumberRange(self.low - other.high, self.high - other.low)
         other = _end(other)
-        return Span(self.low - other, self.high - other)
+        return NumberRange(self.low - other, self.high - other)
 
-    def __rsub__(self, other: Any) -> Span:
+    def __rsub__(self, other: Any) -> NumberRange:
         other = _end(other)
-        return Span(other - self.high, other - self.low)
+        return NumberRange(other - self.high, other - self.low)
 
-    def __mul__(self, other: Any) -> Span:
-        if type(other) is not Span:
+    def __mul__(self, other: Any) -> NumberRange:
+        if type(other) is not NumberRange:
             other = _end(other)
             if other >= 0:
-                return Span(self.low * other, self.high * other)
-            other = Span(other, other)
+                return NumberRange(self.low * other, self.high * other)
+            other = NumberRange(other, other)
         if self.low >= 0 and other.low >= 0:
-            return Span(self.low * other.low, self.high * other.high)
+            return NumberRange(self.low * other.low, self.high * other.high)
         if self.low >= 0 and other.high <= 0:
-            return Span(self.high * other.low, self.low * other.high)
+            return NumberRange(self.high * other.low, self.low * other.high)
         return _hull([a * b for a in (self.low, self.high) for b in (other.low, other.high)])
 
     __rmul__ = __mul__
 
-    def __abs__(self) -> Span:
+    def __abs__(self) -> NumberRange:
         if self.low >= 0:
             return self
-        return -self if self.high <= 0 else Span(0, _hull([-self.low, self.high]).high)
+        return -self if self.high <= 0 else NumberRange(0, _hull([-self.low, self.high]).high)
 
     def signs(self) -> int:
         if self.low > 0:
@@ -106,35 +106,35 @@ def _ball(number: Symbolic) -> arb:
     return ball(number, {})
 
 
-def _hull(numbers: list[Any]) -> Span:
+def _hull(numbers: list[Any]) -> NumberRange:
     if arb not in map(type, numbers):
-        return Span(min(numbers), max(numbers))
+        return NumberRange(min(numbers), max(numbers))
     balls = [arb(number) for number in numbers]
-    return Span(reduce(arb.min, balls), reduce(arb.max, balls))
+    return NumberRange(reduce(arb.min, balls), reduce(arb.max, balls))
 
 
-def _spanned(number: Any) -> Span:
-    return number if type(number) is Span else Span(_end(number), _end(number))
+def _spanned(number: Any) -> NumberRange:
+    return number if type(number) is NumberRange else NumberRange(_end(number), _end(number))
 
 
-def span_quotient(dividend: Any, divisor: Any) -> Span:
+def range_quotient(dividend: Any, divisor: Any) -> NumberRange:
     below = _spanned(divisor)
     if below.signs() & ZERO:
         raise Ambiguous
-    return _spanned(dividend) * Span(fmpq(1) / below.high, fmpq(1) / below.low)
+    return _spanned(dividend) * NumberRange(fmpq(1) / below.high, fmpq(1) / below.low)
 
 
-def span_power(base: Any, exponent: Any) -> Span:
+def range_power(base: Any, exponent: Any) -> NumberRange:
     if type(exponent) is int and exponent >= 0:
         size = base if exponent % 2 else abs(base)
-        return Span(
+        return NumberRange(
             *[end**exponent if type(end) is arb else integer_power(end, exponent) for end in (size.low, size.high)]
         )
     if type(base) in (int, fmpq) and base >= 1:
-        return Span(arb(base) ** exponent.low, arb(base) ** exponent.high)
+        return NumberRange(arb(base) ** exponent.low, arb(base) ** exponent.high)
     if type(base) is fmpq and base > 0:
-        return Span(arb(base) ** exponent.high, arb(base) ** exponent.low)
-    return span_image("exp", _spanned(exponent) * span_image("log", _spanned(base)))
+        return NumberRange(arb(base) ** exponent.high, arb(base) ** exponent.low)
+    return range_image("exp", _spanned(exponent) * range_image("log", _spanned(base)))
 
 
 _INCREASING: dict[str, Callable[[arb], arb]] = {
@@ -145,11 +145,11 @@ _INCREASING: dict[str, Callable[[arb], arb]] = {
 }
 
 
-def span_image(word: str, span: Span) -> Span:
+def range_image(word: str, span: NumberRange) -> NumberRange:
     """Under an increasing function, which must be defined on all of it."""
     if word not in _INCREASING:
         raise Ambiguous
     low, high = _INCREASING[word](arb(span.low)), _INCREASING[word](arb(span.high))
     if not (low.is_finite() and high.is_finite()):
         raise Ambiguous
-    return Span(low, high)
+    return NumberRange(low, high)

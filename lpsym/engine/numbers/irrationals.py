@@ -150,10 +150,10 @@ class Exponential(Atom):
         if value.symbols[places[0]] is not self:
             return None
         above, below = value.numerator, value.denominator
-        patterns = {tuple(powers[place] for place in places) for powers in above.monoms()}
+        exponents = {tuple(powers[place] for place in places) for powers in above.monoms()}
         beneath = set() if below is None else {tuple(powers[place] for place in places) for powers in below.monoms()}
         shift = next(iter(beneath)) if len(beneath) == 1 else (0,) * len(places)
-        if not any(shift) and all(sum(pattern) <= 1 for pattern in patterns | beneath):
+        if not any(shift) and all(sum(exponent) <= 1 for exponent in exponents | beneath):
             return None
         atoms: list[Any] = [value.symbols[place] for place in places]
 

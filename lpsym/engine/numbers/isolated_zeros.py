@@ -20,7 +20,7 @@ from lpsym.engine.numbers.symbolic import (
     replaced,
     symbols_of,
 )
-from lpsym.engine.numbers.univariate import Curve
+from lpsym.engine.numbers.univariate import UnivariateFunction
 
 _MOST_SPARE_BITS = 1 << 13
 KNOWN: WeakValueDictionary[int, Crossing] = WeakValueDictionary()
@@ -35,7 +35,10 @@ class Crossing(Isolated):
         self.function, self.variable = function, variable
         self.laws: list[Real] = []
         """Numbers in terms of this one that are known to be zero."""
-        self._height, self._slope = Curve(function, variable), Curve(derivative(function, variable), variable)
+        self._height, self._slope = (
+            UnivariateFunction(function, variable),
+            UnivariateFunction(derivative(function, variable), variable),
+        )
         self._spare_bits = 64
 
     def refine(self, precision: int) -> None:

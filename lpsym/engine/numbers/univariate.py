@@ -7,7 +7,7 @@ from flint import arb, arb_poly, ctx
 from lpsym.engine.numbers.symbolic import Real, Variable, ball, by_monomial, coefficients, degree_in, parts, symbols_of
 
 
-class Curve:
+class UnivariateFunction:
     """Its polynomials are expanded about the middle of a ball, where the large terms of a binomial sum cancel."""
 
     def __init__(self, function: Real, variable: Variable) -> None:

@@ -10,9 +10,9 @@ from flint import fmpq
 
 from lpsym.engine.checker import Survey
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Interval, as_sequence
-from lpsym.engine.evaluation.values_as_terms import quote
-from lpsym.engine.numbers.cells import SAMPLES, Cell, Fibre, between
+from lpsym.engine.evaluation.values import RealInterval, as_sequence
+from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.numbers.cells import SAMPLES, Cell, Interval, between
 from lpsym.engine.numbers.constants import enclosure, ends
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, variables_of
 from lpsym.engine.space.allowed_values import Space, domain_of
@@ -41,7 +41,7 @@ def _written(space: Space, points: Iterable[Scope]) -> Iterator[Witness]:
     for point in points:
         for places in (*_PLACES, None):
             try:
-                witness = tuple((name, quote(_rounded(point[name], places))) for name in names)
+                witness = tuple((name, as_term(_rounded(point[name], places))) for name in names)
             except Undecided:
                 continue
             if witness not in tried:
@@ -85,14 +85,14 @@ def _on_slices(cell: Cell, value: Real, candidates: list[dict[Variable, Real]]) 
 
 
 def _one_of_each_sign(cell: Cell, value: Real, point: dict[Variable, Real]) -> Iterable[Real]:
-    low, high = (end if isinstance(end, float) else cell.root.substitute(end, point) for end in cell.fibre[:2])
+    low, high = (end if isinstance(end, float) else cell.root.substitute(end, point) for end in cell.interval[:2])
 
-    def visit(piece: Cell, x: Real) -> tuple[int, Real]:
+    def on_piece(piece: Cell, x: Real) -> tuple[int, Real]:
         sign = piece.sign(piece.substitute(value, {**point, cell.variable: x}))
-        return sign, between(piece.fibre.low, piece.fibre.high) if piece.depth else x
+        return sign, between(piece.interval.low, piece.interval.high) if piece.depth else x
 
     is_interval = cell.root.order(low, high) < 0
-    return dict(cell.root.extend("slice", Fibre(low, high)).pieces(visit)).values() if is_interval else ()
+    return dict(cell.root.extend("slice", Interval(low, high)).pieces(on_piece)).values() if is_interval else ()
 
 
 def _grid(space: Space, scope: Scope, done: int, size: int) -> Iterator[Scope]:
@@ -106,9 +106,9 @@ def _grid(space: Space, scope: Scope, done: int, size: int) -> Iterator[Scope]:
 
 
 def _values(domain: Value) -> Iterable[Value]:
-    if type(domain) is not Interval:
+    if type(domain) is not RealInterval:
         return as_sequence(domain)
-    low, high, low_closed, high_closed = domain.fibre
+    low, high, low_closed, high_closed = domain.interval
     closed = [low] * low_closed + [high] * high_closed
     if not (isinstance(low, float) or isinstance(high, float) or low != high):
         return closed

@@ -14,9 +14,9 @@ from lpsym.engine.laws.joint import Listing, mix
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import Real, by_monomial, parts, total
-from lpsym.engine.sequential.fundamental_matrix import Diverges, Visits
-from lpsym.engine.sequential.linear_conditions import Counts, Steps, coordinates, dot, varies
-from lpsym.engine.sequential.markov_chain import Chain, Memory, NoFiniteChain
+from lpsym.engine.sequential.fundamental_matrix import Diverges, ExpectedVisits
+from lpsym.engine.sequential.linear_conditions import Steps, SymbolicCounts, coordinates, dot, varies
+from lpsym.engine.sequential.markov_chain import MarkovChain, Memory, NoFiniteChain
 from lpsym.statements.errors import Undecided, Undefined
 
 Powers: TypeAlias = tuple[int, ...]
@@ -52,7 +52,7 @@ class Absorbing:
 
     def patience(self) -> Real:
         """At least the expected number of further draws, from any state. Sampling must always stop."""
-        visits = Visits(self._leading_to(self.exits), [(s, t, weight) for s, t, _, weight in self.edges], None)
+        visits = ExpectedVisits(self._leading_to(self.exits), [(s, t, weight) for s, t, _, weight in self.edges], None)
         found = visits.starting(dict.fromkeys(self.chain.moves, 1))
         return total(found[state] for state in self.chain.moves)
 
@@ -61,7 +61,7 @@ class Absorbing:
         states, gains = self._leading_to(wanted), list(zip(*coordinates(len(tilt)), strict=True))
         inside, factors = set(states), [irrationals.exp(step) for step in tilt]
         edges = [(s, t, number, weight * factors[number]) for s, t, number, weight in self.edges if t in inside]
-        visits = Visits(states, [(s, t, weight) for s, t, _, weight in edges], cell if any(tilt) else None)
+        visits = ExpectedVisits(states, [(s, t, weight) for s, t, _, weight in edges], cell if any(tilt) else None)
         found: dict[Powers, dict[int, Real]] = {}
         for powers in sorted({lower for terms in wanted.values() for own in terms for lower in _below(own)}):
             # A draw adds 0 or 1 to each coordinate, so the binomial theorem brings in the lower moments.
@@ -77,7 +77,7 @@ class Absorbing:
         return found
 
 
-def _choices(chain: Chain, state: int) -> list[tuple[int, Real]]:
+def _choices(chain: MarkovChain, state: int) -> list[tuple[int, Real]]:
     stop: Any = chain.stops[state]
     return [(end, share) for end, share in ((~state, stop), (state, 1 - stop)) if share != 0]
 
@@ -105,7 +105,7 @@ def absorbed(cell: Cell, rule: Absorbing, integrand: Integrand) -> Any:
     return reading(law, frozenset(rule.memory.features), attempt)
 
 
-def _expectation(cell: Cell, chain: Absorbing, values: dict[int, tuple[Counts, Any]], never: Any) -> Any:
+def _expectation(cell: Cell, chain: Absorbing, values: dict[int, tuple[SymbolicCounts, Any]], never: Any) -> Any:
     zero = (0,) * len(chain.law.outcomes)
     lists = any(type(value) is Listing for value in (never, *(value for _, value in values.values())))
     if lists:
@@ -135,7 +135,7 @@ def _expectation(cell: Cell, chain: Absorbing, values: dict[int, tuple[Counts, A
     return result
 
 
-def _terms(counts: Counts, value: Real) -> Iterable[tuple[Steps, Powers, Real]]:
+def _terms(counts: SymbolicCounts, value: Real) -> Iterable[tuple[Steps, Powers, Real]]:
     """A sum of terms exp(linear form) * monomial in the coordinates * coefficient."""
     others: list[Any] = [symbol for symbol in counts.symbols_in(value) if symbol not in counts.variables]
     if counts.occur_in(parts(value)[1]) or not all(isinstance(atom, irrationals.Exponential) for atom in others):

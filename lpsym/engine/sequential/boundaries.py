@@ -24,9 +24,9 @@ from lpsym.engine.evaluation.samples import (
 )
 from lpsym.engine.evaluation.scope import Value
 from lpsym.engine.evaluation.whole_numbers import Periodic
-from lpsym.engine.numbers.cells import LINE, Cell, Extended, Fibre
+from lpsym.engine.numbers.cells import LINE, Cell, Extended, Interval
 from lpsym.engine.numbers.symbolic import Real, over, variables_of
-from lpsym.engine.sequential.linear_conditions import Counts, Questioned, Steps, as_counts, is_whole, multiple
+from lpsym.engine.sequential.linear_conditions import Questioned, Steps, SymbolicCounts, as_counts, is_whole, multiple
 from lpsym.engine.sequential.sampling import Draws
 from lpsym.statements import limits
 from lpsym.statements.errors import Undecided, Undefined
@@ -36,8 +36,8 @@ _MOST_BRANCHES = 4000
 
 
 class Branch(NamedTuple):
-    heights: Fibre
-    counts: Counts
+    heights: Interval
+    counts: SymbolicCounts
     value: Any
 
 
@@ -53,7 +53,7 @@ class LongPaths:
         """Whether anything was read that is not linear in the counts."""
         self._left = _MOST_BRANCHES
 
-    def branches(self, function: Callable[[Cell, Value], Any], heights: Fibre = LINE) -> list[Branch]:
+    def branches(self, function: Callable[[Cell, Value], Any], heights: Interval = LINE) -> list[Branch]:
         def attempt(features: Features) -> list[Branch]:
             kept = without_redundancy(features | {COUNTS}, len(self.periods))
             if PATH in kept or EXAMPLE in features:
@@ -66,7 +66,7 @@ class LongPaths:
 
         return reading(self.law, frozenset(), attempt)
 
-    def _explore(self, function: Callable[[Cell, Value], Any], heights: Fibre, kept: list[Feature]) -> list[Branch]:
+    def _explore(self, function: Callable[[Cell, Value], Any], heights: Interval, kept: list[Feature]) -> list[Branch]:
         found, layout, start = [], self.law.layout(kept), self.start
         pending: list[list[int]] = [[]]
         while pending and self.start == start:
@@ -75,7 +75,7 @@ class LongPaths:
                 raise Undecided("with no horizon, there are too many ways in which long samples can go")
             choices = _Choices(pending)
             remainders = [(period, choices.among(range(period))) for period in self.periods]
-            cell = _LongPath(self, Counts(self.cell, self.law, start, remainders), choices, heights)
+            cell = _LongPath(self, SymbolicCounts(self.cell, self.law, start, remainders), choices, heights)
             marks = [choices.among(self._marks(feature)) for feature in kept[1:]]
             sample = Sample(layout, cell.counts.values[0], (as_counts(cell.counts.values), *marks))
             try:
@@ -124,7 +124,7 @@ class _Choices:
 
 
 class _LongPath(Questioned):
-    def __init__(self, paths: LongPaths, counts: Counts, choices: _Choices, heights: Fibre) -> None:
+    def __init__(self, paths: LongPaths, counts: SymbolicCounts, choices: _Choices, heights: Interval) -> None:
         super().__init__(counts)
         self.paths, self.choices, self.heights = paths, choices, heights
 
@@ -149,20 +149,20 @@ class _LongPath(Questioned):
         return sign * outer.sign(ratio)
 
 
-def _cut(cell: Cell, level: Real, whole: bool) -> list[tuple[int, Fibre]]:
+def _cut(cell: Cell, level: Real, whole: bool) -> list[tuple[int, Interval]]:
     """The heights below, at and above a level."""
     if not whole or variables_of(level):
-        return [(-1, Fibre(-math.inf, level)), (0, Fibre.at(level)), (1, Fibre(level, math.inf))]
+        return [(-1, Interval(-math.inf, level)), (0, Interval.at(level)), (1, Interval(level, math.inf))]
     below, above = -cell.floor(-level) - 1, cell.floor(level) + 1
-    at = [(0, Fibre.at(below + 1))] * (above - below == 2)
-    return [(-1, Fibre(-math.inf, below, False, True)), *at, (1, Fibre(above, math.inf, True))]
+    at = [(0, Interval.at(below + 1))] * (above - below == 2)
+    return [(-1, Interval(-math.inf, below, False, True)), *at, (1, Interval(above, math.inf, True))]
 
 
-def _meet(cell: Cell, one: Fibre, other: Fibre) -> Fibre | None:
+def _meet(cell: Cell, one: Interval, other: Interval) -> Interval | None:
     lows, highs = cell.order(one.low, other.low), cell.order(one.high, other.high)
     low = one if lows > 0 or (lows == 0 and not one.low_closed) else other
     high = one if highs < 0 or (highs == 0 and not one.high_closed) else other
-    met, width = Fibre(low.low, high.high, low.low_closed, high.high_closed), cell.order(high.high, low.low)
+    met, width = Interval(low.low, high.high, low.low_closed, high.high_closed), cell.order(high.high, low.low)
     return met if width > 0 or (width == 0 and met.low_closed and met.high_closed) else None
 
 
@@ -186,20 +186,20 @@ class Barriers:
         self.first = least(cell, [branch.heights.low for branch in found if branch.value != 0])
         """No path stops below this."""
 
-    def _go_on(self, cell: Cell, ranges: Sequence[Fibre]) -> None:
+    def _go_on(self, cell: Cell, ranges: Sequence[Interval]) -> None:
         self.floor = least(cell, [heights.low for heights in ranges])
         self.ceiling = -least(cell, [-heights.high for heights in ranges])
         steps = (0, *(self.steps or ()))
         low = self.floor if type(self.floor) is float else self.floor + least(cell, steps)
         high = self.ceiling if type(self.ceiling) is float else self.ceiling - least(cell, [-step for step in steps])
-        self.exits = Fibre(low, high, True, True)
+        self.exits = Interval(low, high, True, True)
         """The heights that one more draw can reach."""
 
     def _reachable(self, cell: Cell, branches: list[Branch]) -> list[Branch]:
         """A rule that stops at one height alone is a barrier to a walk that cannot step over it."""
         reached: list[Branch] = []
         while True:
-            self._go_on(cell, [Fibre.at(0), *(branch.heights for branch in reached if branch.value != 1)])
+            self._go_on(cell, [Interval.at(0), *(branch.heights for branch in reached if branch.value != 1)])
             wider = [branch for branch in branches if _meet(cell, branch.heights, self.exits)]
             if len(wider) == len(reached):
                 return reached

@@ -1,7 +1,7 @@
 """The paths of draws from a finite distribution, merged into states as they go.
 
 States that differ only in one count, or in their total, form a row, as in Pascal's triangle. A row is carried
-forward by adding lists, and a stopping rule is read on spans of it.
+forward by adding lists, and a stopping rule is read on ranges of it.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ from lpsym.engine.laws.families import counted
 from lpsym.engine.laws.joint import Finite, is_impossible
 from lpsym.engine.numbers.cells import Cell, Split
 from lpsym.engine.numbers.factored import Factored, Weight
-from lpsym.engine.numbers.intervals import Ambiguous, Span
+from lpsym.engine.numbers.intervals import Ambiguous, NumberRange
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, integer_power, symbols_of
 from lpsym.statements import limits
 from lpsym.statements.errors import LpsymError, Undefined
@@ -46,7 +46,7 @@ _WORK_PER_ROW = 40
 _FEW_COUNTS = 200_000
 
 
-class Walk:
+class ForwardRecursion:
     def __init__(self, law: Draws, features: Features) -> None:
         self.law, self.outcomes, self.chances = law, law.outcomes, law.chances
         kept = without_redundancy(
@@ -134,7 +134,7 @@ class Walk:
     def ended(self) -> Finite:
         return Finite(self.samples, self.weights)
 
-    def run(self, cell: Cell, most: int, work: float = math.inf) -> Walk:
+    def run(self, cell: Cell, most: int, work: float = math.inf) -> ForwardRecursion:
         """On to this length under the rule, unless every path has ended or the work allowed is done."""
         stopping = self.law.stopping(cell)
         while self.rows and self.length < most and self.work < work:
@@ -200,9 +200,9 @@ class Walk:
     def _stops(
         self, cell: Cell, stopping: Callable[[Value], Real], key: Key, low: int, row: list[Any]
     ) -> list[tuple[int, Real]]:
-        """Where in a row sampling may stop. A boundary moves slowly, so the inside is tried as one span."""
+        """Where in a row sampling may stop. A boundary moves slowly, so the inside is tried as one range."""
         rough, last = self.law.is_irrational and self.axis is not None, len(row) - 1
-        length = Span(self.length, self.length) if rough else self.length
+        length = NumberRange(self.length, self.length) if rough else self.length
         left, right = self.at_boundary if last > 4 else (False, False)
         runs = [(0, 0)] * left + [(int(left), last - right)] + [(last, last)] * right
         found: list[tuple[int, Real]] = []
@@ -210,7 +210,7 @@ class Walk:
             first, last = runs.pop()
             if last - first > 2 or (rough and (first < last or row[first] != 0)):
                 try:
-                    stop = stopping(self._sample(key, Span(low + first, low + last), length))
+                    stop = stopping(self._sample(key, NumberRange(low + first, low + last), length))
                 except (Ambiguous, LpsymError, NotKept, Split):
                     # Whatever went wrong may be at a state that no path reaches. Single states will tell.
                     if first < last:

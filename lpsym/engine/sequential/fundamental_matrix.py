@@ -13,7 +13,7 @@ class Diverges(Exception):
     """The weights of the paths have no finite sum."""
 
 
-class Visits:
+class ExpectedVisits:
     """Sums over all paths along some edges (from, to, weight), whose weights are positive.
 
     With no cell, the weights are probabilities and every state has a way out, so the sums converge.

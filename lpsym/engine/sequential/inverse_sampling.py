@@ -22,7 +22,7 @@ Route: TypeAlias = tuple[tuple[int, ...], int]
 """The counts of the draws that are not idle, and the number of waits."""
 
 
-class Waiting:
+class InverseSampling:
     def __init__(self, chain: Absorbing) -> None:
         self.law = chain.law
         loops: dict[int, set[int]] = {}

@@ -16,7 +16,7 @@ from flint import fmpq
 from lpsym.engine.evaluation.whole_numbers import has_count
 from lpsym.engine.laws.joint import Listing
 from lpsym.engine.numbers import irrationals
-from lpsym.engine.numbers.cells import Cell, Fibre, Split, group_with
+from lpsym.engine.numbers.cells import Cell, Interval, Split, group_with
 from lpsym.engine.numbers.factored import factors_of
 from lpsym.engine.numbers.symbolic import (
     Real,
@@ -73,7 +73,7 @@ def coordinates(size: int) -> list[Steps]:
     return [(1,) * size, *(tuple(int(j == k) for j in range(size)) for k in range(1, size))]
 
 
-class Counts:
+class SymbolicCounts:
     """Symbols for the coordinates of a path of at least some length. Each may have a known (period, remainder)."""
 
     def __init__(self, outer: Cell, law: Draws, least: int, remainders: Sequence[tuple[int, int]]) -> None:
@@ -83,8 +83,8 @@ class Counts:
         self.cell = outer
         for period, remainder in remainders:
             first = -((remainder - least) // period)
-            fibre = Fibre(0, self.values[0], True, True) if self.values else Fibre(first, math.inf, True)
-            self.cell = self.cell.extend(law, fibre)
+            interval = Interval(0, self.values[0], True, True) if self.values else Interval(first, math.inf, True)
+            self.cell = self.cell.extend(law, interval)
             self.variables.append(self.cell.variable)
             self.values.append(period * self.cell.variable.value + remainder)
 
@@ -121,7 +121,7 @@ class Counts:
 class Questioned(Cell):
     """The cell of some counts, on which a subclass answers the questions about them."""
 
-    def __init__(self, counts: Counts) -> None:
+    def __init__(self, counts: SymbolicCounts) -> None:
         vars(self).update(vars(counts.cell), memory={}, wider=None)
         self.counts = counts
 
@@ -134,8 +134,8 @@ class Questioned(Cell):
         raise NotImplementedError
 
     # The answers describe no cell, so whatever reasons about whole cells gets the plain one.
-    def extend(self, name: Hashable, fibre: Fibre) -> Cell:
-        return self.counts.cell.extend(name, fibre)
+    def extend(self, name: Hashable, interval: Interval) -> Cell:
+        return self.counts.cell.extend(name, interval)
 
     def holding(self, variables: frozenset[Variable]) -> Cell:
         return self.counts.cell.holding(variables)
@@ -193,7 +193,7 @@ class Questioned(Cell):
         return sign * self.compare(direction, over(-form.offset, scale)) if sign else self.sign(form.offset)
 
 
-def varies(counts: Counts, value: Any) -> bool:
+def varies(counts: SymbolicCounts, value: Any) -> bool:
     """Whether a number, or a weight in a listing, depends on the counts."""
     weights = value.weights if type(value) is Listing else [value]
     return any(counts.occur_in(factor) for weight in weights for factor in factors_of(weight))

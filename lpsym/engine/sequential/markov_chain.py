@@ -18,12 +18,20 @@ from lpsym.engine.evaluation.whole_numbers import Periodic
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.linear_algebra import echelon
 from lpsym.engine.numbers.symbolic import Real
-from lpsym.engine.sequential.linear_conditions import Counts, Questioned, Steps, as_counts, coordinates, dot, is_whole
+from lpsym.engine.sequential.linear_conditions import (
+    Questioned,
+    Steps,
+    SymbolicCounts,
+    as_counts,
+    coordinates,
+    dot,
+    is_whole,
+)
 from lpsym.engine.sequential.sampling import Draws
 from lpsym.statements.errors import Undecided, Undefined
 
 MOST_STATES = 20_000
-_MOST_VISITS = 10 * MOST_STATES
+_MOST_EXPLORED = 10 * MOST_STATES
 
 
 class NoFiniteChain(Undecided):
@@ -31,7 +39,7 @@ class NoFiniteChain(Undecided):
         super().__init__("with no horizon, this needs more of the draws than a finite memory can hold")
 
 
-class State(NamedTuple):
+class ChainState(NamedTuple):
     """Known by one of its paths."""
 
     counts: tuple[int, ...]
@@ -40,10 +48,10 @@ class State(NamedTuple):
 
 
 @dataclass
-class Chain:
+class MarkovChain:
     """State 0 is the start. The rule is applied on each arrival in a state."""
 
-    states: list[State]
+    states: list[ChainState]
     stops: list[Real | None]
     """The probability of stopping. None at the start, unless it is reached again."""
     moves: dict[int, list[int]]
@@ -70,7 +78,7 @@ class Memory:
         self.limits: dict[Steps, float] = dict(earlier.limits) if earlier else {}
         """For each form that is tracked, the value above which it is forgotten."""
         self.periods: list[int] = list(earlier.periods) if earlier else [1] * size
-        self.refinements = self.visits = 0
+        self.refinements = self.explored = 0
         self._decisions: dict[Hashable, _Decision] = {}
         for feature in self.features:
             if feature.kind in ("entry", "follows"):
@@ -82,29 +90,29 @@ class Memory:
             self.limits[steps] = limit
             self.refinements += 1
 
-    def known_of(self, state: State) -> tuple[int, tuple[tuple[int, int], ...]]:
+    def known_of(self, state: ChainState) -> tuple[int, tuple[tuple[int, int], ...]]:
         """What the symbols for a state's counts show unasked: a least length, and the remainders."""
         values = (sum(state.counts), *state.counts[1:])
         least = min(values[0], max(self.limits.get(self.coordinates[0], 0), 0) + 1)
         return int(least), tuple((period, x % period) for period, x in zip(self.periods, values, strict=True))
 
-    def _key(self, state: State) -> Hashable:
+    def _key(self, state: ChainState) -> Hashable:
         forms = [min(sum(map(mul, steps, state.counts)), limit + 1) for steps, limit in self.limits.items()]
         return (*forms, self.known_of(state)[1], state.marks)
 
-    def chain(self) -> Chain:
+    def chain(self) -> MarkovChain:
         while (found := self._search()) is None:
             pass
         return found
 
-    def _search(self) -> Chain | None:
+    def _search(self) -> MarkovChain | None:
         """None if the states were refined on the way."""
         size, refinements = len(self.law.outcomes), self.refinements
-        start = State((0,) * size, tuple(feature.start(size) for feature in self.features))
-        chain, numbers, pending = Chain([start], [None], {}), {self._key(start): 0}, [0]
+        start = ChainState((0,) * size, tuple(feature.start(size) for feature in self.features))
+        chain, numbers, pending = MarkovChain([start], [None], {}), {self._key(start): 0}, [0]
         for source in pending:
-            self.visits += 1
-            if len(chain.states) > MOST_STATES or self.visits > _MOST_VISITS:
+            self.explored += 1
+            if len(chain.states) > MOST_STATES or self.explored > _MOST_EXPLORED:
                 raise NoFiniteChain
             chain.moves[source], before = [], chain.states[source]
             for number in range(size):
@@ -121,12 +129,12 @@ class Memory:
                 chain.moves[source].append(target)
         return chain
 
-    def _after(self, state: State, number: int) -> State:
+    def _after(self, state: ChainState, number: int) -> ChainState:
         draw = (sum(state.counts) + 1, number, self.law.outcomes[number])
         marks = (feature.advance(mark, *draw) for feature, mark in zip(self.features, state.marks, strict=True))
-        return State(COUNTS.advance(state.counts, *draw), tuple(marks))  # type: ignore[arg-type]
+        return ChainState(COUNTS.advance(state.counts, *draw), tuple(marks))  # type: ignore[arg-type]
 
-    def _stop(self, state: State) -> Real | None:
+    def _stop(self, state: ChainState) -> Real | None:
         """The rule is read only for answers that it has not had before."""
         decision = root = self._decisions.setdefault((state.marks, *self.known_of(state)), _Decision())
         while decision.question:
@@ -146,7 +154,9 @@ class Memory:
         decision.result = 0 if self.cell.is_zero(stop) else 1 if self.cell.is_zero(1 - stop) else stop
         return decision.result
 
-    def value(self, outer: Cell, state: State, integrand: Callable[[Cell, Value], Any]) -> tuple[Counts, Any]:
+    def value(
+        self, outer: Cell, state: ChainState, integrand: Callable[[Cell, Value], Any]
+    ) -> tuple[SymbolicCounts, Any]:
         """An integrand on all the paths that end in a state, in the coordinates that the state leaves free."""
         cell = _OnePath(self, outer, state)
         known = [(steps, value) for steps, limit in self.limits.items() if (value := dot(steps, state.counts)) <= limit]  # type: ignore[operator]
@@ -177,7 +187,7 @@ class Memory:
             raise NoFiniteChain from None
 
 
-def _answer(state: State, steps: Steps, doubled: int) -> int:
+def _answer(state: ChainState, steps: Steps, doubled: int) -> int:
     difference = 2 * sum(map(mul, steps, state.counts)) - doubled
     return int(difference > 0) - int(difference < 0)
 
@@ -185,8 +195,8 @@ def _answer(state: State, steps: Steps, doubled: int) -> int:
 class _OnePath(Questioned):
     """Answers as a state's own path does, and has the memory track what is asked."""
 
-    def __init__(self, memory: Memory, outer: Cell, state: State) -> None:
-        super().__init__(Counts(outer, memory.law, *memory.known_of(state)))
+    def __init__(self, memory: Memory, outer: Cell, state: ChainState) -> None:
+        super().__init__(SymbolicCounts(outer, memory.law, *memory.known_of(state)))
         self.tracker, self.state = memory, state
         self.asked: list[tuple[Steps, int]] = []
 

@@ -20,8 +20,8 @@ from lpsym.engine.evaluation.values import Integrand, Law, as_integer
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.sequential.absorption import Absorbing, absorbed
 from lpsym.engine.sequential.boundaries import Barriers
-from lpsym.engine.sequential.forward_recursion import Walk
-from lpsym.engine.sequential.inverse_sampling import Waiting
+from lpsym.engine.sequential.forward_recursion import ForwardRecursion
+from lpsym.engine.sequential.inverse_sampling import InverseSampling
 from lpsym.engine.sequential.linear_conditions import is_whole
 from lpsym.engine.sequential.markov_chain import Memory
 from lpsym.engine.sequential.sampling import Draws
@@ -51,7 +51,7 @@ class Endless(Draws):
         is_walk = bool(barriers and _is_endless_walk(barriers))
         chain = None if is_walk else self._known(own, "chain", lambda: self._chain(own))
         if chain:
-            waiting = self._known(own, "waiting", lambda: Waiting(chain))
+            waiting = self._known(own, "waiting", lambda: InverseSampling(chain))
             if waiting and not waiting.idle:
                 return self.up_to(cell, len(chain.chain.states), integrand)
             if waiting:
@@ -60,7 +60,9 @@ class Endless(Draws):
             with suppress(Undecided):
                 return absorbed(cell, chain, integrand)
         elif not is_walk:
-            trial: Walk = self.walked(own, frozenset(), Walk.run, _LONGEST_TRIAL, _WORK_ON_TRIAL)
+            trial: ForwardRecursion = self.run_recursion(
+                own, frozenset(), ForwardRecursion.run, _LONGEST_TRIAL, _WORK_ON_TRIAL
+            )
             if not trial.rows:
                 return self.up_to(cell, trial.length, integrand)
         patience = chain.patience if chain and chain.always_stops else None

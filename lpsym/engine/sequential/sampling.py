@@ -19,7 +19,7 @@ from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.factored import expanded
 from lpsym.engine.numbers.symbolic import Real, Symbolic
-from lpsym.engine.sequential.forward_recursion import Walk
+from lpsym.engine.sequential.forward_recursion import ForwardRecursion
 from lpsym.statements import limits
 from lpsym.statements.errors import Undecided
 from lpsym.statements.terms import Term, parameters_among, subterms
@@ -73,19 +73,19 @@ class Draws(Law):
             return self._draw_by_draw(cell, (), integrand)
 
         def attempt(features: Features) -> Any:
-            stopped: Finite = self.walked(cell, features, Walk.to_horizon, most)
+            stopped: Finite = self.run_recursion(cell, features, ForwardRecursion.to_horizon, most)
             return stopped.expect(cell, integrand)
 
         return reading(self, frozenset(), attempt)
 
-    def walked(self, cell: Cell, features: Features, run: Callable[..., Any], *sizes: float) -> Any:
-        """What a method of `Walk` gives where these features are kept, with those that the rule reads."""
+    def run_recursion(self, cell: Cell, features: Features, run: Callable[..., Any], *sizes: float) -> Any:
+        """What a method of `ForwardRecursion` gives where these features are kept, with those that the rule reads."""
         own = self.own_cell(cell)
 
         def attempt(needed: Features) -> Any:
             self.needed = needed
-            walk = Walk(self, features | needed)
-            return own.remember((self, *walk.layout.places, run, *sizes), lambda: run(walk, own, *sizes))
+            recursion = ForwardRecursion(self, features | needed)
+            return own.remember((self, *recursion.layout.places, run, *sizes), lambda: run(recursion, own, *sizes))
 
         return reading(self, self.needed, attempt)
 

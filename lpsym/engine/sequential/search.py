@@ -63,7 +63,7 @@ def _estimates(walk: RandomWalk) -> Iterator[tuple[float, float]]:
     cell = walk.cell
     points = [cell.sample(turn) for turn in range(SAMPLES if cell.depth else 1)]
     if cell.depth == 1:
-        points += [{cell.variable: end} for end in cell.fibre[:2] if not isinstance(end, float)]
+        points += [{cell.variable: end} for end in cell.interval[:2] if not isinstance(end, float)]
     for point in points:
         with suppress(LpsymError):
             steps, chances = ([float(enclosure(cell.substitute(x, point), 64)) for x in own] for own in walk[1:])

@@ -20,7 +20,7 @@ from lpsym.engine.numbers.constants import enclosure
 from lpsym.engine.numbers.enclosed import Enclosed
 from lpsym.engine.numbers.symbolic import Real, over, parts, total
 from lpsym.engine.sequential.boundaries import Branch, LongPaths, least
-from lpsym.engine.sequential.forward_recursion import Walk
+from lpsym.engine.sequential.forward_recursion import ForwardRecursion
 from lpsym.engine.sequential.growth import Growth, growth
 from lpsym.engine.sequential.linear_conditions import dot, varies
 from lpsym.engine.sequential.stopping_time import Ending, mass_of
@@ -69,7 +69,7 @@ class Truncation:
             return mix([1, mass_of(live)], [head, constant])
         if Listing in map(type, (self.never, *(branch.value for branch in self.branches))):
             raise Undecided("with no horizon, the outcomes of this design cannot be listed")
-        low, high = (head + end for end in self._rest(live))
+        low, high = (head + end for end in self._tail_bounds(live))
         return low if low == high else self._enclosed(shortest, low, high)
 
     def _enclosed(self, shortest: int, low: Real, high: Real) -> Real:
@@ -84,7 +84,7 @@ class Truncation:
             with suppress(LpsymError, NotKept, Split):
                 while length <= longest and (variables or not _are_close(low, high, effort)):
                     head, live = self._head(shortest, shortest + int(length))
-                    below, above = self._rest(live) if live.weights else (0, 0)
+                    below, above = self._tail_bounds(live) if live.weights else (0, 0)
                     has_room = live.weights and live.outcomes[0].length == shortest + length
                     low, high, length = head + below, head + above, 2 * length if has_room else math.inf
             return low, high
@@ -96,10 +96,12 @@ class Truncation:
 
         def attempt(features: Features) -> tuple[Any, Finite]:
             self.features = features
-            walk: Walk = self.law.walked(self.cell, features, Walk.run, max(fewest, most), _WORK)
-            if walk.rows and walk.length < fewest:
+            recursion: ForwardRecursion = self.law.run_recursion(
+                self.cell, features, ForwardRecursion.run, max(fewest, most), _WORK
+            )
+            if recursion.rows and recursion.length < fewest:
                 raise Undecided("with no horizon, the samples that have to be listed first are too many")
-            return walk.ended().expect(self.cell, self.integrand), walk.live()
+            return recursion.ended().expect(self.cell, self.integrand), recursion.live()
 
         return reading(self.law, self.features, attempt)
 
@@ -122,7 +124,7 @@ class Truncation:
         contents = [(x.observations, x.weights) if type(x) is Listing else x for x in values]
         return values[0] if values and all(own == contents[0] for own in contents) else None
 
-    def _rest(self, live: Finite) -> tuple[Real, Real]:
+    def _tail_bounds(self, live: Finite) -> tuple[Real, Real]:
         """Bounds on the expectation over the paths that are still going."""
         if found := self._by_change_of_measure(live) or self._by_walds_identity(live) or self._by_side(live):
             return found

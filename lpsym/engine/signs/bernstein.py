@@ -14,7 +14,7 @@ from typing import Any
 
 from flint import fmpq, fmpz_poly
 
-from lpsym.engine.numbers.cells import Cell, Fibre, Split
+from lpsym.engine.numbers.cells import Cell, Interval, Split
 from lpsym.engine.numbers.roots import root_bound, sign_table
 from lpsym.engine.numbers.symbolic import (
     NEGATIVE,
@@ -28,7 +28,7 @@ from lpsym.engine.numbers.symbolic import (
     parts,
     replaced,
 )
-from lpsym.engine.signs.bernstein_form import Patch
+from lpsym.engine.signs.bernstein_form import BernsteinForm
 from lpsym.engine.signs.boxes import Box, UnitBox, carried, simplest_in, widest
 from lpsym.statements.errors import Undecided
 
@@ -52,19 +52,19 @@ def settle(cell: Cell, polynomial: Symbolic, groups: tuple[int, ...], *, thoroug
     unit = UnitBox.of(cell, polynomial)
     above, below = parts(carried(polynomial, unit.images))
     search = _Search(unit.variables, MOST_WORK if thorough else 60_000, cell.advice.pulse)
-    patch, divisor = (Patch.alike([part], unit.variables, unit.box)[0] for part in (above, below))
+    form, divisor = (BernsteinForm.alike([part], unit.variables, unit.box)[0] for part in (above, below))
     flip = 1 if sum(divisor.entries) > 0 else -1
     failures: list[Any] = []
     try:
         search.show_nonnegative(below * flip, divisor if flip > 0 else -divisor, True)
         # The likelier sign goes first, since the two share the work.
-        for direction in sorted((1, -1), key=lambda direction: -direction * sum(patch.entries)):
+        for direction in sorted((1, -1), key=lambda direction: -direction * sum(form.entries)):
             position = next(
                 n for n, group in enumerate(groups) if group & (POSITIVE if direction == flip else NEGATIVE)
             )
             try:
                 search.show_nonnegative(
-                    above * direction, patch if direction > 0 else -patch, not groups[position] & ZERO
+                    above * direction, form if direction > 0 else -form, not groups[position] & ZERO
                 )
             except _Fails as fails:
                 failures += fails.args
@@ -83,11 +83,11 @@ def settle(cell: Cell, polynomial: Symbolic, groups: tuple[int, ...], *, thoroug
 def _cut_off_end(cell: Cell, unit: UnitBox, coordinates: tuple[Any, ...]) -> None:
     """A zero on the boundary may be all that keeps the sign from being strict."""
     for variable, x in zip(unit.variables, coordinates, strict=True):
-        fibre: Any = cell.holding(variable.variables).fibre
-        if x == 0 and fibre.low_closed:
-            raise Split(variable, [Fibre.at(fibre.low), fibre._replace(low_closed=False)])
-        if x == 1 and fibre.high_closed:
-            raise Split(variable, [fibre._replace(high_closed=False), Fibre.at(fibre.high)])
+        interval: Any = cell.holding(variable.variables).interval
+        if x == 0 and interval.low_closed:
+            raise Split(variable, [Interval.at(interval.low), interval._replace(low_closed=False)])
+        if x == 1 and interval.high_closed:
+            raise Split(variable, [interval._replace(high_closed=False), Interval.at(interval.high)])
 
 
 @dataclass
@@ -99,7 +99,7 @@ class _Search:
     def at(self, polynomial: Any, coordinates: tuple[Any, ...]) -> Any:
         return replaced(polynomial, dict(zip(self.variables, coordinates, strict=True)))[0]
 
-    def show_nonnegative(self, polynomial: Real, whole: Patch, strictly: bool, zeros: int = 0) -> None:
+    def show_nonnegative(self, polynomial: Real, whole: BernsteinForm, strictly: bool, zeros: int = 0) -> None:
         try:
             self._subdivide(polynomial if zeros < _MOST_ZEROS else None, whole, strictly)
         except _Touches as touches:
@@ -107,37 +107,37 @@ class _Search:
                 if touches.args[0][axis] != end:
                     self._on_pyramid(polynomial, whole.box, touches.args[0], axis, end, strictly, zeros + 1)
 
-    def _subdivide(self, polynomial: Real | None, whole: Patch, wholly_strict: bool) -> None:
+    def _subdivide(self, polynomial: Real | None, whole: BernsteinForm, wholly_strict: bool) -> None:
         pending = deque([(whole, wholly_strict)])
         while pending:
             self.pulse()
-            patch, strictly = pending.popleft()
-            if min(patch.entries) >= 0 and (not strictly or patch.has_no_zero()):
+            form, strictly = pending.popleft()
+            if min(form.entries) >= 0 and (not strictly or form.has_no_zero()):
                 continue
-            for entry, coordinates in patch.corners():
-                if entry < 0 or (strictly and entry == 0 and _is_inside(patch, coordinates)):
+            for entry, coordinates in form.corners():
+                if entry < 0 or (strictly and entry == 0 and _is_inside(form, coordinates)):
                     raise _Fails(coordinates)
-            self.work -= len(patch.entries) + 800
-            if self.work < 0 or not patch.axes:
+            self.work -= len(form.entries) + 800
+            if self.work < 0 or not form.axes:
                 raise _Fails
-            if len(patch.axes) == 1 and _is_nonnegative_on_edge(patch, strictly):
+            if len(form.axes) == 1 and _is_nonnegative_on_edge(form, strictly):
                 continue
-            if (rising := patch.rising_axis()) is not None:
+            if (rising := form.rising_axis()) is not None:
                 # The least values are on one face. If that is left out and the slope is strict, they are not reached.
                 axis, end, slope = rising
-                unreached = not patch.box[axis][2 + end] and slope.has_no_zero()
-                pending.append((patch.face(axis, end), strictly and not unreached))
+                unreached = not form.box[axis][2 + end] and slope.has_no_zero()
+                pending.append((form.face(axis, end), strictly and not unreached))
                 continue
-            side: Any = patch.box[widest(patch.box)]
+            side: Any = form.box[widest(form.box)]
             if side.high - side.low < _NARROWEST:
                 raise _Fails
             if (
                 polynomial is not None
                 and _TINY < side.high - side.low <= _SMALL
-                and self.at(polynomial, point := simplest_in(patch.box)) == 0
+                and self.at(polynomial, point := simplest_in(form.box)) == 0
             ):
                 raise (_Fails if wholly_strict and _is_inside(whole, point) else _Touches)(point)
-            pending += [(half, strictly) for half in patch.halves()]
+            pending += [(half, strictly) for half in form.halves()]
 
     def _on_pyramid(
         self, polynomial: Real, box: Box, apex: tuple[Any, ...], axis: int, end: int, strictly: bool, zeros: int
@@ -151,24 +151,26 @@ class _Search:
         moved = self.at(polynomial, spread([variable.value for variable in self.variables]))
         order = next((n for n, entry in enumerate(coefficients(moved, radius)) if entry != 0), 0)
         moved = over(moved, radius.value**order)
-        sides = [Fibre(0, 1, s.low_closed or z != 0, s.high_closed or z != 1) for s, z in zip(box, apex, strict=True)]
-        sides[axis] = Fibre(0, 1, False, bool(box[axis][2 + end]))
+        sides = [
+            Interval(0, 1, s.low_closed or z != 0, s.high_closed or z != 1) for s, z in zip(box, apex, strict=True)
+        ]
+        sides[axis] = Interval(0, 1, False, bool(box[axis][2 + end]))
         try:
-            self.show_nonnegative(moved, Patch.alike([moved], self.variables, tuple(sides))[0], strictly, zeros)
+            self.show_nonnegative(moved, BernsteinForm.alike([moved], self.variables, tuple(sides))[0], strictly, zeros)
         except _Fails as fails:
             raise _Fails(*map(spread, fails.args)) from None
 
 
-def _is_inside(patch: Patch, coordinates: tuple[Any, ...]) -> bool:
+def _is_inside(form: BernsteinForm, coordinates: tuple[Any, ...]) -> bool:
     """Along the axes that the polynomial depends on."""
-    sides = ((patch.box[axis], coordinates[axis]) for axis in patch.axes)
+    sides = ((form.box[axis], coordinates[axis]) for axis in form.axes)
     return all((x != side.low or side.low_closed) and (x != side.high or side.high_closed) for side, x in sides)
 
 
-def _is_nonnegative_on_edge(patch: Patch, strictly: bool) -> bool:
+def _is_nonnegative_on_edge(form: BernsteinForm, strictly: bool) -> bool:
     """Exactly, so that a double root does not matter. The corners have passed already."""
-    degree = len(patch.entries) - 1
-    odds = fmpz_poly([entry * math.comb(degree, n) for n, entry in enumerate(patch.entries)])
+    degree = len(form.entries) - 1
+    odds = fmpz_poly([entry * math.comb(degree, n) for n, entry in enumerate(form.entries)])
     if odds.is_zero():
         return not strictly
     roots, signs = sign_table(odds, 0, root_bound(odds))

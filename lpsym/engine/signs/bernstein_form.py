@@ -14,7 +14,7 @@ from typing import Any
 
 from flint import fmpq, fmpz_mat
 
-from lpsym.engine.numbers.cells import Fibre
+from lpsym.engine.numbers.cells import Interval
 from lpsym.engine.numbers.symbolic import Real, Variable, by_monomial, degree_in, symbols_of
 from lpsym.engine.signs.boxes import Box, halved, widest
 from lpsym.statements.errors import Undecided
@@ -38,7 +38,7 @@ def _halving(degree: int) -> tuple[fmpz_mat, fmpz_mat]:
 
 
 @dataclass(frozen=True)
-class Patch:
+class BernsteinForm:
     """A polynomial on a box: `scale` times these Bernstein coefficients, with the last axis fastest."""
 
     entries: list[Any]
@@ -47,27 +47,27 @@ class Patch:
     box: Box
 
     @staticmethod
-    def alike(polynomials: Sequence[Real], variables: list[Variable], box: Box) -> list[Patch]:
+    def alike(polynomials: Sequence[Real], variables: list[Variable], box: Box) -> list[BernsteinForm]:
         """Of one shape, on a box that is the unit one up to which ends are closed."""
         shape = tuple(max(degree_in(each, variable) for each in polynomials) + 1 for variable in variables)
         if math.prod(shape) > MOST_COEFFICIENTS:
             raise Undecided("a polynomial in several variables is too large for its sign to be found")
         if not set(symbols_of(polynomials)) <= set(variables):
             raise Undecided("the sign of an irrational function of several variables is out of reach")
-        return [Patch._of(polynomial, variables, shape, box) for polynomial in polynomials]
+        return [BernsteinForm._of(polynomial, variables, shape, box) for polynomial in polynomials]
 
     @staticmethod
-    def _of(polynomial: Real, variables: list[Variable], shape: tuple[int, ...], box: Box) -> Patch:
+    def _of(polynomial: Real, variables: list[Variable], shape: tuple[int, ...], box: Box) -> BernsteinForm:
         if polynomial == 1:
-            return Patch([1] * math.prod(shape), shape, fmpq(1), box)
+            return BernsteinForm([1] * math.prod(shape), shape, fmpq(1), box)
         terms: dict[tuple[int, ...], Any] = by_monomial(polynomial, variables)
         common = math.lcm(*(int(entry.denominator) for entry in terms.values()))
         entries = [(terms.get(powers, 0) * common).numerator for powers in product(*map(range, shape))]
-        patch = Patch(entries, shape, fmpq(1, common), box)
+        form = BernsteinForm(entries, shape, fmpq(1, common), box)
         for axis, size in enumerate(shape):
             matrix, scale = _from_powers(size - 1)
-            patch = replace(patch._along(axis, matrix), scale=patch.scale / scale)
-        return patch
+            form = replace(form._along(axis, matrix), scale=form.scale / scale)
+        return form
 
     def slices(self, axis: int) -> list[list[Any]]:
         """The entries at each position of an axis."""
@@ -77,36 +77,36 @@ class Patch:
         starts = range(0, len(self.entries), size * run)
         return [[e for s in starts for e in self.entries[s + n * run : s + (n + 1) * run]] for n in range(size)]
 
-    def _from_slices(self, axis: int, slices: list[list[Any]]) -> Patch:
+    def _from_slices(self, axis: int, slices: list[list[Any]]) -> BernsteinForm:
         run = math.prod(self.shape[axis + 1 :])
         entries = [e for start in range(0, len(slices[0]), run) for row in slices for e in row[start : start + run]]
         return replace(self, entries=entries, shape=(*self.shape[:axis], len(slices), *self.shape[axis + 1 :]))
 
-    def _along(self, axis: int, matrix: fmpz_mat) -> Patch:
+    def _along(self, axis: int, matrix: fmpz_mat) -> BernsteinForm:
         return self._from_slices(axis, (matrix * fmpz_mat(self.slices(axis))).tolist())
 
-    def _on(self, axis: int, side: Fibre) -> Patch:
+    def _on(self, axis: int, side: Interval) -> BernsteinForm:
         return replace(self, box=(*self.box[:axis], side, *self.box[axis + 1 :]))
 
-    def face(self, axis: int, end: int) -> Patch:
+    def face(self, axis: int, end: int) -> BernsteinForm:
         """Where an axis is at its low end (0) or its high end (1)."""
         point: Any = self.box[axis][end]
-        return self._from_slices(axis, [self.slices(axis)[-end]])._on(axis, Fibre.at(point))
+        return self._from_slices(axis, [self.slices(axis)[-end]])._on(axis, Interval.at(point))
 
-    def slope(self, axis: int) -> Patch:
+    def slope(self, axis: int) -> BernsteinForm:
         """A positive multiple of the derivative."""
         rows = self.slices(axis)
         steps = [[b - a for a, b in zip(rows[n], rows[n + 1], strict=True)] for n in range(len(rows) - 1)]
         return self._from_slices(axis, steps)
 
-    def __neg__(self) -> Patch:
+    def __neg__(self) -> BernsteinForm:
         return replace(self, entries=[-entry for entry in self.entries])
 
     @property
     def axes(self) -> list[int]:
         return [axis for axis, size in enumerate(self.shape) if size > 1]
 
-    def halves(self) -> list[Patch]:
+    def halves(self) -> list[BernsteinForm]:
         axis = widest(self.box, self.axes)
         degree = self.shape[axis] - 1
         return [
@@ -114,7 +114,7 @@ class Patch:
             for matrix, half in zip(_halving(degree), halved(self.box, axis), strict=True)
         ]
 
-    def rising_axis(self) -> tuple[int, int, Patch] | None:
+    def rising_axis(self) -> tuple[int, int, BernsteinForm] | None:
         """An axis, an end of it from which the polynomial never falls, and the slope away from that end."""
         for axis in self.axes:
             slope = self.slope(axis)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from lpsym.engine.numbers.cells import Cell, Fibre
+from lpsym.engine.numbers.cells import Cell, Interval
 from lpsym.engine.numbers.symbolic import (
     Real,
     Variable,
@@ -22,7 +22,7 @@ from lpsym.engine.numbers.symbolic import (
 from lpsym.statements.errors import Undecided
 from lpsym.statements.rationals import simplest_between
 
-Box: TypeAlias = tuple[Fibre, ...]
+Box: TypeAlias = tuple[Interval, ...]
 PRECISION = 128
 _MOST_VARIABLES = 8
 _MOST_BOXES = 1000
@@ -43,18 +43,18 @@ class UnitBox:
         for layer in reversed(cell.layers()):
             if layer.variable in needed:
                 layers.insert(0, layer)
-                needed = needed | variables_of(layer.fibre.low) | variables_of(layer.fibre.high)
+                needed = needed | variables_of(layer.interval.low) | variables_of(layer.interval.high)
         if len(layers) > _MOST_VARIABLES:
             raise Undecided(f"the sign of a function of {len(layers)} variables is out of reach")
         images: dict[Variable, Real] = {}
         for layer in layers:
             t = layer.variable.value
-            low, high = (end if isinstance(end, float) else carried(end, images) for end in layer.fibre[:2])
+            low, high = (end if isinstance(end, float) else carried(end, images) for end in layer.interval[:2])
             if isinstance(low, float):
                 images[layer.variable] = (over(t, 1 - t) if isinstance(high, float) else high) - over(1 - t, t)
             else:
                 images[layer.variable] = low + (over(t, 1 - t) if isinstance(high, float) else t * (high - low))
-        box = tuple(Fibre(0, 1, *layer.fibre[2:]) for layer in layers)
+        box = tuple(Interval(0, 1, *layer.interval[2:]) for layer in layers)
         return UnitBox([layer.variable for layer in layers], images, box)
 
     def point(self, coordinates: tuple[Any, ...]) -> dict[Variable, Real]:

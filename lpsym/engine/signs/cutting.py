@@ -1,4 +1,4 @@
-"""A fibre cut at the roots of a polynomial in its variable."""
+"""An interval cut at the roots of a polynomial in its variable."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from lpsym.engine.numbers.cells import Cell, Extended, Fibre, Split, between
+from lpsym.engine.numbers.cells import Cell, Extended, Interval, Split, between
 from lpsym.engine.numbers.constants import enclosure, ends, norm
 from lpsym.engine.numbers.irrationals import sqrt
 from lpsym.engine.numbers.roots import root_bound, sign_table
@@ -23,8 +23,8 @@ from lpsym.engine.numbers.symbolic import (
 from lpsym.statements.errors import Undecided
 from lpsym.statements.rationals import Rational, simplest_between
 
-Pieces: TypeAlias = list[tuple[Fibre, int]]
-"""A fibre cut from left to right, with the signs that a value may have on each piece."""
+Pieces: TypeAlias = list[tuple[Interval, int]]
+"""An interval cut from left to right, with the signs that a value may have on each piece."""
 
 
 def group_of(signs: int, groups: tuple[int, ...]) -> int | None:
@@ -36,16 +36,16 @@ def mask(sign: int) -> int:
 
 
 def choose(cell: Cell, pieces: Pieces, groups: tuple[int, ...]) -> int:
-    """The group that fits the whole fibre. If none does, cut it into as few pieces as will do."""
+    """The group that fits the whole interval. If none does, cut it into as few pieces as will do."""
     merged: Pieces = []
-    for fibre, signs in pieces:
+    for interval, signs in pieces:
         if merged and group_of(merged[-1][1] | signs, groups) is not None:
             last, seen = merged.pop()
-            fibre, signs = Fibre(last.low, fibre.high, last.low_closed, fibre.high_closed), seen | signs
-        merged.append((fibre, signs))
+            interval, signs = Interval(last.low, interval.high, last.low_closed, interval.high_closed), seen | signs
+        merged.append((interval, signs))
     position = group_of(merged[0][1], groups)
     if len(merged) > 1 or position is None:
-        raise Split(cell.variable, [fibre for fibre, _ in merged])
+        raise Split(cell.variable, [interval for interval, _ in merged])
     return position
 
 
@@ -64,14 +64,18 @@ def polynomial_pieces(cell: Cell, polynomial: Symbolic) -> Pieces:
 
 
 def _sampled(cell: Cell, roots: Sequence[Real], sign_at: Callable[[Real], int]) -> Pieces:
-    """For a continuous function with no zeros on the fibre but among these increasing numbers."""
-    fibres: list[Any] = [fibre for fibre, _ in clipped(cell, roots, [1] * (len(roots) + 1))]
-    signs = {n: sign_at(between(fibre.low, fibre.high)) for n, fibre in enumerate(fibres) if not fibre.is_point}
-    for n, fibre in enumerate(fibres):
-        if fibre.is_point:
+    """For a continuous function with no zeros on the interval but among these increasing numbers."""
+    intervals: list[Any] = [interval for interval, _ in clipped(cell, roots, [1] * (len(roots) + 1))]
+    signs = {
+        n: sign_at(between(interval.low, interval.high))
+        for n, interval in enumerate(intervals)
+        if not interval.is_point
+    }
+    for n, interval in enumerate(intervals):
+        if interval.is_point:
             # A change of sign shows a zero that would be slow to show by algebra.
-            signs[n] = 0 if signs.get(n - 1, 0) * signs.get(n + 1, 0) < 0 else sign_at(fibre.low)
-    return [(fibre, mask(signs[n])) for n, fibre in enumerate(fibres)]
+            signs[n] = 0 if signs.get(n - 1, 0) * signs.get(n + 1, 0) < 0 else sign_at(interval.low)
+    return [(interval, mask(signs[n])) for n, interval in enumerate(intervals)]
 
 
 def _rational_table(cell: Cell, polynomial: Symbolic) -> tuple[list[Real], list[int]]:
@@ -79,13 +83,13 @@ def _rational_table(cell: Cell, polynomial: Symbolic) -> tuple[list[Real], list[
     if integral.degree() == 1:
         return _low_degree_table(cell.base, [int(entry) for entry in integral.coeffs()])
     reach = root_bound(integral)
-    low, high = _outer(cell.fibre.low, -1), _outer(cell.fibre.high, 1)
+    low, high = _outer(cell.interval.low, -1), _outer(cell.interval.high, 1)
     low = min(-reach, high - 1 if high is not None else 0) if low is None else low
     return sign_table(integral, low, max(reach, low + 1) if high is None else high)
 
 
 def _outer(end: Extended, direction: int) -> Rational | None:
-    """A simple fraction at or a little beyond an end of a fibre, if the end is a number."""
+    """A simple fraction at or a little beyond an end of an interval, if the end is a number."""
     if isinstance(end, float) or variables_of(end):
         return None
     if not isinstance(end, Symbolic):
@@ -113,8 +117,8 @@ def _low_degree_table(base: Cell, entries: Sequence[Real]) -> tuple[list[Real], 
 
 
 def clipped(cell: Cell, roots: Sequence[Real], signs: Sequence[int]) -> Pieces:
-    """A table of roots and signs, cut down to the cell's fibre."""
-    low, high, low_closed, high_closed = cell.fibre
+    """A table of roots and signs, cut down to the cell's interval."""
+    low, high, low_closed, high_closed = cell.interval
     pieces: Pieces = []
     passed = 0
     for root in roots:
@@ -122,13 +126,13 @@ def clipped(cell: Cell, roots: Sequence[Real], signs: Sequence[int]) -> Pieces:
         before_high = 1 if after_low <= 0 else cell.base.order(high, root)
         if before_high <= 0:
             at_high = before_high == 0 and high_closed
-            pieces.append((Fibre(low, high, low_closed, high_closed and not at_high), mask(signs[passed])))
-            return pieces + [(Fibre.at(high), ZERO)] * at_high  # type: ignore[arg-type]
+            pieces.append((Interval(low, high, low_closed, high_closed and not at_high), mask(signs[passed])))
+            return pieces + [(Interval.at(high), ZERO)] * at_high  # type: ignore[arg-type]
         if after_low > 0:
-            pieces += [(Fibre(low, root, low_closed), mask(signs[passed])), (Fibre.at(root), ZERO)]
+            pieces += [(Interval(low, root, low_closed), mask(signs[passed])), (Interval.at(root), ZERO)]
             low, low_closed = root, False
         elif after_low == 0 and low_closed:
-            pieces.append((Fibre.at(low), ZERO))  # type: ignore[arg-type]
+            pieces.append((Interval.at(low), ZERO))  # type: ignore[arg-type]
             low_closed = False
         passed += 1
-    return [*pieces, (Fibre(low, high, low_closed, high_closed), mask(signs[passed]))]
+    return [*pieces, (Interval(low, high, low_closed, high_closed), mask(signs[passed]))]

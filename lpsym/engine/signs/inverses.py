@@ -100,11 +100,11 @@ def _of_logarithms(terms: list[tuple[Any, Real]], level: Real) -> Real | None:
 
 
 def only_zero(cell: Cell, function: Real) -> Real:
-    """Of a function that is negative before some point inside each fibre, and positive after it."""
+    """Of a function that is negative before some point inside each interval, and positive after it."""
     variable, base = cell.variable, cell.base
     sample = base.sample()
-    low, high = (end if isinstance(end, float) else cell.root.substitute(end, sample) for end in cell.fibre[:2])
-    section = cell.root.extend(variable.name, cell.fibre._replace(low=low, high=high))
+    low, high = (end if isinstance(end, float) else cell.root.substitute(end, sample) for end in cell.interval[:2])
+    section = cell.root.extend(variable.name, cell.interval._replace(low=low, high=high))
     along = section.substitute(function, {**sample, variable: section.variable.value})
     crossing = Crossing(along, section.variable, *_bracket(section, along))
     others = [other.value * side for other in variables_of(function) - {variable} for side in (1, -1)]
@@ -121,11 +121,11 @@ def only_zero(cell: Cell, function: Real) -> Real:
 
 
 def _is_inside(cell: Cell, point: Real) -> bool:
-    return cell.base.order(cell.fibre.low, point) < 0 and cell.base.order(point, cell.fibre.high) < 0
+    return cell.base.order(cell.interval.low, point) < 0 and cell.base.order(point, cell.interval.high) < 0
 
 
 def _is_zero_at(cell: Cell, function: Real, point: Real) -> bool:
-    """Formally, and inside the fibre. Cheap tests go first, so that a wrong guess seldom cuts a cell."""
+    """Formally, and inside the interval. Cheap tests go first, so that a wrong guess seldom cuts a cell."""
     sample = cell.base.sample()
     try:
         if cell.root.substitute(function, {**sample, cell.variable: cell.root.substitute(point, sample)}) != 0:
@@ -140,8 +140,8 @@ def _is_zero_at(cell: Cell, function: Real, point: Real) -> bool:
 
 
 def _bracket(cell: Cell, function: Real) -> tuple[fmpq, fmpq]:
-    """Fractions inside the fibre at which the function is negative and positive."""
-    found: list[Any] = list(cell.fibre[:2])
+    """Fractions inside the interval at which the function is negative and positive."""
+    found: list[Any] = list(cell.interval[:2])
     missing, share = {0, 1}, fmpq(1, 2)
     for step in range(_MOST_STEPS):
         low, high = found

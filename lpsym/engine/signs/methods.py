@@ -1,4 +1,4 @@
-"""The sign of a value on a cell: settled, or else the pieces of a fibre on which it is."""
+"""The sign of a value on a cell: settled, or else the pieces of an interval on which it is."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from lpsym.engine.numbers.cells import Cell, Fibre, Split, between, group_with
+from lpsym.engine.numbers.cells import Cell, Interval, Split, between, group_with
 from lpsym.engine.numbers.constants import constant_sign, enclosure, ends, is_algebraic
 from lpsym.engine.numbers.enclosed import EFFORTS, Enclosed, enclosed_in
 from lpsym.engine.numbers.irrationals import Radical, factors_with_exponentials, with_like_radicals_merged
@@ -106,7 +106,7 @@ def _between_bounds(cell: Cell, value: Symbolic, unknown: Enclosed, groups: tupl
     raise failure
 
 
-def _inside(piece: Fibre) -> Real:
+def _inside(piece: Interval) -> Real:
     return piece.low if piece.is_point else between(piece.low, piece.high)  # type: ignore[return-value]
 
 
@@ -153,7 +153,7 @@ def _symbol_signs(cell: Cell, symbol: Symbol) -> int:
     if symbol not in symbol.variables:
         return symbol.signs
     layer = cell.holding(symbol.variables)
-    return layer.remember(("signs", layer.fibre), lambda: known_signs(layer, symbol.value))
+    return layer.remember(("signs", layer.interval), lambda: known_signs(layer, symbol.value))
 
 
 def _without(cell: Cell, value: Symbolic, radical: Radical) -> Real:
@@ -221,7 +221,9 @@ def _methods(cell: Cell, value: Symbolic) -> list[Method]:
 def _polynomial_methods(cell: Cell, value: Symbolic, degree: int) -> list[Method]:
     """For several variables. Methods that make no cut go first."""
     size, total_degree = len(value.symbols), int(value.numerator.total_degree())
-    is_bounded = not any(isinstance(end, float) for x in variables_of(value) for end in cell.holding(x.variables).fibre)
+    is_bounded = not any(
+        isinstance(end, float) for x in variables_of(value) for end in cell.holding(x.variables).interval
+    )
     is_cut = size <= (_MOST_CUT_VARIABLES if total_degree > 1 else _MOST_CUT_VARIABLES - 2)
     is_small = total_degree <= 8 or not is_bounded
     quick, thorough = (partial(bernstein.settle, thorough=thorough) for thorough in (False, True))
@@ -279,15 +281,15 @@ def _by_roots(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
 
 
 def _by_projection(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
-    """Where no root is double, infinite or at an end, every fibre has as many roots as any one of them."""
+    """Where no root is double, infinite or at an end, every interval has as many roots as any one of them."""
     base, variable, polynomial = cell.base, cell.variable, value.numerator
     place = value.symbols.index(variable)
     resultant = quotient(value.symbols, polynomial.resultant(polynomial.derivative(place), place))
-    at_ends = [base.substitute(value, {variable: end}) for end in cell.fibre[:2] if not isinstance(end, float)]
+    at_ends = [base.substitute(value, {variable: end}) for end in cell.interval[:2] if not isinstance(end, float)]
     if all(map(base.sign, (resultant, *at_ends))):
         point = base.sample()
-        low, high = (end if isinstance(end, float) else cell.root.substitute(end, point) for end in cell.fibre[:2])
-        line = cell.root.extend(_by_projection, Fibre(low, high))
+        low, high = (end if isinstance(end, float) else cell.root.substitute(end, point) for end in cell.interval[:2])
+        line = cell.root.extend(_by_projection, Interval(low, high))
         signs = known_signs(line, line.substitute(value, {**point, variable: line.variable.value}))
         if signs in (NEGATIVE, POSITIVE):
             return _group(signs, groups)
@@ -310,11 +312,11 @@ def _along_another(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     if len(layers) > 1 or cell.variable.name is _along_another or transcendental.is_within_derivative():
         raise failure
 
-    def visit(piece: Cell, x: Real) -> int:
+    def on_piece(piece: Cell, x: Real) -> int:
         moved = piece.substitute(value, {layers[0].variable: x})
         return ZERO if moved == 0 else groups[piece.settle(moved, groups)]
 
     try:
-        return _group(reduce(or_, cell.extend(_along_another, layers[0].fibre).pieces(visit)), groups)
+        return _group(reduce(or_, cell.extend(_along_another, layers[0].interval).pieces(on_piece)), groups)
     except (Undefined, Undecided, Split):
         raise failure from None

@@ -102,7 +102,7 @@ def hinted_signs(cell: Cell, polynomial: Symbolic) -> int:
     bounds = {
         f"{layer.variable.name} {side}": (layer.variable.value - end) * direction
         for layer in layers
-        for side, direction, end in zip(("low", "high"), (1, -1), layer.fibre, strict=False)
+        for side, direction, end in zip(("low", "high"), (1, -1), layer.interval, strict=False)
         if not isinstance(end, float) and is_rational_polynomial(end)
     }
     problem = SignProblem(cell, polynomial, variables, bounds)

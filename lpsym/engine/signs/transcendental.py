@@ -1,6 +1,6 @@
 """The zeros and signs of a function with exp, log or Phi in it, along the last variable of a cell.
 
-Balls settle most of a fibre. On the rest (tails, singular ends, and where the function touches zero), Rolle's
+Balls settle most of an interval. On the rest (tails, singular ends, and where the function touches zero), Rolle's
 theorem does: the function is divided so that its derivative has one atom fewer, and between the zeros of that
 derivative it is monotone, so its limits at the two ends tell all.
 """
@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import arb, ctx, fmpq
 
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Extended, Fibre, between
+from lpsym.engine.numbers.cells import Cell, Extended, Interval, between
 from lpsym.engine.numbers.irrationals import Atom, Exponential, NormalQuantile, Radical, normal_cdf
 from lpsym.engine.numbers.symbolic import (
     NONNEGATIVE,
@@ -36,12 +36,12 @@ from lpsym.engine.numbers.symbolic import (
     symbols_of,
     variables_of,
 )
-from lpsym.engine.numbers.univariate import Curve
+from lpsym.engine.numbers.univariate import UnivariateFunction
 from lpsym.engine.signs.boxes import PRECISION, narrower, slope_of, visible_sign
 from lpsym.engine.signs.inverses import only_zero
 from lpsym.statements.errors import Undecided
 
-Signs: TypeAlias = list[tuple[Fibre, int]]
+Signs: TypeAlias = list[tuple[Interval, int]]
 """Points and open intervals from left to right, each with the sign that a function has there."""
 
 _MOST_STRETCHES = 160
@@ -53,23 +53,23 @@ _derivatives = ContextVar("derivatives", default=0)
 
 
 def sign_table(cell: Cell, function: Symbolic) -> tuple[list[Real], list[int]]:
-    """As `roots.sign_table`, for the cell's fibre and a function with no denominator."""
-    low, high, low_closed, high_closed = cell.fibre
+    """As `roots.sign_table`, for the cell's interval and a function with no denominator."""
+    low, high, low_closed, high_closed = cell.interval
     pieces = _at(cell, function, low) if low_closed else []
-    for n, (fibre, sign, direction) in enumerate(_scan(cell, function)):
-        pieces += _at(cell, function, fibre.low) if n else []
+    for n, (interval, sign, direction) in enumerate(_scan(cell, function)):
+        pieces += _at(cell, function, interval.low) if n else []
         if sign:
-            pieces.append((fibre, sign))
+            pieces.append((interval, sign))
         elif direction:
-            pieces += _monotone(cell.narrowed(fibre), function, function, 1, direction)
+            pieces += _monotone(cell.narrowed(interval), function, function, 1, direction)
         else:
-            pieces += _by_rolle(cell.narrowed(fibre), function)
+            pieces += _by_rolle(cell.narrowed(interval), function)
     pieces += _at(cell, function, high) if high_closed else []
     roots: list[Any] = []
     signs = [1]
-    for fibre, sign in pieces:
-        if fibre.is_point and sign == 0:
-            roots.append(fibre.low)
+    for interval, sign in pieces:
+        if interval.is_point and sign == 0:
+            roots.append(interval.low)
             signs.append(1)
         else:
             signs[-1] = sign
@@ -81,7 +81,7 @@ def is_within_derivative() -> bool:
 
 
 def _at(cell: Cell, function: Real, point: Any) -> Signs:
-    return [(Fibre.at(point), cell.base.sign(cell.base.substitute(function, {cell.variable: point})))]
+    return [(Interval.at(point), cell.base.sign(cell.base.substitute(function, {cell.variable: point})))]
 
 
 def _by_rolle(cell: Cell, function: Symbolic) -> Signs:
@@ -99,7 +99,7 @@ def _by_rolle(cell: Cell, function: Symbolic) -> Signs:
     ):
         raise Undecided("neither enclosures nor derivatives settle the sign of an irrational function")
 
-    def visit(piece: Cell, point: Real) -> Signs:
+    def on_piece(piece: Cell, point: Real) -> Signs:
         if piece is cell.base:
             return _at(cell, function, point)
         # A cut for a weak sign leaves a closed end, where the function may be zero.
@@ -111,45 +111,45 @@ def _by_rolle(cell: Cell, function: Symbolic) -> Signs:
 
     token = _derivatives.set(_derivatives.get() + 1)
     try:
-        return [piece for found in cell.pieces(visit) for piece in found]
+        return [piece for found in cell.pieces(on_piece) for piece in found]
     finally:
         _derivatives.reset(token)
 
 
 def _in_quantile(cell: Cell, function: Real, quantile: Atom, start: Real, slope: Real) -> Signs:
     """Derivatives never rid it of Phi_inverse(start + slope * x), so that becomes the variable."""
-    whole = Fibre(limit(cell, quantile.value, False), limit(cell, quantile.value, True))
+    whole = Interval(limit(cell, quantile.value, False), limit(cell, quantile.value, True))
     line = cell.base.extend(NormalQuantile, whole)
 
     def back(z: Any) -> Any:
-        return cell.fibre[z == whole.high] if z in whole[:2] else over(normal_cdf(z) - start, slope)
+        return cell.interval[z == whole.high] if z in whole[:2] else over(normal_cdf(z) - start, slope)
 
     moved = line.substitute(function, {cell.variable: back(line.variable.value)})
 
-    def visit(piece: Cell, z: Real) -> tuple[Fibre, int]:
+    def on_piece(piece: Cell, z: Real) -> tuple[Interval, int]:
         if piece is cell.base:
-            return Fibre.at(back(z)), piece.sign(piece.substitute(moved, {line.variable: z}))
-        return Fibre(back(piece.fibre.low), back(piece.fibre.high)), piece.sign(moved)
+            return Interval.at(back(z)), piece.sign(piece.substitute(moved, {line.variable: z}))
+        return Interval(back(piece.interval.low), back(piece.interval.high)), piece.sign(moved)
 
-    return list(line.pieces(visit))
+    return list(line.pieces(on_piece))
 
 
 def _monotone(cell: Cell, function: Real, ratio: Real, side: int, direction: int) -> Signs:
-    """On an open fibre. The function has the sign of side * ratio, and the ratio's slope has this direction."""
+    """On an open interval. The function has the sign of side * ratio, and the ratio's slope has this direction."""
 
     def is_nonnegative(end: Extended) -> bool:
         return end > 0 if isinstance(end, float) else cell.base.holds(end, NONNEGATIVE)
 
-    low, high, *_ = fibre = cell.fibre
+    low, high, *_ = interval = cell.interval
     if not direction:
-        return [(fibre, _at(cell, function, between(low, high))[0][1])]
+        return [(interval, _at(cell, function, between(low, high))[0][1])]
     rising, after = ratio * direction, side * direction
     if is_nonnegative(limit(cell, rising, False)):
-        return [(fibre, after)]
+        return [(interval, after)]
     if is_nonnegative(-limit(cell, rising, True)):
-        return [(fibre, -after)]
+        return [(interval, -after)]
     zero = only_zero(cell, function * after)
-    return [(Fibre(low, zero), -after), (Fibre.at(zero), 0), (Fibre(zero, high), after)]
+    return [(Interval(low, zero), -after), (Interval.at(zero), 0), (Interval(zero, high), after)]
 
 
 def transcendental_in(value: Real, variable: Variable) -> list[Symbol]:
@@ -200,50 +200,52 @@ def _size(polynomial: Real) -> int:
 class _Stretch(NamedTuple):
     """An open interval, with the strict signs of a function and its slope where balls show them, else 0."""
 
-    fibre: Fibre
+    interval: Interval
     sign: int = 0
     direction: int = 0
 
 
 def _scan(cell: Cell, function: Symbolic) -> list[_Stretch]:
-    variable, whole = cell.variable, cell.fibre.interior
+    variable, whole = cell.variable, cell.interval.interior
     if variables_of(function) != {variable} or variables_of(whole.low) or variables_of(whole.high):
         return [_Stretch(whole)]
     slope = slope_of(function, variable)
     if slope is not None and transcendental_in(function, variable) and not transcendental_in(slope, variable):
         return [_Stretch(whole)]
-    curves = Curve(function, variable), None if slope is None else Curve(slope, variable)
-    # A stretch's path from the whole fibre, 0 for left and 1 for right, gives its place in the order.
-    pending: deque[tuple[tuple[int, ...], Fibre]] = deque([((), whole)])
+    curves = UnivariateFunction(function, variable), None if slope is None else UnivariateFunction(slope, variable)
+    # A stretch's path from the whole interval, 0 for left and 1 for right, gives its place in the order.
+    pending: deque[tuple[tuple[int, ...], Interval]] = deque([((), whole)])
     found = {}
     for _ in range(_MOST_STRETCHES * (5 if _is_opaque(function, variable) else 1)):
         if not pending:
             break
-        path, fibre = pending.popleft()
-        middle = _middle(fibre)
-        stretch = _enclosed(*curves, fibre, middle)
+        path, interval = pending.popleft()
+        middle = _middle(interval)
+        stretch = _enclosed(*curves, interval, middle)
         if stretch.sign or stretch.direction or middle is None or len(path) > 12:
             found[path] = stretch
         else:
-            pending += [((*path, 0), Fibre(fibre.low, middle)), ((*path, 1), Fibre(middle, fibre.high))]
-    found.update((path, _Stretch(fibre)) for path, fibre in pending)
+            pending += [((*path, 0), Interval(interval.low, middle)), ((*path, 1), Interval(middle, interval.high))]
+    found.update((path, _Stretch(interval)) for path, interval in pending)
     runs = [list(run) for _, run in groupby((found[path] for path in sorted(found)), lambda stretch: stretch[1:])]
-    return [run[0]._replace(fibre=Fibre(run[0].fibre.low, run[-1].fibre.high)) for run in runs]
+    return [run[0]._replace(interval=Interval(run[0].interval.low, run[-1].interval.high)) for run in runs]
 
 
-def _middle(fibre: Fibre) -> Any:
-    low, high = fibre[:2]
+def _middle(interval: Interval) -> Any:
+    low, high = interval[:2]
     if not isinstance(low, float) and not isinstance(high, float):
         return between(low, high, fmpq(1, 2))
     middle: Any = between(low, high)
     return middle if abs(middle) <= _FARTHEST_CUT else None
 
 
-def _enclosed(function: Curve, slope: Curve | None, fibre: Fibre, middle: Any) -> _Stretch:
-    if isinstance(fibre.low, float) or isinstance(fibre.high, float):
-        return _Stretch(fibre)
+def _enclosed(
+    function: UnivariateFunction, slope: UnivariateFunction | None, interval: Interval, middle: Any
+) -> _Stretch:
+    if isinstance(interval.low, float) or isinstance(interval.high, float):
+        return _Stretch(interval)
     with ctx.workprec(PRECISION):
-        x = ball(fibre.low, {}).union(ball(fibre.high, {}))
+        x = ball(interval.low, {}).union(ball(interval.high, {}))
         steepness = arb.nan() if slope is None else slope(x)
         sign = visible_sign(narrower(function(x), function(arb(middle)) + steepness * (x - middle)))
-    return _Stretch(fibre, sign, 0 if sign else visible_sign(steepness))
+    return _Stretch(interval, sign, 0 if sign else visible_sign(steepness))

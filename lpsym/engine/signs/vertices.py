@@ -1,6 +1,6 @@
 """Signs of polynomials in many variables, with no cut: from their terms, or one variable at a time.
 
-Along a fibre a polynomial is a weighted mean of its Bernstein coefficients, which have one variable fewer.
+Along an interval a polynomial is a weighted mean of its Bernstein coefficients, which have one variable fewer.
 On a simplex the same few coefficients come up again and again, so dozens of variables cost little.
 """
 
@@ -93,8 +93,8 @@ class _Descent:
     def _at_low_end(self, layer: Cell, polynomial: Symbolic, slope: Real, signs: int) -> bool:
         """Where it is linear and monotone, only one end matters."""
         side = int(bool(signs & NEGATIVE))
-        end: Any = layer.fibre[side]
-        is_closed = bool(layer.fibre[2 + side])
+        end: Any = layer.interval[side]
+        is_closed = bool(layer.interval[2 + side])
         try:
             if isinstance(end, float) or not is_rational_polynomial(end):
                 raise _Fails({})
@@ -108,10 +108,10 @@ class _Descent:
 
 
 def _weights(layer: Cell, polynomial: Symbolic) -> tuple[list[Real], list[int]]:
-    """Its coefficients in a basis that is positive inside the fibre, and which are its values at closed ends."""
-    x, fibre = layer.variable, layer.fibre
-    finite = [side for side in (0, 1) if not isinstance(fibre[side], float)]
-    ends: list[Any] = [fibre[side] for side in finite]
+    """Its coefficients in a basis that is positive inside the interval, and which are its values at closed ends."""
+    x, interval = layer.variable, layer.interval
+    finite = [side for side in (0, 1) if not isinstance(interval[side], float)]
+    ends: list[Any] = [interval[side] for side in finite]
     if not ends or not all(map(is_rational_polynomial, ends)):
         raise _Fails({})
     step = ends[1] - ends[0] if len(ends) == 2 else 1 - 2 * finite[0]
@@ -122,11 +122,11 @@ def _weights(layer: Cell, polynomial: Symbolic) -> tuple[list[Real], list[int]]:
             total(entries[k] * fmpq(math.comb(n, k), math.comb(degree, k)) for k in range(n + 1))
             for n in range(degree + 1)
         ]
-    return entries[:: -1 if finite == [1] else 1], [degree * side for side in finite if fibre[2 + side]]
+    return entries[:: -1 if finite == [1] else 1], [degree * side for side in finite if interval[2 + side]]
 
 
 def _located(layer: Cell, known: dict[Any, Real], share: fmpq, is_closed: bool) -> dict[Any, Real]:
     point = layer.base.sample(0, known)
-    ends: Any = [end if isinstance(end, float) else layer.root.substitute(end, point) for end in layer.fibre[:2]]
+    ends: Any = [end if isinstance(end, float) else layer.root.substitute(end, point) for end in layer.interval[:2]]
     inside = min(max(share, fmpq(1, 1000)), fmpq(999, 1000))
     return {**point, layer.variable: ends[int(share)] if is_closed else between(ends[0], ends[1], inside)}

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from lpsym.engine.evaluation.compiler import Compiled, blamed, compiled, compiles, conditional, evaluate
 from lpsym.engine.evaluation.scope import Scope, Value, conjuncts, linked
-from lpsym.engine.evaluation.values import FiniteSet, Interval, as_sequence, concrete, contains, written
+from lpsym.engine.evaluation.values import FiniteSet, RealInterval, as_sequence, concrete, contains, written
 from lpsym.engine.numbers.cells import SAMPLES, Cell
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable
 from lpsym.engine.space.implied_bounds import tightened
@@ -38,23 +38,23 @@ class Space:
             raise Undecided("the parameter space depends on a constant that is set on one side only")
         return Space(scope, parameters_among(unknowns), (*conditions, *conjuncts(given)))
 
-    def cases(self, visit: Callable[[Scope], T]) -> list[T]:
-        """What `visit` gives on each case. It may be abandoned on a case that then gets cut."""
-        found = self._from(0, self.scope, self.conditions, visit)
+    def cases(self, on_case: Callable[[Scope], T]) -> list[T]:
+        """What `on_case` gives on each case. It may be abandoned on a case that then gets cut."""
+        found = self._from(0, self.scope, self.conditions, on_case)
         if not found:
             names = ", ".join(name.text for name in self.unknowns)
             conditions = " and ".join(map(str, self.conditions)) or "the declared domain"
             raise Undefined(f"no value{f' of {names}' * bool(names)} is left by {conditions}")
         return found
 
-    def _from(self, done: int, scope: Scope, pending: Sequence[Term], visit: Callable[[Scope], T]) -> list[T]:
+    def _from(self, done: int, scope: Scope, pending: Sequence[Term], on_case: Callable[[Scope], T]) -> list[T]:
         later = self.unknowns[done:]
         try:
             left = self._undecided_conditions(scope, pending, later)
             if left is None:
                 return []
             if not later:
-                return [visit(scope)]
+                return [on_case(scope)]
             domain = domain_of(scope, later[0])
         except InvalidInput as error:
             _locate(error, scope, self.unknowns[:done])
@@ -63,15 +63,15 @@ class Space:
         def onward(cell: Cell, value: Value) -> list[T]:
             inner = scope.on(cell)
             inner[later[0]] = value
-            return self._from(done + 1, inner, left, visit)
+            return self._from(done + 1, inner, left, on_case)
 
-        if type(domain) is not Interval:
+        if type(domain) is not RealInterval:
             return [found for value in as_sequence(domain) for found in onward(scope.cell, value)]
-        low, high, low_closed, high_closed = fibre = tightened(scope, domain.fibre, left, later)
+        low, high, low_closed, high_closed = interval = tightened(scope, domain.interval, left, later)
         order = scope.cell.order(low, high)
         if order >= 0:
             return onward(scope.cell, low) if order == 0 and low_closed and high_closed else []
-        return [found for piece in scope.cell.extend(later[0], fibre).pieces(onward) for found in piece]
+        return [found for piece in scope.cell.extend(later[0], interval).pieces(onward) for found in piece]
 
     @staticmethod
     def _undecided_conditions(scope: Scope, pending: Sequence[Term], later: list[Term]) -> list[Term] | None:
@@ -95,7 +95,7 @@ class Space:
         """A scope with one value for each unknown, where the condition holds. None if it holds nowhere."""
         doubts: list[Undecided] = []
 
-        def visit(scope: Scope) -> None:
+        def on_case(scope: Scope) -> None:
             try:
                 holds = condition(scope)
             except Undecided as doubt:
@@ -111,7 +111,7 @@ class Space:
                     raise _Found(next(self.points(scope)))
 
         try:
-            self.cases(visit)
+            self.cases(on_case)
         except _Found as found:
             point: Scope = found.args[0]
             return point
@@ -143,7 +143,7 @@ def is_finite(unknown: Term) -> bool:
 
 def domain_of(scope: Scope, unknown: Term) -> Value:
     domain = evaluate(scope, unknown.args[0])
-    if type(domain) not in (Interval, FiniteSet):
+    if type(domain) not in (RealInterval, FiniteSet):
         raise InvalidInput(f"the domain of {unknown} must be an interval such as [0, 1] or a set such as {{0, 1}}")
     return domain
 
@@ -169,7 +169,7 @@ def _locate(error: InvalidInput, scope: Scope, unknowns: Iterable[Term]) -> None
 
 def is_in_domain(scope: Scope, unknown: Term) -> bool:
     domain, value = domain_of(scope, unknown), scope[unknown]
-    return not (type(domain) is Interval and type(value) in (str, tuple)) and contains(scope.cell, domain, value)
+    return not (type(domain) is RealInterval and type(value) in (str, tuple)) and contains(scope.cell, domain, value)
 
 
 def with_settings(scope: Scope, settings: Iterable[tuple[Term, Term]]) -> Scope:

@@ -10,8 +10,8 @@ from typing import Any
 
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope
-from lpsym.engine.evaluation.values import Interval, as_real
-from lpsym.engine.numbers.cells import Cell, Fibre, Split
+from lpsym.engine.evaluation.values import RealInterval, as_real
+from lpsym.engine.numbers.cells import Cell, Interval, Split
 from lpsym.engine.numbers.symbolic import (
     NONNEGATIVE,
     NONPOSITIVE,
@@ -30,20 +30,22 @@ _DIRECTIONS = {"<": (-1,), "<=": (-1,), ">": (1,), ">=": (1,), "==": (1, -1)}
 _FEWEST_NAMES = 4
 
 
-def tightened(scope: Scope, fibre: Fibre, conditions: Sequence[Term], later: Sequence[Term]) -> Fibre:
+def tightened(scope: Scope, interval: Interval, conditions: Sequence[Term], later: Sequence[Term]) -> Interval:
     """Of the first of the later unknowns. Only values that fail a condition are left out."""
     for condition in map(unwrapped, conditions):
         if condition.op not in _DIRECTIONS or len(condition.reads) < _FEWEST_NAMES or later[0] not in condition.reads:
             continue
         for side, bound in _bounds(scope, condition, [name for name in later if name in condition.reads]):
-            end: Any = fibre[side]
+            end: Any = interval[side]
             # The bound replaces an open end only where it is strictly the tighter one.
-            signs = NONNEGATIVE if fibre[2 + side] else POSITIVE
+            signs = NONNEGATIVE if interval[2 + side] else POSITIVE
             if isinstance(end, float) or _is_tighter(scope.cell, (end - bound) * (2 * side - 1), signs):
-                fibre = (
-                    fibre._replace(high=bound, high_closed=True) if side else fibre._replace(low=bound, low_closed=True)
+                interval = (
+                    interval._replace(high=bound, high_closed=True)
+                    if side
+                    else interval._replace(low=bound, low_closed=True)
                 )
-    return fibre
+    return interval
 
 
 def _is_tighter(cell: Cell, gain: Real, signs: int) -> bool:
@@ -56,9 +58,9 @@ def _bounds(scope: Scope, condition: Term, names: list[Term]) -> Iterator[tuple[
     try:
         for name in names:
             domain = evaluate(scope, name.args[0]) if len(name.reads) == 1 else None
-            if type(domain) is not Interval or cell.order(*domain.fibre[:2]) >= 0:
+            if type(domain) is not RealInterval or cell.order(*domain.interval[:2]) >= 0:
                 return
-            layers.append(cell := cell.extend(name, domain.fibre))
+            layers.append(cell := cell.extend(name, domain.interval))
         inner = scope.on(cell)
         inner.update((name, layer.variable.value) for name, layer in zip(names, layers, strict=True))
         left, right = (as_real(evaluate(inner, side)) for side in condition.args)
@@ -70,7 +72,7 @@ def _bounds(scope: Scope, condition: Term, names: list[Term]) -> Iterator[tuple[
         return
     for direction in _DIRECTIONS[condition.op]:
         ends: list[Any] = [
-            layer.fibre[slope * direction > 0] if slope else 0 for layer, slope in zip(layers, slopes, strict=True)
+            layer.interval[slope * direction > 0] if slope else 0 for layer, slope in zip(layers, slopes, strict=True)
         ]
         if not any(isinstance(end, float) for end in ends[1:]):
             best = difference

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from lpsym.engine.evaluation.compiler import conditional
 from lpsym.engine.evaluation.scope import Scope
-from lpsym.engine.numbers.cells import Cell, Fibre, Split, between
+from lpsym.engine.numbers.cells import Cell, Interval, Split, between
 from lpsym.engine.space.allowed_values import Space
 from lpsym.statements.errors import Undecided, Undefined
 
@@ -28,10 +28,10 @@ class _Stop(Exception):
     """With the fault that ends the search."""
 
 
-def first_fault(space: Space, visit: Callable[[Scope], Fault | None], doubt: Undecided) -> Fault | None:
-    """None if some value is allowed and `visit` finds no fault on cases that hold all the allowed values.
+def first_fault(space: Space, fault_in: Callable[[Scope], Fault | None], doubt: Undecided) -> Fault | None:
+    """None if some value is allowed and `fault_in` finds no fault on cases that hold all the allowed values.
 
-    A case that straddles the boundary passes if the visit passes on all of it, and is halved if not.
+    A case that straddles the boundary passes if it has no fault on all of it, and is halved if not.
     """
     seen: list[Scope] = []
     allowed: list[Scope] = []
@@ -42,16 +42,16 @@ def first_fault(space: Space, visit: Callable[[Scope], Fault | None], doubt: Und
         inside = _is_inside(space, case)
         if inside:
             allowed.append(case)
-            if fault := visit(case):
+            if fault := fault_in(case):
                 raise _Stop(fault)
         if inside is not None:
             return
         points = [point for point in islice(space.points(case), 2) if _is_inside(space, point)]
         allowed.extend(points)
         with suppress(Undefined):
-            if visit(case) is None:
+            if fault_in(case) is None:
                 return
-        if fault := next(filter(None, map(visit, points)), None):
+        if fault := next(filter(None, map(fault_in, points)), None):
             raise _Stop(fault)
         if len(seen) > _MOST_CASES:
             raise _Stop((case, doubt))
@@ -87,16 +87,16 @@ def _is_inside(space: Space, case: Scope) -> bool | None:
 
 
 def _halve(cell: Cell, outer: Cell, width: fmpq) -> None:
-    """Cut the widest fibre, unless all are narrow."""
+    """Cut the widest interval, unless all are narrow."""
     sample, widths = cell.sample(), {}
     for layer in cell.layers()[outer.depth :]:
-        low, high = (end if isinstance(end, float) else cell.root.substitute(end, sample) for end in layer.fibre[:2])
+        low, high = (end if isinstance(end, float) else cell.root.substitute(end, sample) for end in layer.interval[:2])
         near, far = (fmpq(between(low, high, fmpq(n, 4))) for n in (1, 3))  # type: ignore[arg-type]
         if far - near > width and abs(near) < _FARTHEST:
             widths[layer] = far - near
     if not widths:
         return
     layer = max(widths, key=widths.__getitem__)
-    low, high, low_closed, high_closed = layer.fibre
+    low, high, low_closed, high_closed = layer.interval
     middle = between(low, high, fmpq(1, 2))
-    raise Split(layer.variable, [Fibre(low, middle, low_closed, True), Fibre(middle, high, False, high_closed)])
+    raise Split(layer.variable, [Interval(low, middle, low_closed, True), Interval(middle, high, False, high_closed)])

@@ -10,9 +10,9 @@ from lpsym.engine.calculus.extrema import Peak, peaks
 from lpsym.engine.calculus.suprema import least_upper_bound
 from lpsym.engine.evaluation.compiler import defines, evaluate
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Interval, as_extended, as_real
+from lpsym.engine.evaluation.values import RealInterval, as_extended, as_real
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import LINE, Cell, Extended, Fibre, Split
+from lpsym.engine.numbers.cells import LINE, Cell, Extended, Interval, Split
 from lpsym.engine.numbers.symbolic import Real, Symbolic, derivative
 from lpsym.engine.space.allowed_values import Space, domain_of
 from lpsym.statements.errors import Undecided, Undefined
@@ -52,8 +52,8 @@ def supremum(space: Space, quantity: Any) -> Peak:
         except Undecided:
             # On half-lines, simple points have simple coordinates in the unit box.
             for layer in case.cell.layers()[outer.depth :]:
-                if layer.fibre == LINE:
-                    raise Split(layer.variable, [LINE._replace(high=0), Fibre(0, LINE.high, True)]) from None
+                if layer.interval == LINE:
+                    raise Split(layer.variable, [LINE._replace(high=0), Interval(0, LINE.high, True)]) from None
             return [Part(case.cell, value, case)]
         return [peak._replace(origin=case) for peak in found]
 
@@ -99,19 +99,19 @@ def slope(scope: Scope, name: Term, quantity: Callable[[Scope], Real]) -> Real:
 def on_each_side(scope: Scope, name: Term, compute: Callable[[Scope], T]) -> list[tuple[Cell, T, bool]]:
     """What is computed just beside an unknown's value, within its domain: the cell, the result, and if it is above."""
     domain, point = domain_of(scope, name), scope[name]
-    if type(domain) is not Interval:
+    if type(domain) is not RealInterval:
         raise Undefined(f"a derivative needs {name} to range over an interval")
     found = []
-    for upward, end in zip((False, True), domain.fibre[:2], strict=True):
+    for upward, end in zip((False, True), domain.interval[:2], strict=True):
         if scope.cell.order(end, point):
-            side = scope.cell.extend(name, Fibre(point, end) if upward else Fibre(end, point))
+            side = scope.cell.extend(name, Interval(point, end) if upward else Interval(end, point))
             near, result = beside(side, upward, lambda near: compute(scope.on(near).bind(name, near.variable.value)))
             found.append((near, result, upward))
     return found
 
 
 def beside(near: Cell, upward: bool, compute: Callable[[Cell], T]) -> tuple[Cell, T]:
-    """What is computed just above the low end of an open fibre, or else just below its high end."""
+    """What is computed just above the low end of an open interval, or else just below its high end."""
     while True:
         try:
             return near, compute(near)

@@ -63,7 +63,7 @@ def _factorises(scope: Scope, joint: Experiment, left: Experiment, right: Experi
     for a in left.outcomes:
         for b in right.outcomes:
             pair = (a.value, b.value)
-            if any(may_coincide(cell, rest.value, pair) for rest in joint.rests):
+            if any(may_coincide(cell, remainder.value, pair) for remainder in joint.remainders):
                 continue
             matches = (x.likelihood for x in joint.outcomes if may_coincide(cell, x.value, pair))
             both = together[pair] if pair in together else cases.total(matches)
@@ -94,9 +94,9 @@ def _complete(scope: Scope, statistic: Term) -> bool:
         if holds_among_possible(scope, View(statistic), partial(_has_no_zero, scope, is_part=True)):
             raise
         return False
-    if experiment.rests and is_complete(experiment.cases.space, statistic):
+    if experiment.remainders and is_complete(experiment.cases.space, statistic):
         return holds(scope, "complete", "an expectation is a power series, which is zero only if each term is")
-    if not _has_no_zero(scope, experiment, is_part=bool(experiment.rests)):
+    if not _has_no_zero(scope, experiment, is_part=bool(experiment.remainders)):
         return False
     experiment.require_finite()
     return holds(scope, "complete", "the likelihoods of its values are linearly independent")

@@ -1,4 +1,4 @@
-"""Reports such as (min(X, L), X <= L), where two counts race and the event has no one formula on their tails.
+"""Reports such as (min(X, L), X <= L), where one count censors another and the event has no one formula on their tails.
 
 Asking first whether each count is the reported minimum leaves only finitely many pairs to compare.
 """
@@ -14,7 +14,7 @@ from lpsym.statements.terms import Term, apply, is_condition, numeral, unwrapped
 _ALWAYS_DEFINED = ("+", "*", "<", "<=", ">", ">=", "==", "min", "max", "if")
 
 
-def race_event(report: Term, value: Value, name: Term) -> Term | None:
+def censored_event(report: Term, value: Value, name: Term) -> Term | None:
     """An event that is equivalent to report == name, where the name has this value, if the report is of this kind."""
     whole = _inlined(report, {}, is_top=True) if len(report.randoms) > 1 else None
     if whole is None:

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
-from lpsym.engine.advice import Finding
+from lpsym.engine.advice import Note
 from lpsym.engine.evaluation.compiler import Compiled, blamed, compiled, compiles, evaluate, remembered
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, written
 from lpsym.engine.laws.experiment import Experiment, require_statistic
-from lpsym.engine.laws.unlisted_outcomes import Patterns, is_pattern
+from lpsym.engine.laws.unlisted_outcomes import OutcomeReader, has_placeholder
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases, Likelihood
 from lpsym.statements.errors import InvalidInput, Undecided, Undefined
@@ -24,16 +24,16 @@ Statistic: TypeAlias = Callable[[Scope, Value], Value]
 
 
 class Tabulated:
-    """A statistic, as its value at each outcome of an experiment. A lump must have one value."""
+    """A statistic, as its value at each outcome of an experiment. It is constant on a class of paths."""
 
     def __init__(self, experiment: Experiment, values: list[Value]) -> None:
-        self.lumps, self.outcomes = experiment.lumped, Numbering()
+        self.by_counts, self.outcomes = experiment.by_counts, Numbering()
         numbers = (self.outcomes.add(experiment.cases.outer, outcome.value) for outcome in experiment.outcomes)
         self.values = dict(zip(numbers, values, strict=True))
 
     def __call__(self, scope: Scope, outcome: Value) -> Value:
-        seen = Patterns(scope.cell, scope.cell).of(outcome, lump=self.lumps)
-        number = None if is_pattern(seen) else self.outcomes.find(scope.cell, seen)
+        seen = OutcomeReader(scope.cell, scope.cell).of(outcome, by_counts=self.by_counts)
+        number = None if has_placeholder(seen) else self.outcomes.find(scope.cell, seen)
         if number is None:
             raise Undefined(f"the statistic has no value at {written(seen)}, which is impossible")
         return self.values[number]
@@ -105,7 +105,7 @@ def quietly(scope: Scope, check: Callable[[], bool]) -> bool:
 
 def forget_findings(scope: Scope, since: int) -> None:
     record = scope.cell.advice.record
-    record[since:] = [item for item in record[since:] if not isinstance(item, Finding)]
+    record[since:] = [item for item in record[since:] if not isinstance(item, Note)]
 
 
 def shown(cases: Cases, function: Likelihood) -> Callable[[], Term]:

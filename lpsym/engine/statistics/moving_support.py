@@ -28,8 +28,8 @@ class _Chosen(Space):
         super().__init__(scope, space.unknowns, space.conditions)
         self.chosen = [point.on(scope.cell) for point in points]
 
-    def cases(self, visit: Callable[[Scope], T]) -> list[T]:
-        return [visit(point) for point in self.chosen]
+    def cases(self, on_case: Callable[[Scope], T]) -> list[T]:
+        return [on_case(point) for point in self.chosen]
 
 
 def holds_on(scope: Scope, views: Sequence[View], test: Callable[..., bool], *, at_a_time: int) -> bool:
@@ -67,7 +67,7 @@ def holds_among_possible(scope: Scope, view: View, test: Callable[[Experiment], 
     def passes(point: Scope) -> bool:
         base = scope.on(point.cell)
         outcomes = (
-            observe_on(_Chosen(space, base, [point]), [view._replace(lump=False)])[0][0].require_finite().outcomes
+            observe_on(_Chosen(space, base, [point]), [view._replace(by_counts=False)])[0][0].require_finite().outcomes
         )
         above = Space(base, space.unknowns, space.conditions)
         found = above.cases(lambda case: (case, *(chance(case, view.variable, x.value) for x in outcomes)))

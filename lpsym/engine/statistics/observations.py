@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 from lpsym.engine.evaluation.compiler import compiled, evaluate
 from lpsym.engine.evaluation.scope import Scope, Value, linked
 from lpsym.engine.evaluation.values import as_real, concrete, equal, written
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.laws.continuous import is_continuous
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe_on, require_statistic
 from lpsym.engine.laws.joint import expect
-from lpsym.engine.laws.unlisted_outcomes import Other, placeholders
+from lpsym.engine.laws.unlisted_outcomes import OtherOutcome, placeholders
 from lpsym.engine.numbers.symbolic import Real
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases, Likelihood, scaled
-from lpsym.engine.statistics.censored_counts import race_event
+from lpsym.engine.statistics.censored_counts import censored_event
 from lpsym.statements.errors import Undecided, Undefined, require
 from lpsym.statements.terms import (
     Term,
@@ -105,7 +105,7 @@ class Side:
 
     def event_of(self, name: Term) -> Term:
         """The event, given a term whose value is the observation."""
-        return race_event(self.variable, self.outcome, name) or apply("==", self.variable, name)
+        return censored_event(self.variable, self.outcome, name) or apply("==", self.variable, name)
 
     def beside(self, variable: Term, outcome: Value) -> Side:
         """Another observation under the same settings. An outcome that involves constants is read under them."""
@@ -113,7 +113,7 @@ class Side:
         def replaced(term: Term) -> Term:
             term = unwrapped(term)
             if term.op == "Ev":
-                return apply("Ev", replaced(term.args[0]), quote(outcome))
+                return apply("Ev", replaced(term.args[0]), as_term(outcome))
             is_setting = term.op == "at" and term is not unwrapped(self.variable)
             return apply("at", replaced(term.args[0]), *term.args[1:]) if is_setting else variable
 
@@ -121,7 +121,7 @@ class Side:
 
 
 def chance(case: Scope, variable: Term, outcome: Value) -> Real:
-    if event := race_event(variable, outcome, _OBSERVED):
+    if event := censored_event(variable, outcome, _OBSERVED):
         return as_real(evaluate(case.bind(_OBSERVED, outcome), apply("P", event)))
     value = compiled(variable)
     found: Real = expect(case, variable.randoms, lambda drawn: int(equal(drawn.cell, value(drawn), outcome)))
@@ -155,8 +155,11 @@ class Link:
         """With all unobserved outcomes in one block, which is enough for most chains and lists nothing."""
 
         def observation(side: Side, likelihood: Likelihood) -> Observation:
-            rest = self.cases.total([self.cases.one, scaled(-1, likelihood)])
-            return [Part(side.outcome, likelihood), *[Part(ANY_OTHER, rest, side)] * (not self.cases.vanishes(rest))]
+            remainder = self.cases.total([self.cases.one, scaled(-1, likelihood)])
+            return [
+                Part(side.outcome, likelihood),
+                *[Part(ANY_OTHER, remainder, side)] * (not self.cases.vanishes(remainder)),
+            ]
 
         return Pair(self.cases, *map(observation, self.sides, (self.left, self.right)))
 
@@ -188,18 +191,23 @@ def _in_full(side: Side, experiment: Experiment) -> Observation:
     if not outcomes or not is_observed(outcomes[0].value):
         raise Undecided(f"the outcome of {side.variable} cannot be told from those that are not listed")
     blocks = (
-        Part(ANY_OTHER, rest.likelihood, identity(rest, side.view.settings), (experiment, rest) if rest.laws else None)
-        for rest in experiment.rests
+        Part(
+            ANY_OTHER,
+            remainder.likelihood,
+            identity(remainder, side.view.settings),
+            (experiment, remainder) if remainder.laws else None,
+        )
+        for remainder in experiment.remainders
     )
     return [*(Part(outcome.value, outcome.likelihood) for outcome in outcomes), *blocks]
 
 
-def identity(rest: Outcome, settings: Hashable = ()) -> Hashable:
-    """What two rests share if one is a copy of the other, outcome by outcome, but for their totals."""
-    parts = list(placeholders(rest.value))
-    if rest.laws:
-        laws: Any = tuple((type(law), law.shape, law.rate) for law in rest.laws)
+def identity(remainder: Outcome, settings: Hashable = ()) -> Hashable:
+    """A key that two remainders share only if, given each, the outcome has the same conditional distribution."""
+    parts = list(placeholders(remainder.value))
+    if remainder.laws:
+        laws: Any = tuple((type(law), law.shape, law.rate) for law in remainder.laws)
         return getattr(parts[0], "start", None), laws
-    if len(parts) == 1 and isinstance(parts[0], Other) and parts[0].origin and not rest.overlaps:
+    if len(parts) == 1 and isinstance(parts[0], OtherOutcome) and parts[0].origin and not remainder.overlaps:
         return parts[0].origin, settings
     return object()

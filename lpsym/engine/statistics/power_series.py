@@ -15,8 +15,8 @@ from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_real
 from lpsym.engine.laws.countable import Countable, Poisson
 from lpsym.engine.laws.joint import law_of
-from lpsym.engine.laws.totals import pooled
-from lpsym.engine.numbers.cells import Fibre, Split
+from lpsym.engine.laws.totals import with_totals
+from lpsym.engine.numbers.cells import Interval, Split
 from lpsym.engine.numbers.symbolic import POSITIVE, Real, Symbolic, over, total, variables_of
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases
@@ -43,7 +43,7 @@ def _laws(space: Space, counts: Sequence[Term]) -> tuple[Cases, list[Sequence[An
 
 def is_complete(space: Space, statistic: Term) -> bool:
     """True only for a function of one count whose rate goes through an interval."""
-    (statistic,) = pooled(space.scope, statistic)
+    (statistic,) = with_totals(space.scope, statistic)
     if len(statistic.randoms) != 1 or not (found := _laws(space, list(statistic.randoms))):
         return False
     cases, (laws,) = found
@@ -112,7 +112,7 @@ def _scale(scope: Scope, statistic: Term, counts: Sequence[Term], law: Poisson) 
     """The number by which the statistic is a multiple of the total."""
     drawn = scope.on(scope.cell)
     for count in counts:
-        drawn.cell = drawn.cell.extend(law, Fibre(0, math.inf, True))
+        drawn.cell = drawn.cell.extend(law, Interval(0, math.inf, True))
         drawn[count] = drawn.cell.variable.value
     try:
         value = evaluate(drawn, statistic)

@@ -33,15 +33,15 @@ def tails_agree(views: Sequence[View], experiments: Sequence[Experiment]) -> boo
     No listed outcome of either count may be proportional to one in the other's tail.
     """
     cases, (left, right) = experiments[0].cases, experiments
-    if not all(len(own.rests) == 1 and own.tail_is_minimal(own.rests[0]) for own in experiments):
+    if not all(len(own.remainders) == 1 and own.tail_is_minimal(own.remainders[0]) for own in experiments):
         return False
-    rates = [tuple(law.rate for law in own.rests[0].laws) for own in experiments]
+    rates = [tuple(law.rate for law in own.remainders[0].laws) for own in experiments]
     classes = cases.classes(left.likelihoods + right.likelihoods)
     meet = not set(classes[: len(left.outcomes)]).isdisjoint(classes[len(left.outcomes) :])
     if cases.ratio(*rates) is None:
-        return meet and _meet_at_most_once(cases, rates, [own.rests[0].likelihood for own in experiments])
+        return meet and _meet_at_most_once(cases, rates, [own.remainders[0].likelihood for own in experiments])
     # If j and k are proportional, so are j - 1 and k - 1, and in the end one of them is listed. So j = k.
-    if min(own.rests[0].start for own in experiments) < 2 or left.rests[0].start != right.rests[0].start:
+    if min(own.remainders[0].start for own in experiments) < 2 or left.remainders[0].start != right.remainders[0].start:
         return False
     return not meet or cases.equal(tuple(_chance_of_agreeing(case, views) for case in cases.scopes), cases.one)
 

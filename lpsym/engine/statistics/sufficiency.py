@@ -9,8 +9,14 @@ from lpsym.engine.evaluation.compiler import defines, evaluate
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_real, equal
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe, observe_on
-from lpsym.engine.laws.totals import by_total, pooled
-from lpsym.engine.laws.unlisted_outcomes import OutcomesMove, is_blurred, is_pattern, may_coincide, placeholders
+from lpsym.engine.laws.totals import by_total, with_totals
+from lpsym.engine.laws.unlisted_outcomes import (
+    OutcomesMove,
+    has_placeholder,
+    has_unknown_function,
+    may_coincide,
+    placeholders,
+)
 from lpsym.engine.numbers.factored import expanded
 from lpsym.engine.numbers.symbolic import POSITIVE, Real, over
 from lpsym.engine.sequential.sufficiency import recovers_counts
@@ -68,28 +74,38 @@ def _merges_only_proportional(scope: Scope, experiment: Experiment) -> bool:
                     value=experiment.outcomes[first].statistics[0],
                     share=lambda: cases.term(share(cases, one, two)),  # noqa: B023
                 )
-    for rest in experiment.rests:
-        rivals = [rival for rival in experiment.rests if rival is rest or not _is_copy(cases, rest, rival)]
-        if not keeps_apart(Experiment(cases, experiment.outcomes, rivals), rest, 0):
+    for remainder in experiment.remainders:
+        rivals = [
+            rival for rival in experiment.remainders if rival is remainder or not _is_copy(cases, remainder, rival)
+        ]
+        if not keeps_apart(Experiment(cases, experiment.outcomes, rivals), remainder, 0):
             raise Undecided("the statistic may merge outcomes that are not listed")
     return True
 
 
-def _is_copy(cases: Cases, rest: Outcome, other: Outcome) -> bool:
-    """Whether the statistic pairs the outcomes of two rests, as in a mixture of one experiment with itself."""
-    is_alike = rest.statistics == other.statistics and identity(rest) == identity(other)
-    # Two different functions can have one blurred pattern.
-    return is_alike and not is_blurred(rest.statistics) and cases.ratio(rest.likelihood, other.likelihood) is not None
-
-
-def keeps_apart(experiment: Experiment, rest: Outcome, statistic: int) -> bool:
-    """True only if a statistic gives each outcome in a rest a value that no other outcome has."""
-    own = rest.statistics[statistic]
-    rivals = (other.statistics[statistic] for other in (*experiment.outcomes, *experiment.rests) if other is not rest)
+def _is_copy(cases: Cases, remainder: Outcome, other: Outcome) -> bool:
+    """Whether the statistic pairs the outcomes of two remainders, as in a mixture of one experiment with itself."""
+    is_alike = remainder.statistics == other.statistics and identity(remainder) == identity(other)
+    # One placeholder can stand for two different functions of the unlisted outcomes.
     return (
-        is_pattern(rest.value)
-        and not (rest.overlaps or is_blurred(rest.value))
-        and set(placeholders(rest.value)) <= set(placeholders(own))
+        is_alike
+        and not has_unknown_function(remainder.statistics)
+        and cases.ratio(remainder.likelihood, other.likelihood) is not None
+    )
+
+
+def keeps_apart(experiment: Experiment, remainder: Outcome, statistic: int) -> bool:
+    """True only if a statistic gives each outcome in a remainder a value that no other outcome has."""
+    own = remainder.statistics[statistic]
+    rivals = (
+        other.statistics[statistic]
+        for other in (*experiment.outcomes, *experiment.remainders)
+        if other is not remainder
+    )
+    return (
+        has_placeholder(remainder.value)
+        and not (remainder.overlaps or has_unknown_function(remainder.value))
+        and set(placeholders(remainder.value)) <= set(placeholders(own))
         and not any(may_coincide(experiment.cases.outer, own, rival) for rival in rivals)
     )
 
@@ -100,7 +116,7 @@ def _note_classes(scope: Scope, kind: str, sentence: str, experiment: Experiment
     def table() -> list[tuple[object, ...]]:
         return [(x.value, x.statistics[0], cases.term(x.likelihood)) for x in experiment.outcomes[:40]]
 
-    return holds(scope, kind, sentence, outcomes=table, count=len(experiment.outcomes), lumped=experiment.lumped)
+    return holds(scope, kind, sentence, outcomes=table, count=len(experiment.outcomes), lumped=experiment.by_counts)
 
 
 def _fails_beside_total(scope: Scope, statistic: Term, variable: Term) -> bool:
@@ -109,7 +125,7 @@ def _fails_beside_total(scope: Scope, statistic: Term, variable: Term) -> bool:
     if sample.op != "random" or statistic.randoms != {sample} or unwrapped(sample.args[0]).op != "iid":
         return False
     pair = apply("entries", statistic, apply("sum", variable))
-    if pooled(scope, pair) == (pair,) or evaluate(scope, unwrapped(sample.args[0]).args[1]) <= _MOST_COUNTS_LISTED:
+    if with_totals(scope, pair) == (pair,) or evaluate(scope, unwrapped(sample.args[0]).args[1]) <= _MOST_COUNTS_LISTED:
         return False
     with suppress(Undecided):
         if not _merges_only_proportional(scope, observe(scope, View(pair, (statistic,)))[0]):
@@ -130,15 +146,19 @@ def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
         sentence = "outcomes with the same value of the statistic have proportional likelihoods"
         return _merges_only_proportional(scope, experiment) and _note_classes(scope, "sufficient", sentence, experiment)
 
-    return holds_on(scope, [View(variable, (statistic,), lump=True)], test, at_a_time=2)
+    return holds_on(scope, [View(variable, (statistic,), by_counts=True)], test, at_a_time=2)
 
 
 def require_none_hidden(*experiments: Experiment) -> None:
     """No outcome that these experiments leave out is proportional to any other."""
-    rests = [(experiment, rest) for experiment in experiments for rest in experiment.rests]
-    for experiment, rest in rests:
+    remainders = [(experiment, remainder) for experiment in experiments for remainder in experiment.remainders]
+    for experiment, remainder in remainders:
         listed = (likelihood for own in experiments for likelihood in own.likelihoods)
-        if rests[1:] or not experiment.tail_is_minimal(rest) or any(experiment.may_hide(rest, own) for own in listed):
+        if (
+            remainders[1:]
+            or not experiment.tail_is_minimal(remainder)
+            or any(experiment.may_hide(remainder, own) for own in listed)
+        ):
             raise Undecided("outcomes that are not listed may have proportional likelihoods")
 
 
@@ -158,7 +178,7 @@ def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
     statistic, variable = by_total(scope, statistic, variable)
     if _fails_beside_total(scope, statistic, variable):
         return False
-    view = View(variable, (statistic,), lump=True)
+    view = View(variable, (statistic,), by_counts=True)
     sentence = "the statistic merges two outcomes exactly when their likelihoods are proportional"
     try:
         (experiment,) = observe(scope, view)
@@ -169,7 +189,7 @@ def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
             and quietly(scope, lambda: sufficient(scope, statistic, variable))
             and holds(scope, "pointwise", sentence)
         )
-    if len(experiment.rests) == 1 and (size := len(experiment.outcomes)) < _MOST_MATCHED:
+    if len(experiment.remainders) == 1 and (size := len(experiment.outcomes)) < _MOST_MATCHED:
         # Far enough out to pass what the finite parts of a mixture can match.
         (experiment,), _ = observe_on(experiment.cases.space, [view], depth=size)
     if not (_parts_none_proportional(scope, experiment) and _merges_only_proportional(scope, experiment)):
@@ -180,13 +200,13 @@ def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
 
 @constructs("minimal_statistic")
 def _minimal_statistic(scope: Scope, variable: Term) -> Tabulated:
-    experiment = observe(scope, View(variable, lump=True))[0].require_finite()
+    experiment = observe(scope, View(variable, by_counts=True))[0].require_finite()
     return Tabulated(experiment, [number + 1 for number in experiment.classes])
 
 
 @defines("likelihood_consistent")
 def _likelihood_consistent(scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term) -> bool:
-    views = View(variable, (rule,), lump=True), View(other, (other_rule,), lump=True)
+    views = View(variable, (rule,), by_counts=True), View(other, (other_rule,), by_counts=True)
     are_counts = all(is_plain_count(view.variable) for view in views)
     space = Space.of_parameters(scope, rule, variable, other_rule, other)
     (left, right), _ = observe_on(space, views, depth=depth_to_meet(views) if are_counts else 0)
@@ -206,8 +226,11 @@ def _likelihood_consistent(scope: Scope, rule: Term, variable: Term, other_rule:
                     two=outcome.statistics[0],
                 )
     both_ways = (left, right), (right, left)
-    if any(one.may_hide(rest, own) for one, two in both_ways for rest in one.rests for own in two.likelihoods) or (
-        left.rests and right.rests and not (are_counts and tails_agree(views, (left, right)))
-    ):
+    if any(
+        one.may_hide(remainder, own)
+        for one, two in both_ways
+        for remainder in one.remainders
+        for own in two.likelihoods
+    ) or (left.remainders and right.remainders and not (are_counts and tails_agree(views, (left, right)))):
         raise Undecided("outcomes that are not listed may have proportional likelihoods")
     return holds(scope, "likelihood_consistent", "the two agree on each pair of proportional outcomes")

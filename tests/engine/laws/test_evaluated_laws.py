@@ -5,7 +5,7 @@ from flint import fmpq
 from support import as_expected, result, verdict
 
 from lpsym.engine.advice import Advice
-from lpsym.engine.evaluation.samples import Lump
+from lpsym.engine.evaluation.samples import CountClass
 from lpsym.engine.evaluation.values import equal
 from lpsym.engine.laws import families, joint
 from lpsym.engine.laws.joint import Finite
@@ -52,7 +52,7 @@ def test_a_listing_whose_mass_is_not_one_gives_no_verdict(monkeypatch):
     assert found.reason == "the outcomes that could be listed have probability 1/2, not 1"
 
 
-@pytest.mark.parametrize("left", [Lump(frozenset({(1, 1)}), (1,)), object()])
+@pytest.mark.parametrize("left", [CountClass(frozenset({(1, 1)}), (1,)), object()])
 def test_equality_refuses_a_kind_that_it_does_not_know(left):
     with pytest.raises(Undecided, match="cannot be compared"):
         equal(Cell(Advice(lambda *_: ())), left, (1,))

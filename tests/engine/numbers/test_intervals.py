@@ -12,7 +12,7 @@ from lpsym.engine.advice import Advice
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.constants import enclosure
-from lpsym.engine.numbers.intervals import Ambiguous, Span, span_image, span_power, span_quotient
+from lpsym.engine.numbers.intervals import Ambiguous, NumberRange, range_image, range_power, range_quotient
 from lpsym.engine.sequential.sampling import Draws
 
 CELL = Cell(Advice(lambda *_: ()))
@@ -20,12 +20,12 @@ EXACT = {
     operator.add: operator.add,
     operator.sub: operator.sub,
     operator.mul: operator.mul,
-    span_quotient: CELL.divide,
-    span_power: lambda base, exponent: irrationals.power(CELL, base, exponent),
+    range_quotient: CELL.divide,
+    range_power: lambda base, exponent: irrationals.power(CELL, base, exponent),
     (lambda x, _: abs(x)): lambda x, _: CELL.absolute(x),
-    (lambda x, _: span_image("sqrt", x)): lambda x, _: irrationals.sqrt(CELL, x),
-    (lambda x, _: span_image("log", x)): lambda x, _: irrationals.log(CELL, x),
-    (lambda x, _: span_image("Phi", x)): lambda x, _: irrationals.normal_cdf(x),
+    (lambda x, _: range_image("sqrt", x)): lambda x, _: irrationals.sqrt(CELL, x),
+    (lambda x, _: range_image("log", x)): lambda x, _: irrationals.log(CELL, x),
+    (lambda x, _: range_image("Phi", x)): lambda x, _: irrationals.normal_cdf(x),
 }
 numbers = st.sampled_from([-3, -1, 0, 1, 2, 3, fmpq(1, 2), fmpq(-7, 3), irrationals.sqrt(CELL, 2), -irrationals.PI])
 
@@ -35,7 +35,7 @@ def spans(draw):
     """With one of its members. Some have balls for ends."""
     low, member, high = sorted(draw(st.tuples(*[st.integers(-4, 4)] * 3)))
     scale = draw(numbers)
-    return Span(low, high) * scale, member * scale
+    return NumberRange(low, high) * scale, member * scale
 
 
 @settings(max_examples=300)

@@ -8,20 +8,20 @@ from hypothesis import strategies as st
 
 from lpsym.engine.advice import Advice
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Fibre
+from lpsym.engine.numbers.cells import Cell, Interval
 from lpsym.engine.numbers.constants import enclosure
 from lpsym.engine.numbers.irrationals import exp, log, normal_cdf, normal_density, normal_quantile, sqrt
 from lpsym.engine.numbers.symbolic import total
-from lpsym.engine.signs.bernstein_form import Patch
+from lpsym.engine.signs.bernstein_form import BernsteinForm
 from lpsym.engine.signs.boxes import Surface
 from lpsym.engine.signs.transcendental import sign_table
 
 quick = settings(derandomize=True, max_examples=40, deadline=None)
 shares = st.integers(1, 19).map(lambda n: fmpq(n, 20))
 root = Cell(Advice(lambda *_: ()))
-half_line = root.extend("x", Fibre(0, math.inf))
+half_line = root.extend("x", Interval(0, math.inf))
 x = half_line.variable.value
-square = root.extend("p", Fibre(0, 1, True, True)).extend("q", Fibre(0, 1, True, True))
+square = root.extend("p", Interval(0, 1, True, True)).extend("q", Interval(0, 1, True, True))
 p, q = (layer.variable for layer in square.layers())
 
 
@@ -32,7 +32,7 @@ def test_bernstein_coefficients_average_to_the_polynomial(entries, path, s, t):
     polynomial = p.value**3 * q.value**4 + total(
         entry * p.value**i * q.value**j for entry, (i, j) in zip(entries, powers, strict=True)
     )
-    [patch] = Patch.alike([polynomial], [p, q], (square.fibre, square.fibre))
+    [patch] = BernsteinForm.alike([polynomial], [p, q], (square.interval, square.interval))
     for half in path:
         patch = patch.halves()[half]
     weights = [[math.comb(n, k) * u**k * (1 - u) ** (n - k) for k in range(n + 1)] for n, u in ((3, s), (4, t))]
@@ -44,11 +44,11 @@ def test_bernstein_coefficients_average_to_the_polynomial(entries, path, s, t):
 @quick
 @given(shares, shares, shares, shares)
 def test_a_ball_on_a_box_holds_the_values_in_it(a, b, s, t):
-    triangle = square.base.extend("r", Fibre(0, p.value + 1))
+    triangle = square.base.extend("r", Interval(0, p.value + 1))
     r = triangle.variable.value
     surface = Surface(triangle, normal_cdf(p.value - 2 * r) * exp(p.value * r) - log(triangle, 1 + r) ** 2)
     step = fmpq(1, 20)
-    found, _ = surface.on((Fibre(a, a + step), Fibre(b, b + step)))
+    found, _ = surface.on((Interval(a, a + step), Interval(b, b + step)))
     assert found.rad() < 1
     assert found.contains(surface.at((a + s * step, b + t * step)))
 

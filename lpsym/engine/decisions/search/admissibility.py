@@ -13,9 +13,9 @@ from lpsym.engine.advice import Hint
 from lpsym.engine.decisions.admissibility import some_place, unsettled
 from lpsym.engine.decisions.dominance import class_averages
 from lpsym.engine.decisions.hints import write_prior, write_rule
-from lpsym.engine.decisions.priors import Discrete, Prior, State
+from lpsym.engine.decisions.priors import DiscretePrior, Prior, StateOfNature
 from lpsym.engine.decisions.problem import Problem, Rule, least_of, least_on, pure
-from lpsym.engine.decisions.search.candidate_actions import Table, tables
+from lpsym.engine.decisions.search.candidate_actions import FiniteProblem, tables
 from lpsym.engine.decisions.search.conjugacy import conjugate
 from lpsym.engine.decisions.search.games import Costs, Play, best_mixture, minimax_play, prior_on
 from lpsym.engine.evaluation.values import as_real
@@ -58,11 +58,11 @@ def _certain(problem: Problem) -> Found:
     if len(set(problem.own)) > 1 or len(problem.space.unknowns) != 1:
         return
     value, priors = problem.own[0], list[Prior]()
-    states = [State((value,), (value + way,)) for way in (1, -1)]
-    exact = State((value,))
+    states = [StateOfNature((value,), (value + way,)) for way in (1, -1)]
+    exact = StateOfNature((value,))
     left: Sequence[int] = range(len(problem.own))
     for state in [exact] * problem.space.allows(exact.scope(problem.space)) + states:
-        prior = Discrete([state], [1])
+        prior = DiscretePrior([state], [1])
         with suppress(Undecided):
             while left and (rest := unsettled(problem, prior, left)) is not None and len(rest) < len(left):
                 priors.append(prior)
@@ -71,7 +71,7 @@ def _certain(problem: Problem) -> Found:
         yield tuple(priors)
 
 
-def _clipped(table: Table) -> Found:
+def _clipped(table: FiniteProblem) -> Found:
     """The rule, kept within the actions that are best in some state."""
     cell, own = table.cell, table.problem.own
     try:
@@ -85,7 +85,7 @@ def _clipped(table: Table) -> Found:
             yield pure(clipped)
 
 
-def _by_switches(table: Table) -> Found:
+def _by_switches(table: FiniteProblem) -> Found:
     """Option 0 is to keep the rule's action, and the others are to switch."""
     own = table.problem.own
     options = [[kept, *(action for action in table.actions if action != kept)] for kept in own]
@@ -107,7 +107,7 @@ def _by_switches(table: Table) -> Found:
     return _search(table, costs, rules)
 
 
-def _by_moves(table: Table) -> Found:
+def _by_moves(table: FiniteProblem) -> Found:
     """For a convex loss, what cannot be improved by a small move cannot be improved."""
     directions, costs = table.moves()
     risks = table.risks(table.problem.own)
@@ -120,18 +120,18 @@ def _by_moves(table: Table) -> Found:
     return _search(table, costs, rules)
 
 
-def _search(table: Table, costs: Costs, rules: Callable[[Play], Iterator[Rule]]) -> Found:
+def _search(table: FiniteProblem, costs: Costs, rules: Callable[[Play], Iterator[Rule]]) -> Found:
     """Costs are changes of risk, so that option 0 has none."""
     cell, zeros = table.cell, [0] * len(table.states)
     play = best_mixture(cell, costs, zeros, [list(map(total, options)) for options in costs])
     if cell.holds(play.value, NEGATIVE):
         yield from rules(play)
     else:
-        yield (Discrete(table.states, [1 + price for price in play.prices]),)
+        yield (DiscretePrior(table.states, [1 + price for price in play.prices]),)
     yield from _stepwise(table, costs, rules)
 
 
-def _stepwise(table: Table, costs: Costs, rules: Callable[[Play], Iterator[Rule]]) -> Found:
+def _stepwise(table: FiniteProblem, costs: Costs, rules: Callable[[Play], Iterator[Rule]]) -> Found:
     """A change at the outcomes left lowers the risk in every state that sees them, or else a prior settles some."""
     cell, priors = table.cell, list[Prior]()
     left: Sequence[int] = range(len(costs))

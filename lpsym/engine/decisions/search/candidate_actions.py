@@ -8,24 +8,24 @@ from operator import mul
 
 from flint import fmpq
 
-from lpsym.engine.decisions.priors import Functions, State
+from lpsym.engine.decisions.priors import Functions, StateOfNature
 from lpsym.engine.decisions.problem import Piece, Problem, Rule, pure
 from lpsym.engine.decisions.search.games import SIZES, Costs, Play, grids
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_real
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Fibre, between
+from lpsym.engine.numbers.cells import Interval, between
 from lpsym.engine.numbers.factored import Weight
 from lpsym.engine.numbers.linear_algebra import transposed
 from lpsym.engine.numbers.symbolic import Real, derivative, total
 from lpsym.statements.errors import Undecided
 
 
-class Table:
+class FiniteProblem:
     """A problem on finitely many states. `chances` has a row for each outcome."""
 
     def __init__(
-        self, problem: Problem, states: list[State], chances: list[list[Real]], losses: dict[Value, list[Real]]
+        self, problem: Problem, states: list[StateOfNature], chances: list[list[Real]], losses: dict[Value, list[Real]]
     ) -> None:
         self.problem, self.cell, self.states = problem, problem.cell, states
         self.chances, self._losses = chances, losses
@@ -56,7 +56,7 @@ class Table:
         points = [
             x
             for cell, a, _ in self.pieces
-            for x in ([a] if cell is self.cell else [*cell.fibre[:2], between(*cell.fibre[:2])])
+            for x in ([a] if cell is self.cell else [*cell.interval[:2], between(*cell.interval[:2])])
         ]
         return [x for x in dict.fromkeys(points) if not isinstance(x, float) and self.problem.allows(x)]
 
@@ -79,12 +79,12 @@ class Table:
     def slopes(self, action: Real, direction: int) -> list[Real] | None:
         """How fast each loss grows as the action moves up or down. None if it cannot move."""
         for cell, _, formulas in self.pieces:
-            low, high = cell.fibre[:2]
+            low, high = cell.interval[:2]
             if cell is self.cell:
                 continue
             below, above = self.cell.order(action, low), self.cell.order(high, action)
             if min(below, above) >= 0 and (above if direction > 0 else below):
-                side = Fibre(action, high) if direction > 0 else Fibre(low, action)
+                side = Interval(action, high) if direction > 0 else Interval(low, action)
                 found = [
                     limit(cell.narrowed(side), derivative(as_real(f), cell.variable), direction < 0) for f in formulas
                 ]
@@ -113,7 +113,7 @@ class Table:
                 yield moved
 
 
-def tables(problem: Problem, cuts: Functions = lambda _: (), sizes: Sequence[int] = SIZES) -> Iterator[Table]:
+def tables(problem: Problem, cuts: Functions = lambda _: (), sizes: Sequence[int] = SIZES) -> Iterator[FiniteProblem]:
     """The grids include the points at which a loss changes its formula, or `cuts` its value."""
     count, taken = len(problem.outcomes.values), problem.actions or list(dict.fromkeys(problem.own))
 
@@ -124,4 +124,4 @@ def tables(problem: Problem, cuts: Functions = lambda _: (), sizes: Sequence[int
     stretches = sum(problem.space.cases(lambda case: bool(functions(case)) and case.cell is not problem.cell))
     for states, rows in grids(problem.space, functions, list({max(2, n // max(1, stretches)): n for n in sizes})):
         columns = transposed(rows)
-        yield Table(problem, states, columns[:count], dict(zip(taken, columns[count:], strict=False)))
+        yield FiniteProblem(problem, states, columns[:count], dict(zip(taken, columns[count:], strict=False)))

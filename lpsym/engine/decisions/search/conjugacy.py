@@ -87,7 +87,7 @@ def _shape(problem: Problem, case: Scope, action: Variable) -> Conjugate | None:
     _, linear, square = coefficients(loss, action)
     target, weight = over(linear, -2 * square), orders(square, t)
     likelihoods = [orders(chance, t) for chance in problem.outcomes.chances(case)]
-    if any(t in variables_of(own.rest) for own in (weight, *likelihoods)):
+    if any(t in variables_of(own.cofactor) for own in (weight, *likelihoods)):
         return None
     if not (
         is_polynomial_in(target, t)

@@ -38,7 +38,7 @@ def estimator(estimation: Estimation) -> Iterator[Hint]:
     equations = _equations(outcomes.space, functions)
     if (values := _solution(cell, equations)) is not None:
         yield {"estimator": write_statistic(outcomes, values)}
-    if outcomes.experiment.rests and all(type(value) is int for value in outcomes.values):
+    if outcomes.experiment.remainders and all(type(value) is int for value in outcomes.values):
         yield from _by_formula(estimation)
     outcomes.experiment.require_finite()
     reach = min(len(outcomes.values), len(equations) or len(outcomes.values)) + 1
@@ -74,7 +74,7 @@ def _by_lowest_powers(estimation: Estimation) -> list[Real] | None:
 
 def _by_formula(estimation: Estimation) -> Iterator[Hint]:
     """A polynomial in a count, or one over the divisor that a negative binomial coefficient cancels."""
-    shapes = {law.shape for rest in estimation.outcomes.experiment.rests for law in rest.laws}
+    shapes = {law.shape for remainder in estimation.outcomes.experiment.remainders for law in remainder.laws}
     for factors in {0, *(shape - 1 for shape in shapes if type(shape) is int and shape <= MOST_FACTORS)}:
 
         def moments(case: Scope, factors: int = factors) -> list[Weight]:

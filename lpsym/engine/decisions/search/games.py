@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from lpsym.engine.decisions.priors import Discrete, Functions, State
+from lpsym.engine.decisions.priors import DiscretePrior, Functions, StateOfNature
 from lpsym.engine.decisions.search.simplex import Program, solve
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.numbers.cells import Cell, between
@@ -25,7 +25,7 @@ SIZES = (8, 32, 96)
 class Grid(NamedTuple):
     """Some states, and the values of some functions in each."""
 
-    states: list[State]
+    states: list[StateOfNature]
     rows: list[list[Real]]
 
 
@@ -53,7 +53,7 @@ def inner_point(outer: Cell, cell: Cell) -> dict[Variable, Real]:
     return {variable: x for variable, x in cell.sample(0, fixed).items() if variable not in fixed}
 
 
-def _states(space: Space, case: Scope, size: int) -> Iterator[State]:
+def _states(space: Space, case: Scope, size: int) -> Iterator[StateOfNature]:
     outer, layers = space.scope.cell, case.cell.layers()[space.scope.cell.depth :]
     steps = max(2, round(size ** (1 / len(layers)) * (1 + (len(layers) > 1)))) if layers else 0
     shares = [fmpq(k, steps) for k in range(1, steps)]
@@ -62,16 +62,16 @@ def _states(space: Space, case: Scope, size: int) -> Iterator[State]:
     def values(point: dict[Variable, Real]) -> tuple[Any, ...]:
         return tuple(substituted(outer, case[name], point) for name in in_order(space.unknowns))
 
-    def extended(point: dict[Variable, Real], is_inside: bool) -> Iterator[State]:
+    def extended(point: dict[Variable, Real], is_inside: bool) -> Iterator[StateOfNature]:
         if len(point) == len(layers):
-            yield State(values(point), None if is_inside else values(inner_point(outer, case.cell)))
+            yield StateOfNature(values(point), None if is_inside else values(inner_point(outer, case.cell)))
             return
         layer = layers[len(point)]
         try:
-            low, high = (end if isinstance(end, float) else outer.substitute(end, point) for end in layer.fibre[:2])
+            low, high = (end if isinstance(end, float) else outer.substitute(end, point) for end in layer.interval[:2])
         except Undefined:
             return
-        ends = [pair for pair in zip((low, high), layer.fibre[2:], strict=True) if not isinstance(pair[0], float)]
+        ends = [pair for pair in zip((low, high), layer.interval[2:], strict=True) if not isinstance(pair[0], float)]
         inside = [(between(low, high, share), True) for share in shares] if outer.order(low, high) < 0 else []
         for x, is_in in (*ends, *inside):
             yield from extended({**point, layer.variable: x}, is_inside and is_in)  # type: ignore[dict-item]
@@ -118,6 +118,6 @@ def minimax_play(cell: Cell, costs: Costs) -> Play:
     return best_mixture(cell, costs, [0] * len(costs[0][0]), None)
 
 
-def prior_on(cell: Cell, states: Sequence[State], weights: Sequence[Real]) -> Discrete:
+def prior_on(cell: Cell, states: Sequence[StateOfNature], weights: Sequence[Real]) -> DiscretePrior:
     support = [n for n, weight in enumerate(weights) if cell.holds(weight, POSITIVE)]
-    return Discrete([states[n] for n in support], [weights[n] for n in support])
+    return DiscretePrior([states[n] for n in support], [weights[n] for n in support])

@@ -15,13 +15,13 @@ from lpsym.engine.decisions.admissibility import some_place
 from lpsym.engine.decisions.hints import write_prior, write_rule
 from lpsym.engine.decisions.priors import Prior
 from lpsym.engine.decisions.problem import Problem, Rule, pure
-from lpsym.engine.decisions.search.candidate_actions import Table, tables
+from lpsym.engine.decisions.search.candidate_actions import FiniteProblem, tables
 from lpsym.engine.decisions.search.conjugacy import conjugate
 from lpsym.engine.decisions.search.games import minimax_play, prior_on
 from lpsym.engine.decisions.search.simplex import approximate
 from lpsym.engine.evaluation.hints import write_value
 from lpsym.engine.evaluation.values import as_real
-from lpsym.engine.numbers.cells import Extended, Fibre, between
+from lpsym.engine.numbers.cells import Extended, Interval, between
 from lpsym.engine.numbers.symbolic import (
     NEGATIVE,
     NONNEGATIVE,
@@ -45,7 +45,7 @@ def saddle(problem: Problem) -> Iterator[Hint]:
         yield from _near_saddles(next(tables(problem)))
 
 
-def _near_saddles(table: Table) -> Iterator[Hint]:
+def _near_saddles(table: FiniteProblem) -> Iterator[Hint]:
     """The prior that floats find may be one of simple fractions. If not, it encloses the value."""
     from lpsym.engine.decisions.search.least_favourable import least_favourable  # It loads NumPy.
 
@@ -71,7 +71,7 @@ def _near_saddles(table: Table) -> Iterator[Hint]:
             yield hint | {"gap": write_value(fmpq(10) ** math.ceil(math.log10(gap) + 0.01))}
 
 
-def _quadratics(table: Table) -> list[list[Real]] | None:
+def _quadratics(table: FiniteProblem) -> list[list[Real]] | None:
     """The coefficients of the loss in each state, if each is a quadratic in the action."""
     if len(table.pieces) > 1:
         return None
@@ -97,18 +97,18 @@ def _equaliser(problem: Problem) -> Iterator[tuple[Prior, Rule]]:
         yield found[0], pure(found[1])
 
 
-def _of_game(table: Table) -> Iterator[tuple[Prior, Rule]]:
+def _of_game(table: FiniteProblem) -> Iterator[tuple[Prior, Rule]]:
     play = minimax_play(table.cell, table.costs())
     prior = prior_on(table.cell, table.states, play.prices)
     return ((prior, rule) for rule in table.chosen(play))
 
 
-def _two_point(table: Table) -> Iterator[tuple[Prior, Rule]]:
+def _two_point(table: FiniteProblem) -> Iterator[tuple[Prior, Rule]]:
     """Under a quadratic loss, the Bayes risk of a prior on two states is a rational function of one weight."""
     if (terms := _quadratics(table)) is None:
         return
     outer = table.cell
-    weights = outer.extend("weight", Fibre(0, 1))
+    weights = outer.extend("weight", Interval(0, 1))
     w, probe = weights.variable.value, next(tables(table.problem, sizes=[32]))
     for one, other in islice(combinations(range(len(table.states)), 2), _MOST_PAIRS):
         rows = (
@@ -128,7 +128,7 @@ def _two_point(table: Table) -> Iterator[tuple[Prior, Rule]]:
                 yield prior, pure(rule)
 
 
-def _seems_within(table: Table, actions: list[Real], shares: list[Extended]) -> bool:
+def _seems_within(table: FiniteProblem, actions: list[Real], shares: list[Extended]) -> bool:
     """Whether the risk stays under the sum of the shares, in floats. An exact test of irrational actions is slow."""
     risks = table.risks([fmpq(*approximate(table.cell, action).as_integer_ratio()) for action in actions])
     bound = sum(approximate(table.cell, as_real(share)) for share in shares)
@@ -174,7 +174,7 @@ def _candidates(problem: Problem, worst: Real | float) -> Iterator[Prior | Rule]
                     yield prior_on(cell, table.states, play.prices)
 
 
-def _by_moves(table: Table, worst: Real) -> Iterator[Prior | Rule]:
+def _by_moves(table: FiniteProblem, worst: Real) -> Iterator[Prior | Rule]:
     """Either a small move lowers the risk in all the states where it is about greatest, or a prior on them stops it."""
     cell, risks = table.cell, table.risks(table.problem.own)
     directions, costs = table.moves()

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Value
 from lpsym.engine.evaluation.values import as_integer, as_real
-from lpsym.engine.evaluation.values_as_terms import quote
+from lpsym.engine.evaluation.values_as_terms import as_term
 from lpsym.engine.evidence.stopping_rule import counts_of, design_of, outcomes_of_draw
 from lpsym.engine.numbers.symbolic import over, total
 from lpsym.engine.statistics.observations import Link, Side, chance
@@ -59,9 +59,9 @@ class Routes:
         """Censor each side to whether its observation occurs, the likelier one by an independent coin as well."""
         routes, factor = [], as_real(self.link.factor)
         for side, share in zip(self.link.sides, (over(1, factor), factor), strict=True):
-            event = side.event_of(quote(side.outcome))
+            event = side.event_of(as_term(side.outcome))
             if self.link.scope.cell.order(share, 1) < 0:
-                coin = self._variable("L", apply("bernoulli", quote(share)))
+                coin = self._variable("L", apply("bernoulli", as_term(share)))
                 event = apply("and", event, apply("==", coin, numeral(1)))
             routes.append([Move("", side), Move("censoring", side.beside(event, True))])
         return routes[0], routes[1]

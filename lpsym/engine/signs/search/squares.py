@@ -47,7 +47,7 @@ def _sampled_signs(problem: SignProblem) -> set[int]:
     for _ in range(_SAMPLES):
         point: dict[Variable, Real] = {}
         for layer in problem.cell.layers():
-            low, high = (end if isinstance(end, float) else root.substitute(end, point) for end in layer.fibre[:2])
+            low, high = (end if isinstance(end, float) else root.substitute(end, point) for end in layer.interval[:2])
             point[layer.variable] = between(low, high, fmpq(1 + int(998 * generator.betavariate(0.7, 0.7)), 1000))
         signs |= {root.sign(root.substitute(problem.polynomial, point))} - {0}
         if len(signs) > 1:
