@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lpsym.engine.meanings import WORDS_BY_MODULE
+from lpsym.engine.meanings import MEANINGS
 
-LPSYM = ("lpsym.api", *(f"lpsym.{module}" for module in WORDS_BY_MODULE))
+LPSYM = ("lpsym.api", *(f"lpsym.engine.{place.partition(':')[0]}" for place in MEANINGS.values()))
 """Imports are timed on neither side."""
 
 

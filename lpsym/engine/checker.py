@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-import lpsym.engine.meanings  # noqa: F401
 from lpsym.engine.advice import Advice, Advisor, Hint
 from lpsym.engine.citations import Cited, holds_given, require_unrefuted
 from lpsym.engine.declarations import check_distribution, mentioning

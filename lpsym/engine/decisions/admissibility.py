@@ -10,14 +10,14 @@ from lpsym.engine.decisions.dominance import Gain
 from lpsym.engine.decisions.hints import read_prior, read_rule
 from lpsym.engine.decisions.priors import DiscretePrior, Prior, StateOfNature, stated
 from lpsym.engine.decisions.problem import Least, Problem
-from lpsym.engine.evaluation.compiler import defines, evaluate
+from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.hints import read_list
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, RealInterval, written
 from lpsym.engine.laws.unlisted_outcomes import OtherOutcome, Placeholder, has_placeholder, placeholders
 from lpsym.engine.numbers.cells import LINE, between
 from lpsym.engine.space.allowed_values import Space
-from lpsym.engine.statistics.findings import Tabulated, constructs, fails, holds, shown
+from lpsym.engine.statistics.findings import Tabulated, fails, from_statistic, holds, shown
 from lpsym.statements.errors import Undecided, Undefined, require
 from lpsym.statements.terms import Term, apply
 
@@ -34,8 +34,8 @@ def some_place(least: Least) -> Value:
     return between(*place.interval[:2]) if type(place) is RealInterval else place
 
 
-@constructs("bayes_rule")
-def _bayes_rule(scope: Scope, variable: Term, loss: Term, prior: Term, actions: Term) -> Tabulated:
+@from_statistic
+def bayes_rule_meaning(scope: Scope, variable: Term, loss: Term, prior: Term, actions: Term) -> Tabulated:
     space, measure, _ = stated(scope, prior, variable, loss)
     problem = Problem(space, variable, loss, actions)
     outcomes = problem.outcomes
@@ -89,8 +89,8 @@ def _require_sound_elsewhere(problem: Problem, risk: Term) -> None:
         problem.space.cases(lambda case: evaluate(case, risk))
 
 
-@defines("admissible")
-def _admissible(scope: Scope, rule: Term, variable: Term, loss: Term, actions: Term) -> bool:
+@from_terms
+def admissible_meaning(scope: Scope, rule: Term, variable: Term, loss: Term, actions: Term) -> bool:
     problem = Problem(Space.of_parameters(scope, rule, variable, loss), variable, loss, actions, rule, partly=True)
     experiment = problem.outcomes.experiment
     if experiment.remainders:

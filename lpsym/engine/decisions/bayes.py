@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lpsym.engine.decisions.priors import Stated, stated
-from lpsym.engine.evaluation.compiler import conditional, defines, evaluate
+from lpsym.engine.evaluation.compiler import conditional, evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_real, written
 from lpsym.engine.laws.joint import Listing, expect
@@ -33,8 +33,8 @@ def require_proper(mass: Extended) -> Real:
     return mass
 
 
-@defines("posterior")
-def _posterior(scope: Scope, quantity: Term, data: Term, prior: Term) -> Real:
+@from_terms
+def posterior_meaning(scope: Scope, quantity: Term, data: Term, prior: Term) -> Real:
     given = stated(scope, prior, quantity, data)
     mass = require_proper(_mass_of(given, data))
     if scope.cell.is_zero(mass):
@@ -47,8 +47,8 @@ def _posterior(scope: Scope, quantity: Term, data: Term, prior: Term) -> Real:
     return over(found, mass)
 
 
-@defines("marginal")
-def _marginal(scope: Scope, data: Term, prior: Term) -> Real:
+@from_terms
+def marginal_meaning(scope: Scope, data: Term, prior: Term) -> Real:
     given = stated(scope, prior, data)
     mass = given.whole if isinstance(given.whole, float) else given.prior.mass(given.space)
     if isinstance(mass, float):

@@ -9,7 +9,7 @@ from lpsym.engine.advice import Hint
 from lpsym.engine.decisions.dominance import somewhere_negative
 from lpsym.engine.decisions.hints import names_of, number, read_choices, read_discrete
 from lpsym.engine.decisions.problem import Outcomes, least_of
-from lpsym.engine.evaluation.compiler import defines
+from lpsym.engine.evaluation.compiler import from_terms
 from lpsym.engine.evaluation.hints import read_list
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import Lookup, Numbering, as_real
@@ -79,8 +79,8 @@ class Comparison(NamedTuple):
 _ADVANTAGE = "under the prior {prior} and the losses {losses}, the Bayes risks are {risk} and {other risk}"
 
 
-@defines("more_informative")
-def _more_informative(scope: Scope, source: Term, target: Term) -> bool:
+@from_terms
+def more_informative_meaning(scope: Scope, source: Term, target: Term) -> bool:
     if is_made_from(target, source):
         require_defined(scope, source, target)
         return holds(scope, "statistic", "{target} is a function of {source}", source=source, target=target)
@@ -98,8 +98,8 @@ def _more_informative(scope: Scope, source: Term, target: Term) -> bool:
     return scope.cell.advice.consult("garbling", comparison, check, missing)
 
 
-@defines("deficiency")
-def _deficiency(scope: Scope, source: Term, target: Term) -> Real:
+@from_terms
+def deficiency_meaning(scope: Scope, source: Term, target: Term) -> Real:
     comparison = Comparison.of(scope, source, target, measures=True)
 
     def check(hint: Hint) -> Real:

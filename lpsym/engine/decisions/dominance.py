@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lpsym.engine.decisions.problem import once_a_case
-from lpsym.engine.evaluation.compiler import defines, evaluate
+from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Lookup, as_real, equal, written
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe, require_statistic
@@ -15,7 +15,7 @@ from lpsym.engine.laws.totals import with_totals
 from lpsym.engine.numbers.symbolic import NEGATIVE, Real
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases, Likelihood, scaled
-from lpsym.engine.statistics.findings import Statistic, Tabulated, constructs, fails, holds, require_defined, shown
+from lpsym.engine.statistics.findings import Statistic, Tabulated, fails, from_statistic, holds, require_defined, shown
 from lpsym.engine.statistics.power_series import given_total
 from lpsym.engine.statistics.sufficiency import keeps_apart, require_none_hidden
 from lpsym.statements.errors import Undecided, Undefined
@@ -82,8 +82,8 @@ def _less(left: Term, right: Term) -> Term:
     return apply("+", left, apply("negative", right))
 
 
-@defines("dominates")
-def _dominates(scope: Scope, better: Term, worse: Term, loss: Term) -> bool:
+@from_terms
+def dominates_meaning(scope: Scope, better: Term, worse: Term, loss: Term) -> bool:
     for rule in (better, worse):
         require_statistic(rule)
     if any(term.op == "open" for term in subterms(better, worse)):
@@ -109,8 +109,8 @@ def class_averages(cases: Cases, likelihoods: Sequence[Likelihood], values: Sequ
     return [means[number] for number in classes]
 
 
-@constructs("rao_blackwell")
-def _rao_blackwell(scope: Scope, rule: Term, statistic: Term) -> Statistic:
+@from_statistic
+def rao_blackwell_meaning(scope: Scope, rule: Term, statistic: Term) -> Statistic:
     for term in (rule, statistic):
         require_statistic(term)
     if found := given_total(Space.of_parameters(scope, rule, statistic), *with_totals(scope, rule, statistic)):
@@ -169,8 +169,8 @@ def _averaged(
     return [(left, means[: len(left.outcomes)]), (right, means[len(left.outcomes) :])]
 
 
-@constructs("averaged_rule")
-def _averaged_rule(scope: Scope, *terms: Term) -> Statistic:
+@from_statistic
+def averaged_rule_meaning(scope: Scope, *terms: Term) -> Statistic:
     experiment, means = _averaged(scope, *terms)[0]
     if not experiment.remainders:
         return Tabulated(experiment, means)
@@ -178,8 +178,10 @@ def _averaged_rule(scope: Scope, *terms: Term) -> Statistic:
     return _amended(terms[0], [(x.value, mean) for x, mean in pairs if x.statistics[0] != mean])
 
 
-@defines("averaging_dominates")
-def _averaging_dominates(scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term, loss: Term) -> bool:
+@from_terms
+def averaging_dominates_meaning(
+    scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term, loss: Term
+) -> bool:
     orders = ((rule, variable, other_rule, other), (other_rule, other, rule, variable))
     gaps = [_less(apply("risk", own[0], loss), apply("risk", apply("averaged_rule", *own), loss)) for own in orders]
     gap = apply("/", apply("+", *gaps), numeral(2))

@@ -11,7 +11,7 @@ from lpsym.engine.decisions.admissibility import one_of_several
 from lpsym.engine.decisions.dominance import somewhere_negative
 from lpsym.engine.decisions.hints import number, read_statistic, read_weighted
 from lpsym.engine.decisions.problem import Outcomes, once_a_case
-from lpsym.engine.evaluation.compiler import computes, defines, evaluate
+from lpsym.engine.evaluation.compiler import evaluate, from_terms, from_values
 from lpsym.engine.evaluation.hints import read_list
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import FiniteSet, Lookup, RealInterval, as_real, equal, written
@@ -24,7 +24,7 @@ from lpsym.engine.numbers.symbolic import NONNEGATIVE, POSITIVE, Real, Variable,
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases
 from lpsym.engine.statistics.ancillarity import blocks, coordinates, estimators_of_zero, is_plainly_complete
-from lpsym.engine.statistics.findings import Statistic, Tabulated, constructs, fails, holds, require_defined
+from lpsym.engine.statistics.findings import Statistic, Tabulated, fails, from_statistic, holds, require_defined
 from lpsym.engine.statistics.power_series import is_complete
 from lpsym.statements.errors import Undefined, require
 from lpsym.statements.terms import Term, apply, numeral, unwrapped
@@ -32,8 +32,8 @@ from lpsym.statements.terms import Term, apply, numeral, unwrapped
 MOST_FACTORS = 100
 
 
-@computes("ends")
-def _ends(cell: Cell, domain: Value) -> tuple[Value, Value]:
+@from_values
+def ends_meaning(cell: Cell, domain: Value) -> tuple[Value, Value]:
     if type(domain) is FiniteSet and len(domain.members) == 1:
         domain = RealInterval(Interval.at(as_real(domain.members[0])))
     if type(domain) is RealInterval and cell.order(*domain.interval[:2]) <= 0:
@@ -173,18 +173,18 @@ def _exists(scope: Scope, estimation: Estimation) -> bool:
     return holds(scope, "estimable", sentence, estimator=fact)
 
 
-@defines("estimable")
-def _estimable(scope: Scope, *terms: Term) -> bool:
+@from_terms
+def estimable_meaning(scope: Scope, *terms: Term) -> bool:
     return _exists(scope, Estimation.of(scope, *terms))
 
 
-@defines("conservatively_estimable")
-def _conservatively_estimable(scope: Scope, *terms: Term) -> bool:
+@from_terms
+def conservatively_estimable_meaning(scope: Scope, *terms: Term) -> bool:
     return _exists(scope, Estimation.of(scope, *terms, conservative=True))
 
 
-@defines("estimators_of_zero")
-def _estimators_of_zero(scope: Scope, variable: Term) -> tuple[Lookup, ...]:
+@from_terms
+def estimators_of_zero_meaning(scope: Scope, variable: Term) -> tuple[Lookup, ...]:
     experiment = observe(scope, View(variable))[0].require_finite()
     return tuple(Lookup([x.value for x in experiment.outcomes], zero) for zero in estimators_of_zero(experiment))
 
@@ -202,8 +202,8 @@ def _relations(experiment: Experiment) -> dict[int, list[Real]]:
     return echelon(experiment.cases.outer, coordinates(experiment.cases, experiment.likelihoods))
 
 
-@defines("umvue")
-def _umvue(scope: Scope, statistic: Term, variable: Term) -> bool:
+@from_terms
+def umvue_meaning(scope: Scope, statistic: Term, variable: Term) -> bool:
     statistic, variable = by_total(scope, statistic, variable)
     space = Space.of_parameters(scope, statistic, variable)
     if is_made_from(statistic, variable) and is_complete(space, variable):
@@ -247,8 +247,8 @@ def _value_of(estimator: Estimator, listed: Sequence[Value], scope: Scope, outco
     return total(x for own, x in pairs if x != 0 and equal(scope.cell, outcome, own))
 
 
-@constructs("unbiased_estimator")
-def _unbiased_estimator(scope: Scope, quantity: Term, variable: Term, *within: Term) -> Statistic:
+@from_statistic
+def unbiased_estimator_meaning(scope: Scope, quantity: Term, variable: Term, *within: Term) -> Statistic:
     estimation, cell = Estimation.of(scope, quantity, variable, *within), scope.cell
     outcomes, found = estimation.outcomes, estimation.estimator()
     if found is None:

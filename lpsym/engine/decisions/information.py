@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from lpsym.engine.decisions.priors import only_parameter
-from lpsym.engine.evaluation.compiler import defines, evaluate
+from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_integer, as_real
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe_on
@@ -22,8 +22,8 @@ from lpsym.statements.terms import Term, apply, involved, is_distribution, param
 _IRREGULAR = "the Fisher information is undefined where"
 
 
-@defines("fisher_information")
-def _fisher_information(scope: Scope, variable: Term) -> Real:
+@from_terms
+def fisher_information_meaning(scope: Scope, variable: Term) -> Real:
     parameter = only_parameter("fisher_information", variable)
     if parts := _independent_parts(scope, unwrapped(variable)):
         informative = [(count, part) for count, part in parts if count != 0 and parameters_among(involved(part))]

@@ -8,7 +8,7 @@ from lpsym.engine.advice import Hint
 from lpsym.engine.decisions.dominance import place_of, somewhere_negative
 from lpsym.engine.decisions.hints import number, read_prior, read_rule
 from lpsym.engine.decisions.problem import Problem, Rule, once_a_case, pure
-from lpsym.engine.evaluation.compiler import defines
+from lpsym.engine.evaluation.compiler import from_terms
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.numbers.enclosed import Enclosed
 from lpsym.engine.numbers.symbolic import Real
@@ -26,8 +26,8 @@ def _require_at_most(problem: Problem, rule: Rule, bound: Real, what: str) -> No
     require(somewhere_negative(problem.space, room) is None, f"the rule's risk exceeds {what}")
 
 
-@defines("minimax")
-def _minimax(scope: Scope, rule: Term, variable: Term, loss: Term, actions: Term) -> bool:
+@from_terms
+def minimax_meaning(scope: Scope, rule: Term, variable: Term, loss: Term, actions: Term) -> bool:
     problem = Problem(Space.of_parameters(scope, rule, variable, loss), variable, loss, actions, rule)
 
     def check(hint: Hint) -> bool:
@@ -54,8 +54,8 @@ def _minimax(scope: Scope, rule: Term, variable: Term, loss: Term, actions: Term
     return scope.cell.advice.consult("minimax", problem, check, missing)
 
 
-@defines("minimax_risk")
-def _minimax_risk(scope: Scope, variable: Term, loss: Term, actions: Term) -> Real:
+@from_terms
+def minimax_risk_meaning(scope: Scope, variable: Term, loss: Term, actions: Term) -> Real:
     problem = Problem(Space.of_parameters(scope, variable, loss), variable, loss, actions)
 
     def check(hint: Hint) -> Real:

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from lpsym.engine.calculus.beta_integrals import BetaIntegrals, Orders, extended_total, orders
 from lpsym.engine.calculus.integration import over_interval
-from lpsym.engine.evaluation.compiler import computes, defines, evaluate
+from lpsym.engine.evaluation.compiler import evaluate, from_terms, from_values
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Law, Lookup, Measure, as_real, written
 from lpsym.engine.evaluation.values_as_terms import as_term
@@ -213,13 +213,13 @@ class Shapes(Measure):
     b: Real
 
 
-@computes("beta")
-def _beta(cell: Cell, a: Value, b: Value) -> Shapes:
+@from_values
+def beta_meaning(cell: Cell, a: Value, b: Value) -> Shapes:
     return Shapes(as_real(a), as_real(b))
 
 
-@defines("jeffreys")
-def _jeffreys(scope: Scope, variable: Term) -> Jeffreys:
+@from_terms
+def jeffreys_meaning(scope: Scope, variable: Term) -> Jeffreys:
     return Jeffreys(scope, variable, only_parameter("jeffreys", variable))
 
 

@@ -9,7 +9,7 @@ from lpsym.engine.advice import Hint
 from lpsym.engine.decisions.dominance import place_of, somewhere_negative
 from lpsym.engine.decisions.hints import read_statistic, read_weighted
 from lpsym.engine.decisions.problem import Outcomes
-from lpsym.engine.evaluation.compiler import defines
+from lpsym.engine.evaluation.compiler import from_terms
 from lpsym.engine.evaluation.scope import Scope, conjuncts
 from lpsym.engine.evaluation.values import Lookup, as_real
 from lpsym.engine.laws.experiment import View, observe_on
@@ -81,8 +81,8 @@ def _on_one_count(space: Space, view: View) -> tuple[Term, list[Real]]:
     return count, test
 
 
-@defines("most_powerful")
-def _most_powerful(scope: Scope, rule: Term, variable: Term, *hypotheses: Term) -> bool:
+@from_terms
+def most_powerful_meaning(scope: Scope, rule: Term, variable: Term, *hypotheses: Term) -> bool:
     space = Space.of_parameters(scope, rule, variable, *hypotheses)
     null, alternative = (Space(scope, space.unknowns, (*space.conditions, *conjuncts([h]))) for h in hypotheses)
     rule, variable = with_totals(scope, *by_total(scope, rule, variable))

@@ -15,10 +15,9 @@ from lpsym.engine.evaluation.compiler import (
     Compiled,
     blamed,
     compiled,
-    compiles,
-    computes,
     conditional,
-    defines,
+    from_terms,
+    from_values,
     numeric,
 )
 from lpsym.engine.evaluation.scope import Scope, Value
@@ -58,22 +57,19 @@ ORDERS: dict[str, tuple[Callable[[Any, Any], bool], int]] = {
 }
 
 
-@compiles("true", "false", "pi", "oo")
-def _named_value(term: Term) -> Compiled:
+def named_value_meaning(term: Term) -> Compiled:
     value = {"true": True, "false": False, "pi": irrationals.PI, "oo": math.inf}[term.op]
     return lambda _: value
 
 
-@compiles("+")
-def _sum(term: Term) -> Compiled:
+def sum_meaning(term: Term) -> Compiled:
     if len(term.args) == 2 and term.args[1].op == "negative":
         left, right = numeric(term.args[0]), numeric(term.args[1].args[0])
         return lambda scope: left(scope) - right(scope)
     return _folded(operator.add, term)
 
 
-@compiles("*")
-def _product(term: Term) -> Compiled:
+def product_meaning(term: Term) -> Compiled:
     return _folded(operator.mul, term)
 
 
@@ -99,14 +95,12 @@ def _folded(combine: Callable[[Any, Any], Any], term: Term) -> Compiled:
     return in_pairs if len(rest) > 16 else fold
 
 
-@compiles("negative")
-def _negative(term: Term) -> Compiled:
+def negative_meaning(term: Term) -> Compiled:
     part = compiled(term.args[0])
     return blamed(term, lambda scope: -(x if type(x := part(scope)) is float else as_number(x)))
 
 
-@compiles("/")
-def _quotient(term: Term) -> Compiled:
+def quotient_meaning(term: Term) -> Compiled:
     left, right = map(numeric, term.args)
     return blamed(term, lambda scope: divide(scope.cell, left(scope), right(scope)))
 
@@ -117,8 +111,7 @@ def divide(cell: Cell, dividend: Any, divisor: Any) -> Any:
     return cell.divide(dividend, divisor)
 
 
-@compiles("^")
-def _power(term: Term) -> Compiled:
+def power_meaning(term: Term) -> Compiled:
     left, right = map(numeric, term.args)
 
     def power(scope: Scope) -> Value:
@@ -134,8 +127,7 @@ def _power(term: Term) -> Compiled:
     return blamed(term, power)
 
 
-@compiles(*ORDERS)
-def _order(term: Term) -> Compiled:
+def order_meaning(term: Term) -> Compiled:
     left, right = map(compiled, term.args)
     plainly, signs = ORDERS[term.op]
 
@@ -152,8 +144,7 @@ def _order(term: Term) -> Compiled:
     return compare
 
 
-@compiles("==", "!=")
-def _equality(term: Term) -> Compiled:
+def equality_meaning(term: Term) -> Compiled:
     left, right = map(compiled, term.args)
     wanted = term.op == "=="
     return blamed(term, lambda scope: equal(scope.cell, left(scope), right(scope)) == wanted)
@@ -165,8 +156,7 @@ def rounding_interval(numeral: Term) -> Interval:
     return Interval((digits - fmpq(1, 2)) * unit, (digits + fmpq(1, 2)) * unit, True, True)
 
 
-@compiles("~=")
-def _as_printed(term: Term) -> Compiled:
+def as_printed_meaning(term: Term) -> Compiled:
     left, (low, high, *_) = compiled(term.args[0]), rounding_interval(term.args[1])
 
     def rounds_to(scope: Scope) -> bool:
@@ -176,13 +166,12 @@ def _as_printed(term: Term) -> Compiled:
     return blamed(term, rounds_to)
 
 
-@computes("in")
-def _membership(cell: Cell, value: Value, domain: Value) -> bool:
+@from_values
+def membership_meaning(cell: Cell, value: Value, domain: Value) -> bool:
     return contains(cell, domain, value)
 
 
-@compiles("and", "or")
-def _connective(term: Term) -> Compiled:
+def connective_meaning(term: Term) -> Compiled:
     parts, decisive = [conditional(arg) for arg in term.args], term.op == "or"
 
     def connect(scope: Scope) -> bool:
@@ -194,20 +183,18 @@ def _connective(term: Term) -> Compiled:
     return connect
 
 
-@compiles("not")
-def _negation(term: Term) -> Compiled:
+def negation_meaning(term: Term) -> Compiled:
     part = conditional(term.args[0])
     return lambda scope: not part(scope)
 
 
-@compiles("if")
-def _choice(term: Term) -> Compiled:
+def choice_meaning(term: Term) -> Compiled:
     condition, then, otherwise = conditional(term.args[0]), compiled(term.args[1]), compiled(term.args[2])
     return lambda scope: then(scope) if condition(scope) else otherwise(scope)
 
 
-@computes("abs")
-def _absolute(cell: Cell, x: Value) -> Any:
+@from_values
+def absolute_meaning(cell: Cell, x: Value) -> Any:
     if type(x) is not Symbolic:
         return abs(as_number(x))
     if has_unlisted(x):
@@ -221,31 +208,34 @@ def _absolute(cell: Cell, x: Value) -> Any:
         return Enclosed(lambda effort: (0, max(map(abs, ends(enclosure(x, 64 * 4**effort)))))).value
 
 
-@computes("floor")
 def _floor(cell: Cell, x: Value) -> Real:
     return whole_numbers.floor(cell, as_real(x))
 
 
-@computes("ceil")
-def _ceiling(cell: Cell, x: Value) -> Real:
+floor_meaning = from_values(_floor)
+
+
+@from_values
+def ceiling_meaning(cell: Cell, x: Value) -> Real:
     return -whole_numbers.floor(cell, -as_real(x))
 
 
-@computes("mod")
-def _remainder(cell: Cell, x: Value, modulus: Value) -> Real:
+@from_values
+def remainder_meaning(cell: Cell, x: Value, modulus: Value) -> Real:
     if type(x) is int and type(modulus) is int and modulus:
         return x % modulus
     return as_real(x) - as_real(modulus) * _floor(cell, cell.divide(as_real(x), as_real(modulus)))
 
 
-@computes("factorial")
 def factorial(cell: Cell, n: Value) -> int:
     size = as_integer(cell, n, 0)
     within_digits(size * (size.bit_length() - 2))
     return int(fmpz(1).rising(size))
 
 
-@computes("choose")
+factorial_meaning = from_values(factorial)
+
+
 def choose(cell: Cell, n: Value, k: Value) -> Real:
     if (
         whole_numbers.is_unbounded_count(k)
@@ -263,20 +253,20 @@ def choose(cell: Cell, n: Value, k: Value) -> Real:
     return math.comb(size, taken)
 
 
-def _register_irrational(word: str) -> None:
-    computes(word)(
-        lambda cell, x: (
-            range_image(word, x) if type(x) is NumberRange else irrationals.FUNCTIONS[word](cell, as_real(x))
-        )
-    )
+choose_meaning = from_values(choose)
 
 
-for _word in irrationals.FUNCTIONS:
-    _register_irrational(_word)
+def irrational_meaning(term: Term) -> Compiled:
+    word, function = term.op, irrationals.FUNCTIONS[term.op]
+
+    def value_at(cell: Cell, x: Value) -> Value:
+        return range_image(word, x) if type(x) is NumberRange else function(cell, as_real(x))
+
+    return from_values(value_at)(term)
 
 
-@defines("root")
-def _root(scope: Scope, polynomial: Term, name: Term, low: Term, high: Term) -> Real:
+@from_terms
+def root_meaning(scope: Scope, polynomial: Term, name: Term, low: Term, high: Term) -> Real:
     start, end = as_real(compiled(low)(scope)), as_real(compiled(high)(scope))
     if scope.cell.order(start, end) >= 0:
         raise Undefined("a root needs an interval whose low end is below its high end")

@@ -1,53 +1,46 @@
-"""Terms compiled to functions of a scope. Each word's module registers its meaning here."""
+"""Terms compiled to functions of a scope. `lpsym.engine.meanings` says where each word's meaning is."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from operator import itemgetter
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias
 
 from flint import fmpq
 
 from lpsym.engine.evaluation.scope import Context, Scope, Value, least_cell, linked
 from lpsym.engine.evaluation.values import Law, as_condition, as_number
+from lpsym.engine.meanings import MEANINGS
 from lpsym.engine.numbers.symbolic import Symbolic
 from lpsym.statements import limits
-from lpsym.statements.errors import InvalidInput, Undecided
+from lpsym.statements.errors import InvalidInput
 from lpsym.statements.rationals import bits, read_numeral, within_digits
 from lpsym.statements.terms import Term, in_order, unwrapped
-from lpsym.statements.vocabulary import RELATIONS, WORDS
+from lpsym.statements.vocabulary import RELATIONS
 
 Compiled: TypeAlias = Callable[[Scope], Value]
-F = TypeVar("F", bound=Callable[..., Any])
+Meaning: TypeAlias = Callable[[Term], Compiled]
+"""Compiles the terms of one word."""
 
-_compilers: dict[str, Callable[[Term], Compiled]] = {}
 _NUMERIC = {"number", "+", "*", "/", "^", "len", "count", "P", "E", "Var"}
 _CONDITIONS = {*RELATIONS, "and", "or", "not", "in"}
 
 
-def compiles(*ops: str) -> Callable[[F], F]:
-    """Register a function from a term to its compiled form."""
-
-    def register(compiler: F) -> F:
-        _compilers.update(dict.fromkeys(ops, compiler))
-        return compiler
-
-    return register
+def from_values(function: Callable[..., Value]) -> Meaning:
+    """From a function of the cell and the values of the arguments."""
+    return lambda term: blamed(term, _applied(function, [compiled(arg) for arg in term.args]))
 
 
-def computes(op: str, *, remember: bool = False) -> Callable[[F], F]:
-    """Register a function of the cell and the values of the arguments."""
+def from_values_remembered(function: Callable[..., Value]) -> Meaning:
+    """The same, where the result is worth remembering."""
+    return lambda term: remembered(term, from_values(function)(term))
 
-    def register(function: F) -> F:
-        def compiler(term: Term) -> Compiled:
-            run = blamed(term, _applied(function, [compiled(arg) for arg in term.args]))
-            return remembered(term, run) if remember else run
 
-        _compilers[op] = compiler
-        return function
-
-    return register
+def from_terms(function: Callable[..., Value]) -> Meaning:
+    """From a function of the scope and the arguments as terms. Its results are remembered."""
+    return lambda term: remembered(term, blamed(term, lambda scope: function(scope, *term.args)))
 
 
 def _applied(function: Callable[..., Value], parts: list[Compiled]) -> Compiled:
@@ -60,24 +53,12 @@ def _applied(function: Callable[..., Value], parts: list[Compiled]) -> Compiled:
     return lambda scope: function(scope.cell, *[part(scope) for part in parts])
 
 
-def defines(op: str) -> Callable[[F], F]:
-    """Register a function of the scope and the arguments as terms. Its results are remembered."""
-
-    def register(function: F) -> F:
-        _compilers[op] = lambda term: remembered(term, blamed(term, lambda scope: function(scope, *term.args)))
-        return function
-
-    return register
-
-
-def defined_in(module: str, op: str) -> None:
-    """Stand in for the meaning that a module registers when it is imported."""
-
-    def after_loading(term: Term) -> Compiled:
-        import_module(module)
-        return _compilers[op](term)
-
-    _compilers.setdefault(op, after_loading)
+@cache
+def meaning_of(op: str) -> Meaning:
+    """Its module is loaded at the first use of a word, which keeps start-up short."""
+    module, name = MEANINGS[op].split(":")
+    meaning: Meaning = getattr(import_module(f"lpsym.engine.{module}"), name)
+    return meaning
 
 
 def evaluate(scope: Scope, term: Term) -> Value:
@@ -86,11 +67,9 @@ def evaluate(scope: Scope, term: Term) -> Value:
 
 def compiled(term: Term) -> Compiled:
     if term.compiled is None:
-        if term.op not in _compilers:
-            if term.op in WORDS and term.op != "Ev":
-                raise Undecided(f"no rule for {term.op} has been loaded", term)
+        if term.op not in MEANINGS:
             raise InvalidInput(f"{term} is only a part of a declaration or a statement: it has no value", term)
-        run = _compilers[term.op](term)
+        run = meaning_of(term.op)(term)
         term.compiled = _once(run) if term.is_closed and term.args else run
     found: Compiled = term.compiled
     return found
@@ -170,24 +149,20 @@ def function_of(scope: Scope, function: Term) -> Callable[..., Value]:
     return call
 
 
-@compiles("number")
-def _number(term: Term) -> Compiled:
+def number_meaning(term: Term) -> Compiled:
     number = read_numeral(term.text)
     return lambda _: number
 
 
-@compiles("label")
-def _label(term: Term) -> Compiled:
+def label_meaning(term: Term) -> Compiled:
     return lambda _: term.text
 
 
-@compiles("local", "parameter", "constant", "random")
-def _name(term: Term) -> Compiled:
+def name_meaning(term: Term) -> Compiled:
     return itemgetter(term)
 
 
-@compiles("let")
-def _let(term: Term) -> Compiled:
+def let_meaning(term: Term) -> Compiled:
     run = compiled(term.args[0])
     return run if term.randoms else remembered(term, blamed(term, lambda scope: _within_limits(run(scope))))
 
@@ -201,8 +176,7 @@ def _within_limits(value: Value) -> Value:
     return value
 
 
-@compiles("call")
-def _call(term: Term) -> Compiled:
+def call_meaning(term: Term) -> Compiled:
     *names, body = unwrapped(term.args[0]).args
     run, arguments = compiled(body), list(zip(names, map(compiled, term.args[1:]), strict=True))
 

@@ -5,12 +5,21 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cmp_to_key
-from typing import Any, TypeVar
+from typing import Any
 
 from flint import fmpq
 
 from lpsym.engine.evaluation.arithmetic import divide
-from lpsym.engine.evaluation.compiler import Compiled, blamed, compiled, compiles, computes, conditional, remembered
+from lpsym.engine.evaluation.compiler import (
+    Compiled,
+    Meaning,
+    blamed,
+    compiled,
+    conditional,
+    from_values,
+    from_values_remembered,
+    remembered,
+)
 from lpsym.engine.evaluation.sample_sums import summed
 from lpsym.engine.evaluation.samples import Sample, Unending
 from lpsym.engine.evaluation.scope import Scope, Value
@@ -36,29 +45,27 @@ from lpsym.statements.errors import Undefined
 from lpsym.statements.rationals import bits, within_digits
 from lpsym.statements.terms import Term
 
-F = TypeVar("F", bound=Callable[[Cell, Iterable[Value]], Value])
 
-
-@compiles("entries")
-def _entries(term: Term) -> Compiled:
+def entries_meaning(term: Term) -> Compiled:
     parts = [compiled(arg) for arg in term.args]
     return lambda scope: tuple([part(scope) for part in parts])
 
 
-@computes("set", remember=True)
-def _set(cell: Cell, *members: Value) -> FiniteSet:
+@from_values_remembered
+def set_meaning(cell: Cell, *members: Value) -> FiniteSet:
     return FiniteSet(Numbering(map(concrete, members), cell).values)
 
 
-@computes("range")
 def _range(cell: Cell, first: Value, last: Value) -> FiniteSet:
     if is_unbounded_count(first) and is_unbounded_count(last):
         return FiniteSet([first + step for step in as_sequence(_range(cell, 0, last - first))])
     return FiniteSet(range(as_integer(cell, first), as_integer(cell, last) + 1))
 
 
-@compiles("interval")
-def _interval(term: Term) -> Compiled:
+range_meaning = from_values(_range)
+
+
+def interval_meaning(term: Term) -> Compiled:
     parts = [compiled(arg) for arg in term.args]
 
     def interval(scope: Scope) -> RealInterval:
@@ -71,18 +78,17 @@ def _interval(term: Term) -> Compiled:
     return blamed(term, interval)
 
 
-@computes("reals")
-def _reals(cell: Cell) -> RealInterval:
+@from_values
+def reals_meaning(cell: Cell) -> RealInterval:
     return RealInterval(LINE)
 
 
-@computes("lookup", remember=True)
-def _lookup(cell: Cell, *pairs: Value) -> Lookup:
+@from_values_remembered
+def lookup_meaning(cell: Cell, *pairs: Value) -> Lookup:
     return Lookup([concrete(key) for key in pairs[::2]], pairs[1::2])
 
 
-@compiles("index")
-def _index(term: Term) -> Compiled:
+def index_meaning(term: Term) -> Compiled:
     collection_of, key_of = map(compiled, term.args)
     fixed = not (term.args[1].locals or term.args[1].randoms)
 
@@ -129,8 +135,7 @@ def _members(cell: Cell, collection: Value, in_order: bool) -> Iterable[Value]:
     return [outcome for outcome, count in counts for _ in range(as_integer(cell, count))]
 
 
-@compiles("each")
-def _comprehension(term: Term) -> Compiled:
+def comprehension_meaning(term: Term) -> Compiled:
     values = _each(term, in_order=True)
     return blamed(term, lambda scope: tuple(values(scope)))
 
@@ -151,12 +156,12 @@ def _by_scores(term: Term, plainly: Compiled) -> Compiled:
     return blamed(term, run)
 
 
-def _reduces(
-    op: str, *, in_order: bool = False, summary: Callable[[Cell, Sample], Value] | None = None
-) -> Callable[[F], F]:
-    """Register a function of a collection's entries. `summary` reads it off a sample more cheaply, or gives None."""
+def _reduction(
+    *, in_order: bool = False, summary: Callable[[Cell, Sample], Value] | None = None
+) -> Callable[[Callable[[Cell, Iterable[Value]], Value]], Meaning]:
+    """From a function of a collection's entries. `summary` reads it off a sample more cheaply, or gives None."""
 
-    def register(reduce: F) -> F:
+    def meaning(reduce: Callable[[Cell, Iterable[Value]], Value]) -> Meaning:
         def compiler(term: Term) -> Compiled:
             if len(term.args) > 1:
                 parts = [compiled(arg) for arg in term.args]
@@ -179,49 +184,51 @@ def _reduces(
 
             return blamed(term, of_collection)
 
-        compiles(op)(compiler)
-        return reduce
+        return compiler
 
-    return register
+    return meaning
 
 
-@computes("len")
 def _length(cell: Cell, collection: Value) -> Value:
     return collection.length if isinstance(collection, Sample) else len(as_sequence(collection))
+
+
+length_meaning = from_values(_length)
 
 
 def _sample_total(cell: Cell, sample: Sample) -> Value:
     return sample.total() if sample.layout.numeric else None
 
 
-@_reduces("sum", summary=_sample_total)
 def _sum(cell: Cell, values: Iterable[Value]) -> Real:
     return total(map(as_real, values))
+
+
+sum_meaning = _reduction(summary=_sample_total)(_sum)
 
 
 def _sample_mean(cell: Cell, sample: Sample) -> Value:
     return divide(cell, sample.total(), sample.length) if sample.layout.numeric else None
 
 
-@_reduces("mean", summary=_sample_mean)
-def _mean(cell: Cell, values: Iterable[Value]) -> Real:
+@_reduction(summary=_sample_mean)
+def mean_meaning(cell: Cell, values: Iterable[Value]) -> Real:
     listed = list(values)
     return cell.divide(_sum(cell, listed), len(listed))
 
 
-@_reduces("product")
-def _product(cell: Cell, values: Iterable[Value]) -> Real:
+@_reduction()
+def product_meaning(cell: Cell, values: Iterable[Value]) -> Real:
     factors = [as_real(value) for value in values]
     within_digits(sum(bits(factor) - 1 for factor in factors if not isinstance(factor, Symbolic)))
     return math.prod(factors)
 
 
-def _register_extreme(op: str, choose: Any, direction: int) -> None:
+def _extreme(op: str, choose: Any, direction: int) -> Meaning:
     def of_sample(cell: Cell, sample: Sample) -> Value:
         plain = all(isinstance(outcome, int | fmpq) for outcome in sample.outcomes)
         return sample.extreme(choose) if plain and sample.length else None
 
-    @_reduces(op, summary=of_sample)
     def extreme(cell: Cell, values: Iterable[Value]) -> Value:
         best: Any = None
         for value in map(as_extended, values):
@@ -235,19 +242,23 @@ def _register_extreme(op: str, choose: Any, direction: int) -> None:
             raise Undefined(f"the {op} of no numbers is undefined")
         return best
 
+    return _reduction(summary=of_sample)(extreme)
+
 
 def _weak_order(cell: Cell, left: Any, right: Any) -> int:
     """As `Cell.order`, with no cut at a tie."""
     return cell.order(left, right) if float in (type(left), type(right)) else cell.weak_sign(left - right)
 
 
-_register_extreme("min", min, -1)
-_register_extreme("max", max, 1)
+min_meaning = _extreme("min", min, -1)
+max_meaning = _extreme("max", max, 1)
 
 
-@_reduces("sorted")
 def in_increasing_order(cell: Cell, values: Iterable[Value]) -> tuple[Value, ...]:
     return tuple(sorted(map(concrete, values), key=cmp_to_key(lambda a, b: _entry_order(cell, a, b))))
+
+
+sorted_meaning = _reduction()(in_increasing_order)
 
 
 def _entry_order(cell: Cell, left: Value, right: Value) -> int:
@@ -260,23 +271,23 @@ def _entry_order(cell: Cell, left: Value, right: Value) -> int:
     return cell.order(as_real(left), as_real(right))
 
 
-@_reduces("all", in_order=True)
-def _all(cell: Cell, values: Iterable[Value]) -> bool:
+@_reduction(in_order=True)
+def all_meaning(cell: Cell, values: Iterable[Value]) -> bool:
     return all(map(as_condition, values))
 
 
-@_reduces("any", in_order=True)
-def _any(cell: Cell, values: Iterable[Value]) -> bool:
+@_reduction(in_order=True)
+def any_meaning(cell: Cell, values: Iterable[Value]) -> bool:
     return any(map(as_condition, values))
 
 
-@_reduces("tuple", in_order=True)
-def _tuple(cell: Cell, values: Iterable[Value]) -> tuple[Value, ...]:
+@_reduction(in_order=True)
+def tuple_meaning(cell: Cell, values: Iterable[Value]) -> tuple[Value, ...]:
     return tuple(values)
 
 
-@computes("count")
-def _count(cell: Cell, collection: Value, value: Value) -> Value:
+@from_values
+def count_meaning(cell: Cell, collection: Value, value: Value) -> Value:
     if isinstance(collection, Sample):
         known = collection.layout.numbers.get(value) if type(value) in (int, str) else None
         return collection.tally(
@@ -285,10 +296,12 @@ def _count(cell: Cell, collection: Value, value: Value) -> Value:
     return sum(equal(cell, entry, value) for entry in as_sequence(collection))
 
 
-@computes("stops")
 def _stops(cell: Cell, draws: Value) -> bool:
     if type(draws) is tuple:
         return all(_stops(cell, entry) for entry in draws if isinstance(entry, tuple | Sample))
     if not isinstance(draws, Sample):
         raise Undefined(f"stops needs the draws of a sequential experiment, not {written(draws)}: write stops(X)")
     return type(draws) is not Unending
+
+
+stops_meaning = from_values(_stops)

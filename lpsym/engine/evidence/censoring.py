@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lpsym.engine.advice import Note
-from lpsym.engine.evaluation.compiler import defines, evaluate
+from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, as_condition, concrete, written
 from lpsym.engine.evidence.principles import StepFails, reason
@@ -44,8 +44,8 @@ def _alone(value: Value, draws: list[Value]) -> Value:
     return value
 
 
-@defines("equivalent_censoring")
-def _equivalent_censoring(scope: Scope, first: Term, second: Term, variable: Term, event: Term) -> bool:
+@from_terms
+def equivalent_censoring_meaning(scope: Scope, first: Term, second: Term, variable: Term, event: Term) -> bool:
     (experiment,) = observe(scope, View(variable, (first, second, event)))
     cell = scope.cell
     # A remainder on which both reports are constant behaves as one outcome.
@@ -140,8 +140,8 @@ def _preimage(scope: Scope, report: Term, value: Term, variable: Term, time: Ter
     return preimage
 
 
-@defines("noninformative_censoring")
-def _noninformative_censoring(scope: Scope, report: Term, value: Term, variable: Term, time: Term) -> bool:
+@from_terms
+def noninformative_censoring_meaning(scope: Scope, report: Term, value: Term, variable: Term, time: Term) -> bool:
     preimage = _preimage(scope, report, value, variable, time)
     if not quietly(scope, lambda: ancillary(scope, time) and independent(scope, variable, time)):
         return False
@@ -152,8 +152,8 @@ def _noninformative_censoring(scope: Scope, report: Term, value: Term, variable:
     return holds(scope, "noninformative_censoring", sentence, variable=variable, **sets)
 
 
-@defines("censoring_counterexample")
-def _counterexample(scope: Scope, report: Term, value: Term, variable: Term, time: Term) -> Value:
+@from_terms
+def counterexample_meaning(scope: Scope, report: Term, value: Term, variable: Term, time: Term) -> Value:
     preimage = _preimage(scope, report, value, variable, time)
     if not quietly(scope, lambda: independent(scope, variable, time)):
         raise Undefined(f"{time} must be independent of {variable}")

@@ -21,7 +21,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lpsym.engine.advice import Hint, Note
-from lpsym.engine.evaluation.compiler import Compiled, blamed, compiles, evaluate, remembered
+from lpsym.engine.evaluation.compiler import Compiled, blamed, evaluate, remembered
 from lpsym.engine.evaluation.hints import read_list
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import equal
@@ -71,8 +71,7 @@ _ON_LIKELIHOODS: dict[str, Callable[[Pair], Note]] = {
 _ON_DESIGNS = {"stopping_rule": stopping_rule_step, "censoring": censoring_step}
 
 
-@compiles("same_evidence", "evidence_step")
-def _evidence(term: Term) -> Compiled:
+def evidence_meaning(term: Term) -> Compiled:
     def decide(scope: Scope) -> bool:
         link = Link(scope, term.args[0], term.args[1])
         try:

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from lpsym.engine.calculus.integration import on_pieces, over_interval
-from lpsym.engine.evaluation.compiler import computes
+from lpsym.engine.evaluation.compiler import from_values_remembered
 from lpsym.engine.evaluation.scope import Value
 from lpsym.engine.evaluation.values import Integrand, Law, as_real, written
 from lpsym.engine.laws.countable import summed
@@ -86,11 +86,11 @@ def _positive(cell: Cell, value: Value, what: str) -> Real:
     return as_real(value)
 
 
-@computes("normal", remember=True)
-def _normal(cell: Cell, mean: Value, variance: Value) -> Law:
+@from_values_remembered
+def normal_meaning(cell: Cell, mean: Value, variance: Value) -> Law:
     return Normal(as_real(mean), _positive(cell, variance, "the variance of a normal distribution"))
 
 
-@computes("exponential", remember=True)
-def _exponential(cell: Cell, rate: Value) -> Law:
+@from_values_remembered
+def exponential_meaning(cell: Cell, rate: Value) -> Law:
     return ExponentialLaw(_positive(cell, rate, "the rate of an exponential distribution"))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from lpsym.engine.evaluation.arithmetic import ORDERS
-from lpsym.engine.evaluation.compiler import conditional, defines, evaluate, numeric
+from lpsym.engine.evaluation.compiler import conditional, evaluate, from_terms, numeric
 from lpsym.engine.evaluation.sample_sums import gathered
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_real, is_symbolic, signed
@@ -22,30 +22,32 @@ from lpsym.statements.errors import LpsymError, Undecided
 from lpsym.statements.terms import Term, apply, in_order, involved, numeral, unwrapped, with_parents
 
 
-@defines("P")
-def _probability(scope: Scope, event: Term, *given: Term) -> Real:
+@from_terms
+def probability_meaning(scope: Scope, event: Term, *given: Term) -> Real:
     if not given and (tail := _tail(scope, event)) is not None:
         return tail
     return _average(scope, *with_totals(scope, event, *given), is_event=True)
 
 
-@defines("E")
 def _expectation(scope: Scope, variable: Term, *given: Term) -> Real:
     if not given and (linear := _by_summands("E", variable)):
         return as_real(evaluate(scope, linear))
     return _average(scope, *with_totals(scope, variable, *given))
 
 
-@defines("Var")
-def _variance(scope: Scope, variable: Term, *given: Term) -> Real:
+expectation_meaning = from_terms(_expectation)
+
+
+@from_terms
+def variance_meaning(scope: Scope, variable: Term, *given: Term) -> Real:
     if not given and (linear := _by_summands("Var", variable)):
         return as_real(evaluate(scope, linear))
     mean = _expectation(scope, variable, *given)
     return _expectation(scope, apply("^", variable, numeral(2)), *given) - mean * mean
 
 
-@defines("risk")
-def _risk(scope: Scope, rule: Term, loss: Term) -> Real:
+@from_terms
+def risk_meaning(scope: Scope, rule: Term, loss: Term) -> Real:
     return _expectation(scope, apply("call", loss, rule))
 
 

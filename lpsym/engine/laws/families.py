@@ -9,9 +9,9 @@ from itertools import combinations
 from flint import fmpq
 
 from lpsym.engine.evaluation.compiler import (
-    computes,
-    defines,
     evaluate,
+    from_terms,
+    from_values_remembered,
 )
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.tuples import in_increasing_order
@@ -47,8 +47,8 @@ def as_probability(cell: Cell, value: Value) -> Real:
     return p
 
 
-@computes("bernoulli", remember=True)
-def _bernoulli(cell: Cell, p: Value) -> Law:
+@from_values_remembered
+def bernoulli_meaning(cell: Cell, p: Value) -> Law:
     chance = as_probability(cell, p)
     return finite(cell, (0, 1), (1 - chance, chance))
 
@@ -85,16 +85,16 @@ class Multinomial(Law):
         return self._listed.expect(cell, integrand)
 
 
-@computes("binomial", remember=True)
-def _binomial(cell: Cell, n: Value, p: Value) -> Law:
+@from_values_remembered
+def binomial_meaning(cell: Cell, n: Value, p: Value) -> Law:
     chance = as_probability(cell, p)
     if is_unbounded_count(n) and cell.holds(n, NONNEGATIVE):
         return Thinned(n, chance)
     return Multinomial(as_integer(cell, n, 0), (chance, 1 - chance), first_only=True)
 
 
-@computes("multinomial", remember=True)
-def _multinomial(cell: Cell, n: Value, probabilities: Value) -> Law:
+@from_values_remembered
+def multinomial_meaning(cell: Cell, n: Value, probabilities: Value) -> Law:
     if type(probabilities) is FiniteSet:
         raise Undefined("the probabilities must be a tuple: write (p1, p2, p3)")
     chances = tuple(map(as_real, as_sequence(probabilities)))
@@ -108,20 +108,20 @@ def _equally_likely(outcomes: Sequence[Value]) -> Law:
     return Finite(outcomes, [Factored(1, (fmpq(1, len(outcomes)),), (1,))] * len(outcomes))
 
 
-@computes("uniform", remember=True)
-def _uniform(cell: Cell, values: Value) -> Law:
+@from_values_remembered
+def uniform_meaning(cell: Cell, values: Value) -> Law:
     return Uniform(cell, values.interval) if type(values) is RealInterval else _equally_likely(as_sequence(values))
 
 
-@computes("subsets", remember=True)
-def _subsets(cell: Cell, population: Value, n: Value) -> Law:
+@from_values_remembered
+def subsets_meaning(cell: Cell, population: Value, n: Value) -> Law:
     members, size = in_increasing_order(cell, as_sequence(population)), as_integer(cell, n, 0)
     limits.within(math.comb(len(members), size), limits.OUTCOMES, "outcomes")
     return _equally_likely(list(combinations(members, size)))
 
 
-@computes("hypergeometric", remember=True)
-def _hypergeometric(cell: Cell, *sizes: Value) -> Law:
+@from_values_remembered
+def hypergeometric_meaning(cell: Cell, *sizes: Value) -> Law:
     population, marked, drawn = (as_integer(cell, size, 0) for size in sizes)
     if max(marked, drawn) > population:
         raise Undefined(f"hypergeometric(N, K, n) needs K and n of at most N, which is {population}")
@@ -136,7 +136,6 @@ def _hypergeometric(cell: Cell, *sizes: Value) -> Law:
     return Finite(outcomes, weights)
 
 
-@computes("negative_binomial", remember=True)
 def _negative_binomial(cell: Cell, r: Value, p: Value) -> Law:
     successes, chance = as_real(r), as_probability(cell, p)
     if not cell.holds(successes, POSITIVE):
@@ -146,20 +145,23 @@ def _negative_binomial(cell: Cell, r: Value, p: Value) -> Law:
     return NegativeBinomial(successes, chance, irrationals.power(cell, chance, successes))
 
 
-@computes("geometric", remember=True)
-def _geometric(cell: Cell, p: Value) -> Law:
+negative_binomial_meaning = from_values_remembered(_negative_binomial)
+
+
+@from_values_remembered
+def geometric_meaning(cell: Cell, p: Value) -> Law:
     return _negative_binomial(cell, 1, p)
 
 
-@computes("poisson", remember=True)
-def _poisson(cell: Cell, m: Value) -> Law:
+@from_values_remembered
+def poisson_meaning(cell: Cell, m: Value) -> Law:
     if not cell.holds(as_real(m), NONNEGATIVE):
         raise Undefined(f"the mean {written(m)} of a Poisson count is negative")
     return Poisson(as_real(m))
 
 
-@computes("open", remember=True)
-def _open(cell: Cell, *pairs: Value) -> Law:
+@from_values_remembered
+def open_meaning(cell: Cell, *pairs: Value) -> Law:
     outcomes = [concrete(outcome) for outcome in pairs[::2]]
     known, mass = listed(cell, outcomes, pairs[1::2])
     if not cell.holds(1 - mass, NONNEGATIVE):
@@ -167,8 +169,8 @@ def _open(cell: Cell, *pairs: Value) -> Law:
     return Open(outcomes, known, 1 - mass)
 
 
-@defines("mixture")
-def _mixture(scope: Scope, *components: Term) -> Law:
+@from_terms
+def mixture_meaning(scope: Scope, *components: Term) -> Law:
     weights, parts = zip(*(unwrapped(component).args for component in components), strict=True)
     numbers = range(1, len(parts) + 1)
     coin = finite(scope.cell, numbers, [evaluate(scope, weight) for weight in weights], "the weights sum")
@@ -178,6 +180,6 @@ def _mixture(scope: Scope, *components: Term) -> Law:
     return law
 
 
-@defines("given")
-def _given(scope: Scope, variable: Term, event: Term) -> Law:
+@from_terms
+def given_meaning(scope: Scope, variable: Term, event: Term) -> Law:
     return Copy(scope, variable, event)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from lpsym.engine.calculus.integration import integrate
-from lpsym.engine.evaluation.compiler import defines, evaluate, numeric
+from lpsym.engine.evaluation.compiler import evaluate, from_terms, numeric
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_extended, as_real, contains, written
 from lpsym.engine.laws.joint import expect
@@ -18,8 +18,8 @@ from lpsym.statements.errors import Undefined
 from lpsym.statements.terms import Term
 
 
-@defines("integral")
-def _integral(scope: Scope, quantity: Term, name: Term, low: Term, high: Term) -> Real:
+@from_terms
+def integral_meaning(scope: Scope, quantity: Term, name: Term, low: Term, high: Term) -> Real:
     value = numeric(quantity)
 
     def integrand(cell: Cell, t: Real) -> Real:
@@ -32,8 +32,8 @@ def _integral(scope: Scope, quantity: Term, name: Term, low: Term, high: Term) -
     return integrate(scope.cell, name, start, end, integrand)
 
 
-@defines("density")
-def _density(scope: Scope, variable: Term, place: Term) -> Real:
+@from_terms
+def density_meaning(scope: Scope, variable: Term, place: Term) -> Real:
     """The derivative of the distribution function. At a corner, such as the end of the support, the steeper side's."""
     cell, x, value = scope.cell, as_real(evaluate(scope, place)), numeric(variable)
 

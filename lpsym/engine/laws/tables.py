@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from lpsym.engine.evaluation.compiler import defines, evaluate
+from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import (
     FiniteSet,
@@ -54,8 +54,8 @@ class Column(Sequence[fmpq]):
         return fmpq(self.numerators[case], self.denominators[case])
 
 
-@defines("table")
-def _table(scope: Scope, parameter: Term, header: Term, *rows: Term) -> Law:
+@from_terms
+def table_meaning(scope: Scope, parameter: Term, header: Term, *rows: Term) -> Law:
     cell, domain = scope.cell, domain_of(scope, parameter)
     if type(domain) is not FiniteSet:
         raise InvalidInput(f"a table needs a parameter with finitely many values, but {parameter} has an interval")

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from lpsym.engine.evaluation.compiler import defines, evaluate
+from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.samples import reading
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import Integrand, Law, as_integer
@@ -103,8 +103,8 @@ def _is_endless_walk(barriers: Barriers) -> bool:
     )
 
 
-@defines("sequential")
-def _sequential(scope: Scope, draw: Term, rule: Term, most: Term | None = None) -> Law:
+@from_terms
+def sequential_meaning(scope: Scope, draw: Term, rule: Term, most: Term | None = None) -> Law:
     horizon = math.inf if most is None else evaluate(scope, most)
     if horizon == math.inf:
         return Endless(scope, draw, rule, None)

@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import fmpq
 
-from lpsym.engine.evaluation.compiler import defines, evaluate, function_of
+from lpsym.engine.evaluation.compiler import evaluate, from_terms, function_of
 from lpsym.engine.evaluation.sample_sums import gathered
 from lpsym.engine.evaluation.samples import Feature, Features, Layout, reading
 from lpsym.engine.evaluation.scope import Scope, Value, least_cell
@@ -110,6 +110,6 @@ def _is_slow_to_compute(term: Term) -> bool:
     return term.op in irrationals.FUNCTIONS or term.op == "pi"
 
 
-@defines("iid")
-def _iid(scope: Scope, draw: Term, n: Term) -> Law:
+@from_terms
+def iid_meaning(scope: Scope, draw: Term, n: Term) -> Law:
     return Draws(scope, draw, None, as_integer(scope.cell, evaluate(scope, n), 0))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from lpsym.engine.evaluation.compiler import Compiled, blamed, compiled, compiles, conditional, evaluate
+from lpsym.engine.evaluation.compiler import Compiled, blamed, compiled, conditional, evaluate
 from lpsym.engine.evaluation.scope import Scope, Value, conjuncts, linked
 from lpsym.engine.evaluation.values import FiniteSet, RealInterval, as_sequence, concrete, contains, written
 from lpsym.engine.numbers.cells import SAMPLES, Cell
@@ -192,8 +192,7 @@ def _is_left_in_draws(name: Term, body: Term) -> bool:
     return name in involved(*body.randoms) or any(variable.binds for variable in body.randoms)
 
 
-@compiles("at")
-def _at(term: Term) -> Compiled:
+def at_meaning(term: Term) -> Compiled:
     body, settings = term.args[0], pairs(term.args[1:])
     for name, _ in settings:
         if _is_left_in_draws(name, body):

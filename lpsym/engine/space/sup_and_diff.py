@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from lpsym.engine.calculus.branch_and_bound import Part
 from lpsym.engine.calculus.extrema import Peak, peaks
 from lpsym.engine.calculus.suprema import least_upper_bound
-from lpsym.engine.evaluation.compiler import defines, evaluate
+from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import RealInterval, as_extended, as_real
 from lpsym.engine.numbers.asymptotics import limit
@@ -21,13 +21,13 @@ from lpsym.statements.terms import Term
 T = TypeVar("T")
 
 
-@defines("sup")
-def _supremum(scope: Scope, quantity: Term, *given: Term) -> Extended:
+@from_terms
+def supremum_meaning(scope: Scope, quantity: Term, *given: Term) -> Extended:
     return _bound(Space.of_parameters(scope, quantity, given=given), quantity, 1)
 
 
-@defines("inf")
-def _infimum(scope: Scope, quantity: Term, *given: Term) -> Extended:
+@from_terms
+def infimum_meaning(scope: Scope, quantity: Term, *given: Term) -> Extended:
     return _bound(Space.of_parameters(scope, quantity, given=given), quantity, -1)
 
 
@@ -77,8 +77,8 @@ def _located(case: Scope, value: Value, place: dict[Any, Extended]) -> Value:
     return value
 
 
-@defines("diff")
-def _derivative(scope: Scope, quantity: Term, name: Term) -> Real:
+@from_terms
+def derivative_meaning(scope: Scope, quantity: Term, name: Term) -> Real:
     return slope(scope, name, lambda at: as_real(evaluate(at, quantity)))
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from lpsym.engine.evaluation.compiler import defines
+from lpsym.engine.evaluation.compiler import from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Lookup
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe
@@ -28,9 +28,11 @@ from lpsym.statements.terms import Term, apply, involved, parameters_among, subt
 _MOST_SUBSETS = 1 << 22
 
 
-@defines("ancillary")
 def ancillary(scope: Scope, statistic: Term) -> bool:
     return holds_on(scope, [View(statistic)], partial(_is_ancillary, scope, statistic), at_a_time=2)
+
+
+ancillary_meaning = from_terms(ancillary)
 
 
 def _is_ancillary(scope: Scope, statistic: Term, experiment: Experiment) -> bool:
@@ -47,13 +49,15 @@ def _is_ancillary(scope: Scope, statistic: Term, experiment: Experiment) -> bool
     return holds(scope, "ancillary", "its distribution is {chances} at every parameter value", chances=table)
 
 
-@defines("independent")
 def independent(scope: Scope, first: Term, second: Term) -> bool:
     if set(with_parents(first.randoms)).isdisjoint(with_parents(second.randoms)):
         require_defined(scope, first, second)
         return holds(scope, "independent", "they are functions of separate draws")
     views = [View(apply("entries", first, second)), View(first), View(second)]
     return holds_on(scope, views, partial(_factorises, scope), at_a_time=1)
+
+
+independent_meaning = from_terms(independent)
 
 
 def _factorises(scope: Scope, joint: Experiment, left: Experiment, right: Experiment) -> bool:
@@ -86,8 +90,8 @@ def _where_they_differ(cases: Cases, left: Likelihood, right: Likelihood) -> dic
     return next(map(cases.place, points), {})
 
 
-@defines("complete")
-def _complete(scope: Scope, statistic: Term) -> bool:
+@from_terms
+def complete_meaning(scope: Scope, statistic: Term) -> bool:
     try:
         (experiment,) = observe(scope, View(statistic))
     except OutcomesMove:
@@ -220,8 +224,8 @@ def _members(event: int, outcomes: Sequence[Outcome]) -> tuple[Value, ...]:
     return tuple(outcome.value for n, outcome in enumerate(outcomes) if event >> n & 1)
 
 
-@defines("maximal_ancillary")
-def _maximal_ancillary(scope: Scope, statistic: Term, variable: Term) -> bool:
+@from_terms
+def maximal_ancillary_meaning(scope: Scope, statistic: Term, variable: Term) -> bool:
     (experiment,) = observe(scope, View(variable, (statistic,)))
     if not quietly(scope, lambda: ancillary(scope, statistic)):
         return False
@@ -234,8 +238,8 @@ def _maximal_ancillary(scope: Scope, statistic: Term, variable: Term) -> bool:
     return holds(scope, "maximal_ancillary", "it is ancillary, and no part of one of its levels is")
 
 
-@defines("maximal_ancillaries")
-def _maximal_ancillaries(scope: Scope, variable: Term) -> tuple[Value, ...]:
+@from_terms
+def maximal_ancillaries_meaning(scope: Scope, variable: Term) -> tuple[Value, ...]:
     experiment = observe(scope, View(variable))[0].require_finite()
     outcomes = experiment.outcomes
     # Taking one ancillary event from another leaves a third, so it is enough to look at those with its first outcome.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from lpsym.engine.advice import Note
-from lpsym.engine.evaluation.compiler import Compiled, blamed, compiled, compiles, evaluate, remembered
+from lpsym.engine.evaluation.compiler import Compiled, Meaning, blamed, compiled, evaluate, remembered
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, written
 from lpsym.engine.laws.experiment import Experiment, require_statistic
@@ -18,7 +18,6 @@ from lpsym.statements.errors import InvalidInput, Undecided, Undefined
 from lpsym.statements.terms import Term, apply, unwrapped
 from lpsym.statements.vocabulary import FORMS
 
-F = TypeVar("F", bound=Callable[..., Any])
 Statistic: TypeAlias = Callable[[Scope, Value], Value]
 """A construction's value at an outcome."""
 
@@ -52,23 +51,20 @@ def _built(function: Callable[..., Statistic], scope: Scope, term: Term) -> Stat
     return unknown
 
 
-def constructs(op: str) -> Callable[[F], F]:
-    """Register a function of the scope and the arguments as terms that gives a `Statistic`."""
+def from_statistic(function: Callable[..., Statistic]) -> Meaning:
+    """From a function of the scope and the arguments as terms that constructs a statistic."""
 
-    def register(function: F) -> F:
-        def compiler(term: Term) -> Compiled:
-            for position, argument in enumerate(term.args):
-                if argument.randoms and not FORMS[op].role(position):
-                    raise InvalidInput(f"{argument} is random, where {op} needs something fixed: use E or P", argument)
-            build = blamed(term, lambda scope: _built(function, scope, term))
-            table = remembered(term, build, without=term.randoms)
-            outcome = compiled(term.args[FORMS[op].statistic_of or 0])
-            return blamed(term, lambda scope: table(scope)(scope, outcome(scope)))
+    def compiler(term: Term) -> Compiled:
+        word = FORMS[term.op]
+        for position, argument in enumerate(term.args):
+            if argument.randoms and not word.role(position):
+                raise InvalidInput(f"{argument} is random, where {term.op} needs something fixed: use E or P", argument)
+        build = blamed(term, lambda scope: _built(function, scope, term))
+        table = remembered(term, build, without=term.randoms)
+        outcome = compiled(term.args[word.statistic_of or 0])
+        return blamed(term, lambda scope: table(scope)(scope, outcome(scope)))
 
-        compiles(op)(compiler)
-        return function
-
-    return register
+    return compiler
 
 
 def require_defined(scope: Scope, *statistics: Term) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import partial
 
-from lpsym.engine.evaluation.compiler import defines, evaluate
+from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_real, equal
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe, observe_on
@@ -22,7 +22,7 @@ from lpsym.engine.numbers.symbolic import POSITIVE, Real, over
 from lpsym.engine.sequential.sufficiency import recovers_counts
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases, Likelihood
-from lpsym.engine.statistics.findings import Tabulated, constructs, contrast, fails, holds, quietly, shown
+from lpsym.engine.statistics.findings import Tabulated, contrast, fails, from_statistic, holds, quietly, shown
 from lpsym.engine.statistics.moving_support import holds_among_possible, holds_on
 from lpsym.engine.statistics.observations import identity
 from lpsym.engine.statistics.proportional_tails import depth_to_meet, is_plain_count, tails_agree
@@ -33,8 +33,8 @@ _MOST_MATCHED = 200
 _MOST_COUNTS_LISTED = 3
 
 
-@defines("proportional")
-def _proportional(scope: Scope, left: Term, right: Term) -> bool:
+@from_terms
+def proportional_meaning(scope: Scope, left: Term, right: Term) -> bool:
     space = Space.of_parameters(scope, left, right)
     found = space.cases(lambda case: (case, as_real(evaluate(case, left)), as_real(evaluate(case, right))))
     scopes, first, second = zip(*found, strict=True)
@@ -133,7 +133,6 @@ def _fails_beside_total(scope: Scope, statistic: Term, variable: Term) -> bool:
     return False
 
 
-@defines("sufficient")
 def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
     statistic, variable = by_total(scope, statistic, variable)
     if recovers_counts(scope, statistic, variable):
@@ -147,6 +146,9 @@ def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
         return _merges_only_proportional(scope, experiment) and _note_classes(scope, "sufficient", sentence, experiment)
 
     return holds_on(scope, [View(variable, (statistic,), by_counts=True)], test, at_a_time=2)
+
+
+sufficient_meaning = from_terms(sufficient)
 
 
 def require_none_hidden(*experiments: Experiment) -> None:
@@ -173,8 +175,8 @@ def _parts_none_proportional(scope: Scope, experiment: Experiment) -> bool:
     return True
 
 
-@defines("minimal_sufficient")
-def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
+@from_terms
+def minimal_sufficient_meaning(scope: Scope, statistic: Term, variable: Term) -> bool:
     statistic, variable = by_total(scope, statistic, variable)
     if _fails_beside_total(scope, statistic, variable):
         return False
@@ -198,14 +200,14 @@ def _minimal_sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
     return _note_classes(scope, "minimal_sufficient", sentence, experiment)
 
 
-@constructs("minimal_statistic")
-def _minimal_statistic(scope: Scope, variable: Term) -> Tabulated:
+@from_statistic
+def minimal_statistic_meaning(scope: Scope, variable: Term) -> Tabulated:
     experiment = observe(scope, View(variable, by_counts=True))[0].require_finite()
     return Tabulated(experiment, [number + 1 for number in experiment.classes])
 
 
-@defines("likelihood_consistent")
-def _likelihood_consistent(scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term) -> bool:
+@from_terms
+def likelihood_consistent_meaning(scope: Scope, rule: Term, variable: Term, other_rule: Term, other: Term) -> bool:
     views = View(variable, (rule,), by_counts=True), View(other, (other_rule,), by_counts=True)
     are_counts = all(is_plain_count(view.variable) for view in views)
     space = Space.of_parameters(scope, rule, variable, other_rule, other)

@@ -1,7 +1,4 @@
-import inspect
-import re
 from fractions import Fraction
-from importlib import import_module
 from itertools import combinations, product
 from math import comb
 
@@ -11,11 +8,11 @@ from hypothesis import strategies as st
 from support import as_expected, forged, rejection, result, shown, statement, verdict
 from tables import GRID, lookup, statistics, tables
 
-from lpsym.engine.evaluation.compiler import _compilers
-from lpsym.engine.meanings import WORDS_BY_MODULE
+from lpsym.engine.evaluation.compiler import meaning_of
+from lpsym.engine.meanings import MEANINGS
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.terms import apply, numeral
-from lpsym.statements.vocabulary import WORDS
+from lpsym.statements.vocabulary import FORMS, WORDS
 
 
 @given(tables(), st.data())
@@ -189,10 +186,9 @@ def test_a_short_file_cannot_get_past_the_limits(text):
 
 
 def test_every_word_but_evidence_has_a_value():
-    assert WORDS.keys() - _compilers.keys() == {"Ev"}
-    for module, words in WORDS_BY_MODULE.items():
-        source = inspect.getsource(import_module(f"lpsym.engine.{module}"))
-        assert set(re.findall(r'"(\w+)"', " ".join(re.findall(r"^@\w+\(.*", source, re.M)))) == set(words.split())
+    assert WORDS.keys() - MEANINGS.keys() == {"Ev"}
+    assert MEANINGS.keys() <= FORMS.keys()
+    assert all(callable(meaning_of(word)) for word in MEANINGS)
 
 
 def test_a_pair_is_never_mistaken_for_an_open_interval():
