@@ -1,0 +1,115 @@
+"""Reading a certificate, as docs/format.md specifies it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from . import limits
+from .argument import Argument, canonical
+from .errors import Unreadable
+from .terms import PRINCIPLES, UNKNOWNS, Model, Term
+
+FORMAT = "lpsym certificate"
+_STATEMENT = {"format", "version", "verdict", "model", "assume", "where", "row", "principles", "citations", "claim"}
+_FIELDS = {1: {*_STATEMENT, "step", "witness", "hints"}, 2: {*_STATEMENT, "step", "witness", "hints", "argument"}}
+
+
+class Claim(NamedTuple):
+    """A statement, with the verdict that a certificate gives it."""
+
+    model: Model
+    assumptions: Sequence[Term]
+    where: Sequence[Term]
+    row: Mapping[Term, Term]
+    principles: Sequence[str]
+    citations: Sequence[Term]
+    term: Term
+    is_proved: bool
+    step: int | None
+    witness: Mapping[Term, Term]
+
+    @property
+    def steps(self) -> Sequence[Term]:
+        return self.term.args if self.term.op == "derivation" else [self.term]
+
+
+def read_json(text: str) -> object:
+    limits.within(len(text), limits.FILE_BYTES, "bytes in a file")
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"this is not a certificate: it cannot be read as JSON ({error})") from None
+
+
+def _without_repeats(items: list[tuple[str, object]]) -> dict[str, object]:
+    fields = dict(items)
+    if len(fields) < len(items):
+        raise ValueError("a key is repeated")
+    return fields
+
+
+def checked_fields(data: object) -> dict[str, object]:
+    """The fields of a certificate of a version that is known."""
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise Unreadable(f'this is not a certificate: it lacks "format": "{FORMAT}"')
+    if type(data.get("version")) is not int or data["version"] not in _FIELDS:
+        raise Unreadable(f"this lpsym reads certificates up to version {max(_FIELDS)} only: upgrade it")
+    if data.keys() != _FIELDS[data["version"]]:
+        raise Unreadable("a field of the certificate is missing, unknown or of the wrong type")
+    return data
+
+
+def read_claim(data: object) -> Claim:
+    match checked_fields(data):
+        case {
+            "verdict": "proved" | "refuted" as verdict, "model": list(declarations), "assume": list(assumptions),
+            "where": list(where), "row": dict(row), "principles": list(principles), "citations": list(citations),
+            "claim": term, "step": None | int() as step, "witness": dict(witness),
+        } if all(principle in PRINCIPLES for principle in principles):  # fmt: skip
+            model = _read_model(declarations)
+            return Claim(
+                model,
+                [model.read(each) for each in assumptions],
+                [model.read(each) for each in where],
+                _read_values(model, row),
+                principles,
+                [model.read(each) for each in citations],
+                model.read(term),
+                verdict == "proved",
+                step,
+                _read_values(model, witness),
+            )
+    raise Unreadable("a field of the certificate is missing, unknown or of the wrong type")
+
+
+def _read_model(declarations: list[object]) -> Model:
+    model = Model()
+    for declaration in declarations:
+        match declaration:
+            case [str(kind), str(name), body]:
+                model.declare(kind, name, body)
+            case _:
+                raise Unreadable("a declaration of the certificate is malformed")
+    return model
+
+
+def _read_values(model: Model, values: dict[str, object]) -> dict[Term, Term]:
+    found = {model.read(["name", name]): model.read(value) for name, value in values.items()}
+    if any(name.op not in UNKNOWNS or value.free or value.bound for name, value in found.items()):
+        raise Unreadable("a row or a witness gives fixed values to parameters and constants, and nothing else")
+    return found
+
+
+def read_argument(data: object) -> Argument:
+    """A certificate that has none is checked with no steps."""
+    argument, steps = Argument(), checked_fields(data).get("argument") or []
+    for step in steps if isinstance(steps, list) else [None]:
+        match step:
+            case {"rule": str(rule), "about": about, "by": dict(hint), **others} if not others:
+                if argument.hints.setdefault(rule, {}).setdefault(canonical(about), hint) is not hint:
+                    raise Unreadable("two steps of the argument are about the same thing")
+            case _:
+                raise Unreadable("a step of the argument is malformed")
+    return argument

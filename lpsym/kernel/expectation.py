@@ -1,0 +1,181 @@
+"""The distribution of a term, the joint draw of random variables, and P, E, Var and risk."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from .argument import Hint, announce, remembered
+from .errors import Undefined
+from .families import FAMILIES, open_experiment, table
+from .formulas import Number, over, total, whole_power
+from .laws import Law, Plan, checked, listed, then
+from .scopes import Meaning, Scope, once
+from .sequential import Design, Summary, paths, summaries
+from .signs import is_zero
+from .terms import Term, is_distribution, unwrapped, with_parents
+from .values import Value, as_number, as_sequence
+
+T = TypeVar("T")
+
+
+class Drawing(NamedTuple):
+    """The problem of the rule "draws"."""
+
+    scope: Scope
+
+
+def with_plan(scope: Scope, term: Term, compute: Callable[[Plan], T], part: object = None) -> T:
+    def check(hint: Hint) -> T:
+        return compute(Plan.read(hint, scope.variables()) if hint else Plan())
+
+    return scope.step("draws", term, check, Drawing(scope), part)
+
+
+def law_of(scope: Scope, term: Term, plan: Plan) -> Law:
+    """Of a distribution, or of a random expression that lends its own."""
+    if not is_distribution(term):
+        return joint(scope, term.randoms, plan, lambda drawn: drawn.value(term))
+    match term.op:
+        case "let":
+            return law_of(scope, term.args[0], plan)
+        case "at":
+            return law_of(scope.inside(term), term.args[0], plan)
+        case "if":
+            return law_of(scope, term.args[1] if scope.truth(term.args[0]) else term.args[2], plan)
+        case "call":
+            *names, body = unwrapped(term.args[0]).args
+            return law_of(scope.with_values(zip(names, map(scope.value, term.args[1:]), strict=True)), body, plan)
+    # Two draws never share a remainder, since they need not be equal within it.
+    return remembered(
+        ("law", scope.situation(term), plan),
+        lambda: _new_law(scope.restricted(term), term, plan),
+        keep=lambda law: not law.remainders,
+    )
+
+
+def _new_law(scope: Scope, term: Term, plan: Plan) -> Law:
+    if term.op in FAMILIES:
+        return FAMILIES[term.op](plan, *map(scope.value, term.args))
+    if term.op in ("iid", "sequential"):
+        design = Design.of(scope, term)
+        if plan.path:
+            return paths(design, lambda: law_of(scope, term.args[0], plan))
+        return summaries(Summary.of(design, law_of(scope, term.args[0], plan), plan))
+    if term.op == "open":
+        return open_experiment([scope.value(arg) for arg in term.args], None)
+    if term.op == "table":
+        return table(scope, term)
+    return _mixture(scope, term, plan) if term.op == "mixture" else _conditioned(scope, term, plan)
+
+
+def _mixture(scope: Scope, term: Term, plan: Plan) -> Law:
+    weights, components = zip(*(unwrapped(pair).args for pair in term.args), strict=True)
+    by_number: dict[Value, Term] = dict(enumerate(components, 1))
+    coin = checked(by_number, [scope.number(weight) for weight in weights])
+    return then(coin, lambda number: law_of(scope, by_number[number], plan).relabelled(lambda x: (number, x)))
+
+
+def _conditioned(scope: Scope, term: Term, plan: Plan) -> Law:
+    variable, event = term.args
+    law = joint(
+        scope, variable.randoms | event.randoms, plan, lambda at: (at.value(variable),) if at.truth(event) else ()
+    )
+    inside = [
+        (x, chance) for kept, chance in zip(law.outcomes, law.probabilities, strict=True) for x in as_sequence(kept)
+    ]
+    mass = _possible(total(chance for _, chance in inside))
+    return listed((x for x, _ in inside), (over(chance, mass) for _, chance in inside), law.remainders)
+
+
+def _possible(mass: Number) -> Number:
+    if is_zero(mass):
+        raise Undefined("a condition has probability zero")
+    return mass
+
+
+def law_of_variable(scope: Scope, variable: Term, plan: Plan) -> Law:
+    """A variable that is declared by an open list has the same unlisted outcomes wherever it is drawn."""
+    distribution = variable.args[0]
+    if distribution.op != "open" or distribution.randoms:
+        return law_of(scope, distribution, plan)
+    source: Hashable = scope.situation(distribution)
+    return open_experiment([scope.value(arg) for arg in distribution.args], source)
+
+
+def joint(scope: Scope, variables: Iterable[Term], plan: Plan, read: Callable[[Scope], Value]) -> Law:
+    """The law of what is read after a fresh draw of some variables and of their parents."""
+
+    def from_here(earlier: Scope, order: Sequence[Term]) -> Law:
+        law, drawn = law_of_variable(earlier, order[0], plan), earlier.with_values()
+
+        def with_outcome(outcome: Value) -> Scope:
+            drawn[order[0]] = outcome
+            return drawn
+
+        announce(len(law.outcomes))
+        if len(order) == 1:
+            return law.relabelled(lambda outcome: read(with_outcome(outcome)))
+        return then(law, lambda outcome: from_here(with_outcome(outcome), order[1:]))
+
+    order = with_parents(variables)
+    return from_here(scope, order) if order else Law([read(scope)], [1])
+
+
+def expectation(scope: Scope, variables: Iterable[Term], plan: Plan, read: Callable[[Scope], Number]) -> Number:
+    """By the tower rule, one variable after another."""
+
+    def from_here(earlier: Scope, order: Sequence[Term], size: int) -> Number:
+        law, drawn = law_of_variable(earlier, order[0], plan), earlier.with_values()
+        announce(size := size * len(law.outcomes))
+
+        def given(outcome: Value) -> Number:
+            drawn[order[0]] = outcome
+            return from_here(drawn, order[1:], size) if order[1:] else read(drawn)
+
+        return law.expectation(given)
+
+    order = with_parents(variables)
+    return from_here(scope, order, 1) if order else read(scope)
+
+
+def mean_of(
+    scope: Scope, term: Term, variables: Iterable[Term], read: Callable[[Scope], Number], part: object
+) -> Number:
+    """An expectation that a term asks for. `part` tells it from the term's others."""
+    return with_plan(scope, term, lambda plan: expectation(scope, variables, plan, read), part)
+
+
+def _moment(scope: Scope, term: Term, order: int) -> Number:
+    """Of the first argument, given the second if there is one. It is read only where that condition holds."""
+    quantity, *given = term.args
+    variables = frozenset().union(*(arg.randoms for arg in term.args))
+
+    def read(drawn: Scope) -> Number:
+        if given and not drawn.truth(given[0]):
+            return 0
+        value = int(drawn.truth(quantity)) if term.op == "P" else drawn.number(quantity)
+        return value if order == 1 else whole_power(value, order)
+
+    if not given:
+        return mean_of(scope, term, variables, read, order)
+    mass = _possible(mean_of(scope, term, given[0].randoms, lambda drawn: int(drawn.truth(given[0])), 0))
+    return over(mean_of(scope, term, variables, read, order), mass)
+
+
+def _variance(scope: Scope, term: Term) -> Number:
+    return total([_moment(scope, term, 2), -whole_power(_moment(scope, term, 1), 2)])
+
+
+def risk(scope: Scope, term: Term, rule: Term, loss: Term, part: object = None) -> Number:
+    def read(drawn: Scope) -> Number:
+        return as_number(drawn.call(loss, drawn.value(rule)))
+
+    return mean_of(scope, term, rule.randoms | loss.randoms, read, part)
+
+
+MEANINGS: dict[str, Meaning] = {
+    **dict.fromkeys(("P", "E"), once(lambda scope, term: _moment(scope, term, 1))),
+    "Var": once(_variance),
+    "risk": once(lambda scope, term: risk(scope, term, *term.args)),
+}

@@ -1,0 +1,359 @@
+"""Real numbers as rational functions of symbols: variables over intervals, algebraic numbers, and values of functions.
+
+A variable carries its own interval, whose ends may be formulas in older variables and never meet or cross. So any
+choice of values, made in order of age, can be completed. Every formula is defined at each such choice: its denominator
+is not zero there, and each function has an argument in its domain.
+
+Two formulas that are the same rational function are equal. Two that are not may still be equal, at some values or at
+all: only `signs` can tell.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+from itertools import count
+from operator import attrgetter
+from typing import TypeAlias
+
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+from . import limits
+from .argument import as_count, canonical
+from .rationals import Rational, rational, read_numeral, within_bits, write_rational
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: Extended
+    high: Extended
+    low_closed: bool = False
+    high_closed: bool = False
+
+    @property
+    def brackets(self) -> str:
+        return "(["[self.low_closed] + ")]"[self.high_closed]
+
+
+class Symbol:
+    @cached_property
+    def value(self) -> Formula:
+        return Formula((self,), _ring(1).gen(0), _ring(1).constant(1))
+
+    @property
+    def written(self) -> object:
+        raise NotImplementedError
+
+    @property
+    def variables(self) -> frozenset[Variable]:
+        return frozenset()
+
+    @property
+    def nesting(self) -> int:
+        return 0
+
+    @cached_property
+    def order(self) -> tuple[int, str, list[int]]:
+        """A function's value comes before all that its argument involves. Otherwise symbols go by their text."""
+        return -self.nesting, canonical(self.written), sorted(variable.age for variable in self.variables)
+
+
+@dataclass(frozen=True, eq=False)
+class Variable(Symbol):
+    """Any number in an interval. No two variables are the same, whatever their names."""
+
+    name: str
+    interval: Interval
+    age: int = field(default_factory=partial(next, count()), kw_only=True)
+    """Larger for one that is made later."""
+
+    @property
+    def written(self) -> object:
+        return ["name", self.name]
+
+    @property
+    def variables(self) -> frozenset[Variable]:
+        return frozenset({self})
+
+
+@dataclass(frozen=True)
+class Root(Symbol):
+    """The only zero of a polynomial between two rationals, at which it changes sign. The constant term is first."""
+
+    coefficients: tuple[int, ...]
+    low: Rational
+    high: Rational
+
+    @property
+    def written(self) -> object:
+        return ["zero", [write_rational(x) for x in self.coefficients], write(self.low), write(self.high)]
+
+
+@dataclass(frozen=True)
+class Applied(Symbol):
+    """The value of sqrt, exp, log or Phi. The number pi counts as a function of 0."""
+
+    function: str
+    argument: Number
+
+    @property
+    def written(self) -> object:
+        return [self.function, write(self.argument)]
+
+    @property
+    def variables(self) -> frozenset[Variable]:
+        return variables_of(self.argument)
+
+    @property
+    def nesting(self) -> int:
+        return 1 + max((symbol.nesting for symbol in symbols_of(self.argument)), default=0)
+
+
+@cache
+def _ring(size: int) -> fmpq_mpoly_ctx:
+    return fmpq_mpoly_ctx.get(("x", size), "lex")
+
+
+class Formula:
+    """A quotient of polynomials in lowest terms. It uses each of its symbols, and its denominator is monic."""
+
+    __slots__ = ("bottom", "symbols", "top")
+
+    def __init__(self, symbols: tuple[Symbol, ...], top: fmpq_mpoly, bottom: fmpq_mpoly) -> None:
+        self.symbols, self.top, self.bottom = symbols, top, bottom
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Formula):
+            return False
+        return self.symbols == other.symbols and self.top == other.top and self.bottom == other.bottom
+
+    def __hash__(self) -> int:
+        return hash((self.symbols, str(self.top)))
+
+    def __add__(self, other: Number) -> Number:
+        if not isinstance(other, Formula):
+            return Formula(self.symbols, self.top + self.bottom * other, self.bottom)
+        symbols, (a, b), (c, d) = _in_one_ring(self, other)
+        return _lowest_terms(symbols, a + c, b) if b == d else _lowest_terms(symbols, a * d + c * b, b * d)
+
+    def __mul__(self, other: Number) -> Number:
+        if not isinstance(other, Formula):
+            return Formula(self.symbols, self.top * other, self.bottom) if other else 0
+        symbols, (a, b), (c, d) = _in_one_ring(self, other)
+        limits.within(int(a.total_degree() + c.total_degree()), limits.DEGREE, "as a degree")
+        return _lowest_terms(symbols, a * c, b * d)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Formula:
+        return Formula(self.symbols, -self.top, self.bottom)
+
+    def __sub__(self, other: Number) -> Number:
+        return self + -other
+
+    def __rsub__(self, other: Number) -> Number:
+        return -self + other
+
+    @property
+    def numerator(self) -> Number:
+        return self if self.bottom.is_one() else polynomial(self.symbols, self.top)
+
+    @property
+    def denominator(self) -> Number:
+        return 1 if self.bottom.is_one() else polynomial(self.symbols, self.bottom)
+
+
+Number: TypeAlias = Rational | Formula
+Extended: TypeAlias = Number | float
+"""The only floats are the two infinities."""
+
+
+def _in_one_ring(
+    x: Formula, y: Formula
+) -> tuple[tuple[Symbol, ...], Sequence[fmpq_mpoly], Sequence[fmpq_mpoly]]:  # fmt: skip
+    if x.symbols == y.symbols:
+        return x.symbols, (x.top, x.bottom), (y.top, y.bottom)
+    symbols = tuple(sorted({*x.symbols, *y.symbols}, key=attrgetter("order")))
+    return symbols, _moved(x.symbols, symbols, x.top, x.bottom), _moved(y.symbols, symbols, y.top, y.bottom)
+
+
+def _moved(old: tuple[Symbol, ...], new: tuple[Symbol, ...], *polynomials: fmpq_mpoly) -> Sequence[fmpq_mpoly]:
+    """The same polynomials, in a ring with other symbols."""
+    if old == new:
+        return polynomials
+    places = {place: new.index(symbol) for place, symbol in enumerate(old) if symbol in new}
+    return [each.project_to_context(_ring(len(new)), mapping=places) for each in polynomials]  # type: ignore[arg-type]
+
+
+def _lowest_terms(symbols: tuple[Symbol, ...], top: fmpq_mpoly, bottom: fmpq_mpoly) -> Number:
+    if not bottom.is_one():
+        divisor = top.gcd(bottom) * bottom.leading_coefficient()
+        top, bottom = top / divisor, bottom / divisor
+    if bottom.is_one() and top.total_degree() <= 0:
+        return 0 if top.is_zero() else rational(top.leading_coefficient())
+    if len(symbols) == 1:
+        return Formula(symbols, top, bottom)
+    used = tuple(symbol for symbol, i, j in zip(symbols, top.degrees(), bottom.degrees(), strict=True) if i or j)
+    return Formula(used, *_moved(symbols, used, top, bottom))
+
+
+def polynomial(symbols: tuple[Symbol, ...], top: fmpq_mpoly) -> Number:
+    return _lowest_terms(symbols, top, _ring(len(symbols)).constant(1))
+
+
+def normal(x: Number) -> Number:
+    """FLINT's arithmetic can leave a whole number as a fraction."""
+    return rational(x) if type(x) is fmpq else x
+
+
+def over(x: Number, y: Number) -> Number:
+    """The quotient by a number that is known not to be zero."""
+    if isinstance(y, Formula):
+        return x * _lowest_terms(y.symbols, y.bottom, y.top)
+    return normal(x * (1 / fmpq(y)))
+
+
+def whole_power(x: Number, exponent: int) -> Number:
+    """For an exponent that is not negative. 0^0 is 1."""
+    if not isinstance(x, Formula):
+        within_bits(exponent * (max(x.numerator.bit_length(), x.denominator.bit_length()) - 1))
+        return x**exponent if exponent else 1
+    limits.within(exponent * int(max(x.top.total_degree(), x.bottom.total_degree())), limits.DEGREE, "as a degree")
+    return Formula(x.symbols, x.top**exponent, x.bottom**exponent) if exponent else 1
+
+
+def total(numbers: Iterable[Number]) -> Number:
+    """Added in halves, so that a long polynomial is not copied once for each of its terms."""
+    listed = list(numbers)
+    while len(listed) > 1:
+        odd_one = [listed.pop()] if len(listed) % 2 else []
+        listed = [x + y for x, y in zip(listed[::2], listed[1::2], strict=True)] + odd_one
+    return normal(listed[0]) if listed else 0
+
+
+def product(numbers: Iterable[Number]) -> Number:
+    found: Number = 1
+    for number in numbers:
+        found = found * number
+    return normal(found)
+
+
+def symbols_of(x: Extended) -> tuple[Symbol, ...]:
+    return x.symbols if isinstance(x, Formula) else ()
+
+
+def variables_of(x: Extended) -> frozenset[Variable]:
+    return frozenset().union(*(symbol.variables for symbol in symbols_of(x)))
+
+
+def is_polynomial_in(x: Number, variable: Variable) -> bool:
+    """Whether the variable is neither in the denominator nor inside a function."""
+    inside = any(variable in symbol.variables for symbol in symbols_of(x) if symbol is not variable)
+    return not inside and not (isinstance(x, Formula) and variable in symbols_of(x.denominator))
+
+
+def with_older(variables: Iterable[Variable]) -> list[Variable]:
+    """These variables and all that their intervals involve, from the oldest on."""
+    found: set[Variable] = set()
+    pending = list(variables)
+    while pending:
+        if (variable := pending.pop()) not in found:
+            found.add(variable)
+            pending += variables_of(variable.interval.low) | variables_of(variable.interval.high)
+    return sorted(found, key=attrgetter("age"))
+
+
+def coefficients(x: Number, chosen: Sequence[Symbol]) -> dict[tuple[int, ...], Number]:
+    """By the exponents of some symbols, none of which is in the denominator."""
+    if not isinstance(x, Formula):
+        return {(0,) * len(chosen): x} if x else {}
+    places = [x.symbols.index(symbol) if symbol in x.symbols else None for symbol in chosen]
+    others = [place for place in range(len(x.symbols)) if place not in places]
+    groups: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}
+    for exponents, coefficient in x.top.terms():
+        key = tuple(0 if place is None else int(exponents[place]) for place in places)
+        groups.setdefault(key, {})[tuple(exponents[place] for place in others)] = coefficient
+    if not others:
+        return {key: rational(group[()]) for key, group in groups.items()}
+    symbols = tuple(x.symbols[place] for place in others)
+    (bottom,) = _moved(x.symbols, symbols, x.bottom)
+    return {key: _lowest_terms(symbols, _ring(len(symbols)).from_dict(group), bottom) for key, group in groups.items()}
+
+
+def substituted(x: Number, symbol: Symbol, value: Number) -> Number:
+    """By Horner's rule, for a symbol that is not in the denominator. The arguments of functions stay as they are."""
+    by_exponent = coefficients(x, [symbol])
+    found: Number = 0
+    for exponent in range(max(by_exponent, default=(0,))[0], -1, -1):
+        found = found * value + by_exponent.get((exponent,), 0)
+    return normal(found)
+
+
+def slope(x: Number, symbol: Symbol) -> Number:
+    """The derivative of a rational function in one of its symbols, with the others held fixed."""
+    if not isinstance(x, Formula) or symbol not in x.symbols:
+        return 0
+    place = x.symbols.index(symbol)
+    top = x.top.derivative(place) * x.bottom - x.top * x.bottom.derivative(place)
+    return _lowest_terms(x.symbols, top, x.bottom**2)
+
+
+def reduced(x: Number) -> Number:
+    """A polynomial with the same value, and no power of a root or square root that its equation can lower."""
+    for symbol in symbols_of(x):
+        if isinstance(x, Formula) and (equation := _equation(symbol)) is not None:
+            symbols, (top, _), (divisor, _) = _in_one_ring(x, equation)
+            if (remainder := top % divisor) != top:
+                return reduced(polynomial(symbols, remainder))
+    return x
+
+
+def simplified(x: Number) -> Number:
+    return over(reduced(x.numerator), reduced(x.denominator)) if isinstance(x, Formula) else normal(x)
+
+
+def _equation(symbol: Symbol) -> Formula | None:
+    """A polynomial that is zero at this symbol."""
+    found: Number = 0
+    if isinstance(symbol, Root):
+        found = total(x * whole_power(symbol.value, n) for n, x in enumerate(symbol.coefficients))
+    elif isinstance(symbol, Applied) and symbol.function == "sqrt":
+        found = symbol.value * symbol.value - symbol.argument
+    return found if isinstance(found, Formula) else None
+
+
+def write(x: Extended) -> object:
+    """As JSON data."""
+    if isinstance(x, float):
+        return "oo" if x > 0 else "-oo"
+    if not isinstance(x, Formula):
+        return write_rational(x)
+    top, bottom = (["+", *_terms(x.symbols, each)] for each in (x.top, x.bottom))
+    return top if x.bottom.is_one() else ["/", top, bottom]
+
+
+def _terms(symbols: tuple[Symbol, ...], top: fmpq_mpoly) -> Iterator[object]:
+    written = [symbol.written for symbol in symbols]
+    for exponents, coefficient in top.terms():
+        powers = (["^", base, int(n)] for base, n in zip(written, exponents, strict=True) if n)
+        yield ["*", write_rational(coefficient), *powers]
+
+
+def read_polynomial(data: object, other: Callable[[object], Number]) -> Number:
+    """The inverse of `write`. All but numerals, sums, products and powers is left to `other`."""
+    match data:
+        case str(numeral):
+            return read_numeral(numeral)
+        case ["+", *terms]:
+            return total(read_polynomial(term, other) for term in terms)
+        case ["*", *factors]:
+            return product(read_polynomial(factor, other) for factor in factors)
+        case ["^", base, exponent]:
+            return whole_power(read_polynomial(base, other), as_count(exponent, limits.DEGREE))
+    return other(data)
+
+
+def write_intervals(variables: Iterable[Variable]) -> list[object]:
+    """Where these variables range, and those that their intervals involve."""
+    return [[x.name, x.interval.brackets, write(x.interval.low), write(x.interval.high)] for x in with_older(variables)]

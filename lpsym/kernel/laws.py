@@ -1,0 +1,171 @@
+"""A distribution as a list of outcomes with their probabilities, and sums over it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import NamedTuple, TypeVar
+
+from . import limits
+from .argument import Hint, announce, as_count, as_list
+from .errors import Beyond, Undefined, require
+from .formulas import Number, Variable, normal, product, total, variables_of, whole_power
+from .functions import read_number
+from .signs import NONNEGATIVE, has_sign, is_zero
+from .values import Remainder, Value, is_plain, read_value
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class Plan(NamedTuple):
+    """What the certificate says to keep of the draws. An expression that reads anything else gets no value."""
+
+    path: bool = False
+    """Whether a sample is kept whole. Otherwise it has its length and total, and what the next fields say."""
+    counts: bool = False
+    first: int = 0
+    last: int = 0
+    compared: tuple[tuple[Value, ...], ...] = ()
+    listed: int = 0
+    """How many outcomes of a count come before its tail."""
+    breaks: tuple[Number, ...] = ()
+    """Where a continuous variable is cut, in increasing order."""
+
+    @staticmethod
+    def read(hint: Hint, variables: Mapping[str, Variable]) -> Plan:
+        values = [read_value(data, {}) for data in as_list(hint.get("compared", []))]
+        paths = tuple(value for value in values if type(value) is tuple and is_plain(value))
+        require(len(paths) == len(values), "a sample can be compared only with a tuple of plain outcomes")
+        return Plan(
+            hint.get("path") is True,
+            hint.get("counts") is True,
+            as_count(hint.get("first", 0), limits.DRAWS),
+            as_count(hint.get("last", 0), limits.DRAWS),
+            paths,
+            as_count(hint.get("listed", 0), limits.DEGREE),
+            tuple(read_number(data, variables) for data in as_list(hint.get("breaks", []))),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Law:
+    """The probability of the i-th outcome is scale * factors[i] * (the product of bases[j]^exponents[i][j]).
+
+    An outcome may be listed twice. It may involve remainders, but its probability does not.
+    """
+
+    outcomes: Sequence[Value]
+    factors: Sequence[Number]
+    scale: Number = 1
+    bases: tuple[Number, ...] = ()
+    exponents: Sequence[tuple[int, ...]] = ()
+    remainders: frozenset[Remainder] = frozenset()
+    """Those that this draw has made. A law that has some serves for one draw only."""
+
+    @cached_property
+    def weights(self) -> Sequence[Number]:
+        """The probabilities, but for the scale."""
+        if not self.bases:
+            return self.factors
+        announce(len(self.factors) * (1 + max(map(sum, self.exponents)) // 20))
+        return [self._weight(position) for position in range(len(self.factors))]
+
+    @cached_property
+    def probabilities(self) -> Sequence[Number]:
+        return self.weights if self.scale == 1 else [normal(weight * self.scale) for weight in self.weights]
+
+    def _weight(self, position: int) -> Number:
+        powers = map(whole_power, self.bases, self.exponents[position]) if self.bases else ()
+        return product([self.factors[position], *powers])
+
+    def at_each(self, function: Callable[[Value], T], otherwise: U) -> Iterator[T | U]:
+        """A function of the outcome. It needs no value where the probability is zero."""
+        for position, outcome in enumerate(self.outcomes):
+            try:
+                value: T | U = function(outcome)
+            except Undefined:
+                if self.remainders:
+                    raise Beyond("an expression may be undefined at outcomes that are not listed") from None
+                if not is_zero(self._weight(position)):
+                    raise
+                value = otherwise
+            yield value
+
+    def expectation(self, function: Callable[[Value], Number]) -> Number:
+        values = list(self.at_each(function, 0))
+        self.require_settled(values)
+        if not self.bases:
+            terms = (factor * value for factor, value in zip(self.factors, values, strict=True) if value != 0)
+            return normal(total(terms) * self.scale)
+        rows = zip(self.exponents, self.factors, values, strict=True)
+        powers = [(exponents, factor * value) for exponents, factor, value in rows if value != 0]
+        return normal(_sum_of_powers(self.bases, powers) * self.scale)
+
+    def relabelled(self, function: Callable[[Value], Value]) -> Law:
+        """The law of a function of the outcome."""
+        images = list(self.at_each(function, None))
+        kept = [image for image in images if image is not None]
+        if len(kept) == len(images):
+            return replace(self, outcomes=kept)
+        return listed(kept, [x for x, image in zip(self.probabilities, images, strict=True) if image is not None])
+
+    def require_settled(self, numbers: Iterable[Number]) -> None:
+        if self.remainders and any(self.remainders & variables_of(number) for number in numbers):
+            raise Beyond("a quantity varies among outcomes that are not listed")
+
+
+def _sum_of_powers(bases: Sequence[Number], terms: list[tuple[tuple[int, ...], Number]]) -> Number:
+    """The sum of coefficient * (the product of bases[j]^exponents[j]). Each half's common powers are taken out."""
+
+    @cache
+    def monomial(exponents: tuple[int, ...]) -> Number:
+        return product(map(whole_power, bases, exponents))
+
+    def factored(start: int, stop: int) -> tuple[tuple[int, ...], Number]:
+        if stop - start == 1:
+            return terms[start]
+        (left, x), (right, y) = factored(start, (start + stop) // 2), factored((start + stop) // 2, stop)
+        common = tuple(map(min, left, right))
+        return common, x * monomial(_less(left, common)) + y * monomial(_less(right, common))
+
+    if not terms:
+        return 0
+    terms.sort(key=lambda term: term[0])
+    common, rest = factored(0, len(terms))
+    return rest * monomial(common)
+
+
+def _less(exponents: tuple[int, ...], common: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(map(int.__sub__, exponents, common))
+
+
+def listed(outcomes: Iterable[Value], chances: Iterable[Number], remainders: Iterable[Remainder] = ()) -> Law:
+    """From probabilities that are known to be a distribution. Those that are plainly zero are left out."""
+    pairs = [(outcome, chance) for outcome, chance in zip(outcomes, chances, strict=True) if chance != 0]
+    limits.within(len(pairs), limits.OUTCOMES, "outcomes")
+    return Law([pair[0] for pair in pairs], [pair[1] for pair in pairs], remainders=frozenset(remainders))
+
+
+def checked(outcomes: Iterable[Value], chances: Sequence[Number], remainders: Iterable[Remainder] = ()) -> Law:
+    if not all(has_sign(chance, NONNEGATIVE) for chance in chances):
+        raise Undefined("a probability is negative")
+    if not is_zero(total(chances) - 1):
+        raise Undefined("the probabilities do not sum to 1")
+    return listed(outcomes, chances, remainders)
+
+
+def then(first: Law, second: Callable[[Value], Law]) -> Law:
+    """The law of total probability: an outcome of `second`, after an outcome of `first` has been drawn for it."""
+    outcomes: list[Value] = []
+    chances: list[Number] = []
+    remainders = set(first.remainders)
+    for chance, law in zip(first.probabilities, first.at_each(second, Law([], [])), strict=True):
+        announce(len(first.outcomes) * len(law.outcomes))
+        first.require_settled(law.probabilities)
+        outcomes += law.outcomes
+        chances += [normal(chance * own) for own in law.probabilities]
+        remainders |= law.remainders
+        limits.within(len(outcomes), limits.OUTCOMES, "outcomes")
+    return listed(outcomes, chances, remainders)

@@ -1,0 +1,155 @@
+"""A claim as text in the claims language. Every operation is in parentheses, so there is one way to read it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from .certificate import Claim
+from .terms import DECLARATIONS, UNKNOWNS, WORDS, Term, unwrapped
+
+_KEYWORDS = {"and", "or", "not", "in", "if", "then", "else", "for", "where", "by", "using", "each", "table"}
+_BETWEEN = {op: f" {op} " for op in ("+", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "and", "or")}
+_BETWEEN["same_evidence"] = " == "
+_WITH_CONDITION = ("P", "E", "Var", "sup", "inf")
+
+
+class Printer:
+    """Gives each name a text of its own, in plain letters, that is not a word of the language."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self._taken = _KEYWORDS | WORDS.keys() | claim.model.words
+        self._texts: dict[Term, str] = {}
+        for name in claim.model.names.values():
+            self.name(name)
+
+    def name(self, name: Term) -> str:
+        if name not in self._texts:
+            stem = "".join(x if x.isascii() and (x.isalnum() or x == "_") else f"u{ord(x):x}" for x in name.text)
+            text, number = stem, 1
+            while text in self._taken:
+                text = f"{stem}_{(number := number + 1)}"
+            self._taken.add(text)
+            self._texts[name] = text
+        return self._texts[name]
+
+    def listed(self, terms: Iterable[Term]) -> str:
+        return ", ".join(map(self.text, terms))
+
+    def pairs(self, terms: tuple[Term, ...], sign: str) -> str:
+        return ", ".join(f"{self.text(a)}{sign}{self.text(b)}" for a, b in zip(terms[::2], terms[1::2], strict=True))
+
+    def domain(self, term: Term) -> str:
+        """Only here do two round brackets make an interval."""
+        if term.op == "interval":
+            return f"{term.text[0]}{self.listed(term.args)}{term.text[1]}"
+        return f"tuple({self.text(term)})" if unwrapped(term).op == "entries" else self.text(term)
+
+    def text(self, term: Term) -> str:
+        op, args = term.op, term.args
+        match op:
+            case _ if op in (*DECLARATIONS, "local"):
+                return self.name(term)
+            case "number":
+                return f"({term.text})" if "/" in term.text or term.text.startswith("-") else term.text
+            case "label":
+                plain = (x if x.isprintable() and x not in '\\"' else f"\\u{{{ord(x):x}}}" for x in term.text)
+                return f'"{"".join(plain)}"'
+            case "in":
+                return f"({self.text(args[0])} in {self.domain(args[1])})"
+            case "~=":
+                return f"({self.text(args[0])} ~= {args[1].text})"
+            case _ if op in _BETWEEN:
+                return f"({_BETWEEN[op].join(map(self.text, args))})"
+            case "negative" | "not":
+                return f"({'-' if op == 'negative' else 'not '}{self.text(args[0])})"
+            case "if":
+                return "(if {} then {} else {})".format(*map(self.text, args))
+            case "at":
+                return f"({self.text(args[0])}; {self.pairs(args[1:], ' = ')})"
+            case "function":
+                return f"({self.listed(args[:-1])}) -> {self.text(args[-1])}"
+        return self._bracketed(term)
+
+    def _bracketed(self, term: Term) -> str:
+        op, args = term.op, term.args
+        match op:
+            case "entries":
+                return f"({self.listed(args)}{',' if len(args) == 1 else ''})"
+            case "index":
+                return f"{self.text(args[0])}[{self.text(args[1])}]"
+            case "set":
+                return f"{{{self.listed(args)}}}"
+            case "range":
+                return f"{{{self.text(args[0])} .. {self.text(args[1])}}}"
+            case "interval":
+                return f"open_interval({self.listed(args)})" if term.text == "()" else self.domain(term)
+            case "lookup" | "open":
+                return f"{{{self.pairs(args, ': ')}{', ...' if op == 'open' else ''}}}"
+            case "call":
+                function = self.text(args[0]) if args[0].op == "let" else f"({self.text(args[0])})"
+                return f"{function}({self.listed(args[1:])})"
+            case "table":
+                return "table" + "".join(f"\n    {'  '.join(cells)}" for cells in self._rows(term))
+            case "each":
+                return f"tuple({self._comprehension(term)})"
+            case _ if op in _WITH_CONDITION:
+                return f"{op}({' | '.join(map(self.text, args))})"
+            case _ if len(args) == 1 and args[0].op == "each":
+                return f"{op}({self._comprehension(args[0])})"
+        return f"{op}({self.listed(args)})" if args else op
+
+    def _comprehension(self, term: Term) -> str:
+        clauses = ""
+        while term.op == "each":
+            name, collection, condition, term = term.args
+            clauses += f" for {self.name(name)} in {self.text(collection)}"
+            clauses += "" if condition.op == "true" else f" if {self.text(condition)}"
+        return self.text(term) + clauses
+
+    def _cell(self, term: Term) -> str:
+        return self.text(term) if term.op in ("number", "label", "entries") else f"({self.text(term)})"
+
+    def _rows(self, table: Term) -> Iterator[list[str]]:
+        parameter, header, *rows = table.args
+        if header.op == "range" and all(end.op == "number" for end in header.args):
+            outcomes = map(str, range(int(header.args[0].number), int(header.args[1].number) + 1))
+            yield [self.name(parameter), *outcomes]
+        else:
+            yield [self.name(parameter), *map(self._cell, header.args)]
+        for row in rows:
+            packed = [f"{x}/{self.text(row.args[1])}" for x in row.text.split(",")] if row.op == "packed_row" else []
+            yield [self._cell(row.args[0]), *(packed or map(self._cell, row.args[1:]))]
+
+    def declaration(self, name: Term) -> str:
+        text, body = self.name(name), name.args[0]
+        if name.op in UNKNOWNS:
+            return f"{name.op} {text} in {self.domain(body)}"
+        if body.op == "function":
+            return f"let {text}({self.listed(body.args[:-1])}) = {self.text(body.args[-1])}"
+        return f"{text} ~ {self.text(body)}" if name.op == "random" else f"let {text} = {self.text(body)}"
+
+    def statement(self, proposition: Term, number: int, holds: bool) -> str:
+        claim = self.claim
+        where = f" where {' and '.join(map(self.text, claim.where))}" if claim.where else ""
+        cells = map(self.name, claim.row), map(self._cell, claim.row.values())
+        row = " for each" + "".join(f"\n    {'  '.join(line)}" for line in cells) if claim.row else ""
+        if proposition.op == "evidence_step":
+            left, right = map(self.text, proposition.args)
+            step = f"derive step{number}{where}:\n    {left}\n    = {right} by {proposition.text}"
+            return ("" if holds else "refute ") + step + row
+        by = f" by {', '.join(claim.principles)}" if "same_evidence" in claim.model.words else ""
+        name = f"step{number}" if claim.term.op == "derivation" else "statement"
+        return f"{'claim' if holds else 'refute'} {name}: {self.text(proposition)}{where}{by}{row}"
+
+
+def claims_file(claim: Claim) -> str:
+    """All that a certificate says. Each step of a derivation is a statement of its own."""
+    printer = Printer(claim)
+    lines = [printer.declaration(name) for name in claim.model.names.values()]
+    lines += [f"assume {printer.text(condition)}" for condition in claim.assumptions]
+    steps = claim.steps if claim.is_proved else claim.steps[: claim.step or 1]
+    lines += [printer.statement(step, n, claim.is_proved or n < len(steps)) for n, step in enumerate(steps, 1)]
+    if claim.witness:
+        lines.append(f"# It fails at {printer.pairs(sum(claim.witness.items(), ()), ' = ')}.")
+    return "\n".join(lines)

@@ -1,0 +1,260 @@
+"""Independent draws until a rule stops them or the horizon does, by the forward recursion on what is kept of them.
+
+After n draws, the probability that sampling is still going on with given features is a sum over the features after
+n - 1 draws and the next outcome. That is right because the rule gets the features alone, and can read nothing else.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+from flint import fmpq
+
+from . import limits
+from .argument import Hint, announce, as_count, as_fields, as_list, canonical
+from .errors import Beyond, Undefined, require
+from .families import counts_in_trials
+from .formulas import Formula, Interval, Number, Variable, normal, over, total
+from .functions import read_rational
+from .laws import Law, Plan, listed
+from .rationals import common_denominator
+from .scopes import Scope
+from .signs import compare, is_zero
+from .terms import Term
+from .values import (
+    NotKept,
+    Remainder,
+    Sample,
+    Value,
+    as_outcome,
+    as_probability,
+    as_sequence,
+    as_whole,
+    is_plain,
+    write_value,
+)
+
+Details: TypeAlias = tuple[tuple[Value, ...], tuple[Value, ...], tuple[bool, ...]]
+"""The first draws, the last draws, and whether each of the compared paths has been followed."""
+
+
+class Design(NamedTuple):
+    scope: Scope
+    term: Term
+    rule: Term | None
+    horizon: int
+
+    @staticmethod
+    def of(scope: Scope, term: Term) -> Design:
+        if term.op == "sequential" and len(term.args) < 3:
+            raise Beyond("the kernel has no rule for sampling without a horizon")
+        horizon = as_whole(scope.value(term.args[-1]), 0 if term.op == "iid" else 1)
+        limits.within(horizon, limits.DRAWS, "draws")
+        return Design(scope, term, term.args[1] if term.op == "sequential" else None, horizon)
+
+    def stopping(self, draws: Value, length: int) -> Number:
+        """The probability of stopping after these draws."""
+        if length == self.horizon or self.rule is None:
+            return int(length == self.horizon)
+        return as_probability(self.scope.call(self.rule, draws))
+
+
+def paths(design: Design, draw: Callable[[], Law]) -> Law:
+    """With each sample kept whole. Each draw has a law of its own, and so remainders of its own."""
+    running: list[tuple[tuple[Value, ...], Number]] = [((), 1)]
+    ended = [] if design.horizon else running
+    remainders = frozenset[Remainder]()
+    for length in range(1, design.horizon + 1):
+        law = draw().relabelled(as_outcome)
+        remainders |= law.remainders
+        size = len(running) * len(law.outcomes)
+        limits.within(size, limits.OUTCOMES, "outcomes")
+        announce(size * len(law.outcomes) ** (0 if design.rule else min(design.horizon - length, 64)))
+        steps = list(zip(law.outcomes, law.probabilities, strict=True))
+        longer = Law(
+            [(*path, x) for path, _ in running for x, _ in steps],
+            [normal(chance * own) for _, chance in running for _, own in steps],
+            remainders=remainders,
+        )
+        stops = list(longer.at_each(partial(design.stopping, length=length), 1))
+        longer.require_settled(stops)
+        rows = list(zip(map(as_sequence, longer.outcomes), longer.factors, stops, strict=True))
+        ended += [(tuple(path), normal(chance * stop)) for path, chance, stop in rows if stop != 0]
+        running = [(tuple(path), normal(chance * (1 - stop))) for path, chance, stop in rows if stop != 1]
+    return listed((path for path, _ in ended), (chance for _, chance in ended), remainders)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """How a sample is kept. Its tally is one whole number, to which each draw adds the score of its outcome.
+
+    The tally gives either the counts, as its digits in a base above the horizon, or else the total.
+    """
+
+    design: Design
+    plan: Plan
+    outcomes: list[Value]
+    chances: list[Number]
+    scores: list[int]
+    has_counts: bool
+    unit: Number
+    """The total is the tally times this, where the tally does not give the counts."""
+    identity: Hashable
+
+    @staticmethod
+    def of(design: Design, draw: Law, plan: Plan) -> Summary:
+        if draw.remainders or not all(map(is_plain, draw.outcomes)):
+            raise NotKept("path")
+        shares: dict[Value, list[Number]] = {}
+        for outcome, chance in zip(draw.outcomes, draw.probabilities, strict=True):
+            shares.setdefault(outcome, []).append(chance)
+        outcomes = sorted(
+            (x for x in shares if not _vanishes(total(shares[x]))), key=lambda x: canonical(write_value(x))
+        )
+        numbers = [x for x in outcomes if isinstance(x, int | fmpq)]
+        has_counts = plan.counts or len(outcomes) <= 2 or len(numbers) < len(outcomes)
+        unit = over(1, common_denominator(numbers))
+        if has_counts:
+            scores = [0, *((design.horizon + 1) ** place for place in range(len(outcomes) - 1))]
+        else:
+            scores = [as_whole(over(x, unit)) for x in numbers]
+        rule = design.rule and design.scope.situation(design.rule)
+        identity = (design.term, rule, design.horizon, plan)
+        chances = [total(shares[x]) for x in outcomes]
+        return Summary(design, plan, outcomes, chances, scores, has_counts, unit, identity)
+
+    def counts(self, length: int, tally: int) -> tuple[int, ...]:
+        others = [tally // score % (self.design.horizon + 1) for score in self.scores[1:]]
+        return length - sum(others), *others
+
+    def with_counts(self, length: Number, counts: tuple[Number, ...], details: Details | None = None) -> Sample:
+        pairs = [(x, count) for x, count in zip(self.outcomes, counts, strict=True) if count != 0]
+        parts = [x * count for x, count in pairs if isinstance(x, int | fmpq)]
+        added = total(parts) if len(parts) == len(pairs) else None
+        return self._sample(length, frozenset(pairs), added, details)
+
+    def sample(self, length: int, tally: int, details: Details) -> Sample:
+        if self.has_counts:
+            return self.with_counts(length, self.counts(length, tally), details)
+        return self._sample(length, None, normal(tally * self.unit), details)
+
+    def _sample(
+        self,
+        length: Number,
+        counts: frozenset[tuple[Value, Number]] | None,
+        added: Number | None,
+        details: Details | None,
+    ) -> Sample:
+        if details is None:
+            return Sample(self.identity, length, counts, added)
+        first, last, followed = details
+        return Sample(
+            self.identity, length, counts, added, first, last, tuple(zip(self.plan.compared, followed, strict=True))
+        )
+
+    def after(self, details: Details, length: int, x: Value) -> Details:
+        """The details when the draw of this number has been x."""
+        first, last, followed = details
+        pairs = zip(self.plan.compared, followed, strict=True)
+        along = (so_far and path[length - 1 : length] == (x,) for path, so_far in pairs)
+        return (*first, x)[: self.plan.first], (*last, x)[-self.plan.last :] if self.plan.last else (), tuple(along)
+
+
+def _vanishes(chance: Number) -> bool:
+    """Whether it is zero throughout. One that is zero only somewhere is kept."""
+    try:
+        return is_zero(chance)
+    except Beyond:
+        return False
+
+
+def summaries(summary: Summary) -> Law:
+    """With each sample kept in part."""
+    design, plan = summary.design, summary.plan
+    if design.rule is None and summary.has_counts and not (plan.first or plan.last or plan.compared):
+        trials = counts_in_trials(design.horizon, summary.chances)
+        return replace(trials, outcomes=[summary.with_counts(design.horizon, counts) for counts in trials.exponents])
+    if design.rule is None or len(summary.outcomes) != 2:
+        return _recursion(summary, {})
+
+    def check(hint: Hint) -> Law:
+        regions = (going_on_within(summary, as_fields(region)) for region in as_list(hint.get("regions", [])))
+        return _recursion(summary, dict(row for region in regions for row in region))
+
+    return design.scope.step("continuation", design.term, check, summary)
+
+
+def _recursion(summary: Summary, going_on: dict[int, range]) -> Law:
+    """Where the counts are kept, paths are counted and get their probability at the end. Otherwise it is carried along.
+
+    `going_on` has, for some lengths, tallies at which the rule is already known not to stop.
+    """
+    design = summary.design
+    rationals = [x for x in summary.chances if not isinstance(x, Formula)]
+    denominator = 1 if summary.has_counts else common_denominator(rationals)
+    factors = [1 if summary.has_counts else normal(chance * denominator) for chance in summary.chances]
+    running: dict[Details, dict[int, Number]] = {((), (), (True,) * len(summary.plan.compared)): {0: 1}}
+    ended: list[tuple[Sample, Number, tuple[int, ...]]] = []
+    for length in range(design.horizon + 1):
+        if length:
+            announce(sum(map(len, running.values())) * len(factors))
+            running = _one_more_draw(summary, factors, running, length)
+        known = going_on.get(length, range(0)) if length < design.horizon else range(0)
+        for details, weights in running.items() if length == design.horizon or (design.rule and length) else ():
+            for tally in [tally for tally in weights if tally not in known]:
+                sample = summary.sample(length, tally, details)
+                stop = _stopping(summary, sample, length)
+                if stop != 0:
+                    weight = weights.pop(tally)
+                    powers = summary.counts(length, tally) if summary.has_counts else (length,)
+                    ended.append((sample, weight * stop, powers))
+                    if stop != 1:
+                        weights[tally] = weight * (1 - stop)
+        limits.within(len(ended) + sum(map(len, running.values())), limits.OUTCOMES, "outcomes")
+    samples, weights_at_end, exponents = zip(*ended, strict=True)
+    bases = tuple(summary.chances) if summary.has_counts else (over(1, denominator),)
+    return Law(samples, weights_at_end, bases=bases, exponents=exponents)
+
+
+def _one_more_draw(
+    summary: Summary, factors: list[Number], running: dict[Details, dict[int, Number]], length: int
+) -> dict[Details, dict[int, Number]]:
+    following: dict[Details, dict[int, Number]] = {}
+    for details, weights in running.items():
+        for outcome, score, factor in zip(summary.outcomes, summary.scores, factors, strict=True) if weights else ():
+            moved = {tally + score: weight for tally, weight in weights.items()}
+            if factor != 1:
+                moved = {tally: weight * factor for tally, weight in moved.items()}
+            target = following.setdefault(summary.after(details, length, outcome), {})
+            moved.update({tally: weight + moved[tally] for tally, weight in target.items() if tally in moved})
+            target.update(moved)
+    return following
+
+
+def _stopping(summary: Summary, sample: Sample, length: int) -> Number:
+    try:
+        return summary.design.stopping(sample, length)
+    except Undefined:
+        raise Beyond("a stopping rule is undefined after some draws, which may be impossible") from None
+
+
+def going_on_within(summary: Summary, region: Hint) -> Iterator[tuple[int, range]]:
+    """For draws with two outcomes: a rule that is false when the length and the count of the second outcome range
+    over a trapezoid is false at each whole point of it. So it need not be asked there again."""
+    first, last = (as_count(x, limits.DRAWS) for x in as_list(region.get("lengths"), 2))
+    (a, b), (c, d) = ([fmpq(read_rational(x)) for x in as_list(region.get(edge), 2)] for edge in ("low", "high"))
+    require(0 < first < last, "a region of lengths is empty")
+    scope = summary.design.scope
+    n = Variable(scope.new_name("length+"), Interval(first, last, True, True)).value
+    require(compare(n * b + a, n * d + c) < 0, "the edges of a region meet")
+    count = Variable(scope.new_name("count+"), Interval(n * b + a, n * d + c, True, True)).value
+    try:
+        stop = summary.design.stopping(summary.with_counts(n, (n - count, count)), 0)
+    except Undefined:
+        stop = 1
+    require(stop == 0, "the rule may stop within a region")
+    for length in range(first, last + 1):
+        yield length, range(int((a + b * length).ceil()), int((c + d * length).floor()) + 1)

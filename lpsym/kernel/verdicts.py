@@ -1,0 +1,110 @@
+"""Verdicts. A statement is proved on every case of its allowed values, or refuted at one of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from . import (
+    ancillarity,
+    calculus,
+    censoring,
+    comparison,
+    decisions,
+    estimation,
+    evidence,
+    expectation,
+    expressions,
+    priors,
+    sufficiency,
+    testing,
+)
+from .argument import Argument, following
+from .cases import Space
+from .certificate import Claim
+from .errors import Beyond, Contradicted, TooLarge, Undefined, Unreadable, require
+from .scopes import Context, Meaning, Scope
+from .terms import UNKNOWNS, Term, conjuncts, linked
+from .values import Value, as_outcome
+
+
+class Meanings(dict[str, Meaning]):
+    def __missing__(self, op: str) -> Meaning:
+        raise Beyond(f"the kernel gives {op} no value of its own")
+
+
+MEANINGS = Meanings(
+    expressions.MEANINGS
+    | expectation.MEANINGS
+    | calculus.MEANINGS
+    | sufficiency.MEANINGS
+    | ancillarity.MEANINGS
+    | censoring.MEANINGS
+    | evidence.MEANINGS
+    | estimation.MEANINGS
+    | priors.MEANINGS
+    | decisions.MEANINGS
+    | testing.MEANINGS
+    | comparison.MEANINGS
+)
+
+
+def verify(claim: Claim, argument: Argument) -> None:
+    """Returns only if the argument establishes the verdict. No citation is used, so it holds without them."""
+    if claim.model.unknown_words:
+        raise Beyond(f"the kernel has no rule for {', '.join(sorted(claim.model.unknown_words))}")
+    if claim.is_proved:
+        require(claim.step is None and not claim.witness, "a proof has no witness and no failing step")
+    elif claim.term.op == "derivation":
+        require(type(claim.step) is int and 1 <= claim.step <= len(claim.steps), "the failing step is not a step")
+    else:
+        require(claim.step is None, "only a derivation has steps")
+    proved = len(claim.steps) if claim.is_proved else (claim.step or 1) - 1
+    try:
+        with following(argument):
+            for proposition in claim.steps[:proved]:
+                _prove(_space(claim, proposition))
+            if not claim.is_proved:
+                _refute(_space(claim, claim.steps[proved]), claim)
+    except RecursionError:
+        raise TooLarge("too large: the statement or its argument is nested too deeply") from None
+
+
+def _space(claim: Claim, proposition: Term) -> Space:
+    """The allowed values of what a proposition leaves free. The conditions that are not tied to it must leave a
+    value."""
+    # A row's value must lie in its domain even if that depends on what the row leaves free.
+    in_domain = [claim.model.read(["in", x.data, x.args[0].data]) for x in claim.row if not x.reads <= claim.row.keys()]
+    conditions = conjuncts([*claim.assumptions, *claim.where, *in_domain])
+    if any(term.randoms for term in (proposition, *conditions)) or any(condition.bound for condition in conditions):
+        raise Unreadable("a random variable stands outside every P and E, or a condition ranges over the parameters")
+    empty = Scope()
+    empty.context = Context(MEANINGS, claim.model, conditions, claim.principles)
+    scope = empty.with_settings(claim.row.items())
+
+    def tied_to(term: Term, names: Iterable[Term]) -> Space:
+        unknowns, used = linked(names, conditions, UNKNOWNS)
+        return Space.of(scope, term, unknowns - claim.row.keys(), used)
+
+    space = tied_to(proposition, scope.needed_by(proposition))
+    others = [condition for condition in conditions if condition not in space.conditions]
+    while others:
+        apart = tied_to(others[0], others[0].reads).given(others[:1])
+        if not apart.somewhere("allowed", lambda _: True):
+            raise Undefined("the conditions leave no value")
+        others = [condition for condition in others[1:] if condition not in apart.conditions]
+    return space
+
+
+def _prove(space: Space) -> None:
+    def require_true(case: Scope) -> None:
+        if not case.truth(space.term):
+            raise Contradicted("the claim is false at an allowed value")
+
+    space.cases("claim", require_true)
+
+
+def _refute(space: Space, claim: Claim) -> None:
+    require(claim.witness.keys() == set(space.unknowns), "the witness must set exactly the names that are free")
+    values: dict[Term, Value] = {name: as_outcome(space.scope.value(value)) for name, value in claim.witness.items()}
+    if space.allowed(values).truth(space.term):
+        raise Contradicted("the claim is true at the witness")
