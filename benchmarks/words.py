@@ -10,7 +10,7 @@ import click
 
 import lpsym.engine.search.advisor  # noqa: F401  Imports are not timed.
 from benchmarks.workloads import WORKLOADS, text_of
-from lpsym.engine.checker import verify
+from lpsym.judge.certifying import verified
 from lpsym.judge.workers import Task, run
 from lpsym.language import read_text
 from lpsym.results import Result
@@ -33,10 +33,10 @@ def checked(text, judge, _):
     return time.process_time() - start, [each.certificate.to_json() for each in results if each.certificate]
 
 
-def verified(certificates, *_):
+def replayed(certificates, *_):
     start = time.process_time()
     for each in certificates:
-        verify(Certificate.from_json(each))
+        verified(Certificate.from_json(each), 0)
     return time.process_time() - start, certificates
 
 
@@ -59,7 +59,7 @@ def main(only, patience):
             continue
         runs = [afresh(checked, text_of(template, n)) for n in (min(SMALL, size), size, 10 * size)]
         saved = [] if isinstance(runs[-1], Result) else runs[-1][1]
-        replay = [cell(afresh(verified, saved)), f"{sum(map(len, saved)) / 1000:.1f}"] if saved else ["", ""]
+        replay = [cell(afresh(replayed, saved)), f"{sum(map(len, saved)) / 1000:.1f}"] if saved else ["", ""]
         print("|", " | ".join([title, str(size), *map(cell, runs), *replay]), "|", flush=True)
 
 

@@ -86,3 +86,7 @@ class Result:
     scope: str = ""
     """In words, what the verdict covers."""
     seconds: float = 0.0
+
+    @property
+    def checked_by(self) -> Literal["kernel", "engine"] | None:
+        return self.certificate.checked_by if self.certificate else None

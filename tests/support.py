@@ -1,12 +1,14 @@
 """Short ways for tests to state a claim in the language and see what becomes of it."""
 
 import json
+import math
 from textwrap import dedent
 
 import pytest
 
 from lpsym.document import Fault
 from lpsym.engine.checker import verify
+from lpsym.judge.certifying import verified
 from lpsym.judge.decide import Judge
 from lpsym.language import read_text
 from lpsym.language.writer import established
@@ -26,8 +28,22 @@ def _cases(text):
 def _judged(judge, claim, case):
     found = (judge.show if claim.keyword == "show" else judge.decide)(case.statement)
     if found.certificate:
-        verify(saved := Certificate.from_json(found.certificate.to_json()))
-        established(saved)
+        replay(found.certificate)
+    return found
+
+
+def replay(certificate):
+    """From JSON, by whoever checked it. Its statement must read back."""
+    saved = Certificate.from_json(certificate.to_json())
+    verify(saved) if saved.argument is None else verified(saved, math.inf)
+    established(saved)
+
+
+def engine_result(text):
+    """Of the last claim, before the kernel sees it. Its certificate has the engine's hints."""
+    found = Judge().propose(statement(text))
+    if found.certificate:
+        replay(found.certificate)
     return found
 
 

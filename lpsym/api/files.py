@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,7 +16,7 @@ from lpsym.api.functions import Function
 from lpsym.api.judging import check
 from lpsym.api.statements import Claim, claim
 from lpsym.document import Document, Fault
-from lpsym.engine import checker
+from lpsym.judge.certifying import allowance, verified
 from lpsym.language import read_expression, read_file, writer
 from lpsym.language.tokens import canonical, is_name
 from lpsym.statements.certificate import Certificate
@@ -125,5 +126,5 @@ def verify(certificate: str | os.PathLike[str] | Certificate) -> str:
     """
     if not isinstance(certificate, Certificate):
         certificate = Certificate.from_json(Path(certificate).read_text(encoding="utf-8-sig"))
-    checker.verify(certificate)
+    certificate = verified(certificate, allowance(0, math.inf, is_required=False))
     return "\n".join(writer.established(certificate))

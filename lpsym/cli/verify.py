@@ -1,5 +1,6 @@
 """`lpsym verify`: the checker alone, with no prover and no SymPy."""
 
+import math
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ import click
 from lpsym.cli.inputs import files_in
 from lpsym.cli.options import memory_option, timeout_option
 from lpsym.document import Fault, Place
-from lpsym.engine import checker
+from lpsym.judge.certifying import allowance, verified
 from lpsym.language.source import Misread, contents
 from lpsym.language.writer import established
 from lpsym.processes import Limits, Unfinished, Worker, finished
@@ -54,7 +55,7 @@ def verify(paths: Sequence[str], timeout: float, memory: float) -> None:
 
 def _replay(certificate: Certificate) -> Established:
     """Returns only if the certificate holds."""
-    checker.verify(certificate)
+    certificate = verified(certificate, allowance(0, math.inf, is_required=False))
     return Established(certificate, established(certificate))
 
 

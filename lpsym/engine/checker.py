@@ -152,10 +152,7 @@ def verify(certificate: Certificate) -> None:
             require(type(step) is int and 1 <= step <= len(steps), "the failing step is not one of the steps")
         else:
             require(step is None, "only a derivation has steps")
-        for variable in (term for term in statement.declarations() if term.op == "random"):
-            # What cannot be settled here is checked at the values that the claim uses.
-            with suppress(Undecided):
-                checker.check_declaration(variable, statement.assumptions)
+        require_sound_model(statement, checker)
         failing = len(steps) if certificate.verdict == "proved" else (step or 1) - 1
         for proposition in steps[:failing]:
             checker.prove(statement, proposition)
@@ -167,6 +164,21 @@ def verify(certificate: Certificate) -> None:
         raise Rejected(error.message, error.term) from None
     except RecursionError:
         raise PastLimit("too large: the statement is nested too deeply") from None
+
+
+def require_sound_model(statement: Statement, checker: Checker | None = None) -> None:
+    """Reject a distribution that is faulty where it is declared, even at values that the claim does not use."""
+    checker = checker or Checker(_replay(()))
+    for variable in (term for term in statement.declarations() if term.op == "random"):
+        try:
+            checker.check_declaration(variable, statement.assumptions)
+        except Undecided:
+            # What cannot be settled here is checked at the values that the claim uses.
+            continue
+        except PastLimit:
+            raise
+        except InvalidInput as error:
+            raise Rejected(error.message, error.term) from None
 
 
 def _replay(hints: Sequence[Hint]) -> Advisor:

@@ -1,4 +1,4 @@
-"""One statement through the provers and the checker."""
+"""One statement through the engine and the kernel."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from lpsym.engine.checker import Checker, Survey, steps_of
 from lpsym.engine.declarations import mentioning
 from lpsym.engine.search.advisor import advise
 from lpsym.engine.search.witnesses import Witness, witnesses
-from lpsym.judge import describe
+from lpsym.judge import certifying, describe
 from lpsym.judge.probing import FalseAt, Overdue, Probe, pulsing, until
 from lpsym.results import Result
 from lpsym.statements.certificate import Certificate
@@ -32,12 +32,19 @@ _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 class Judge:
     """Keeps what it computes. `values=False` leaves out the value of a claim's left side, which can be long."""
 
-    def __init__(self, *, values: bool = True) -> None:
+    def __init__(self, *, values: bool = True, require_kernel: bool = False, timeout: float = math.inf) -> None:
         self.checker = Checker(advise)
-        self.values = values
+        self.values, self.require_kernel = values, require_kernel
+        self.timeout = timeout
+        """The limit that the caller holds a statement to. The kernel's check is fitted into it."""
         self._validated: dict[tuple[Term, tuple[Term, ...]], Result | None] = {}
 
     def decide(self, statement: Statement) -> Result:
+        """The engine's verdict, checked by the kernel as far as its rules go."""
+        return self._guarded(statement, self._certified)
+
+    def propose(self, statement: Statement) -> Result:
+        """The engine's verdict alone."""
         return self._guarded(statement, self._decide)
 
     def show(self, statement: Statement) -> Result:
@@ -81,6 +88,12 @@ class Judge:
     def _validate(self, statement: Statement, name: Term) -> Result:
         self.checker.check_declaration(name, statement.assumptions)
         return Result(statement, "shown")
+
+    def _certified(self, statement: Statement) -> Result:
+        started = time.perf_counter()
+        result = self._decide(statement)
+        seconds = certifying.allowance(time.perf_counter() - started, self.timeout, is_required=self.require_kernel)
+        return certifying.certified(result, seconds, is_required=self.require_kernel)
 
     def _decide(self, statement: Statement) -> Result:
         record = self.checker.cell.advice.record

@@ -86,7 +86,7 @@ class _Pool:
     def __init__(self, tasks: Sequence[Task], jobs: int, limits: Limits) -> None:
         self.results: dict[int, Result | None] = {}
         self._tasks, self._limits = tasks, limits
-        self._workers = [Worker(_Judging(tasks)) for _ in range(min(jobs, len(tasks)))]
+        self._workers = [Worker(_Judging(tasks, limits.seconds)) for _ in range(min(jobs, len(tasks)))]
         self._latest: dict[Worker, int] = {}
         self._allowances: dict[int, _Allowance] = defaultdict(lambda: _Allowance(limits.seconds))
         self._waiting: dict[int, deque[int]] = {}
@@ -145,8 +145,8 @@ def _undecided(task: Task, unfinished: Unfinished) -> Result:
 class _Judging:
     """What a worker does with a task's number. It answers with the packed result and the seconds that it took."""
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
-        self._tasks = tasks
+    def __init__(self, tasks: Sequence[Task], timeout: float) -> None:
+        self._tasks, self._timeout = tasks, timeout
         self._judges: dict[int, Judge] = {}
 
     def __call__(self, index: int) -> tuple[bytes, float]:
@@ -155,7 +155,7 @@ class _Judging:
             # FLINT prints its last words to standard output, where they would spoil --json.
             os.dup2(2, 1)
         if task.group not in self._judges:
-            self._judges = {task.group: Judge()}
+            self._judges = {task.group: Judge(timeout=self._timeout)}
         judge = self._judges[task.group]
         judge.values = task.values
         return _attempt(judge, task), time.monotonic() - started

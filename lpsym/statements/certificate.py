@@ -1,21 +1,19 @@
-"""The certificate format, as docs/certificates.md specifies it."""
+"""A certificate, written from the terms of a statement and read back into them. docs/format.md has the format."""
 
 from __future__ import annotations
 
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from lpsym.statements import limits
-from lpsym.statements.errors import InvalidInput
+from lpsym.kernel.certificate import FORMAT, checked_fields, read_json
+from lpsym.kernel.errors import TooLarge, Unreadable
+from lpsym.statements.errors import InvalidInput, PastLimit
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import DECLARATIONS, UNKNOWNS, Term, subterms
 
-FORMAT = "lpsym certificate"
-VERSION = 1
+VERSION = 2
 _WITH_TEXT = ("label", "local", "interval", "evidence_step", "citation", "packed_row")
-_FIELDS = {"format", "version", "verdict", "model", "assume", "where", "row", "principles", "citations",
-           "claim", "step", "witness", "hints"}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -27,36 +25,60 @@ class Certificate:
     step: int | None = None
     """For a refuted derivation: the step that fails, from 1."""
     hints: tuple[dict[str, Any], ...] = ()
+    """What the engine needs to replay a verdict of its own."""
+    argument: tuple[object, ...] | None = None
+    """The steps that the kernel checks. None where the verdict is the engine's."""
+    version: int = VERSION
 
-    def to_json(self) -> str:
+    @property
+    def checked_by(self) -> Literal["kernel", "engine"]:
+        return "engine" if self.argument is None else "kernel"
+
+    def fields(self) -> dict[str, object]:
+        """As JSON data."""
         statement = self.statement
         declarations = statement.declarations()
         _by_name(declarations)
-        fields = {
+        fields: dict[str, object] = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": self.version,
             "verdict": self.verdict,
             "model": [[term.op, term.text, encode(term.args[0])] for term in declarations],
             "assume": [encode(term) for term in statement.assumptions],
             "where": [encode(term) for term in statement.where],
             "row": {name.text: encode(value) for name, value in statement.settings},
-            "principles": statement.principles,
+            "principles": list(statement.principles),
             "citations": [encode(term) for term in statement.citations],
             "claim": encode(statement.term),
             "step": self.step,
             "witness": {name.text: encode(value) for name, value in self.witness},
-            "hints": self.hints,
+            "hints": list(self.hints),
         }
-        lines = (f' "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in fields.items())
-        return "{\n" + ",\n".join(lines) + "\n}\n"
+        return (
+            fields
+            if self.version == 1
+            else {**fields, "argument": None if self.argument is None else list(self.argument)}
+        )
+
+    def to_json(self) -> str:
+        """With a line for each field, and for each step of the argument."""
+        written = {key: json.dumps(value, ensure_ascii=False) for key, value in self.fields().items()}
+        if self.argument:
+            written["argument"] = (
+                "[\n  " + ",\n  ".join(json.dumps(x, ensure_ascii=False) for x in self.argument) + "\n ]"
+            )
+        return "{\n" + ",\n".join(f' "{key}": {text}' for key, text in written.items()) + "\n}\n"
 
     @staticmethod
     def from_json(text: str) -> Certificate:
-        limits.within(len(text), limits.FILE_BYTES, "bytes in a file")
         try:
-            return _read(json.loads(text, object_pairs_hook=_without_repeats))
-        except (ValueError, RecursionError) as error:
-            raise InvalidInput(f"this is not a certificate: it cannot be read as JSON ({error})") from None
+            return _read(checked_fields(read_json(text)))
+        except Unreadable as error:
+            raise InvalidInput(str(error)) from None
+        except TooLarge as error:
+            raise PastLimit(str(error)) from None
+        except RecursionError:
+            raise PastLimit("too large: this certificate is nested too deeply") from None
 
 
 def encode(term: Term) -> Any:
@@ -90,27 +112,16 @@ def _by_name(declarations: list[Term]) -> dict[str, Term]:
     return names
 
 
-def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields = dict(items)
-    if len(fields) < len(items):
-        raise ValueError("a key is repeated")
-    return fields
-
-
-def _read(data: Any) -> Certificate:
-    if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise InvalidInput(f'this is not a certificate: it lacks "format": "{FORMAT}"')
-    if type(data.get("version")) is not int or data["version"] != VERSION:
-        raise InvalidInput(f"this lpsym reads certificates of version {VERSION} only: upgrade it")
-    match data:
+def _read(data: dict[str, object]) -> Certificate:
+    match {"argument": None, **data}:
         case {
             "verdict": "proved" | "refuted" as verdict, "model": list(model), "assume": list(assumptions),
             "where": list(where), "row": dict(row), "principles": list(principles),
             "citations": list(citations), "claim": claim, "step": None | int() as step,
-            "witness": dict(witness), "hints": list(hints),
+            "witness": dict(witness), "hints": list(hints), "version": int(version),
+            "argument": None | list() as argument,
         } if (
-            set(data) == _FIELDS
-            and all(isinstance(principle, str) for principle in principles)
+            all(isinstance(principle, str) for principle in principles)
             and all(isinstance(hint, dict) for hint in hints)
         ):  # fmt: skip
             names = _read_model(model)
@@ -123,7 +134,8 @@ def _read(data: Any) -> Certificate:
                 tuple(decode(term, names) for term in citations),
             )
             _require_plain_reading(statement)
-            return Certificate(statement, verdict, _read_values(witness, names), step, tuple(hints))
+            steps = None if argument is None else tuple(argument)
+            return Certificate(statement, verdict, _read_values(witness, names), step, tuple(hints), steps, version)
     raise InvalidInput("a field of the certificate is missing, unknown or of the wrong type")
 
 

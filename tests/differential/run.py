@@ -18,7 +18,7 @@ from differential.models import Model
 from differential.naive import Undefined, Unknown, defined
 
 from lpsym.document import Fault
-from lpsym.engine.checker import verify
+from lpsym.judge.certifying import verified
 from lpsym.judge.decide import Judge
 from lpsym.language import read_text
 from lpsym.statements.certificate import Certificate
@@ -131,7 +131,7 @@ class Comparison:
             self.undecided["finite" if finite else "interval", re.sub(r"\d+", "#", reason)[:110]] += 1
             return verdict
         if result and result.certificate:
-            verify(Certificate.from_json(result.certificate.to_json()))
+            verified(Certificate.from_json(result.certificate.to_json()), 0)
         names = {x.name for x in model.unknowns}
         # Where a word binds the parameters, a witness has them only to show the difference.
         free = row.reads | {x.name for x in model.unknowns if x.keyword == "constant"}

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import as_expected, rejection, result, shown
+from support import as_expected, engine_result, rejection, result, shown
 
 MODEL = """
 parameter p in [0, 1]
@@ -159,14 +159,14 @@ def test_an_irrational_minimax_risk_is_enclosed():
 
 @pytest.mark.parametrize(("gap", "complaint"), [("1", "the gap is too wide"), ("-1/100", "by more than the gap")])
 def test_a_wrong_gap_is_rejected(gap, complaint):
-    data = json.loads(result(URN + "    claim c: value ~= 8.086").certificate.to_json())
+    data = json.loads(engine_result(URN + "    claim c: value ~= 8.086").certificate.to_json())
     data["hints"][0]["gap"] = gap
     assert complaint in rejection(data)
 
 
 def test_a_gap_is_rejected_where_a_constant_is_free():
     text = "constant c in (0, 1)\nparameter t in {0, 1}\nX ~ bernoulli(t)\nlet loss(a) = c*(a - t)^2\n"
-    data = json.loads(result(text + "claim c: minimax_risk(X, loss, {0, 1}) < 1").certificate.to_json())
+    data = json.loads(engine_result(text + "claim c: minimax_risk(X, loss, {0, 1}) < 1").certificate.to_json())
     data["hints"][0]["gap"] = "0"
     assert "an enclosure cannot depend on a constant" in rejection(data)
 

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import as_expected, rejection, result, statement
+from support import as_expected, engine_result, rejection, result, statement
 
 from lpsym.engine.checker import Checker
 from lpsym.engine.evaluation.compiler import evaluate
@@ -258,7 +258,7 @@ def test_the_bound_on_the_rest_holds_before_the_rest_is_small(chance, rule, heig
     ],
 )
 def test_a_wrong_supermartingale_is_rejected(changes, complaint):
-    data = json.loads(result(BACKE + "claim c: P(stops(X); p = 1/2) <= 1/99").certificate.to_json())
+    data = json.loads(engine_result(BACKE + "claim c: P(stops(X); p = 1/2) <= 1/99").certificate.to_json())
     data["hints"][0] |= changes
     assert complaint in rejection(data)
 

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import as_expected, forged, rejection, result, verdict
+from support import as_expected, engine_result, forged, rejection, result, verdict
 
 from lpsym.engine.signs import bernstein
 
@@ -174,11 +174,11 @@ def hints_alone(monkeypatch):
     ],
 )
 def test_a_wrong_sum_of_squares_is_rejected(hints_alone, change, complaint):
-    data = json.loads(result(QUARTIC).certificate.to_json())
+    data = json.loads(engine_result(QUARTIC).certificate.to_json())
     change(data["hints"][0])
     assert complaint in rejection(data)
 
 
 def test_squares_do_not_prove_a_strict_inequality(hints_alone):
-    hints = json.loads(result(QUARTIC).certificate.to_json())["hints"]
+    hints = json.loads(engine_result(QUARTIC).certificate.to_json())["hints"]
     assert rejection(forged(QUARTIC.replace(">=", ">"), hints=hints))

@@ -1,0 +1,85 @@
+"""Where to cut an interval, so that a sign that was not settled is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lpsym.engine.arguments.polynomials import factors_of, youngest, zeros
+from lpsym.kernel.argument import Hint, Question, remembered
+from lpsym.kernel.bernstein import ANY_SIGN
+from lpsym.kernel.cases import Cutting
+from lpsym.kernel.errors import Beyond, Undefined
+from lpsym.kernel.formulas import Formula, Number, Variable, variables_of, with_older, write
+from lpsym.kernel.signs import Unsettled, compare, signs
+from lpsym.kernel.values import Remainder
+
+_DEEPEST = 20
+
+
+class Cut(NamedTuple):
+    variable: Variable
+    point: Number
+
+
+def cut(question: Question, _: object) -> Iterator[Hint]:
+    """No cut, and if that fails, the one that the failure asks of this variable."""
+    yield {}
+    needed = needed_cut(question.failure)
+    if needed and isinstance(question.problem, Cutting) and needed.variable is question.problem.variable:
+        yield {"at": write(needed.point)}
+
+
+def needed_cut(failure: object) -> Cut | None:
+    if not isinstance(failure, Unsettled):
+        return None
+    return remembered(("cut", failure.polynomial), lambda: [_cut_for(failure.polynomial)])[0]
+
+
+def _cut_for(polynomial: Formula) -> Cut | None:
+    """Finding a zero, and placing it between the ends, may itself ask a sign that needs a cut of an older variable."""
+    for _ in range(_DEEPEST):
+        try:
+            return next(_cuts(polynomial), None)
+        except Unsettled as other:
+            if other.polynomial == polynomial:
+                break
+            polynomial = other.polynomial
+        except (Beyond, Undefined):
+            break
+    return None
+
+
+def _cuts(polynomial: Formula) -> Iterator[Cut]:
+    parts = [factor for factor, _ in factors_of(polynomial, irreducible=True) if variables_of(factor)]
+    doubtful = sorted((part for part in parts if len(signs(part)) > 1), key=lambda part: signs(part) != ANY_SIGN)
+    for part in doubtful:
+        if signs(part) != ANY_SIGN:
+            # It keeps its sign, so its zeros are most likely at closed ends.
+            yield from _at_closed_ends(part)
+        variable = youngest(part)
+        yield from (Cut(variable, zero) for zero in zeros(part, variable) if is_within(variable, zero))
+    for part in doubtful:
+        for variable in with_older(variables_of(part)):
+            interval = variable.interval
+            if (interval.low, interval.high) == (-math.inf, math.inf) and not isinstance(variable, Remainder):
+                yield Cut(variable, 0)
+
+
+def _at_closed_ends(polynomial: Number) -> Iterator[Cut]:
+    if len(variables := with_older(variables_of(polynomial))) > 1:
+        for variable in variables:
+            interval = variable.interval
+            for end, is_closed in ((interval.low, interval.low_closed), (interval.high, interval.high_closed)):
+                if is_closed and not isinstance(end, float) and not isinstance(variable, Remainder):
+                    yield Cut(variable, end)
+
+
+def is_within(variable: Variable, point: Number) -> bool:
+    interval = variable.interval
+    below = compare(interval.low, point)
+    if below >= 0:
+        return below == 0 and interval.low_closed
+    above = compare(point, interval.high)
+    return above < 0 or (above == 0 and interval.high_closed)

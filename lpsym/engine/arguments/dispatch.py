@@ -1,0 +1,92 @@
+"""An argument that is written while the kernel reads it."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib import import_module
+
+from lpsym.kernel.argument import Argument, Hint, Question
+from lpsym.kernel.certificate import read_claim
+from lpsym.kernel.signs import Unsettled
+from lpsym.kernel.verdicts import verify
+
+Finder = Callable[[Question, "Search"], Iterable[Hint]]
+"""Offers hints for a rule. After each one that fails, the question says why."""
+
+FINDERS = {
+    **dict.fromkeys(("sign", "floor"), "signs"),
+    "cut": "cuts",
+    **dict.fromkeys(("point", "supremum"), "points"),
+    **dict.fromkeys(("draws", "continuation"), "draws"),
+    **dict.fromkeys(("chain", "application", "merger"), "evidence"),
+    **dict.fromkeys(("admissibility", "minimax", "saddle", "bayes_rule"), "decisions"),
+    **dict.fromkeys(("estimator", "garbling", "power", "multipliers"), "decisions"),
+}
+"""The module for each rule, which has a finder of the rule's name. It is loaded when it is first needed."""
+
+_OPERATIONS_PER_SECOND = 400_000
+"""A guess, to turn down at once a loop that could not end in time."""
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Search(Argument):
+    def __init__(self, engine_hints: Sequence[Hint], seconds: float) -> None:
+        super().__init__()
+        self.engine_hints = list(engine_hints)
+        """What the engine found on its way to the verdict, in its own terms."""
+        self._deadline = time.monotonic() + seconds
+        self._abouts: dict[str, object] = {}
+
+    def offers(self, question: Question) -> Iterator[Hint]:
+        """A question that has been answered gets the same answer, as it will when the certificate is replayed."""
+        self.announce(0)
+        if question.rule in self.hints and question.key in self.hints[question.rule]:
+            yield self.hints[question.rule][question.key]
+        module = import_module(f"lpsym.engine.arguments.{FINDERS[question.rule]}")
+        finder: Finder = getattr(module, question.rule)
+        # A hint may fail only for want of a cut, which the question's caller must then hear of.
+        unsettled = None
+        for hint in finder(question, self):
+            yield hint
+            unsettled = unsettled or (question.failure if isinstance(question.failure, Unsettled) else None)
+        if question.rule not in ("cut", "draws"):
+            question.failure = unsettled or question.failure
+
+    def passed(self, question: Question, hint: Hint) -> None:
+        if hint:
+            self.hints.setdefault(question.rule, {})[question.key] = hint
+            self._abouts[question.key] = question.about()
+        elif question.rule in self.hints:
+            self.hints[question.rule].pop(question.key, None)
+
+    def announce(self, operations: int) -> None:
+        if operations > (self._deadline - time.monotonic()) * _OPERATIONS_PER_SECOND:
+            raise OutOfTime
+
+    def from_engine(self, rule: str) -> Iterator[Hint]:
+        """The engine's hints for a rule. They were found in the order in which they are needed, so one that has been
+        offered goes to the back."""
+        for hint in [hint for hint in self.engine_hints if hint.get("rule") == rule]:
+            self.engine_hints.append(self.engine_hints.pop(self.engine_hints.index(hint)))
+            yield hint
+
+    def steps(self) -> list[dict[str, object]]:
+        """As a certificate has them."""
+        return [
+            {"rule": rule, "about": self._abouts[key], "by": hint}
+            for rule, hints in self.hints.items()
+            for key, hint in hints.items()
+        ]
+
+
+def find_argument(fields: object, engine_hints: Sequence[Hint], seconds: float = math.inf) -> list[dict[str, object]]:
+    """The steps with which the kernel has accepted a certificate's verdict. Raises what the kernel does, or
+    OutOfTime."""
+    search = Search(engine_hints, seconds)
+    verify(read_claim(fields), search)
+    return search.steps()

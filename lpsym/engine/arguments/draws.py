@@ -1,0 +1,114 @@
+"""What to keep of the draws, and where a stopping rule need not be asked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cmp_to_key
+from itertools import groupby
+from typing import cast
+
+from flint import fmpq
+
+from lpsym.engine.arguments.cuts import needed_cut
+from lpsym.kernel.argument import Hint, Question
+from lpsym.kernel.errors import Undefined, Unproved
+from lpsym.kernel.expectation import Drawing
+from lpsym.kernel.formulas import variables_of, write
+from lpsym.kernel.functions import floor
+from lpsym.kernel.laws import Plan
+from lpsym.kernel.limits import DEGREE
+from lpsym.kernel.rationals import write_rational
+from lpsym.kernel.scopes import Scope
+from lpsym.kernel.sequential import Summary, going_on_within
+from lpsym.kernel.signs import compare
+from lpsym.kernel.values import NotKept, Remainder, Value, write_value
+
+_MOST_COMPARED = 6
+_FIRST_REGION = 24
+"""Before this length there are too few counts for a region to pay."""
+
+
+def draws(question: Question, _: object) -> Iterator[Hint]:
+    """Keep as little as possible, and then one thing more each time that the kernel misses it."""
+    plan, scope = Plan(), cast(Drawing, question.problem).scope
+    yield {}
+    while (wider := _widened(plan, question.failure, scope)) != plan:
+        plan = wider
+        written = {"compared": list(map(write_value, plan.compared)), "breaks": list(map(write, plan.breaks))}
+        yield {field: value for field, value in {**plan._asdict(), **written}.items() if value}
+
+
+def _widened(plan: Plan, failure: object, scope: Scope) -> Plan:
+    match failure:
+        case NotKept() if failure.feature != "listed" and plan.path:
+            return plan
+        case NotKept(feature="counts"):
+            return plan._replace(counts=True)
+        case NotKept(feature="entry", detail=(int(position), int(length))):
+            if position <= length - position + 1:
+                return plan._replace(first=max(plan.first, position))
+            return plan._replace(last=max(plan.last, length - position + 1))
+        case NotKept(feature="compared", detail=tuple(path)) if len(plan.compared) < _MOST_COMPARED:
+            return plan._replace(compared=tuple(dict.fromkeys([*plan.compared, path])))
+        case NotKept(feature="listed"):
+            return plan._replace(listed=max(plan.listed, min(_largest_whole(failure.detail) + 1, DEGREE)))
+        case NotKept():
+            return Plan(path=True, listed=plan.listed, breaks=plan.breaks)
+    cut = needed_cut(failure)
+    if cut is None or not isinstance(cut.variable, Remainder) or cut.variable.listed is not None:
+        return plan
+    if cut.variable in scope.variables().values() or not variables_of(cut.point) <= set(scope.variables().values()):
+        return plan
+    if not cut.variable.is_discrete:
+        return plan._replace(breaks=tuple(sorted({*plan.breaks, cut.point}, key=cmp_to_key(compare))))
+    return plan._replace(listed=min(max(floor(cut.point) + 1, plan.listed * 3 // 2), DEGREE))
+
+
+def _largest_whole(value: Value) -> int:
+    if type(value) is tuple:
+        return max(map(_largest_whole, value), default=0)
+    return value if isinstance(value, int) else 0
+
+
+def continuation(question: Question, _: object) -> Iterator[Hint]:
+    summary = cast(Summary, question.problem)
+    regions = []
+    with suppress(Unproved, Undefined):
+        for region in _trapezoids(summary):
+            next(going_on_within(summary, region))
+            regions.append(region)
+    yield {"regions": regions} if regions else {}
+    yield {}
+
+
+def _trapezoids(summary: Summary) -> Iterator[Hint]:
+    """Where the counts at which sampling goes on form a convex set, the chords between two lengths lie inside it."""
+
+    def goes_on(length: int) -> Callable[[int], bool]:
+        return lambda count: summary.design.stopping(summary.with_counts(length, (length - count, count)), 0) == 0
+
+    first, last = _FIRST_REGION, summary.design.horizon - 1
+    if last < 3 * first:
+        return
+    runs = [list(run) for is_inside, run in groupby(range(first + 1), goes_on(first)) if is_inside]
+    low, *_, high = max(runs, key=len, default=[0]) * 2
+    while first < last and low < high:
+        length = min(first * 5 // 4, last)
+        seed = (low + high) * length // (2 * first)
+        ends = _edge(goes_on(length), seed, -1), _edge(goes_on(length), seed, length + 1)
+        edges = [_line(first, start, length, end) for start, end in zip((low, high), ends, strict=True)]
+        yield {"lengths": [first, length], "low": edges[0], "high": edges[1]}
+        first, (low, high) = length, ends
+
+
+def _edge(is_inside: Callable[[int], bool], inside: int, outside: int) -> int:
+    while abs(outside - inside) > 1:
+        middle = (inside + outside) // 2
+        inside, outside = (middle, outside) if is_inside(middle) else (inside, middle)
+    return inside
+
+
+def _line(x0: int, y0: int, x1: int, y1: int) -> list[str]:
+    rise = fmpq(y1 - y0, x1 - x0)
+    return [write_rational(y0 - rise * x0), write_rational(rise)]

@@ -1,0 +1,97 @@
+"""The kernel's check of a verdict: as it is found, and when a certificate is replayed."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import replace
+
+from lpsym.engine import checker
+from lpsym.engine.arguments.dispatch import OutOfTime, find_argument
+from lpsym.kernel import errors as kernel_errors
+from lpsym.kernel.certificate import read_argument, read_claim
+from lpsym.kernel.verdicts import verify
+from lpsym.results import Result
+from lpsym.statements.certificate import VERSION, Certificate
+from lpsym.statements.errors import PastLimit, Rejected, Undecided
+
+_LEAST_SECONDS = 5
+_TIMES_THE_ENGINE = 10
+_SHARE_OF_TIME_LEFT = 0.4
+
+
+class BeyondKernel(Undecided):
+    """The kernel neither confirms a verdict nor contradicts it."""
+
+
+def allowance(engine_seconds: float, timeout: float, *, is_required: bool) -> float:
+    """Seconds for the kernel. Unless it is required, it must not cost a claim the verdict that the engine has found."""
+    left = timeout - engine_seconds
+    return (
+        left
+        if is_required
+        else min(max(_LEAST_SECONDS, _TIMES_THE_ENGINE * engine_seconds), _SHARE_OF_TIME_LEFT * left)
+    )
+
+
+def with_argument(certificate: Certificate, seconds: float) -> Certificate:
+    """The same verdict, with an argument that the kernel has accepted. Raises Rejected if the kernel contradicts it."""
+    try:
+        argument = find_argument(certificate.fields(), certificate.hints, seconds)
+    except kernel_errors.Contradicted as error:
+        raise Rejected(str(error)) from None
+    except kernel_errors.KernelError as error:
+        raise BeyondKernel(str(error)) from None
+    except OutOfTime:
+        raise BeyondKernel("its check would take too long") from None
+    except Exception as error:
+        # The kernel has not accepted anything, so a fault in the search costs only the label.
+        warnings.warn(f"the search for an argument failed, which is a bug to report: {error!r}", stacklevel=1)
+        raise BeyondKernel("the search for its argument failed") from None
+    return replace(certificate, version=VERSION, hints=(), argument=tuple(argument))
+
+
+def certified(result: Result, seconds: float, *, is_required: bool) -> Result:
+    """The engine's result, once the kernel has had its say."""
+    if result.certificate is None:
+        return result
+    try:
+        return replace(result, certificate=with_argument(result.certificate, seconds))
+    except Rejected as error:
+        reason = (
+            f"the kernel contradicts the engine, which is a bug to report: the engine has it {result.verdict}, but "
+        )
+        return Result(result.statement, "error", reason=reason + error.message, step=result.step)
+    except BeyondKernel as error:
+        if not is_required:
+            return result
+        reason = f"the engine has it {result.verdict}, but that is beyond the kernel: {error.message}"
+        return Result(result.statement, "undecided", value=result.value, reason=reason)
+
+
+def verified(certificate: Certificate, seconds: float, *, is_required: bool = False) -> Certificate:
+    """Returns only if the certificate holds, and raises Rejected or PastLimit if not.
+
+    One that has no argument, as in format 1, is replayed by the engine. It comes back with one if the kernel then
+    agrees.
+    """
+    if certificate.argument is not None:
+        _replay_in_kernel(certificate)
+        checker.require_sound_model(certificate.statement)
+        return certificate
+    checker.verify(certificate)
+    try:
+        return with_argument(certificate, seconds)
+    except BeyondKernel as error:
+        if is_required:
+            raise Rejected(f"it is beyond the kernel: {error.message}") from None
+        return certificate
+
+
+def _replay_in_kernel(certificate: Certificate) -> None:
+    fields = certificate.fields()
+    try:
+        verify(read_claim(fields), read_argument(fields))
+    except kernel_errors.TooLarge as error:
+        raise PastLimit(str(error)) from None
+    except kernel_errors.KernelError as error:
+        raise Rejected(str(error)) from None
