@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from lpsym.api import functions
 from lpsym.api.answers import Result as Result
 from lpsym.api.answers import Results as Results
 from lpsym.api.declarations import constant as constant
@@ -57,3 +58,5 @@ if not TYPE_CHECKING:
     __all__ = [name for name in NAMES if not hasattr(builtins, name)]
 
 from lpsym.api.words import *  # noqa: F403
+
+Expr._applied = functions.applied

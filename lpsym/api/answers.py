@@ -10,12 +10,15 @@ from typing import Any
 
 from lpsym import results, saving
 from lpsym.api import session
+from lpsym.api.expressions import Expr
 from lpsym.api.statements import Claim
+from lpsym.api.writing import write_claims
 from lpsym.judge import describe
 from lpsym.judge.decide import Judge
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput, Undecided
 from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term
 
 
 class Result:
@@ -78,10 +81,8 @@ class Result:
 
         A file that lpsym did not write, or that has been edited since, is replaced only with `force`.
         """
-        from lpsym.api.files import to_claims
-
         if Path(path).suffix.lower() == ".claims":
-            to_claims(self, path=path, force=force)
+            write_claims([as_found(self)], None, path, force=force)
         elif self.certificate is None:
             raise InvalidInput(f"only a proof or a refutation has a certificate, and this is {self.verdict}")
         else:
@@ -120,6 +121,13 @@ class Results(list[Result]):
         printer.text(repr(self))
 
 
+def as_found(result: Result) -> Claim:
+    """Its claim, expecting the verdict that it got."""
+    if result.verdict in ("proved", "refuted"):
+        return replace(result.claim, expected="proved" if result else "refuted")
+    return result.claim
+
+
 def _derivations_of(found: results.Result, judge: Judge, _: Statement) -> tuple[results.Derivation, ...]:
     from lpsym.judge.derivations import derivations
 
@@ -129,4 +137,5 @@ def _derivations_of(found: results.Result, judge: Judge, _: Statement) -> tuple[
 def _converted(quantity: results.Quantity) -> Any:
     from lpsym.api.sympy_out import of_quantity
 
-    return of_quantity(quantity)
+    value = of_quantity(quantity)
+    return Expr(value) if isinstance(value, Term) else value

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from copy import copy
 from decimal import Decimal
-from typing import Any, NoReturn, Self, TypeAlias
+from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 
 from lpsym.api import branching, naming
 from lpsym.api.numerals import as_parsed, numeral_text, require_distinct
@@ -42,6 +42,8 @@ class Expr:
 
     __slots__ = ("term",)
     __array_ufunc__ = None
+    _applied: ClassVar[Callable[[Any, Term], Term]]
+    """A Python function at a term. Tracing one runs it on expressions, so `lpsym.api` supplies this from above."""
 
     def __init__(self, term: Term) -> None:
         self.term = term
@@ -126,9 +128,7 @@ class Expr:
 
     def map(self, function: Callable[[Any], Operand] | Mapping[Any, Operand]) -> Expr:
         """A statistic of this: a Python function of its value, or a table from its values."""
-        from lpsym.api.functions import applied
-
-        return Expr(applied(function, self.term))
+        return Expr(Expr._applied(function, self.term))
 
     @property
     def distribution(self) -> Expr:

@@ -8,17 +8,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from lpsym import saving
 from lpsym.api import naming, session
-from lpsym.api.answers import Result, Results
+from lpsym.api.answers import Result, Results, as_found
 from lpsym.api.expressions import Expr, Operand
 from lpsym.api.functions import Function
 from lpsym.api.judging import check
 from lpsym.api.statements import Claim, claim
+from lpsym.api.writing import write_claims
 from lpsym.document import Document, Fault
 from lpsym.judge.certifying import allowance, verified
 from lpsym.language import read_expression, read_file, writer
-from lpsym.language.tokens import canonical, is_name
+from lpsym.language.tokens import canonical
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import Statement
@@ -97,26 +97,8 @@ def to_claims(
     A result that was refuted becomes a `refute`. A file that lpsym did not write, or that has been edited since,
     is replaced only with `force`.
     """
-    listed = [_expecting(each) if isinstance(each, Result) else claim(each) for each in claims]
-    statements = session.statements_of(*(each.draft for each in listed))
-    names: list[str] = []
-    for number, each in enumerate(listed, 1):
-        name = (each.name or "").replace("[", "_").rstrip("]")
-        name = name if is_name(name) else "statement"
-        while name in names:
-            name += f"_{number}"
-        names.append(name)
-    entries = map(writer.Entry, names, statements, (each.expected for each in listed))
-    text = writer.claims_file(list(entries), title)
-    if path is not None:
-        saving.save(Path(path), saving.stamped(text, ".claims"), force=force)
-    return text
-
-
-def _expecting(result: Result) -> Claim:
-    if result.verdict in ("proved", "refuted"):
-        return replace(result.claim, expected="proved" if result else "refuted")
-    return result.claim
+    listed = [as_found(each) if isinstance(each, Result) else claim(each) for each in claims]
+    return write_claims(listed, title, path, force=force)
 
 
 def verify(certificate: str | os.PathLike[str] | Certificate) -> str:

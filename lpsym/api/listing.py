@@ -7,7 +7,7 @@ from lpsym.api import naming, session
 from lpsym.api.numerals import as_label
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import as_term
 from lpsym.engine.laws.joint import Finite, as_finite, law_of
 from lpsym.engine.numbers.factored import expanded
 from lpsym.engine.space.allowed_values import is_finite

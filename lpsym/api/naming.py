@@ -10,7 +10,7 @@ from itertools import count
 
 from lpsym.language.tokens import canonical, is_name
 from lpsym.statements.errors import InvalidInput
-from lpsym.statements.notation import declaration_text
+from lpsym.statements.statement import declaration_text
 from lpsym.statements.terms import UNKNOWNS, Term, subterms
 
 UNNAMED = "X_"

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from lpsym.api.expressions import term_of
+from lpsym.api.numerals import as_parsed, numeral_text
 from lpsym.language.tokens import canonical, is_name
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.terms import Term, apply, local, numeral
@@ -28,8 +28,8 @@ def from_sympy(expression: Any, names: Mapping[str, Term], bound: Mapping[Any, T
     """`bound` has the variables of the integrals around it. Two symbols of one name can be different there."""
 
     def convert(part: Any) -> Term:
-        if isinstance(part, sympy.Rational | sympy.Float):
-            return term_of(part)
+        if isinstance(part, sympy.Rational | sympy.Float) and (text := numeral_text(part)) is not None:
+            return as_parsed(text)
         if isinstance(part, sympy.Symbol):
             return bound[part] if part in bound else _declared(part, names)
         if isinstance(part, sympy.UnevaluatedExpr):
@@ -39,7 +39,8 @@ def from_sympy(expression: Any, names: Mapping[str, Term], bound: Mapping[Any, T
         if isinstance(part, sympy.Poly):
             return convert(part.as_expr())
         if isinstance(part, sympy.MatrixBase):
-            return term_of(list(part) if 1 in part.shape else part.tolist())
+            entries = part if 1 in part.shape else (sympy.Tuple(*row) for row in part.tolist())
+            return Term("entries", map(convert, entries))
         if part.is_Pow and part.exp is sympy.S.Half:
             return apply("sqrt", convert(part.base))
         if part.func in _WORDS:

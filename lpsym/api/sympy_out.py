@@ -6,7 +6,6 @@ from typing import Any
 import sympy
 
 from lpsym.api import naming
-from lpsym.api.expressions import Expr
 from lpsym.api.numerals import as_label
 from lpsym.api.sympy_values import accurate, printable
 from lpsym.results import Quantity
@@ -28,13 +27,13 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 def of_quantity(quantity: Quantity) -> Any:
-    """What SymPy has no formula for comes as bounds, or else as lpsym's own expression."""
+    """What SymPy has no formula for comes as bounds, or else as its term."""
     if quantity.exact is not None:
         try:
             return to_sympy(quantity.exact)
         except InvalidInput:
             if quantity.bounds is None:
-                return Expr(quantity.exact)
+                return quantity.exact
     return printable(sympy.AccumBounds(*map(_bound, quantity.bounds or ())))
 
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from lpsym.engine.advice import Advice, Advisor, Hint
+from lpsym.engine.advice import Advisor, Hint
 from lpsym.engine.citations import Cited, holds_given, require_unrefuted
 from lpsym.engine.declarations import check_distribution, mentioning
 from lpsym.engine.evaluation.compiler import conditional, evaluate
 from lpsym.engine.evaluation.scope import Context, Scope, conjuncts, linked, narrowing
 from lpsym.engine.evaluation.values import concrete
-from lpsym.engine.numbers.cells import Cell
+from lpsym.engine.signs.methods import root_cell
 from lpsym.engine.space.allowed_values import Space, with_settings
 from lpsym.engine.space.nonlinear_conditions import first_fault
 from lpsym.statements.certificate import Certificate
@@ -36,7 +36,7 @@ class Checker:
     """What it has computed is kept, so statements about one model are best given to one checker."""
 
     def __init__(self, advisor: Advisor) -> None:
-        self.cell = Cell(Advice(advisor))
+        self.cell = root_cell(advisor)
 
     def space(self, statement: Statement, term: Term) -> Space:
         """The values that a statement allows of the unknowns that one of its terms leaves free."""

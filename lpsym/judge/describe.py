@@ -11,10 +11,10 @@ from lpsym.engine.advice import NoHint, Note
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Lookup, as_sequence
-from lpsym.engine.evaluation.values_as_terms import abridged, as_term
+from lpsym.engine.evaluation.values import Lookup, as_sequence, as_term, written
 from lpsym.engine.laws.experiment import View, observe
-from lpsym.engine.numbers.constants import accurate_ball, ends
+from lpsym.engine.numbers.balls import ends
+from lpsym.engine.numbers.constants import accurate_ball
 from lpsym.engine.numbers.roots import exactly
 from lpsym.engine.numbers.symbolic import Symbolic, Variable, variables_of
 from lpsym.engine.space.allowed_values import Space, with_settings
@@ -40,14 +40,14 @@ def failure(statement: Statement, error: LpsymError) -> Result:
     if isinstance(error, Undecided):
         return Result(statement, "undecided", reason=error.missing if isinstance(error, NoHint) else error.message)
     cause, colon, fix = error.message.partition(": ")
-    place = ", ".join(f"{name} = {abridged(x)}" for name, x in error.point.items() if f"{name} = " not in cause)
+    place = ", ".join(f"{name} = {written(x)}" for name, x in error.point.items() if f"{name} = " not in cause)
     culprit = error.term
     named = (
         culprit is not None
         and culprit.op not in ("row", "packed_row", "table")
-        and abridged(culprit) not in error.message
+        and written(culprit) not in error.message
     )
-    reason = cause + f" at {place}" * bool(place) + (f", in {abridged(culprit)}" if named else "") + colon + fix
+    reason = cause + f" at {place}" * bool(place) + (f", in {written(culprit)}" if named else "") + colon + fix
     return Result(statement, "error", reason=reason, culprit=culprit)
 
 
@@ -96,11 +96,11 @@ def _explanation(finding: Note) -> Explanation:
             template = template.replace(f"= {{{name}}}", f"~= {{{name}}}")
             template = re.sub(rf"(?<!~= )(?={re.escape(f'{{{name}}}')})", "about ", template)
 
-    def written(match: re.Match[str]) -> str:
+    def filled(match: re.Match[str]) -> str:
         fact = facts.get(match[1], finding.facts.get(match[1]))
-        return abridged(fact) if isinstance(fact, Term) else str(quantity(fact) or "…")
+        return written(fact) if isinstance(fact, Term) else str(quantity(fact) or "…")
 
-    return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", written, template), facts, template)
+    return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", filled, template), facts, template)
 
 
 def _approximation(value: Symbolic) -> Term | None:

@@ -2,23 +2,35 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 
-from lpsym.statements.notation import ATOM, CONDITIONAL, OR
+from lpsym.language.cursor import Cursor
+from lpsym.language.names import Names
+from lpsym.language.tokens import Token
+from lpsym.statements.notation import ATOM, CHOICE, CONDITIONAL, OR
 from lpsym.statements.terms import UNKNOWNS, Term, apply
 from lpsym.statements.vocabulary import Word
 
-if TYPE_CHECKING:
-    from lpsym.language.expressions import Parser
+
+class CallParser(Cursor, ABC):
+    """What reading a call needs of the parser, since its arguments are expressions in turn."""
+
+    scope: Names
+
+    @abstractmethod
+    def expression(self, needed: int = CHOICE) -> Term: ...
+
+    @abstractmethod
+    def refuse_hiding(self, name: Token, variable: Term, *scope: Term) -> None: ...
 
 
-def of_function(parser: Parser, function: Term) -> Term:
+def of_function(parser: CallParser, function: Term) -> Term:
     parser.expect("(")
     return closed(parser, apply("call", function, *_arguments(parser, None)))
 
 
-def of_word(parser: Parser, word: Word) -> Term:
+def of_word(parser: CallParser, word: Word) -> Term:
     """The rest of a call of a built-in word, whose name has been read."""
     name, first = parser.peek(-1), parser.position
     if not word.arguments:
@@ -42,7 +54,7 @@ def of_word(parser: Parser, word: Word) -> Term:
     return closed(parser, Term(word.name, arguments), word)
 
 
-def closed(parser: Parser, body: Term, word: Word | None = None) -> Term:
+def closed(parser: CallParser, body: Term, word: Word | None = None) -> Term:
     """The body under the values that follow `;`, if any do, up to the closing parenthesis."""
     settings: list[Term] = []
     while parser.accept("," if settings else ";"):
@@ -72,7 +84,7 @@ def closed(parser: Parser, body: Term, word: Word | None = None) -> Term:
     return apply("at", body, *settings) if settings else body
 
 
-def refuse_setting(parser: Parser) -> None:
+def refuse_setting(parser: CallParser) -> None:
     """Read as a comparison, `n = 12` would silently be the number 0 or 1."""
     if parser.token.kind == "name" and parser.peek().kind == "=":
         name = parser.token.text
@@ -82,7 +94,7 @@ def refuse_setting(parser: Parser) -> None:
         )
 
 
-def _arguments(parser: Parser, word: Word | None) -> list[Term]:
+def _arguments(parser: CallParser, word: Word | None) -> list[Term]:
     takes_conditions = word and (word.kind in ("quantity", "notion") or word.name in ("given", "all", "any"))
     arguments: list[Term] = []
     while parser.token.kind not in (")", ";"):
@@ -94,7 +106,7 @@ def _arguments(parser: Parser, word: Word | None) -> list[Term]:
     return arguments
 
 
-def _conditional(parser: Parser, word: Word) -> list[Term]:
+def _conditional(parser: CallParser, word: Word) -> list[Term]:
     arguments = [parser.expression()]
     if parser.accept("|"):
         token = parser.token
@@ -112,7 +124,7 @@ def _conditional(parser: Parser, word: Word) -> list[Term]:
     return arguments
 
 
-def _comprehension(parser: Parser, first_clause: int) -> Term:
+def _comprehension(parser: CallParser, first_clause: int) -> Term:
     """The clauses are read first, since they declare the names that the body uses."""
     start, parser.position = parser.position, first_clause
     clauses, names = [], []
@@ -136,7 +148,7 @@ def _comprehension(parser: Parser, first_clause: int) -> Term:
     return body
 
 
-def _over_variable(parser: Parser, word: Word) -> list[Term]:
+def _over_variable(parser: CallParser, word: Word) -> list[Term]:
     """The arguments of a word whose second one names a variable of its first."""
     comma = parser.find(",")
     if comma is None or parser.tokens[comma + 1].kind != "name":

@@ -2,7 +2,6 @@
 
 from lpsym.document import Place
 from lpsym.language import calls, foreign_syntax, shadowing
-from lpsym.language.cursor import Cursor
 from lpsym.language.names import Names
 from lpsym.language.source import Misread, Passage
 from lpsym.language.spreadsheet_numerals import Printed
@@ -19,7 +18,7 @@ _INFIX = {
 }  # fmt: skip
 
 
-class Parser(Cursor):
+class Parser(calls.CallParser):
     def __init__(self, passage: Passage, scope: Names, start: int = 0) -> None:
         super().__init__(passage, start)
         self.scope = scope
@@ -218,7 +217,7 @@ class Parser(Cursor):
         if name in WORDS:
             return calls.of_word(self, WORDS[name])
         if name == "table" and self.scope.read_table:
-            return self.scope.read_table(self)
+            return self.scope.read_table(self, self.places)
         raise self.fail(self.scope.complaint(name, place, called), token)
 
     def _listed(self) -> list[Term]:

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from lpsym.document import Fault, Place
 from lpsym.language import foreign_syntax
+from lpsym.language.cursor import Cursor
 from lpsym.language.source import Misread, shortened
 from lpsym.statements.terms import Term, local, plain_local
 from lpsym.statements.vocabulary import WORDS
-
-if TYPE_CHECKING:
-    from lpsym.language.expressions import Parser
 
 
 @dataclass
@@ -32,7 +29,7 @@ class Names:
     """For a name whose declaration failed, the fault behind that."""
     lines: dict[str, int] = field(default_factory=dict)
     """Where the file first declares each name, later ones too."""
-    read_table: Callable[[Parser], Term] | None = None
+    read_table: Callable[[Cursor, dict[Term, Place]], Term] | None = None
     has_outer_locals: bool = False
     """Whether a name stands for a term from outside the text in which a local is free."""
 

@@ -22,6 +22,7 @@ from lpsym.document import (
 )
 from lpsym.language import claims, table_rows, tables
 from lpsym.language.claim_tables import ClaimTable, without_row
+from lpsym.language.cursor import Cursor
 from lpsym.language.expressions import Parser
 from lpsym.language.first_words import FirstWords, first_words_of
 from lpsym.language.names import Names
@@ -251,7 +252,7 @@ class Reader:
             return grid
         return []
 
-    def _distribution_table(self, parser: Parser) -> Term:
+    def _distribution_table(self, parser: Cursor, places: dict[Term, Place]) -> Term:
         word = parser.peek(-1)
         if word.kind == "rows":
             grid = self._indented(parser, word)
@@ -260,13 +261,13 @@ class Reader:
             parser.expect(")")
         else:
             raise parser.fail('write X ~ table with indented rows below it, or table("file.csv")', word)
-        return tables.distribution(grid, self._scope, parser.places)
+        return tables.distribution(grid, self._scope, places)
 
     @staticmethod
-    def _indented(parser: Parser, token: Token) -> list[table_rows.Row]:
+    def _indented(parser: Cursor, token: Token) -> list[table_rows.Row]:
         return table_rows.indented(parser.passage.lines_below(token.end), parser.passage.place(token.start))
 
-    def _from_file(self, parser: Parser, name: Token) -> list[table_rows.Row]:
+    def _from_file(self, parser: Cursor, name: Token) -> list[table_rows.Row]:
         path = table_rows.located(unescaped(name.text), self._folder, parser.passage.place(name.start))
         self.document.inputs.append(path)
         return table_rows.from_csv(path, os.path.join(os.path.dirname(self.document.file), name.text))

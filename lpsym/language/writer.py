@@ -9,8 +9,8 @@ from lpsym.language.renaming import Renaming
 from lpsym.language.same_statement import are_alike
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput
-from lpsym.statements.notation import cell_text, declaration_text, model_lines, text_of
-from lpsym.statements.statement import Statement
+from lpsym.statements.notation import cell_text, text_of
+from lpsym.statements.statement import Statement, declaration_text, model_lines
 from lpsym.statements.terms import label, subterms
 
 _KEYWORDS = {"proved": "claim", "refuted": "refute", "shown": "show"}

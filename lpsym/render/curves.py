@@ -11,8 +11,7 @@ from flint import fmpq
 from lpsym.engine.checker import Checker
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import as_real
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import as_real, as_term
 from lpsym.engine.laws.joint import Listing, expect
 from lpsym.engine.numbers.constants import accurate_ball
 from lpsym.engine.numbers.symbolic import Symbolic, Variable, as_symbol

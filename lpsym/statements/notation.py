@@ -1,8 +1,9 @@
 """Terms written in the claims language. What `verify` prints must mean what it checked."""
 
-from lpsym.statements.packed_rows import header_cells, row_cells
-from lpsym.statements.statement import Statement
-from lpsym.statements.terms import DECLARATIONS, UNKNOWNS, Term, pairs, unwrapped
+from __future__ import annotations
+
+from typing import Protocol
+
 from lpsym.statements.vocabulary import RELATIONS, WORDS
 
 CHOICE, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
@@ -14,26 +15,39 @@ _STRENGTH = {
 CONDITIONAL = ("P", "E", "Var", "sup", "inf")
 
 
-def strength(term: Term) -> int:
+class Tree(Protocol):
+    """All that is read of a term. `Term` prints itself with this module, so it cannot be imported here."""
+
+    @property
+    def op(self) -> str: ...
+
+    @property
+    def args(self) -> tuple[Tree, ...]: ...
+
+    @property
+    def text(self) -> str: ...
+
+
+def strength(term: Tree) -> int:
     """How tightly a term holds together when it is written without parentheses."""
     if term.op == "number":
         return PRODUCT if "/" in term.text else SIGN if term.text[0] == "-" else ATOM
     return _STRENGTH.get(term.op, ATOM)
 
 
-def text_of(term: Term, needed: int = CHOICE) -> str:
+def text_of(term: Tree, needed: int = CHOICE) -> str:
     text = _bare(term)
     return text if strength(term) >= needed else f"({text})"
 
 
-def _listed(terms: tuple[Term, ...]) -> str:
+def _listed(terms: tuple[Tree, ...]) -> str:
     return ", ".join(map(text_of, terms))
 
 
-def _bare(term: Term) -> str:
+def _bare(term: Tree) -> str:
     op, args = term.op, term.args
     match op:
-        case _ if op in (*DECLARATIONS, "number", "local", "citation"):
+        case "parameter" | "constant" | "random" | "let" | "number" | "local" | "citation":
             return term.text
         case "label":
             return '"' + "".join(map(_escaped, term.text)) + '"'
@@ -55,20 +69,24 @@ def _bare(term: Term) -> str:
             return f"if {text_of(args[0], OR)} then {text_of(args[1], OR)} else {args[2]}"
         case "same_evidence" | "evidence_step":
             return f"{args[0]} == {args[1]}" + f" by {term.text}" * bool(term.text)
-        case "in" if unwrapped(args[1]).op == "entries" and len(unwrapped(args[1]).args) == 2:
+        case "in" if _is_pair(args[1]):
             return f"{text_of(args[0], SUM)} in tuple({args[1]})"
         case _ if strength(term) == RELATION:
             return f"{text_of(args[0], SUM)} {op} {text_of(args[1], SUM)}"
     return _bracketed(term)
 
 
-def _addend(term: Term) -> str:
+def _is_pair(term: Tree) -> bool:
+    return _is_pair(term.args[0]) if term.op == "let" else term.op == "entries" and len(term.args) == 2
+
+
+def _addend(term: Tree) -> str:
     if term.op == "negative":
         return " - " + text_of(term.args[0], PRODUCT)
     return " + " + text_of(term, PRODUCT)
 
 
-def _bracketed(term: Term) -> str:
+def _bracketed(term: Tree) -> str:
     op, args = term.op, term.args
     match op:
         case "entries":
@@ -83,9 +101,15 @@ def _bracketed(term: Term) -> str:
         case "interval":
             return f"{term.text[0]}{_listed(args)}{term.text[1]}"
         case "lookup" | "open":
-            return "{" + ", ".join(f"{key}: {value}" for key, value in pairs(args)) + ", ..." * (op == "open") + "}"
+            return (
+                "{"
+                + ", ".join(f"{key}: {value}" for key, value in zip(args[::2], args[1::2], strict=True))
+                + ", ..." * (op == "open")
+                + "}"
+            )
         case "at":
-            settings = ", ".join(f"{name} = {text_of(value, NOT)}" for name, value in pairs(args[1:]))
+            given = zip(args[1::2], args[2::2], strict=True)
+            settings = ", ".join(f"{name} = {text_of(value, NOT)}" for name, value in given)
             opened = text_of(args[0])[:-1] if args[0].op in ("P", "E", "Var", "risk") else f"({args[0]}"
             return f"{opened}; {settings})"
         case "each":
@@ -95,8 +119,7 @@ def _bracketed(term: Term) -> str:
         case "call":
             return f"{text_of(args[0], ATOM)}({_listed(args[1:])})"
         case "table":
-            header = [args[0].text, *map(cell_text, header_cells(term))]
-            rows = [header, *(map(cell_text, row_cells(row)) for row in args[2:])]
+            rows = [[args[0].text, *_cells(args[1])], *map(_cells, args[2:])]
             return "table" + "".join("\n    " + "  ".join(row) for row in rows)
         case "derivation":
             return "\n    ".join(_steps(term))
@@ -107,15 +130,24 @@ def _bracketed(term: Term) -> str:
     return f"{op}({_listed(args)})" if args else op
 
 
-def takes_comprehension(term: Term) -> bool:
+def takes_comprehension(term: Tree) -> bool:
     """Whether it is written as sum(k for k in S) is."""
     return term.op in WORDS and term.op not in CONDITIONAL and len(term.args) == 1 and term.args[0].op == "each"
 
 
-def cell_text(term: Term) -> str:
+def cell_text(term: Tree) -> str:
     """In a table a space parts two cells, and a bare word may be a label."""
     text = text_of(term)
     return text if term.op in ("number", "label", "entries") else f"({text})"
+
+
+def _cells(row: Tree) -> list[str]:
+    """Of a table's header or one of its rows, either of which may be packed."""
+    if row.op == "range":
+        return [str(outcome) for outcome in range(int(row.args[0].text), int(row.args[1].text) + 1)]
+    if row.op == "packed_row":
+        return [cell_text(row.args[0]), *(f"{numerator}/{row.args[1].text}" for numerator in row.text.split(","))]
+    return [cell_text(cell) for cell in row.args]
 
 
 def _escaped(character: str) -> str:
@@ -124,7 +156,7 @@ def _escaped(character: str) -> str:
     return character if character.isprintable() else f"\\u{{{ord(character):x}}}"
 
 
-def _comprehension(term: Term) -> str:
+def _comprehension(term: Tree) -> str:
     clauses = ""
     while term.op == "each":
         name, collection, condition, term = term.args
@@ -133,7 +165,7 @@ def _comprehension(term: Term) -> str:
     return f"{term}{clauses}"
 
 
-def _steps(derivation: Term) -> list[str]:
+def _steps(derivation: Tree) -> list[str]:
     """Steps share a side with the one before. One that does not is written whole."""
     lines: list[str] = []
     previous = None
@@ -149,25 +181,3 @@ def _steps(derivation: Term) -> list[str]:
         lines.append(f"{relation} {text_of(right, SUM)}" + f"  by {step.text}" * bool(step.text))
         previous = right
     return lines
-
-
-def declaration_text(term: Term) -> str:
-    body = term.args[0]
-    if term.op in UNKNOWNS:
-        return f"{term.op} {term} in {body}"
-    if term.op == "random":
-        return f"{term} ~ {body}"
-    if term.op == "citation":
-        return f"cite {term} {body}: {term.args[1]}"
-    if body.op == "function":
-        return f"let {term}({_listed(body.args[:-1])}) = {body.args[-1]}"
-    return f"let {term} = {body}"
-
-
-def model_lines(statement: Statement) -> list[str]:
-    """The lines of a claims file that a statement rests on."""
-    return [
-        *map(declaration_text, statement.declarations()),
-        *(f"assume {condition}" for condition in statement.assumptions),
-        *map(declaration_text, statement.citations),
-    ]

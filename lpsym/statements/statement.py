@@ -68,3 +68,25 @@ def refuse_random(term: Term) -> None:
             f"{variable} is random, and stands outside every P and E: write P(...) or E(...) around it",
             variable,
         )
+
+
+def declaration_text(term: Term) -> str:
+    body = term.args[0]
+    if term.op in UNKNOWNS:
+        return f"{term.op} {term} in {body}"
+    if term.op == "random":
+        return f"{term} ~ {body}"
+    if term.op == "citation":
+        return f"cite {term} {body}: {term.args[1]}"
+    if body.op == "function":
+        return f"let {term}({', '.join(map(str, body.args[:-1]))}) = {body.args[-1]}"
+    return f"let {term} = {body}"
+
+
+def model_lines(statement: Statement) -> list[str]:
+    """The lines of a claims file that a statement rests on."""
+    return [
+        *map(declaration_text, statement.declarations()),
+        *(f"assume {condition}" for condition in statement.assumptions),
+        *map(declaration_text, statement.citations),
+    ]

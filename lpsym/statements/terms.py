@@ -18,6 +18,7 @@ from weakref import WeakValueDictionary
 
 from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput
+from lpsym.statements.notation import text_of
 from lpsym.statements.rationals import check_numeral
 from lpsym.statements.vocabulary import FORMS, PRINCIPLES, RELATIONS, WORDS
 
@@ -88,8 +89,6 @@ class Term:
         return Term, (self.op, self.args, self.text, self.rank)
 
     def __str__(self) -> str:
-        from lpsym.statements.notation import text_of
-
         return text_of(self)
 
     def __repr__(self) -> str:

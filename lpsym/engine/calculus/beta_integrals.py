@@ -9,8 +9,8 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from lpsym.engine.numbers import irrationals
+from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import Cell, Extended
-from lpsym.engine.numbers.constants import enclosure, ends
 from lpsym.engine.numbers.enclosed import Enclosed
 from lpsym.engine.numbers.factored import Factored, Weight, weighted_sum
 from lpsym.engine.numbers.symbolic import (

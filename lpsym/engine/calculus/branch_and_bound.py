@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from lpsym.engine.calculus.extrema import Peak, peaks
+from lpsym.engine.numbers.balls import ends
 from lpsym.engine.numbers.cells import Cell, Interval
-from lpsym.engine.numbers.constants import ends
 from lpsym.engine.numbers.symbolic import Real, Symbolic, over, parts, replaced
 from lpsym.engine.signs.bernstein_form import BernsteinForm
 from lpsym.engine.signs.boxes import (

@@ -6,22 +6,23 @@ An integral is Lebesgue's. So single points do not matter, and it is undefined u
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from flint import fmpq
 
 from lpsym.engine.calculus.antiderivatives import closed_form, divergent_integral, infinite_ends
 from lpsym.engine.calculus.partial_fractions import NoClosedForm, atoms_with, termwise
-from lpsym.engine.calculus.quadrature import Integral, is_entire
+from lpsym.engine.calculus.quadrature import Quadrature, is_entire
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Extended, Interval
+from lpsym.engine.numbers.cells import Cell, Composite, Extended, Interval
 from lpsym.engine.numbers.irrationals import Exponential, NormalCdf, NormalQuantile, Radical
 from lpsym.engine.numbers.symbolic import (
     Real,
     Symbol,
     Symbolic,
+    Variable,
     coefficients,
     degree_in,
     is_polynomial_in,
@@ -34,6 +35,25 @@ from lpsym.statements.errors import Undefined
 
 _MOST_CHANGES = 3
 """Of the variable, one after another."""
+
+
+class Integral(Quadrature):
+    """At other values of its variables it is integrated afresh, since it may have a closed form there."""
+
+    def substitute(self, cell: Cell, values: Mapping[Variable, Real]) -> Real:
+        def body(inner: Cell, t: Real) -> Real:
+            found = inner.substitute(self.body, {**values, self.dummy: t})
+            # A value is taken for a limit, and only domination makes it one.
+            return found if self.steady and is_dominated(inner, found) else Composite.substitute(self, cell, values)
+
+        low, high = (end if isinstance(end, float) else cell.substitute(end, values) for end in (self.low, self.high))
+        if not isinstance(low, float) and not cell.order(low, high):
+            # A range that closes on a pole may keep its mass, as that of 1/t from u to 2*u does.
+            try:
+                cell.substitute(self.body, {**values, self.dummy: low})
+            except Undefined:
+                return super().substitute(cell, values)
+        return integrate(cell, self.dummy.name, low, high, body)
 
 
 def on_pieces(

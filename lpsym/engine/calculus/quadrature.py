@@ -1,4 +1,4 @@
-"""Integrals and series that have no closed form, as symbols. Equal ones are one symbol, and each can be enclosed."""
+"""Integrals that have no closed form, as symbols. Equal ones are one symbol, and each can be enclosed."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from flint import acb, arb, ctx
 from lpsym.engine.calculus.partial_fractions import NoClosedForm, atoms_with, separated
 from lpsym.engine.calculus.tail_bounds import Envelope
 from lpsym.engine.numbers import irrationals
-from lpsym.engine.numbers.cells import Cell, Extended
+from lpsym.engine.numbers.cells import Composite, Extended
 from lpsym.engine.numbers.irrationals import Atom, Exponential, Logarithm, NormalCdf, Radical
 from lpsym.engine.numbers.symbolic import (
     Real,
@@ -31,11 +31,10 @@ from lpsym.engine.numbers.symbolic import (
     total,
     variables_of,
 )
-from lpsym.statements.errors import Undecided, Undefined
+from lpsym.statements.errors import Undecided
 
 MOST_BITS = 200
 MOST_NESTED_BITS = 44
-MOST_TERMS = 1 << 15
 _made: WeakValueDictionary[tuple[Any, ...], Accumulated] = WeakValueDictionary()
 
 
@@ -50,7 +49,7 @@ class Dummy(Variable):
 _dummy = cache(Dummy)
 
 
-class Accumulated(Symbol):
+class Accumulated(Composite):
     """Of a body in a dummy variable. Whoever makes one has shown that it converges absolutely."""
 
     def __init__(self, body: Real, dummy: Dummy, *others: Any) -> None:
@@ -96,7 +95,7 @@ def carried(value: Any, images: Mapping[Variable, Real]) -> Any:
     def image(symbol: Symbol) -> Real:
         if isinstance(symbol, Variable):
             return images[symbol]
-        if isinstance(symbol, Integral):
+        if isinstance(symbol, Quadrature):
             return symbol.of(carried(symbol.body, images), symbol.dummy, *(carried(x, images) for x in symbol.others))
         if not isinstance(symbol, Radical | Logarithm | Exponential | NormalCdf):
             raise NoClosedForm("this function cannot be summed or integrated")
@@ -110,7 +109,7 @@ def is_entire(value: Any, t: Variable) -> bool:
     """Whether it is built from t by sums, products, exp, Phi and integrals of such over finite ranges."""
 
     def of_atom(atom: Symbol) -> bool:
-        if isinstance(atom, Integral):
+        if isinstance(atom, Quadrature):
             bounded = not any(isinstance(end, float) for end in (atom.low, atom.high))
             return bounded and is_entire(atom.body, atom.dummy) and all(is_entire(x, t) for x in atom.pieces)
         return isinstance(atom, Exponential | NormalCdf) and is_entire(atom.argument, t)
@@ -120,7 +119,7 @@ def is_entire(value: Any, t: Variable) -> bool:
     return t not in variables_of(parts(value)[1]) and all(map(of_atom, atoms_with(value, t)))
 
 
-class Integral(Accumulated):
+class Quadrature(Accumulated):
     """The body is continuous up to each finite end.
 
     `steady` says that it is smooth in the other variables, and dominated near each of their values.
@@ -140,26 +139,6 @@ class Integral(Accumulated):
             carried(self.body, {self.dummy: end}) * derivative(end, variable) * sign  # type: ignore[arg-type,dict-item]
             for end, sign in ends
         )
-
-    def substitute(self, cell: Cell, values: Mapping[Variable, Real]) -> Real:
-        from lpsym.engine.calculus.integration import (  # An integral may have a closed form there.
-            integrate,
-            is_dominated,
-        )
-
-        def body(inner: Cell, t: Real) -> Real:
-            found = inner.substitute(self.body, {**values, self.dummy: t})
-            # A value is taken for a limit, and only domination makes it one.
-            return found if self.steady and is_dominated(inner, found) else Symbol.substitute(self, cell, values)
-
-        low, high = (end if isinstance(end, float) else cell.substitute(end, values) for end in (self.low, self.high))
-        if not isinstance(low, float) and not cell.order(low, high):
-            # A range that closes on a pole may keep its mass, as that of 1/t from u to 2*u does.
-            try:
-                cell.substitute(self.body, {**values, self.dummy: low})
-            except Undefined:
-                return super().substitute(cell, values)
-        return integrate(cell, self.dummy.name, low, high, body)
 
     def enclosure(self, point: Mapping[Variable, arb], accuracy: int) -> arb:
         low, high = (None if isinstance(end, float) else ball(end, point) for end in (self.low, self.high))
@@ -262,7 +241,7 @@ def _complex_symbol(
         return _complex(symbol.value, dummies, point, accuracy)
     if isinstance(symbol, Variable):
         return lambda places, _: places[symbol]
-    if isinstance(symbol, Integral) and all(is_entire(symbol.value, dummy) for dummy in dummies):
+    if isinstance(symbol, Quadrature) and all(is_entire(symbol.value, dummy) for dummy in dummies):
         body, low, high = (_complex(x, dummies | {symbol.dummy}, point, accuracy) for x in symbol.pieces)
 
         def nested(places: Mapping[Variable, acb], analytic: bool) -> acb:
@@ -288,58 +267,3 @@ def _complex_symbol(
         if is_polynomial_in(symbol.argument, t):
             argument = _centred(argument, _complex(derivative(symbol.argument, t), dummies, point, accuracy), t)
     return lambda places, analytic: image(argument(places, analytic), analytic)
-
-
-class Series(Accumulated):
-    """The sum from j = start on of body(j) * coefficient(k) * rate^k, where k = period*j + residue and rate > 0."""
-
-    def __init__(
-        self, body: Real, dummy: Dummy, start: int, period: int, residue: int, rate: Real, shape: Real | None
-    ) -> None:
-        super().__init__(body, dummy, start, period, residue, rate, shape)
-        self.start, self.period, self.residue, self.rate, self.shape = start, period, residue, rate, shape
-        self._fixed: dict[Any, Any] = {}
-
-    def _is_power_series(self) -> bool:
-        """In the rate alone. It is then continuous wherever it converges absolutely."""
-        return variables_of(self.body) <= {self.dummy} and not variables_of(self.shape)
-
-    def derivative(self, variable: Variable) -> Real:
-        if not self._is_power_series():
-            return super().derivative(variable)
-        terms = separated(self.body * (self.period * self.dummy.value + self.residue), self.dummy)
-        slope = total(factor * self.of(core, self.dummy, *self.others) for factor, core in terms)
-        return slope * over(derivative(self.rate, variable), self.rate)
-
-    def substitute(self, cell: Cell, values: Mapping[Variable, Real]) -> Real:
-        from lpsym.engine.calculus.series import enclosed_sum  # The series may not converge there.
-
-        if not self._is_power_series():
-            return super().substitute(cell, values)
-        rate = cell.substitute(self.rate, values)
-        return enclosed_sum(cell, self.body, self.dummy, self.start, rate, self.shape, self.period, self.residue)
-
-    def enclosure(self, point: Mapping[Variable, arb], accuracy: int) -> arb:
-        rate, shape = ball(self.rate, point), None if self.shape is None else ball(self.shape, point)
-        found, weight, rest = arb(0), arb(1), arb.nan()
-        known = self._fixed if self._is_power_series() else {}
-        for k in range(MOST_TERMS):
-            j, residue = divmod(k, self.period)
-            growth = rate * (1 if shape is None else shape + k) / (k + 1)
-            if residue == self.residue and j >= self.start:
-                if j >= 8 and j & (j - 1) == 0:
-                    # From here on, the terms are below those of a geometric series.
-                    if (j, ctx.prec, Envelope) not in known:
-                        known[j, ctx.prec, Envelope] = Envelope.of(self.body, self.dummy, 1, j, point)
-                    envelope = known[j, ctx.prec, Envelope]
-                    most = growth.abs_upper() if shape is None else growth.abs_upper().max(rate.abs_upper())
-                    ratio = most**self.period * envelope.slope().exp()
-                    size = (weight * envelope.at_start() / (1 - ratio)).abs_upper()
-                    rest = found + arb(0, size) if ratio < 1 else rest
-                    if ratio < 1 and size <= found.rad() + abs(found) * arb(2) ** -accuracy:
-                        break
-                if (j, ctx.prec) not in known:
-                    known[j, ctx.prec] = ball(self.body, {**point, self.dummy: arb(j)})
-                found += weight * known[j, ctx.prec]
-            weight *= growth
-        return rest

@@ -7,12 +7,12 @@ which are all 1 for the shape 1. They sum to exp(x) and (1 - x)^-shape. All else
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from flint import fmpq
+from flint import arb, ctx, fmpq
 
 from lpsym.engine.calculus.partial_fractions import (
     NoClosedForm,
@@ -20,9 +20,11 @@ from lpsym.engine.calculus.partial_fractions import (
     horner,
     partial_fractions,
     polynomial_of,
+    separated,
     termwise,
 )
-from lpsym.engine.calculus.quadrature import Series
+from lpsym.engine.calculus.quadrature import Accumulated, Dummy
+from lpsym.engine.calculus.tail_bounds import Envelope
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import Far
 from lpsym.engine.numbers.cells import Cell, Extended, Interval
@@ -33,15 +35,20 @@ from lpsym.engine.numbers.symbolic import (
     Real,
     Symbolic,
     Variable,
+    ball,
     coefficients,
+    derivative,
     integer_power,
     is_polynomial_in,
     over,
     parts,
     total,
+    variables_of,
 )
 from lpsym.statements import limits
 from lpsym.statements.errors import Undefined
+
+_MOST_TERMS = 1 << 15
 
 
 class Power(NamedTuple):
@@ -253,3 +260,57 @@ def enclosed_sum(
             return Series.of(core, j, start, period, residue, rate, shape)
 
     return total(factor * of_core(core) for factor, core in termwise(value, j, converges))
+
+
+class Series(Accumulated):
+    """The sum from j = start on of body(j) * coefficient(k) * rate^k, where k = period*j + residue and rate > 0."""
+
+    def __init__(
+        self, body: Real, dummy: Dummy, start: int, period: int, residue: int, rate: Real, shape: Real | None
+    ) -> None:
+        super().__init__(body, dummy, start, period, residue, rate, shape)
+        self.start, self.period, self.residue, self.rate, self.shape = start, period, residue, rate, shape
+        self._fixed: dict[Any, Any] = {}
+
+    def _is_power_series(self) -> bool:
+        """In the rate alone. It is then continuous wherever it converges absolutely."""
+        return variables_of(self.body) <= {self.dummy} and not variables_of(self.shape)
+
+    def derivative(self, variable: Variable) -> Real:
+        if not self._is_power_series():
+            return super().derivative(variable)
+        terms = separated(self.body * (self.period * self.dummy.value + self.residue), self.dummy)
+        slope = total(factor * self.of(core, self.dummy, *self.others) for factor, core in terms)
+        return slope * over(derivative(self.rate, variable), self.rate)
+
+    def substitute(self, cell: Cell, values: Mapping[Variable, Real]) -> Real:
+        if not self._is_power_series():
+            return super().substitute(cell, values)
+        # It may not converge there.
+        rate = cell.substitute(self.rate, values)
+        return enclosed_sum(cell, self.body, self.dummy, self.start, rate, self.shape, self.period, self.residue)
+
+    def enclosure(self, point: Mapping[Variable, arb], accuracy: int) -> arb:
+        rate, shape = ball(self.rate, point), None if self.shape is None else ball(self.shape, point)
+        found, weight, rest = arb(0), arb(1), arb.nan()
+        known = self._fixed if self._is_power_series() else {}
+        for k in range(_MOST_TERMS):
+            j, residue = divmod(k, self.period)
+            growth = rate * (1 if shape is None else shape + k) / (k + 1)
+            if residue == self.residue and j >= self.start:
+                if j >= 8 and j & (j - 1) == 0:
+                    # From here on, the terms are below those of a geometric series.
+                    if (j, ctx.prec, Envelope) not in known:
+                        known[j, ctx.prec, Envelope] = Envelope.of(self.body, self.dummy, 1, j, point)
+                    envelope = known[j, ctx.prec, Envelope]
+                    most = growth.abs_upper() if shape is None else growth.abs_upper().max(rate.abs_upper())
+                    ratio = most**self.period * envelope.slope().exp()
+                    size = (weight * envelope.at_start() / (1 - ratio)).abs_upper()
+                    rest = found + arb(0, size) if ratio < 1 else rest
+                    if ratio < 1 and size <= found.rad() + abs(found) * arb(2) ** -accuracy:
+                        break
+                if (j, ctx.prec) not in known:
+                    known[j, ctx.prec] = ball(self.body, {**point, self.dummy: arb(j)})
+                found += weight * known[j, ctx.prec]
+            weight *= growth
+        return rest

@@ -11,8 +11,8 @@ from flint import fmpq
 
 from lpsym.engine.calculus.branch_and_bound import Part, Region, whole_region
 from lpsym.engine.calculus.extrema import Peak, contenders
+from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import Cell
-from lpsym.engine.numbers.constants import enclosure, ends
 from lpsym.engine.numbers.enclosed import Enclosed
 from lpsym.engine.numbers.symbolic import ANY_SIGN, NEGATIVE, NONPOSITIVE, Real, variables_of
 from lpsym.engine.signs.methods import is_known

@@ -14,8 +14,7 @@ from lpsym.engine.decisions.problem import Outcomes, once_a_case
 from lpsym.engine.evaluation.compiler import evaluate, from_terms, from_values
 from lpsym.engine.evaluation.hints import read_list
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import FiniteSet, Lookup, RealInterval, as_real, equal, written
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import FiniteSet, Lookup, RealInterval, as_real, as_term, equal, written
 from lpsym.engine.laws.experiment import Experiment, View, is_made_from, observe, require_statistic
 from lpsym.engine.laws.totals import by_total
 from lpsym.engine.numbers.cells import Cell, Extended, Interval

@@ -13,8 +13,7 @@ from lpsym.engine.calculus.beta_integrals import BetaIntegrals, Orders, extended
 from lpsym.engine.calculus.integration import over_interval
 from lpsym.engine.evaluation.compiler import evaluate, from_terms, from_values
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Law, Lookup, Measure, as_real, written
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import Law, Lookup, Measure, as_real, as_term, written
 from lpsym.engine.laws.joint import as_finite
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import limit

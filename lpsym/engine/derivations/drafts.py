@@ -25,7 +25,7 @@ from lpsym.engine.derivations.rewriting import (
 from lpsym.engine.derivations.sums import Sums, Workings
 from lpsym.engine.derivations.tidying import tidied
 from lpsym.engine.evaluation.scope import conjuncts
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import as_term
 from lpsym.engine.space.allowed_values import is_finite
 from lpsym.results import Reason
 from lpsym.statements.errors import LpsymError

@@ -27,8 +27,7 @@ from lpsym.engine.derivations.rewriting import (
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import concrete
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import as_term, concrete
 from lpsym.engine.laws.joint import Listing, expect
 from lpsym.engine.numbers.factored import Factored, Weight
 from lpsym.engine.numbers.symbolic import Variable, as_symbol

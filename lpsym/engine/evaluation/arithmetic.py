@@ -32,8 +32,8 @@ from lpsym.engine.evaluation.values import (
     signed,
 )
 from lpsym.engine.numbers import irrationals
+from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import Cell, Interval
-from lpsym.engine.numbers.constants import enclosure, ends
 from lpsym.engine.numbers.enclosed import Enclosed
 from lpsym.engine.numbers.intervals import NumberRange, range_image, range_power, range_quotient
 from lpsym.engine.numbers.symbolic import (

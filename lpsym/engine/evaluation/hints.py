@@ -7,8 +7,7 @@ from typing import Any
 
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Context, Scope, Value
-from lpsym.engine.evaluation.values import as_real, concrete
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import as_real, as_term, concrete
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import Real
 from lpsym.statements.certificate import decode, encode

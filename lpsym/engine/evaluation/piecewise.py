@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import RealInterval
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import RealInterval, as_term
 from lpsym.engine.numbers.symbolic import Variable, as_symbol
 from lpsym.statements.terms import Term, apply
 

@@ -1,4 +1,4 @@
-"""The kinds of value, the checks that one is of the kind needed, and equality on a cell."""
+"""The kinds of value, their terms, the checks that one is of the kind needed, and equality on a cell."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ from typing import Any, TypeAlias
 from flint import arb, fmpq
 
 from lpsym.engine.calculus.quadrature import Accumulated
+from lpsym.engine.evaluation.numbers_as_terms import number_as_term
 from lpsym.engine.evaluation.samples import CountClass, Sample
 from lpsym.engine.evaluation.scope import Value
 from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.enclosed import Enclosed
+from lpsym.engine.numbers.factored import Factored
 from lpsym.engine.numbers.intervals import Ambiguous, NumberRange
 from lpsym.engine.numbers.irrationals import Atom
 from lpsym.engine.numbers.symbolic import (
@@ -27,7 +29,8 @@ from lpsym.engine.numbers.symbolic import (
     variables_of,
 )
 from lpsym.statements import limits
-from lpsym.statements.errors import Undecided, Undefined
+from lpsym.statements.errors import LpsymError, Undecided, Undefined
+from lpsym.statements.terms import Term, apply, label
 
 Integrand: TypeAlias = Callable[[Cell, Value], Any]
 """From an outcome, and the cell that it belongs to, to a number or a `Listing`."""
@@ -55,6 +58,8 @@ class Law(Measure):
 
 class Unlisted(Symbol):
     """Any outcome of an open experiment but the listed ones. `origin` tells which experiment, if it is known."""
+
+    why_unwritten = "an unlisted outcome has no expression"
 
     def __init__(self, listed: Sequence[Value], origin: object) -> None:
         super().__init__()
@@ -161,11 +166,44 @@ def is_symbolic(value: Value) -> bool:
     return type(value) is Symbolic or (type(value) is tuple and any(map(is_symbolic, value)))
 
 
-def written(value: Value) -> str:
-    """For a message."""
-    from lpsym.engine.evaluation.values_as_terms import abridged  # Quotation needs the kinds of value.
+def as_term(value: Value) -> Term:
+    """For a result, a witness or a hint. Raises Undecided for a value that is known only by enclosures."""
+    match value:
+        case Term():
+            return value
+        case bool():
+            return apply("true" if value else "false")
+        case int() | fmpq() | float() | Symbolic() | Factored():
+            return number_as_term(value)
+        case str():
+            return label(value)
+        case CountClass():
+            return as_term(value.example)
+        case RealInterval():
+            brackets = "(["[value.interval.low_closed] + ")]"[value.interval.high_closed]
+            return Term("interval", map(as_term, value.interval[:2]), brackets)
+        case tuple() | list():
+            return apply("entries", *map(as_term, value))
+        case FiniteSet():
+            return apply("set", *map(as_term, as_sequence(value)))
+        case Lookup():
+            return apply("lookup", *(as_term(x) for pair in zip(value.keys, value.entries, strict=True) for x in pair))
+    raise Undecided("this value has no expression")
 
-    return abridged(value)
+
+def written(value: Value) -> str:
+    """For a message: short, and a fraction in decimals if it ends soon."""
+    if isinstance(value, fmpq) and value.q > 1 and 10**12 % value.q == 0 and value.q % 10 == 0 and abs(value) < 1000:
+        whole, rest = divmod(int(abs(value) * 10**12), 10**12)
+        return f"{'-' * (value < 0)}{whole or ''}.{rest:012d}".rstrip("0")
+    for kind, words in ((Law, "a distribution"), (Measure, "a prior"), (Sample, "a tuple of draws")):
+        if isinstance(value, kind):
+            return words
+    try:
+        text = str(as_term(value))
+    except LpsymError:
+        return "a value with no expression"
+    return text if len(text) <= 80 else f"{text[:50]} … {text[-20:]}"
 
 
 def _wrong(value: Value, wanted: str) -> Exception:

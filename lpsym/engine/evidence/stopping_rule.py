@@ -7,8 +7,7 @@ from typing import Any
 
 from lpsym.engine.advice import Note
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Numbering, equal, is_symbolic
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import Numbering, as_term, equal, is_symbolic
 from lpsym.engine.evidence.principles import StepFails, reason
 from lpsym.engine.laws.joint import law_of
 from lpsym.engine.numbers.factored import weight_total

@@ -11,14 +11,14 @@ starts again on each piece, so every value is computed on a cell where all its c
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from flint import fmpq
 
 from lpsym.engine.advice import Advice
-from lpsym.engine.numbers.constants import accurate_ball, constant_sign, enclosure, ends
-from lpsym.engine.numbers.enclosed import enclosed_in
+from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.roots import Isolated
 from lpsym.engine.numbers.symbolic import (
     ANY_SIGN,
@@ -28,6 +28,7 @@ from lpsym.engine.numbers.symbolic import (
     POSITIVE,
     ZERO,
     Real,
+    Symbol,
     Symbolic,
     Variable,
     over,
@@ -76,8 +77,22 @@ class Split(Exception):
         self.variable, self.pieces = variable, pieces
 
 
-class Cell:
-    """The root cell has no variable. Any other adds one to its `base`, and was cut from its `wider` cell."""
+class Composite(Symbol):
+    """A function of other values. On a cell, it may be evaluated at other values of their variables."""
+
+    def substitute(self, cell: Cell, values: Mapping[Variable, Real]) -> Real:
+        raise _not_substitutable()
+
+
+def _not_substitutable() -> Undecided:
+    return Undecided("this value cannot be carried to another point")
+
+
+class Cell(ABC):
+    """The root cell has no variable. Any other adds one to its `base`, and was cut from its `wider` cell.
+
+    Signs are found on cells, and cells are cut by signs. So `signs.methods.root_cell` makes the cells that find them.
+    """
 
     variable: Variable
 
@@ -108,7 +123,7 @@ class Cell:
         return narrower
 
     def _above(self, variable: Variable, interval: Interval) -> Cell:
-        cell = Cell(self.advice)
+        cell = type(self)(self.advice)
         cell.base, cell.root, cell.depth = self, self.root, self.depth + 1
         cell.variable, cell.interval = variable, interval
         return cell
@@ -186,20 +201,9 @@ class Cell:
         self.memory[key] = (result, used())
         return result
 
+    @abstractmethod
     def settle(self, value: Real, groups: tuple[int, ...]) -> int:
         """The position of a set of signs that has every sign that the value takes on this cell."""
-        if not isinstance(value, Symbolic) or not ((variables := variables_of(value)) or enclosed_in(value)):
-            return group_with(constant_sign(value), groups)
-        from lpsym.engine.signs.methods import settle  # Signs are found on cells, and cells are cut by signs.
-
-        cell = self.holding(variables)
-        if doubt := cell.memory.get((value, groups, Undecided)):
-            raise doubt
-        try:
-            return cell.remember((value, groups), lambda: settle(cell, value, groups))
-        except Undecided as doubt:
-            cell.memory[value, groups, Undecided], doubt.question = doubt, (cell, value)
-            raise
 
     def holds(self, value: Real, signs: int) -> bool:
         """True if the value has one of these signs everywhere, and False if nowhere."""
@@ -233,31 +237,24 @@ class Cell:
             raise Undefined("division by zero is undefined")
         return over(dividend, divisor)
 
+    @abstractmethod
     def floor(self, value: Real) -> int:
-        if not isinstance(value, Symbolic):
-            return int(fmpq(value).floor())
-        cell = self.holding(variables_of(value))
-        return cell.remember(("floor", value), lambda: cell._floor(value))
-
-    def _floor(self, value: Symbolic) -> int:
-        sample = self.root.substitute(value, self.sample())
-        size = ends(enclosure(sample, 64))[1].height_bits()
-        whole = int(ends(accurate_ball(sample, 32 + size))[1].floor())
-        if not self.holds(value - whole, NONNEGATIVE):
-            whole -= 1
-        if self.holds(value - whole, NONNEGATIVE) and self.holds(value - whole - 1, NEGATIVE):
-            return whole
-        raise Undecided("a number is too loosely known to be rounded")
+        """The greatest whole number that is at most the value."""
 
     def substitute(self, value: Real, values: Mapping[Variable, Real]) -> Real:
         """The value at other values of some variables, which belong to this cell. It must be defined there."""
         if not isinstance(value, Symbolic) or variables_of(value).isdisjoint(values):
             return value
-        images = {
-            symbol: symbol.substitute(self, values)
-            for symbol in value.symbols
-            if not symbol.variables.isdisjoint(values)
-        }
+        images: dict[Symbol, Real] = {}
+        for symbol in value.symbols:
+            if symbol.variables.isdisjoint(values):
+                continue
+            if isinstance(symbol, Variable):
+                images[symbol] = values[symbol]
+            elif isinstance(symbol, Composite):
+                images[symbol] = symbol.substitute(self, values)
+            else:
+                raise _not_substitutable()
         return self.divide(*replaced(value, images))
 
     def sample(self, turn: int = 0, known: Mapping[Variable, Real] = {}) -> dict[Variable, Real]:

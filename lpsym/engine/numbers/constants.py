@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpq_poly
+from flint import arb, fmpq, fmpq_poly
 
+from lpsym.engine.numbers.balls import MOST_BITS, enclosure, ends
 from lpsym.engine.numbers.enclosed import enclosed_in
 from lpsym.engine.numbers.irrationals import (
     MOST_ROOT,
@@ -43,8 +44,6 @@ from lpsym.engine.numbers.symbolic import (
 from lpsym.statements.errors import Undecided
 from lpsym.statements.rationals import bits, simplest_between
 
-MOST_BITS = 1 << 13
-"""Beyond the size of a number's own coefficients, before a tie of transcendental numbers is given up."""
 _MOST_ALGEBRAIC_BITS = 250_000
 _MOST_NORM = 2000
 
@@ -68,14 +67,6 @@ def _with_far_tails(value: Real) -> Real | None:
     return over(*replaced(value, {cdf: 1 - _NormalTail(cdf).value for cdf in far})) if far else None
 
 
-def enclosure(value: Real, precision: int) -> arb:
-    """At this precision, or at a higher one if that is needed to make it finite, as for Phi_inverse(1e-30)."""
-    with ctx.workprec(precision):
-        found = ball(value, {})
-    is_final = found.is_finite() or precision >= MOST_BITS or enclosed_in(value)
-    return found if is_final else enclosure(value, 4 * precision)
-
-
 def accurate_ball(value: Real, accuracy: int) -> arb:
     """A ball with this many correct leading bits, or the best that is cheap to reach."""
     precision = accuracy + 32
@@ -87,18 +78,6 @@ def accurate_ball(value: Real, accuracy: int) -> arb:
         precision *= 4
         found = enclosure(value, precision)
     return found
-
-
-def ends(found: arb) -> tuple[fmpq, fmpq]:
-    """Fractions below and above a ball."""
-    if not found.is_finite() or not found.abs_upper() < arb(2) ** (1 << 22):
-        raise Undecided("a number is too large, or too loosely known, to be enclosed")
-    floor = arb(2) ** -(1 << 22)
-    middle, radius = found.mid(), found.rad()
-    if abs(middle) < floor or 0 < radius < floor:
-        radius = (radius + 2 * floor).upper()
-        middle = middle if abs(middle) > floor else arb(0)
-    return exactly(middle) - exactly(radius), exactly(middle) + exactly(radius)
 
 
 def _height(value: Real) -> int:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
 from flint import arb, fmpq, fmpq_mpoly, fmpz, fmpz_poly
 
+from lpsym.engine.numbers.cells import Cell, Composite
 from lpsym.engine.numbers.roots import Root
 from lpsym.engine.numbers.symbolic import (
     NONNEGATIVE,
@@ -37,9 +38,6 @@ from lpsym.engine.numbers.symbolic import (
 from lpsym.statements.errors import Undefined
 from lpsym.statements.rationals import Rational, bits
 
-if TYPE_CHECKING:
-    from lpsym.engine.numbers.cells import Cell
-
 _atoms: WeakValueDictionary[tuple[type, Real], Atom] = WeakValueDictionary()
 
 _MOST_POWER = 500
@@ -47,7 +45,7 @@ MOST_ROOT = 24
 """Past this degree, a fractional power is kept as an exponential."""
 
 
-class Atom(Symbol):
+class Atom(Composite):
     """A continuous, increasing function of one argument, which lies in its domain."""
 
     word: ClassVar[str]

@@ -11,16 +11,13 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
 from lpsym.statements import limits
 from lpsym.statements.errors import Undecided
 from lpsym.statements.rationals import Rational, bits, tidy, within_digits
-
-if TYPE_CHECKING:
-    from lpsym.engine.numbers.cells import Cell
 
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4
 NONNEGATIVE, NONPOSITIVE, NONZERO, ANY_SIGN = 6, 3, 5, 7
@@ -39,6 +36,8 @@ class Symbol:
 
     signs = ANY_SIGN
     rewrites = False
+    why_unwritten = "this number is known only by enclosures"
+    """For a kind of symbol that no term stands for."""
 
     def __init__(self, variables: frozenset[Variable] = frozenset(), made_from: Sequence[Any] = ()) -> None:
         self.age = next(_ages)
@@ -54,9 +53,6 @@ class Symbol:
 
     def derivative(self, variable: Variable) -> Real:
         raise Undecided("this derivative is out of reach")
-
-    def substitute(self, cell: Cell, values: Mapping[Variable, Real]) -> Real:
-        raise Undecided("this value cannot be carried to another point")
 
     def rewrite(self, value: Symbolic) -> Real | None:
         """The value after one use of this kind of atom's own law, or None if that changes nothing."""
@@ -83,9 +79,6 @@ class Variable(Symbol):
 
     def derivative(self, variable: Variable) -> Real:
         return 1
-
-    def substitute(self, cell: Cell, values: Mapping[Variable, Real]) -> Real:
-        return values[self]
 
 
 class Symbolic:

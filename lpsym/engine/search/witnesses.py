@@ -10,10 +10,9 @@ from flint import fmpq
 
 from lpsym.engine.checker import Survey
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import RealInterval, as_sequence
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import RealInterval, as_sequence, as_term
+from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import SAMPLES, Cell, Interval, between
-from lpsym.engine.numbers.constants import enclosure, ends
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, variables_of
 from lpsym.engine.space.allowed_values import Space, domain_of
 from lpsym.statements.errors import LpsymError, Undecided

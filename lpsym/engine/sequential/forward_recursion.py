@@ -7,9 +7,9 @@ forward by adding lists, and a stopping rule is read on ranges of it.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import add
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from flint import fmpq, fmpz_poly
 
@@ -20,6 +20,7 @@ from lpsym.engine.evaluation.samples import (
     PATH,
     Feature,
     Features,
+    Layout,
     NotKept,
     Sample,
     without_redundancy,
@@ -33,9 +34,7 @@ from lpsym.engine.numbers.intervals import Ambiguous, NumberRange
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, integer_power, symbols_of
 from lpsym.statements import limits
 from lpsym.statements.errors import LpsymError, Undefined
-
-if TYPE_CHECKING:
-    from lpsym.engine.sequential.sampling import Draws
+from lpsym.statements.terms import Term
 
 Key: TypeAlias = tuple[Any, ...]
 """What the states of a row share."""
@@ -46,8 +45,22 @@ _WORK_PER_ROW = 40
 _FEW_COUNTS = 200_000
 
 
+class Design(Protocol):
+    """The distribution of one draw, and when sampling stops."""
+
+    outcomes: tuple[Value, ...]
+    chances: tuple[Real, ...]
+    rule: Term | None
+    most: int | None
+    is_irrational: bool
+
+    def stopping(self, cell: Cell) -> Callable[[Value], Real]: ...
+
+    def layout(self, features: Iterable[Feature]) -> Layout: ...
+
+
 class ForwardRecursion:
-    def __init__(self, law: Draws, features: Features) -> None:
+    def __init__(self, law: Design, features: Features) -> None:
         self.law, self.outcomes, self.chances = law, law.outcomes, law.chances
         kept = without_redundancy(
             features | {COUNTS} if self._prefers_counts(features) else features, len(self.outcomes)

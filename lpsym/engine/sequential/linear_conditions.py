@@ -33,6 +33,7 @@ from lpsym.engine.numbers.symbolic import (
     variables_of,
 )
 from lpsym.engine.sequential.sampling import Draws
+from lpsym.engine.signs.methods import SignedCell
 from lpsym.statements.errors import Undecided
 
 Steps: TypeAlias = tuple[Any, ...]
@@ -118,7 +119,7 @@ class SymbolicCounts:
         return Linear(steps, offset + dot(weights, [form.offset for form in forms]))
 
 
-class Questioned(Cell):
+class Questioned(SignedCell):
     """The cell of some counts, on which a subclass answers the questions about them."""
 
     def __init__(self, counts: SymbolicCounts) -> None:

@@ -12,8 +12,8 @@ from flint import fmpq
 from lpsym.engine.advice import Hint
 from lpsym.engine.evaluation.hints import write_value
 from lpsym.engine.numbers import irrationals
+from lpsym.engine.numbers.balls import enclosure
 from lpsym.engine.numbers.cells import SAMPLES, Split
-from lpsym.engine.numbers.constants import enclosure
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, coefficients, degree_in, factors, over, parts, total
 from lpsym.engine.sequential.linear_conditions import is_whole
 from lpsym.engine.sequential.supermartingales import RandomWalk

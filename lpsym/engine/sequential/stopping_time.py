@@ -13,8 +13,8 @@ from typing import Any, cast
 
 from lpsym.engine.laws.joint import Finite, is_impossible
 from lpsym.engine.numbers import irrationals
+from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import Cell
-from lpsym.engine.numbers.constants import enclosure, ends
 from lpsym.engine.numbers.factored import Factored, weighted_sum
 from lpsym.engine.numbers.symbolic import POSITIVE, Real, Symbolic, integer_power, over, total, variables_of
 from lpsym.engine.sequential.boundaries import Barriers

@@ -15,8 +15,8 @@ from lpsym.engine.evaluation.scope import Value
 from lpsym.engine.evaluation.values import Integrand
 from lpsym.engine.laws.joint import Finite, Listing, mix
 from lpsym.engine.numbers import irrationals
+from lpsym.engine.numbers.balls import enclosure
 from lpsym.engine.numbers.cells import Cell, Split
-from lpsym.engine.numbers.constants import enclosure
 from lpsym.engine.numbers.enclosed import Enclosed
 from lpsym.engine.numbers.symbolic import Real, over, parts, total
 from lpsym.engine.sequential.boundaries import Branch, LongPaths, least

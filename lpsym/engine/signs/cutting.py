@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
+from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import Cell, Extended, Interval, Split, between
-from lpsym.engine.numbers.constants import enclosure, ends, norm
+from lpsym.engine.numbers.constants import norm
 from lpsym.engine.numbers.irrationals import sqrt
 from lpsym.engine.numbers.roots import root_bound, sign_table
 from lpsym.engine.numbers.symbolic import (

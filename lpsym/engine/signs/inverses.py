@@ -9,8 +9,9 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from lpsym.engine.numbers import irrationals
+from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import Cell, between
-from lpsym.engine.numbers.constants import enclosure, ends, is_algebraic
+from lpsym.engine.numbers.constants import is_algebraic
 from lpsym.engine.numbers.isolated_zeros import KNOWN, Crossing, is_zero_by_law
 from lpsym.engine.numbers.symbolic import (
     NONPOSITIVE,

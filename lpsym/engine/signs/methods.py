@@ -9,8 +9,10 @@ from typing import TypeAlias
 
 from flint import fmpq
 
+from lpsym.engine.advice import Advice, Advisor
+from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import Cell, Interval, Split, between, group_with
-from lpsym.engine.numbers.constants import constant_sign, enclosure, ends, is_algebraic
+from lpsym.engine.numbers.constants import accurate_ball, constant_sign, is_algebraic
 from lpsym.engine.numbers.enclosed import EFFORTS, Enclosed, enclosed_in
 from lpsym.engine.numbers.irrationals import Radical, factors_with_exponentials, with_like_radicals_merged
 from lpsym.engine.numbers.symbolic import (
@@ -48,7 +50,45 @@ _MOST_CUT_VARIABLES = 8
 _MOST_NORM = 400
 
 
-def settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+def root_cell(advisor: Advisor = lambda *_: ()) -> Cell:
+    """The cell with no variable, from which all others are made. By default it gets no hints."""
+    return SignedCell(Advice(advisor))
+
+
+class SignedCell(Cell):
+    """A cell that finds signs by the methods of this module."""
+
+    def settle(self, value: Real, groups: tuple[int, ...]) -> int:
+        if not isinstance(value, Symbolic) or not ((variables := variables_of(value)) or enclosed_in(value)):
+            return group_with(constant_sign(value), groups)
+        cell = self.holding(variables)
+        if doubt := cell.memory.get((value, groups, Undecided)):
+            raise doubt
+        try:
+            return cell.remember((value, groups), lambda: _settle(cell, value, groups))
+        except Undecided as doubt:
+            cell.memory[value, groups, Undecided], doubt.question = doubt, (cell, value)
+            raise
+
+    def floor(self, value: Real) -> int:
+        if not isinstance(value, Symbolic):
+            return int(fmpq(value).floor())
+        cell = self.holding(variables_of(value))
+        return cell.remember(("floor", value), lambda: _floor(cell, value))
+
+
+def _floor(cell: Cell, value: Symbolic) -> int:
+    sample = cell.root.substitute(value, cell.sample())
+    size = ends(enclosure(sample, 64))[1].height_bits()
+    whole = int(ends(accurate_ball(sample, 32 + size))[1].floor())
+    if not cell.holds(value - whole, NONNEGATIVE):
+        whole -= 1
+    if cell.holds(value - whole, NONNEGATIVE) and cell.holds(value - whole - 1, NEGATIVE):
+        return whole
+    raise Undecided("a number is too loosely known to be rounded")
+
+
+def _settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     """`Cell.settle` for a value that has the cell's last variable, or an enclosed number."""
     if value.denominator is not None:
         above, below = parts(value)

@@ -9,13 +9,13 @@ from flint import arb, ctx, fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lpsym.engine.advice import Advice
 from lpsym.engine.calculus.integration import integrate
 from lpsym.engine.calculus.tail_bounds import Envelope
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Interval
+from lpsym.engine.numbers.cells import Interval
 from lpsym.engine.numbers.symbolic import Variable, ball, derivative, over, variables_of
+from lpsym.engine.signs.methods import root_cell
 from lpsym.statements.errors import Undecided, Undefined
 from tests.support import forged, rejection, result, shown, verdict
 
@@ -91,7 +91,7 @@ def test_a_tie_is_undecided_and_a_near_miss_is_refuted():
 
 
 def test_mass_that_escapes_is_not_lost_in_a_limit():
-    cell = Cell(Advice(lambda *_: ())).extend("a", Interval(0, 1))
+    cell = root_cell().extend("a", Interval(0, 1))
     a = cell.variable
 
     def weighted(weight):
@@ -194,7 +194,7 @@ def test_a_hidden_pole_diverges(body):
 
 def test_a_hump_that_runs_off_is_not_lost_in_the_limit():
     """The integral tends to infinity as u tends to 0, though at u = 0 it is 1."""
-    cell = Cell(Advice(lambda *_: ())).extend("u", Interval(0, 1))
+    cell = root_cell().extend("u", Interval(0, 1))
     u = cell.variable.value
     hump = integrate(cell, "t", 0, math.inf, lambda _, t: irrationals.exp(-t + u * t**2 - u**3 * t**3))
     with pytest.raises(Undecided):
@@ -237,7 +237,7 @@ def _mass_at_a_moving_end(cell, u):
     [(_hump_under_a_cancelled_lead, math.inf), (_hump_of_a_density, math.inf), (_mass_at_a_moving_end, 1)],
 )
 def test_a_limit_is_not_taken_under_an_integral_that_is_not_dominated(make, truth):
-    cell = Cell(Advice(lambda *_: ())).extend("u", Interval(0, 1))
+    cell = root_cell().extend("u", Interval(0, 1))
     try:
         found = limit(cell, make(cell, cell.variable.value), upper=False)
     except Undecided:
@@ -248,7 +248,7 @@ def test_a_limit_is_not_taken_under_an_integral_that_is_not_dominated(make, trut
 @pytest.mark.parametrize("shift", [0, 1])
 def test_a_range_that_closes_on_a_pole_keeps_its_mass(shift):
     """Each integral tends to log(2) as u tends to 0."""
-    cell = Cell(Advice(lambda *_: ())).extend("u", Interval(0, 1))
+    cell = root_cell().extend("u", Interval(0, 1))
     u = cell.variable.value
     mass = integrate(
         cell, "t", u - shift * u, 2 * u - shift * u, lambda _, t: over(irrationals.exp(t * t), t + shift * u)

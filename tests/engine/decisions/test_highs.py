@@ -17,7 +17,7 @@ def theirs():
     return solver.run().name
 
 def ours():
-    return basis_of(types.SimpleNamespace(equations=(), columns=[{0: 1}]), [[1.0]], [-1.0], [1.0])
+    return basis_of((), [[0]], [[1.0]], [-1.0], [1.0])
 
 print(*(globals()[name]() for name in sys.argv[1:]))
 """

@@ -6,10 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import as_expected
 
-from lpsym.engine.advice import Advice
 from lpsym.engine.decisions.search import simplex
 from lpsym.engine.decisions.search.simplex import Program, solve
-from lpsym.engine.numbers.cells import Cell
+from lpsym.engine.signs.methods import root_cell
 
 entries = st.lists(st.integers(-3, 3), min_size=4, max_size=4)
 
@@ -37,7 +36,7 @@ def test_the_simplex_method_finds_the_best_vertex_and_its_dual(small, rows, cost
     program = Program(bounds, {0}, [dict(enumerate(column)) for column in zip(*rows, strict=True)], costs)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(simplex, "_SMALL", small)
-        value, _, prices = solve(Cell(Advice(lambda *_: ())), program)
+        value, _, prices = solve(root_cell(), program)
     signs = [[-int(n == k) for k in range(4)] for n in range(4)]
     assert value == least_at_a_vertex([*rows, [-1] * 4, *signs], [*bounds, -bounds[0], 0, 0, 0, 0], costs)
     assert value == -sum(price * bound for price, bound in zip(prices, bounds, strict=True))

@@ -4,13 +4,12 @@ import pytest
 from flint import fmpq
 from support import as_expected, result, verdict
 
-from lpsym.engine.advice import Advice
 from lpsym.engine.evaluation.samples import CountClass
 from lpsym.engine.evaluation.values import equal
 from lpsym.engine.laws import families, joint
 from lpsym.engine.laws.joint import Finite
-from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.sequential import sampling
+from lpsym.engine.signs.methods import root_cell
 from lpsym.statements.errors import Undecided
 
 COINS = """
@@ -55,7 +54,7 @@ def test_a_listing_whose_mass_is_not_one_gives_no_verdict(monkeypatch):
 @pytest.mark.parametrize("left", [CountClass(frozenset({(1, 1)}), (1,)), object()])
 def test_equality_refuses_a_kind_that_it_does_not_know(left):
     with pytest.raises(Undecided, match="cannot be compared"):
-        equal(Cell(Advice(lambda *_: ())), left, (1,))
+        equal(root_cell(), left, (1,))
 
 
 @pytest.mark.parametrize(

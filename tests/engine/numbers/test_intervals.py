@@ -8,14 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import as_expected
 
-from lpsym.engine.advice import Advice
 from lpsym.engine.numbers import irrationals
-from lpsym.engine.numbers.cells import Cell
-from lpsym.engine.numbers.constants import enclosure
+from lpsym.engine.numbers.balls import enclosure
 from lpsym.engine.numbers.intervals import Ambiguous, NumberRange, range_image, range_power, range_quotient
 from lpsym.engine.sequential.sampling import Draws
+from lpsym.engine.signs.methods import root_cell
 
-CELL = Cell(Advice(lambda *_: ()))
+CELL = root_cell()
 EXACT = {
     operator.add: operator.add,
     operator.sub: operator.sub,

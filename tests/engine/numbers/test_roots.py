@@ -2,7 +2,8 @@ from flint import fmpq, fmpz_poly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lpsym.engine.numbers.constants import constant_sign, enclosure
+from lpsym.engine.numbers.balls import enclosure
+from lpsym.engine.numbers.constants import constant_sign
 from lpsym.engine.numbers.roots import root_bound, sign_table
 
 x = fmpz_poly([0, 1])

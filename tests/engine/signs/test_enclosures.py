@@ -6,19 +6,19 @@ from flint import fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lpsym.engine.advice import Advice
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Interval
-from lpsym.engine.numbers.constants import enclosure
+from lpsym.engine.numbers.balls import enclosure
+from lpsym.engine.numbers.cells import Interval
 from lpsym.engine.numbers.irrationals import exp, log, normal_cdf, normal_density, normal_quantile, sqrt
 from lpsym.engine.numbers.symbolic import total
 from lpsym.engine.signs.bernstein_form import BernsteinForm
 from lpsym.engine.signs.boxes import Surface
+from lpsym.engine.signs.methods import root_cell
 from lpsym.engine.signs.transcendental import sign_table
 
 quick = settings(derandomize=True, max_examples=40, deadline=None)
 shares = st.integers(1, 19).map(lambda n: fmpq(n, 20))
-root = Cell(Advice(lambda *_: ()))
+root = root_cell()
 half_line = root.extend("x", Interval(0, math.inf))
 x = half_line.variable.value
 square = root.extend("p", Interval(0, 1, True, True)).extend("q", Interval(0, 1, True, True))

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, chain
-from typing import TYPE_CHECKING
 
 import highspy
 
-if TYPE_CHECKING:
-    from lpsym.engine.decisions.search.simplex import Program
 
-
-def basis_of(program: Program, columns: list[list[float]], costs: list[float], bounds: list[float]) -> list[int] | None:
-    """The basic columns, with each row's slack numbered after the program's own."""
+def basis_of(
+    equations: Container[int],
+    rows: Sequence[Iterable[int]],
+    columns: list[list[float]],
+    costs: list[float],
+    bounds: list[float],
+) -> list[int] | None:
+    """The basic columns, with each row's slack numbered after the program's own. `rows` says where entries stand."""
     lp = highspy.HighsLp()
     lp.num_col_, lp.num_row_ = len(costs), len(bounds)
     lp.col_cost_, lp.col_lower_, lp.col_upper_ = costs, [0.0] * len(costs), [highspy.kHighsInf] * len(costs)
     lp.row_upper_ = bounds
-    lp.row_lower_ = [bound if row in program.equations else -highspy.kHighsInf for row, bound in enumerate(bounds)]
+    lp.row_lower_ = [bound if row in equations else -highspy.kHighsInf for row, bound in enumerate(bounds)]
     lp.a_matrix_.start_ = list(accumulate(map(len, columns), initial=0))
-    lp.a_matrix_.index_ = list(chain.from_iterable(program.columns))
+    lp.a_matrix_.index_ = list(chain.from_iterable(rows))
     lp.a_matrix_.value_ = list(chain.from_iterable(columns))
     solver = highspy.Highs()
     options = {

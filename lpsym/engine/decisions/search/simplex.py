@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mat
 
+from lpsym.engine.numbers.balls import enclosure
 from lpsym.engine.numbers.cells import Cell
-from lpsym.engine.numbers.constants import enclosure
 from lpsym.engine.numbers.linear_algebra import echelon
 from lpsym.engine.numbers.symbolic import NEGATIVE, POSITIVE, Real, Symbolic, over, total
 from lpsym.statements.errors import Undecided
@@ -80,7 +80,7 @@ def solve(cell: Cell, program: Program) -> Solution:
         from lpsym.engine.decisions.search.highs import basis_of
 
         costs, bounds = (_floats(cell, own) for own in (program.costs, program.bounds))
-        if basis := basis_of(program, simplex.floats[:size], costs, bounds):
+        if basis := basis_of(program.equations, program.columns, simplex.floats[:size], costs, bounds):
             try:
                 return simplex.run(basis)
             except ZeroDivisionError:  # Rounding made a singular basis look regular.

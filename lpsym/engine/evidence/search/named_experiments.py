@@ -9,8 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Value
-from lpsym.engine.evaluation.values import as_integer, as_real
-from lpsym.engine.evaluation.values_as_terms import as_term
+from lpsym.engine.evaluation.values import as_integer, as_real, as_term
 from lpsym.engine.evidence.stopping_rule import counts_of, design_of, outcomes_of_draw
 from lpsym.engine.numbers.symbolic import over, total
 from lpsym.engine.statistics.observations import Link, Side, chance

@@ -1,4 +1,4 @@
-"""Values as terms, so that a result, a witness or a hint is an expression of the language."""
+"""Numbers and functions of the parameters as terms, factored as a person would write them."""
 
 from __future__ import annotations
 
@@ -7,12 +7,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
-from lpsym.engine.advice import Advice
-from lpsym.engine.calculus.quadrature import Dummy, Integral
-from lpsym.engine.evaluation.samples import CountClass, Sample
-from lpsym.engine.evaluation.scope import Value
-from lpsym.engine.evaluation.values import FiniteSet, Law, Lookup, Measure, RealInterval, Unlisted, as_sequence
-from lpsym.engine.numbers.cells import Cell, Interval
+from lpsym.engine.calculus.quadrature import Dummy, Quadrature
+from lpsym.engine.numbers.cells import Extended, Interval
 from lpsym.engine.numbers.constants import with_roots_reduced
 from lpsym.engine.numbers.factored import Factored, expanded
 from lpsym.engine.numbers.irrationals import PI, Atom, sqrt
@@ -30,69 +26,38 @@ from lpsym.engine.numbers.symbolic import (
     replaced,
     symbols_of,
 )
-from lpsym.statements.errors import LpsymError, Undecided
+from lpsym.engine.signs.methods import root_cell
+from lpsym.statements.errors import Undecided
 from lpsym.statements.rationals import Rational, write_rational
-from lpsym.statements.terms import Term, apply, label, local, numeral
+from lpsym.statements.terms import Term, apply, local, numeral
 
 _MOST_FACTORED = 120
 """Terms in a polynomial, or the spread of their degrees, past which factoring it may be slow and seldom helps."""
 
 
-def as_term(value: Value) -> Term:
-    """Raises Undecided for a value that is known only by enclosures."""
+def number_as_term(value: Extended | Factored) -> Term:
+    """Raises Undecided for a number that is known only by enclosures."""
     match value:
-        case Term():
-            return value
-        case bool():
-            return apply("true" if value else "false")
-        case int() | fmpq():
-            return numeral(write_rational(value))
         case float():
             return apply("oo") if value > 0 else apply("negative", apply("oo"))
-        case str():
-            return label(value)
         case Symbolic():
             return _real(_simplified(value))
         case Factored():
             return _of_powers(value)
-        case CountClass():
-            return as_term(value.example)
-        case RealInterval():
-            brackets = "(["[value.interval.low_closed] + ")]"[value.interval.high_closed]
-            return Term("interval", map(as_term, value.interval[:2]), brackets)
-        case tuple() | list():
-            return apply("entries", *map(as_term, value))
-        case FiniteSet():
-            return apply("set", *map(as_term, as_sequence(value)))
-        case Lookup():
-            return apply("lookup", *(as_term(x) for pair in zip(value.keys, value.entries, strict=True) for x in pair))
-    raise Undecided("this value has no expression")
-
-
-def abridged(value: Value) -> str:
-    """For a message: short, and a fraction in decimals if it ends soon."""
-    if isinstance(value, fmpq) and value.q > 1 and 10**12 % value.q == 0 and value.q % 10 == 0 and abs(value) < 1000:
-        whole, rest = divmod(int(abs(value) * 10**12), 10**12)
-        return f"{'-' * (value < 0)}{whole or ''}.{rest:012d}".rstrip("0")
-    for kind, words in ((Law, "a distribution"), (Measure, "a prior"), (Sample, "a tuple of draws")):
-        if isinstance(value, kind):
-            return words
-    try:
-        text = str(as_term(value))
-    except LpsymError:
-        return "a value with no expression"
-    return text if len(text) <= 80 else f"{text[:50]} … {text[-20:]}"
+    return numeral(write_rational(value))
 
 
 def _of_powers(weight: Factored) -> Term:
     """High powers are never multiplied out."""
     varying = [(b, n) for b, n in zip(weight.bases, weight.powers, strict=True) if n and isinstance(b, Symbolic)]
     if sum(power for _, power in varying) < 20 or len({base for base, _ in varying}) < len(varying):
-        return as_term(expanded(weight))
+        return number_as_term(expanded(weight))
     plain = tuple(1 if isinstance(base, Symbolic) else base for base in weight.bases)
     coefficient = expanded(Factored(weight.coefficient, plain, weight.powers))
-    powers = [_raised(as_term(base), power) for base, power in sorted(varying, key=lambda pair: _complexity(pair[0]))]
-    terms = [as_term(coefficient)] * (coefficient != 1) + powers
+    powers = [
+        _raised(number_as_term(base), power) for base, power in sorted(varying, key=lambda pair: _complexity(pair[0]))
+    ]
+    terms = [number_as_term(coefficient)] * (coefficient != 1) + powers
     return apply("*", *terms) if terms[1:] else terms[0]
 
 
@@ -104,7 +69,7 @@ def _simplified(value: Real) -> Real:
     for root in symbols_of([value]):
         if isinstance(root, Root) and root.minimal_polynomial().degree() == 2:
             c, b, a = (int(entry) for entry in root.minimal_polynomial().coeffs())
-            cell: Any = Cell(None)  # type: ignore[arg-type]
+            cell = root_cell()
             centre = fmpq(-b, 2 * a)
             radius = over(sqrt(cell, b * b - 4 * a * c), 2 * abs(a))
             value = over(*replaced(value, {root: centre + radius * cell.sign(root.value - centre)}))
@@ -113,7 +78,7 @@ def _simplified(value: Real) -> Real:
 
 def _real(value: Real, names: dict[Symbol, Term] = {}) -> Term:  # noqa: B006
     if not isinstance(value, Symbolic):
-        return as_term(value)
+        return number_as_term(value)
     for symbol in value.symbols:
         if isinstance(symbol, Root) and symbol not in names and value != symbol.value and len(value.numerator) > 2:
             # A comprehension over one value names the root, which is then written once.
@@ -129,7 +94,7 @@ def _real(value: Real, names: dict[Symbol, Term] = {}) -> Term:  # noqa: B006
 
 
 def _product(size: Any, terms: list[Term], negative: bool) -> Term:
-    terms = [as_term(fmpq(size))] * (size != 1 or not terms) + terms
+    terms = [number_as_term(fmpq(size))] * (size != 1 or not terms) + terms
     terms = [apply("negative", terms[0]), *terms[1:]] if negative else terms
     return apply("*", *terms) if len(terms) > 1 else terms[0]
 
@@ -185,22 +150,26 @@ def _symbol(symbol: Symbol) -> Term:
     if isinstance(symbol, Variable) and isinstance(symbol.name, Term):
         return symbol.name
     if isinstance(symbol, Atom):
-        return apply(symbol.word, as_term(symbol.argument))
+        return apply(symbol.word, number_as_term(symbol.argument))
     if isinstance(symbol, Dummy):
         return _local_for(symbol)
-    if isinstance(symbol, Integral):
-        return apply("integral", as_term(symbol.body), _symbol(symbol.dummy), as_term(symbol.low), as_term(symbol.high))
+    if isinstance(symbol, Quadrature):
+        return apply(
+            "integral",
+            number_as_term(symbol.body),
+            _symbol(symbol.dummy),
+            number_as_term(symbol.low),
+            number_as_term(symbol.high),
+        )
     if symbol.value == PI:
         return apply("pi")
     if isinstance(symbol, Root):
         t = local("t")
         polynomial = from_dense(fmpq_poly(symbol.minimal_polynomial()), Variable(t, 0))
-        return apply("root", _polynomial(polynomial, {}), t, *map(as_term, symbol.short_interval()))
+        return apply("root", _polynomial(polynomial, {}), t, *map(number_as_term, symbol.short_interval()))
     if isinstance(symbol, Crossing):
         t, ends = local("t"), symbol.short_interval()
-        cell = Cell(Advice(lambda *_: ())).extend(t, Interval(*ends))
+        cell = root_cell().extend(t, Interval(*ends))
         function = cell.substitute(symbol.function, {symbol.variable: cell.variable.value})
-        return apply("root", as_term(function), t, *map(as_term, ends))
-    if isinstance(symbol, Unlisted):
-        raise Undecided("an unlisted outcome has no expression")
-    raise Undecided("this number is known only by enclosures")
+        return apply("root", number_as_term(function), t, *map(number_as_term, ends))
+    raise Undecided(symbol.why_unwritten)
