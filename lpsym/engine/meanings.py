@@ -1,5 +1,7 @@
 """Where the meaning of each word is: a module of the engine, and the name of a `Meaning` in it."""
 
+from lpsym.engine.families import FAMILIES
+
 MEANINGS = {
     "number": "evaluation.compiler:number_meaning",
     "label": "evaluation.compiler:label_meaning",
@@ -66,24 +68,14 @@ MEANINGS = {
     "sup": "space.sup_and_diff:supremum_meaning",
     "inf": "space.sup_and_diff:infimum_meaning",
     "diff": "space.sup_and_diff:derivative_meaning",
-    "normal": "laws.continuous:normal_meaning",
-    "exponential": "laws.continuous:exponential_meaning",
     "P": "laws.expectation:probability_meaning",
     "E": "laws.expectation:expectation_meaning",
     "Var": "laws.expectation:variance_meaning",
     "risk": "laws.expectation:risk_meaning",
-    "bernoulli": "laws.families:bernoulli_meaning",
-    "binomial": "laws.families:binomial_meaning",
-    "multinomial": "laws.families:multinomial_meaning",
-    "uniform": "laws.families:uniform_meaning",
-    "subsets": "laws.families:subsets_meaning",
-    "hypergeometric": "laws.families:hypergeometric_meaning",
-    "negative_binomial": "laws.families:negative_binomial_meaning",
-    "geometric": "laws.families:geometric_meaning",
-    "poisson": "laws.families:poisson_meaning",
-    "open": "laws.families:open_meaning",
-    "mixture": "laws.families:mixture_meaning",
-    "given": "laws.families:given_meaning",
+    **{name: family.law for name, family in FAMILIES.items()},
+    "open": "laws.discrete:open_meaning",
+    "mixture": "laws.discrete:mixture_meaning",
+    "given": "laws.discrete:given_meaning",
     "integral": "laws.integral_and_density:integral_meaning",
     "density": "laws.integral_and_density:density_meaning",
     "table": "laws.tables:table_meaning",

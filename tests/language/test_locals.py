@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lpsym as lp
-from lpsym.engine.derivations.rewriting import substituted
+from lpsym.engine.formulas import substituted
 from lpsym.language import read_expression
 from lpsym.statements.certificate import decode, encode
 from lpsym.statements.terms import Term, apply, local, numeral, plain_local

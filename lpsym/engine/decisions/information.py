@@ -8,6 +8,7 @@ from lpsym.engine.decisions.priors import only_parameter
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_integer, as_real
+from lpsym.engine.families import FAMILIES
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe_on
 from lpsym.engine.laws.joint import law_of
 from lpsym.engine.numbers.asymptotics import limit
@@ -30,7 +31,7 @@ def fisher_information_meaning(scope: Scope, variable: Term) -> Real:
         return total(count * as_real(evaluate(scope, apply("fisher_information", part))) for count, part in informative)
 
     drawn = unwrapped(variable)
-    if drawn.op == "random" and not drawn.args[0].randoms and unwrapped(drawn.args[0]).op in ("normal", "exponential"):
+    if drawn.op == "random" and not drawn.args[0].randoms and _has_density_on_fixed_support(unwrapped(drawn.args[0])):
         return _of_density(scope, drawn.args[0], parameter)
 
     def listed(at: Scope) -> Experiment:
@@ -44,6 +45,13 @@ def fisher_information_meaning(scope: Scope, variable: Term) -> Real:
     size, found = len(here.outcomes), scores[0]
     tails = map(_of_tail, [scope.cell] * len(here.remainders), here.remainders, found[size::2], found[size + 1 :: 2])
     return weighted_sum([own[0] for own in here.likelihoods], [x * x for x in found[:size]]) + total(tails)
+
+
+def _has_density_on_fixed_support(distribution: Term) -> bool:
+    family = FAMILIES.get(distribution.op)
+    if family is None or family.kind != "continuous" or family.support is None:
+        return False
+    return all(end.is_closed for end in family.support(*distribution.args))
 
 
 def _of_density(scope: Scope, distribution: Term, parameter: Term) -> Real:

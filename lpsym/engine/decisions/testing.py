@@ -12,8 +12,8 @@ from lpsym.engine.decisions.problem import Outcomes
 from lpsym.engine.evaluation.compiler import from_terms
 from lpsym.engine.evaluation.scope import Scope, conjuncts
 from lpsym.engine.evaluation.values import Lookup, as_real
+from lpsym.engine.laws.discrete import as_probability
 from lpsym.engine.laws.experiment import View, observe_on
-from lpsym.engine.laws.families import as_probability
 from lpsym.engine.laws.totals import by_total, with_totals
 from lpsym.engine.laws.unlisted_outcomes import has_placeholder
 from lpsym.engine.numbers.factored import expanded

@@ -9,23 +9,12 @@ from typing import NamedTuple
 
 from lpsym.engine.checker import Checker
 from lpsym.engine.derivations import reasons
-from lpsym.engine.derivations.rewriting import (
-    ZERO,
-    Values,
-    folded,
-    integrated,
-    is_about_a_model,
-    minus,
-    placed,
-    rewritten,
-    size,
-    substituted,
-    unfolded,
-)
+from lpsym.engine.derivations.rewriting import integrated, is_about_a_model, placed, rewritten, size, unfolded
 from lpsym.engine.derivations.sums import Sums, Workings
 from lpsym.engine.derivations.tidying import tidied
 from lpsym.engine.evaluation.scope import conjuncts
 from lpsym.engine.evaluation.values import as_term
+from lpsym.engine.formulas import ZERO, Values, folded, minus, substituted
 from lpsym.engine.space.allowed_values import is_finite
 from lpsym.results import Reason
 from lpsym.statements.errors import LpsymError

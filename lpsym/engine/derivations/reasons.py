@@ -4,27 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lpsym.engine.derivations.rewriting import (
-    ZERO,
-    fresh,
-    has_no_horizon,
-    is_about_a_model,
-    minus,
-    placed,
-    product,
-    substituted,
-    unfolded,
-)
-from lpsym.engine.derivations.sums import mass_function
+from lpsym.engine.derivations.rewriting import fresh, has_no_horizon, is_about_a_model, placed, unfolded
 from lpsym.engine.derivations.tidying import tidied
-from lpsym.engine.laws.continuous import is_continuous
+from lpsym.engine.families import is_continuous, is_countable, mass_of
+from lpsym.engine.formulas import ZERO, minus, product, substituted
 from lpsym.engine.space.allowed_values import is_finite
 from lpsym.results import Reason
 from lpsym.statements.terms import Term, apply, in_order, pairs, subterms, unwrapped
 
 FROM_THE_MODEL = Reason("from the model")
 OVER_THE_OUTCOMES = Reason("sum over the outcomes")
-_COUNTABLE = {"poisson", "geometric", "negative_binomial"}
 _AVERAGES = {"P", "E", "Var", "risk", "density", "fisher_information", "marginal", "posterior"}
 _OPERATIONS = {
     "sup": "maximising",
@@ -88,7 +77,7 @@ def working_out(term: Term) -> Reason:
         return Reason("sum over all paths, with no horizon")
     if any(map(is_continuous, subterms(term))):
         return Reason("integrating the density" if words & {"P", "E", "Var"} else "the density, from the model")
-    if words & _COUNTABLE:
+    if any(map(is_countable, subterms(term))):
         return _series(term) or Reason("summing the series")
     way = "sum over the paths" if "sequential" in words else OVER_THE_OUTCOMES.template
     finite = apply("entries", *filter(is_finite, term.reads))
@@ -101,7 +90,7 @@ def _series(term: Term) -> Reason | None:
         return None
     (variable,), k = quantity.args[0].randoms, fresh(quantity, "kjx")
     law = unwrapped(variable.args[0])
-    if law.randoms or law.op not in _COUNTABLE or not (mass := mass_function(law, k)):
+    if law.randoms or not is_countable(law) or not (mass := mass_of(law, k)):
         return None
     addend = tidied(placed(product(substituted(quantity.args[0], {variable: k}), mass[0]), settings))
     return Reason("summing {} over {}", (addend, apply(">=", k, ZERO)))

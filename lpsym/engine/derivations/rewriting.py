@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache
 
+from lpsym.engine.families import density_of
+from lpsym.engine.formulas import ONE, TWO, ZERO, Values, folded, is_arithmetic, minus, product, substituted, total
 from lpsym.results import Reason
 from lpsym.statements.terms import (
     DECLARATIONS,
@@ -13,8 +14,6 @@ from lpsym.statements.terms import (
     apply,
     involved,
     is_condition,
-    numeral,
-    opened,
     pairs,
     parameters_among,
     plain_local,
@@ -23,8 +22,6 @@ from lpsym.statements.terms import (
 )
 from lpsym.statements.vocabulary import FORMS
 
-Values = Mapping[Term, Term]
-ZERO, ONE, TWO = map(numeral, range(3))
 _SHORT = 24
 
 
@@ -37,52 +34,11 @@ def size(term: Term, most: int = 10_000) -> int:
     return count
 
 
-def total(terms: list[Term]) -> Term:
-    return apply("+", *terms) if len(terms) > 1 else terms[0] if terms else ZERO
-
-
-def product(*terms: Term) -> Term:
-    factors = [factor for term in terms for factor in (term.args if term.op == "*" else (term,)) if factor is not ONE]
-    return apply("*", *factors) if len(factors) > 1 else factors[0] if factors else ONE
-
-
-def minus(left: Term, right: Term) -> Term:
-    return left if right is ZERO else apply("+", left, apply("negative", right))
-
-
-def folded(term: Term) -> Term:
-    """With whole numerals added up, needless ones dropped, and sums over a tuple written term by term."""
-    if not is_arithmetic(term):
-        return term
-    if term.op == "sum" and term.args[0].op == "each":
-        name, collection, condition, body = term.args[0].args
-        if collection.op == "entries" and condition.op == "true" and body.op != "each":
-            return total([folded(substituted(body, {name: entry})) for entry in collection.args])
-    parts = [folded(arg) for arg in term.args]
-    texts = ["-" + part.args[0].text if part.op == "negative" else part.text for part in parts]
-    if (
-        term.op == "+"
-        and all(re.fullmatch("-?[0-9]{1,18}", text) for text in texts)
-        and not any(p.op == "label" for p in parts)
-    ):
-        return numeral(sum(map(int, texts)))
-    if term.op == "^" and parts[1] in (ZERO, ONE):
-        return parts[0] if parts[1] is ONE else ONE
-    return product(*parts) if term.op == "*" else Term(term.op, parts, term.text)
-
-
 def fresh(term: Term, letters: str) -> Term:
     """A local whose name the term does not use."""
     taken = {part.text for part in subterms(term)}
     names = (f"{letter}{n or ''}" for n in range(len(taken) + 1) for letter in letters)
     return plain_local(next(name for name in names if name not in taken))
-
-
-def is_arithmetic(term: Term) -> bool:
-    """Whether its parts can be worked out one by one."""
-    kind = FORMS[term.op].kind
-    is_opaque = term.op in (*DECLARATIONS, "at", "call", "function", "root")
-    return not is_opaque and (kind in ("syntax", "function") or term.op in ("sup", "inf", "integral"))
 
 
 @lru_cache(maxsize=4096)
@@ -92,18 +48,6 @@ def is_about_a_model(term: Term) -> bool:
 
 def has_no_horizon(term: Term) -> bool:
     return any(part.op == "sequential" and len(part.args) == 2 for part in subterms(term))
-
-
-def substituted(term: Term, values: Values) -> Term:
-    """With values for locals and random variables. A name that hides one of them is written out."""
-    if term in values:
-        return values[term]
-    own = {name: value for name, value in values.items() if name in term.locals or name in term.randoms}
-    if not own:
-        return term
-    if term.op == "let":
-        return substituted(term.args[0], own)
-    return Term(term.op, (substituted(arg, own) for arg in opened(term)), term.text)
 
 
 def called(function: Term, *arguments: Term) -> Term:
@@ -214,22 +158,12 @@ def integrated(quantity: Term) -> Term | None:
     if quantity.op != "E" or len(quantity.args) > 1 or len(quantity.args[0].randoms) != 1:
         return None
     (variable,), x = quantity.args[0].randoms, fresh(quantity, "xtu")
-    law, endless = unwrapped(variable.args[0]), apply("oo")
-    match law.op, law.args:
-        case "normal", [mean, variance]:
-            exponent = apply("/", apply("^", minus(x, mean), TWO), product(TWO, variance))
-            scale = apply("sqrt", product(TWO, apply("pi"), variance))
-            density = apply("/", apply("exp", apply("negative", exponent)), scale)
-            ends: tuple[Term, ...] = apply("negative", endless), endless
-        case "exponential", [rate]:
-            density, ends = product(rate, apply("exp", apply("negative", product(rate, x)))), (ZERO, endless)
-        case "uniform", [support] if unwrapped(support).op == "interval":
-            ends = unwrapped(support).args
-            density = apply("/", ONE, minus(ends[1], ends[0]))
-        case _:
-            return None
+    law = unwrapped(variable.args[0])
+    if law.randoms or not (found := density_of(law, x)):
+        return None
+    density, ends = found
     integrand = product(substituted(quantity.args[0], {variable: x}), density)
-    return None if law.randoms else apply("integral", integrand, x, *ends)
+    return apply("integral", integrand, x, *ends)
 
 
 def _averaged(quantity: Term, data: Term, prior: Term, *others: Term, normalised: bool = False) -> Term | None:

@@ -8,26 +8,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from lpsym.engine.checker import Checker
 from lpsym.engine.derivations.numerals import Manner
-from lpsym.engine.derivations.rewriting import (
-    ONE,
-    TWO,
-    ZERO,
-    Values,
-    called,
-    folded,
-    fresh,
-    has_no_horizon,
-    minus,
-    placed,
-    product,
-    size,
-    substituted,
-    total,
-)
+from lpsym.engine.derivations.rewriting import called, fresh, has_no_horizon, placed, size
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_term, concrete
+from lpsym.engine.families import INFINITY, mass_of
+from lpsym.engine.formulas import ONE, TWO, Values, folded, minus, product, substituted, total
 from lpsym.engine.laws.joint import Listing, expect
 from lpsym.engine.numbers.factored import Factored, Weight
 from lpsym.engine.numbers.symbolic import Variable, as_symbol
@@ -122,7 +109,7 @@ class Workings:
         rows = self._rows(apply("P", apply("==", variable, variable)), [variable], {})
         if rows and len(rows) <= _FEW:
             return Sums(None, total([product(squared_score(row.chance), row.chance) for row in rows]))
-        formula = mass_function(unwrapped(variable.args[0]), variable) if variable.op == "random" else None
+        formula = mass_of(unwrapped(variable.args[0]), variable) if variable.op == "random" else None
         return Sums(None, apply("E", squared_score(formula[0]))) if formula else None
 
     def _rows(self, quantity: Term, keys: list[Term], settings: Values) -> list[Row] | None:
@@ -267,11 +254,11 @@ def _by_formula(integrand: Term, rows: list[Row] | None) -> Sums | None:
         draw, n = distribution.args
         count, distribution = apply("sum", variable), apply("binomial", n, *draw.args)
         values = {count: k, apply("mean", variable): apply("/", k, n), apply("len", variable): n}
-    value, formula = _replaced(integrand, values), mass_function(distribution, k)
+    value, formula = _replaced(integrand, values), mass_of(distribution, k)
     is_constructed = any(FORMS[term.op].statistic_of is not None for term in subterms(integrand))
     if others or distribution.randoms or value.randoms or formula is None or is_constructed:
         return None
-    mass, last = formula
+    mass, ends = formula
     if value.op == "==" and value.args[0] is k and k not in value.args[1].locals and rows != []:
         return Sums(None, folded(substituted(mass, {k: value.args[1]})))
     if rows is not None and len(rows) <= _FEW:
@@ -279,8 +266,8 @@ def _by_formula(integrand: Term, rows: list[Row] | None) -> Sums | None:
     outcomes = [row.outcome[0] for row in rows or () if row.value is ONE]
     if rows and len(outcomes) == len(rows) and _are_consecutive(outcomes):
         value, span = ONE, apply("range", *(end(outcomes, key=lambda x: int(x.text)) for end in (min, max)))
-    elif last:
-        span = apply("range", ZERO, last)
+    elif ends[1] is not INFINITY:
+        span = apply("range", *ends)
     else:
         return None
 
@@ -293,29 +280,3 @@ def _by_formula(integrand: Term, rows: list[Row] | None) -> Sums | None:
 def _are_consecutive(outcomes: list[Term]) -> bool:
     numbers = {int(each.text) for each in outcomes if each.op == "number" and each.text.isdigit()}
     return len(numbers) == len(outcomes) == max(numbers) - min(numbers) + 1
-
-
-def mass_function(distribution: Term, k: Term) -> tuple[Term, Term | None] | None:
-    """The probability of k, and the last outcome if there is one."""
-
-    def power(base: Term, exponent: Term) -> Term:
-        return apply("^", base, exponent)
-
-    def failure(p: Term) -> Term:
-        is_complement = p.op == "+" and len(p.args) == 2 and p.args[0] is ONE and p.args[1].op == "negative"
-        return p.args[1].args[0] if is_complement else minus(ONE, p)
-
-    match distribution.op, distribution.args:
-        case "binomial", [n, p]:
-            return product(apply("choose", n, k), power(p, k), power(failure(p), minus(n, k))), n
-        case "hypergeometric", [population, marked, n]:
-            ways = product(apply("choose", marked, k), apply("choose", minus(population, marked), minus(n, k)))
-            return apply("/", ways, apply("choose", population, n)), n
-        case "geometric", [p]:
-            return product(p, power(failure(p), k)), None
-        case "negative_binomial", [r, p]:
-            orders = apply("choose", apply("+", k, folded(minus(r, ONE))), k)
-            return product(orders, power(p, r), power(failure(p), k)), None
-        case "poisson", [m]:
-            return product(apply("exp", apply("negative", m)), apply("/", power(m, k), apply("factorial", k))), None
-    return None

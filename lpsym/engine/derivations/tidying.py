@@ -9,17 +9,8 @@ from typing import Any
 
 from flint import fmpq
 
-from lpsym.engine.derivations.rewriting import (
-    ONE,
-    ZERO,
-    folded,
-    is_about_a_model,
-    is_arithmetic,
-    placed,
-    product,
-    substituted,
-    total,
-)
+from lpsym.engine.derivations.rewriting import is_about_a_model, placed
+from lpsym.engine.formulas import ONE, ZERO, folded, is_arithmetic, product, substituted, total
 from lpsym.statements.rationals import read_numeral
 from lpsym.statements.terms import Term, apply, numeral, pairs, unwrapped
 

@@ -16,16 +16,9 @@ from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.factored import factors_of
 from lpsym.engine.numbers.symbolic import POSITIVE, Real, over, variables_of
 from lpsym.statements.errors import Undefined
-from lpsym.statements.terms import Term, unwrapped
 
 DRAW = "a continuous variable"
 """The name of a draw's variable. It is not the law, since that would make it a count."""
-
-
-def is_continuous(distribution: Term) -> bool:
-    if distribution.op == "uniform":
-        return unwrapped(distribution.args[0]).op in ("interval", "if", "call", "at", "index", "local")
-    return distribution.op in ("normal", "exponential")
 
 
 class ContinuousLaw(Law):

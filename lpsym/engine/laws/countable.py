@@ -24,7 +24,6 @@ from lpsym.engine.signs.methods import known_signs
 from lpsym.statements import limits
 from lpsym.statements.errors import Undefined
 
-COUNTABLE = ("poisson", "geometric", "negative_binomial")
 _MOST_CUTS = 24
 _LONGEST_PERIOD = 120
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from lpsym.engine.evaluation.compiler import compiled
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, concrete, written
+from lpsym.engine.families import FAMILIES, is_countable
 from lpsym.engine.laws.joint import Listing, expect, law_of, writes_out_draws
 from lpsym.engine.laws.tables import Column
 from lpsym.engine.laws.tail_likelihoods import Terms, at_two_rates, may_match
@@ -65,7 +66,7 @@ class View(NamedTuple):
             self.by_counts
             and all(part.op == "random" and _is_plain_draws(part.args[0]) for part in parts)
             and len(set(parts)) == len(parts)
-            and not any(term.op in _NOT_FINITE for term in subterms(whole))
+            and not any(term.op == "open" or is_countable(term) for term in subterms(whole))
             and all(statistic.randoms <= whole.randoms for statistic in self.statistics)
         )
 
@@ -83,8 +84,13 @@ def _is_plain_draws(distribution: Term) -> bool:
 
 
 _MOST_TOTALLED = 64
-_NOT_FINITE = ("open", "geometric", "negative_binomial", "poisson")
-_PLAIN = ("iid", "sequential", "bernoulli", "binomial", "multinomial", "uniform", "hypergeometric", "table", "lookup")
+_PLAIN = {
+    "iid",
+    "sequential",
+    "table",
+    "lookup",
+    *(name for name, family in FAMILIES.items() if family.kind == "finite"),
+} - {"subsets"}
 
 
 @dataclass(slots=True)

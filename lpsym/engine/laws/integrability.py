@@ -9,8 +9,7 @@ from functools import lru_cache
 from lpsym.engine.evaluation.compiler import numeric
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import has_unlisted
-from lpsym.engine.laws.continuous import is_continuous
-from lpsym.engine.laws.countable import COUNTABLE
+from lpsym.engine.families import is_continuous, is_countable
 from lpsym.engine.laws.joint import expect, law_of_variable
 from lpsym.engine.numbers.irrationals import NormalCdf
 from lpsym.engine.numbers.symbolic import Real, Symbol, by_monomial, integer_power, over, parts, symbols_of, total
@@ -25,7 +24,7 @@ def _may_be_infinite(distribution: Term) -> bool:
     """False only if this word adds finitely many outcomes to those of its arguments."""
     if distribution.op == "sequential":
         return len(distribution.args) < 3 or unwrapped(distribution.args[2]).op not in _FINITE_NUMBERS
-    return distribution.op in (*COUNTABLE, "open") or is_continuous(distribution)
+    return distribution.op == "open" or is_countable(distribution) or is_continuous(distribution)
 
 
 @lru_cache(maxsize=1024)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_integer
+from lpsym.engine.families import FAMILIES
 from lpsym.statements.terms import (
     Term,
     apply,
@@ -24,9 +25,6 @@ from lpsym.statements.terms import (
     with_parents,
 )
 from lpsym.statements.vocabulary import FORMS
-
-_ADDITIVE = {"poisson": 1, "negative_binomial": 1, "normal": 2}
-"""How many of the first arguments add up."""
 
 
 class _Summed(NamedTuple):
@@ -98,11 +96,11 @@ def _additive(draw: Term) -> Term | None:
     draw = unwrapped(draw)
     draw = unwrapped(draw.args[0]) if draw.op == "random" else draw
     draw = apply("negative_binomial", numeral(1), *draw.args) if draw.op == "geometric" else draw
-    return draw if draw.op in _ADDITIVE and not draw.randoms else None
+    return draw if draw.op in FAMILIES and FAMILIES[draw.op].additive and not draw.randoms else None
 
 
 def _repeated(draw: Term, times: int) -> Term:
-    adding = _ADDITIVE[draw.op]
+    adding = FAMILIES[draw.op].additive
     return apply(draw.op, *(apply("*", numeral(times), arg) for arg in draw.args[:adding]), *draw.args[adding:])
 
 

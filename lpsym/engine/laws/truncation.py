@@ -14,7 +14,8 @@ from flint import fmpq
 from lpsym.engine.evaluation.compiler import numeric
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import Law, as_real
-from lpsym.engine.laws.countable import COUNTABLE, Countable
+from lpsym.engine.families import is_countable
+from lpsym.engine.laws.countable import Countable
 from lpsym.engine.laws.definedness import Kinds, kinds_of
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.cells import Cell, Split
@@ -32,7 +33,7 @@ _ONE = numeral(1)
 
 def enclosed_mean(scope: Scope, term: Term) -> Real | None:
     """None unless the term is about countable variables, and is known to be defined at all their outcomes."""
-    counts = [name for name in with_parents(term.randoms) if name.args[0].op in COUNTABLE]
+    counts = [name for name in with_parents(term.randoms) if is_countable(name.args[0])]
     if not counts:
         return None
     longest, scope = min(round(_MOST_OUTCOMES ** (1 / len(counts))), _LONGEST_HEAD), scope.on(scope.cell)
@@ -103,7 +104,7 @@ def _is_whole(term: Term) -> bool:
     """Then it is at least 1 in size, unless it is 0."""
     term = unwrapped(term)
     if term.op == "random":
-        return term.args[0].op in COUNTABLE
+        return is_countable(term.args[0])
     if term.op == "number":
         return term.text.isdigit()
     return term.op in ("+", "*", "negative") and all(map(_is_whole, term.args))

@@ -26,7 +26,7 @@ from lpsym.engine.evaluation.samples import (
     without_redundancy,
 )
 from lpsym.engine.evaluation.scope import Value
-from lpsym.engine.laws.families import counted
+from lpsym.engine.laws.discrete import counted
 from lpsym.engine.laws.joint import Finite, is_impossible
 from lpsym.engine.numbers.cells import Cell, Split
 from lpsym.engine.numbers.factored import Factored, Weight

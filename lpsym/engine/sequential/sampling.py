@@ -13,7 +13,7 @@ from lpsym.engine.evaluation.sample_sums import gathered
 from lpsym.engine.evaluation.samples import Feature, Features, Layout, reading
 from lpsym.engine.evaluation.scope import Scope, Value, least_cell
 from lpsym.engine.evaluation.values import Integrand, Law, as_integer, is_symbolic
-from lpsym.engine.laws.families import as_probability
+from lpsym.engine.laws.discrete import as_probability
 from lpsym.engine.laws.joint import Finite, as_finite, law_of
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from lpsym.engine.evaluation.scope import Value
-from lpsym.engine.laws.countable import COUNTABLE
+from lpsym.engine.families import is_countable
 from lpsym.statements.terms import Term, apply, is_condition, numeral, unwrapped
 
 _ALWAYS_DEFINED = ("+", "*", "<", "<=", ">", ">=", "==", "min", "max", "if")
@@ -46,7 +46,7 @@ def _inlined(term: Term, bound: Mapping[Term, Term], *, is_top: bool = False) ->
     if term.op in ("number", "local"):
         return term if term.op == "number" else bound.get(term)
     if term.op == "random":
-        return term if unwrapped(term.args[0]).op in COUNTABLE else None
+        return term if is_countable(unwrapped(term.args[0])) else None
     given = [_inlined(arg, bound) for arg in term.args[term.op == "call" :]]
     args = [arg for arg in given if arg]
     if not args or len(args) < len(given):

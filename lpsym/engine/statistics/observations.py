@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from lpsym.engine.evaluation.compiler import compiled, evaluate
 from lpsym.engine.evaluation.scope import Scope, Value, linked
 from lpsym.engine.evaluation.values import as_real, as_term, concrete, equal, written
-from lpsym.engine.laws.continuous import is_continuous
+from lpsym.engine.families import is_continuous
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe_on, require_statistic
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.laws.unlisted_outcomes import OtherOutcome, placeholders

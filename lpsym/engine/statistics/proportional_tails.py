@@ -8,7 +8,7 @@ from typing import Any
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import equal
-from lpsym.engine.laws.countable import COUNTABLE
+from lpsym.engine.families import is_countable
 from lpsym.engine.laws.experiment import Experiment, View
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers import irrationals
@@ -19,7 +19,7 @@ from lpsym.statements.terms import Term, unwrapped
 
 def is_plain_count(variable: Term) -> bool:
     variable = unwrapped(variable)
-    return variable.op == "random" and unwrapped(variable.args[0]).op in COUNTABLE and not variable.args[0].randoms
+    return variable.op == "random" and is_countable(unwrapped(variable.args[0])) and not variable.args[0].randoms
 
 
 def depth_to_meet(views: Sequence[View]) -> int:

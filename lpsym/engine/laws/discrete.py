@@ -1,4 +1,4 @@
-"""The named distributions. Each checks its arguments on the cell when it is made."""
+"""The discrete families, open experiments and mixtures. Each checks its arguments on the cell when it is made."""
 
 from __future__ import annotations
 
