@@ -4,7 +4,8 @@ import textwrap
 from pathlib import Path
 
 from lpsym.api.calls import documentation_of, signature_of
-from lpsym.statements.vocabulary import PRINCIPLES, WORDS, Word
+from lpsym.kernel.terms import PRINCIPLES
+from lpsym.statements.vocabulary import PRINCIPLE_DOCUMENTATION, WORDS, Word
 
 COMMAND = "python -m lpsym.api.reference"
 _HEADINGS = {
@@ -26,7 +27,8 @@ def manual() -> str:
     for kind in dict.fromkeys([*_HEADINGS, *(word.kind for word in WORDS.values())]):
         rows = {f"`{_usage(w)}`" + " †" * w.binds: w.documentation for w in WORDS.values() if w.kind == kind}
         sections.append(_section(_HEADINGS.get(kind, kind.capitalize()), rows))
-    sections.append(_section("Principles of evidence", {f"`{name}`": text for name, text in PRINCIPLES.items()}))
+    principles = {f"`{name}`": PRINCIPLE_DOCUMENTATION[name] for name in PRINCIPLES}
+    sections.append(_section("Principles of evidence", principles))
     return "\n\n".join(sections) + "\n"
 
 

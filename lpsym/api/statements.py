@@ -9,13 +9,13 @@ from typing import Any, TypedDict, Unpack
 from lpsym.api import naming, session
 from lpsym.api.expressions import Expr, Operand, condition_of, printed_numeral, term_of
 from lpsym.document import Expected, LostZeros
+from lpsym.kernel.terms import PRINCIPLES
 from lpsym.language import read_expression
 from lpsym.language.names import closest
 from lpsym.language.pairs import refuse_pairs
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, compare, is_evidence, label, subterms
-from lpsym.statements.vocabulary import PRINCIPLES
 
 
 class Clauses(TypedDict, total=False):

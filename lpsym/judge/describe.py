@@ -18,12 +18,12 @@ from lpsym.engine.numbers.constants import accurate_ball
 from lpsym.engine.numbers.roots import exactly
 from lpsym.engine.numbers.symbolic import Symbolic, Variable, variables_of
 from lpsym.engine.space.allowed_values import Space, with_settings
+from lpsym.kernel.rationals import Rational
 from lpsym.render.decimals import decimal_text
 from lpsym.render.verdicts import by_domain, reach
 from lpsym.results import Explanation, Quantity, Result
 from lpsym.statements.errors import LpsymError, PastLimit, Undecided
 from lpsym.statements.notation import NOT, text_of
-from lpsym.statements.rationals import Rational
 from lpsym.statements.statement import Statement, refuse_random
 from lpsym.statements.terms import Term, apply, numeral, pairs, subterms, unwrapped, with_parents
 from lpsym.statements.vocabulary import FORMS, RELATIONS

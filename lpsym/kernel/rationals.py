@@ -12,7 +12,7 @@ from .errors import Unreadable
 
 Rational: TypeAlias = int | fmpq
 
-_FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
+FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
 _DECIMAL = re.compile(r"(-?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?(%?)")
 
 
@@ -22,7 +22,7 @@ def rational(number: Rational) -> Rational:
 
 def read_numeral(text: str) -> Rational:
     limits.within(len(text), limits.DIGITS, "digits")
-    if match := _FRACTION.fullmatch(text):
+    if match := FRACTION.fullmatch(text):
         return rational(fmpq(fmpz(match[1]), fmpz(match[2]))) if match[2] else int(fmpz(text))
     digits, unit = digits_and_unit(text)
     return rational(digits * unit)

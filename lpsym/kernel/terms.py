@@ -89,7 +89,7 @@ DISTRIBUTIONS = frozenset({
     "bernoulli", "binomial", "uniform", "hypergeometric", "multinomial", "subsets", "negative_binomial", "geometric",
     "poisson", "normal", "exponential", "iid", "sequential", "mixture", "given", "lookup", "open", "table",
 })  # fmt: skip
-_WITH_TEXT = ("label", "interval", "evidence_step", "citation", "packed_row")
+WITH_TEXT = ("label", "interval", "evidence_step", "citation", "packed_row")
 _NONE: frozenset[Term] = frozenset()
 
 
@@ -245,9 +245,9 @@ class Model:
                 return locals_[name]
             case ["name" | "local", name]:
                 raise Unreadable(f"the certificate uses {name!r} without declaring it")
-            case [str(op), str(text), *args] if op in _WITH_TEXT:
+            case [str(op), str(text), *args] if op in WITH_TEXT:
                 return self._applied(op, text, args, data, locals_)
-            case [str(op), *args] if op not in (*_WITH_TEXT, *DECLARATIONS, "number", "name", "local"):
+            case [str(op), *args] if op not in (*WITH_TEXT, *DECLARATIONS, "number", "name", "local"):
                 return self._applied(op, "", args, data, locals_)
         raise Unreadable(f"the certificate has {str(data)[:40]!r} where a term belongs")
 

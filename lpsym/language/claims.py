@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from lpsym.kernel.terms import PRINCIPLES
 from lpsym.language.expressions import Parser
 from lpsym.language.names import Names, closest
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.notation import SUM
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, subterms
-from lpsym.statements.vocabulary import PRINCIPLES, RELATIONS
+from lpsym.statements.vocabulary import RELATIONS
 
 _STEPS = ("=", *RELATIONS)
 

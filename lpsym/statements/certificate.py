@@ -8,12 +8,13 @@ from typing import Any, Literal
 
 from lpsym.kernel.certificate import FORMAT, checked_fields, read_json
 from lpsym.kernel.errors import TooLarge, Unreadable
+from lpsym.kernel.terms import WITH_TEXT
 from lpsym.statements.errors import InvalidInput, PastLimit
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import DECLARATIONS, UNKNOWNS, Term, subterms
 
 VERSION = 2
-_WITH_TEXT = ("label", "local", "interval", "evidence_step", "citation", "packed_row")
+_WITH_TEXT = (*WITH_TEXT, "local")
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ def encode(term: Term) -> Any:
         return term.text
     if term.op in DECLARATIONS:
         return ["name", term.text]
-    return [term.op, *[term.text] * (term.op in _WITH_TEXT), *map(encode, term.args)]
+    text = [term.text] if term.op in _WITH_TEXT else []
+    return [term.op, *text, *map(encode, term.args)]
 
 
 def decode(data: Any, names: dict[str, Term]) -> Term:

@@ -1,13 +1,11 @@
-"""The sizes past which lpsym refuses at once."""
+"""The sizes past which lpsym refuses at once. Most are the kernel's own."""
 
+from lpsym.kernel.limits import DEGREE, DIGITS, DRAWS, FILE_BYTES, OUTCOMES
 from lpsym.statements.errors import PastLimit
 
-DIGITS = 1_000_000
-DEGREE = 20_000
+__all__ = ["DEGREE", "DIGITS", "DRAWS", "FILE_BYTES", "NESTING", "OUTCOMES", "POLYNOMIAL_BYTES", "within"]
+
 NESTING = 150
-OUTCOMES = 2_000_000
-DRAWS = 20_000
-FILE_BYTES = 64_000_000
 POLYNOMIAL_BYTES = 400_000_000
 
 

@@ -1,51 +1,40 @@
-"""Rational numbers: Python's integers and FLINT's fractions, and numerals for them."""
+"""Numerals, read as the kernel reads them but with errors for the user, and the sizes of fractions."""
 
-import re
-from typing import TypeAlias
+from collections.abc import Callable
+from typing import TypeVar
 
 from flint import fmpq, fmpz
 
+from lpsym.kernel import rationals
+from lpsym.kernel.errors import TooLarge, Unreadable
+from lpsym.kernel.rationals import Rational, rational
 from lpsym.statements import limits
-from lpsym.statements.errors import InvalidInput
+from lpsym.statements.errors import InvalidInput, PastLimit
 
-Rational: TypeAlias = int | fmpq
+T = TypeVar("T")
 
-_FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
-_DECIMAL = re.compile(r"(-?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?(%?)")
+
+def _read(reader: Callable[[str], T], text: str) -> T:
+    try:
+        return reader(text)
+    except Unreadable:
+        raise InvalidInput(f"{text[:40]!r} is not a number") from None
+    except TooLarge as error:
+        raise PastLimit(str(error)) from None
 
 
 def check_numeral(text: str) -> None:
-    if len(text) > limits.DIGITS or not _FRACTION.fullmatch(text):
+    if len(text) > limits.DIGITS or not rationals.FRACTION.fullmatch(text):
         read_numeral(text)
 
 
 def read_numeral(text: str) -> Rational:
-    limits.within(len(text), limits.DIGITS, "digits")
-    if match := _FRACTION.fullmatch(text):
-        return tidy(fmpq(fmpz(match[1]), fmpz(match[2]))) if match[2] else int(fmpz(text))
-    digits, unit = digits_and_unit(text)
-    return tidy(digits * unit)
+    return _read(rationals.read_numeral, text)
 
 
 def digits_and_unit(text: str) -> tuple[fmpz, fmpq]:
     """A decimal numeral as an integer, and the worth of its last printed digit."""
-    match = _DECIMAL.fullmatch(text)
-    if match is None:
-        raise InvalidInput(f"{text[:40]!r} is not a number")
-    sign, whole, decimals, exponent, percent = match.groups("")
-    scale = int(fmpz(exponent.lstrip("+") or "0")) - len(decimals) - 2 * len(percent)
-    limits.within(abs(scale), limits.DIGITS, "digits")
-    return fmpz(sign + whole + decimals), fmpq(10) ** scale
-
-
-def write_rational(number: Rational) -> str:
-    # Python's own str() refuses long integers.
-    return str(fmpq(number))
-
-
-def tidy(number: Rational) -> Rational:
-    """A whole number as an int, which is several times faster to compute with and to hash."""
-    return int(number.numerator) if number.denominator == 1 else number
+    return _read(rationals.digits_and_unit, text)
 
 
 def bits(number: Rational) -> int:
@@ -70,4 +59,4 @@ def simplest_between(low: Rational, high: Rational) -> Rational:
     found = fmpq(whole + 1) if whole + 1 < right else whole + fmpq(1, (1 / (right - whole)).floor() + 1)
     for whole in reversed(quotients):
         found = whole + 1 / found
-    return tidy(found)
+    return rational(found)

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from lpsym.kernel.terms import PRINCIPLES
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.terms import DECLARATIONS, UNKNOWNS, Term, is_evidence, is_function, subterms
-from lpsym.statements.vocabulary import DEFAULT_PRINCIPLES, PRINCIPLES
+from lpsym.statements.vocabulary import DEFAULT_PRINCIPLES
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,15 @@ from itertools import count
 from typing import Any
 from weakref import WeakValueDictionary
 
+from lpsym.kernel.terms import DECLARATIONS as DECLARATIONS
+from lpsym.kernel.terms import PRINCIPLES
+from lpsym.kernel.terms import UNKNOWNS as UNKNOWNS
 from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.notation import text_of
 from lpsym.statements.rationals import check_numeral
-from lpsym.statements.vocabulary import FORMS, PRINCIPLES, RELATIONS, WORDS
+from lpsym.statements.vocabulary import FORMS, RELATIONS, WORDS
 
-UNKNOWNS = ("parameter", "constant")
-DECLARATIONS = (*UNKNOWNS, "random", "let")
 _ARITHMETIC = frozenset({"+", "*", "/", "^", "negative", "entries"})
 _NOT_ALWAYS_VALUES = frozenset({"let", "at", "function", "Ev"})
 _CONDITIONS = frozenset({
@@ -170,7 +171,7 @@ def _plainly_named(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
                 taken |= {other.text for other in part.locals if other is not name}
                 inner = (term for term in subterms(part) if term.op in _BINDERS and name in term.locals)
                 taken |= {other.text for term in inner for other in bound_locals(term)}
-            spellings = (name.text + f"_{n}" * (n > 1) for n in count(1))
+            spellings = (f"{name.text}_{n}" if n > 1 else name.text for n in count(1))
             args = renamed(op, args, name, plain_local(next(each for each in spellings if each not in taken)))
     return args
 
@@ -345,7 +346,7 @@ def _complaint(term: Term) -> str | None:
         return f"{args[0]} is not a distribution: to name an expression, write let {term.text} = {args[0]}"
     if op == "function" and len({arg for arg in args[:-1] if arg.op == "local"}) != len(args) - 1:
         return "a function's arguments must be distinct names"
-    if op in ("each", "root") and args[op == "root"].op != "local":
+    if op in ("each", "root") and not bound_locals(term):
         return f"{op} needs a new name to run over"
     if op in ("lookup", "open") and len(args) % 2:
         return "each key needs a value"
@@ -360,7 +361,7 @@ def _complaint(term: Term) -> str | None:
         return f"({low}, {high}) could be two points or an interval: write {{{low}, {high}}} or [{low}, {high}]"
     if op == "~=" and (args[1].op != "number" or "/" in args[1].text):
         return f"the right side of ~= must be a printed number such as .05, not {args[1]}: use == or abs()"
-    if op in ("diff", "table") and args[op == "diff"].op == "local":
+    if (op == "diff" and args[1].op == "local") or (op == "table" and args[0].op == "local"):
         return f"{op} needs a declared parameter"
     if op == "table" and not (_is_header(args[1]) and all(row.op in ("row", "packed_row") for row in args[2:])):
         return "a table consists of a header and rows"

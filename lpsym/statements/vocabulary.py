@@ -277,7 +277,7 @@ _construction(
     "Le Cam's: the least, over garblings K, of the greatest total variation distance from KX to Y.",
 )
 
-PRINCIPLES = {
+PRINCIPLE_DOCUMENTATION = {
     "sufficiency": "Outcomes that a sufficient statistic merges are equal evidence, and so is its value.",
     "weak_conditionality": "An outcome of a half-and-half mixture is the evidence that it is in its component.",
     "conditionality": "Conditioning on any ancillary statistic keeps the evidence.",

@@ -7,9 +7,10 @@ import pytest
 
 from lpsym.engine.checker import verify
 from lpsym.engine.search.advisor import PROVERS
+from lpsym.kernel.terms import PRINCIPLES
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.terms import subterms
-from lpsym.statements.vocabulary import FORMS, PRINCIPLES
+from lpsym.statements.vocabulary import FORMS
 
 ROOT = Path(__file__).parents[2]
 SAVED = {path.stem: path.read_text(encoding="utf-8") for path in sorted((Path(__file__).parent / "v1").glob("*.json"))}
@@ -38,7 +39,7 @@ def test_each_operation_occurs():
 
 def test_each_rule_has_a_hint_and_each_principle_a_step():
     assert {hint["rule"] for hint in HINTS} == PROVERS.keys()
-    assert {step["by"] for hint in HINTS if hint["rule"] == "chain" for step in hint["steps"]} == PRINCIPLES.keys()
+    assert {step["by"] for hint in HINTS if hint["rule"] == "chain" for step in hint["steps"]} == set(PRINCIPLES)
 
 
 def test_the_manual_names_each_key_of_a_hint():

@@ -10,9 +10,10 @@ from lpsym.engine.evaluation.scope import Context, Scope, Value
 from lpsym.engine.evaluation.values import as_real, as_term, concrete
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import Real
+from lpsym.kernel.rationals import write_rational
 from lpsym.statements.certificate import decode, encode
 from lpsym.statements.errors import InvalidInput, Rejected, require
-from lpsym.statements.rationals import read_numeral, write_rational
+from lpsym.statements.rationals import read_numeral
 from lpsym.statements.terms import Term
 
 

@@ -27,8 +27,8 @@ from lpsym.engine.numbers.symbolic import (
     symbols_of,
 )
 from lpsym.engine.signs.methods import root_cell
+from lpsym.kernel.rationals import Rational, write_rational
 from lpsym.statements.errors import Undecided
-from lpsym.statements.rationals import Rational, write_rational
 from lpsym.statements.terms import Term, apply, local, numeral
 
 _MOST_FACTORED = 120

@@ -22,7 +22,7 @@ from lpsym.engine.numbers.symbolic import (
     symbols_of,
     total,
 )
-from lpsym.statements.rationals import Rational, tidy
+from lpsym.kernel.rationals import Rational, rational
 
 Powers: TypeAlias = tuple[int, ...]
 _FEW = 16
@@ -131,11 +131,11 @@ def _expand(bases: tuple[Real, ...], terms: dict[Powers, Real]) -> Real:
 def _of_fractions(bases: tuple[Rational, ...], terms: dict[Powers, Rational]) -> Rational:
     """In whole numbers, with the bases' denominator as one more base, so that only the result is reduced."""
     if len(terms) <= _FEW:
-        return tidy(fmpq(_product_tree(bases, list(terms.items()))))
+        return rational(fmpq(_product_tree(bases, list(terms.items()))))
     unit = fmpz(math.lcm(*(int(base.denominator) for base in bases)))
     most = max(map(sum, terms))
     padded = [((*powers, most - sum(powers)), value) for powers, value in terms.items()]
-    return tidy(fmpq(_product_tree([*((base * unit).numerator for base in bases), unit], padded)) / unit**most)
+    return rational(fmpq(_product_tree([*((base * unit).numerator for base in bases), unit], padded)) / unit**most)
 
 
 def _of_trials(chance: fmpq_poly, terms: dict[Powers, Real]) -> fmpq_poly:

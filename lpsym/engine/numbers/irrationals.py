@@ -35,8 +35,9 @@ from lpsym.engine.numbers.symbolic import (
     total,
     variables_of,
 )
+from lpsym.kernel.rationals import Rational
 from lpsym.statements.errors import Undefined
-from lpsym.statements.rationals import Rational, bits
+from lpsym.statements.rationals import bits
 
 _atoms: WeakValueDictionary[tuple[type, Real], Atom] = WeakValueDictionary()
 

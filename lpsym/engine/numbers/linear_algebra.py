@@ -9,7 +9,7 @@ from flint import fmpq_mat
 
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import Real, Symbolic, over, total
-from lpsym.statements.rationals import tidy
+from lpsym.kernel.rationals import rational
 
 Matrix: TypeAlias = Sequence[Sequence[Real]]
 
@@ -20,7 +20,7 @@ def echelon(cell: Cell, matrix: Matrix) -> dict[int, list[Real]]:
         return {}
     if not any(isinstance(entry, Symbolic) for row in matrix for entry in row):
         reduced, rank = fmpq_mat(matrix).rref()  # type: ignore[arg-type]
-        rows: list[Any] = [[tidy(entry) for entry in row] for row in reduced.tolist()[:rank]]
+        rows: list[Any] = [[rational(entry) for entry in row] for row in reduced.tolist()[:rank]]
         return {next(n for n, entry in enumerate(row) if entry): row for row in rows}
     pending = [list(row) for row in matrix]
     found: dict[int, list[Real]] = {}

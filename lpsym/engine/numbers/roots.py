@@ -10,7 +10,8 @@ from typing import TypeAlias
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz_poly
 
 from lpsym.engine.numbers.symbolic import Real, Symbol, Variable, from_dense
-from lpsym.statements.rationals import Rational, bits, simplest_between, tidy
+from lpsym.kernel.rationals import Rational, rational
+from lpsym.statements.rationals import bits, simplest_between
 
 _SHIFT = fmpz_poly([1, 1])
 
@@ -91,10 +92,10 @@ class Root(Isolated):
         """This number, as a fraction if that is cheap to see."""
         if self.polynomial.degree() <= 12:
             minimal = self.minimal_polynomial()
-            return tidy(fmpq(-minimal[0], minimal[1])) if minimal.degree() == 1 else self.value
+            return rational(fmpq(-minimal[0], minimal[1])) if minimal.degree() == 1 else self.value
         self.refine(40)
         guess = self.low if self.low == self.high else simplest_between(self.low, self.high)
-        return tidy(guess) if sign_at(self.polynomial, guess) == 0 else self.value
+        return rational(guess) if sign_at(self.polynomial, guess) == 0 else self.value
 
 
 _Found: TypeAlias = fmpq | Root
@@ -134,7 +135,7 @@ def sign_table(polynomial: fmpz_poly, low: Rational, high: Rational) -> tuple[li
     inner, at_low = _without_root(polynomial, fmpq(low))
     inner, at_high = _without_root(inner, fmpq(high))
     signs = [sign_at(inner, low) * (-1) ** at_high] * (2 if at_low else 1)
-    roots: list[Real] = [tidy(low)] * bool(at_low)
+    roots: list[Real] = [rational(low)] * bool(at_low)
     if inner.degree() > 0:
         found = [
             (root, int(power))
@@ -142,9 +143,9 @@ def sign_table(polynomial: fmpz_poly, low: Rational, high: Rational) -> tuple[li
             for root in _isolate(factor, fmpq(low), fmpq(high))
         ]
         for root, power in sorted(found, key=lambda pair: cmp_to_key(_order)(pair[0])):
-            roots.append(root.simplest() if isinstance(root, Root) else tidy(root))
+            roots.append(root.simplest() if isinstance(root, Root) else rational(root))
             signs.append(signs[-1] * (-1) ** power)
-    return ([*roots, tidy(high)], [*signs, signs[-1]]) if at_high else (roots, signs)
+    return ([*roots, rational(high)], [*signs, signs[-1]]) if at_high else (roots, signs)
 
 
 def _without_root(polynomial: fmpz_poly, point: fmpq) -> tuple[fmpz_poly, int]:

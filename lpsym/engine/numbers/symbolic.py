@@ -15,9 +15,10 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
+from lpsym.kernel.rationals import Rational, rational
 from lpsym.statements import limits
 from lpsym.statements.errors import Undecided
-from lpsym.statements.rationals import Rational, bits, tidy, within_digits
+from lpsym.statements.rationals import bits, within_digits
 
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4
 NONNEGATIVE, NONPOSITIVE, NONZERO, ANY_SIGN = 6, 3, 5, 7
@@ -234,7 +235,7 @@ def quotient(symbols: tuple[Symbol, ...], numerator: fmpq_mpoly, denominator: fm
     if not all(degrees):
         used = [place for place, degree in enumerate(degrees) if degree]
         if not used:
-            return tidy(numerator.leading_coefficient())
+            return rational(numerator.leading_coefficient())
         symbols = tuple(symbols[place] for place in used)
         numerator, denominator = _moved(numerator, denominator, {p: n for n, p in enumerate(used)}, len(used))
     value = Symbolic(symbols, numerator, denominator)
@@ -311,7 +312,7 @@ def by_monomial(value: Real, symbols: Sequence[Symbol]) -> dict[tuple[int, ...],
         rest = tuple(0 if place in places else power for place, power in enumerate(powers))
         groups.setdefault(key, {})[rest] = coefficient
     if value.denominator is None and all(symbol in symbols for symbol in value.symbols):
-        return {key: tidy(next(iter(terms.values()))) for key, terms in groups.items()}
+        return {key: rational(next(iter(terms.values()))) for key, terms in groups.items()}
     build = ring(len(value.symbols)).from_dict
     return {key: quotient(value.symbols, build(terms), value.denominator) for key, terms in groups.items()}
 
@@ -369,8 +370,8 @@ def compose(symbols: tuple[Symbol, ...], polynomial: fmpq_mpoly, images: Sequenc
     target = symbols_of(images)
     if not target:
         if len(symbols) == 1 and len(polynomial) > 50:
-            return tidy(dense_form(polynomial)(fmpq(images[0])))  # type: ignore[arg-type]
-        return tidy(polynomial(*(fmpq(image) for image in images)))  # type: ignore[arg-type]
+            return rational(dense_form(polynomial)(fmpq(images[0])))  # type: ignore[arg-type]
+        return rational(polynomial(*(fmpq(image) for image in images)))  # type: ignore[arg-type]
     fractions = [fraction_in(target, image) for image in images]
     above, below = [top for top, _ in fractions], [bottom for _, bottom in fractions]
     divided = [place for place, bottom in enumerate(below) if bottom is not None]

@@ -21,8 +21,9 @@ from lpsym.engine.numbers.symbolic import (
     over,
     variables_of,
 )
+from lpsym.kernel.rationals import Rational
 from lpsym.statements.errors import Undecided
-from lpsym.statements.rationals import Rational, simplest_between
+from lpsym.statements.rationals import simplest_between
 
 Pieces: TypeAlias = list[tuple[Interval, int]]
 """An interval cut from left to right, with the signs that a value may have on each piece."""

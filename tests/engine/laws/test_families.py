@@ -1,12 +1,12 @@
 """Each family's record agrees with its law."""
 
 import pytest
+from support import verdict
 
 from lpsym.engine.families import FAMILIES, density_of, family_of, is_continuous, is_countable, mass_of
 from lpsym.language import read_expression
 from lpsym.statements.terms import numeral
 from lpsym.statements.vocabulary import WORDS
-from support import verdict
 
 COUNTS = [
     "binomial(5, 1/3)",

@@ -19,8 +19,8 @@ from lpsym.engine.numbers.symbolic import POSITIVE, Real, dense, parts, symbols_
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases
 from lpsym.engine.statistics.ancillarity import coordinates
+from lpsym.kernel.rationals import rational
 from lpsym.statements.errors import Undecided, Undefined
-from lpsym.statements.rationals import tidy
 
 _FEW_OUTCOMES = 20
 _DEGREE = 8
@@ -68,7 +68,7 @@ def _by_lowest_powers(estimation: Estimation) -> list[Real] | None:
     values: list[Real] = [0] * len(likelihoods)
     for power, n in sorted(starts.items()):
         share = rest[power] / likelihoods[n][power]
-        values[n], rest = tidy(share), rest - share * likelihoods[n]
+        values[n], rest = rational(share), rest - share * likelihoods[n]
     return None if rest or len(starts) < len(likelihoods) else values
 
 

@@ -15,7 +15,7 @@ from lpsym.engine.advice import Hint
 from lpsym.engine.numbers.cells import between
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, by_monomial, degree_in, symbols_of, total
 from lpsym.engine.signs.squares import MOST_DEGREE, SignProblem, eliminated, is_square
-from lpsym.statements.rationals import write_rational
+from lpsym.kernel.rationals import write_rational
 
 _MOST_BASIS = 90
 _MOST_EQUATIONS = 700
