@@ -1,11 +1,18 @@
 """What a benchmark consists of."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
+from lpsym.engine.arguments.dispatch import FINDERS
 from lpsym.engine.meanings import MEANINGS
 
-LPSYM = ("lpsym.api", *(f"lpsym.engine.{place.partition(':')[0]}" for place in MEANINGS.values()))
+LPSYM = (
+    "lpsym.api",
+    *(f"lpsym.engine.{place.partition(':')[0]}" for place in MEANINGS.values()),
+    *(f"lpsym.engine.arguments.{module}" for module in FINDERS.values()),
+)
 """Imports are timed on neither side."""
 
 
@@ -23,3 +30,24 @@ def needs(*modules):
         return contender
 
     return mark
+
+
+def decided(claim, **clauses):
+    """Whether a claim holds, by a verdict that the kernel has checked."""
+    import lpsym as lp
+
+    result = lp.check(claim, **clauses)
+    if result.found.checked_by != "kernel":
+        raise RuntimeError(f"the kernel did not check this verdict: {result.verdict}")
+    return bool(result)
+
+
+def certified(*quantities):
+    """Their values, which are found and then proved in one claim."""
+    import lpsym as lp
+
+    found = [lp.show(quantity) for quantity in quantities]
+    equalities = [quantity == lp.Expr(x.found.value.exact) for quantity, x in zip(quantities, found, strict=True)]
+    if not decided(reduce(and_, equalities)):
+        raise RuntimeError("a value was not proved")
+    return found

@@ -6,7 +6,7 @@ import tempfile
 from fractions import Fraction
 from pathlib import Path
 
-from benchmarks.jobs import LPSYM, Job, needs
+from benchmarks.jobs import LPSYM, Job, certified, decided, needs
 
 SOLVER = (
     *LPSYM,
@@ -49,7 +49,7 @@ def minimax_by_lpsym(chances, losses):
     theta = lp.parameter("theta", range(1, len(chances) + 1))
     table = lp.exact(tuple(map(tuple, losses)))
     actions = set(range(1, len(losses[0]) + 1))
-    found = lp.show(lp.minimax_risk(lp.table(theta, chances), lambda a: table.entry(theta).entry(a), actions))
+    (found,) = certified(lp.minimax_risk(lp.table(theta, chances), lambda a: table.entry(theta).entry(a), actions))
     return lambda: found.value
 
 
@@ -79,7 +79,7 @@ def garbling_by_lpsym(source, target):
     import lpsym as lp
 
     theta = lp.parameter("theta", range(len(source)))
-    return bool(lp.check(lp.more_informative(lp.table(theta, source), lp.table(theta, target))))
+    return decided(lp.more_informative(lp.table(theta, source), lp.table(theta, target)))
 
 
 @needs()

@@ -7,7 +7,7 @@ from math import comb
 
 from flint import fmpz_poly
 
-from benchmarks.jobs import LPSYM, Job, needs
+from benchmarks.jobs import LPSYM, Job, certified, decided, needs
 
 PROBE = Fraction(2, 7)
 """Polynomials are compared by their exact values here."""
@@ -30,7 +30,7 @@ def risk_by_lpsym(estimates):
 
     p = lp.parameter("p", "[0, 1]")
     X = lp.binomial(len(estimates) - 1, p)
-    found = lp.show(lp.E((lp.exact(dict(enumerate(estimates)))[X] - p) ** 2))
+    (found,) = certified(lp.E((lp.exact(dict(enumerate(estimates)))[X] - p) ** 2))
     return lambda: at_probe(found)
 
 
@@ -105,7 +105,7 @@ def sign_by_lpsym(coefficients):
     import lpsym as lp
 
     p = lp.parameter("p", "[0, 1]")
-    return bool(lp.check(lp.sum([entry * p**k for k, entry in enumerate(coefficients)]) >= 0))
+    return decided(lp.sum([entry * p**k for k, entry in enumerate(coefficients)]) >= 0)
 
 
 @needs("sympy")
@@ -150,7 +150,7 @@ def size_by_lpsym(n, rejected):
     p, q = lp.parameter("p", "[0, 1]"), lp.parameter("q", "[0, 1]")
     A, B = lp.binomial(n, p), lp.binomial(n, q)
     least = {a: min((b for own, b in rejected if own == a), default=n + 1) for a in range(n + 1)}
-    return bool(lp.check(lp.P(lp.exact(least)[A] <= B) <= "1/20", where=p >= q))
+    return decided(lp.P(lp.exact(least)[A] <= B) <= "1/20", where=p >= q)
 
 
 @needs("z3")

@@ -5,7 +5,7 @@ from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
-from benchmarks.jobs import LPSYM, Job, needs
+from benchmarks.jobs import LPSYM, Job, certified, needs
 from benchmarks.polynomials import PROBE, at_probe, times_failure
 
 AT = Fraction(3, 5)
@@ -21,10 +21,7 @@ def characteristics(horizon, **settings):
     p = lp.parameter("p", "(0, 1)")
     rule = lp.function(lambda x: stops(lp.len(x), lp.sum(x)))
     X = lp.sequential(lp.bernoulli(p), rule, horizon)
-    return [
-        lp.show(each)
-        for each in (lp.P(rule(X), **settings), lp.E(lp.len(X), **settings), lp.E(lp.mean(X) - p, **settings))
-    ]
+    return certified(lp.P(rule(X), **settings), lp.E(lp.len(X), **settings), lp.E(lp.mean(X) - p, **settings))
 
 
 @needs(*LPSYM)

@@ -2,7 +2,7 @@
 
 import random
 
-from benchmarks.jobs import LPSYM, Job, needs
+from benchmarks.jobs import LPSYM, Job, decided, needs
 
 HALF = 50_000
 
@@ -16,7 +16,7 @@ def trials_by_lpsym(n):
     import lpsym as lp
 
     X = lp.iid(lp.bernoulli(lp.parameter("p", "(0, 1)")), n)
-    return bool(lp.check(lp.minimal_sufficient(lp.sum(X), X)))
+    return decided(lp.minimal_sufficient(lp.sum(X), X))
 
 
 @needs("sympy")
@@ -45,7 +45,7 @@ def table_by_lpsym(rows):
     import lpsym as lp
 
     X = lp.table(lp.parameter("theta", range(20)), rows, denominator=[sum(row) for row in rows])
-    return bool(lp.check(lp.minimal_sufficient(lp.mod(X, HALF), X)))
+    return decided(lp.minimal_sufficient(lp.mod(X, HALF), X))
 
 
 @needs("gmpy2")
