@@ -1,12 +1,15 @@
 """What a benchmark consists of."""
 
+import math
 from collections.abc import Callable
-from functools import reduce
-from operator import and_
 from typing import NamedTuple
 
 from lpsym.engine.arguments.dispatch import FINDERS
 from lpsym.engine.meanings import MEANINGS
+from lpsym.judge.certifying import with_argument
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import apply
 
 LPSYM = (
     "lpsym.api",
@@ -43,11 +46,10 @@ def decided(claim, **clauses):
 
 
 def certified(*quantities):
-    """Their values, which are found and then proved in one claim."""
+    """Their values, which the engine finds and the kernel then proves, in one certificate."""
     import lpsym as lp
 
     found = [lp.show(quantity) for quantity in quantities]
-    equalities = [quantity == lp.Expr(x.found.value.exact) for quantity, x in zip(quantities, found, strict=True)]
-    if not decided(reduce(and_, equalities)):
-        raise RuntimeError("a value was not proved")
+    equalities = [apply("==", x.found.statement.term, x.found.value.exact) for x in found]
+    with_argument(Certificate(Statement(apply("and", *equalities, apply("true"))), "proved"), math.inf)
     return found

@@ -31,6 +31,7 @@ from .values import (
     Remainder,
     Sample,
     Value,
+    are_simple,
     as_outcome,
     as_remainder,
     as_sequence,
@@ -109,10 +110,11 @@ class Lister:
 
     def __init__(self, view: View, plan: Plan) -> None:
         self.view, self.plan = view, plan
+        self._readers = [view.outcome, *view.statistics]
         self._latest: Listing | None = None
 
     def read(self, drawn: Scope) -> Value:
-        return self.view.outcome(drawn), *[read(drawn) for read in self.view.statistics]
+        return tuple([read(drawn) for read in self._readers])
 
     def listing(self, case: Scope) -> Listing:
         scope, order = case.with_values(self.view.settings), with_parents(self.view.variables)
@@ -138,20 +140,29 @@ class Experiment:
         self.cases, self._lister = cases, lister
         self._met = Numbering()
         self._sources: dict[int, dict[int, Hashable]] = {}
-        numbers: dict[int, list[int | None]] = {}
+        numbers: list[Sequence[int | None]] = []
         for case, listing in enumerate(listings):
-            if id(listing.rows) not in numbers:
-                numbers[id(listing.rows)] = [self._number(row, case) for row in listing.rows]
-        table = [_added_up(numbers[id(x.rows)], x.law.weights, len(self._met.values)) for x in listings]
+            is_repeated = case > 0 and listing.rows is listings[case - 1].rows
+            numbers.append(numbers[-1] if is_repeated else self._numbers(listing.rows, case))
+        in_order = list(range(len(self._met.values)))
+        table = [
+            listing.law.weights if own == in_order else _added_up(own, listing.law.weights, len(in_order))
+            for own, listing in zip(numbers, listings, strict=True)
+        ]
         plainly = [n for n, x in enumerate(table[0]) if type(x) is int and x]
-        rest = set(range(len(self._met.values))).difference(plainly)
-        doubtful = [n for n in rest if n in self._sources or not cases.vanishes([row[n] for row in table])]
-        self._possible = sorted([*plainly, *doubtful])
-        self._weights = [[row[n] for n in self._possible] for row in table] if len(doubtful) < len(rest) else table
+        doubtful = set(in_order).difference(plainly, self._sources)
+        impossible = {n for n in sorted(doubtful) if cases.vanishes([row[n] for row in table])}
+        self._possible = [n for n in in_order if n not in impossible]
+        self._weights = [[row[n] for n in self._possible] for row in table] if impossible else table
         self._scales = [listing.law.scale for listing in listings]
         self.outcomes, *self.statistics = zip(*(as_sequence(self._met.values[n]) for n in self._possible), strict=True)
-        if len(partition(self.outcomes)) < len(self.outcomes):
+        if max(numbered(self.outcomes)) + 1 < len(self.outcomes):
             raise Undefined("a statistic is not a function of the experiment's outcome")
+
+    def _numbers(self, rows: Sequence[Value | None], case: int) -> Sequence[int | None]:
+        if are_simple(rows):
+            return self._met.add_all(cast("Sequence[Value]", rows))
+        return [self._number(row, case) for row in rows]
 
     def _number(self, row: Value | None, case: int) -> int | None:
         if row is None:
@@ -221,8 +232,6 @@ class Experiment:
 
 def _added_up(numbers: Sequence[int | None], weights: Sequence[Number], size: int) -> Sequence[Number]:
     """The total weight of each number."""
-    if len(numbers) == size and numbers == list(range(size)):
-        return weights
     groups: list[list[Number]] = [[] for _ in range(size)]
     for number, weight in zip(numbers, weights, strict=True):
         if number is not None:
@@ -280,20 +289,24 @@ def blocks_in(value: Value, kind: type[B]) -> list[B]:
     return [value] if isinstance(value, kind) else []
 
 
+def numbered(values: Sequence[Value]) -> list[int]:
+    """The same number for equal values. Values with blocks that are not the same must be shown to be disjoint."""
+    numbering = Numbering()
+    numbers = numbering.add_all(values)
+    shapes = [] if are_simple(values) else list(dict.fromkeys(map(_shape, numbering.values)))
+    for shape in (shape for shape in shapes if blocks_in(shape, Block)):
+        if not all(other is shape or _are_disjoint(shape, other) for other in shapes):
+            is_sample = any(blocks_in(each, Paths) for each in shapes)
+            raise NotKept("path") if is_sample else NotKept("listed", tuple(shapes))
+    return numbers
+
+
 def partition(values: Sequence[Value]) -> list[list[int]]:
-    """The positions of each distinct value. Values with blocks that are not the same must be shown to be disjoint."""
-    numbering, groups = Numbering(), list[list[int]]()
-    for position, value in enumerate(values):
-        if (number := numbering.add(value)) == len(groups):
-            groups.append([])
-        groups[number].append(position)
-    if not set(map(type, numbering.values)) <= {int, str}:
-        shapes = list(dict.fromkeys(map(_shape, numbering.values)))
-        for shape in (shape for shape in shapes if blocks_in(shape, Block)):
-            if not all(other is shape or _are_disjoint(shape, other) for other in shapes):
-                is_sample = any(blocks_in(each, Paths) for each in shapes)
-                raise NotKept("path") if is_sample else NotKept("listed", tuple(shapes))
-    return groups
+    """The positions of each distinct value."""
+    groups: dict[int, list[int]] = {}
+    for position, number in enumerate(numbered(values)):
+        groups.setdefault(number, []).append(position)
+    return list(groups.values())
 
 
 def _shape(value: Value) -> Value:

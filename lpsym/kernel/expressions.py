@@ -43,10 +43,10 @@ def _sum_of_terms(scope: Scope, term: Term) -> Value:
 
 def _ordering(wanted: Signs) -> Meaning:
     def holds(scope: Scope, term: Term) -> bool:
-        left, right = as_extended(scope.value(term.args[0])), as_extended(scope.value(term.args[1]))
+        left, right = scope.value(term.args[0]), scope.value(term.args[1])
         if isinstance(left, float) or isinstance(right, float):
-            return compare(left, right) in wanted
-        return has_sign(left - right, wanted)
+            return compare(as_extended(left), as_extended(right)) in wanted
+        return has_sign(as_number(left) - as_number(right), wanted)
 
     return holds
 

@@ -37,7 +37,7 @@ from .values import (
     write_value,
 )
 
-Details: TypeAlias = tuple[tuple[Value, ...], tuple[Value, ...], tuple[bool, ...]]
+Details: TypeAlias = tuple[tuple[Value, ...], tuple[Value, ...], tuple[tuple[tuple[Value, ...], bool], ...]]
 """The first draws, the last draws, and whether each of the compared paths has been followed."""
 
 
@@ -130,36 +130,21 @@ class Summary:
         others = [tally // score % (self.design.horizon + 1) for score in self.scores[1:]]
         return length - sum(others), *others
 
-    def with_counts(self, length: Number, counts: tuple[Number, ...], details: Details | None = None) -> Sample:
+    def with_counts(self, length: Number, counts: tuple[Number, ...], details: Details = ((), (), ())) -> Sample:
         pairs = [(x, count) for x, count in zip(self.outcomes, counts, strict=True) if count != 0]
         parts = [x * count for x, count in pairs if isinstance(x, int | fmpq)]
-        added = total(parts) if len(parts) == len(pairs) else None
-        return self._sample(length, frozenset(pairs), added, details)
+        added = normal(sum(parts)) if len(parts) == len(pairs) else None
+        return Sample(self.identity, length, frozenset(pairs), added, *details)
 
     def sample(self, length: int, tally: int, details: Details) -> Sample:
         if self.has_counts:
             return self.with_counts(length, self.counts(length, tally), details)
-        return self._sample(length, None, normal(tally * self.unit), details)
-
-    def _sample(
-        self,
-        length: Number,
-        counts: frozenset[tuple[Value, Number]] | None,
-        added: Number | None,
-        details: Details | None,
-    ) -> Sample:
-        if details is None:
-            return Sample(self.identity, length, counts, added)
-        first, last, followed = details
-        return Sample(
-            self.identity, length, counts, added, first, last, tuple(zip(self.plan.compared, followed, strict=True))
-        )
+        return Sample(self.identity, length, None, normal(tally * self.unit), *details)
 
     def after(self, details: Details, length: int, x: Value) -> Details:
         """The details when the draw of this number has been x."""
-        first, last, followed = details
-        pairs = zip(self.plan.compared, followed, strict=True)
-        along = (so_far and path[length - 1 : length] == (x,) for path, so_far in pairs)
+        first, last, compared = details
+        along = [(path, is_followed and path[length - 1 : length] == (x,)) for path, is_followed in compared]
         return (*first, x)[: self.plan.first], (*last, x)[-self.plan.last :] if self.plan.last else (), tuple(along)
 
 
@@ -196,7 +181,8 @@ def _recursion(summary: Summary, going_on: dict[int, range]) -> Law:
     rationals = [x for x in summary.chances if not isinstance(x, Formula)]
     denominator = 1 if summary.has_counts else common_denominator(rationals)
     factors = [1 if summary.has_counts else normal(chance * denominator) for chance in summary.chances]
-    running: dict[Details, dict[int, Number]] = {((), (), (True,) * len(summary.plan.compared)): {0: 1}}
+    start: Details = (), (), tuple((path, True) for path in summary.plan.compared)
+    running: dict[Details, dict[int, Number]] = {start: {0: 1}}
     ended: list[tuple[Sample, Number, tuple[int, ...]]] = []
     for length in range(design.horizon + 1):
         if length:
@@ -225,12 +211,11 @@ def _one_more_draw(
     following: dict[Details, dict[int, Number]] = {}
     for details, weights in running.items():
         for outcome, score, factor in zip(summary.outcomes, summary.scores, factors, strict=True) if weights else ():
-            moved = {tally + score: weight for tally, weight in weights.items()}
-            if factor != 1:
-                moved = {tally: weight * factor for tally, weight in moved.items()}
+            moved = weights if factor == 1 else {tally: weight * factor for tally, weight in weights.items()}
             target = following.setdefault(summary.after(details, length, outcome), {})
-            moved.update({tally: weight + moved[tally] for tally, weight in target.items() if tally in moved})
-            target.update(moved)
+            for tally, weight in moved.items():
+                tally += score
+                target[tally] = target[tally] + weight if tally in target else weight
     return following
 
 

@@ -6,7 +6,18 @@ from collections.abc import Sequence
 
 from .cases import Space
 from .errors import Beyond, Undefined
-from .experiments import Experiment, Rest, View, as_concrete, blocks_in, observe, partition, statistic, together
+from .experiments import (
+    Experiment,
+    Rest,
+    View,
+    as_concrete,
+    blocks_in,
+    numbered,
+    observe,
+    partition,
+    statistic,
+    together,
+)
 from .formulas import Number
 from .likelihoods import Cases, Function, added, classes, combination
 from .scopes import Meaning, Scope, once, tabulated
@@ -52,10 +63,10 @@ def _minimal_sufficient(scope: Scope, term: Term) -> bool:
     """Lehmann and Scheffe (1950): T is minimal sufficient exactly if it merges the proportional outcomes, and no
     others."""
     experiment = _experiment(scope, term).finite()
-    numbers, levels = classes(experiment.coordinates), partition(experiment.statistics[0])
-    if any(numbers[position] != numbers[level[0]] for level in levels for position in level):
+    numbers, levels = classes(experiment.coordinates), numbered(experiment.statistics[0])
+    if len(set(zip(numbers, levels, strict=True))) > len(set(levels)):
         return experiment.coordinates.absent()
-    return len(levels) == len(set(numbers)) and not experiment.coordinates.absent()
+    return len(set(levels)) == len(set(numbers)) and not experiment.coordinates.absent()
 
 
 def _joint_classes(left: Experiment, right: Experiment) -> list[list[int]]:

@@ -178,9 +178,10 @@ def _parts(term: Term) -> list[tuple[Term, bool]]:
     """Each argument, and whether its random variables are drawn afresh."""
     if term.op == "mixture":
         roles = [part for pair in term.args for part in zip(unwrapped(pair).args, "vd", strict=True)]
-    else:
-        word = WORDS.get(term.op, Word("v"))
+    elif term.op in WORDS and (word := WORDS[term.op]).roles.strip("v"):
         roles = [(arg, word.role(position)) for position, arg in enumerate(term.args)]
+    else:
+        return [(arg, False) for arg in term.args]
     draws = any(role == "r" for _, role in roles)
     return [
         (arg, role == "r" or (role == "f" and draws) or (role == "d" and not is_distribution(arg)))
@@ -191,10 +192,11 @@ def _parts(term: Term) -> list[tuple[Term, bool]]:
 def _find_free(term: Term) -> None:
     op, args = term.op, term.args
     for arg, is_fresh in _parts(term):
-        term.locals |= arg.locals
-        term.bound |= arg.bound
-        term.reads |= involved(arg) if is_fresh else arg.reads
-        term.randoms |= _NONE if is_fresh else arg.randoms
+        if arg.op != "number":
+            term.locals |= arg.locals
+            term.bound |= arg.bound
+            term.reads |= involved(arg) if is_fresh else arg.reads
+            term.randoms |= _NONE if is_fresh else arg.randoms
     if op == "random":
         term.reads, term.randoms = _NONE, frozenset({term})
     elif op in UNKNOWNS:

@@ -154,6 +154,13 @@ def is_plain(value: Value) -> bool:
     return isinstance(value, int | str | fmpq | float | Block)
 
 
+def are_simple(values: Sequence[Value | None]) -> bool:
+    """Whether all are rational numbers, truth values, labels, or tuples of such. It is quick on a long list."""
+    kinds = set(map(type, values))
+    entries = [entry for value in values if type(value) is tuple for entry in value] if tuple in kinds else []
+    return kinds <= {int, bool, fmpq, str, tuple} and (not entries or are_simple(entries))
+
+
 def variables_in(value: Value) -> frozenset[Variable]:
     match value:
         case Formula():
@@ -268,6 +275,13 @@ class Numbering:
             if not is_plain(value):
                 self._symbolic.append(number)
         return number
+
+    def add_all(self, values: Sequence[Value]) -> list[int]:
+        if self._symbolic or not are_simple(values):
+            return list(map(self.add, values))
+        numbers = [self._numbers.setdefault(value, len(self._numbers)) for value in values]
+        self.values = list(self._numbers)
+        return numbers
 
 
 def write_value(value: Value) -> object:

@@ -39,7 +39,8 @@ class Search(Argument):
         super().__init__()
         self.engine_hints = list(engine_hints)
         """What the engine found on its way to the verdict, in its own terms."""
-        self._deadline = time.monotonic() + seconds
+        # Processor time, so that a busy machine gives the same label.
+        self._deadline = time.thread_time() + seconds
         self._abouts: dict[str, object] = {}
 
     def offers(self, question: Question) -> Iterator[Hint]:
@@ -65,7 +66,7 @@ class Search(Argument):
             self.hints[question.rule].pop(question.key, None)
 
     def announce(self, operations: int) -> None:
-        if operations > (self._deadline - time.monotonic()) * _OPERATIONS_PER_SECOND:
+        if operations > (self._deadline - time.thread_time()) * _OPERATIONS_PER_SECOND:
             raise OutOfTime
 
     def from_engine(self, rule: str) -> Iterator[Hint]:
