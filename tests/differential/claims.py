@@ -33,10 +33,11 @@ class Writer:
 
     def __init__(self, model):
         self.model, self.pick, self.often = model, model.pick, model.often
-        own = [model.restriction()] if self.often(0.15) else []
+        own = [model.restriction()] if self.often(0.2) else []
         self.where = "".join(f" where {x}" for x in own)
         self.conditions = model.assumptions + own
         self.parameters = [x for x in model.unknowns if x.keyword == "parameter"]
+        self.constants = [x for x in model.unknowns if x.keyword == "constant"]
         self.finite = model.finite
 
     def claim(self):
@@ -44,11 +45,15 @@ class Writer:
         if sum(bool(x.ends) for x in self.model.unknowns) <= 1:
             kinds += [self.structure] * 4 + [self.estimation] * 2
             # An outcome that moves is possible at single points, which may not be among those that are tried.
-            kinds += [self.evidence] * 2 * (self.finite or not self.model.moves)
+            kinds += [self.evidence] * 4 * (self.finite or not self.model.moves)
             kinds += [self.decision] * 3 + [self.bayes] if self.finite else [self.calculus] * 3
         kind = self.pick(kinds)
         found = kind()
         if isinstance(found, Expr):
+            # Only a constant can be set around a word that ranges over the parameters.
+            if self.often(0.25) and (read := [x for x in self.constants if x.name in found.reads]):
+                for values in self.model.settings(read, self.constants):
+                    found = naive.setting(found, values)
             found = f"claim NAME: {found}{self.where}", [found]
         return Claim(kind.__name__, *found, self.conditions)
 
@@ -231,7 +236,8 @@ class Writer:
                 self.model.number(2, [a, target]),
             ]
         )
-        return naive.abstraction(f"(a) -> {body}", a, body)
+        a, body = self.model.hiding(a, body)
+        return naive.abstraction(f"({a}) -> {body}", a, body)
 
     def risk(self, rule, loss):
         found = naive.expectation("E", strict("", lambda f, x: f(x), loss, rule))
@@ -340,7 +346,14 @@ class Writer:
         stepwise, principle = self.often(0.5), self.pick(PRINCIPLES)
         if not y.randoms or (not stepwise and principle in ("weak_conditionality", "durbin_conditionality")):
             raise Unknown
-        first, second = self.somewhere(self.notion("", lambda *experiments: experiments, (x,), (y,)))
+        own, others, around = self.settings_of_sides(stepwise)
+        if own is others:
+            pair = _under(own, self.notion("", lambda *experiments: experiments, (x,), (y,)))
+        else:
+            sides = _under(own, naive.law_of(x)), _under(others, naive.law_of(y))
+            pair = self.binding("", lambda *laws: tuple(map(_experiment, laws)), *sides)
+        pair = naive.marked(_under(around, pair), *["setting around Ev"] * bool(own or others or around))
+        first, second = self.somewhere(pair)
         a = self.pick(list(first))
         alike = [b for b in second if notions.shape(second[b]) == notions.shape(first[a])]
         b = self.pick(alike if alike and self.often(0.9) else list(second))
@@ -353,12 +366,30 @@ class Writer:
                 return notions.one_step(principle, first, a, second, b)
             return principle != "sufficiency" or notions.same_reduction(first, second)
 
-        left, right = f"Ev({x}, {written(a)})", f"Ev({y}, {written(b)})"
+        left, right = _evidence(x, a, own), _evidence(y, b, others)
         if stepwise:
             text = f"derive NAME{self.where}:\n    {left}\n    = {right} by {principle}"
         else:
-            text = f"claim NAME: {left} == {right}{self.where}" + f" by {principle}" * (principle != "likelihood")
-        return text, [self.notion("", meaning, (x,), (y,))]
+            equality = _under(around, Expr(f"{left} == {right}", None))
+            text = f"claim NAME: {equality}{self.where}" + f" by {principle}" * (principle != "likelihood")
+        return text, [strict("", lambda experiments: meaning(*experiments), pair)]
+
+    def settings_of_sides(self, stepwise):
+        """Those on the left Ev, on the right one, and around their equality."""
+        own, others, around = (self.model.settings(self.constants, self.constants) * self.often(0.5) for _ in "abc")
+        # The parameter space is one for both sides, so they must agree on the constants that narrow it.
+        if self.often(0.5) or any(x.name in condition.reads for x in self.constants for condition in self.conditions):
+            others = own
+        return own, others, [] if stepwise else around
+
+
+def _under(settings, body):
+    return functools.reduce(naive.setting, settings, body)
+
+
+def _evidence(variable, outcome, settings):
+    innermost = "".join(f"; {naive.assignments(values)}" for values in settings[:1])
+    return _under(settings[1:], Expr(f"Ev({variable}, {written(outcome)}{innermost})", None))
 
 
 def _smooth(model, value):

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from fractions import Fraction
 
-from differential.naive import Unknown, built, defined, law_of, strict
+from differential.naive import Unknown, built, defined, law_of, marked, strict
 
 _MOST_PATHS = 100
 
@@ -45,12 +45,12 @@ def uniform(low, high):
     return strict("uniform({{{}..{}}})", lambda a, b: _equally(range(a, b + 1)), low, high)
 
 
-def hypergeometric(size, marked, n):
-    def law(size, marked, n):
-        defined(marked <= size and n <= size)
-        return _equally(sum(i < marked for i in drawn) for drawn in itertools.combinations(range(size), n))
+def hypergeometric(size, special, n):
+    def law(size, special, n):
+        defined(special <= size and n <= size)
+        return _equally(sum(i < special for i in drawn) for drawn in itertools.combinations(range(size), n))
 
-    return strict("hypergeometric({}, {}, {})", law, size, marked, n)
+    return strict("hypergeometric({}, {}, {})", law, size, special, n)
 
 
 def subsets(size, n):
@@ -104,9 +104,14 @@ def mixture(weight, first, second):
     return strict("mixture(({0}, {1}), (1 - {0}, {2}))", law, weight, first, second)
 
 
+def lent(variable):
+    """A random expression where a distribution belongs. Each draw copies it afresh, with its parents."""
+    return marked(law_of(variable), "lent variable")
+
+
 def given(variable, event):
     law = law_of(variable, event)
-    return built(f"given({variable}, {event})", law.at, law)
+    return marked(built(f"given({variable}, {event})", law.at, law), "lent variable")
 
 
 def negative_binomial_head(r, p, cap):

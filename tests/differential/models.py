@@ -3,12 +3,13 @@
 import itertools
 import math
 import operator
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from differential import laws, naive
-from differential.naive import RELATIONS, Expr, Undefined, Unknown, compare, literal, strict, written
+from differential.naive import RELATIONS, Expr, Undefined, Unknown, compare, literal, marked, strict, written
 
 HALF = Fraction(1, 2)
 CHANCES = [HALF, HALF, *map(Fraction, ["1/3", "1/4", "3/4", "2/3", "1/5"])]
@@ -95,7 +96,7 @@ class Model:
         return [point for point in grid if all(x.at(point) for x in conditions)]
 
     def _declare_unknowns(self):
-        wanted = [("p", "parameter", 1, 0.35), ("q", "parameter", 0.2, 0.15), ("c", "constant", 0.3, 0.15)]
+        wanted = [("p", "parameter", 1, 0.35), ("q", "parameter", 0.2, 0.15), ("c", "constant", 0.5, 0.15)]
         for text, keyword, chance, continuous in wanted:
             if self.often(chance):
                 self._declare_unknown(text, keyword, self.often(continuous))
@@ -119,15 +120,64 @@ class Model:
         values = tuple(low + (high - low) * x for x in values)
         self.unknowns.append(Unknowable(text, keyword, values, (low, high) if continuous else ()))
         unit = strict(f"(({{}} - {low})/{high - low})", lambda x: (x - low) / (high - low), naive.name(text))
-        self.chances += [naive.name(text) if (low, high) == (0, 1) else unit] * (3 if text == "p" else 1)
+        chance = naive.name(text) if (low, high) == (0, 1) else unit
+        if low in values or high in values:
+            chance = marked(chance, "closed end")
+        self.chances += [chance] * {"p": 3, "c": 2}.get(text, 1)
 
     def restriction(self):
         unknown = self.pick(self.unknowns)
-        other = self.pick(self.fixed) if self.often(0.2) else literal(self.pick(unknown.values[:7]))
+        other = self.pick(self.fixed) if self.often(0.35) else literal(self.pick(unknown.values[:7]))
         found = compare(naive.name(unknown.name), self.pick(["!=", "<=", ">=", "<=", ">=", "<", ">", "=="]), other)
         return self.pick([naive.both, naive.either])(found, self.restriction()) if self.often(0.15) else found
 
+    def new_value(self, unknown, readable):
+        """What to set an unknown to. It is mostly in the domain, and may read the unknown or the others given."""
+        own, (a, b) = naive.name(unknown.name), (literal(self.pick(unknown.values[:7])) for _ in "ab")
+        if unknown not in readable or self.often(0.4):
+            return a
+        if self.often(0.15):
+            return strict("0 + {}", lambda x: x, naive.name(self.pick(readable).name))
+        if self.often(0.25):
+            return naive.branch(compare(naive.name(self.pick(readable).name), "<=", a), b, own)
+        if unknown.ends:
+            mirrored = strict("({} - {})", operator.sub, literal(sum(unknown.ends)), own)
+            return self.pick([mirrored, strict("(({} + {})/2)", lambda x, y: Fraction(x + y, 2), own, a)])
+        following = dict(zip(unknown.values, (*unknown.values[1:], unknown.values[0]), strict=True))
+        text = "{{" + ", ".join(f"{written(x)}: {written(y)}" for x, y in following.items()) + "}}[{}]"
+        return strict(text, following.get, own)
+
+    def settings(self, unknowns, readable):
+        """The values of one `;` or of several nested ones, from the innermost."""
+        chosen = (self.random.sample(unknowns, min(len(unknowns), self.pick([1, 1, 2]))) for _ in "abc")
+        layers = itertools.islice(chosen, self.pick([1, 1, 1, 2, 2, 3]) if unknowns else 0)
+        return [{x: self.new_value(x, readable) for x in layer} for layer in layers]
+
+    def with_settings(self, body, unknowns, readable):
+        for values in self.settings(unknowns, readable):
+            body = naive.setting(self.named(body), values)
+        return body
+
+    def _settable(self, body):
+        """The unknowns that it reads, but for those that its draws have used already."""
+        drawn = frozenset().union(*(variable.law.reads for variable in body.randoms))
+        return [x for x in self.unknowns if x.name in body.reads - drawn]
+
+    def hiding(self, local, *scope):
+        """A local and its scope, in which it sometimes has the name of a declaration that the scope does not use."""
+        used = {name for x in scope for name in (*x.reads, *(each.name for each in x.variables))}
+        declared = [x.name for x in self.unknowns] + [each.name for x in self.observables for each in x.whole.randoms]
+        free = sorted(x for x in declared if x not in used and not any(mentions(each, x) for each in scope))
+        if not free or self.often(0.4):
+            return local, *scope
+        name = self.pick(free + [x for x in free if x.islower()] * 2)
+        texts = ((x, re.sub(rf"\b{local}\b", name, x.text)) for x in (local, *scope))
+        return tuple(marked(replace(x, text=text), "shadowing") for x, text in texts)
+
     def chance(self):
+        if self.often(0.08):
+            cut = strict("max(0, 2*{} - 1)", lambda x: max(0, 2 * x - 1), self.pick(self.chances))
+            return marked(self.pick([literal(0), literal(1), cut]), "probability 0 or 1")
         if self.often(0.2):
             return literal(self.pick(CHANCES))
         a, b, k = self.pick(self.chances), self.pick(self.chances), literal(self.pick(CHANCES))
@@ -157,10 +207,41 @@ class Model:
             shares.append(strict("{}*(1 - {})", lambda x, y: x * (1 - y), whole, part))
         return shares
 
+    def _lendable(self):
+        """A random number, or None if there is none yet."""
+        sources = [x for x in self.observables if x.lendable]
+        if not sources:
+            return None
+        a, b = (self.pick(self.pick(sources).numbers) for _ in "ab")
+        either = naive.branch(self._fork(), a, b)
+        return self.pick([a, a, a, a, compare(a, ">", literal(0)), strict("min({}, {})", min, a, b), either])
+
+    def _fork(self):
+        """A condition on an earlier variable, or on the parameters and constants."""
+        sources = [x for x in self.observables if x.lendable]
+        if sources and self.often(0.5):
+            number = self.pick(self.pick(sources).numbers)
+            return compare(number, self.pick(["==", ">", "<="]), literal(self.pick([0, 1])))
+        return self.restriction()
+
+    def _branching(self, draw):
+        test = self._fork()
+        return marked(naive.branch(test, draw(), draw()), "branch on a parent" if test.randoms else "branch on a name")
+
     def _single(self):
-        lendable = [x.whole for x in self.observables if x.lendable and x.whole in x.numbers]
-        if lendable and self.often(0.35):
-            return naive.law_of(self.pick(lendable))
+        """The distribution of a number, or a variable that lends it."""
+        if self.often(0.35) and (source := self._lendable()):
+            return laws.lent(source)
+        return self._distribution()
+
+    def _distribution(self):
+        if self.often(0.2):
+            return self._branching(self._distribution)
+        if self.often(0.1) and (source := self._lendable()):
+            return laws.given(source, self.pick([literal(True), self._fork()]))
+        if self.often(0.1):
+            law = self._distribution()
+            return self.with_settings(law, self._settable(law), self.unknowns)
         if self.often(0.6):
             return laws.bernoulli(self.chance())
         if self.often(0.5):
@@ -184,6 +265,7 @@ class Model:
 
     def function(self, prefix, local, body):
         text = self.fresh(prefix)
+        local, body = self.hiding(local, body)
         self.say(f"let {text}({local}) = {body}")
         return naive.abstraction(text, local, body)
 
@@ -216,7 +298,8 @@ class Model:
         ]
 
     def _declare_variable(self):
-        kind = self.pick([self._listed] * 3 + [self._table] * 3 + [self._named] * 4 + [self._sample] * 4 + [self._rare])
+        kinds = [self._listed, self._table, self._named, self._sample, self._forked] * 3
+        kind = self.pick([*kinds, self._named, self._sample, self._rare])
         mark, text = len(self.lines), self.fresh("X")
         law, views, disguise = kind(text)
         variable = naive.Variable(text, law, next(self.serial))
@@ -309,6 +392,20 @@ class Model:
                 )
         return law if law.randoms else naive.remembered(law), self._tuple, None
 
+    def _forked(self, text):
+        """An `if` between distributions. Two ways to draw a tuple may give the same outcome."""
+
+        def of_a_tuple():
+            if self.often(0.7):
+                return self._sample(text)[0]
+            # A pair that is written out could be an interval, so `in` would refuse it.
+            paths = [literal(tuple(self.random.choices([0, 1], k=self.pick([1, 3])))) for _ in range(3)]
+            return laws.listed(list(zip(paths, self._shares(3), strict=True)))
+
+        if self.often(0.5):
+            return self._branching(of_a_tuple), self._tuple, None
+        return self._branching(self._distribution), None, None
+
     def _rare(self, text):
         """A countable distribution, read through a finite head."""
         cap = self.pick([1, 2, 3])
@@ -341,7 +438,7 @@ class Model:
         if depth <= 0 or self.often(0.2):
             return self.pick(atoms) if atoms and self.often(0.8) else literal(self.pick(NUMBERS))
         a, b = self.number(depth - 1, atoms), self.number(depth - 1, atoms)
-        match self.random.randrange(20):
+        match self.random.randrange(22):
             case 0 | 1 | 2:
                 return strict("({} + {})", operator.add, a, b)
             case 3 | 4:
@@ -366,8 +463,10 @@ class Model:
                 return naive.branch(self.condition(depth - 1, atoms), a, b)
             case 16 if self.functions:
                 return strict("{}({})", lambda f, x: f(x), self.pick(self.functions), a)
-            case 17:
+            case 17 | 19:
                 return self._comprehension(depth, atoms)
+            case 20 if settable := self._settable(a):
+                return self.with_settings(a, settable, settable)
             case 18:
                 table = {key: self.pick(NUMBERS) for key in range(-1, 4)}
                 text = "{{" + ", ".join(f"{key}: {written(x)}" for key, x in table.items()) + "}}[floor({})]"
@@ -382,8 +481,10 @@ class Model:
         over = strict("{{0..{}}}", lambda n: range(n + 1), end)
         inner = [k, k, *(x for x in atoms if not mentions(x, k.text))]
         word, fold = self.pick([("sum", sum), ("sum", sum), ("product", math.prod), ("max", _extreme(max))])
-        test = self.condition(0, inner) if self.often(0.2) else None
-        return naive.comprehension(word, fold, k, self.number(depth - 1, inner), over, test)
+        tests = [self.condition(0, inner)] * self.often(0.2)
+        hides_local = any(mentions(x, k.text) for x in atoms)
+        k, body, *tests = self.hiding(k, self.number(depth - 1, inner), *tests)
+        return marked(naive.comprehension(word, fold, k, body, over, *tests), *["shadowing"] * hides_local)
 
     def condition(self, depth, atoms):
         a, b = self.number(depth, atoms), self.number(depth - 1, atoms if self.often(0.4) else [])
@@ -417,14 +518,11 @@ class Model:
         given = self.condition(0, atoms) if self.often(0.15) else None
         # A condition such as p == 1/2 is refused, as a mistake for a setting.
         found = naive.expectation(word, self.named(value), given if given and given.randoms else None)
-        if self.often(0.15):
-            unknown = self.pick(self.unknowns)
-            value = (
-                strict("0 + {}", lambda x: x, self.number(1, fixed))
-                if self.often(0.15)
-                else literal(self.pick(unknown.values[:7]))
-            )
-            return naive.setting(self.named(found), {unknown: value})
+        if self.often(0.03):
+            value = strict("0 + {}", lambda x: x, self.number(1, fixed))
+            return naive.setting(self.named(found), {self.pick(self.unknowns): value})
+        if self.often(0.3):
+            return self.with_settings(found, self._settable(found) or self.unknowns, self.unknowns)
         return self.named(found)
 
 

@@ -30,6 +30,8 @@ class Expr:
     """The random variables that stand outside every expectation."""
     variables: frozenset = frozenset()
     """All the random variables that it uses."""
+    forms: frozenset = frozenset()
+    """The delicate forms that it uses, such as shadowing, so that a run can say how often each was tried."""
 
     def __str__(self):
         return self.text
@@ -43,8 +45,12 @@ class Variable:
 
 
 def built(text, at, *parts):
-    unions = (frozenset().union(*(getattr(x, kind) for x in parts)) for kind in ("reads", "randoms", "variables"))
-    return Expr(text, at, *unions)
+    kinds = "reads", "randoms", "variables", "forms"
+    return Expr(text, at, *(frozenset().union(*(getattr(x, kind) for x in parts)) for kind in kinds))
+
+
+def marked(expr, *forms):
+    return replace(expr, forms=expr.forms.union(forms))
 
 
 def written(value):
@@ -68,7 +74,8 @@ def name(text, key=None):
 
 def random_name(variable):
     law, own = variable.law, frozenset([variable])
-    return Expr(variable.name, operator.itemgetter(variable), law.reads, law.randoms | own, law.variables | own)
+    at = operator.itemgetter(variable)
+    return replace(law, text=variable.name, at=at, randoms=law.randoms | own, variables=law.variables | own)
 
 
 def strict(template, function, *parts):
@@ -163,8 +170,15 @@ def setting(body, values):
         new = {unknown.name: x.at(env) for unknown, x in values.items()}
         return body.at(env | {x.name: x.member(new[x.name]) for x in values})
 
-    text = f"({body}; " + ", ".join(f"{unknown.name} = {x}" for unknown, x in values.items()) + ")"
-    return built(text, at, replace(body, reads=body.reads - {x.name for x in values}), *values.values())
+    names = {x.name for x in values}
+    forms = ["setting"] + ["nested setting"] * ("setting" in body.forms)
+    forms += ["setting that reads its name"] * any(names & x.reads for x in values.values())
+    inner = replace(body, reads=body.reads - names)
+    return marked(built(f"({body}; {assignments(values)})", at, inner, *values.values()), *forms)
+
+
+def assignments(values):
+    return ", ".join(f"{unknown.name} = {x}" for unknown, x in values.items())
 
 
 def draws(env, variables):

@@ -1,4 +1,4 @@
-"""Compares lpsym's verdicts on random claims files with the naive ones.
+"""Compares the engine's verdicts on random claims files with the naive ones.
 
 A long run: PYTHONPATH=tests python -m differential.run 100000 [FIRST_SEED]
 """
@@ -18,7 +18,7 @@ from differential.models import Model
 from differential.naive import Undefined, Unknown, defined
 
 from lpsym.document import Fault
-from lpsym.judge.certifying import verified
+from lpsym.engine.checker import verify
 from lpsym.judge.decide import Judge
 from lpsym.language import read_text
 from lpsym.statements.certificate import Certificate
@@ -122,8 +122,9 @@ class Comparison:
         if isinstance(statement, Fault):
             verdict, reason, result = "error", statement.message, None
         else:
-            result = (judge.show if claim.kind == "shown" else judge.decide)(statement)
+            result = (judge.show if claim.kind == "shown" else judge.propose)(statement)
             verdict, reason = result.verdict, result.reason
+            self.examine(model, claim, row, statement, result)
         finite = model.finite
         self.verdicts["finite" if finite else "interval", verdict] += 1
         self.kinds[claim.kind, verdict] += 1
@@ -131,7 +132,7 @@ class Comparison:
             self.undecided["finite" if finite else "interval", re.sub(r"\d+", "#", reason)[:110]] += 1
             return verdict
         if result and result.certificate:
-            verified(Certificate.from_json(result.certificate.to_json()), 0)
+            verify(Certificate.from_json(result.certificate.to_json()))
         names = {x.name for x in model.unknowns}
         # Where a word binds the parameters, a witness has them only to show the difference.
         free = row.reads | {x.name for x in model.unknowns if x.keyword == "constant"}
@@ -146,6 +147,17 @@ class Comparison:
         if verdict == "shown":
             self._read_back(model, claim, row, result.value)
         return verdict
+
+    def examine(self, model, claim, row, statement, result):
+        """For a subclass that has more to ask about each statement."""
+
+    def counts(self):
+        return [
+            sorted(self.verdicts.items()),
+            sorted(self.kinds.items()),
+            self.checks.items(),
+            self.undecided.most_common(25),
+        ]
 
     def _at(self, model, claim, row, point, verdict, wanted):
         """The naive verdict at the point that lpsym names."""
@@ -202,8 +214,7 @@ def within_seconds(seconds, run):
         signal.signal(signal.SIGVTALRM, earlier)
 
 
-def main(count, first=0):
-    comparison = Comparison()
+def main(comparison, count, first=0):
     try:
         for seed in itertools.takewhile(lambda _: comparison.claims < count, itertools.count(first)):
             known = len(comparison.faults)
@@ -214,16 +225,11 @@ def main(count, first=0):
             if seed % 100 == 0:
                 print(f"seed {seed}: {comparison.claims} claims", file=sys.stderr)
     finally:
-        for counts in (
-            sorted(comparison.verdicts.items()),
-            sorted(comparison.kinds.items()),
-            comparison.checks.items(),
-            comparison.undecided.most_common(25),
-        ):
+        for counts in comparison.counts():
             print(*(f"## {n:7} {key}" for key, n in counts), sep="\n")
         print(f"## {len(comparison.faults)} disagreements in {comparison.claims} claims")
     return bool(comparison.faults)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(Comparison(), *map(int, sys.argv[1:])))
