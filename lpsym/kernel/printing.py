@@ -13,6 +13,17 @@ _BETWEEN["same_evidence"] = " == "
 _WITH_CONDITION = ("P", "E", "Var", "sup", "inf")
 
 
+def _is_written_tuple(term: Term) -> bool:
+    """Whether it stands for something like (a, b), which a reader could take for an interval."""
+    if term.op == "if":
+        return all(map(_is_written_tuple, term.args[1:]))
+    if term.op == "index" and (table := unwrapped(term.args[0])).op == "lookup":
+        return all(map(_is_written_tuple, table.args[1::2]))
+    if term.op in ("let", "at", "call", "function"):
+        return _is_written_tuple(term.args[-1 if term.op == "function" else 0])
+    return term.op == "entries"
+
+
 class Printer:
     """Gives each name a text of its own, in plain letters, that is not a word of the language."""
 
@@ -43,7 +54,7 @@ class Printer:
         """Only here do two round brackets make an interval."""
         if term.op == "interval":
             return f"{term.text[0]}{self.listed(term.args)}{term.text[1]}"
-        return f"tuple({self.text(term)})" if unwrapped(term).op == "entries" else self.text(term)
+        return f"tuple({self.text(term)})" if _is_written_tuple(term) else self.text(term)
 
     def text(self, term: Term) -> str:
         op, args = term.op, term.args
@@ -91,6 +102,8 @@ class Printer:
                 return f"{function}({self.listed(args[1:])})"
             case "table":
                 return "table" + "".join(f"\n    {'  '.join(cells)}" for cells in self._rows(term))
+            case "uniform" if args[0].op != "interval":
+                return f"uniform({self.domain(args[0])})"
             case "each":
                 return f"tuple({self._comprehension(term)})"
             case _ if op in _WITH_CONDITION:
