@@ -21,7 +21,11 @@ def chain(question: Question, search: Search) -> Iterator[Hint]:
     for hint in search.from_engine("chain"):
         own = {key: hint[key] for key in ("variables", "steps") if hint.get(key)}
         yield from ({"outcomes": listing, **own} for listing in _LISTINGS)
-    if set(cast(Chain, question.problem).principles) == {"sufficiency"}:
+    principles = cast(Chain, question.problem).principles
+    if "likelihood" in principles:
+        # The likelihoods are proportional by now, so this step holds whatever the engine has found.
+        yield {"steps": [{"by": "likelihood", "to": "right"}]}
+    if set(principles) == {"sufficiency"}:
         yield {}
 
 
