@@ -19,10 +19,12 @@ from .errors import Beyond, Rejected, Unproved
 T = TypeVar("T")
 Hint: TypeAlias = Mapping[str, object]
 
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+
 
 def canonical(data: object) -> str:
-    """JSON data as text that is equal exactly when the data are."""
-    return json.dumps(data, sort_keys=True)
+    """JSON data as text that is equal exactly when the data are: in ASCII, with sorted keys and no spaces."""
+    return _ENCODER.encode(data)
 
 
 @dataclass

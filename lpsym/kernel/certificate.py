@@ -104,8 +104,10 @@ def _read_values(model: Model, values: dict[str, object]) -> dict[Term, Term]:
 
 def read_argument(data: object) -> Argument:
     """A certificate that has none is checked with no steps."""
-    argument, steps = Argument(), checked_fields(data).get("argument") or []
-    for step in steps if isinstance(steps, list) else [None]:
+    argument, steps = Argument(), checked_fields(data).get("argument")
+    if not isinstance(steps, list | None):
+        raise Unreadable("the argument is not a list of steps")
+    for step in steps or []:
         match step:
             case {"rule": str(rule), "about": about, "by": dict(hint), **others} if not others:
                 if argument.hints.setdefault(rule, {}).setdefault(canonical(about), hint) is not hint:

@@ -57,10 +57,10 @@ def is_stopping_rule_step(link: Link) -> bool:
         return all(is_zero(first.get(key, 0) - second.get(key, 0)) for key in first.keys() | second.keys())
 
     def along_path(case: Scope) -> tuple[Scope, bool, list[Number]]:
-        is_alike = with_plan(case, space.term, lambda plan: draw_alike(case, plan), [link.part, "draws"])
+        is_alike = with_plan(case, space.term, lambda plan: draw_alike(case, plan), [link.leg, "draws"])
         return case, is_alike, [chance for side in sides for chance in _chances_of_stopping(side, case)]
 
-    scopes, alike, stops = zip(*space.cases([link.part, "stopping"], along_path), strict=True)
+    scopes, alike, stops = zip(*space.cases([link.leg, "stopping"], along_path), strict=True)
     if any(Cases(space, scopes).constant(chance) is None for chance in zip(*stops, strict=True)):
         return False
     if not (all(alike) and equal(link.left.outcome, link.right.outcome)):
@@ -86,7 +86,7 @@ def is_censoring_step(link: Link) -> bool:
             raise Beyond("the censoring may depend on what it censors")
         pair = as_concrete(_both(censored.outcome, times.outcome))
         views.append(View(censored.variables | times.variables, pair, [side.occurs], side.settings))
-    left, right = map(product_side, observe(link.space, [link.part, "censoring"], *views))
+    left, right = map(product_side, observe(link.space, [link.leg, "censoring"], *views))
     if left is None or right is None:
         return False
     if not len(left) == len(right) == len(Numbering([*left, *right]).values):

@@ -72,7 +72,7 @@ def _holds_along(link: Link, steps: Sequence[Hint], listing: object) -> bool:
     pair = link.listed(listing)
     stops = [pair.left, *(built(pair, step.get("to")) for step in steps[:-1]), pair.right]
     return all(
-        _is_step(link, Pair(pair.cases, *ends), step.get("by"), [link.part, number])
+        _is_step(link, Pair(pair.cases, *ends), step.get("by"), [link.leg, number])
         for number, (step, ends) in enumerate(zip(steps, pairwise(stops), strict=True))
     )
 

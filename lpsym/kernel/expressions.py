@@ -8,7 +8,7 @@ from functools import cmp_to_key
 
 from flint import fmpq, fmpz
 
-from .argument import announce
+from .argument import announce, canonical
 from .bernstein import Signs
 from .errors import Undefined
 from .formulas import Extended, Interval, Number, normal, product, total
@@ -32,6 +32,7 @@ from .values import (
     as_whole,
     contains,
     equal,
+    write_value,
 )
 
 
@@ -120,7 +121,7 @@ def _count(collection: Value, value: Value) -> Number:
 def _in_any_order(collection: Value) -> Iterable[Value]:
     if not isinstance(collection, Sample):
         return as_sequence(collection)
-    counts = sorted(_counts(collection), key=lambda pair: repr(pair[0]))
+    counts = sorted(_counts(collection), key=lambda pair: canonical(write_value(pair[0])))
     return [entry for entry, times in counts for _ in range(as_whole(times))]
 
 

@@ -93,12 +93,17 @@ def sqrt(x: Number) -> Number:
 
 
 def _sqrt_of_whole(n: int) -> Number:
-    if fmpz(n).is_square():
-        return int(fmpz(n).isqrt())
-    return product(
-        int(factor) ** (exponent // 2) * whole_power(Applied("sqrt", int(factor)).value, exponent % 2)
-        for factor, exponent in fmpz(n).factor_smooth(15)
-    )
+    """Prime by prime. Factoring a large number is slow, so it gives up only its small primes."""
+    left, found = fmpz(n), list[Number]()
+    if not left.is_square():
+        for prime, _ in (left if n < 2**64 else left.gcd(fmpz.primorial_ui(fmpz(2**15)))).factor():
+            while left % prime**2 == 0:
+                left //= prime**2
+                found.append(int(prime))
+            if left % prime == 0:
+                left //= prime
+                found.append(Applied("sqrt", int(prime)).value)
+    return product([*found, int(left.isqrt()) if left.is_square() else Applied("sqrt", int(left)).value])
 
 
 def exp(x: Number) -> Number:

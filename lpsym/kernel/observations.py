@@ -61,8 +61,8 @@ class Link:
     space: Space
     left: Side
     right: Side
-    part: int = 0
-    """Which leg of a chain it is."""
+    leg: int = 0
+    """For a leg of a chain, the number of its last step."""
 
     @staticmethod
     def of(scope: Scope, term: Term) -> Link:
@@ -79,21 +79,20 @@ class Link:
         inner = scope.with_values((name, first[name]) for name in constants)
         return Link(scope, Space.of(inner, term, parameters_among(unknowns), conditions), left, right)
 
-    def between(self, left: Side, right: Side, part: int) -> Link:
+    def between(self, left: Side, right: Side, leg: int) -> Link:
         if not parameters_among(involved(left.variable, right.variable)) <= set(self.space.unknowns):
             raise Beyond("a chain passes through an experiment with other parameters")
-        return replace(self, left=left, right=right, part=part)
+        return replace(self, left=left, right=right, leg=leg)
 
     def likelihoods(self) -> tuple[Cases, Function, Function]:
         def chance(case: Scope, side: Side, which: str) -> Number:
-            scope = side.within(case)
-            part = [self.part, which, side.variable.data, write_value(side.outcome)]
+            scope, part = side.within(case), [self.leg, which]
             return mean_of(scope, self.space.term, side.variable.randoms, lambda drawn: int(side.occurs(drawn)), part)
 
         def both(case: Scope) -> tuple[Scope, Number, Number]:
             return case, chance(case, self.left, "left"), chance(case, self.right, "right")
 
-        scopes, left, right = zip(*self.space.cases([self.part, "observed"], both), strict=True)
+        scopes, left, right = zip(*self.space.cases([self.leg, "observed"], both), strict=True)
         return Cases(self.space, scopes), left, right
 
     def are_proportional(self) -> bool:
@@ -108,7 +107,7 @@ class Link:
             return self._observed()
         sides = self.left, self.right
         views = [View(side.variable.randoms, statistic(side.variable), [side.occurs], side.settings) for side in sides]
-        left, right = observe(self.space, [self.part, listing], *views, whole=listing == "all")
+        left, right = observe(self.space, [self.leg, listing], *views, whole=listing == "all")
         return Pair(left.cases, _parts(left), _parts(right))
 
     def _observed(self) -> Pair:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from .argument import Hint, remembered, step
+from .argument import Hint, canonical, remembered, step
 from .errors import Beyond, Undefined
 from .formulas import Interval, Number, Variable, with_older, write_intervals
 from .terms import Model, Term, involved, linked, unwrapped
@@ -122,7 +122,7 @@ class Scope(dict[Term, Value]):
 
     def about(self, term: Term, part: object) -> dict[str, object]:
         """What a step is filed under: a term, the values of the names, and which of its questions is meant."""
-        values = sorted(([name.text, write_value(value)] for name, value in self.items()), key=str)
+        values = sorted(([name.text, write_value(value)] for name, value in self.items()), key=canonical)
         return {"term": term.data, "part": part, "at": values, "where": write_intervals(self.variables().values())}
 
     def step(self, rule: str, term: Term, check: Callable[[Hint], T], problem: object, part: object = None) -> T:

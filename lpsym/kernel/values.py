@@ -9,6 +9,7 @@ from typing import TypeAlias, TypeGuard
 from flint import fmpq
 
 from . import limits
+from .argument import canonical
 from .errors import Beyond, Rejected, Undefined
 from .formulas import Extended, Formula, Interval, Number, Variable, variables_of, write
 from .functions import floor, read_number
@@ -300,7 +301,7 @@ def write_value(value: Value) -> object:
         case Lookup():
             return ["lookup", *(write_value(x) for pair in zip(value.keys, value.entries, strict=True) for x in pair)]
         case Sample():
-            counts = sorted(([write_value(x), write(n)] for x, n in value.counts or () if n != 0), key=str)
+            counts = sorted(([write_value(x), write(n)] for x, n in value.counts or () if n != 0), key=canonical)
             total = None if value.total is None else write(value.total)
             followed = [is_followed for _, is_followed in value.compared]
             ends = write_value(value.first), write_value(value.last)
