@@ -164,5 +164,9 @@ class Finding:
         return "error" if isinstance(self.result, Fault) else self.result.verdict
 
     @property
+    def checked_by(self) -> Literal["kernel", "engine"] | None:
+        return None if isinstance(self.result, Fault) else self.result.checked_by
+
+    @property
     def ok(self) -> bool:
         return self.verdict == self.claim.expected

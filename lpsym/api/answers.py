@@ -6,7 +6,7 @@ import os
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from lpsym import results, saving
 from lpsym.api import session
@@ -28,6 +28,8 @@ class Result:
         self.found, self.claim, self._timeout = found, claim, timeout
         self.verdict: results.Verdict = found.verdict
         """`proved`, `refuted` or `undecided`, or `shown` for a value."""
+        self.checked_by: Literal["kernel", "engine"] | None = found.checked_by
+        """Who checked a proof or a refutation."""
         self.reason: str | None = found.reason
         """Why it is undecided."""
         self.step: int | None = found.step
@@ -52,7 +54,7 @@ class Result:
 
     @cached_property
     def facts(self) -> dict[str, Any]:
-        """The objects that the checker found, by name: a prior, a better rule, a garbling."""
+        """The objects that the engine found, by name: a prior, a better rule, a garbling."""
         facts = {name: term for each in self.found.explanations for name, term in each.facts.items()}
         return {name: _converted(results.Quantity(term)) for name, term in facts.items()}
 

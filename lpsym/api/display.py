@@ -6,6 +6,7 @@ from lpsym.api.listing import likelihoods_of
 from lpsym.document import Case, Claim, Finding, Place
 from lpsym.render.details import Details, abridged
 from lpsym.render.mathematics import latex_of
+from lpsym.render.verdicts import labelled
 from lpsym.statements.errors import LpsymError
 from lpsym.statements.terms import Term, is_distribution, subterms, unwrapped, with_parents
 
@@ -26,7 +27,8 @@ def result_text(found: results.Result) -> str:
     term = found.statement.term
     claimed = "a derivation" if term.op == "derivation" else abridged(str(term), _WIDTH)
     trusted = ", ".join(citation.text for citation in found.statement.citations)
-    return "\n    ".join([found.verdict + f", assuming {trusted}" * bool(trusted) + f": {claimed}", *_details(found)])
+    verdict = labelled(found.verdict, found.checked_by) + f", assuming {trusted}" * bool(trusted)
+    return "\n    ".join([f"{verdict}: {claimed}", *_details(found)])
 
 
 def of_result(found: results.Result) -> dict[str, str]:

@@ -16,7 +16,7 @@ from lpsym.api.judging import check
 from lpsym.api.statements import Claim, claim
 from lpsym.api.writing import write_claims
 from lpsym.document import Document, Fault
-from lpsym.judge.certifying import allowance, verified
+from lpsym.judge.certifying import verified
 from lpsym.language import read_expression, read_file, writer
 from lpsym.language.tokens import canonical
 from lpsym.statements.certificate import Certificate
@@ -53,9 +53,9 @@ class Model:
             if document.assumptions:
                 session.assumed[unknown] = tuple(images[term] for term in document.assumptions)
 
-    def check(self, *, timeout: float | None = None) -> Results:
+    def check(self, *, timeout: float | None = None, require_kernel: bool = False) -> Results:
         """A result for each of the file's claims."""
-        return Results(check(each, timeout=timeout) for each in self.claims.values())
+        return Results(check(each, timeout=timeout, require_kernel=require_kernel) for each in self.claims.values())
 
     def __getitem__(self, text: str) -> Expr:
         term = self._names.get(canonical(text)) or read_expression(text, self._names)
@@ -101,12 +101,12 @@ def to_claims(
     return write_claims(listed, title, path, force=force)
 
 
-def verify(certificate: str | os.PathLike[str] | Certificate) -> str:
-    """Replay a certificate, or the file of one, in the checker alone. It gives the text of what is established.
+def verify(certificate: str | os.PathLike[str] | Certificate, *, require_kernel: bool = False) -> str:
+    """Replay a certificate, or the file of one. It gives the text of what is established, and of who checked it.
 
-    One that does not hold raises Rejected.
+    One that does not hold raises Rejected. With `require_kernel`, so does one that is beyond the kernel.
     """
     if not isinstance(certificate, Certificate):
         certificate = Certificate.from_json(Path(certificate).read_text(encoding="utf-8-sig"))
-    certificate = verified(certificate, allowance(0, math.inf, is_required=False))
-    return "\n".join(writer.established(certificate))
+    certificate = verified(certificate, math.inf, is_required=require_kernel)
+    return "\n".join([f"# Checked by the {certificate.checked_by}.", *writer.established(certificate)])

@@ -16,12 +16,15 @@ from lpsym.statements.errors import InvalidInput, Undecided
 from lpsym.statements.statement import Statement
 
 
-def check(proposition: Operand, *, timeout: float | None = None, **clauses: Unpack[Clauses]) -> Result:
+def check(
+    proposition: Operand, *, timeout: float | None = None, require_kernel: bool = False, **clauses: Unpack[Clauses]
+) -> Result:
     """Prove or refute a claim, for all values of the parameters and constants that it leaves free.
 
-    A claim with no meaning raises InvalidInput. After `timeout` seconds, the verdict is undecided.
+    A claim with no meaning raises InvalidInput. After `timeout` seconds, the verdict is undecided. With
+    `require_kernel`, so is a verdict that the kernel has not checked.
     """
-    return _answer(claim(proposition, **clauses), timeout)
+    return _answer(claim(proposition, **clauses), timeout, require_kernel=require_kernel)
 
 
 def check_rows(
@@ -30,6 +33,7 @@ def check_rows(
     *,
     places: Places = None,
     timeout: float | None = None,
+    require_kernel: bool = False,
     **clauses: Unpack[Clauses],
 ) -> Results:
     """A verdict for each row of a printed table: the language's `for each`.
@@ -40,7 +44,7 @@ def check_rows(
     found, records = Results(), records_of(rows)
     try:
         for each in claims_of_rows(proposition, records, places, clauses):
-            found.append(_answer(each, timeout))
+            found.append(_answer(each, timeout, require_kernel=require_kernel))
     except InvalidInput as error:
         raise InvalidInput(f"row {len(found) + 1}: {error}") from None
     if len(found) == 0:
@@ -65,16 +69,18 @@ def value(expression: Operand, *, timeout: float | None = None, **clauses: Unpac
     return result.value
 
 
-def _answer(claimed: Claim, timeout: float | None) -> Result:
-    found = judged(claimed, timeout)
+def _answer(claimed: Claim, timeout: float | None, *, require_kernel: bool = False) -> Result:
+    found = judged(claimed, timeout, require_kernel=require_kernel)
     if found.verdict == "error":
         raise InvalidInput(found.reason or "", found.culprit)
     return Result(found, claimed, timeout)
 
 
-def judged(claimed: Claim, timeout: float | None) -> results.Result:
+def judged(claimed: Claim, timeout: float | None, *, require_kernel: bool = False) -> results.Result:
     job, statement = Judge.show if claimed.expected == "shown" else Judge.decide, claimed.statement
-    found = session.run(job, statement, timeout)
+    found = session.run(job, statement, timeout, require_kernel=require_kernel)
     if lost := claimed.lost_zeros:
-        return agreed(found, session.run(job, with_zeros(statement, lost), timeout), lost)
+        return agreed(
+            found, session.run(job, with_zeros(statement, lost), timeout, require_kernel=require_kernel), lost
+        )
     return found

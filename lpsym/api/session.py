@@ -41,16 +41,23 @@ def judge() -> Iterator[Judge]:
             raise
 
 
-def run(action: Callable[[Judge, Statement], T], statement: Statement, timeout: float | None) -> T | Result:
+def run(
+    action: Callable[[Judge, Statement], T],
+    statement: Statement,
+    timeout: float | None,
+    *,
+    require_kernel: bool = False,
+) -> T | Result:
     """With a time limit, it runs in a process of its own, and gives an undecided result if that has to be ended."""
     if timeout is None:
         with judge() as shared:
+            shared.require_kernel = require_kernel
             return action(shared, statement)
     from lpsym.judge import workers
 
     if not timeout > 0:
         raise InvalidInput(f"timeout={timeout!r} leaves no time: give a positive number of seconds, or None")
-    found: Any = workers.run(workers.Task(action, statement, values=False), timeout)
+    found: Any = workers.run(workers.Task(action, statement, values=False, require_kernel=require_kernel), timeout)
     if isinstance(found, Result) and found.reason:
         found.reason = found.reason.replace("--timeout", "timeout=")
     return cast("T | Result", found)

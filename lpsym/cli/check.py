@@ -9,7 +9,14 @@ import click
 
 from lpsym.cli.certificates import CertificateFolder
 from lpsym.cli.inputs import files_in
-from lpsym.cli.options import default_jobs, force_option, jobs_option, memory_option, timeout_option
+from lpsym.cli.options import (
+    default_jobs,
+    force_option,
+    jobs_option,
+    memory_option,
+    require_kernel_option,
+    timeout_option,
+)
 from lpsym.document import Document, Fault, Finding
 from lpsym.judge.files import check_documents
 from lpsym.language import read_file
@@ -32,6 +39,7 @@ def read_documents(paths: Sequence[str]) -> list[Document]:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--certificates", type=Path, metavar="DIR", help="Write a certificate for each verdict there.")
 @click.option("--full", is_flag=True, help="Print long values whole.")
+@require_kernel_option
 @timeout_option
 @memory_option
 @jobs_option
@@ -41,6 +49,7 @@ def check(
     as_json: bool,
     certificates: Path | None,
     full: bool,
+    require_kernel: bool,
     timeout: float,
     memory: float,
     jobs: int | None,
@@ -60,6 +69,7 @@ def check(
         jobs=jobs or default_jobs(limits),
         limits=limits,
         values=as_json,
+        require_kernel=require_kernel,
         progress=terminal.progress,
         warn=terminal.report_fault,
     )

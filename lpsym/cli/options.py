@@ -24,6 +24,9 @@ def default_jobs(limits: Limits) -> int:
 
 
 force_option = click.option("--force", is_flag=True, help="Replace a file that lpsym did not write, or that is edited.")
+require_kernel_option = click.option(
+    "--require-kernel", is_flag=True, help="Accept only the verdicts that the kernel has checked."
+)
 timeout_option = click.option(
     "--timeout",
     type=float,

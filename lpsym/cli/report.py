@@ -9,7 +9,14 @@ from pathlib import Path
 import click
 
 from lpsym.cli.check import read_documents
-from lpsym.cli.options import default_jobs, force_option, jobs_option, memory_option, timeout_option
+from lpsym.cli.options import (
+    default_jobs,
+    force_option,
+    jobs_option,
+    memory_option,
+    require_kernel_option,
+    timeout_option,
+)
 from lpsym.judge.reports import chapters_of
 from lpsym.processes import Limits
 from lpsym.render import latex
@@ -28,12 +35,20 @@ _WRITERS = {".tex": "latex", ".pdf": "latex", ".html": "html", ".md": "markdown"
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--output", "-o", type=Path, required=True, metavar="OUT", help="A .tex, .pdf, .html or .md file.")
 @click.option("--fragment", is_flag=True, help="Write LaTeX for \\input, with no preamble.")
+@require_kernel_option
 @timeout_option
 @memory_option
 @jobs_option
 @force_option
 def report(
-    paths: Sequence[str], output: Path, fragment: bool, timeout: float, memory: float, jobs: int | None, force: bool
+    paths: Sequence[str],
+    output: Path,
+    fragment: bool,
+    require_kernel: bool,
+    timeout: float,
+    memory: float,
+    jobs: int | None,
+    force: bool,
 ) -> None:
     """Write the model, the verdicts and the derivations of claims files as one document.
 
@@ -54,6 +69,7 @@ def report(
                 documents,
                 jobs=jobs or default_jobs(limits),
                 limits=limits,
+                require_kernel=require_kernel,
                 progress=terminal.progress,
                 warn=terminal.report_fault,
             )

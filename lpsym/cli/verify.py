@@ -1,19 +1,19 @@
-"""`lpsym verify`: the checker alone, with no prover and no SymPy."""
+"""`lpsym verify`: certificates replayed by the kernel, or by the engine where they have no argument."""
 
-import math
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
 from lpsym.cli.inputs import files_in
-from lpsym.cli.options import memory_option, timeout_option
+from lpsym.cli.options import memory_option, require_kernel_option, timeout_option
 from lpsym.document import Fault, Place
-from lpsym.judge.certifying import allowance, verified
+from lpsym.judge.certifying import verified
 from lpsym.language.source import Misread, contents
 from lpsym.language.writer import established
 from lpsym.processes import Limits, Unfinished, Worker, finished
@@ -31,16 +31,17 @@ class Established(NamedTuple):
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@require_kernel_option
 @timeout_option
 @memory_option
-def verify(paths: Sequence[str], timeout: float, memory: float) -> None:
-    """Replay certificates in the checker alone, and print the statement that each establishes.
+def verify(paths: Sequence[str], require_kernel: bool, timeout: float, memory: float) -> None:
+    """Replay certificates, and print the statement that each establishes and who checked it.
 
     The exit status is 2 if one cannot be read, else 1 if one does not hold, else 3 if one ran out of time or
     memory, else 0.
     """
     statuses: Counter[int] = Counter()
-    worker, limits = Worker(_examine), Limits(timeout, memory)
+    worker, limits = Worker(partial(_examine, timeout, require_kernel)), Limits(timeout, memory)
     with closing(Terminal(full=True)) as terminal, closing(worker):
         for each in files_in(paths, ".json"):
             status, found = (UNREADABLE, each) if isinstance(each, Fault) else _within(limits, each, worker, terminal)
@@ -51,12 +52,6 @@ def verify(paths: Sequence[str], timeout: float, memory: float) -> None:
                 terminal.show_certificate(str(each), *found)
         terminal.print(f"Certificates that hold: {statuses[HOLDS]} of {statuses.total()}.")
     sys.exit(next(status for status in (UNREADABLE, FAILS, UNDECIDED, HOLDS) if statuses[status]))
-
-
-def _replay(certificate: Certificate) -> Established:
-    """Returns only if the certificate holds."""
-    certificate = verified(certificate, allowance(0, math.inf, is_required=False))
-    return Established(certificate, established(certificate))
 
 
 def _within(limits: Limits, path: Path, worker: Worker, terminal: Terminal) -> tuple[int, Established | Fault]:
@@ -71,14 +66,15 @@ def _within(limits: Limits, path: Path, worker: Worker, terminal: Terminal) -> t
     return _undecided(path, outcome.reason) if isinstance(outcome, Unfinished) else outcome
 
 
-def _examine(file: tuple[Path, str]) -> tuple[int, Established | Fault]:
+def _examine(timeout: float, require_kernel: bool, file: tuple[Path, str]) -> tuple[int, Established | Fault]:
     """In the worker, so that the limits cover parsing the certificate and writing out its statement too."""
     path, text = file
     place, status = Place(str(path), 1, 1, ""), UNREADABLE
     try:
         certificate = Certificate.from_json(text)
         status = FAILS
-        return HOLDS, _replay(certificate)
+        certificate = verified(certificate, timeout, is_required=require_kernel)
+        return HOLDS, Established(certificate, established(certificate))
     except PastLimit as error:
         return UNREADABLE, Fault(place, error.message)
     except RecursionError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 import warnings
 from dataclasses import replace
 
@@ -17,6 +18,8 @@ from lpsym.statements.errors import PastLimit, Rejected, Undecided
 _LEAST_SECONDS = 5
 _TIMES_THE_ENGINE = 10
 _SHARE_OF_TIME_LEFT = 0.4
+_SHARE_IF_REQUIRED = 0.9
+"""The rest is for saying what the engine found, before the worker is ended."""
 
 
 class BeyondKernel(Undecided):
@@ -26,11 +29,9 @@ class BeyondKernel(Undecided):
 def allowance(engine_seconds: float, timeout: float, *, is_required: bool) -> float:
     """Seconds for the kernel. Unless it is required, it must not cost a claim the verdict that the engine has found."""
     left = timeout - engine_seconds
-    return (
-        left
-        if is_required
-        else min(max(_LEAST_SECONDS, _TIMES_THE_ENGINE * engine_seconds), _SHARE_OF_TIME_LEFT * left)
-    )
+    if is_required:
+        return _SHARE_IF_REQUIRED * left
+    return min(max(_LEAST_SECONDS, _TIMES_THE_ENGINE * engine_seconds), _SHARE_OF_TIME_LEFT * left)
 
 
 def with_argument(certificate: Certificate, seconds: float) -> Certificate:
@@ -42,7 +43,7 @@ def with_argument(certificate: Certificate, seconds: float) -> Certificate:
     except kernel_errors.KernelError as error:
         raise BeyondKernel(str(error)) from None
     except OutOfTime:
-        raise BeyondKernel("its check would take too long") from None
+        raise BeyondKernel("its check would take too long: allow more with --timeout") from None
     except Exception as error:
         # The kernel has not accepted anything, so a fault in the search costs only the label.
         warnings.warn(f"the search for an argument failed, which is a bug to report: {error!r}", stacklevel=1)
@@ -68,17 +69,19 @@ def certified(result: Result, seconds: float, *, is_required: bool) -> Result:
         return Result(result.statement, "undecided", value=result.value, reason=reason)
 
 
-def verified(certificate: Certificate, seconds: float, *, is_required: bool = False) -> Certificate:
+def verified(certificate: Certificate, timeout: float, *, is_required: bool = False) -> Certificate:
     """Returns only if the certificate holds, and raises Rejected or PastLimit if not.
 
     One that has no argument, as in format 1, is replayed by the engine. It comes back with one if the kernel then
-    agrees.
+    agrees within its allowance, which is fitted into `timeout`.
     """
     if certificate.argument is not None:
         _replay_in_kernel(certificate)
         checker.require_sound_model(certificate.statement)
         return certificate
+    started = time.perf_counter()
     checker.verify(certificate)
+    seconds = allowance(time.perf_counter() - started, timeout, is_required=is_required)
     try:
         return with_argument(certificate, seconds)
     except BeyondKernel as error:

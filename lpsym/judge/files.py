@@ -18,6 +18,7 @@ def check_documents(
     jobs: int = 1,
     limits: Limits = DEFAULT_LIMITS,
     values: bool = True,
+    require_kernel: bool = False,
     progress: Callable[[str, float], None] | None = None,
     warn: Callable[[Fault], None] = lambda _: None,
 ) -> Generator[Document | Finding | Fault, None, None]:
@@ -28,7 +29,7 @@ def check_documents(
     """
     named = [each for group, document in enumerate(documents) for each in _tasks(document, group)]
     results = run_all(
-        [task._replace(values=values) for _, task in named],
+        [task._replace(values=values, require_kernel=require_kernel) for _, task in named],
         jobs=jobs,
         limits=limits,
         progress=progress and (lambda index, seconds: progress(named[index][0], seconds)),

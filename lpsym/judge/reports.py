@@ -37,11 +37,15 @@ def chapters_of(
     *,
     jobs: int = 1,
     limits: Limits = DEFAULT_LIMITS,
+    require_kernel: bool = False,
     progress: Callable[[str, float], None] | None = None,
     warn: Callable[[Fault], None] = lambda _: None,
 ) -> list[Chapter]:
     chapters: list[Chapter] = []
-    with closing(check_documents(documents, jobs=jobs, limits=limits, progress=progress, warn=warn)) as events:
+    events = check_documents(
+        documents, jobs=jobs, limits=limits, require_kernel=require_kernel, progress=progress, warn=warn
+    )
+    with closing(events):
         for event in events:
             if isinstance(event, Document):
                 chapters.append(Chapter(event))
@@ -51,7 +55,12 @@ def chapters_of(
                 chapters[-1].faults.append(event)
     for_an_extra = limits._replace(seconds=min(limits.seconds, _SECONDS_FOR_AN_EXTRA))
     for source, limit in ((_plots, limits), (_extras, for_an_extra)):
-        _run([job for group, chapter in enumerate(chapters) for job in source(chapter, group)], jobs, limit, progress)
+        work = [
+            (name, task._replace(require_kernel=require_kernel), keep)
+            for group, chapter in enumerate(chapters)
+            for name, task, keep in source(chapter, group)
+        ]
+        _run(work, jobs, limit, progress)
     return chapters
 
 
@@ -87,7 +96,7 @@ def _extras(chapter: Chapter, group: int) -> Iterator[Job]:
 
 
 def _in_its_own_manner(finding: Finding) -> Finding:
-    """What the checker found is shown in decimals if the model was typed so."""
+    """What the engine found is shown in decimals if the model was typed so."""
     result = finding.result
     if isinstance(result, Fault) or not (result.explanations or result.sides or result.verdict == "shown"):
         return finding

@@ -33,6 +33,8 @@ class Task(NamedTuple):
     """Tasks of one group, such as a file, share a judge and so its cache."""
     values: bool = True
     """Whether a verdict comes with the value of the claim's left side."""
+    require_kernel: bool = False
+    """Whether a verdict that is the engine's alone comes back as undecided."""
 
 
 Progress = Callable[[int, float], None]
@@ -157,7 +159,7 @@ class _Judging:
         if task.group not in self._judges:
             self._judges = {task.group: Judge(timeout=self._timeout)}
         judge = self._judges[task.group]
-        judge.values = task.values
+        judge.values, judge.require_kernel = task.values, task.require_kernel
         return _attempt(judge, task), time.monotonic() - started
 
 

@@ -17,6 +17,7 @@ def json_line(finding: Finding) -> str:
         "line": case.place.line if case.place.file == claim.place.file else claim.place.line,
         "name": case.name,
         "verdict": finding.verdict,
+        "checked_by": finding.checked_by,
         "ok": finding.ok,
         "value": None,
         "witness": None,

@@ -12,6 +12,7 @@ from lpsym.render.decimals import DIGITS
 from lpsym.render.formulas import name, number, shortened
 from lpsym.render.layout import Block, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import STATED
+from lpsym.render.verdicts import labelled, reach
 from lpsym.results import Derivation, Result
 from lpsym.statements.notation import cell_text
 from lpsym.statements.statement import Statement
@@ -38,19 +39,26 @@ def table_section(findings: Sequence[Finding], derivations: Sequence[Derivation]
     by = ", by " + result_sections.in_words(list(principles)) if principles else ""
     cited = result_sections.assuming(results[0].statement) if results else ()
     note = "" if all(each.ok for each in findings) else ", not all as expected"
-    yield Paragraph((*lead, Styled("strong", summary), by, *cited, f"{note}."), "claim")
+    # A row's cells may narrow what it leaves free, and then each row has a range of its own.
+    ranges = {_range(result) for result in results if result.verdict == "proved"}
+    is_shared = len(ranges) <= 1 and not (counts[1:] and any(ranges))
+    scope = next(iter(ranges), ()) if is_shared else ()
+    checked = result_sections.checked_by(results)
+    yield Paragraph((*lead, Styled("strong", summary), *scope, by, *cited, f"{note}.", *checked), "claim")
     yield from _general_form(claim)
     has_values = any(result.value and result.value.bounds for result in results) or claim.keyword == "show"
     header: list[Text] = [
         *((Math(name(column)),) for column in claim.header),
         *[("computed",)] * has_values,
         ("verdict",),
+        *[("range",)] * (not is_shared),
     ]
     rows = [
         [
             *map(_cell, each.case.cells),
             *[_computed(each.result)] * has_values,
-            (each.verdict,) if each.ok else (Styled("strong", each.verdict),),
+            _verdict(each),
+            *[_range(each.result)] * (not is_shared),
         ]
         for each in findings
     ]
@@ -63,6 +71,17 @@ def table_section(findings: Sequence[Finding], derivations: Sequence[Derivation]
         else:
             blocks = list(result_sections.argument(each.result, derivations if each is worked else ()))
         yield from result_sections.led_by(f"Row {findings.index(each) + 1}.", blocks) if blocks else ()
+
+
+def _verdict(finding: Finding) -> Text:
+    verdict = labelled(finding.verdict, finding.checked_by)
+    return (verdict,) if finding.ok else (Styled("strong", verdict),)
+
+
+def _range(result: Result | Fault) -> Text:
+    """Of the names that a proved row leaves free."""
+    covered = reach(result.statement) if isinstance(result, Result) and result.verdict == "proved" else None
+    return tuple(result_sections.scope(covered)) if covered and (covered.unknowns or covered.is_open) else ()
 
 
 def _cell(typed: str) -> Text:

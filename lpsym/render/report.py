@@ -15,7 +15,7 @@ from lpsym.render.layout import Block, Heading, Paragraph, Point, Report, Styled
 from lpsym.render.notes import prose
 from lpsym.render.printed_tables import table_section
 from lpsym.render.tally import Tally
-from lpsym.render.verdicts import unprintable
+from lpsym.render.verdicts import labelled, unprintable
 from lpsym.results import Derivation, Reason
 from lpsym.statements.terms import Term, apply
 
@@ -93,7 +93,7 @@ def _claim_or_verdicts(chapter: Chapter, claim: Claim, shown: dict[str, str]) ->
     try:
         return list(_claim(chapter, claim, shown))
     except Exception as error:
-        verdicts = ", ".join(finding.verdict for finding in chapter.findings.get(claim.place, []))
+        verdicts = ", ".join(labelled(each.verdict, each.checked_by) for each in chapter.findings.get(claim.place, []))
         return [
             Paragraph((*_lead(claim), Styled("strong", verdicts.capitalize()), f", but {unprintable(error)}."), "claim")
         ]

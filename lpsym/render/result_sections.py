@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from lpsym.engine.evaluation.scope import conjuncts
@@ -13,7 +13,7 @@ from lpsym.render.formulas import WIDE, listed, name, number, width, words
 from lpsym.render.layout import Block, Chain, Display, Inline, Line, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, STATED, WORKED, Notation
 from lpsym.render.symbols import RELATION_SIGNS
-from lpsym.render.verdicts import by_domain, computed_sides, parted_witness, reach
+from lpsym.render.verdicts import Reach, by_domain, computed_sides, parted_witness, reach
 from lpsym.results import Derivation, Explanation, Quantity, Reason, Result
 from lpsym.statements.notation import NOT, SUM
 from lpsym.statements.statement import Statement
@@ -50,10 +50,18 @@ def stated(statement: Statement, notation: Notation = STATED) -> Iterator[Displa
 def verdict_line(result: Result, note: str = "") -> Text:
     parts: list[Inline] = [Styled("strong", "Computed" if result.verdict == "shown" else result.verdict.capitalize())]
     if result.verdict == "proved":
-        parts += _scope(result)
+        parts += scope(reach(result.statement))
     if result.principles:
         parts.append(", by " + in_words([evidence.principle_name(each) for each in result.principles]))
-    return (*parts, *assuming(result.statement), f"{note}.")
+    return (*parts, *assuming(result.statement), f"{note}.", *checked_by([result]))
+
+
+def checked_by(results: Iterable[Result]) -> Text:
+    """A sentence, if there is a proof or a refutation among the results."""
+    labels = {result.checked_by for result in results} - {None}
+    if len(labels) > 1:
+        return (" Checked in part by the kernel, and in part by the engine.",)
+    return tuple(f" Checked by the {label}." for label in labels)
 
 
 def assuming(statement: Statement) -> Iterator[Inline]:
@@ -65,8 +73,7 @@ def in_words(items: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
-def _scope(result: Result) -> Iterator[Inline]:
-    covered = reach(result.statement)
+def scope(covered: Reach) -> Iterator[Inline]:
     what = covered.experiments * (covered.is_open or not covered.constants)
     if not (what or covered.unknowns):
         return

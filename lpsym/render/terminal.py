@@ -8,6 +8,7 @@ import click
 from lpsym.document import Document, Fault, Finding
 from lpsym.render.details import Details, abridged
 from lpsym.render.tally import Standing, Tally, standing
+from lpsym.render.verdicts import labelled
 from lpsym.results import Result
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.statement import Statement
@@ -21,6 +22,7 @@ _MARKS: dict[Standing, tuple[str, str]] = {
 _VALUE_WIDTH = 160
 _EXCERPT_WIDTH = 100
 _NAME_WIDTH = 28
+_VERDICT_WIDTH = len("refuted (kernel)")
 _INDENT = " " * 9
 
 
@@ -100,18 +102,20 @@ class Terminal:
         self.print(_styled(str(tally), _MARKS[tally.worst][1], bold=True))
 
     def show_certificate(self, file: str, certificate: Certificate, lines: list[str]) -> None:
-        verdict = _styled(certificate.verdict + _assuming(certificate.statement), "green")
-        self.print(f"{_styled(file, bold=True)}: {verdict}")
+        verdict = labelled(certificate.verdict, certificate.checked_by) + _assuming(certificate.statement)
+        self.print(_styled(file, bold=True) + ": " + _styled(verdict, "green"))
         self.print("".join(f"    {harmless(line)}\n" for line in lines))
 
     def _finding(self, finding: Finding) -> None:
         claim, case, result = finding.claim, finding.case, finding.result
         mark, colour = _MARKS[standing(finding)]
-        verdict = finding.verdict + _assuming(case.statement) * (finding.verdict not in ("error", "undecided"))
+        verdict = labelled(finding.verdict, finding.checked_by)
+        verdict += _assuming(case.statement) * (finding.verdict not in ("error", "undecided"))
         row = ", ".join(f"{name} = {cell}" for name, cell in zip(claim.header, case.cells, strict=False))
         if row and case is claim.cases[0]:
-            self.print(f"{'':18}{harmless(claim.name.ljust(self._name_width))}  {self._typed(claim.source)}")
-        head = _styled(f"  {mark:4} {verdict:9}", colour, bold=not finding.ok)
+            name = harmless(claim.name.ljust(self._name_width))
+            self.print(f"{_INDENT}{'':{_VERDICT_WIDTH}}{name}  {self._typed(claim.source)}")
+        head = _styled(f"  {mark:4} {verdict:{_VERDICT_WIDTH}}", colour, bold=not finding.ok)
         self.print(f"{head}  {harmless(case.name.ljust(self._name_width))}  {self._typed(row or claim.source)}")
         if isinstance(result, Result):
             for line in self._details.lines(finding, result):

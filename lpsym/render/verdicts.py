@@ -43,6 +43,11 @@ def by_domain(unknowns: Iterable[Term]) -> list[tuple[list[Term], Term]]:
     return [(list(names), domain) for domain, names in groupby(unknowns, lambda name: unwrapped(name.args[0]))]
 
 
+def labelled(verdict: str, checked_by: str | None) -> str:
+    """`proved (kernel)`. Only a proof or a refutation has been checked by anyone."""
+    return f"{verdict} ({checked_by})" if checked_by else verdict
+
+
 def unprintable(error: Exception) -> str:
     """In place of the details of one result. Its verdict stands, and so does the rest of the run."""
     return f"the details cannot be printed ({str(error) or type(error).__name__})"

@@ -17,6 +17,7 @@ from lpsym.judge.files import check_documents
 from lpsym.language import read_file
 from lpsym.processes import Limits
 from lpsym.render.details import Details
+from lpsym.render.verdicts import labelled
 
 _WIDTH = 200
 _HEAD_OF_A_CLAIM = re.compile(r"\w+( derive)?\s+[^\W\d][\w.]*\s*:")
@@ -47,8 +48,11 @@ class ClaimsFile(pytest.File):
             for item in self.document.items
         ]
         limits = Limits(self._setting("claims_timeout"), self._setting("claims_memory"))
+        is_required = self.config.getini("claims_require_kernel")
         events: list[Document | Finding | Fault] = list(
-            check_documents([replace(self.document, items=items)], limits=limits, values=False)
+            check_documents(
+                [replace(self.document, items=items)], limits=limits, values=False, require_kernel=is_required
+            )
         )
         findings = {id(event.case): event for event in events if isinstance(event, Finding)}
         return findings, [event for event in events if isinstance(event, Fault)]
@@ -95,11 +99,14 @@ class Verdict(pytest.Item):
     def runtest(self) -> None:
         findings, faults = self.parent.checked
         finding = findings[id(self.case)]
+        if finding.checked_by:
+            self.user_properties.append(("lpsym_checked_by", finding.checked_by))
         lines = list(map(str, faults))
         if isinstance(finding.result, Fault):
             lines.append(str(finding.result))
         elif not finding.ok:
-            lines.append(f"{self.case.place}: {finding.verdict}, where {self.claim.expected} was expected")
+            verdict = labelled(finding.verdict, finding.checked_by)
+            lines.append(f"{self.case.place}: {verdict}, where {self.claim.expected} was expected")
             lines += [self.claim.source, *Details(_WIDTH).lines(finding, finding.result)]
         if lines:
             pytest.fail(re.sub("--(timeout|memory)", r"claims_\1", "\n".join(lines)), pytrace=False)

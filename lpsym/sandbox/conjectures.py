@@ -35,6 +35,7 @@ def search(
     examples: int | None = None,
     seed: int = 0,
     timeout: float | None = None,
+    require_kernel: bool = False,
     executor: Executor | None = None,
     jobs: int | None = None,
     progress: bool | None = None,
@@ -47,13 +48,14 @@ def search(
     arguments to one of these.
 
     It tries the smallest cases in order, and then `examples` random ones (1,000). An exhaustive search tries all.
-    `timeout` is for each case. The cases run on `executor`, or else in `jobs` local processes (one for each core).
+    `timeout` and `require_kernel` are for each case, as in `check`. The cases run on `executor`, or else in
+    `jobs` local processes (one for each core).
     """
     if not sources:
         raise lp.InvalidInput("there is nothing to search: name what to draw, as in X=strategies.experiments()")
     if min(_EXAMPLES if examples is None else examples, 1 if jobs is None else jobs) < 1:
         raise lp.InvalidInput("examples= and jobs= must be at least 1")
-    trial, limit = Trial(conjecture, sources, timeout), examples or _EXAMPLES
+    trial, limit = Trial(conjecture, sources, timeout, require_kernel), examples or _EXAMPLES
     report = Report()
     workers = jobs or processors()
     try:

@@ -17,6 +17,20 @@ if TYPE_CHECKING:
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("claims_timeout", "seconds that lpsym allows each claim in a .claims file", default="60")
     parser.addini("claims_memory", "megabytes that lpsym allows each claim in a .claims file", default="1500")
+    parser.addini("claims_require_kernel", "accept only verdicts that lpsym's kernel has checked", "bool", False)
+
+
+def pytest_report_teststatus(report: pytest.TestReport, config: pytest.Config) -> tuple[str, str, str] | None:
+    """With -v, a verdict that passes says who checked it."""
+    for name, value in getattr(report, "user_properties", ()):
+        if (
+            name == "lpsym_checked_by"
+            and report.when == "call"
+            and report.passed
+            and config.getoption("verbose", 0) > 0
+        ):
+            return "passed", ".", f"PASSED ({value})"
+    return None
 
 
 # Before version 7 this hook had other arguments, and pytest would refuse to start.

@@ -29,6 +29,8 @@ class Report:
 
     counts: Counter[Standing] = field(default_factory=Counter)
     """The cases, by what became of them."""
+    checked_by: Counter[str] = field(default_factory=Counter)
+    """The cases that held or were refuted, by who checked them: `kernel` or `engine`."""
     counterexample: dict[str, Any] | None = None
     """The objects that refute the conjecture, by name."""
     result: Result | None = None
@@ -53,6 +55,7 @@ class Report:
 
     def absorb(self, other: Report) -> None:
         self.counts += other.counts
+        self.checked_by += other.checked_by
         self.undecided = [*self.undecided, *other.undecided][:5]
         self.first_error = self.first_error or other.first_error
         self.searched = other.searched | self.searched
@@ -89,9 +92,12 @@ class Report:
         if self.result is not None:
             lines += [f"Counterexample found in {covered}", "", self.claims().rstrip()]
             lines += [f"# {line.strip()}" for line in repr(self.result).split("\n")[1:]]
+            lines += [f"# Checked by the {self.result.checked_by}."]
         else:
             lines += [f"No counterexample in {covered} This is not a proof."]
             lines += [f"    {name}: {source}" for name, source in self.searched.items()]
+            checkers = " and ".join(f"{n:,} by the {who}" for who, n in sorted(self.checked_by.items(), reverse=True))
+            lines += [f"Cases checked: {checkers}."] * bool(checkers)
         lines += [f"The first undecided case: {case.result.reason}" for case in self.undecided[:1]]
         lines += [f"The first meaningless case: {self.first_error}"] * bool(self.first_error)
         return "\n".join(lines)

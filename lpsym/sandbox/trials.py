@@ -33,6 +33,7 @@ class Trial:
     sources: dict[str, Any]
     """For each argument: a strategy, a sequence, or a function from earlier arguments to one of these."""
     timeout: float | None
+    require_kernel: bool = False
 
     def objects(self, pick: Callable[[str, Any], Any], searched: dict[str, str]) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -106,7 +107,9 @@ class Trial:
         statement = claimed.statement
         if seen.get(statement) is False:
             return False
-        result = lp.Result(judged(claimed, self.timeout), claimed, self.timeout)
+        result = lp.Result(judged(claimed, self.timeout, require_kernel=self.require_kernel), claimed, self.timeout)
+        if result.checked_by and statement not in seen:
+            report.checked_by[result.checked_by] += 1
         if result.verdict == "refuted":
             report.counterexample, report.result = objects, result
             report.counts["refuted"] += statement not in seen

@@ -42,7 +42,7 @@ def test_an_altered_certificate_is_rejected(tmp_path):
     data = json.loads(lp.check(lp.Var(X) <= 1).certificate.to_json())
     data["claim"][-1] = "1/2"
     (tmp_path / "altered.json").write_text(json.dumps(data))
-    with pytest.raises(lp.Rejected, match="false at an allowed value"):
+    with pytest.raises(lp.Rejected, match="the sign of a function of p is not established"):
         lp.verify(tmp_path / "altered.json")
 
 
@@ -56,7 +56,7 @@ def test_assumptions_make_a_distribution_valid_and_a_where_does_not():
 def test_a_result_names_what_it_takes_on_trust():
     bound = lp.cite("bound", "Any textbook", lp.Var(X) <= 1)
     result = lp.check(lp.Var(X) <= 1, using=bound)
-    assert result.citations == ("bound",) and repr(result).startswith("proved, assuming bound")
+    assert result.citations == ("bound",) and repr(result).startswith("proved (kernel), assuming bound")
 
 
 def test_a_time_limit_leaves_a_claim_undecided(tmp_path):

@@ -125,9 +125,9 @@ def test_control_codes_never_reach_the_terminal():
 
 def test_every_output_lists_what_is_cited():
     text = 'cite stein "Stein 1956": p >= 0\nclaim a: E(X) >= 0 using stein'
-    assert "proved, assuming stein" in check(text, "--certificates", "out").stdout
+    assert "proved (kernel), assuming stein" in check(text, "--certificates", "out").stdout
     assert rows(text)[0]["assumptions"] == ["stein"]
-    assert "proved, assuming stein" in lpsym("verify", "out").stdout
+    assert "proved (kernel), assuming stein" in lpsym("verify", "out").stdout
 
 
 def test_certificate_names_do_not_collide():
@@ -153,7 +153,7 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
 def test_verify_prints_the_whole_statement():
     check("assume p > 0\nrefute a: E(X) < 2 where p >= 1/2", "--certificates", "out")
     assert [line.strip() for line in lpsym("verify", "out").stdout.splitlines()[:6]] == [
-        f"{os.path.join('out', 'a.a.json')}: refuted",
+        f"{os.path.join('out', 'a.a.json')}: refuted (kernel)",
         "parameter p in [0, 1]",
         "X ~ binomial(2, p)",
         "assume p > 0",
@@ -182,7 +182,9 @@ def test_verify_imports_no_search():
     )
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert "lpsym.engine.checker" in modules
-    assert not [name for name in modules.split() if name.startswith(("sympy", "lpsym.judge")) or ".search" in name]
+    assert not [
+        name for name in modules.split() if name.startswith(("sympy", "lpsym.judge.decide")) or ".search" in name
+    ]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it uses process groups")

@@ -92,7 +92,7 @@ def test_a_citation_is_named_with_the_verdict(written):
 def test_a_printed_table_is_stated_in_its_columns_with_a_verdict_for_each_row(written):
     page = written(COIN + "claim a: P(X == k; p = .5) ~= v for each\n  k v\n  0 .063\n  1 .26", status=1)
     assert r"P_{p = .5}(X = k) \approx v" in page
-    assert "| $0$ | $.063$ | $0.0625$ | proved |\n| $1$ | $.26$ | $.25$ | **refuted** |" in page
+    assert "| $0$ | $.063$ | $0.0625$ | proved (kernel) |\n| $1$ | $.26$ | $.25$ | **refuted (kernel)** |" in page
 
 
 def test_work_that_was_shown_is_referred_to(written):
