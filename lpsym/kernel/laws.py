@@ -112,7 +112,9 @@ class Law:
         return listed(kept, [x for x, image in zip(self.probabilities, images, strict=True) if image is not None])
 
     def require_settled(self, numbers: Iterable[Number]) -> None:
-        if self.remainders and any(self.remainders & variables_of(number) for number in numbers):
+        if not self.remainders:
+            return
+        if any(self.remainders & variables_of(number) for number in numbers):
             raise Beyond("a quantity varies among outcomes that are not listed")
 
 

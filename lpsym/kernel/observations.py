@@ -30,7 +30,7 @@ class Side(NamedTuple):
     def of(around: Scope, term: Term) -> Side:
         scope = around
         while term.op in ("let", "at"):
-            if term.op == "at" and parameters_among(term.args[1::2]):
+            if parameters_among(term.args[1::2]):
                 raise Beyond("a parameter is set around evidence, which ranges over it")
             scope, term = scope.inside(term) if term.op == "at" else scope, term.args[0]
         if term.op != "Ev" or term.randoms:

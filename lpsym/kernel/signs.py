@@ -277,9 +277,8 @@ def _by_counting_zeros(polynomial: Formula, bits: int, subdivision: object) -> S
     variable = polynomial.symbols[0]
     if not isinstance(variable, Variable) or polynomial.symbols[1:] or with_older([variable])[1:]:
         raise Rejected("zeros are counted only for a polynomial in one variable with fixed ends")
-    side, interval = _side(variable, bits), variable.interval
-    boxed = on_box(polynomial, bits)
-    if side is None or boxed is None:
+    boxed, interval = on_box(polynomial, bits), variable.interval
+    if boxed is None:
         raise Rejected("zeros are not counted on the whole line")
     pieces = list(boxed[0].pieces(subdivision))
     most = sum(piece.most_zeros() for piece in pieces) + sum(piece.is_zero_at_start() for piece in pieces[1:])

@@ -21,7 +21,7 @@ from . import (
 from .argument import Argument, following
 from .cases import Space
 from .certificate import Claim
-from .errors import Beyond, Contradicted, TooLarge, Undefined, Unreadable, require
+from .errors import Beyond, Contradicted, TooLarge, Unreadable, require
 from .scopes import Context, Meaning, Scope
 from .terms import UNKNOWNS, Term, conjuncts, linked
 from .values import Value, as_outcome
@@ -89,8 +89,8 @@ def _space(claim: Claim, proposition: Term) -> Space:
     others = [condition for condition in conditions if condition not in space.conditions]
     while others:
         apart = tied_to(others[0], others[0].reads).given(others[:1])
-        if not apart.somewhere("allowed", lambda _: True):
-            raise Undefined("the conditions leave no value")
+        # This finds a value, or raises.
+        apart.somewhere("allowed", lambda _: True)
         others = [condition for condition in others[1:] if condition not in apart.conditions]
     return space
 
