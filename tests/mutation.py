@@ -1,68 +1,113 @@
-"""Mutation testing of the checker: `python tests/mutation.py [PYTEST ARGUMENTS]` lists the checks that no test needs.
+"""Mutation testing of the kernel: `python tests/mutation.py [PYTEST ARGUMENTS]` lists the checks that no test needs.
 
-A check is a `raise` under an `if`, or a call of `require` or of a function named like it. Each gets a switch as its
-module is imported. One run of the tests records which of them set off which check. Then each check is switched off
-in a fork of that process, where one of those tests has to fail.
+A check is the condition of a `require` or of a `raise` under an `if`, or a call of a function that only checks. One
+mutant lets the whole check pass. The others each take out one operand of an `and`, an `or` or a chain of comparisons.
+
+Each mutant gets a switch as its module is imported. One run of the tests records which of them the switch would
+affect. Then each switch is thrown in a fork of that process, where one of those tests has to fail.
 """
 
 import ast
 import os
 import signal
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from importlib.machinery import SourceFileLoader
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from _pytest.runner import runtestprotocol
 
-PACKAGE = Path(__file__).resolve().parents[1] / "lpsym"
-RULES = [PACKAGE / "engine" / subject for subject in ("", "statistics", "evidence", "decisions", "sequential")]
-NEARBY = ["engine", "certificates"]
-CPU_SECONDS = 10
-MOST_TESTS = 12
-"""Of those that set a check off, the quickest are tried."""
+TESTS = Path(__file__).resolve().parent
+KERNEL = TESTS.parent / "lpsym" / "kernel"
+CHECKING_FUNCTIONS = ("require_", "_require_", "within", "absent", "finite")
+CPU_SECONDS = 5
+
+
+def name_of(call):
+    return getattr(call.func, "attr", getattr(call.func, "id", ""))
+
+
+def switch(method, number, *args):
+    function = ast.Attribute(ast.Name("MUTATION", ast.Load()), method, ast.Load())
+    return ast.Call(function, [ast.Constant(number), *args], [])
 
 
 class Switches(ast.NodeTransformer):
     def __init__(self, path, places):
         self.path, self.places = path, places
+        self.assignments = {}
 
-    def place(self, node):
-        self.places.append(f"{self.path.relative_to(PACKAGE)}:{node.lineno}: {ast.unparse(node)[:110]}")
+    def place(self, node, change):
+        self.places.append(f"{self.path.name}:{node.lineno}: {change}: {ast.unparse(node)[:110]}")
         return len(self.places) - 1
+
+    def forced(self, node, value):
+        return switch("condition", self.place(node, f"always {value}"), ast.Constant(value), self.by_operand(node))
+
+    def by_operand(self, node):
+        match node:
+            case ast.BoolOp(op, operands):
+                return ast.BoolOp(op, [self.forced(each, isinstance(op, ast.And)) for each in operands])
+            case ast.UnaryOp(ast.Not() as op, operand):
+                return ast.UnaryOp(op, self.by_operand(operand))
+            case ast.Compare(left, [_, _, *_] as ops, others):
+                links = zip(ops, pairwise([left, *others]), strict=True)
+                operands = [ast.copy_location(ast.Compare(a, [op], [b]), node) for op, (a, b) in links]
+                return self.by_operand(ast.BoolOp(ast.And(), operands))
+            case ast.Name(name) if name in self.assignments:
+                assignment = self.assignments.pop(name)
+                assignment.value = self.by_operand(assignment.value)
+        return node
+
+    def visit_FunctionDef(self, node):
+        outer, self.assignments = self.assignments, {}
+        self.generic_visit(node)
+        self.assignments = outer
+        return node
+
+    def visit_Assign(self, node):
+        """A condition may get a name before it is checked."""
+        if isinstance(node.targets[0], ast.Name) and node.targets[0].id.startswith(("is_", "has_")):
+            self.assignments[node.targets[0].id] = node
+        return self.generic_visit(node)
 
     def visit_If(self, node):
         self.generic_visit(node)
-        if isinstance(last := node.body[-1], ast.Raise):
-            switched = ast.parse(f"if MUTATION.fires({self.place(last)}): pass").body[0]
-            switched.body, node.body[-1] = [last], switched
+        if isinstance(node.body[-1], ast.Raise):
+            node.test = self.forced(node.test, False)
         return node
 
     def visit_Call(self, node):
-        name = getattr(node.func, "attr", getattr(node.func, "id", ""))
-        if not name.lstrip("_").startswith("require"):
-            return self.generic_visit(node)
-        number = self.place(node)
         self.generic_visit(node)
-        # A method that checks returns its object.
-        instead = ast.unparse(node.func.value) if isinstance(node.func, ast.Attribute) else None
-        return ast.parse(f"MUTATION.call({number}, lambda: {ast.unparse(node)}, lambda: {instead})").body[0].value
+        if name_of(node) == "require":
+            node.args[0] = self.forced(node.args[0], True)
+        return node
+
+    def visit_Expr(self, node):
+        if not (isinstance(node.value, ast.Call) and name_of(node.value).startswith(CHECKING_FUNCTIONS)):
+            return self.generic_visit(node)
+        number, check = self.place(node, "skipped"), ast.parse("lambda: None", mode="eval").body
+        check.body = self.visit(node.value)
+        return ast.Expr(switch("call", number, check))
 
 
 class Mutation:
     def __init__(self):
-        self.places, self.off, self.test, self.fired = [], None, None, defaultdict(dict)
+        self.places, self.thrown, self.test, self.affected = [], None, None, defaultdict(set)
 
-    def fires(self, number):
-        self.fired[number][self.test] = None
-        return number != self.off
+    def condition(self, number, forced, value):
+        if bool(value) != forced:
+            self.affected[number].add(self.test)
+        return forced if number == self.thrown else value
 
-    def call(self, number, check, instead):
+    def call(self, number, check):
         try:
-            return instead() if number == self.off else check()
+            if number != self.thrown:
+                check()
         except Exception:
-            self.fires(number)
+            self.affected[number].add(self.test)
             raise
 
     def install(self):
@@ -70,12 +115,15 @@ class Mutation:
 
         def get_code(loader, name):
             path = Path(loader.path).resolve()
-            if path.parent not in RULES and path != PACKAGE / "statements" / "certificate.py":
+            if path.parent != KERNEL:
                 return plain(loader, name)
             sys.modules[name].MUTATION = self
-            return compile(ast.unparse(Switches(path, self.places).visit(ast.parse(path.read_text()))), path, "exec")
+            tree = Switches(path, self.places).visit(ast.parse(path.read_text(encoding="utf-8")))
+            return compile(ast.fix_missing_locations(tree), path, "exec")
 
         SourceFileLoader.get_code = get_code
+        for path in sorted(KERNEL.glob("*.py")):
+            __import__(f"lpsym.kernel.{path.stem}".removesuffix(".__init__"))
 
     def seconds(self, test):
         """None if it fails."""
@@ -83,30 +131,36 @@ class Mutation:
         reports = runtestprotocol(test, log=False)
         return None if any(report.failed for report in reports) else sum(report.duration for report in reports)
 
-    def is_killed(self, number, tests):
+    def fate(self, number, tests):
+        if not tests:
+            return "SURVIVES"
         if not (child := os.fork()):
-            self.off = number
+            self.thrown = number
             signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS)
             os._exit(any(self.seconds(test) is None for test in tests))
-        return os.waitpid(child, 0)[1] != 0
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        return {0: "SURVIVES", -signal.SIGVTALRM: "out of time"}.get(status, "killed")
 
     def pytest_runtestloop(self, session):
         times = {test: self.seconds(test) for test in session.items}
         for test in (test for test, seconds in times.items() if seconds is None):
             print(f"fails as it is: {test.nodeid}")
+            session.testsfailed += 1
+        fates = Counter()
         for number, place in enumerate(self.places):
-            tests = sorted((test for test in self.fired[number] if times.get(test)), key=times.get)[:MOST_TESTS]
-            is_killed = tests and self.is_killed(number, tests)
-            session.testsfailed += not is_killed
-            print(f"{'killed' if is_killed else 'SURVIVES'}: {place}", flush=True)
-        print(f"{len(self.places)} checks, {session.testsfailed} survive")
+            fate = self.fate(number, sorted(filter(times.get, self.affected[number]), key=times.get))
+            fates[fate] += 1
+            print(f"{fate}: {place}", flush=True)
+        print(f"{len(self.places)} mutants: {fates['killed']} killed, {fates['out of time']} out of time, ", end="")
+        print(f"{fates['SURVIVES']} survive")
+        session.testsfailed += fates["SURVIVES"]
         return True
 
 
 if __name__ == "__main__":
+    sys.path.insert(0, str(TESTS.parent))
     mutation = Mutation()
     mutation.install()
-    nearby = [str(Path(__file__).parent / name) for name in NEARBY]
     # Property tests take long to shrink a failure, and pin no message.
-    options = ["-q", "--assert=plain", "-m", "not hypothesis"]
-    sys.exit(pytest.main([*options, *(sys.argv[1:] or nearby)], plugins=[mutation]))
+    options = ["-q", "--assert=plain", "--tb=no", "-m", "not hypothesis"]
+    sys.exit(pytest.main([*options, *(sys.argv[1:] or [str(TESTS / "kernel")])], plugins=[mutation]))

@@ -1,11 +1,12 @@
 """The companion to the five papers: it checks, its certificates replay, and its index is true."""
 
+import json
 import re
 from collections import Counter
 from pathlib import Path
 
-import pytest
 from click.testing import CliRunner
+from kernel.alone import copy_kernel, run_kernel
 
 from lpsym.cli import main
 
@@ -97,9 +98,38 @@ def test_no_claim_rests_on_a_citation():
     assert [file for file, text in FILES.items() if re.search(r"^cite ", text, re.MULTILINE)] == []
 
 
-@pytest.mark.parametrize("folder", sorted({file.split("/")[0] for file in FILES}))
-def test_a_folder_checks_and_its_certificates_verify(folder, tmp_path):
-    checked = CliRunner().invoke(main, ["check", str(PROOFS / folder), "--jobs", "1", "--certificates", str(tmp_path)])
+def certificates_of(source, folder):
+    """Once they have been checked, saved and verified."""
+    checked = CliRunner().invoke(main, ["check", str(source), "--jobs", "1", "--certificates", str(folder)])
     assert checked.exit_code == 0, checked.output
-    verified = CliRunner().invoke(main, ["verify", str(tmp_path)])
+    verified = CliRunner().invoke(main, ["verify", str(folder)])
     assert verified.exit_code == 0, verified.output
+    return sorted(folder.rglob("*.json"))
+
+
+def has_argument(path):
+    return json.loads(path.read_text(encoding="utf-8"))["argument"] is not None
+
+
+def assert_the_kernel_alone_checks(paths, folder):
+    status, output = run_kernel(copy_kernel(folder), *paths)
+    assert status == 0, output
+    assert output.endswith(f"Certificates that hold: {len(paths)} of {len(paths)}.\n")
+
+
+def test_all_check_and_verify_and_the_kernel_alone_checks_most(tmp_path):
+    folders = sorted({file.split("/")[0] for file in FILES})
+    saved = {folder: certificates_of(PROOFS / folder, tmp_path / "certificates" / folder) for folder in folders}
+    by_kernel = [path for paths in saved.values() for path in paths if has_argument(path)]
+    assert len(by_kernel) >= 165
+    assert saved["theorems"] and [path.name for path in saved["theorems"] if path not in by_kernel] == []
+    assert_the_kernel_alone_checks(by_kernel, tmp_path)
+
+
+def test_the_kernel_alone_checks_the_example_in_the_readme(tmp_path):
+    example = tmp_path / "example.claims"
+    readme = (PROOFS.parent / "README.md").read_text(encoding="utf-8")
+    example.write_text(re.search(r"```claims\n(.*?)```", readme, re.DOTALL)[1], encoding="utf-8")
+    saved = certificates_of(example, tmp_path / "certificates")
+    assert len(saved) == 3
+    assert_the_kernel_alone_checks(saved, tmp_path)
