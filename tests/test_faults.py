@@ -14,7 +14,7 @@ from support import statement, verdict, verdicts
 
 import lpsym as lp
 from lpsym.cli import main
-from lpsym.engine.arguments.dispatch import find_argument
+from lpsym.judge.certifying import find_argument
 from lpsym.judge.decide import Judge
 from lpsym.kernel.__main__ import FAILS, examine
 from lpsym.kernel.certificate import read_claim

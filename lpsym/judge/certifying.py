@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 import time
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 
 from lpsym.engine import checker
-from lpsym.engine.arguments.dispatch import OutOfTime, find_argument
+from lpsym.engine.arguments.dispatch import OutOfTime, Search
 from lpsym.kernel import errors as kernel_errors
+from lpsym.kernel.argument import Hint
 from lpsym.kernel.certificate import read_argument, read_claim
 from lpsym.kernel.verdicts import verify
 from lpsym.results import Result
@@ -32,6 +35,16 @@ def allowance(engine_seconds: float, timeout: float, *, is_required: bool) -> fl
     if is_required:
         return _SHARE_IF_REQUIRED * left
     return min(max(_LEAST_SECONDS, _TIMES_THE_ENGINE * engine_seconds), _SHARE_OF_TIME_LEFT * left)
+
+
+def find_argument(fields: object, engine_hints: Sequence[Hint], seconds: float = math.inf) -> list[dict[str, object]]:
+    """The steps with which the kernel has accepted a certificate's verdict. Raises what the kernel does, or OutOfTime.
+
+    The kernel is called from here, so that no fault in the engine can skip it.
+    """
+    search = Search(engine_hints, seconds)
+    verify(read_claim(fields), search)
+    return search.steps()
 
 
 def with_argument(certificate: Certificate, seconds: float) -> Certificate:

@@ -14,13 +14,16 @@ from random import Random
 from differential.naive import Undefined, Unknown
 from differential.run import Comparison, Disagreement, main
 
-from lpsym.engine.arguments.dispatch import find_argument
+from lpsym.engine.arguments.dispatch import OutOfTime
+from lpsym.judge.certifying import find_argument
 from lpsym.kernel.certificate import read_argument, read_claim
 from lpsym.kernel.errors import Contradicted, KernelError, TooLarge, Unproved
 from lpsym.kernel.verdicts import verify
 from lpsym.statements.certificate import Certificate
 
 WITNESSES_OF_A_KIND = 2
+SECONDS_FOR_A_SEARCH = 10
+"""A search need not end: floor(1/p) asks for one cut after another."""
 OTHER_NAMES = "the witness must set exactly the names that are free"
 BINDERS = {"function": slice(1, -1), "each": slice(1, 2), "root": slice(2, 3), "integral": slice(2, 3)}
 OUTSIDE_THE_BINDER = {"each": [2], "root": [3, 4], "integral": [3, 4]}
@@ -29,11 +32,13 @@ OUTSIDE_THE_BINDER = {"each": [2], "root": [3, 4], "integral": [3, 4]}
 def answer(fields, hints):
     """What the kernel makes of a verdict, and why. An argument that it accepts must replay from JSON."""
     try:
-        argument = find_argument(fields, hints)
+        argument = find_argument(fields, hints, SECONDS_FOR_A_SEARCH)
     except Contradicted as error:
         return "contradicted", str(error)
     except (Unproved, TooLarge) as error:
         return "gave up", str(error)
+    except OutOfTime:
+        return "gave up", "out of time"
     saved = json.loads(json.dumps(fields | {"hints": [], "argument": argument}))
     try:
         verify(read_claim(saved), read_argument(saved))

@@ -204,7 +204,8 @@ def _interrupt(*_):
 def within_seconds(seconds, run):
     """What it gives, or None once it has had this much processor time."""
     earlier = signal.signal(signal.SIGVTALRM, _interrupt)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    # It repeats, since Python ignores an exception in a finaliser.
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
     try:
         return run()
     except _Late:

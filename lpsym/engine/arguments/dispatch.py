@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 
 from lpsym.kernel.argument import Argument, Hint, Question
-from lpsym.kernel.certificate import read_claim
 from lpsym.kernel.signs import Unsettled
-from lpsym.kernel.verdicts import verify
 
 Finder = Callable[[Question, "Search"], Iterable[Hint]]
 """Offers hints for a rule. After each one that fails, the question says why."""
@@ -83,11 +80,3 @@ class Search(Argument):
             for rule, hints in self.hints.items()
             for key, hint in hints.items()
         ]
-
-
-def find_argument(fields: object, engine_hints: Sequence[Hint], seconds: float = math.inf) -> list[dict[str, object]]:
-    """The steps with which the kernel has accepted a certificate's verdict. Raises what the kernel does, or
-    OutOfTime."""
-    search = Search(engine_hints, seconds)
-    verify(read_claim(fields), search)
-    return search.steps()
