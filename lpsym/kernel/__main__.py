@@ -41,7 +41,7 @@ def main(paths: Sequence[str]) -> int:
     for path in paths:
         status, report = examine(path)
         statuses.append(status)
-        print("".join(x if x.isprintable() or x == "\n" else ascii(x)[1:-1] for x in f"{path} {report}"))
+        print("".join(x if x == "\n" or " " <= x <= "~" else ascii(x)[1:-1] for x in f"{path} {report}"))
     print(f"Certificates that hold: {statuses.count(HOLDS)} of {len(statuses)}.")
     return max(statuses)
 

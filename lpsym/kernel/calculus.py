@@ -104,8 +104,12 @@ def _derivative(scope: Scope, term: Term) -> Number:
     if not isinstance(domain, Interval):
         raise Undefined(f"a derivative needs {name.text} to range over an interval")
 
-    def formula(piece: Scope) -> tuple[Number, Number]:
-        return piece.number(name), piece.number(quantity)
+    def formula(piece: Scope) -> tuple[Number, Number | None]:
+        try:
+            return piece.number(name), piece.number(quantity)
+        except Undefined:
+            # It needs no value away from the point.
+            return piece.number(name), None
 
     slopes = []
     for side, interval, nearest in (
@@ -116,8 +120,8 @@ def _derivative(scope: Scope, term: Term) -> Number:
             place, near = pieces[nearest]
             (variable,) = variables_of(place)
             try:
-                if not is_zero(at_value(near, variable, point) - value):
-                    raise Beyond("the quantity jumps")
+                if near is None or not is_zero(at_value(near, variable, point) - value):
+                    raise Beyond("the quantity jumps, or has no value next to the point")
                 slopes.append(at_value(derivative(near, variable), variable, point))
             except Undefined:
                 raise Beyond("the quantity is not plainly smooth") from None

@@ -24,7 +24,6 @@ class Claim(NamedTuple):
     where: Sequence[Term]
     row: Mapping[Term, Term]
     principles: Sequence[str]
-    citations: Sequence[Term]
     term: Term
     is_proved: bool
     step: int | None
@@ -69,14 +68,15 @@ def read_claim(data: object) -> Claim:
             "claim": term, "step": None | int() as step, "witness": dict(witness),
         } if all(principle in PRINCIPLES for principle in principles):  # fmt: skip
             model = _read_model(declarations)
+            for citation in citations:
+                model.read(citation)
             return Claim(
                 model,
                 [model.read(each) for each in assumptions],
                 [model.read(each) for each in where],
                 _read_values(model, row),
                 principles,
-                [model.read(each) for each in citations],
-                model.read(term),
+                model.read_proposition(term),
                 verdict == "proved",
                 step,
                 _read_values(model, witness),

@@ -24,11 +24,10 @@ from .values import (
     Lookup,
     Numbering,
     Value,
+    as_member,
     as_number,
     as_sequence,
-    contains,
     equal,
-    is_number,
     member_of,
     read_value,
     write_value,
@@ -75,10 +74,12 @@ class Problem:
     @property
     def own(self) -> Rule:
         """The rule that the statement is about."""
-        for action in self.experiment.statistics[0]:
-            if not ((isinstance(self.actions, FiniteSet) or is_number(action)) and contains(self.actions, action)):
+        rule = []
+        for value in self.experiment.statistics[0]:
+            if (action := as_member(self.actions, value)) is None:
                 raise Undefined("a rule takes a value outside the actions")
-        return [[(action, 1)] for action in self.experiment.statistics[0]]
+            rule.append([(action, 1)])
+        return rule
 
     def read_rule(self, data: object) -> Rule:
         variables, complaint = self.space.scope.variables(), "a rule makes a choice that is not open to it"

@@ -42,6 +42,8 @@ def law_of(scope: Scope, term: Term, plan: Plan) -> Law:
         case "at":
             return law_of(scope.inside(term), term.args[0], plan)
         case "if":
+            if not is_distribution(term.args[1]):
+                raise Undefined("one branch is a distribution and the other is not")
             return law_of(scope, term.args[1] if scope.truth(term.args[0]) else term.args[2], plan)
         case "call":
             *names, body = unwrapped(term.args[0]).args

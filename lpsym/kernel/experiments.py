@@ -241,6 +241,8 @@ def _added_up(numbers: Sequence[int | None], weights: Sequence[Number], size: in
 
 def observe(space: Space, part: object, *views: View, whole: bool = False) -> list[Experiment]:
     """Experiments on the same cases. With `whole`, each path of a sample is an outcome of its own."""
+    if any(isinstance(variable, Remainder) for variable in space.scope.variables().values()):
+        raise Beyond("an experiment involves an earlier draw that is not listed")
 
     def compute(plan: Plan) -> list[Experiment]:
         listers = [Lister(view, plan) for view in views]

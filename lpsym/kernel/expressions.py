@@ -13,7 +13,7 @@ from .bernstein import Signs
 from .errors import Undefined
 from .formulas import Extended, Interval, Number, normal, product, total
 from .functions import FUNCTIONS, PI, absolute, divide, floor, power
-from .rationals import digits_and_unit, within_bits
+from .rationals import digits_and_unit, within_bits, write_rational
 from .scopes import Meaning, Scope, of_values, once
 from .signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, compare, has_sign, signs
 from .terms import Term
@@ -93,7 +93,7 @@ def _index(collection: Value, key: Value) -> Value:
         raise Undefined("a set has no order")
     position, length = as_whole(key, 1), as_whole(_length(collection))
     if position > length:
-        raise Undefined(f"a tuple of length {length} has no entry {position}")
+        raise Undefined(f"a tuple of length {length} has no entry {write_rational(position)}")
     if not isinstance(collection, Sample):
         return as_sequence(collection)[position - 1]
     if position <= len(collection.first):

@@ -87,7 +87,7 @@ def _subsets(_: Plan, population: Value, n: Value) -> Law:
     members, size = in_increasing_order(as_sequence(population)), as_whole(n, 0)
     limits.within(math.comb(len(members), size), limits.OUTCOMES, "outcomes")
     announce(math.comb(len(members), size))
-    return _equally_likely(list(combinations(members, size)))
+    return _equally_likely(list(combinations(members, size)) if size <= len(members) else [])
 
 
 def _hypergeometric(_: Plan, *sizes: Value) -> Law:

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from . import limits
 from .certificate import Claim
+from .rationals import write_rational
 from .terms import DECLARATIONS, UNKNOWNS, WORDS, Term, unwrapped
 
-_KEYWORDS = {"and", "or", "not", "in", "if", "then", "else", "for", "where", "by", "using", "each", "table"}
+_KEYWORDS = {
+    "and", "or", "not", "in", "if", "then", "else", "for", "where", "by", "using", "each", "table", "open_interval",
+    "title", "note", "parameter", "constant", "assume", "let", "claim", "refute", "show", "derive", "cite", "plot",
+}  # fmt: skip
 _BETWEEN = {op: f" {op} " for op in ("+", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "and", "or")}
 _BETWEEN["same_evidence"] = " == "
 _WITH_CONDITION = ("P", "E", "Var", "sup", "inf")
@@ -24,6 +29,10 @@ def _is_written_tuple(term: Term) -> bool:
     return term.op == "entries"
 
 
+def _indented(rows: Iterable[Iterable[str]]) -> str:
+    return "".join(f"\n    {'  '.join(cells)}" for cells in rows)
+
+
 class Printer:
     """Gives each name a text of its own, in plain letters, that is not a word of the language."""
 
@@ -31,6 +40,7 @@ class Printer:
         self.claim = claim
         self._taken = _KEYWORDS | WORDS.keys() | claim.model.words
         self._texts: dict[Term, str] = {}
+        self.lines: list[str] = []
         for name in claim.model.names.values():
             self.name(name)
 
@@ -64,7 +74,8 @@ class Printer:
             case "number":
                 return f"({term.text})" if "/" in term.text or term.text.startswith("-") else term.text
             case "label":
-                plain = (x if x.isprintable() and x not in '\\"' else f"\\u{{{ord(x):x}}}" for x in term.text)
+                # In ASCII, since two labels that look alike may differ.
+                plain = (x if " " <= x <= "~" and x not in '\\"' else f"\\u{{{ord(x):x}}}" for x in term.text)
                 return f'"{"".join(plain)}"'
             case "in":
                 return f"({self.text(args[0])} in {self.domain(args[1])})"
@@ -101,7 +112,10 @@ class Printer:
                 function = self.text(args[0]) if args[0].op == "let" else f"({self.text(args[0])})"
                 return f"{function}({self.listed(args[1:])})"
             case "table":
-                return "table" + "".join(f"\n    {'  '.join(cells)}" for cells in self._rows(term))
+                # Rows can stand only under a declaration of their own.
+                name = Term("let", [term], "rows", None)
+                self.declare(name)
+                return self.name(name)
             case "uniform" if args[0].op != "interval":
                 return f"uniform({self.domain(args[0])})"
             case "each":
@@ -125,33 +139,37 @@ class Printer:
 
     def _rows(self, table: Term) -> Iterator[list[str]]:
         parameter, header, *rows = table.args
-        if header.op == "range" and all(end.op == "number" for end in header.args):
-            outcomes = map(str, range(int(header.args[0].number), int(header.args[1].number) + 1))
-            yield [self.name(parameter), *outcomes]
+        if header.op == "range":
+            first, last = (int(end.number) for end in header.args)
+            limits.within(last - first, limits.OUTCOMES, "outcomes")
+            yield [self.name(parameter), *map(write_rational, range(first, last + 1))]
         else:
             yield [self.name(parameter), *map(self._cell, header.args)]
         for row in rows:
             packed = [f"{x}/{self.text(row.args[1])}" for x in row.text.split(",")] if row.op == "packed_row" else []
             yield [self._cell(row.args[0]), *(packed or map(self._cell, row.args[1:]))]
 
-    def declaration(self, name: Term) -> str:
+    def declare(self, name: Term) -> None:
         text, body = self.name(name), name.args[0]
         if name.op in UNKNOWNS:
-            return f"{name.op} {text} in {self.domain(body)}"
-        if body.op == "function":
-            return f"let {text}({self.listed(body.args[:-1])}) = {self.text(body.args[-1])}"
-        return f"{text} ~ {self.text(body)}" if name.op == "random" else f"let {text} = {self.text(body)}"
+            line = f"{name.op} {text} in {self.domain(body)}"
+        elif body.op == "function":
+            line = f"let {text}({self.listed(body.args[:-1])}) = {self.text(body.args[-1])}"
+        else:
+            line = f"{text} ~ " if name.op == "random" else f"let {text} = "
+            line += "table" + _indented(self._rows(body)) if body.op == "table" else self.text(body)
+        self.lines.append(line)
 
     def statement(self, proposition: Term, number: int, holds: bool) -> str:
         claim = self.claim
         where = f" where {' and '.join(map(self.text, claim.where))}" if claim.where else ""
         cells = map(self.name, claim.row), map(self._cell, claim.row.values())
-        row = " for each" + "".join(f"\n    {'  '.join(line)}" for line in cells) if claim.row else ""
+        row = " for each" + _indented(cells) if claim.row else ""
         if proposition.op == "evidence_step":
             left, right = map(self.text, proposition.args)
             step = f"derive step{number}{where}:\n    {left}\n    = {right} by {proposition.text}"
             return ("" if holds else "refute ") + step + row
-        by = f" by {', '.join(claim.principles)}" if "same_evidence" in claim.model.words else ""
+        by = f" by {', '.join(claim.principles)}" if claim.principles and "same_evidence" in claim.model.words else ""
         name = f"step{number}" if claim.term.op == "derivation" else "statement"
         return f"{'claim' if holds else 'refute'} {name}: {self.text(proposition)}{where}{by}{row}"
 
@@ -159,10 +177,11 @@ class Printer:
 def claims_file(claim: Claim) -> str:
     """All that a certificate says. Each step of a derivation is a statement of its own."""
     printer = Printer(claim)
-    lines = [printer.declaration(name) for name in claim.model.names.values()]
-    lines += [f"assume {printer.text(condition)}" for condition in claim.assumptions]
+    for name in claim.model.names.values():
+        printer.declare(name)
+    lines = [f"assume {printer.text(condition)}" for condition in claim.assumptions]
     steps = claim.steps if claim.is_proved else claim.steps[: claim.step or 1]
     lines += [printer.statement(step, n, claim.is_proved or n < len(steps)) for n, step in enumerate(steps, 1)]
     if claim.witness:
         lines.append(f"# It fails at {printer.pairs(sum(claim.witness.items(), ()), ' = ')}.")
-    return "\n".join(lines)
+    return "\n".join([*printer.lines, *lines])

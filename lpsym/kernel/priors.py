@@ -136,9 +136,9 @@ def _discrete(space: Space, table: Lookup) -> Discrete:
         values = as_sequence(key) if len(names) > 1 else [key]
         if len(values) != len(names):
             raise Undefined("a key of a prior does not have one value for each parameter")
-        point = space.scope.with_values(zip(names, values, strict=True))
-        if not (all(map(point.is_in_domain, names)) and has_sign(weight, NONNEGATIVE)):
-            raise Undefined("a prior has a negative weight, or a key outside the domain")
+        point = space.scope.with_members(dict(zip(names, values, strict=True)))
+        if not has_sign(weight, NONNEGATIVE):
+            raise Undefined("a prior has a negative weight")
         if not is_zero(weight) and all(map(point.truth, space.conditions)):
             states.append(State(point, Variable("", Interval(0, 1))))
             weights.append(weight)

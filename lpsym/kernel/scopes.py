@@ -14,10 +14,9 @@ from .values import (
     Lookup,
     Value,
     as_condition,
+    as_member,
     as_number,
     as_outcome,
-    contains,
-    is_number,
     variables_in,
     write_value,
 )
@@ -67,18 +66,19 @@ class Scope(dict[Term, Value]):
             raise Undefined(f"the domain of {name.text} is neither an interval nor a set")
         return domain
 
-    def is_in_domain(self, name: Term) -> bool:
-        domain = self.domain(name)
-        return (isinstance(domain, FiniteSet) or is_number(self[name])) and contains(domain, self[name])
+    def with_members(self, values: Mapping[Term, Value]) -> Scope:
+        """Each value must lie in its name's domain. Only a row can leave a domain open, and its caller sees to that."""
+        inner = self.with_values(values.items())
+        for name, value in values.items():
+            if name.reads <= inner.keys():
+                if (member := as_member(inner.domain(name), value)) is None:
+                    raise Undefined(f"{name.text} is set to a value outside its domain")
+                inner[name] = value if type(value) is bool else member
+        return inner
 
     def with_settings(self, settings: Iterable[tuple[Term, Term]]) -> Scope:
-        """The meaning of `;`. Each value is found here, once, and must lie in its name's domain."""
-        values = {name: as_outcome(self.value(value)) for name, value in settings}
-        inner = self.with_values(values.items())
-        for name in values:
-            if name.reads <= inner.keys() and not inner.is_in_domain(name):
-                raise Undefined(f"{name.text} is set to a value outside its domain")
-        return inner
+        """The meaning of `;`. Each value is found here, once."""
+        return self.with_members({name: as_outcome(self.value(value)) for name, value in settings})
 
     def inside(self, at: Term) -> Scope:
         """The scope of the body of `(body; name = value, ...)`."""
@@ -101,8 +101,8 @@ class Scope(dict[Term, Value]):
 
     def situation(self, term: Term) -> Hashable:
         """Equal for two scopes only if the term has the same value in both."""
-        values = [self[name] for name in self.needed_by(term)]
-        return term, *values, *map(type, values)
+        values = tuple([self[name] for name in self.needed_by(term)])
+        return term, values, _truths(values)
 
     def restricted(self, term: Term) -> Scope:
         scope = Scope((name, self[name]) for name in self.needed_by(term))
@@ -127,6 +127,13 @@ class Scope(dict[Term, Value]):
 
     def step(self, rule: str, term: Term, check: Callable[[Hint], T], problem: object, part: object = None) -> T:
         return step(rule, lambda: self.about(term, part), check, problem)
+
+
+def _truths(value: Value) -> Hashable:
+    """Which parts are truth values. Python's == takes `true` for 1, but only one of them is a condition."""
+    if isinstance(value, FiniteSet) and type(value.members) is tuple:
+        value = value.members
+    return tuple(map(_truths, value)) if type(value) is tuple else type(value) is bool
 
 
 def once(meaning: Callable[[Scope, Term], T]) -> Callable[[Scope, Term], T]:

@@ -204,7 +204,7 @@ def _find_free(term: Term) -> None:
     elif op in ("function", "each", "root"):
         term.locals -= {"function": set(args[:-1]), "each": set(args[:1]), "root": set(args[1:2])}[op]
     elif op == "at":
-        kept = args[0].reads.difference(args[1::2]).union(*(value.reads for value in args[2::2]))
+        kept = term.reads.difference(args[1::2]).union(*(value.reads for value in args[2::2]))
         # A name stays free while the domain of another free name needs it.
         term.reads = kept.union(*(name.reads for name in kept))
     if (word := WORDS.get(op)) and word.binds:
@@ -231,13 +231,20 @@ class Model:
         body = self.read(data)
         if kind in UNKNOWNS and (body.randoms or (kind == "constant" and parameters_among(body.reads))):
             raise Unreadable(f"the domain of {name} is random, or is a constant's and involves a parameter")
-        if body.op in ("evidence_step", "derivation"):
-            raise Unreadable("a step of evidence stands outside a derivation")
+        if kind != "let" and unwrapped(body).op == "function":
+            raise Unreadable(f"{name} is declared with a function")
         if kind == "random" and not is_distribution(body) and not self.unknown_words:
             raise Unreadable(f"{name} is declared with something else than a distribution")
         self.names[name] = Term(kind, [body], name, ["name", name], len(self.names))
 
     def read(self, data: object, locals_: Mapping[str, Term] = {}) -> Term:
+        term = self.read_proposition(data, locals_)
+        if term.op in ("evidence_step", "derivation"):
+            raise Unreadable("a step of evidence stands outside a derivation")
+        return term
+
+    def read_proposition(self, data: object, locals_: Mapping[str, Term] = {}) -> Term:
+        """A term that may also be a derivation, or a step of one."""
         match data:
             case str(numeral):
                 return Term("number", (), numeral, data)
@@ -262,7 +269,8 @@ class Model:
                     inner[name] = Term("local", (), name, args[position])
                 case _ if op != "integral":
                     raise Unreadable(f"{op} needs distinct new names")
-        parts = [self.read(arg, inner if position in within else outer) for position, arg in enumerate(args)]
+        read = self.read_proposition if op == "derivation" else self.read
+        parts = [read(arg, inner if position in within else outer) for position, arg in enumerate(args)]
         if op not in WORDS and not (op.isascii() and op.isidentifier()):
             raise Unreadable(f"there is no word {op!r}")
         if op in WORDS and (complaint := _complaint(op, text, parts)):
@@ -305,8 +313,6 @@ def _complaint(op: str, text: str, args: list[Term]) -> str | None:
         return "a packed row must be whole numbers with commas between them"
     if op == "evidence_step" and text not in PRINCIPLES:
         return "a step names no principle"
-    if any(arg.op in ("evidence_step", "derivation") for arg in args) and op != "derivation":
-        return "a step of evidence stands outside a derivation"
     if op == "interval" and text not in ("[]", "[)", "(]", "()"):
         return "an interval needs two brackets"
     if op == "~=" and (args[1].op != "number" or "/" in args[1].text):

@@ -51,7 +51,7 @@ class Remainder(Variable):
     """Two remainders with equal sources have the same distribution within them. None if that is not known."""
     is_discrete: bool = True
     listed: tuple[Value, ...] | None = None
-    """For an open experiment, the outcomes that it is not. It need not be a number."""
+    """For an open experiment, the outcomes that it is not. It is a number only if the statement uses it as one."""
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -321,12 +321,15 @@ def read_value(data: object, variables: Mapping[str, Variable]) -> Value:
     return read_number(data, variables)
 
 
-def member_of(domain: Value, value: Value, complaint: str) -> Value:
-    """A value from a step, as the domain has it: there 1 may be `true`."""
+def as_member(domain: Interval | FiniteSet, value: Value) -> Value | None:
+    """A value as the domain has it, where 1 may be `true`. None if it is outside."""
     if isinstance(domain, FiniteSet) and not isinstance(domain.members, range):
-        for member in domain.members:
-            if equal(member, value):
-                return member
-    elif is_number(value) and contains(domain, value):
-        return value
-    raise Rejected(complaint)
+        return next((member for member in domain.members if equal(member, value)), None)
+    return as_number(value) if is_number(value) and contains(domain, value) else None
+
+
+def member_of(domain: Interval | FiniteSet, value: Value, complaint: str) -> Value:
+    """For a value that the certificate has chosen."""
+    if (member := as_member(domain, value)) is None:
+        raise Rejected(complaint)
+    return member

@@ -70,7 +70,9 @@ def stated_table(*rows):
             "root(s - 3, s, 0, 2) == 3",
             "root(0*s, s, 0, 2) >= 0",
         ],
-        Beyond("the quantity jumps"): ["(diff(if u > 0 then 1 else 0, u); u = 0) == 0"],
+        Beyond("the quantity jumps, or has no value next to the point"): [
+            "(diff(if u > 0 then 1 else 0, u); u = 0) == 0"
+        ],
         Beyond("the quantity is not plainly smooth"): ["(diff(sqrt(u), u); u = 0) > 0"],
         Beyond("the kernel bounds only finite quantities"): ["sup(if p > 0 then oo else 0) == oo"],
         Beyond("the kernel takes a negative number only to a power that is plainly whole"): ["(-8)^(1/3) == -2"],
@@ -203,10 +205,8 @@ def test_a_notion_that_does_not_apply(attempt, error):
         Undefined("a key of a prior does not have one value for each parameter"): [
             "posterior(p*t, B == 1, {(1/2, 1, 1): 1}) > 0"
         ],
-        Undefined("a prior has a negative weight, or a key outside the domain"): [
-            "posterior(t, T == 1, {0: -1, 1: 2}) > 0",
-            "posterior(p, B == 1, {1: 1/2, 1/2: 1/2}) > 0",
-        ],
+        Undefined("a prior has a negative weight"): ["posterior(t, T == 1, {0: -1, 1: 2}) > 0"],
+        Undefined("p is set to a value outside its domain"): ["posterior(p, B == 1, {1: 1/2, 1/2: 1/2}) > 0"],
         Undefined("a prior gives no mass to the allowed values"): ["posterior(t, T == 1, {0: 1}) == 0 where t > 0"],
         Undefined("the data have probability zero under the prior"): ["posterior(p, B == 3, beta(1, 1)) > 0"],
         Undefined("a marginal probability needs a prior with mass 1 on the allowed values"): [

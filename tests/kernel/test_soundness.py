@@ -1,0 +1,157 @@
+"""Certificates that would slip past a careless kernel, right verdicts that it would contradict, and bad input."""
+
+import json
+import math
+
+import pytest
+from support import forged, result
+
+from lpsym.judge.certifying import find_argument
+from lpsym.kernel.__main__ import main
+from lpsym.kernel.errors import Beyond, Undefined, Unreadable
+
+P = ["name", "p"]
+UNIT = ["interval", "[]", "0", "1"]
+TRUE = ["true"]
+
+
+def by_hand(claim, *model, **fields):
+    """For a statement that the language would refuse."""
+    return forged("claim a: true", model=list(model), claim=claim, **fields)
+
+
+def argued(fields, *engine_hints):
+    """With the best argument that the engine can find for it."""
+    return find_argument(fields, engine_hints, math.inf)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "diff(1/p, p) == -1/p^2 where p > 0",
+        "diff(log(p), p) == 1/p where p > 0",
+        "(diff(1/p, p); p = 1/2) == -4",
+    ],
+)
+def test_a_derivative_needs_no_value_away_from_its_point(claim):
+    found = result(f"parameter p in [-1, 1]\nclaim a: {claim}")
+    assert (found.verdict, found.checked_by) == ("proved", "kernel")
+
+
+def test_a_derivative_needs_a_value_on_each_side_of_its_point():
+    with pytest.raises(Beyond, match="has no value next to the point"):
+        argued(forged("parameter p in [-1, 1]\nclaim a: (diff(sqrt(p)^4, p); p = 0) == 0"))
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "P(X == 1; ill = 1) == 1/3",
+        "posterior(ill, X == 1, {0: 1, 1: 1}) == 2/5",
+        "P(X == 1) == 1/3 for each\n    ill\n    1",
+    ],
+)
+def test_one_stands_for_true_in_a_domain_of_truth_values(claim):
+    assert not argued(
+        forged(f"parameter ill in {{false, true}}\nX ~ bernoulli(if ill then 1/3 else 1/2)\nclaim a: {claim}")
+    )
+
+
+def test_true_as_a_witness_does_not_make_a_number_a_condition():
+    fields = by_hand(["not", P], ["parameter", "p", UNIT], verdict="refuted", witness={"p": TRUE})
+    with pytest.raises(Undefined, match="where a condition is needed"):
+        argued(fields)
+
+
+def test_a_value_that_is_remembered_for_true_is_not_recalled_for_one():
+    with pytest.raises(Undefined, match="where a condition is needed"):
+        argued(forged("let f(x) = P(x[1])\nclaim a: f((true,)) == 1 and f((1,)) == 1"))
+    assert not argued(forged("let f(x) = {0: x}[0]\nclaim a: f((1,))[1] == 1 and f((true,))[1]"))
+
+
+def test_a_setting_is_checked_against_a_domain_that_the_body_does_not_read():
+    with pytest.raises(Undefined, match="p is set to a value outside its domain"):
+        argued(forged("constant c in [1, 2]\nparameter p in [0, c]\nclaim a: (1; p = 5) == 1"))
+
+
+@pytest.mark.parametrize("event", ['X == "b"', "X == (1, 2)", "X == 2"])
+def test_an_unlisted_outcome_may_be_of_any_kind(event):
+    with pytest.raises(Beyond, match="the outcomes that an open experiment does not list"):
+        argued(forged(f"X ~ {{1: 1/2, ...}}\nclaim a: P({event}) == 0"))
+
+
+def test_an_unlisted_outcome_equals_itself_and_no_listed_one():
+    assert not argued(forged('X ~ {"a": 1/2, ...}\nclaim a: P(X == X) == 1 and P(X == "a") == 1/2'))
+
+
+def test_counts_that_were_drawn_earlier_are_not_a_tail_of_the_experiment():
+    """Where j and k differ, the left side reports B, which is informative. The right side never does."""
+
+    def observed(otherwise):
+        return ["Ev", ["if", ["==", ["name", "C"], "1"], "-1", otherwise], "-1"]
+
+    j, k = ["local", "j"], ["local", "k"]
+    link = ["same_evidence", observed(["if", ["==", ["name", "B"], "1"], j, k]), observed(["name", "L"])]
+    fields = by_hand(
+        ["==", ["P", ["call", ["function", j, k, link], ["name", "J"], ["name", "K"]]], "1"],
+        ["parameter", "p", ["set", "1/3", "2/3"]],
+        *(["random", name, ["bernoulli", P]] for name in "BC"),
+        *(["random", name, ["poisson", "1"]] for name in "JKL"),
+        principles=["sufficiency"],
+    )
+    with pytest.raises(Beyond, match="an earlier draw that is not listed"):
+        argued(fields, {"rule": "chain", "steps": [{"by": "sufficiency", "to": "right"}]})
+
+
+def test_a_parent_is_not_drawn_again_as_one_branch_of_a_distribution():
+    x, y, coin = ["name", "X"], ["name", "Y"], ["bernoulli", "1/2"]
+    fields = by_hand(["==", ["P", ["==", x, y]], "1/2"], ["random", "X", coin], ["random", "Y", ["if", TRUE, x, coin]])
+    with pytest.raises(Undefined, match="one branch is a distribution and the other is not"):
+        argued(fields)
+
+
+def test_a_step_of_evidence_is_not_a_condition():
+    """The printout would lose its principle."""
+    side = ["Ev", "1", "1"]
+    with pytest.raises(Unreadable, match="stands outside a derivation"):
+        argued(by_hand(TRUE, where=[["evidence_step", "likelihood", side, side]]))
+
+
+HUGE = "1e5000"
+DRAW = ["==", ["P", ["==", ["name", "X"], "1"]], "1"]
+
+
+def with_header(header):
+    return by_hand(DRAW, ["parameter", "p", ["set", "0"]], ["random", "X", ["table", P, header, ["row", "0", "1"]]])
+
+
+@pytest.mark.parametrize(
+    ("fields", "status", "message"),
+    [
+        (by_hand(["index", ["entries", TRUE], HUGE]), 1, "a tuple of length 1 has no entry 1000"),
+        (by_hand(DRAW, ["random", "X", ["subsets", ["set", "1"], HUGE]]), 1, "there is nothing to draw from"),
+        (by_hand(DRAW, ["random", "X", ["function", ["bernoulli", "1"]]]), 2, "X is declared with a function"),
+        (with_header(["range", "1", HUGE]), 2, "more than 2,000,000 outcomes"),
+        (with_header(["range", HUGE, HUGE]), 1, "the claim is false"),
+        (
+            by_hand(
+                ["==", ["P", [">", ["max", ["name", "X"]], "0"]], "0"],
+                ["random", "X", ["iid", ["lookup", HUGE, "1"], "1"]],
+            ),
+            1,
+            "the claim is false",
+        ),
+        (by_hand(TRUE, version=2, argument=False), 2, "the argument is not a list of steps"),
+    ],
+)
+def test_bad_input_gets_a_message(fields, status, message, tmp_path, capsys):
+    (path := tmp_path / "certificate.json").write_text(json.dumps(fields))
+    assert main([str(path)]) == status
+    assert message in capsys.readouterr().out
+
+
+def test_the_printout_is_ascii_so_that_labels_which_look_alike_are_told_apart(tmp_path, capsys):
+    (path := tmp_path / "é.json").write_text(json.dumps(by_hand(["!=", ["label", "a"], ["label", "\u0430"]])))
+    assert main([str(path)]) == 0
+    printed = capsys.readouterr().out
+    assert printed.isascii() and r'("a" != "\u{430}")' in printed
