@@ -6,7 +6,7 @@ from support import as_expected, result, verdict
 
 from lpsym.engine.evaluation.samples import CountClass
 from lpsym.engine.evaluation.values import equal
-from lpsym.engine.laws import families, joint
+from lpsym.engine.laws import discrete, joint
 from lpsym.engine.laws.joint import Finite
 from lpsym.engine.sequential import sampling
 from lpsym.engine.signs.methods import root_cell
@@ -45,7 +45,7 @@ def test_an_outcome_that_the_listing_lacks_is_never_dropped(monkeypatch):
 
 
 def test_a_listing_whose_mass_is_not_one_gives_no_verdict(monkeypatch):
-    monkeypatch.setattr(families, "finite", lambda *_: Finite([0], [fmpq(1, 2)]))
+    monkeypatch.setattr(discrete, "finite", lambda *_: Finite([0], [fmpq(1, 2)]))
     found = result("parameter lost in (0, 1)\nX ~ bernoulli(lost)\nclaim a: sufficient(0, X)")
     assert found.verdict == "undecided"
     assert found.reason == "the outcomes that could be listed have probability 1/2, not 1"
