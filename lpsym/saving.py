@@ -17,6 +17,9 @@ from lpsym.statements.errors import InvalidInput
 _STAMP = "Written by lpsym, which replaces this file only while it is unedited: "
 _COMMENTS = {".claims": "# {}", ".tex": "% {}", ".pdf": "% {}", ".html": "<!-- {} -->", ".md": "\n<!-- {} -->"}
 
+_loaded: dict[str, bytes] = {}
+"""By its real path, the digest of each claims file as this process loaded it."""
+
 
 class Occupied(InvalidInput):
     """The output's name belongs to a file that may hold somebody's work."""
@@ -36,6 +39,12 @@ def stamped(content: str | bytes, suffix: str) -> bytes:
     before, after = (part.encode() for part in f"{_COMMENTS[suffix]}\n".split("{}"))
     before, after = data[:place] + before + _STAMP.encode(), after + data[place:]
     return before + _digest(before + after) + after
+
+
+def note_loaded(path: Path) -> None:
+    """A claims file that a program has loaded is its input, even if lpsym wrote it."""
+    if path.is_file():
+        _loaded[os.path.realpath(path)] = _digest(path.read_bytes())
 
 
 def save(path: Path, content: str | bytes, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
@@ -69,11 +78,17 @@ def require_replaceable(path: Path, inputs: Iterable[Path] = (), *, force: bool 
             raise InvalidInput(f"{path} cannot be written, since it is not a regular file: choose another name")
         if any(each.exists() and each.samefile(target) for each in inputs):
             raise InvalidInput(f"{path} is one of the inputs: choose another name for the output")
-        if force or (old := target.read_bytes()) in (b"", content) or _has_its_stamp(old) or is_own_certificate(old):
+        if force or (old := target.read_bytes()) in (b"", content):
             return
     except OSError as error:
         raise InvalidInput(f"{path} cannot be written: {error.strerror}") from None
-    cause = "has been edited since lpsym wrote it" if _STAMP.encode() in old else "is not an unedited file of lpsym's"
+    if not (_has_its_stamp(old) or is_own_certificate(old)):
+        is_edited = _STAMP.encode() in old
+        cause = "has been edited since lpsym wrote it" if is_edited else "is not an unedited file of lpsym's"
+    elif _loaded and _loaded.get(str(target)) == _digest(old):
+        cause = "has been loaded, so it is one of the inputs"
+    else:
+        return
     raise Occupied(f"{path} {cause}: choose another name, or replace it with --force (force=True in Python)")
 
 

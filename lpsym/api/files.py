@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from lpsym import saving
 from lpsym.api import naming, session
 from lpsym.api.answers import Result, Results, as_found
 from lpsym.api.expressions import Expr, Operand
@@ -86,7 +87,9 @@ def _made_new(document: Document, terms: list[Term]) -> dict[Term, Term]:
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Read a claims file. Nothing is checked yet."""
-    return Model(read_file(path))
+    model = Model(read_file(path))
+    saving.note_loaded(Path(path))
+    return model
 
 
 def to_claims(

@@ -174,7 +174,7 @@ def test_verify_tells_a_false_certificate_from_an_unreadable_one(tmp_path):
     assert (huge.exit_code, "too large" in huge.stderr) == (2, True)
 
 
-def test_verify_imports_no_search():
+def test_verify_of_an_argument_imports_no_search():
     check("claim a: Var(X) <= 1/2", "--certificates", "out")
     program = (
         "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"
