@@ -1,6 +1,6 @@
 """Check claims about statistical experiments exactly, with certificates.
 
-The names here come from `lpsym.api`, which loads on first use, so that the checker can be imported alone.
+The names here come from `lpsym.api`, which loads on first use, so that the kernel can be imported alone.
 """
 
 from typing import TYPE_CHECKING

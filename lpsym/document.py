@@ -144,7 +144,7 @@ class Document:
         return tuple(item.term for item in self.items if isinstance(item, Assumption))
 
     def place_of(self, culprit: Term | None, item: Claim | Declaration) -> Place | None:
-        """Where a term that the checker blames stands: in this item if it can, else in the model."""
+        """Where a term that the engine blames stands: in this item if it can, else in the model."""
         model = [each for each in self.items if isinstance(each, Declaration | Assumption)]
         if culprit is None:
             return None

@@ -36,7 +36,7 @@ class Quantity:
 
 @dataclass(frozen=True)
 class Explanation:
-    """What a rule of the checker found on its way to the verdict."""
+    """What a rule of the engine found on its way to the verdict."""
 
     kind: str
     sentence: str
@@ -58,7 +58,7 @@ class Reason:
 
 @dataclass(frozen=True)
 class Derivation:
-    """Steps that the checker has proved, each of which starts from where the last one ended."""
+    """Steps that the engine has proved, each of which starts from where the last one ended."""
 
     statement: Statement
     reasons: tuple[Reason, ...]

@@ -1,4 +1,4 @@
-"""Derivations for a report: a prover drafts the lines, and only those that the checker proves are kept."""
+"""Derivations for a report: a prover drafts the lines, and only those that the engine proves are kept."""
 
 from __future__ import annotations
 

@@ -41,7 +41,7 @@ def principle_name(principle: str) -> str:
 
 
 class _Chain(NamedTuple):
-    """What the checker noted of one chain, in one case."""
+    """What the engine noted of one chain, in one case."""
 
     facts: dict[str, Term]
     conditions: Sequence[Explanation]
@@ -87,7 +87,7 @@ def _is_one_chain(steps: Sequence[Term]) -> bool:
 
 
 def _written(steps: Sequence[Term], chains: Sequence[_Chain]) -> Iterator[Block]:
-    """The user's own chain. The checker has noted a chain of one step for each of its steps and each case."""
+    """The user's own chain. The engine has noted a chain of one step for each of its steps and each case."""
     noted = [max(_noted_for(step, chains), key=lambda chain: chain.generality, default=None) for step in steps]
     between: dict[Term, dict[Term, Term]] = {}
     for step, chain in zip(steps[1:], noted[1:], strict=True):
@@ -121,7 +121,7 @@ def _found(statement: Statement, claim: Term, chains: Sequence[_Chain]) -> tuple
     fixed = in_order(claim.reads - facts["experiments"].reads - dict(statement.settings).keys())
     if fixed and len({each.facts["experiments"] for each in chains}) > 1:
         names = Math(listed([INLINE.of(name) for name in fixed]))
-        blocks.insert(0, Paragraph(("The checker takes the values of ", names, " case by case. This is one case.")))
+        blocks.insert(0, Paragraph(("The engine takes the values of ", names, " case by case. This is one case.")))
     taken = {term.text for term in subterms(*statement.terms) if term.op in DECLARATIONS}
     made: dict[frozenset[Term], Term] = {}
     stops = [claim.args[0]]
@@ -204,7 +204,7 @@ def _table(listing: Sequence[Term], steps: Iterable[dict[str, Term]]) -> Iterato
 
 
 def _step(number: int, step: Term, chain: _Chain, place: int) -> Paragraph:
-    """The side condition of the step at this place in the checker's chain. A lone step has the number 0."""
+    """The side condition of the step at this place in the engine's chain. A lone step has the number 0."""
     lead: Text = (Styled("emphasis", f"Step {number}."), " ") if number else ()
     condition = chain.conditions[place]
     if any(side.op != "Ev" for side in step.args):

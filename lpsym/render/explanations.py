@@ -1,4 +1,4 @@
-"""What the checker found on its way to a verdict, as sentences and tables."""
+"""What the engine found on its way to a verdict, as sentences and tables."""
 
 from __future__ import annotations
 
@@ -94,7 +94,7 @@ def _is_tabulated(fact: Term) -> bool:
 
 
 def _table(name: str, fact: Term, count: Term | None) -> Iterator[Block]:
-    """`count` is the number of outcomes, of which the checker may have listed only the first."""
+    """`count` is the number of outcomes, of which the engine may have listed only the first."""
     if fact.op == "lookup":
         yield from lookup_table(
             ("parameter" if name.endswith(_ON_PARAMETERS) else "outcome" if name.endswith(_ON_OUTCOMES) else "at",),

@@ -91,7 +91,7 @@ def result_latex(result: Result, derivations: Sequence[Derivation] = ()) -> str:
     """A fragment with the model, the verdict and the argument for one result.
 
     For the worked steps, pass `lpsym.judge.derivations.derivations(judge, result)`, which may take as long as
-    the check did. Without them, it still has the witness, the checker's findings and any chain of evidence.
+    the check did. Without them, it still has the witness, the engine's findings and any chain of evidence.
     """
     statement = result.statement
     model = models.model([*statement.declarations(), *statement.citations], statement.assumptions)
