@@ -6,7 +6,7 @@ import tempfile
 from fractions import Fraction
 from pathlib import Path
 
-from benchmarks.jobs import LPSYM, Job, certified, decided, needs
+from benchmarks.jobs import LPSYM, Job, decided, needs
 
 SOLVER = (
     *LPSYM,
@@ -49,8 +49,10 @@ def minimax_by_lpsym(chances, losses):
     theta = lp.parameter("theta", range(1, len(chances) + 1))
     table = lp.exact(tuple(map(tuple, losses)))
     actions = set(range(1, len(losses[0]) + 1))
-    (found,) = certified(lp.minimax_risk(lp.table(theta, chances), lambda a: table.entry(theta).entry(a), actions))
-    return lambda: found.value
+    risk = lp.minimax_risk(lp.table(theta, chances), lambda a: table.entry(theta).entry(a), actions)
+    found = lp.show(risk)
+    is_proved = decided(risk == lp.Expr(found.found.value.exact))
+    return lambda: is_proved and found.value
 
 
 @needs()
