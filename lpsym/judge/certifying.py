@@ -18,7 +18,7 @@ from lpsym.results import Result
 from lpsym.statements.certificate import VERSION, Certificate
 from lpsym.statements.errors import PastLimit, Rejected, Undecided
 
-_LEAST_SECONDS = 5
+_LEAST_SECONDS = 3
 _TIMES_THE_ENGINE = 10
 _SHARE_OF_TIME_LEFT = 0.4
 _SHARE_IF_REQUIRED = 0.9

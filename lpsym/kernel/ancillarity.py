@@ -9,7 +9,7 @@ from .cases import Space
 from .experiments import Experiment, View, as_concrete, observe, partition, together
 from .likelihoods import added
 from .scopes import Meaning, Scope, once
-from .terms import Term
+from .terms import Term, with_parents
 from .values import as_sequence
 
 
@@ -24,7 +24,13 @@ def is_ancillary(space: Space, variable: Term) -> bool:
 
 
 def are_independent(space: Space, first: Term, second: Term) -> bool:
-    """P(A = a and B = b) = P(A = a)*P(B = b), for each a and b and at every parameter value."""
+    """P(A = a and B = b) = P(A = a)*P(B = b), for each a and b and at every parameter value.
+
+    That is so for functions of variables that share no ancestor, since each variable is drawn given its parents alone.
+    """
+    if set(with_parents(first.randoms)).isdisjoint(with_parents(second.randoms)):
+        observe(space, "apart", View.of(first), View.of(second))
+        return True
     pairs = _concrete(space, "independent", together(first, second))
     rows, columns = map(partition, zip(*map(as_sequence, pairs.outcomes), strict=True))
     margins = [[added(pairs.likelihoods[x] for x in level) for level in levels] for levels in (rows, columns)]

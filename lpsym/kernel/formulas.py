@@ -54,6 +54,11 @@ class Symbol:
         return 0
 
     @cached_property
+    def equation(self) -> Number:
+        """A polynomial that is zero at this symbol."""
+        return 0
+
+    @cached_property
     def order(self) -> tuple[int, str, list[int]]:
         """A function's value comes before all that its argument involves. Otherwise symbols go by their text."""
         return -self.nesting, canonical(self.written), sorted(variable.age for variable in self.variables)
@@ -89,6 +94,10 @@ class Root(Symbol):
     def written(self) -> object:
         return ["zero", [write_rational(x) for x in self.coefficients], write(self.low), write(self.high)]
 
+    @cached_property
+    def equation(self) -> Number:
+        return total(x * whole_power(self.value, n) for n, x in enumerate(self.coefficients))
+
 
 @dataclass(frozen=True)
 class Applied(Symbol):
@@ -108,6 +117,10 @@ class Applied(Symbol):
     @property
     def nesting(self) -> int:
         return 1 + max((symbol.nesting for symbol in symbols_of(self.argument)), default=0)
+
+    @cached_property
+    def equation(self) -> Number:
+        return self.value * self.value - self.argument if self.function == "sqrt" else 0
 
 
 @cache
@@ -302,8 +315,8 @@ def slope(x: Number, symbol: Symbol) -> Number:
 def reduced(x: Number) -> Number:
     """A polynomial with the same value, and no power of a root or square root that its equation can lower."""
     for symbol in symbols_of(x):
-        if isinstance(x, Formula) and (equation := _equation(symbol)) is not None:
-            symbols, (top, _), (divisor, _) = _in_one_ring(x, equation)
+        if isinstance(x, Formula) and isinstance(symbol.equation, Formula):
+            symbols, (top, _), (divisor, _) = _in_one_ring(x, symbol.equation)
             if (remainder := top % divisor) != top:
                 return reduced(polynomial(symbols, remainder))
     return x
@@ -311,16 +324,6 @@ def reduced(x: Number) -> Number:
 
 def simplified(x: Number) -> Number:
     return over(reduced(x.numerator), reduced(x.denominator)) if isinstance(x, Formula) else normal(x)
-
-
-def _equation(symbol: Symbol) -> Formula | None:
-    """A polynomial that is zero at this symbol."""
-    found: Number = 0
-    if isinstance(symbol, Root):
-        found = total(x * whole_power(symbol.value, n) for n, x in enumerate(symbol.coefficients))
-    elif isinstance(symbol, Applied) and symbol.function == "sqrt":
-        found = symbol.value * symbol.value - symbol.argument
-    return found if isinstance(found, Formula) else None
 
 
 def write(x: Extended) -> object:

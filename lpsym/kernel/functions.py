@@ -93,17 +93,12 @@ def sqrt(x: Number) -> Number:
 
 
 def _sqrt_of_whole(n: int) -> Number:
-    """Prime by prime. Factoring a large number is slow, so it gives up only its small primes."""
-    left, found = fmpz(n), list[Number]()
-    if not left.is_square():
-        for prime, _ in (left if n < 2**64 else left.gcd(fmpz.primorial_ui(fmpz(2**15)))).factor():
-            while left % prime**2 == 0:
-                left //= prime**2
-                found.append(int(prime))
-            if left % prime == 0:
-                left //= prime
-                found.append(Applied("sqrt", int(prime)).value)
-    return product([*found, int(left.isqrt()) if left.is_square() else Applied("sqrt", int(left)).value])
+    """The squares of the primes below 2^15 are taken out, and what is left if that is a square."""
+    outside, left = 1, fmpz(n)
+    for factor, exponent in left.factor_smooth(15) if n else ():
+        if factor < 2**15:
+            outside, left = outside * int(factor) ** (exponent // 2), left // factor ** (exponent - exponent % 2)
+    return outside * (int(left.isqrt()) if left.is_square() else Applied("sqrt", int(left)).value)
 
 
 def exp(x: Number) -> Number:

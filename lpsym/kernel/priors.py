@@ -6,12 +6,23 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from .argument import as_list, as_pairs
+from .argument import announce, as_list, as_pairs
 from .calculus import State
 from .cases import Space
 from .errors import Beyond, Undefined, require
 from .expectation import law_of, mean_of
-from .formulas import Extended, Interval, Number, Variable, coefficients, is_polynomial_in, over, substituted, total
+from .formulas import (
+    Extended,
+    Interval,
+    Number,
+    Variable,
+    coefficients,
+    is_polynomial_in,
+    over,
+    simplified,
+    substituted,
+    total,
+)
 from .functions import read_number
 from .laws import Plan
 from .likelihoods import matrix_product
@@ -85,10 +96,14 @@ class Beta(NamedTuple):
         if divergent:
             return divergent.pop() * math.inf
         by_degree, (a, b) = coefficients(integrand, [self.variable]), shapes
-        found: Number = 0
-        for k in range(max(by_degree, default=(0,))[0], -1, -1):
-            found = by_degree.get((k,), 0) + found * over(a + k, a + b + k)
-        return total([found])
+        (degree,) = max(by_degree, default=(0,))
+        announce(10 * degree)
+        top: Number = 0
+        bottom: Number = 1
+        for k in range(degree, -1, -1):
+            bottom = simplified(bottom * (a + b + k))
+            top = simplified(by_degree.get((k,), 0) * bottom + top * (a + k))
+        return over(top, bottom)
 
 
 Prior: TypeAlias = Discrete | Beta

@@ -15,14 +15,15 @@ from flint import fmpq
 
 from . import limits
 from .argument import Hint, announce, as_count, as_fields, as_list, canonical
+from .cases import on_pieces
 from .errors import Beyond, Undefined, require
 from .families import counts_in_trials
-from .formulas import Formula, Interval, Number, Variable, normal, over, total
+from .formulas import Formula, Interval, Number, normal, over, total
 from .functions import read_rational
 from .laws import Law, Plan, listed
 from .rationals import common_denominator
 from .scopes import Scope
-from .signs import compare, is_zero
+from .signs import is_zero
 from .terms import Term
 from .values import (
     NotKept,
@@ -39,6 +40,9 @@ from .values import (
 
 Details: TypeAlias = tuple[tuple[Value, ...], tuple[Value, ...], tuple[tuple[tuple[Value, ...], bool], ...]]
 """The first draws, the last draws, and whether each of the compared paths has been followed."""
+
+
+_LENGTH, _COUNT = (Term("local", (), name, ["local", name]) for name in ("length+", "count+"))
 
 
 class Design(NamedTuple):
@@ -166,7 +170,7 @@ def summaries(summary: Summary) -> Law:
         return _recursion(summary, {})
 
     def check(hint: Hint) -> Law:
-        regions = (going_on_within(summary, as_fields(region)) for region in as_list(hint.get("regions", [])))
+        regions = (_going_on_within(summary, as_fields(region)) for region in as_list(hint.get("regions", [])))
         return _recursion(summary, dict(row for region in regions for row in region))
 
     return design.scope.step("continuation", design.term, check, summary)
@@ -226,20 +230,23 @@ def _stopping(summary: Summary, sample: Sample, length: int) -> Number:
         raise Beyond("a stopping rule is undefined after some draws, which may be impossible") from None
 
 
-def going_on_within(summary: Summary, region: Hint) -> Iterator[tuple[int, range]]:
+def _going_on_within(summary: Summary, region: Hint) -> Iterator[tuple[int, range]]:
     """For draws with two outcomes: a rule that is false when the length and the count of the second outcome range
     over a trapezoid is false at each whole point of it. So it need not be asked there again."""
     first, last = (as_count(x, limits.DRAWS) for x in as_list(region.get("lengths"), 2))
     (a, b), (c, d) = ([fmpq(read_rational(x)) for x in as_list(region.get(edge), 2)] for edge in ("low", "high"))
     require(0 < first < last, "a region of lengths is empty")
-    scope = summary.design.scope
-    n = Variable(scope.new_name("length+"), Interval(first, last, True, True)).value
-    require(compare(n * b + a, n * d + c) < 0, "the edges of a region meet")
-    count = Variable(scope.new_name("count+"), Interval(n * b + a, n * d + c, True, True)).value
-    try:
-        stop = summary.design.stopping(summary.with_counts(n, (n - count, count)), 0)
-    except Undefined:
-        stop = 1
-    require(stop == 0, "the rule may stop within a region")
+    design = summary.design
+
+    def at_count(scope: Scope) -> None:
+        n, count = scope.number(_LENGTH), scope.number(_COUNT)
+        stop = _stopping(summary, summary.with_counts(n, (n - count, count)), 0)
+        require(stop == 0, "the rule may stop within a region")
+
+    def at_length(scope: Scope) -> None:
+        n = scope.number(_LENGTH)
+        on_pieces(scope, design.term, "region", _COUNT, Interval(n * b + a, n * d + c, True, True), at_count)
+
+    on_pieces(design.scope, design.term, ["region", first], _LENGTH, Interval(first, last, True, True), at_length)
     for length in range(first, last + 1):
         yield length, range(int((a + b * length).ceil()), int((c + d * length).floor()) + 1)

@@ -20,7 +20,7 @@ from lpsym.kernel.laws import Plan
 from lpsym.kernel.limits import DEGREE
 from lpsym.kernel.rationals import write_rational
 from lpsym.kernel.scopes import Scope
-from lpsym.kernel.sequential import Summary, going_on_within
+from lpsym.kernel.sequential import Summary
 from lpsym.kernel.signs import compare
 from lpsym.kernel.values import NotKept, Remainder, Value, write_value
 
@@ -73,12 +73,9 @@ def _largest_whole(value: Value) -> int:
 
 def continuation(question: Question, _: object) -> Iterator[Hint]:
     summary = cast(Summary, question.problem)
-    regions = []
     with suppress(Unproved, Undefined):
-        for region in _trapezoids(summary):
-            next(going_on_within(summary, region))
-            regions.append(region)
-    yield {"regions": regions} if regions else {}
+        if regions := list(_trapezoids(summary)):
+            yield {"regions": regions}
     yield {}
 
 
@@ -94,7 +91,7 @@ def _trapezoids(summary: Summary) -> Iterator[Hint]:
     runs = [list(run) for is_inside, run in groupby(range(first + 1), goes_on(first)) if is_inside]
     low, *_, high = max(runs, key=len, default=[0]) * 2
     while first < last and low < high:
-        length = min(first * 5 // 4, last)
+        length = min(first * 3 // 2, last)
         seed = (low + high) * length // (2 * first)
         ends = _edge(goes_on(length), seed, -1), _edge(goes_on(length), seed, length + 1)
         edges = [_line(first, start, length, end) for start, end in zip((low, high), ends, strict=True)]

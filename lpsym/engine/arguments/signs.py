@@ -38,6 +38,8 @@ from lpsym.kernel.signs import POSITIVE, by_hint, evident_signs, has_sign, on_bo
 from lpsym.kernel.values import Remainder
 
 _PRECISIONS = (128, 256, 1024, 4096)
+_LOW_DEGREE = 3
+"""Up to this degree, a zero at an end or a double one is likelier than a need to subdivide."""
 _MOST_BOXES = 600
 _DEEPEST = 120
 
@@ -48,13 +50,20 @@ def sign(question: Question, search: Search) -> Iterator[Hint]:
     if variables_of(polynomial):
         if len(factors := factors_of(polynomial, irreducible=False)) > 2 or factors[1][1] > 1:
             yield _identity([factors])
-        if evident_signs(polynomial) == ANY_SIGN and (tree := _subdivision(polynomial, _has_one_sign)):
-            yield {"subdivision": tree}
+        if polynomial.top.total_degree() > _LOW_DEGREE:
+            yield from _by_subdivision(polynomial)
     for hint in _candidates(polynomial, search) if variables_of(polynomial) else _for_a_number(polynomial):
         with suppress(Rejected):
             if not evident_signs(polynomial) <= by_hint(polynomial, hint):
                 yield hint
+    if variables_of(polynomial) and polynomial.top.total_degree() <= _LOW_DEGREE:
+        yield from _by_subdivision(polynomial)
     yield {}
+
+
+def _by_subdivision(polynomial: Formula) -> Iterator[Hint]:
+    if evident_signs(polynomial) == ANY_SIGN and (tree := _subdivision(polynomial, _has_one_sign)):
+        yield {"subdivision": tree}
 
 
 def _for_a_number(polynomial: Formula) -> Iterator[Hint]:
