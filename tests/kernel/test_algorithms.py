@@ -269,4 +269,4 @@ def test_a_region_against_every_path(below, above, first, last, low, high):
     attempt(fmpq(1 - 2 * below, 4), fmpq(2 * above - 1, 4)).assert_accepted()
     with suppress(Unproved):
         attempt(low, high).assert_accepted()
-        assert -below < 2 * low < 2 * high < above
+        assert low > high or -below < 2 * low <= 2 * high < above

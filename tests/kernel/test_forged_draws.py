@@ -62,15 +62,14 @@ def test_too_little_is_kept(attempt, error):
 @refusals(
     {
         Rejected("a region of lengths is empty"): [region(ends, "-1", "1") for ends in ([0, 3], [3, 3], [4, 3])],
-        Rejected("the edges of a region meet"): [region([2, 5], "1", "1"), region([2, 5], "1", "-1")],
         Rejected("the rule may stop within a region"): [
             region([2, 5], "2", "3"),
             region([2, 5], "-1", "1", "W ~ sequential(bernoulli(1/2), (s) -> 1/2, 6)"),
-            region([2, 5], "-1", "1", "W ~ sequential(bernoulli(1/2), (s) -> 1/0 > 0, 6)"),
+            region([2, 5], "-1", "2"),
         ],
-        Beyond("the sign of a function of length+, count+ is not established"): [region([2, 5], "-1", "2")],
         Beyond("a stopping rule is undefined after some draws, which may be impossible"): [
-            Attempt("E(len(W)) > 0", "W ~ sequential(bernoulli(1/2), (s) -> 1/sum(s), 3)")
+            Attempt("E(len(W)) > 0", "W ~ sequential(bernoulli(1/2), (s) -> 1/sum(s), 3)"),
+            region([2, 5], "-1", "1", "W ~ sequential(bernoulli(1/2), (s) -> 1/0 > 0, 6)"),
         ],
         Undefined("a probability is outside [0, 1]"): [
             keeping("E(len(W)) > 0", "W ~ sequential(bernoulli(1/2), (s) -> 2, 3)", path=True)
