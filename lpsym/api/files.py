@@ -19,6 +19,7 @@ from lpsym.api.writing import write_claims
 from lpsym.document import Document, Fault
 from lpsym.judge.certifying import verified
 from lpsym.language import read_expression, read_file, writer
+from lpsym.language.source import Misread, contents
 from lpsym.language.tokens import canonical
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput
@@ -110,6 +111,9 @@ def verify(certificate: str | os.PathLike[str] | Certificate, *, require_kernel:
     One that does not hold raises Rejected. With `require_kernel`, so does one that is beyond the kernel.
     """
     if not isinstance(certificate, Certificate):
-        certificate = Certificate.from_json(Path(certificate).read_text(encoding="utf-8-sig"))
+        try:
+            certificate = Certificate.from_json(contents(Path(certificate), os.fspath(certificate)))
+        except Misread as error:
+            raise InvalidInput(str(error.fault)) from None
     certificate = verified(certificate, math.inf, is_required=require_kernel)
     return "\n".join([f"# Checked by the {certificate.checked_by}.", *writer.established(certificate)])

@@ -38,6 +38,14 @@ def test_a_refutation_has_its_witness_sides_and_file(tmp_path):
     assert lp.load(tmp_path / "slip.claims").check().verdicts == ["refuted"]
 
 
+def test_a_certificate_that_cannot_be_read_is_named(tmp_path):
+    with pytest.raises(lp.InvalidInput, match=r"a\.json:1:1: this file cannot be read"):
+        lp.verify(tmp_path / "a.json")
+    (tmp_path / "a.json").write_text(lp.check(lp.Var(X) <= 1).certificate.to_json(), encoding="utf-16")
+    with pytest.raises(lp.InvalidInput, match="save it as UTF-8"):
+        lp.verify(tmp_path / "a.json")
+
+
 def test_an_altered_certificate_is_rejected(tmp_path):
     data = json.loads(lp.check(lp.Var(X) <= 1).certificate.to_json())
     data["claim"][-1] = "1/2"
