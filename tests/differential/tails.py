@@ -74,7 +74,7 @@ class Tails(Model):
         self.random, self.pick, self.serial = generator, generator.choice, itertools.count(1)
         self.lines, self.disguised, self.functions, self.counts = ["parameter p in (0, 1/4)"], [], [], []
         self.fixed, self.small = [literal(1)], self.pick([literal(_P), Expr("p", lambda _: _P)])
-        self.earlier, self.atoms = None, []
+        self.earlier, self.atoms, self.unknowns, self.observables = None, [], [], []
         for _ in range(2):
             self._declare()
 
