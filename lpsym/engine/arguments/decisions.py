@@ -1,127 +1,44 @@
-"""The engine's priors, rules, estimators, tests and garblings, put in the kernel's terms."""
+"""Priors, rules, estimators, tests and garblings for the kernel, most of them from the engine's hints."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, cast
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.engine.arguments.points import places_of_extremes, points_where
-from lpsym.kernel.argument import Hint, Question
+from lpsym.engine.arguments.samples import sample_value
+from lpsym.engine.arguments.translation import Translation, Unfit, by_outcome, is_named, names_of, unordered
+from lpsym.kernel.argument import Hint, Question, announce
 from lpsym.kernel.calculus import APPROACH
 from lpsym.kernel.cases import Space
 from lpsym.kernel.comparison import Comparison
 from lpsym.kernel.decisions import Problem
-from lpsym.kernel.errors import Beyond, Undefined, Unreadable
+from lpsym.kernel.errors import Undefined
 from lpsym.kernel.estimation import Estimation
-from lpsym.kernel.experiments import Experiment, Paths, View, observe
-from lpsym.kernel.formulas import Interval, Number, Variable, write
+from lpsym.kernel.experiments import Experiment, View, observe
+from lpsym.kernel.formulas import Formula, Interval, Number, Variable, over, total, write
 from lpsym.kernel.functions import at_value, read_number
+from lpsym.kernel.likelihoods import matrix_product
 from lpsym.kernel.priors import Prior, finite
 from lpsym.kernel.scopes import Scope
-from lpsym.kernel.signs import POSITIVE, Unsettled, compare, has_sign
-from lpsym.kernel.terms import in_order
+from lpsym.kernel.signs import POSITIVE, compare, has_sign
 from lpsym.kernel.testing import Testing
-from lpsym.kernel.values import Value, as_number, as_sequence, equal, is_plain, write_value
-
-_NEAR = fmpq(1, 1000)
-"""How far along its line a limit is approached from, so that no case changes on the way."""
-
-
-class _Unfit(Exception):
-    """The hint was found for another problem."""
-
-
-@dataclass(frozen=True)
-class _Translation:
-    """The engine writes a value as a term in the constants, and a sample that it keeps in part by its counts."""
-
-    scope: Scope
-
-    def value(self, data: object) -> Value:
-        try:
-            return self.scope.value(self.scope.context.model.read(data))
-        except Unsettled:
-            raise
-        except (Beyond, Undefined, Unreadable):
-            raise _Unfit from None
-
-    def written(self, data: object) -> object:
-        return data if isinstance(data, str) else write_value(self.value(data))
-
-    def weights(self, space: Space, pairs: Any) -> object:
-        return [[self._state(space, *points), self.written(weight)] for points, weight in pairs]
-
-    def _state(self, space: Space, point: Sequence[object], side: Sequence[object] | None = None) -> object:
-        if len(point) != len(space.unknowns):
-            raise _Unfit
-        t = Variable(space.scope.new_name(APPROACH), Interval(0, 1)).value
-        values = [
-            a if a == b else as_number(a) + t * _NEAR * (as_number(b) - as_number(a))
-            for a, b in zip(map(self.value, point), map(self.value, side or point), strict=True)
-        ]
-        return {name.text: write_value(x) for name, x in zip(in_order(space.unknowns), values, strict=True)}
-
-    def prior(self, space: Space, data: Any) -> object:
-        return {"beta": list(map(self.written, data["beta"]))} if isinstance(data, dict) else self.weights(space, data)
-
-    def table(self, experiment: Experiment, pairs: Any, entry: Callable[[Any], object]) -> object:
-        given = {_unordered(self.value(name)): data for name, data in pairs}
-        # The name of a set of paths may come with the value of a statistic on it.
-        given |= {
-            name[0]: data for name, data in given.items() if type(name) is tuple and name and name[0] not in given
-        }
-        rows = []
-        for position, outcome in enumerate(experiment.outcomes):
-            statistics = [own[position] for own in experiment.statistics]
-            names = [_unordered(name) for own in _names(outcome) for name in ((own, *statistics), own)]
-            found = next((name for name in names if name in given), None)
-            if found is None and not is_plain(outcome):
-                found = next((name for name in given if type(name) is not frozenset and equal(name, outcome)), None)
-            if found is None:
-                raise _Unfit
-            rows.append([write_value(outcome), entry(given[found])])
-        return rows
-
-    def rule(self, experiment: Experiment, pairs: Any, action: Callable[[object], object] | None = None) -> object:
-        def choice(entry: Any) -> object:
-            return [[(action or self.written)(taken), self.written(share)] for taken, share in entry]
-
-        return self.table(experiment, pairs, choice)
-
-
-def _names(outcome: Value) -> list[Value]:
-    """What the engine may call an outcome: itself, or its counts."""
-    if isinstance(outcome, Paths) and outcome.sample and outcome.sample.counts is not None:
-        return [tuple(outcome.sample.counts)]
-    if type(outcome) is not tuple:
-        return [outcome]
-    return [tuple(_names(entry)[0] for entry in outcome), tuple(Counter(outcome).items())]
-
-
-def _unordered(name: Value) -> Any:
-    """Pairs of a draw and its count, which may come in any order, as a set."""
-    if type(name) is not tuple:
-        return name
-    is_counts = name and all(type(pair) is tuple and len(pair) == 2 and type(pair[1]) is int for pair in name)
-    are_distinct = is_counts and len({cast(tuple[Value], pair)[0] for pair in name}) == len(name)
-    return frozenset(name) if are_distinct else tuple(map(_unordered, name))
+from lpsym.kernel.values import Value, as_sequence, write_value
 
 
 def _translated(search: Search, rule: str, translate: Callable[[Any], Hint]) -> Iterator[Hint]:
     for hint in search.from_engine(rule):
-        with suppress(_Unfit, KeyError):
+        with suppress(Unfit, KeyError):
             yield translate(hint)
 
 
 def admissibility(question: Question, search: Search) -> Iterator[Hint]:
     problem = cast(Problem, question.problem)
-    words = _Translation(problem.space.scope)
+    words = Translation(problem.space.scope)
 
     def translate(hint: Any) -> Hint:
         if "better" in hint:
@@ -133,7 +50,7 @@ def admissibility(question: Question, search: Search) -> Iterator[Hint]:
 
 def minimax(question: Question, search: Search) -> Iterator[Hint]:
     problem = cast(Problem, question.problem)
-    words = _Translation(problem.space.scope)
+    words = Translation(problem.space.scope)
 
     def translate(hint: Any) -> Hint:
         if "prior" in hint:
@@ -145,7 +62,7 @@ def minimax(question: Question, search: Search) -> Iterator[Hint]:
 
 def saddle(question: Question, search: Search) -> Iterator[Hint]:
     problem = cast(Problem, question.problem)
-    words = _Translation(problem.space.scope)
+    words = Translation(problem.space.scope)
 
     def translate(hint: Any) -> Hint:
         return {
@@ -187,19 +104,45 @@ def _least(options: Sequence[tuple[Value, Number]]) -> Value:
 
 def estimator(question: Question, search: Search) -> Iterator[Hint]:
     problem = cast(Estimation, question.problem)
-    words = _Translation(problem.space.scope)
+    words, experiment = Translation(problem.space.scope), problem.experiment
 
     def translate(hint: Any) -> Hint:
         if "contrast" in hint:
             return {"contrast": words.weights(problem.space, hint["contrast"])}
-        return {"estimator": words.table(problem.experiment, hint["estimator"], words.written)}
+        return {"estimator": by_outcome(experiment, map(write, words.statistic(experiment, hint["estimator"])))}
 
-    return _translated(search, "estimator", translate)
+    def improve(hint: Any) -> Hint:
+        best = _least_variance(experiment, words.statistic(experiment, hint["estimator"]))
+        return {"estimator": by_outcome(experiment, map(write, best))}
+
+    yield from _translated(search, "estimator", translate)
+    if problem.space.term.op == "unbiased_estimator":
+        yield from _translated(search, "estimator", improve)
+
+
+def _least_variance(experiment: Experiment, values: Sequence[Number]) -> list[Number]:
+    """Of the estimators with the expectation of this one, that with the least sum of variances at a point of each case.
+
+    It is the UMVUE if there is one. By Lagrange's method, it is a combination of the rows of coordinates, divided by
+    each outcome's total probability at those points.
+    """
+    rows = experiment.coordinates.rows
+    weights = [total(map(sample_value, likelihood)) for likelihood in experiment.likelihoods]
+    if any(isinstance(x, Formula) for row in (*rows, weights, values) for x in row) or not all(weights):
+        raise Unfit
+    basis = [list(map(over, row, weights)) for row in rows]
+    announce(len(rows) ** 2 * len(weights) // 50)
+    system = matrix_product(rows, list(zip(*basis, values, strict=True)))
+    reduced, rank = fmpq_mat(cast(Any, system)).rref()
+    multipliers: list[Number] = [0] * len(rows)
+    for row in reduced.tolist()[:rank]:
+        multipliers[row.index(fmpq(1))] = row[-1]
+    return matrix_product([multipliers], basis)[0]
 
 
 def multipliers(question: Question, search: Search) -> Iterator[Hint]:
     problem, case = cast(tuple[Testing, Scope], question.problem)
-    words = _Translation(case)
+    words = Translation(case)
     yield from _translated(
         search, "power", lambda hint: {"multipliers": words.weights(problem.null, hint["multipliers"])}
     )
@@ -208,10 +151,14 @@ def multipliers(question: Question, search: Search) -> Iterator[Hint]:
 
 def power(question: Question, search: Search) -> Iterator[Hint]:
     problem, alternative = cast(tuple[Testing, Space], question.problem)
-    words, variables = _Translation(alternative.scope), alternative.scope.variables()
-    for hint in _translated(
-        search, "power", lambda hint: {"better": words.table(problem.experiment, hint["better"], words.written)}
-    ):
+    words, variables = Translation(alternative.scope), alternative.scope.variables()
+
+    def translate(hint: Any) -> Hint:
+        return {
+            "better": by_outcome(problem.experiment, map(write, words.statistic(problem.experiment, hint["better"])))
+        }
+
+    for hint in _translated(search, "power", translate):
         gains = [
             read_number(x, variables) - own for (_, x), own in zip(cast(Any, hint["better"]), problem.test, strict=True)
         ]
@@ -222,23 +169,32 @@ def power(question: Question, search: Search) -> Iterator[Hint]:
 
 def garbling(question: Question, search: Search) -> Iterator[Hint]:
     space, source, target = cast(Comparison, question.problem)
-    words = _Translation(space.scope)
-    outcomes = {_unordered(name): write_value(x) for x in target.outcomes for name in reversed(_names(x))}
+    words = Translation(space.scope)
+    named = {unordered(names_of(x)[0]): [write_value(x)] for x in target.outcomes}
+
+    def outcomes(data: object) -> list[object]:
+        name = words.value(data)
+        if (key := unordered(name)) not in named:
+            announce(len(target.outcomes))
+            named[key] = [write_value(x) for x in target.outcomes if is_named(x, name)]
+        if not named[key]:
+            raise Unfit
+        return named[key]
 
     def translate(hint: Any) -> Hint:
         found: dict[str, object] = {}
         if "garbling" in hint:
-            found["garbling"] = words.rule(
-                source, hint["garbling"], lambda name: outcomes[_unordered(words.value(name))]
-            )
+            found["garbling"] = words.rule(source, hint["garbling"], outcomes)
         if "prior" in hint:
             found["prior"] = words.weights(space, hint["prior"])
             found["losses"] = [list(map(words.written, row)) for row in hint["losses"]]
         return found
 
     yield from _translated(search, "garbling", translate)
-    with suppress(Undefined):
+    with suppress(Undefined, Unfit):
         # The engine needs no hint where the second experiment is a statistic of the first.
         (both,) = observe(space, "statistic", View.of(*space.term.args))
         pairs = zip(both.outcomes, both.statistics[0], strict=True)
-        yield {"garbling": [[write_value(x), [[write_value(y), write(1)]]] for x, y in pairs]}
+        garbling = [[write_value(x), [[write_value(y), write(1)]]] for x, y in pairs]
+        yield {"garbling": garbling}
+        yield translate({"garbling": garbling})
