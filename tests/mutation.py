@@ -21,7 +21,7 @@ from _pytest.runner import runtestprotocol
 
 TESTS = Path(__file__).resolve().parent
 KERNEL = TESTS.parent / "lpsym" / "kernel"
-CHECKING_FUNCTIONS = ("require_", "_require_", "within", "absent", "finite")
+CHECKING_FUNCTIONS = ("require_", "_require_", "within", "finite")
 CPU_SECONDS = 5
 
 

@@ -44,7 +44,8 @@ def are_independent(space: Space, first: Term, second: Term) -> bool:
 
 
 def _maximal_ancillary(scope: Scope, term: Term) -> bool:
-    """Basu (1959): A is ancillary, and no event within one of its levels is, but for the whole level and nothing."""
+    """Basu (1959): an ancillary A is maximal exactly if no proper part of one of its levels has a probability that is
+    free of parameters. The rest of the level would have one too, so the parts of up to half its size are enough."""
     space = Space.of_parameters(scope, term)
     experiment = _concrete(space, None, View.of(term.args[1], term.args[0]))
     levels = partition(experiment.statistics[0])

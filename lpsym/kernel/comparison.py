@@ -50,9 +50,10 @@ class Comparison(NamedTuple):
         self.space.require_everywhere("distance", is_close, "the garbling misses the other experiment")
 
     def advantage(self, hint: Hint) -> Number:
-        """By how much the target has the smaller Bayes risk, with losses in [0, 1]. A garbling of the source, followed
-        by the target's Bayes rule, loses at most its distance from the target. So no garbling comes closer than
-        this."""
+        """By how much the target has the smaller Bayes risk, with losses in [0, 1]. No garbling comes closer than that.
+
+        A garbling followed by the target's Bayes rule is a rule on the source, and loses at most the distance.
+        """
         prior, variables = Discrete.read(self.space, hint.get("prior")), self.space.scope.variables()
         rows = as_list(hint.get("losses"), len(prior.states))
         losses = [[read_number(x, variables) for x in as_list(row, len(as_list(rows[0])))] for row in rows]
@@ -75,6 +76,7 @@ def _least(numbers: list[Number]) -> Number:
 
 
 def _more_informative(scope: Scope, term: Term) -> bool:
+    """True by a garbling that gives the second experiment. False by a decision problem in which that does better."""
     comparison = Comparison.of(scope, term)
 
     def check(hint: Hint) -> bool:
@@ -89,6 +91,7 @@ def _more_informative(scope: Scope, term: Term) -> bool:
 
 
 def _deficiency(scope: Scope, term: Term) -> Number:
+    """A lower bound that some garbling attains is the least distance."""
     comparison = Comparison.of(scope, term)
 
     def check(hint: Hint) -> Number:

@@ -108,9 +108,11 @@ class Problem:
         tied = []
         for position, row in zip(positions, table, strict=True):
             losses = [finite(x) for x in row]
-            for taken in (losses[actions.add(action)] for action, share in rule[position] if share != 0):
-                require(all(has_sign(x - taken, NONNEGATIVE) for x in losses), "the rule is not Bayes for the prior")
-            tied += [position] if sum(is_zero(x - taken) for x in losses) > 1 else []
+            taken = [losses[actions.add(action)] for action, share in rule[position] if share != 0]
+            is_best = all(has_sign(x - own, NONNEGATIVE) for own in taken for x in losses)
+            require(is_best, "the rule is not Bayes for the prior")
+            if sum(is_zero(x - taken[-1]) for x in losses) > 1:
+                tied.append(position)
         return tied
 
     def _likelihoods(self, positions: Sequence[int]) -> Callable[[Scope], list[Number]]:
@@ -121,6 +123,7 @@ class Problem:
         return at
 
     def _ties_on(self, actions: Interval, prior: Prior, position: int, taken: Value, part: object) -> bool:
+        """The same at one outcome, by cases over an interval of actions."""
         name = unwrapped(self.loss).args[0]
 
         def is_tie(piece: Scope) -> bool:
@@ -161,13 +164,16 @@ def gains(space: Space, gain: Callable[[Scope], Number]) -> bool:
 
 def _dominates(scope: Scope, term: Term) -> bool:
     better, worse, loss = term.args
-    statistic(better), statistic(worse)
+    for rule in (better, worse):
+        # This refuses a rule that reads a parameter.
+        statistic(rule)
     space = Space.of_parameters(scope, term)
     return gains(space, lambda case: risk(case, term, worse, loss, "worse") - risk(case, term, better, loss, "better"))
 
 
 def _averaging_dominates(scope: Scope, term: Term) -> bool:
-    """Berger and Wolpert (1988, section 4.2): compare the two rules with their average in the half-and-half mixture."""
+    """Berger and Wolpert (1988, section 4.2.5): in the half-and-half mixture of two finite experiments, the gain from
+    averaging their rules is half the sum of the gains in each."""
     rule, variable, other_rule, other, loss = term.args
     if loss.randoms:
         raise Beyond("the kernel needs a loss that is not random")
@@ -190,9 +196,12 @@ def _problem_of_rule(scope: Scope, term: Term) -> Problem:
 
 
 def _admissible(scope: Scope, term: Term) -> bool:
-    """A rule that is nowhere worse must agree with a Bayes rule wherever the prior leaves one best action, and has the
-    same risk wherever the prior has mass. The next prior need then look only at the other outcomes (Wald and Wolfowitz,
-    1951). So the rule is admissible if no tie is left, or if every parameter value has had mass."""
+    """False by a rule that dominates. True by a sequence of priors (Wald and Wolfowitz, 1951).
+
+    In a finite experiment, let d be Bayes for a prior. A rule that is nowhere worse agrees with d wherever one action
+    is best, and has d's risk wherever the prior has mass. For the next prior, d need then be Bayes only at the other
+    outcomes. So d is admissible if no tie is left, or if every parameter value has had mass.
+    """
     problem = _problem_of_rule(scope, term)
     space, own = problem.space, problem.own
     space.cases("defined", lambda case: problem.risk(case, own))
@@ -214,6 +223,8 @@ def _admissible(scope: Scope, term: Term) -> bool:
 
 
 def _cover(problem: Problem, priors: Sequence[Prior]) -> bool:
+    """Whether the parameter values are finitely many, and each has mass under one of the priors."""
+
     def values(point: Scope) -> Value:
         return tuple(point[name] for name in problem.space.unknowns)
 
@@ -242,6 +253,7 @@ def _minimax(scope: Scope, term: Term) -> bool:
 
 
 def _minimax_risk(scope: Scope, term: Term) -> Extended:
+    """By a least favourable prior and a minimax rule."""
     variable, loss, actions = term.args
     problem = Problem.of(Space.of_parameters(scope, term), View.of(variable), loss, actions)
 

@@ -36,14 +36,14 @@ def _chances_of_stopping(side: Side, case: Scope) -> list[Number]:
 
 
 def _masses(law: Law) -> dict[Hashable, Number]:
-    """By outcome, and for a remainder by its source."""
+    """By outcome, and for a remainder of this draw by its source."""
     parts: dict[Hashable, list[Number]] = {}
     for outcome, chance in zip(map(as_outcome, law.outcomes), law.probabilities, strict=True):
         remainder = as_remainder(outcome)
-        key = [outcome] if is_plain(outcome) else [remainder.source, None] if remainder and remainder.source else None
-        if key is None:
+        source = remainder.source if remainder and remainder in law.remainders else None
+        if source is None and not is_plain(outcome):
             raise Beyond("the kernel cannot compare the distributions of the draws")
-        parts.setdefault(tuple(key), []).append(chance)
+        parts.setdefault((None, source) if remainder else (outcome, None), []).append(chance)
     return {key: total(own) for key, own in parts.items()}
 
 

@@ -21,26 +21,25 @@ from .values import FiniteSet, Lookup, Value, as_extended, as_number, as_sequenc
 
 
 def _has_rank(coordinates: Coordinates, wanted: int) -> bool:
-    coordinates.absent()
+    coordinates.require_faithful()
     return rank(coordinates.rows) == wanted
 
 
 def _complete(scope: Scope, term: Term) -> bool:
-    """No function of T but zero has expectation zero: the likelihoods of its values are linearly independent."""
+    """A T with finitely many values is complete exactly if their likelihoods are linearly independent."""
     view = View(term.args[0].randoms, as_concrete(statistic(term.args[0])))
     experiment = observe(Space.of_parameters(scope, term), None, view)[0].finite()
     return _has_rank(experiment.coordinates, len(experiment.outcomes))
 
 
 def _has_least_variance(experiment: Experiment, values: Sequence[Number]) -> bool:
-    """Lehmann and Scheffe (1950): d is a UMVUE exactly if its product with each estimator of zero is one too. That is
-    when each coordinate's row, multiplied by d, is a combination of the rows."""
+    """Lehmann and Scheffe (1950): in a finite experiment, d is a UMVUE exactly if its product with each estimator of
+    zero is one too. That is when each coordinate's row, multiplied by d, is a combination of the rows."""
     coordinates = experiment.coordinates
     products = [[x * value for x, value in zip(row, values, strict=True)] for row in coordinates.rows]
+    coordinates.require_faithful()
     own = rank(coordinates.rows)
-    if own == len(values):
-        return not coordinates.absent()
-    return _has_rank(coordinates._replace(rows=[*coordinates.rows, *products]), own)
+    return own == len(values) or rank([*coordinates.rows, *products]) == own
 
 
 def _umvue(scope: Scope, term: Term) -> bool:
@@ -85,8 +84,8 @@ class Estimation:
         return values
 
     def rule_out(self, data: object) -> None:
-        """Farkas's lemma: under some weights on states, the target sums to more than the expectation of any statistic
-        within the ranges can. For a conservative estimator no weight may be negative."""
+        """Farkas's lemma: there is no estimator if, under some weights on states, the target sums to more than the
+        expectation of any statistic within the ranges can. For a conservative one, no weight may be negative."""
         self.space.cases("target", lambda case: case.number(self.target))
         states = [State.read(self.space, state) for state, _ in as_pairs(data)]
         weights = [read_number(weight, self.space.scope.variables()) for _, weight in as_pairs(data)]
@@ -113,7 +112,7 @@ def _ends(values: Value) -> Value:
 
 
 def _estimable(scope: Scope, term: Term) -> bool:
-    """The certificate gives an estimator, or a contrast that rules one out."""
+    """True by an estimator. False by a contrast that rules one out."""
     problem = Estimation.of(scope, term, statistic(term.args[1]))
 
     def check(hint: Hint) -> bool:
@@ -127,8 +126,8 @@ def _estimable(scope: Scope, term: Term) -> bool:
 
 
 def _unbiased_estimator(scope: Scope, term: Term) -> Lookup:
-    """The UMVUE, or the only unbiased estimator: the likelihoods of the outcomes that leave a choice are
-    independent."""
+    """The UMVUE, or the only unbiased estimator within the ranges. There is no second one if the outcomes whose range
+    is not a single value have linearly independent likelihoods."""
     problem = Estimation.of(scope, term, as_concrete(statistic(term.args[1])))
     experiment = problem.experiment
 

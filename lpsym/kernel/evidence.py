@@ -78,7 +78,8 @@ def _holds_along(link: Link, steps: Sequence[Hint], listing: object) -> bool:
 
 
 def built(pair: Pair, recipe: object) -> Observation:
-    """An experiment between two others. Each recipe gives a distribution, and an observation proportional to theirs."""
+    """An experiment between two whose observed likelihoods are proportional. Each recipe gives probabilities that are
+    not negative and sum to 1, and an observation whose likelihood is proportional to theirs."""
     cases = pair.cases
     match recipe:
         case "left" | "right":
@@ -100,7 +101,8 @@ def built(pair: Pair, recipe: object) -> Observation:
             first, second = list(built(pair, one)), list(built(pair, other))
             factor = factor_between(cases, first[0], second[0])
             a = over(_share(cases, scale, 1), 1 + factor)
-            return _completed(cases, [*(x.times(a, 1) for x in first), *(x.times(a * factor, 2) for x in second[1:])])
+            own, others = [x.times(a, 1) for x in first], [x.times(a * factor, 2) for x in second[1:]]
+            return _completed(cases, [*own, *others])
     raise Rejected("a chain names an experiment that the kernel cannot build")
 
 
@@ -131,6 +133,7 @@ class Chain:
     principles: Sequence[str]
 
     def check(self, hint: Hint) -> bool:
+        """True by steps that each apply an allowed principle. Under sufficiency alone, False by the reductions."""
         if "steps" not in hint:
             require(set(self.principles) == {"sufficiency"}, "a chain needs steps")
             require(reductions_differ(*self.link.listed("counts")), "the minimal sufficient reductions are the same")

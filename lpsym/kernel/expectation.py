@@ -72,6 +72,7 @@ def _new_law(scope: Scope, term: Term, plan: Plan) -> Law:
 
 
 def _mixture(scope: Scope, term: Term, plan: Plan) -> Law:
+    """The number of a component, drawn by the weights, and then an outcome of that component."""
     weights, components = zip(*(unwrapped(pair).args for pair in term.args), strict=True)
     by_number: dict[Value, Term] = dict(enumerate(components, 1))
     coin = checked(by_number, [scope.number(weight) for weight in weights])
@@ -79,6 +80,7 @@ def _mixture(scope: Scope, term: Term, plan: Plan) -> Law:
 
 
 def _conditioned(scope: Scope, term: Term, plan: Plan) -> Law:
+    """P(X = x | B) = P(X = x and B)/P(B). Each draw is first read as (x,) within B, and as () outside it."""
     variable, event = term.args
     law = joint(
         scope, variable.randoms | event.randoms, plan, lambda at: (at.value(variable),) if at.truth(event) else ()

@@ -4,8 +4,7 @@ An entry of the list may stand for many outcomes. It is then a set that no other
 
 - A remainder stands for the outcomes of one draw that are not listed singly.
 - A sample that is kept in part stands for its paths. They have the same counts, and the rule that stops them is the
-  same at every parameter value. So they have proportional likelihoods (Fisher, 1922), and each statistic has one value
-  on them.
+  same at every parameter value. So they have proportional likelihoods, and each statistic has one value on them.
 """
 
 from __future__ import annotations
@@ -98,8 +97,7 @@ def together(*terms: Term) -> View:
 
 
 class Listing(NamedTuple):
-    """On one case: a law, and for each of its outcomes the tuple of what the view reads. None where it is
-    impossible."""
+    """On one case: a law, and the tuple that the view reads at each outcome, or None at an impossible one."""
 
     law: Law
     rows: Sequence[Value | None]

@@ -32,7 +32,7 @@ from .formulas import (
     write_intervals,
 )
 from .rationals import Rational, rational, read_numeral
-from .signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, has_sign, is_zero, signs
+from .signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, compare, has_sign, is_zero, signs
 
 PI = Applied("pi", 0).value
 
@@ -64,6 +64,7 @@ def floor(x: Number) -> int:
 
 
 def power(base: Number, exponent: Number) -> Number:
+    """b^e is exp(e*log(b)) for b > 0, and 0^e depends only on the sign of e."""
     if isinstance(exponent, int):
         return whole_power(base, exponent) if exponent >= 0 else whole_power(divide(1, base), -exponent)
     if has_sign(base, NEGATIVE):
@@ -71,7 +72,7 @@ def power(base: Number, exponent: Number) -> Number:
     if isinstance(exponent, fmpq) and exponent.denominator == 2:
         return power(sqrt(base), int(exponent.numerator))
     if is_zero(base):
-        return power(0, 1 if has_sign(exponent, POSITIVE) else 0 if is_zero(exponent) else -1)
+        return power(0, compare(exponent, 0))
     return exp(exponent * log(base))
 
 

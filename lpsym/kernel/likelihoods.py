@@ -33,11 +33,10 @@ class Coordinates(NamedTuple):
     is_faithful: bool
     """Whether the converse holds too. It may not where a parameter stands inside a function such as exp."""
 
-    def absent(self) -> bool:
-        """To be returned where the coordinates lack a relation: the functions then lack it too."""
+    def require_faithful(self) -> None:
+        """Needed to conclude that the functions lack a relation because their coordinates do."""
         if not self.is_faithful:
             raise Beyond("the kernel rules out a linear relation only among rational functions of the parameters")
-        return False
 
     @property
     def columns(self) -> list[tuple[Number, ...]]:
@@ -85,7 +84,10 @@ class Cases(NamedTuple):
             if isinstance(x, Formula) and set(symbols_of(x.numerator)) <= self.varying(case):
                 return False
         coordinates = self.coordinates([function])
-        return first_nonzero(coordinates.columns[0]) is None or coordinates.absent()
+        if first_nonzero(coordinates.columns[0]) is None:
+            return True
+        coordinates.require_faithful()
+        return False
 
     def ratio(self, function: Function, other: Function) -> Number | None:
         """The number c, free of parameters, with function = c*other, if there is one. `other` must not vanish."""
@@ -95,7 +97,10 @@ class Cases(NamedTuple):
             raise Beyond("a ratio to a function that vanishes is asked for")
         factor = over(top[leading], bottom[leading])
         differences = [x - factor * y for x, y in zip(top, bottom, strict=True)]
-        return factor if first_nonzero(differences) is None or coordinates.absent() else None
+        if first_nonzero(differences) is None:
+            return factor
+        coordinates.require_faithful()
+        return None
 
     def constant(self, function: Function) -> Number | None:
         """Its value, if that is free of parameters."""
@@ -104,9 +109,10 @@ class Cases(NamedTuple):
 
 def first_nonzero(numbers: Sequence[Number]) -> int | None:
     """A place at which there is a number that is nowhere zero, or None if all are zero. A plain one is preferred."""
-    plain = (place for place, x in enumerate(numbers) if x != 0 and not isinstance(x, Formula))
-    formulas = (place for place, x in enumerate(numbers) if isinstance(x, Formula) and not is_zero(x))
-    return next(plain, None) if any(x != 0 and not isinstance(x, Formula) for x in numbers) else next(formulas, None)
+    for place, x in enumerate(numbers):
+        if x != 0 and not isinstance(x, Formula):
+            return place
+    return next((place for place, x in enumerate(numbers) if not is_zero(x)), None)
 
 
 def _without_denominators(row: Sequence[Number]) -> Sequence[Number]:

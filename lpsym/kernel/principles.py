@@ -48,12 +48,12 @@ def _scaled_kinds(cases: Cases, *scaled: tuple[Number, Observation]) -> list[lis
     return [[next(numbers) for _ in own] for _, own in scaled]
 
 
-def _all_known(cases: Cases, *observations: Observation) -> bool:
-    """To be returned where a step fails on the parts: it then fails on the outcomes."""
+def _require_all_known(cases: Cases, *observations: Observation) -> None:
+    """Needed to conclude that the outcomes lack a relation because the parts do."""
     parts = [part for own in observations for part in own]
     if any(part.source is not None for part in parts):
         raise Beyond("the step depends on outcomes that are not listed singly")
-    return cases.coordinates(part.likelihood for part in parts).absent()
+    cases.coordinates(part.likelihood for part in parts).require_faithful()
 
 
 def factor_between(cases: Cases, one: Part, other: Part) -> Number:
@@ -76,15 +76,18 @@ def is_conditioning(cases: Cases, left: Observation, right: Observation, princip
         return False
     needed, present = _scaled_kinds(cases, (chance, small), (1, large))
     if Counter(needed) - Counter(present):
-        return _all_known(cases, left, right)
+        _require_all_known(cases, left, right)
+        return False
     if principle != "durbin_conditionality" or len(small) == len(large):
         return True
-    _all_known(cases, small)
+    _require_all_known(cases, small)
     numbers = dict(zip(present, classes(cases.coordinates(part.likelihood for part in large)), strict=True))
     single = Counter(kind for kind, part in zip(present, large, strict=True) if part.source is None)
-    if not {numbers[kind] for kind in needed}.isdisjoint(numbers[kind] for kind in single - Counter(needed)):
+    inside, outside = ({numbers[kind] for kind in kinds} for kinds in (needed, single - Counter(needed)))
+    if inside & outside:
         return False
-    return not _all_known(cases, large)
+    _require_all_known(cases, large)
+    return True
 
 
 def is_relabelling(cases: Cases, left: Observation, right: Observation) -> bool:
@@ -133,11 +136,12 @@ def reductions_differ(cases: Cases, left: Observation, right: Observation) -> bo
     if the listed outcomes of a class have more in one than the whole class has in the other."""
     for one, other in ((left, right), (right, left)):
         if all(part.is_proportional for part in other):
-            parts = [*(part for part in reduced(cases, one) if part.is_proportional), *reduced(cases, other)]
-            coordinates, size = cases.coordinates(part.likelihood for part in parts), len(reduced(cases, other))
-            coordinates.absent()
-            numbered = list(zip(classes(coordinates), parts, strict=True))
-            rivals = dict(numbered[-size:])
-            if any(n not in rivals or compare(factor_between(cases, x, rivals[n]), 1) > 0 for n, x in numbered[:-size]):
-                return True
+            own, rivals = [part for part in reduced(cases, one) if part.is_proportional], reduced(cases, other)
+            coordinates = cases.coordinates(part.likelihood for part in (*own, *rivals))
+            coordinates.require_faithful()
+            numbers = classes(coordinates)
+            rival_of = dict(zip(numbers[len(own) :], rivals, strict=True))
+            for part, number in zip(own, numbers[: len(own)], strict=True):
+                if number not in rival_of or compare(factor_between(cases, part, rival_of[number]), 1) > 0:
+                    return True
     return False

@@ -88,9 +88,11 @@ class Beta(NamedTuple):
         p, shapes, divergent = self.variable.value, [self.a, self.b], set[int]()
         for end, factor in enumerate((p, 1 - p)):
             if is_zero(shapes[end]):
-                at_end = substituted(integrand, self.variable, end)
-                divergent |= {compare(at_end, 0)} - {0}
-                integrand, shapes[end] = integrand if divergent else over(integrand - at_end, factor), 1
+                shapes[end], at_end = 1, substituted(integrand, self.variable, end)
+                if sign := compare(at_end, 0):
+                    divergent.add(sign)
+                if not divergent:
+                    integrand = over(integrand - at_end, factor)
         if len(divergent) > 1:
             raise Beyond("an integral diverges in both directions")
         if divergent:
@@ -124,11 +126,8 @@ def finite(x: Extended) -> Number:
 
 def stated_prior(space: Space, term: Term) -> tuple[Prior, Extended]:
     """A statement's prior, kept to the allowed values, and the mass that it had before."""
-    if (
-        parameters_among(term.reads)
-        or term.randoms
-        or set(space.unknowns) != parameters_among(involved(*space.term.args))
-    ):
+    own = parameters_among(involved(*space.term.args))
+    if parameters_among(term.reads) or term.randoms or set(space.unknowns) != own:
         raise Beyond("a prior involves a parameter, or a condition ties its parameter to another")
     if unwrapped(term).op == "beta":
         prior = Beta.on(space, *map(space.scope.number, unwrapped(term).args))
@@ -167,7 +166,7 @@ def _likelihood(term: Term, data: Term) -> Quantities:
 
 
 def _posterior(scope: Scope, term: Term) -> Number:
-    """Bayes's theorem."""
+    """Bayes's theorem: the integral of quantity times likelihood, over that of the likelihood. Both must be finite."""
     quantity, data, prior = term.args
     measure, _ = stated_prior(Space.of_parameters(scope, term), prior)
     ((mass, weighted),) = measure.integrals(_likelihood(term, data), lambda at: [1, _wherever_defined(at, quantity)])

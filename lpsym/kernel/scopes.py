@@ -84,6 +84,7 @@ class Scope(dict[Term, Value]):
         """The scope of the body of `(body; name = value, ...)`."""
         body = at.args[0]
         for name in at.args[1::2]:
+            # The body's random variables are drawn outside, so their distributions would not see the new value.
             if name.op == "parameter" or (body.op == "call" and not body.args[0].randoms):
                 is_left_behind = name not in body.reads and name in involved(body)
             else:

@@ -67,8 +67,9 @@ def has_sign(x: Number, wanted: Signs) -> bool:
     """True if x has one of these signs at all values of its variables, and False if at none."""
     if not isinstance(x, Formula):
         return (x > 0) - (x < 0) in wanted
-    if wanted != _times(wanted, NEGATIVE) and not _settled(x.denominator, POSITIVE, among=NONZERO):
-        wanted = _times(wanted, NEGATIVE)
+    opposite = _times(wanted, NEGATIVE)
+    if wanted != opposite and not _settled(x.denominator, POSITIVE, among=NONZERO):
+        wanted = opposite
     return _settled(x.numerator, wanted, among=ANY_SIGN)
 
 
@@ -136,6 +137,7 @@ def _times(first: Signs, second: Signs) -> Signs:
 
 
 def _plus(first: Signs, second: Signs) -> Signs:
+    """Terms of opposite signs may add up to anything. Otherwise a sum has the sign of a term that is not zero."""
     return ANY_SIGN if -1 in _times(first, second) else frozenset(a or b for a in first for b in second)
 
 
@@ -154,7 +156,7 @@ def _by_enclosure(polynomial: Formula, bits: int, subdivision: object) -> Signs:
 def on_box(polynomial: Formula, bits: int) -> tuple[Box, Signs] | None:
     """A polynomial on a box that takes all of its values, but for a factor that has these signs."""
     x: Number = polynomial
-    while moving := [symbol for symbol in symbols_of(x) if isinstance(symbol, Variable) and with_older([symbol])[1:]]:
+    while moving := [symbol for symbol in symbols_of(x) if isinstance(symbol, Variable) and _has_moving_ends(symbol)]:
         variable = max(moving, key=lambda each: each.age)
         x = substituted(x, variable, _from_fixed_interval(variable))
         if isinstance(x, Formula) and x.denominator != 1:
@@ -165,6 +167,10 @@ def on_box(polynomial: Formula, bits: int) -> tuple[Box, Signs] | None:
         return None
     terms = cast(dict[tuple[int, ...], Rational], coefficients(x, symbols_of(x)))
     return Box.of(terms, [side for side in sides if side]), POSITIVE
+
+
+def _has_moving_ends(variable: Variable) -> bool:
+    return bool(variables_of(variable.interval.low) or variables_of(variable.interval.high))
 
 
 def _from_fixed_interval(variable: Variable) -> Number:
@@ -275,7 +281,7 @@ def _by_counting_zeros(polynomial: Formula, bits: int, subdivision: object) -> S
     """Descartes' rule bounds the number of zeros in a slightly wider interval with rational ends. If the irrational
     ends of the variable's own interval account for all of them, the polynomial has one sign between those ends."""
     variable = polynomial.symbols[0]
-    if not isinstance(variable, Variable) or polynomial.symbols[1:] or with_older([variable])[1:]:
+    if not isinstance(variable, Variable) or polynomial.symbols[1:] or _has_moving_ends(variable):
         raise Rejected("zeros are counted only for a polynomial in one variable with fixed ends")
     boxed, interval = on_box(polynomial, bits), variable.interval
     if boxed is None:
@@ -287,7 +293,8 @@ def _by_counting_zeros(polynomial: Formula, bits: int, subdivision: object) -> S
         if not isinstance(end, float):
             at_end, outer = signs(substituted(polynomial, variable, end)), _outer_end(end, bits, which)
             is_within = outer is not None and 0 not in signs(end - outer)
-            most -= at_end == ZERO and is_within
+            if at_end == ZERO and is_within:
+                most -= 1
             possible |= at_end if is_closed else frozenset()
     require(most <= 0, "the polynomial may have a zero inside the interval")
     return possible

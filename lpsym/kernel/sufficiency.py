@@ -60,19 +60,22 @@ def _sufficient(scope: Scope, term: Term) -> bool:
 
 
 def _minimal_sufficient(scope: Scope, term: Term) -> bool:
-    """Lehmann and Scheffe (1950): T is minimal sufficient exactly if it merges the proportional outcomes, and no
-    others."""
+    """Lehmann and Scheffe (1950): T is minimal sufficient for a finite X exactly if it merges the outcomes with
+    proportional likelihoods, and no others."""
     experiment = _experiment(scope, term).finite()
     numbers, levels = classes(experiment.coordinates), numbered(experiment.statistics[0])
-    if len(set(zip(numbers, levels, strict=True))) > len(set(levels)):
-        return experiment.coordinates.absent()
-    return len(set(levels)) == len(set(numbers)) and not experiment.coordinates.absent()
+    pairs = set(zip(numbers, levels, strict=True))
+    if len(pairs) == len(set(levels)) > len(set(numbers)):
+        # It is sufficient, but parts two outcomes that are shown to be proportional.
+        return False
+    experiment.coordinates.require_faithful()
+    return len(pairs) == len(set(levels))
 
 
 def _joint_classes(left: Experiment, right: Experiment) -> list[list[int]]:
     """The classes of proportional outcomes of two experiments. Those of the second are numbered after the first's."""
     coordinates = left.cases.coordinates([*left.finite().likelihoods, *right.finite().likelihoods])
-    coordinates.absent()
+    coordinates.require_faithful()
     return partition(classes(coordinates))
 
 

@@ -155,8 +155,7 @@ def involved(*terms: Term) -> frozenset[Term]:
 def linked(
     names: Iterable[Term], conditions: Sequence[Term], through: Sequence[str]
 ) -> tuple[frozenset[Term], list[Term]]:
-    """The unknowns and the conditions that a chain of conditions ties to these names, through unknowns of some
-    kinds."""
+    """The unknowns and the conditions that are tied to these names, through shared unknowns of some kinds."""
     found = frozenset(names)
     while True:
         used = [each for each in conditions if any(name.op in through for name in each.reads & found)]

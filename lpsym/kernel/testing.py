@@ -46,6 +46,7 @@ class Testing:
         require(is_reached, "the test falls short of the power that the multipliers allow")
 
     def require_beaten(self, point: Scope, data: object) -> None:
+        """Another test has at most this size on the null, and more power at this point."""
         variables = self.null.scope.variables()
         better = [read_number(x, variables) for x in self.experiment.entries_of(as_pairs(data))]
         require(all(has_sign(x * (1 - x), NONNEGATIVE) for x in better), "a chance of rejecting is not in [0, 1]")

@@ -70,8 +70,7 @@ def verify(claim: Claim, argument: Argument) -> None:
 
 
 def _space(claim: Claim, proposition: Term) -> Space:
-    """The allowed values of what a proposition leaves free. The conditions that are not tied to it must leave a
-    value."""
+    """The allowed values of what a proposition leaves free. The other conditions must leave some value too."""
     # A row's value must lie in its domain even if that depends on what the row leaves free.
     in_domain = [claim.model.read(["in", x.data, x.args[0].data]) for x in claim.row if not x.reads <= claim.row.keys()]
     conditions = conjuncts([*claim.assumptions, *claim.where, *in_domain])
@@ -96,6 +95,8 @@ def _space(claim: Claim, proposition: Term) -> Space:
 
 
 def _prove(space: Space) -> None:
+    """The cases cover the allowed values, so what is true on each is true at all of them."""
+
     def require_true(case: Scope) -> None:
         if not case.truth(space.term):
             raise Contradicted("the claim is false at an allowed value")

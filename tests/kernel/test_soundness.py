@@ -103,6 +103,24 @@ def test_counts_that_were_drawn_earlier_are_not_a_tail_of_the_experiment():
         argued(fields, {"rule": "chain", "steps": [{"by": "sufficiency", "to": "right"}]})
 
 
+def test_a_count_that_was_drawn_earlier_is_not_the_tail_of_each_draw():
+    """One sample draws -1 or the one number c. The other draws -1 or a new count."""
+    c, observed = ["name", "c"], ["entries", "-1"]
+    draws = {"X": c, "Y": ["name", "K"]}
+    link = ["same_evidence", ["at", ["Ev", ["name", "X"], observed], c, ["name", "J"]], ["Ev", ["name", "Y"], observed]]
+    fields = by_hand(
+        ["==", ["P", link], "1"],
+        ["parameter", "p", ["set", "1/3", "2/3"]],
+        ["constant", "c", ["reals"]],
+        ["random", "B", ["bernoulli", P]],
+        *(["random", name, ["poisson", "1"]] for name in "JK"),
+        *(["random", name, ["iid", ["if", ["==", ["name", "B"], "1"], "-1", x], "1"]] for name, x in draws.items()),
+        principles=["stopping_rule"],
+    )
+    with pytest.raises(Beyond, match="cannot compare the distributions of the draws"):
+        argued(fields, {"rule": "chain", "steps": [{"by": "stopping_rule", "to": "right"}]})
+
+
 def test_a_parent_is_not_drawn_again_as_one_branch_of_a_distribution():
     x, y, coin = ["name", "X"], ["name", "Y"], ["bernoulli", "1/2"]
     fields = by_hand(["==", ["P", ["==", x, y]], "1/2"], ["random", "X", coin], ["random", "Y", ["if", TRUE, x, coin]])
