@@ -81,7 +81,7 @@ def _made_new(document: Document, terms: list[Term]) -> dict[Term, Term]:
     def rebuild(term: Term, args: list[Term]) -> Term:
         is_restricted = term.op in UNKNOWNS and document.assumptions
         rank = naming.next_serial() if term.op == "random" else naming.next_rank() if is_restricted else term.rank
-        return Term(term.op, args, term.text, rank)
+        return term.rebuilt(args, rank=rank)
 
     return naming.rewritten(subterms(*terms, *document.assumptions), rebuild)
 

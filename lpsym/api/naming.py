@@ -67,7 +67,7 @@ def rewritten(terms: Iterable[Term], rebuild: Callable[[Term, list[Term]], Term]
         if term.op in (*UNKNOWNS, "random", "let"):
             images[term] = rebuild(term, args)
         else:
-            images[term] = term if tuple(args) == term.args else Term(term.op, args, term.text)
+            images[term] = term if tuple(args) == term.args else term.rebuilt(args)
     return images
 
 
@@ -95,8 +95,10 @@ def named_apart(*roots: Term) -> dict[Term, Term]:
 
     def rebuild(term: Term, args: list[Term]) -> Term:
         if term.op in UNKNOWNS:
-            return Term(term.op, args, term.text, term.rank)
-        return args[0] if aliases.get(term.args[0]) is term else Term(term.op, args, names[aliases.get(term, term)])
+            return term.rebuilt(args)
+        if aliases.get(term.args[0]) is term:
+            return args[0]
+        return term.rebuilt(args, text=names[aliases.get(term, term)], rank=0)
 
     return rewritten(terms, rebuild)
 

@@ -15,7 +15,7 @@ Advisor: TypeAlias = Callable[[str, Any], Iterable[Hint]]
 
 
 @dataclass(frozen=True, eq=False)
-class Note:
+class RuleNote:
     """Something that a rule established. `sentence` has a {name} for each fact that it mentions."""
 
     kind: str
@@ -36,7 +36,7 @@ class NoHint(Rejected):
 class Advice:
     def __init__(self, advisor: Advisor) -> None:
         self.advisor = advisor
-        self.record: list[Hint | Note] = []
+        self.record: list[Hint | RuleNote] = []
         """The hints that passed and the findings, in order."""
         self.pulse: Callable[[], None] = lambda: None
         """Called at each cut and in long searches, so that whoever asked can abandon an evaluation by raising."""
@@ -57,4 +57,4 @@ class Advice:
         raise NoHint(otherwise, failure) if failure else Undecided(otherwise)
 
     def note(self, kind: str, sentence: str, witness: tuple[str, ...] = (), **facts: Any) -> None:
-        self.record.append(Note(kind, sentence, facts, witness))
+        self.record.append(RuleNote(kind, sentence, facts, witness))

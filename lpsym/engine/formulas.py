@@ -43,7 +43,7 @@ def folded(term: Term) -> Term:
         return numeral(sum(map(int, texts)))
     if term.op == "^" and parts[1] in (ZERO, ONE):
         return parts[0] if parts[1] is ONE else ONE
-    return product(*parts) if term.op == "*" else Term(term.op, parts, term.text)
+    return product(*parts) if term.op == "*" else term.rebuilt(parts)
 
 
 def is_arithmetic(term: Term) -> bool:
@@ -62,4 +62,4 @@ def substituted(term: Term, values: Values) -> Term:
         return term
     if term.op == "let":
         return substituted(term.args[0], own)
-    return Term(term.op, (substituted(arg, own) for arg in opened(term)), term.text)
+    return term.rebuilt(substituted(arg, own) for arg in opened(term))

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from lpsym.engine.advice import Note
+from lpsym.engine.advice import RuleNote
 from lpsym.engine.checker import Checker, Survey, steps_of
 from lpsym.engine.declarations import mentioning
 from lpsym.engine.search.advisor import advise
@@ -179,8 +179,8 @@ class Judge:
 
 
 def _hints(record: list[Any]) -> tuple[dict[str, Any], ...]:
-    return tuple({id(item): item for item in record if not isinstance(item, Note)}.values())
+    return tuple({id(item): item for item in record if not isinstance(item, RuleNote)}.values())
 
 
-def _findings(record: list[Any]) -> list[Note]:
-    return list(dict.fromkeys(item for item in record if isinstance(item, Note)))
+def _findings(record: list[Any]) -> list[RuleNote]:
+    return list(dict.fromkeys(item for item in record if isinstance(item, RuleNote)))

@@ -7,7 +7,7 @@ from functools import partial
 
 from flint import arb, ctx, fmpq
 
-from lpsym.engine.advice import NoHint, Note
+from lpsym.engine.advice import NoHint, RuleNote
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
@@ -51,7 +51,7 @@ def failure(statement: Statement, error: LpsymError) -> Result:
     return Result(statement, "error", reason=reason, culprit=culprit)
 
 
-def explain(result: Result, findings: list[Note]) -> None:
+def explain(result: Result, findings: list[RuleNote]) -> None:
     used = (principle for finding in findings for principle in finding.facts.get("principles", ()))
     result.principles = tuple(dict.fromkeys(used)) if result.verdict == "proved" else ()
     decisive = [finding for finding in findings if finding.witness][-1:] if result.verdict == "refuted" else []
@@ -67,10 +67,10 @@ def explain(result: Result, findings: list[Note]) -> None:
         }
 
 
-def _most_telling(findings: list[Note]) -> list[Note]:
+def _most_telling(findings: list[RuleNote]) -> list[RuleNote]:
     """The first few. Of the chains by the same principles, one for each case, those with the most general factor."""
-    chains: dict[object, list[list[Note]]] = {}
-    steps: list[Note] = []
+    chains: dict[object, list[list[RuleNote]]] = {}
+    steps: list[RuleNote] = []
     for finding in (each for each in findings if each.kind in ("step", "chain")):
         steps.append(finding)
         if finding.kind == "chain":
@@ -83,7 +83,7 @@ def _most_telling(findings: list[Note]) -> list[Note]:
     return [each for each in findings if each in kept]
 
 
-def _explanation(finding: Note) -> Explanation:
+def _explanation(finding: RuleNote) -> Explanation:
     facts, template = {}, finding.sentence
     for name, fact in finding.facts.items():
         try:

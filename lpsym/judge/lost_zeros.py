@@ -15,7 +15,7 @@ def with_zeros(statement: Statement, lost: LostZeros) -> Statement:
         if term.op == "~=" and (longer := lost.longer.get(args[1].text.removeprefix("-"))):
             images[term] = apply("~=", args[0], numeral("-" * args[1].text.startswith("-") + longer))
         elif args != term.args and term.op not in DECLARATIONS:
-            images[term] = Term(term.op, args, term.text)
+            images[term] = term.rebuilt(args)
     where = tuple(images.get(term, term) for term in statement.where)
     return replace(statement, term=images.get(statement.term, statement.term), where=where)
 

@@ -39,7 +39,7 @@ class Renaming:
         self._images: dict[Term, Term] = {}
         for term in terms:
             args = [self._argument(term, position) for position in range(len(term.args))]
-            self._images[term] = self._hiding_nothing(Term(term.op, args, self._names.get(term, term.text), term.rank))
+            self._images[term] = self._hiding_nothing(term.rebuilt(args, text=self._names.get(term)))
 
     def __getitem__(self, term: Term) -> Term:
         return self._images[term]
@@ -85,7 +85,7 @@ class Renaming:
             # The variable of an integral is read as the parameter of that name, if there is one.
             is_misread = name != own.text or (term.op == "integral" and name in self._unknowns)
             if is_misread or (may_hide and name in written_names(*scope_of(term))):
-                term = Term(term.op, renamed(term.op, term.args, own, plain_local(self._fresh(name))))
+                term = term.rebuilt(renamed(term.op, term.args, own, plain_local(self._fresh(name))))
         return term
 
     def _fresh(self, name: str) -> str:

@@ -117,7 +117,7 @@ def _general_form(claim: Claim) -> Iterable[Block]:
         if first.op in DECLARATIONS or len({(term.op, term.text, len(term.args)) for term in terms}) > 1:
             return None
         parts = [general(own) for own in zip(*(term.args for term in terms), strict=True)]
-        return Term(first.op, filter(None, parts), first.text) if all(parts) else None
+        return first.rebuilt(filter(None, parts)) if all(parts) else None
 
     whole = general([apply("entries", each.term, *each.where) for each in statements]) if statements else None
     if whole is None or whole.args[0].op == "derivation":

@@ -86,6 +86,10 @@ class Term:
             _interned[key] = term
         return term
 
+    def rebuilt(self, args: Iterable[Term], *, text: str | None = None, rank: int | None = None) -> Term:
+        """The same operation on other arguments. It keeps its text and its rank, unless others are given."""
+        return Term(self.op, args, self.text if text is None else text, self.rank if rank is None else rank)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Term, (self.op, self.args, self.text, self.rank)
 
@@ -141,7 +145,7 @@ def renamed(op: str, args: tuple[Term, ...], old: Term, new: Term) -> tuple[Term
     def image(term: Term) -> Term:
         if term not in images and old in term.locals:
             parts = opened(term) if old in bound_locals(term) else term.args
-            images[term] = Term(term.op, map(image, parts), term.text)
+            images[term] = term.rebuilt(map(image, parts))
         return images.get(term, term)
 
     parts = list(args)

@@ -32,7 +32,7 @@ class Manner:
         parts = [self._in_decimals(arg) for arg in term.args]
         if term.op == "Phi" and parts[0].op == "number" and "/" in parts[0].text and self._typed:
             parts = [self._decimal(parts[0])]
-        return Term(term.op, parts, term.text)
+        return term.rebuilt(parts)
 
     def _decimal(self, fraction: Term) -> Term:
         value = read_numeral(fraction.text)

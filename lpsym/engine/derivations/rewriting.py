@@ -64,7 +64,7 @@ def placed(term: Term, settings: Values) -> Term:
     if term in own:
         return own[term]
     if is_arithmetic(term):
-        return Term(term.op, (placed(arg, own) for arg in term.args), term.text)
+        return term.rebuilt(placed(arg, own) for arg in term.args)
     if term.op == "call" and not term.args[0].reads:
         return apply("call", term.args[0], *(placed(arg, own) for arg in term.args[1:]))
     return apply("at", term, *(part for setting in own.items() for part in setting)) if own else term
@@ -74,7 +74,7 @@ def rewritten(term: Term, rule: Callable[[Term, Values], Term | None]) -> Term:
     """The rule gets each quantity in some arithmetic, and the values that are set for it."""
     if is_arithmetic(term):
         parts = tuple(rewritten(arg, rule) for arg in term.args)
-        return product(*parts) if term.op == "*" and parts != term.args else Term(term.op, parts, term.text)
+        return product(*parts) if term.op == "*" and parts != term.args else term.rebuilt(parts)
     if term.op == "diff":
         return apply("diff", rewritten(term.args[0], rule), term.args[1])
     body, settings = (term.args[0], dict(pairs(term.args[1:]))) if term.op == "at" else (term, {})
@@ -128,7 +128,7 @@ def _definition(term: Term) -> tuple[Term, Reason] | None:
         case "P" | "E", [argument] if argument.op in ("let", "call") and argument.randoms:
             body, reason = _definition(argument) or (argument, Reason(""))
             is_plain = size(body) <= _SHORT and body.op != "if" and FORMS[body.op].statistic_of is None
-            return (apply(term.op, body), reason) if is_plain and body is not argument else None
+            return (term.rebuilt([body]), reason) if is_plain and body is not argument else None
         case "marginal", [data, prior] if mass := _averaged(ONE, data, prior, normalised=True):
             return mass, Reason("average over the prior")
         case "posterior", [quantity, data, prior] if weighted := _averaged(quantity, data, prior):
@@ -150,7 +150,7 @@ def _by_linearity(term: Term) -> Term | None:
     if not (term.op == "+" or is_scaled):
         return apply("E", term) if len(term.randoms) == 1 else None
     parts = [_by_linearity(arg) for arg in term.args]
-    return apply(term.op, *filter(None, parts)) if all(parts) else None
+    return term.rebuilt(filter(None, parts)) if all(parts) else None
 
 
 def integrated(quantity: Term) -> Term | None:

@@ -179,7 +179,7 @@ def _without_names(term: Term) -> Term:
         return term
     if term.op in ("let", "call"):
         return _without_names(term.args[0] if term.op == "let" else called(*term.args))
-    return Term(term.op, map(_without_names, term.args), term.text)
+    return term.rebuilt(map(_without_names, term.args))
 
 
 def _statistics(term: Term) -> list[Term]:
@@ -200,7 +200,7 @@ def _replaced(term: Term, values: Values) -> Term:
         return values.get(term, term)
     if term.op == "let" or (term.op == "call" and (term.args[0].randoms or any(map(_is_sample, term.args)))):
         return _replaced(term.args[0] if term.op == "let" else called(*term.args), values)
-    return Term(term.op, (_replaced(arg, values) for arg in term.args), term.text)
+    return term.rebuilt(_replaced(arg, values) for arg in term.args)
 
 
 def _is_sample(term: Term) -> bool:

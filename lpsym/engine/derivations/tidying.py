@@ -38,7 +38,7 @@ def tidied(term: Term) -> Term:
             return _entry(unwrapped(collection), key) or apply("index", *parts)
         case "mean", [sample] if sample.op == "entries" and sample.args:
             return apply("/", total(list(sample.args)), numeral(len(sample.args)))
-    return Term(term.op, parts, term.text)
+    return term.rebuilt(parts)
 
 
 def literal(term: Term) -> fmpq | str | None:

@@ -162,8 +162,8 @@ def gathered(term: Term) -> Term:
         arg.op in ("+", "*", "count", "sum") for arg in args
     )
     if is_numeric and (difference := _gathered_sum([args[0], apply("negative", args[1])])):
-        return apply(term.op, difference, numeral(0))
-    return Term(term.op, args, term.text, term.rank)
+        return term.rebuilt([difference, numeral(0)])
+    return term.rebuilt(args)
 
 
 def _gathered_sum(args: list[Term]) -> Term | None:

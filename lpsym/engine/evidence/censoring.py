@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from lpsym.engine.advice import Note
+from lpsym.engine.advice import RuleNote
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, as_condition, concrete, written
@@ -170,7 +170,7 @@ def _joint(variables: Iterable[Term]) -> Term:
     return ordered[0] if len(ordered) == 1 else apply("entries", *ordered)
 
 
-def censoring_step(link: Link) -> Note:
+def censoring_step(link: Link) -> RuleNote:
     named = [side.variable.randoms for side in link.sides]
     censored = [{variable for variable in own if parameters_among(involved(variable))} for own in named]
     # A variable that only one side names may be a copy of one that only the other names.

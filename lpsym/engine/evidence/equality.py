@@ -20,7 +20,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from lpsym.engine.advice import Hint, Note
+from lpsym.engine.advice import Hint, RuleNote
 from lpsym.engine.evaluation.compiler import Compiled, blamed, evaluate, remembered
 from lpsym.engine.evaluation.hints import read_list
 from lpsym.engine.evaluation.scope import Scope
@@ -51,16 +51,16 @@ class _Stop(NamedTuple):
 
 class _Leg(NamedTuple):
     stops: list[_Stop]
-    reasons: list[tuple[str, Note]]
+    reasons: list[tuple[str, RuleNote]]
     """For each step, its principle and its side condition."""
 
 
-def _likelihood_step(pair: Pair) -> Note:
+def _likelihood_step(pair: Pair) -> RuleNote:
     left, right = principles.measured(Pair(pair.cases, pair.left[:1], pair.right[:1]))
     return reason("the likelihoods are proportional, with factor {factor}", factor=over(left[0].size, right[0].size))
 
 
-_ON_LIKELIHOODS: dict[str, Callable[[Pair], Note]] = {
+_ON_LIKELIHOODS: dict[str, Callable[[Pair], RuleNote]] = {
     "sufficiency": principles.sufficiency,
     "likelihood": _likelihood_step,
     **{
@@ -178,7 +178,7 @@ def _linked(link: Link, *route: _Leg) -> bool:
     )
 
 
-def _as_written(link: Link, principle: str) -> Note | None:
+def _as_written(link: Link, principle: str) -> RuleNote | None:
     """The steps that the terms themselves show, which need no list of outcomes however many there are."""
     left, right = link.sides
     if left.view.settings or right.view.settings or link.space.scope is not link.scope or link.factor is None:
@@ -195,7 +195,7 @@ def _as_written(link: Link, principle: str) -> Note | None:
     return None
 
 
-def _through_counts(link: Link) -> Note | None:
+def _through_counts(link: Link) -> RuleNote | None:
     """Sufficiency without a list of paths: a sufficient statistic of a sample's counts is one of the sample."""
     with suppress(Undecided, InvalidInput):
         counts = [counts_of(link, side) for side in link.sides]

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from lpsym.engine.advice import Note
+from lpsym.engine.advice import RuleNote
 from lpsym.engine.evaluation.values import Numbering, concrete
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import Real, over, total
@@ -32,8 +32,8 @@ class StepFails(Exception):
         self.sentence, self.witness, self.facts = sentence, witness or {}, facts
 
 
-def reason(sentence: str, **facts: Any) -> Note:
-    return Note("step", sentence, facts)
+def reason(sentence: str, **facts: Any) -> RuleNote:
+    return RuleNote("step", sentence, facts)
 
 
 def unlisted() -> Undecided:
@@ -94,7 +94,7 @@ def _may_hide(items: list[Measured], item: Measured) -> bool:
     return any(block.part.may_hide(item.part) for block in _blocks(items))
 
 
-def conditioning(pair: Pair, principle: str) -> Note:
+def conditioning(pair: Pair, principle: str) -> RuleNote:
     """One experiment, times a constant, is part of the other: that part is then an ancillary event."""
     cell = pair.cases.outer
     small, large = measured(pair)
@@ -172,7 +172,7 @@ def require_same_reduction(pair: Pair) -> None:
         raise unlisted()
 
 
-def sufficiency(pair: Pair) -> Note:
+def sufficiency(pair: Pair) -> RuleNote:
     cell = pair.cases.outer
     require_same_reduction(pair)
     left, right = measured(pair)
@@ -186,7 +186,7 @@ def sufficiency(pair: Pair) -> Note:
     raise StepFails("neither experiment is a sufficient statistic of the other, with the observations in step")
 
 
-def merging(factor: Real) -> Note:
+def merging(factor: Real) -> RuleNote:
     return reason(
         "a statistic that merges the two outcomes is sufficient: given that value, the first has probability {share}",
         share=over(factor, 1 + factor),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from lpsym.engine.advice import Note
+from lpsym.engine.advice import RuleNote
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, as_term, equal, is_symbolic
 from lpsym.engine.evidence.principles import StepFails, reason
@@ -98,7 +98,7 @@ def stopping_factor(link: Link, side: Side) -> tuple[Cases, Likelihood]:
     return Cases(link.space, scopes), factors
 
 
-def stopping_rule_step(link: Link) -> Note:
+def stopping_rule_step(link: Link) -> RuleNote:
     found: list[Any] = link.space.cases(lambda case: (case, *(_along_path(side, case) for side in link.sides)))
     cases = Cases(link.space, [case for case, *_ in found])
     for number, side in enumerate(link.sides, 1):

@@ -86,7 +86,7 @@ def _by_summands(word: str, term: Term) -> Term | None:
         varying, *others = [arg for arg in term.args if arg.randoms]
         if others or (term.op == "/" and term.args[1].randoms) or not (inner := _by_summands(word, varying)):
             return None
-        factor = apply(term.op, *(numeral(1) if arg is varying else arg for arg in term.args))
+        factor = term.rebuilt(numeral(1) if arg is varying else arg for arg in term.args)
         return apply("*", inner, factor if word == "E" else apply("^", factor, numeral(2)))
     if term.op != "+" or not are_finite(term.randoms):
         return None

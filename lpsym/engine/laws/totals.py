@@ -162,7 +162,7 @@ def _summed(
         if term.op == "random" or members.isdisjoint(term.randoms) or _is_sealed(term, members):
             return term
         term = image(term) or term
-        return term if term.op == "random" else Term(term.op, map(replaced, term.args), term.text, term.rank)
+        return term if term.op == "random" else term.rebuilt(map(replaced, term.args))
 
     found = tuple(map(replaced, terms))
     if all(members.isdisjoint(term.randoms) for term in found) and any(term.randoms for term in found):

@@ -145,11 +145,11 @@ _INCREASING: dict[str, Callable[[arb], arb]] = {
 }
 
 
-def range_image(word: str, span: NumberRange) -> NumberRange:
+def range_image(word: str, bounds: NumberRange) -> NumberRange:
     """Under an increasing function, which must be defined on all of it."""
     if word not in _INCREASING:
         raise Ambiguous
-    low, high = _INCREASING[word](arb(span.low)), _INCREASING[word](arb(span.high))
+    low, high = _INCREASING[word](arb(bounds.low)), _INCREASING[word](arb(bounds.high))
     if not (low.is_finite() and high.is_finite()):
         raise Ambiguous
     return NumberRange(low, high)

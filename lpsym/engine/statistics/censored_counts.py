@@ -55,4 +55,4 @@ def _inlined(term: Term, bound: Mapping[Term, Term], *, is_top: bool = False) ->
         *names, body = unwrapped(term.args[0]).args
         return _inlined(body, {**bound, **dict(zip(names, args, strict=True))}, is_top=is_top)
     is_defined = term.op in _ALWAYS_DEFINED and len(args) > 1 and (term.op != "if" or is_condition(args[0]))
-    return apply(term.op, *args) if is_defined or (is_top and term.op == "entries") else None
+    return term.rebuilt(args) if is_defined or (is_top and term.op == "entries") else None

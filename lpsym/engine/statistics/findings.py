@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
-from lpsym.engine.advice import Note
+from lpsym.engine.advice import RuleNote
 from lpsym.engine.evaluation.compiler import Compiled, Meaning, blamed, compiled, evaluate, remembered
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, written
@@ -101,7 +101,7 @@ def quietly(scope: Scope, check: Callable[[], bool]) -> bool:
 
 def forget_findings(scope: Scope, since: int) -> None:
     record = scope.cell.advice.record
-    record[since:] = [item for item in record[since:] if not isinstance(item, Note)]
+    record[since:] = [item for item in record[since:] if not isinstance(item, RuleNote)]
 
 
 def shown(cases: Cases, function: Likelihood) -> Callable[[], Term]:
