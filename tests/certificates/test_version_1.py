@@ -1,13 +1,16 @@
 """Certificates of format version 1, which every later release must verify. Add to them, and never change one."""
 
 import json
+import math
 from pathlib import Path
 
 import pytest
 
-from lpsym.engine.checker import verify
 from lpsym.engine.search.advisor import PROVERS
+from lpsym.judge.certifying import verified
+from lpsym.kernel.certificate import read_argument, read_claim
 from lpsym.kernel.terms import PRINCIPLES
+from lpsym.kernel.verdicts import verify
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.terms import subterms
 from lpsym.statements.vocabulary import FORMS
@@ -16,12 +19,27 @@ ROOT = Path(__file__).parents[2]
 SAVED = {path.stem: path.read_text(encoding="utf-8") for path in sorted((Path(__file__).parent / "v1").glob("*.json"))}
 CERTIFICATES = list(map(Certificate.from_json, SAVED.values()))
 HINTS = [hint for certificate in CERTIFICATES for hint in certificate.hints]
+BEYOND_THE_KERNEL = """
+    admissible-by-limits arithmetic calculus censoring-counterexample chain-named-censoring chain-named-draws
+    complete-proved continuous counts-inadmissible counts-polynomial counts-quotient counts-sufficient counts-table
+    counts-test derivation-of-evidence-refuted distributions equivalent-censoring-proved equivalent-censoring-refuted
+    estimable-proved likelihood-consistent-refuted location maximal-ancillary-proved minimal-sufficient-proved
+    minimax-risk-enclosed no-horizon priors supermartingale supermartingale2 witness-crossing witness-logarithm
+"""
+"""These keep the engine's label. Each of the others gets an argument as it is verified."""
 
 
 @pytest.mark.parametrize("name", SAVED)
 def test_it_still_verifies(name):
     assert json.loads(SAVED[name])["version"] == 1
-    verify(Certificate.from_json(SAVED[name]))
+    saved = Certificate.from_json(SAVED[name])
+    checked = verified(saved, math.inf)
+    assert (checked.statement, checked.verdict) == (saved.statement, saved.verdict)
+    assert checked.checked_by == ("engine" if name in BEYOND_THE_KERNEL.split() else "kernel")
+    if checked.checked_by == "kernel":
+        migrated = json.loads(checked.to_json())
+        assert (migrated["version"], migrated["hints"]) == (2, [])
+        verify(read_claim(migrated), read_argument(migrated))
 
 
 def test_each_notion_is_proved_and_refuted():
@@ -44,6 +62,6 @@ def test_each_rule_has_a_hint_and_each_principle_a_step():
 
 def test_the_manual_names_each_key_of_a_hint():
     pages = (page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
-    described = "".join(page.partition("# Hints\n")[2] for page in pages)
+    described = "".join(page.partition("# The engine's hints\n")[2] for page in pages)
     for key in {key for hint in HINTS for key in (*hint, hint["rule"])}:
         assert f"`{key}`" in described or f'"{key}"' in described
