@@ -104,6 +104,16 @@ def unlinked(left, right, by="sufficiency", model=""):
         UNLISTED: [
             direct("Ev(One, 1) == Ev(Half, 1)", "conditionality", outcomes="observed"),
             direct('Ev(Open, "x") == Ev(One, 1)', "conditionality"),
+            direct(
+                'Ev(S, (1, "x")) == Ev(Open, "x")',
+                "durbin_conditionality",
+                model="S ~ mixture((1/2, Open), (1/2, {0: 1 - p, 1: p}))",
+            ),
+            direct(
+                "Ev(S, (1, 1)) == Ev(One, 1)",
+                "durbin_conditionality",
+                model="R ~ {0: 1/3, ...}\nS ~ mixture((1/2, One), (1/2, R))",
+            ),
             direct("Ev(X, (1, 0, 0)) == Ev(Copy, (1, 0, 0))", "conditionality", outcomes="counts"),
         ],
     }
@@ -202,6 +212,11 @@ def test_a_principle_that_does_not_apply(attempt, error):
     direct("Ev(X, (1, 0, 0)) == Ev(Inverse, (1, 0, 0))", "stopping_rule"),
     direct("Ev((min(B, L), B <= L), (1, false)) == Ev(B, 2)", "censoring"),
     direct("Ev(X, (1, 0, 0)) == Ev(Copy, (1, 0, 0))", "conditionality"),
+    direct(
+        "Ev(S, (1, 0)) == Ev(R, (1, 0))",
+        "stopping_rule",
+        model="S ~ iid(G, 2)\nR ~ sequential(G, (s) -> s[1] > 0 and len(s) == 2, 3)",
+    ),
     merging("Ev(Split, 1) == Ev(One, 1)", "0", "1", "1"),
     direct("Ev(X, (1, 1, 1)) == Ev(sum(X), 3)", "sufficiency", outcomes="counts"),
     direct('Ev((Open, Coin), ("x", 0)) == Ev(Open, "x")', "sufficiency"),

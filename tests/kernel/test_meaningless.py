@@ -174,7 +174,15 @@ def test_a_distribution_that_is_none(attempt, error):
         ],
         Beyond("the kernel rules out a linear relation only among rational functions of the parameters"): [
             "not proportional(log(p^2), log(p))",
+            "not proportional(0, log(p^2) - 2*log(p))",
+            Attempt("not ancillary(S)", TRANSCENDENTAL),
             Attempt("complete(S)", TRANSCENDENTAL),
+            Attempt("umvue(S, S)", TRANSCENDENTAL),
+            Attempt(
+                "Ev(S, 1) == Ev(R, 1) by conditionality",
+                TRANSCENDENTAL,
+                chain={"outcomes": "all", "steps": [{"by": "conditionality", "to": "right"}]},
+            ),
             Attempt("likelihood_consistent(0, S, 1, R)", TRANSCENDENTAL),
             Attempt("not minimal_sufficient(1, S)", TRANSCENDENTAL),
             Attempt("Ev(S, 1) == Ev(R, 1) by sufficiency", TRANSCENDENTAL, {"verdict": "refuted"}, chain={}),

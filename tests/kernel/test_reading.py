@@ -9,6 +9,7 @@ from support import result
 from lpsym.kernel import limits
 from lpsym.kernel.certificate import read_argument, read_claim, read_json
 from lpsym.kernel.errors import Contradicted, Rejected, TooLarge, Undefined, Unreadable
+from lpsym.kernel.printing import claims_file
 
 TRUE, K, C, S = ["true"], ["local", "k"], ["name", "c"], ["name", "S"]
 CONSTANT = ["constant", "c", ["set", "0", "1"]]
@@ -165,6 +166,12 @@ def test_json_that_is_not_an_object_or_repeats_a_key():
     assert message(Unreadable, read_claim, []) == 'this is not a certificate: it lacks "format": "lpsym certificate"'
     repeated = '{"verdict": "refuted", "verdict": "proved"}'
     assert message(Unreadable, read_json, repeated).endswith("it cannot be read as JSON (a key is repeated)")
+
+
+def test_a_header_past_the_limit_is_not_printed(monkeypatch):
+    monkeypatch.setattr(limits, "OUTCOMES", 3)
+    claim = read_claim(fields_of("true") | with_table(["range", "0", "9"], ["row", "0", "1"]).fields)
+    assert message(TooLarge, claims_file, claim) == "too large: this needs more than 3 outcomes, which is the limit"
 
 
 def test_a_file_past_the_limit(monkeypatch):
