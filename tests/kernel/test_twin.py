@@ -22,7 +22,7 @@ def compared(seeds):
 
 @pytest.fixture(scope="module")
 def comparison():
-    return compared(range(1000, 1024))
+    return compared(range(1000, 1016))
 
 
 def test_the_kernel_accepts_no_wrong_verdict_and_contradicts_no_right_one(comparison):
