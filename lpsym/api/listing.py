@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from lpsym.api import naming, session
 from lpsym.api.numerals import as_label
 from lpsym.engine.evaluation.piecewise import piecewise
-from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_term
 from lpsym.engine.laws.joint import Finite, as_finite, law_of
-from lpsym.engine.numbers.factored import expanded
+from lpsym.engine.numbers.factored import Weight, expanded
 from lpsym.engine.space.allowed_values import is_finite
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.rationals import read_numeral
@@ -24,14 +24,14 @@ class Likelihoods(NamedTuple):
     rows: dict[tuple[Term, ...], list[Term]]
 
 
-def _laws(term: Term) -> tuple[list[Term], list[tuple[Scope, Finite]]]:
+def _laws(term: Term) -> tuple[list[Term], list[tuple[Scope, Finite[Value]]]]:
     if term.locals:
         raise InvalidInput("its values depend on the argument of another function")
     variable = Term("random", [term], naming.UNNAMED) if is_distribution(term) else term
     statement = session.statement_of(Statement(apply("P", apply("==", variable, variable))))
     subject = statement.term.args[0].args[0]
 
-    def listed(case: Scope) -> tuple[Scope, Finite]:
+    def listed(case: Scope) -> tuple[Scope, Finite[Value]]:
         law = as_finite(case.cell, law_of(case, subject))
         if law is None:
             raise InvalidInput("its values are not a finite list")
@@ -42,10 +42,10 @@ def _laws(term: Term) -> tuple[list[Term], list[tuple[Scope, Finite]]]:
         return space.unknowns, space.cases(listed)
 
 
-def _outcomes(laws: list[tuple[Scope, Finite]]) -> list[Any]:
+def _outcomes(laws: list[tuple[Scope, Finite[Value]]]) -> list[Value]:
     found = list(dict.fromkeys(outcome for _, law in laws for outcome in law.outcomes))
     try:
-        return sorted(found)
+        return sorted(found)  # type: ignore[type-var]  # Outcomes of different kinds have no order.
     except TypeError:
         return found
 
@@ -62,7 +62,7 @@ def members_of(collection: Term) -> list[Term]:
 def likelihoods_of(term: Term) -> Likelihoods:
     unknowns, laws = _laws(term)
     outcomes, finite = _outcomes(laws), [name for name in unknowns if is_finite(name)]
-    groups: dict[tuple[Term, ...], list[tuple[Scope, dict[Any, Any]]]] = {}
+    groups: dict[tuple[Term, ...], list[tuple[Scope, dict[Value, Weight]]]] = {}
     for case, law in laws:
         weights = dict(zip(law.outcomes, law.weights, strict=True))
         groups.setdefault(tuple(as_term(case[name]) for name in finite), []).append((case, weights))

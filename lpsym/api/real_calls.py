@@ -6,7 +6,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from fractions import Fraction
 from itertools import chain, islice, product
-from typing import Any
+from typing import Any, cast
 
 from flint import fmpq
 
@@ -41,7 +41,7 @@ def require_agreement(function: Callable[..., Any], traced: Term, idioms: set[st
         real = _called(function, values)
         if real is None:
             continue
-        point = {name: _value(term_of(value), {}) for name, value in zip(names, values, strict=True)}
+        point = {name: cast(Value, _value(term_of(value), {})) for name, value in zip(names, values, strict=True)}
         found = _value(body, point)
         # A value that was made up may lie where the function was never meant to be used.
         is_missing = found is None and not body.reads and len(body.locals) <= 1 and _is_listed_label(values, outcomes)
@@ -65,8 +65,9 @@ def _listed_outcomes(argument: Term | None) -> list[Any]:
     listed: Sequence[Term] = ()
     if law.op in ("lookup", "open"):
         listed = law.args[::2]
-    elif law.op in ("table", "uniform") and (members := unwrapped(law.args[law.op == "table"])).op != "interval":
-        listed = members.args
+    elif law.op in ("table", "uniform"):
+        members = unwrapped(law.args[1] if law.op == "table" else law.args[0])
+        listed = () if members.op == "interval" else members.args
     outcomes = []
     for outcome in listed[:_MOST_CALLS]:
         with suppress(InvalidInput):
@@ -89,7 +90,7 @@ def _examples(outcomes: Sequence[Any], count: int) -> Iterator[tuple[Any, ...]]:
     return ((value,) for value in outcomes or (*_NUMBERS, *_samples([0, 1])))
 
 
-def _called(function: Callable[..., Any], values: Sequence[Any]) -> Value:
+def _called(function: Callable[..., Any], values: Sequence[Any]) -> Value | None:
     """None where Python gives no answer, as for a function that uses x.entry(1)."""
     token = _is_calling.set(True)
     try:
@@ -109,7 +110,7 @@ def _is_costly(term: Term) -> bool:
     return term.binds or any(part.op in _COSTLY for part in subterms(term))
 
 
-def _value(term: Term, point: dict[Term, Value]) -> Value:
+def _value(term: Term, point: dict[Term, Value]) -> Value | None:
     """With one arbitrary value for every other name. None where it is undefined."""
     others = dict.fromkeys(term.reads | term.locals, _ANY_VALUE)
     try:

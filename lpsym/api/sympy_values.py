@@ -3,7 +3,7 @@
 import math
 import sys
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import sympy
 from flint import fmpz
@@ -13,6 +13,7 @@ from lpsym.api.sympy_in import from_sympy
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Context, Scope
 from lpsym.engine.numbers.constants import accurate_ball
+from lpsym.engine.numbers.symbolic import Real
 from lpsym.statements.errors import LpsymError
 from lpsym.statements.terms import Term
 
@@ -41,7 +42,7 @@ def _digits(term: Term, bits: int) -> Any:
     """None if they are out of reach."""
     try:
         with session.judge() as judge:
-            ball = accurate_ball(evaluate(Scope.of(judge.checker.cell, Context()), term), bits + 8)
+            ball = accurate_ball(cast(Real, evaluate(Scope.of(judge.checker.cell, Context()), term)), bits + 8)
     except LpsymError:
         return None
     if ball.rel_accuracy_bits() < bits:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from lpsym.statements.errors import Rejected, Undecided
 
 T = TypeVar("T")
-Hint: TypeAlias = dict[str, Any]
-Advisor: TypeAlias = Callable[[str, Any], Iterable[Hint]]
+Hint: TypeAlias = dict[str, object]
+Advisor: TypeAlias = Callable[[str, object], Iterable[Hint]]
 """Given a rule's name and its problem, offers hints. It is a prover, or the hints of a certificate."""
 
 
@@ -20,7 +20,7 @@ class RuleNote:
 
     kind: str
     sentence: str
-    facts: dict[str, Any] = field(default_factory=dict)
+    facts: dict[str, object] = field(default_factory=dict)
     witness: tuple[str, ...] = ()
     """The facts that show where a notion fails."""
 
@@ -41,7 +41,7 @@ class Advice:
         self.pulse: Callable[[], None] = lambda: None
         """Called at each cut and in long searches, so that whoever asked can abandon an evaluation by raising."""
 
-    def consult(self, rule: str, problem: Any, check: Callable[[Hint], T], otherwise: str) -> T:
+    def consult(self, rule: str, problem: object, check: Callable[[Hint], T], otherwise: str) -> T:
         """What `check` makes of the first hint that it does not reject. `otherwise` says what is missing."""
         failure: Undecided | None = None
         for hint in self.advisor(rule, problem):
@@ -56,5 +56,5 @@ class Advice:
                 return result
         raise NoHint(otherwise, failure) if failure else Undecided(otherwise)
 
-    def note(self, kind: str, sentence: str, witness: tuple[str, ...] = (), **facts: Any) -> None:
+    def note(self, kind: str, sentence: str, witness: tuple[str, ...] = (), **facts: object) -> None:
         self.record.append(RuleNote(kind, sentence, facts, witness))

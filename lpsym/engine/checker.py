@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from lpsym.engine.advice import Advisor, Hint
 from lpsym.engine.citations import Cited, holds_given, require_unrefuted
@@ -185,7 +184,7 @@ def _replay(hints: Sequence[Hint]) -> Advisor:
     """Hints are offered from the last one used on, so that their order saves time but never matters."""
     cursor = 0
 
-    def advisor(rule: str, problem: Any) -> Iterator[Hint]:
+    def advisor(rule: str, problem: object) -> Iterator[Hint]:
         nonlocal cursor
         for place in [*range(cursor, len(hints)), *range(cursor)]:
             if hints[place].get("rule") == rule:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lpsym.engine.calculus.quadrature import Accumulated
 from lpsym.engine.evaluation.arithmetic import ORDERS, rounding_interval
@@ -96,7 +96,7 @@ class ConditionReader:
     """Reads comparisons, with a symbol for each quantity that it cannot evaluate."""
 
     def __init__(self) -> None:
-        self.symbols: dict[tuple[Any, ...], Unevaluated] = {}
+        self.symbols: dict[tuple[object, ...], Unevaluated] = {}
         self.met: set[Unevaluated] = set()
 
     def comparisons(self, scope: Scope, proposition: Term) -> list[SignCondition]:
@@ -132,8 +132,8 @@ class ConditionReader:
             return symbol.value
         if term.op not in ("+", "*", "negative", "/"):
             return None
-        values: list[Any] = [self.number(scope, arg) for arg in term.args]
-        if any(value is None for value in values) or (term.op == "/" and _is_unevaluated(values[1])):
+        values = [value for arg in term.args if (value := self.number(scope, arg)) is not None]
+        if len(values) < len(term.args) or (term.op == "/" and _is_unevaluated(values[1])):
             return None
         operations: dict[str, Callable[[], Real]] = {
             "+": lambda: total(values),
@@ -144,7 +144,7 @@ class ConditionReader:
         return operations[term.op]()
 
 
-def _meaning(scope: Scope, term: Term) -> tuple[Any, ...]:
+def _meaning(scope: Scope, term: Term) -> tuple[object, ...]:
     """What a term's value depends on besides its free names."""
     return (scope.context.conditions, scope.context.principles) if term.binds else ()
 

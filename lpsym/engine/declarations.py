@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import cast
 
 from lpsym.engine.evaluation.compiler import evaluate
-from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.scope import Scope, Value
+from lpsym.engine.evaluation.values import FiniteSet
 from lpsym.engine.laws.joint import expect, law_of
 from lpsym.engine.sequential.sampling import Draws
 from lpsym.engine.space.allowed_values import Space, is_finite
@@ -39,6 +40,6 @@ def check_distribution(space: Space, distribution: Term) -> None:
         space.cases(lambda case: expect(case, distribution.randoms, check))
 
 
-def _size(domain: Any) -> int:
-    members = domain.members
+def _size(domain: Value) -> int:
+    members = cast(FiniteSet, domain).members
     return members.stop - members.start if isinstance(members, range) else len(members)

@@ -9,9 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from typing import Any
 
-from lpsym.engine.advice import RuleNote
+from lpsym.engine.advice import Hint, RuleNote
 from lpsym.engine.checker import Checker, Survey, steps_of
 from lpsym.engine.declarations import mentioning
 from lpsym.engine.search.advisor import advise
@@ -178,9 +177,9 @@ class Judge:
         return result
 
 
-def _hints(record: list[Any]) -> tuple[dict[str, Any], ...]:
+def _hints(record: list[Hint | RuleNote]) -> tuple[Hint, ...]:
     return tuple({id(item): item for item in record if not isinstance(item, RuleNote)}.values())
 
 
-def _findings(record: list[Any]) -> list[RuleNote]:
+def _findings(record: list[Hint | RuleNote]) -> list[RuleNote]:
     return list(dict.fromkeys(item for item in record if isinstance(item, RuleNote)))

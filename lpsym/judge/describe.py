@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import partial
+from typing import cast
 
 from flint import arb, ctx, fmpq
 
@@ -52,7 +54,9 @@ def failure(statement: Statement, error: LpsymError) -> Result:
 
 
 def explain(result: Result, findings: list[RuleNote]) -> None:
-    used = (principle for finding in findings for principle in finding.facts.get("principles", ()))
+    used = (
+        principle for finding in findings for principle in cast("Iterable[str]", finding.facts.get("principles", ()))
+    )
     result.principles = tuple(dict.fromkeys(used)) if result.verdict == "proved" else ()
     decisive = [finding for finding in findings if finding.witness][-1:] if result.verdict == "refuted" else []
     chosen = findings[-_MOST_EXPLANATIONS:] if result.verdict == "refuted" else _most_telling(findings)
@@ -90,15 +94,16 @@ def _explanation(finding: RuleNote) -> Explanation:
             facts[name] = as_term(fact() if callable(fact) else fact)
         except LpsymError:
             continue
-        is_unwieldy = type(fact) is Symbolic and name not in finding.witness and len(str(facts[name])) > _LONGEST_NUMBER
-        if is_unwieldy and (decimal := _approximation(fact)):
+        if type(fact) is not Symbolic or name in finding.witness:
+            continue
+        if len(str(facts[name])) > _LONGEST_NUMBER and (decimal := _approximation(fact)):
             facts[name] = decimal
             template = template.replace(f"= {{{name}}}", f"~= {{{name}}}")
             template = re.sub(rf"(?<!~= )(?={re.escape(f'{{{name}}}')})", "about ", template)
 
     def filled(match: re.Match[str]) -> str:
         fact = facts.get(match[1], finding.facts.get(match[1]))
-        return written(fact) if isinstance(fact, Term) else str(quantity(fact) or "…")
+        return written(fact) if isinstance(fact, Term) else str(quantity(cast(Value, fact)) or "…")
 
     return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", filled, template), facts, template)
 
@@ -218,7 +223,7 @@ def _as_term_if_writable(value: Value) -> Term | None:
 
 
 def _bounds(value: Value) -> tuple[str, str] | None:
-    if type(value) not in (int, fmpq, Symbolic) or variables_of(value):
+    if not (type(value) is int or type(value) is fmpq or type(value) is Symbolic) or variables_of(value):
         return None
     try:
         low, high, exponent = _scaled_ends(value) if type(value) is Symbolic else (value, value, 0)

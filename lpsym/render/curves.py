@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from flint import fmpq
 
 from lpsym.engine.checker import Checker
 from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.listings import Listing, as_listing
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_real, as_term
-from lpsym.engine.laws.joint import Listing, expect
+from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.constants import accurate_ball
-from lpsym.engine.numbers.symbolic import Symbolic, Variable, as_symbol
+from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, as_symbol
 from lpsym.engine.space.allowed_values import Space, is_finite
 from lpsym.render.layout import Point
 from lpsym.statements.errors import InvalidInput, LpsymError, Undecided
@@ -83,7 +84,7 @@ def curves_of(checker: Checker, statement: Statement) -> list[Curve]:
 
 
 def as_float(value: Value) -> float:
-    if isinstance(value, str | tuple):
+    if not isinstance(value, int | fmpq | float | Symbolic):
         raise InvalidInput("a plot needs numbers on its axes")
     if type(value) is Symbolic:
         return float(accurate_ball(value, 30).mid())
@@ -112,7 +113,9 @@ class _Stretch:
         points = []
         for x in (low + share * (high - low) for share in shares):
             try:
-                points.append((x, as_float(self.cell.substitute(self.value, {self.variable: _fraction(x)}))))
+                points.append(
+                    (x, as_float(self.cell.substitute(cast(Real, self.value), {self.variable: _fraction(x)})))
+                )
             except LpsymError:
                 continue
         return points
@@ -156,18 +159,18 @@ def _boundary(checker: Checker, statement: Statement, variable: Term) -> Curve:
     draws, total = apply("len", cut), apply("sum", cut)
     space: Space = checker.space(replace(statement, settings=settings), apply("E", draws))
 
-    def ends(case: Scope) -> frozenset[Any]:
+    def ends(case: Scope) -> frozenset[tuple[int, Value]]:
         def see(drawn: Scope) -> Listing:
             return Listing([(evaluate(drawn, draws), evaluate(drawn, total))], [1])
 
-        points = frozenset(expect(case, cut.randoms, see).observations)
+        points = frozenset(cast("list[tuple[int, Value]]", as_listing(expect(case, cut.randoms, see)).observations))
         if any(type(y) is Symbolic for _, y in points) or found.setdefault(0, points) != points:
             raise InvalidInput(
                 f"where {variable} stops depends on what is left free: fix it, as in ({variable}; n = 20)"
             )
         return points
 
-    found: dict[int, frozenset[Any]] = {}
+    found: dict[int, frozenset[tuple[int, Value]]] = {}
     space.cases(ends)
     points = sorted((float(x), as_float(y)) for x, y in found[0] if most or x <= _DRAWS_SHOWN)
     if not points:

@@ -28,7 +28,7 @@ class Peak(NamedTuple):
     """A least upper bound, and a point at which it is reached or approached."""
 
     height: Extended
-    place: dict[Any, Extended]
+    place: dict[Any, Any]
     reached: bool
     origin: Any = None
 

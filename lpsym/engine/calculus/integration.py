@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from flint import fmpq
 
@@ -56,9 +56,12 @@ class Integral(Quadrature):
         return integrate(cell, self.dummy.name, low, high, body)
 
 
+T = TypeVar("T")
+
+
 def on_pieces(
-    cell: Cell, name: Hashable, low: Extended, high: Extended, on_piece: Callable[[Cell, Real], Any]
-) -> list[tuple[Cell, Any]]:
+    cell: Cell, name: Hashable, low: Extended, high: Extended, on_piece: Callable[[Cell, Real], T]
+) -> list[tuple[Cell, T]]:
     """What `on_piece` gives on each interval that the range from low up to high has to be cut into."""
     whole = cell.extend(name, Interval(low, high))
     return list(filter(None, whole.pieces(lambda piece, t: None if piece is cell else (piece, on_piece(piece, t)))))

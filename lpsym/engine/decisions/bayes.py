@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from lpsym.engine.decisions.priors import Stated, stated
 from lpsym.engine.evaluation.compiler import conditional, evaluate, from_terms
+from lpsym.engine.evaluation.listings import Listing, as_listing
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_real, written
-from lpsym.engine.laws.joint import Listing, expect
+from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.cells import Extended
 from lpsym.engine.numbers.factored import Weight
 from lpsym.engine.numbers.symbolic import Real, over
@@ -19,8 +20,8 @@ def _likelihood(case: Scope, data: Term) -> Weight:
     if not all(term.args[0].op == "binomial" for term in subterms(data) if term.op == "random"):
         return as_real(evaluate(case, apply("P", data)))
     holds = conditional(data)
-    weights = expect(case, data.randoms, lambda drawn: Listing([holds(drawn)], [1])).merged()
-    return weights.get(True, 0)  # type: ignore[no-any-return]
+    weights = as_listing(expect(case, data.randoms, lambda drawn: Listing([holds(drawn)], [1]))).merged()
+    return weights.get(True, 0)
 
 
 def _mass_of(given: Stated, data: Term) -> Extended:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lpsym.engine.advice import Hint
 from lpsym.engine.decisions.dominance import somewhere_negative
@@ -41,7 +40,7 @@ class Comparison(NamedTuple):
         source, target, cell = self.source, self.target, self.source.cell
         names = Numbering(names_of(target), cell)
         named = read_choices(source, hint.get("garbling"), lambda name: names.find(cell, name) is not None)
-        kernel: list[Any] = [[(names.find(cell, name), share) for name, share in choice] for choice in named]
+        kernel = [[(names.add(cell, name), share) for name, share in choice] for choice in named]
 
         def room(case: Scope) -> Real:
             arrivals: list[tuple[list[Weight], list[Real]]] = [([], []) for _ in target.values]
@@ -55,7 +54,7 @@ class Comparison(NamedTuple):
         require(somewhere_negative(source.space, room) is None, "the garbling misses the other experiment")
         return source.rule_table([[(target.values[n], share) for n, share in choice] for choice in kernel])
 
-    def advantage(self, hint: Hint) -> tuple[Real, dict[str, Any]]:
+    def advantage(self, hint: Hint) -> tuple[Real, dict[str, object]]:
         """By how much the target has the smaller Bayes risk, in a problem with losses in [0, 1]."""
         space, cell = self.source.space, self.source.cell
         prior = read_discrete(space, hint.get("prior"))
@@ -66,13 +65,11 @@ class Comparison(NamedTuple):
         weighted = [[weight * x for x in row] for weight, row in zip(prior.weights, losses, strict=True)]
 
         def bayes_risk(outcomes: Outcomes) -> Real:
-            table: Sequence[Any] = product(
-                transposed([x.read(space, outcomes.chances) for x in prior.states]), weighted
-            )
+            table = product(transposed([x.read(space, outcomes.chances) for x in prior.states]), weighted)
             return over(total(as_real(least_of(cell, row, row).value) for row in table), total(prior.weights))
 
         first, second = bayes_risk(self.source), bayes_risk(self.target)
-        table = Lookup([state.key for state in prior.states], losses)
+        table = Lookup([state.key for state in prior.states], [tuple(row) for row in losses])
         return first - second, {"prior": prior.term, "losses": table, "risk": first, "other risk": second}
 
 

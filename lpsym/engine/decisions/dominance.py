@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from lpsym.engine.decisions.problem import once_a_case
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Lookup, as_real, equal, written
+from lpsym.engine.evaluation.values import Lookup, as_real, as_sequence, equal, written
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe, require_statistic
 from lpsym.engine.laws.totals import with_totals
 from lpsym.engine.numbers.symbolic import NEGATIVE, Real
@@ -106,7 +106,13 @@ def class_averages(cases: Cases, likelihoods: Sequence[Likelihood], values: Sequ
     for position, number in enumerate(classes):
         groups.setdefault(number, []).append(position)
     means = {k: average(cases, [likelihoods[n] for n in own], [values[n] for n in own]) for k, own in groups.items()}
-    return [means[number] for number in classes]
+    # Within a class the likelihoods are proportional, so each average is free of the parameters.
+    return [cast(Real, means[number]) for number in classes]
+
+
+def _by_first_entry(outcome: Outcome) -> Outcome:
+    entries = tuple(as_sequence(outcome.value))
+    return Outcome(entries[0], outcome.likelihood, entries)
 
 
 @from_statistic
@@ -119,10 +125,10 @@ def rao_blackwell_meaning(scope: Scope, rule: Term, statistic: Term) -> Statisti
         holds(scope, "given_total", "given their total, the counts are multinomial at every parameter value")
         return found
     joint = observe(scope, View(apply("entries", statistic, rule)))[0]
-    pairs = Experiment(joint.cases, [Outcome(x.value[0], x.likelihood, x.value) for x in joint.outcomes])
+    pairs = Experiment(joint.cases, [_by_first_entry(x) for x in joint.outcomes])
     pairs = _apart_elsewhere(scope, rule, statistic) if joint.remainders else pairs
     levels = [[pairs.outcomes[n] for n in level] for level in pairs.levels]
-    values, means = [level[0].statistics[0] for level in levels], []
+    values, means = [level[0].statistics[0] for level in levels], list[Value]()
     for value, level in zip(values, levels, strict=True):
         mean = average(pairs.cases, [x.likelihood for x in level], [x.statistics[1] for x in level])
         if mean is None:
@@ -131,7 +137,9 @@ def rao_blackwell_meaning(scope: Scope, rule: Term, statistic: Term) -> Statisti
                 "condition on a sufficient statistic"
             )
         means.append(mean)
-    sentence = "the averages are {rule}" + ", and the rule stays as it is elsewhere" * bool(joint.remainders)
+    sentence = "the averages are {rule}"
+    if joint.remainders:
+        sentence += ", and the rule stays as it is elsewhere"
     holds(scope, "rao_blackwell", sentence, rule=Lookup(values, means))
     if joint.remainders:
         return _amended(rule, [(values[n], means[n]) for n, level in enumerate(levels) if level[1:]])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lpsym.engine.advice import Hint
 from lpsym.engine.decisions.admissibility import one_of_several
@@ -14,7 +14,16 @@ from lpsym.engine.decisions.problem import Outcomes, once_a_case
 from lpsym.engine.evaluation.compiler import evaluate, from_terms, from_values
 from lpsym.engine.evaluation.hints import read_list
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import FiniteSet, Lookup, RealInterval, as_real, as_term, equal, written
+from lpsym.engine.evaluation.values import (
+    FiniteSet,
+    Lookup,
+    RealInterval,
+    as_real,
+    as_sequence,
+    as_term,
+    equal,
+    written,
+)
 from lpsym.engine.laws.experiment import Experiment, View, is_made_from, observe, require_statistic
 from lpsym.engine.laws.totals import by_total
 from lpsym.engine.numbers.cells import Cell, Extended, Interval
@@ -25,7 +34,7 @@ from lpsym.engine.space.likelihood import Cases
 from lpsym.engine.statistics.ancillarity import blocks, coordinates, estimators_of_zero, is_plainly_complete
 from lpsym.engine.statistics.findings import Statistic, Tabulated, fails, from_statistic, holds, require_defined
 from lpsym.engine.statistics.power_series import is_complete
-from lpsym.statements.errors import Undefined, require
+from lpsym.statements.errors import Rejected, Undefined, require
 from lpsym.statements.terms import Term, apply, numeral, unwrapped
 
 MOST_FACTORS = 100
@@ -75,7 +84,10 @@ class Estimation(NamedTuple):
             space, View(variable, (ends,)) if ends.randoms else View(variable, by_counts=True), partly=not within
         )
         pairs = outcomes.statistic() if ends.randoms else [evaluate(scope, ends)] * len(outcomes.values)
-        bounds = [(-math.inf if low == "-oo" else low, math.inf if high == "oo" else high) for low, high in pairs]
+        bounds = [
+            (-math.inf if low == "-oo" else as_real(low), math.inf if high == "oo" else as_real(high))
+            for low, high in map(as_sequence, pairs)
+        ]
         target = once_a_case(space, lambda case: as_real(evaluate(case, quantity)))
         space.cases(target)
         return Estimation(outcomes, target, bounds, conservative)
@@ -116,7 +128,8 @@ class Estimation(NamedTuple):
         require(bool(self.outcomes.experiment.remainders), "on a finite experiment, an estimator is given as a table")
         entries = [number(self.outcomes.space.scope, entry) for entry in read_list(hint["polynomial"])]
         factors = hint.get("factors", 0)
-        require(type(factors) is int and 0 <= factors <= MOST_FACTORS, "a divisor has a faulty number of factors")
+        if not (type(factors) is int and 0 <= factors <= MOST_FACTORS):
+            raise Rejected("a divisor has a faulty number of factors")
 
         def bias(case: Scope) -> Real:
             return total(x * self.moment(case, n, factors) for n, x in enumerate(entries)) - self.target(case)
@@ -128,10 +141,10 @@ class Estimation(NamedTuple):
         scopes, biases = zip(*self.outcomes.space.cases(lambda case: (case, bias(case))), strict=True)
         require(Cases(self.outcomes.space, scopes).vanishes(biases), "the estimator is biased")
 
-    def described(self, estimator: Estimator) -> tuple[str, Value]:
+    def described(self, estimator: Estimator) -> tuple[str, Lookup | Term]:
         """Words for an estimator, and the fact that they name."""
         if estimator.factors is None:
-            words = "{estimator}" + ", and 0 elsewhere," * bool(self.outcomes.experiment.remainders)
+            words = "{estimator}, and 0 elsewhere," if self.outcomes.experiment.remainders else "{estimator}"
             return words, self.outcomes.table(estimator.values)
         return "{estimator}", as_term(
             _value_of(estimator, (), self.outcomes.space.scope, Variable(self.outcomes.view.variable, 0).value)
@@ -146,18 +159,17 @@ class Estimation(NamedTuple):
         require(not self.conservative or all(cell.holds(x, NONNEGATIVE) for x in weights), "a weight is negative")
         rows = [state.read(space, lambda case: [self.target(case), *self.outcomes.chances(case)]) for state in states]
         needed, *contrasts = product([weights], rows)[0]
-        reach: list[Any] = [
-            (x, bounds[sign > 0]) for x, bounds in zip(contrasts, self.bounds, strict=True) if (sign := cell.sign(x))
-        ]
+        pairs = zip(contrasts, self.bounds, strict=True)
+        reach = [(x, high if sign > 0 else low) for x, (low, high) in pairs if (sign := cell.sign(x))]
         require(not any(type(end) is float for _, end in reach), "an estimator's contrast has no bound")
-        most = total(x * end for x, end in reach)
+        most = total(x * as_real(end) for x, end in reach)
         require(cell.holds(needed - most, POSITIVE), "an estimator can have the target's contrast")
         sentence = "weighted by {contrast}, the target sums to {target}, but an estimator's expectation to "
         witness = {"contrast": Lookup([state.key for state in states], weights)}
         fails(
             space.scope,
             "not_estimable",
-            sentence + "at most " * bool(reach) + "{most}",
+            sentence + ("at most {most}" if reach else "{most}"),
             witness,
             target=needed,
             most=most,
@@ -241,7 +253,7 @@ def _least_variance(cell: Cell, rows: dict[int, list[Real]], values: list[Real])
 def _value_of(estimator: Estimator, listed: Sequence[Value], scope: Scope, outcome: Value) -> Real:
     if estimator.factors is not None:
         dividend = total(x * integer_power(as_real(outcome), n) for n, x in enumerate(estimator.values))
-        return over(dividend, math.prod(outcome + n + 1 for n in range(estimator.factors)))
+        return over(dividend, math.prod(as_real(outcome) + n + 1 for n in range(estimator.factors)))
     pairs = zip(listed, estimator.values, strict=True)
     return total(x for own, x in pairs if x != 0 and equal(scope.cell, outcome, own))
 
@@ -250,13 +262,15 @@ def _value_of(estimator: Estimator, listed: Sequence[Value], scope: Scope, outco
 def unbiased_estimator_meaning(scope: Scope, quantity: Term, variable: Term, *within: Term) -> Statistic:
     estimation, cell = Estimation.of(scope, quantity, variable, *within), scope.cell
     outcomes, found = estimation.outcomes, estimation.estimator()
+    in_range = " in this range" if within else ""
     if found is None:
-        raise Undefined(f"{quantity} has no unbiased estimator{' in this range' * len(within)}: estimable says why")
+        raise Undefined(f"{quantity} has no unbiased estimator{in_range}: estimable says why")
     if outcomes.experiment.remainders and is_complete(outcomes.space, outcomes.view.variable):
         words, fact = estimation.described(found)
         holds(scope, "unbiased_estimator", f"{words} is the UMVUE", estimator=fact)
-        read = (lambda x: x) if outcomes.view.variable is variable else total
-        return lambda drawn, outcome: _value_of(found, outcomes.values, drawn, read(outcome))
+        if outcomes.view.variable is variable:
+            return lambda drawn, outcome: _value_of(found, outcomes.values, drawn, outcome)
+        return lambda drawn, counts: _value_of(found, outcomes.values, drawn, total(map(as_real, as_sequence(counts))))
     is_only, values = is_plainly_complete(outcomes.experiment.require_finite()), found.values
     rows = {} if is_only else _relations(outcomes.experiment)
     best = values if is_only else _least_variance(cell, rows, values)
@@ -265,7 +279,7 @@ def unbiased_estimator_meaning(scope: Scope, quantity: Term, variable: Term, *wi
         return Tabulated(outcomes.experiment, list(best))
     free = [n for n, (low, high) in enumerate(estimation.bounds) if cell.order(low, high)]
     if len(echelon(cell, [[row[n] for n in free] for row in rows.values()])) < len(free):
-        cause = f"{quantity} has no UMVUE{' in this range' * len(within)}, and unbiasedness leaves a choice"
+        cause = f"{quantity} has no UMVUE{in_range}, and unbiasedness leaves a choice"
         one_of_several(scope, cause, "use show to see one estimator, or fix some of its values with a range")
     holds(scope, "unbiased_estimator", "{estimator} is unbiased", estimator=outcomes.table(values))
     return Tabulated(outcomes.experiment, list(values))

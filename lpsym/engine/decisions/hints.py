@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 from lpsym.engine.decisions.priors import Beta, DiscretePrior, Prior, StateOfNature
 from lpsym.engine.decisions.problem import Choice, Outcomes, Problem, Rule
@@ -16,11 +15,11 @@ from lpsym.engine.space.allowed_values import Space
 from lpsym.statements.errors import Rejected, Undefined, require
 
 
-def number(scope: Scope, data: Any) -> Real:
+def number(scope: Scope, data: object) -> Real:
     return read_real(scope.cell, data, scope)
 
 
-def _pairs(data: Any) -> list[list[Any]]:
+def _pairs(data: object) -> list[list[object]]:
     return [read_list(pair, 2) for pair in read_list(data)]
 
 
@@ -36,11 +35,11 @@ def names_of(outcomes: Outcomes) -> list[Value]:
     return [(name, *x.statistics) if x.statistics and name != x.value else name for x, name in named]
 
 
-def write_table(outcomes: Outcomes, entries: Iterable[Any]) -> list[Any]:
+def write_table(outcomes: Outcomes, entries: Iterable[object]) -> list[object]:
     return [[write_value(name), entry] for name, entry in zip(names_of(outcomes), entries, strict=True)]
 
 
-def read_table(outcomes: Outcomes, data: Any) -> list[Any]:
+def read_table(outcomes: Outcomes, data: object) -> list[object]:
     """The entry for each outcome, still as data."""
     cell, names, entries = outcomes.cell, Numbering(), {}
     for name, entry in _pairs(data):
@@ -50,22 +49,22 @@ def read_table(outcomes: Outcomes, data: Any) -> list[Any]:
     return [entries[place] for place in places if place is not None]
 
 
-def write_statistic(outcomes: Outcomes, values: Iterable[Value]) -> list[Any]:
+def write_statistic(outcomes: Outcomes, values: Iterable[Value]) -> list[object]:
     return write_table(outcomes, map(write_value, values))
 
 
-def read_statistic(outcomes: Outcomes, data: Any) -> list[Real]:
+def read_statistic(outcomes: Outcomes, data: object) -> list[Real]:
     return [number(outcomes.space.scope, entry) for entry in read_table(outcomes, data)]
 
 
-def write_rule(outcomes: Outcomes, rule: Rule) -> list[Any]:
+def write_rule(outcomes: Outcomes, rule: Rule) -> list[object]:
     return write_table(outcomes, ([list(map(write_value, pair)) for pair in choice] for choice in rule))
 
 
-def read_choices(outcomes: Outcomes, data: Any, allows: Callable[[Value], bool]) -> Rule:
+def read_choices(outcomes: Outcomes, data: object, allows: Callable[[Value], bool]) -> Rule:
     scope, cell = outcomes.space.scope, outcomes.cell
 
-    def read_choice(entry: Any) -> Choice:
+    def read_choice(entry: object) -> Choice:
         choice = [(read_value(cell, action, scope), number(scope, share)) for action, share in _pairs(entry)]
         require(all(allows(action) for action, _ in choice), "a rule makes a choice that is not open to it")
         shares = [share for _, share in choice]
@@ -76,13 +75,13 @@ def read_choices(outcomes: Outcomes, data: Any, allows: Callable[[Value], bool])
     return list(map(read_choice, read_table(outcomes, data)))
 
 
-def read_rule(problem: Problem, data: Any) -> Rule:
+def read_rule(problem: Problem, data: object) -> Rule:
     rule = read_choices(problem.outcomes, data, problem.allows)
     require(bool(problem.actions) or all(len(own) == 1 for own in rule), "a rule with real actions cannot randomise")
     return rule
 
 
-def write_weighted(states: Sequence[StateOfNature], weights: Sequence[Real]) -> list[Any]:
+def write_weighted(states: Sequence[StateOfNature], weights: Sequence[Real]) -> list[object]:
     return [
         [[list(map(write_value, point)) for point in state if point is not None], write_value(weight)]
         for state, weight in zip(states, weights, strict=True)
@@ -90,13 +89,13 @@ def write_weighted(states: Sequence[StateOfNature], weights: Sequence[Real]) -> 
     ]
 
 
-def read_weighted(space: Space, data: Any, scope: Scope | None = None) -> tuple[list[StateOfNature], list[Real]]:
+def read_weighted(space: Space, data: object, scope: Scope | None = None) -> tuple[list[StateOfNature], list[Real]]:
     """Allowed states, each with a number, which belongs to `scope` if that is given."""
     pairs, own = _pairs(data), space.scope if scope is None else scope
     return [_read_state(space, state) for state, _ in pairs], [number(own, x) for _, x in pairs]
 
 
-def _read_state(space: Space, data: Any) -> StateOfNature:
+def _read_state(space: Space, data: object) -> StateOfNature:
     scope, size = space.scope, len(space.unknowns)
     points = [tuple(read_value(scope.cell, x, scope) for x in read_list(point, size)) for point in read_list(data)]
     require(len(points) in (1, 2), "a state is one point, or a point and another from which it is approached")
@@ -109,20 +108,20 @@ def _read_state(space: Space, data: Any) -> StateOfNature:
     return state
 
 
-def write_prior(prior: Prior) -> Any:
+def write_prior(prior: Prior) -> object:
     if isinstance(prior, DiscretePrior):
         return write_weighted(prior.states, prior.weights)
     return {"beta": [write_value(prior.a), write_value(prior.b)]}  # type: ignore[attr-defined]
 
 
-def read_discrete(space: Space, data: Any) -> DiscretePrior:
+def read_discrete(space: Space, data: object) -> DiscretePrior:
     states, weights = read_weighted(space, data)
     is_positive = bool(weights) and all(space.scope.cell.holds(weight, POSITIVE) for weight in weights)
     require(is_positive, "a prior needs positive weights")
     return DiscretePrior(states, weights)
 
 
-def read_prior(space: Space, data: Any) -> Prior:
+def read_prior(space: Space, data: object) -> Prior:
     if not isinstance(data, dict):
         return read_discrete(space, data)
     require(len(space.unknowns) == 1, "a beta prior is for one parameter")

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from lpsym.engine.decisions.priors import only_parameter
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
+from lpsym.engine.evaluation.listings import as_mean
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_integer, as_real
 from lpsym.engine.families import FAMILIES
+from lpsym.engine.laws.continuous import ContinuousLaw
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe_on
-from lpsym.engine.laws.joint import law_of
+from lpsym.engine.laws.joint import law_as, law_of
 from lpsym.engine.numbers.asymptotics import limit
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.factored import Factored, Weight, expanded, weighted_sum
@@ -58,14 +58,13 @@ def _of_density(scope: Scope, distribution: Term, parameter: Term) -> Real:
     """Of a family whose support does not move."""
 
     def density(at: Scope, x: Real) -> Real:
-        law: Any = law_of(at, distribution)
-        return as_real(law.density(at.cell, x))
+        return law_as(ContinuousLaw, at, distribution).density(at.cell, x)
 
-    def square(cell: Cell, x: Real) -> Real:
-        at = scope.on(cell)
+    def square(cell: Cell, outcome: Value) -> Real:
+        at, x = scope.on(cell), as_real(outcome)
         return over(slope(at, parameter, lambda nearby: density(nearby, x)), density(at, x)) ** 2
 
-    return as_real(law_of(scope, distribution).expect(scope.cell, square))
+    return as_mean(law_of(scope, distribution).expect(scope.cell, square))
 
 
 def _independent_parts(scope: Scope, variable: Term) -> list[tuple[Real, Term]]:
@@ -81,7 +80,7 @@ def _independent_parts(scope: Scope, variable: Term) -> list[tuple[Real, Term]]:
     if law.op == "iid":
         return [(as_integer(scope.cell, evaluate(scope, law.args[1]), 0), draw)]
     # Wald's identity for the square of the score, under a rule that is free of the parameter.
-    return [(evaluate(scope, apply("E", apply("len", variable))), draw)]
+    return [(as_real(evaluate(scope, apply("E", apply("len", variable)))), draw)]
 
 
 def _scores(here: Experiment, near: Cell, nearby: Experiment, upward: bool) -> list[Real]:
@@ -132,14 +131,14 @@ def _tail_share(remainder: Outcome) -> Real:
 
 def _tail_factor(remainder: Outcome) -> Real:
     """In a tail, k has this probability times rate^k, up to a factor that is free of the parameter."""
-    return _tail_share(remainder) * remainder.laws[0].first  # type: ignore[no-any-return]
+    return _tail_share(remainder) * remainder.laws[0].first
 
 
 def _of_tail(cell: Cell, remainder: Outcome, intercept: Real, gain: Real) -> Real:
     law = remainder.laws[0]
     head = law.head(remainder.start)
 
-    def square(_: Cell, k: Real) -> Real:
-        return (intercept + gain * k) ** 2
+    def square(_: Cell, k: Value) -> Real:
+        return (intercept + gain * as_real(k)) ** 2
 
-    return _tail_share(remainder) * (law.expect(cell, square) - head.expect(cell, square))  # type: ignore[no-any-return]
+    return _tail_share(remainder) * (as_mean(law.expect(cell, square)) - head.mean(cell, square))

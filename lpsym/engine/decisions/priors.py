@@ -58,14 +58,18 @@ class StateOfNature(NamedTuple):
 
         def nearby(near: Cell) -> Sequence[Weight]:
             t = near.variable.value
-            point = StateOfNature(tuple(a if a == b else a + t * (b - a) for a, b in ends)).scope(space).on(near)
+            point = (
+                StateOfNature(tuple(a if a == b else as_real(a) + t * (as_real(b) - as_real(a)) for a, b in ends))
+                .scope(space)
+                .on(near)
+            )
             require(space.allows(point), "a limit is taken through values that are not allowed")
             return functions(point)
 
         near, formulas = beside(space.scope.cell.extend("approach", Interval(0, 1)), True, nearby)
         limits = [limit(near, expanded(formula), False) for formula in formulas]
         require(not any(isinstance(value, float) for value in limits), "a limit is infinite")
-        return limits  # type: ignore[return-value]
+        return list(map(as_real, limits))
 
 
 class Prior(Measure):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from lpsym.engine.decisions.priors import DiscretePrior, Prior
 from lpsym.engine.evaluation.compiler import compiled, evaluate, numeric
+from lpsym.engine.evaluation.listings import Listing, as_listing
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import (
     FiniteSet,
@@ -21,10 +22,10 @@ from lpsym.engine.evaluation.values import (
     written,
 )
 from lpsym.engine.laws.experiment import View, observe_on
-from lpsym.engine.laws.joint import Finite, Listing, expect, is_impossible
+from lpsym.engine.laws.joint import Finite, expect, is_impossible
 from lpsym.engine.laws.unlisted_outcomes import OutcomeReader, has_placeholder, may_coincide
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Extended
+from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.factored import Weight, expanded, weighted_sum
 from lpsym.engine.numbers.symbolic import Real, Symbolic, derivative, over, total
 from lpsym.engine.space.allowed_values import Space
@@ -40,6 +41,7 @@ Piece: TypeAlias = tuple[Cell, Real, Sequence[Extended]]
 """Some real actions: their cell, the action as a value on it, and the formulas of some functions there."""
 
 _ACTION = local("the action")
+_IN_A_REMAINDER = "in a remainder"
 _UNKNOWN = "an outcome that the experiment does not have"
 _DEPTH = 24
 """How many outcomes of a countable variable are listed, where some will do."""
@@ -70,7 +72,7 @@ class Outcomes:
         self._places = {(x.value, *x.statistics): n for n, x in enumerate(self.experiment.outcomes)}
         self._cases = {self._key(case): n for n, case in enumerate(self.experiment.cases.scopes)}
 
-    def _key(self, case: Scope) -> tuple[Any, ...]:
+    def _key(self, case: Scope) -> tuple[Cell | Value, ...]:
         return case.cell, *[case[name] for name in self.space.unknowns]
 
     def _chances(self, case: Scope) -> list[Weight]:
@@ -84,17 +86,16 @@ class Outcomes:
             seen = reader.of(variable(drawn), by_counts=self.experiment.by_counts)
             whole = (seen, *[reader.of(each(drawn)) for each in statistics])
             if not has_placeholder(whole):
-                position = listed.find(self.cell, whole)
-                is_known = position is not None or any(
-                    may_coincide(self.cell, remainder.value, seen) for remainder in remainders
-                )
-                return Listing([position if is_known else _UNKNOWN], [1], _DEPTH)
+                if (position := listed.find(self.cell, whole)) is not None:
+                    return Listing([position], [1], _DEPTH)
+                is_known = any(may_coincide(self.cell, remainder.value, seen) for remainder in remainders)
+                return Listing([_IN_A_REMAINDER if is_known else _UNKNOWN], [1], _DEPTH)
             if any(may_coincide(self.cell, seen, value) for value in self.values):
                 raise Undecided("the answer depends on outcomes that are far out in a tail")
-            return Listing([None], [1], _DEPTH)
+            return Listing([_IN_A_REMAINDER], [1], _DEPTH)
 
         randoms = self.view.variable.randoms.union(*(each.randoms for each in self.view.statistics))
-        weights = expect(case, randoms, see).merged()
+        weights = as_listing(expect(case, randoms, see)).merged()
         if _UNKNOWN in weights and not is_impossible(case.cell, weights[_UNKNOWN]):
             raise Undecided(f"at some parameter value, {self.view.variable} has an outcome that was not listed")
         return [weights.get(position, 0) for position in range(len(self.values))]
@@ -155,10 +156,15 @@ class Problem:
         self.own_risk = once_a_case(space, lambda case: self.risk(case, pure(self.own)))
         space.cases(self.own_risk if rule and not self.actions else self.losses)
 
+    @property
+    def _interval(self) -> Interval:
+        """Of actions that are not finitely many."""
+        return cast(RealInterval, self.domain).interval
+
     def _has_actions(self) -> bool:
         if type(self.domain) is FiniteSet:
             return bool(self.domain.members)
-        return self.cell.order(*self.domain.interval[:2]) < 0
+        return self.cell.order(*self._interval[:2]) < 0
 
     def allows(self, action: Value) -> bool:
         if self.actions:
@@ -174,10 +180,11 @@ class Problem:
         def loss(action: Value) -> Real:
             return known[action] if action in known else known.setdefault(action, self.loss(case, action))
 
-        def expected(_: Cell, choice: Choice) -> Real:
+        def expected(_: Cell, outcome: int) -> Real:
+            choice = rule[outcome]
             return loss(choice[0][0]) if len(choice) == 1 else total(share * loss(a) for a, share in choice)
 
-        return Finite(rule, self.outcomes.chances(case)).expect(case.cell, expected)  # type: ignore[no-any-return]
+        return Finite(range(len(rule)), self.outcomes.chances(case)).mean(case.cell, expected)
 
     def pieces(self, formulas: Callable[[Space, Real], Sequence[Extended]]) -> list[Piece]:
         """The real actions, cut so that some functions have one formula each. They get the space above an action."""
@@ -186,7 +193,7 @@ class Problem:
             above = Space(self.space.scope.on(cell), self.space.unknowns, self.space.conditions)
             return cell, action, formulas(above, action)
 
-        return list(self.cell.extend(_ACTION.text, self.domain.interval).pieces(on_piece))
+        return list(self.cell.extend(_ACTION.text, self._interval).pieces(on_piece))
 
     def best(self, prior: Prior, positions: Sequence[int] | None = None) -> list[Least]:
         """At each outcome: the least integral of its likelihood times the loss.
@@ -219,10 +226,12 @@ class Problem:
         return self.cell.divide(total(as_real(least.value) for least in self.best(prior)), mass)
 
 
-def least_of(cell: Cell, values: Sequence[Any], places: Sequence[Value]) -> Least:
+def least_of(cell: Cell, values: Sequence[Extended], places: Sequence[Value | None]) -> Least:
     """A place of None stands for a value that is only approached."""
-    if not any(isinstance(value, Symbolic | float) for value in values):
-        bound = min(values)
+    bound: Extended
+    fractions = [value for value in values if not isinstance(value, Symbolic | float)]
+    if len(fractions) == len(values):
+        bound = min(fractions)
         reached = [value == bound for value in values]
     else:
         bound = math.inf
@@ -236,7 +245,7 @@ def least_of(cell: Cell, values: Sequence[Any], places: Sequence[Value]) -> Leas
 
 def least_on(outer: Cell, pieces: Sequence[Piece], number: int) -> Least:
     """Of one of the functions. Between the zeros of its slope, it comes lowest at an end."""
-    found: list[tuple[Extended, Value]] = []
+    found: list[tuple[Extended, Value | None]] = []
     for cell, action, formulas in pieces:
         formula = formulas[number]
         if cell is outer or isinstance(formula, float):
@@ -246,10 +255,10 @@ def least_on(outer: Cell, pieces: Sequence[Piece], number: int) -> Least:
     return least_of(outer, *zip(*found, strict=True))
 
 
-def _lowest_points(cell: Cell, formula: Real) -> list[tuple[Extended, Value]]:
+def _lowest_points(cell: Cell, formula: Real) -> list[tuple[Extended, Value | None]]:
     slope = derivative(formula, cell.variable)
 
-    def lowest(piece: Cell, action: Real) -> tuple[Extended, Value]:
+    def lowest(piece: Cell, action: Real) -> tuple[Extended, Value | None]:
         if piece is cell.base:
             return piece.substitute(formula, {cell.variable: action}), action
         piece.open_up()

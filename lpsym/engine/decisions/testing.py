@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from lpsym.engine.advice import Hint
 from lpsym.engine.decisions.dominance import place_of, somewhere_negative
@@ -74,7 +74,7 @@ def _on_one_count(space: Space, view: View) -> tuple[Term, list[Real]]:
     remainders = experiment.remainders
     if len(remainders) != 1 or has_placeholder(remainders[0].statistics) or not is_count(space, count):
         raise Undecided("with infinitely many outcomes, a test must be on one count, and constant from some value on")
-    listed = sorted(experiment.outcomes, key=lambda outcome: outcome.value)
+    listed = sorted(experiment.outcomes, key=lambda outcome: cast("int | tuple[int, ...]", outcome.value))
     test = [as_probability(space.scope.cell, outcome.statistics[0]) for outcome in (*listed, *remainders)]
     while len(test) > 3 and len(set(test[-4:])) == 1:
         test.pop()

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from lpsym.engine.checker import Checker
 from lpsym.engine.derivations.numerals import Manner
 from lpsym.engine.derivations.rewriting import called, fresh, has_no_horizon, placed, size
 from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.listings import Listing, as_listing
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import as_term, concrete
+from lpsym.engine.evaluation.values import as_sequence, as_term, concrete
 from lpsym.engine.families import INFINITY, mass_of
 from lpsym.engine.formulas import ONE, TWO, Values, folded, minus, product, substituted, total
-from lpsym.engine.laws.joint import Listing, expect
+from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.factored import Factored, Weight
 from lpsym.engine.numbers.symbolic import Variable, as_symbol
 from lpsym.engine.space.allowed_values import Space, is_finite
@@ -120,21 +121,22 @@ class Workings:
         def listing(case: Scope) -> list[Row]:
             budget = iter(range(_MOST_EVALUATIONS))
 
-            def see(drawn: Scope) -> Any:
+            def see(drawn: Scope) -> Listing:
                 if evaluate(drawn, integrand) == 0:
                     return Listing([], [], _MANY)
                 if drawn.cell is not case.cell or next(budget, None) is None:
                     raise Undecided("the sum is infinite, or too long to list")
                 return Listing([tuple(concrete(evaluate(drawn, term)) for term in (*keys, *statistics))], [1], _MANY)
 
-            seen = expect(case, integrand.randoms, see)
-            weights = seen.merged() if seen else {}
+            weights = as_listing(expect(case, integrand.randoms, see)).merged()
             if len(weights) > _TOO_MANY and quantity.op == "E":
                 raise Undecided("the sum is too long to list")
             # Of so many rows, only the outcomes are read.
-            return [row(seen, weight if len(weights) <= _TOO_MANY else 1) for seen, weight in weights.items()]
+            return [
+                row(as_sequence(seen), weight if len(weights) <= _TOO_MANY else 1) for seen, weight in weights.items()
+            ]
 
-        def row(seen: tuple[Value, ...], weight: Weight) -> Row:
+        def row(seen: Sequence[Value], weight: Weight) -> Row:
             values = [self.written(int(x) if type(x) is bool else x) for x in seen[len(keys) :]]
             value = _replaced(integrand, dict(zip(statistics, values, strict=True)))
             return Row(

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from operator import eq, ge, gt, le, lt, ne
-from typing import Any
 
 from flint import fmpq
 
@@ -14,7 +13,14 @@ from lpsym.engine.formulas import ONE, ZERO, folded, is_arithmetic, product, sub
 from lpsym.statements.rationals import read_numeral
 from lpsym.statements.terms import Term, apply, numeral, pairs, unwrapped
 
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
+_COMPARISONS: dict[str, Callable[..., bool]] = {
+    "==": eq,
+    "!=": ne,
+    "<": lt,
+    "<=": le,
+    ">": gt,
+    ">=": ge,
+}
 
 
 def tidied(term: Term) -> Term:

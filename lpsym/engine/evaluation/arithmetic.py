@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from flint import fmpq, fmpz
 
@@ -35,7 +34,7 @@ from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import Cell, Interval
 from lpsym.engine.numbers.enclosed import Enclosed
-from lpsym.engine.numbers.intervals import NumberRange, range_image, range_power, range_quotient
+from lpsym.engine.numbers.intervals import Number, NumberRange, range_image, range_power, range_quotient
 from lpsym.engine.numbers.symbolic import (
     NEGATIVE,
     NONNEGATIVE,
@@ -49,7 +48,7 @@ from lpsym.statements.errors import InvalidInput, Undecided, Undefined
 from lpsym.statements.rationals import digits_and_unit, within_digits
 from lpsym.statements.terms import Term
 
-ORDERS: dict[str, tuple[Callable[[Any, Any], bool], int]] = {
+ORDERS: dict[str, tuple[Callable[[int, int], bool], int]] = {
     "<": (operator.lt, NEGATIVE),
     "<=": (operator.le, NONPOSITIVE),
     ">": (operator.gt, POSITIVE),
@@ -58,7 +57,8 @@ ORDERS: dict[str, tuple[Callable[[Any, Any], bool], int]] = {
 
 
 def named_value_meaning(term: Term) -> Compiled:
-    value = {"true": True, "false": False, "pi": irrationals.PI, "oo": math.inf}[term.op]
+    values: dict[str, Value] = {"true": True, "false": False, "pi": irrationals.PI, "oo": math.inf}
+    value = values[term.op]
     return lambda _: value
 
 
@@ -73,7 +73,7 @@ def product_meaning(term: Term) -> Compiled:
     return _folded(operator.mul, term)
 
 
-def _folded(combine: Callable[[Any, Any], Any], term: Term) -> Compiled:
+def _folded(combine: Callable[[Number, Number], Number], term: Term) -> Compiled:
     first, *rest = map(numeric, term.args)
     if len(rest) == 1:
         second = rest[0]
@@ -105,7 +105,7 @@ def quotient_meaning(term: Term) -> Compiled:
     return blamed(term, lambda scope: divide(scope.cell, left(scope), right(scope)))
 
 
-def divide(cell: Cell, dividend: Any, divisor: Any) -> Any:
+def divide(cell: Cell, dividend: Number, divisor: Number) -> Number:
     if type(dividend) is NumberRange or type(divisor) is NumberRange:
         return range_quotient(dividend, divisor)
     return cell.divide(dividend, divisor)
@@ -117,7 +117,8 @@ def power_meaning(term: Term) -> Compiled:
     def power(scope: Scope) -> Value:
         base, exponent = left(scope), right(scope)
         if type(exponent) is int and type(base) is int and 0 <= exponent <= 2 and -(2**64) < base < 2**64:
-            return base**exponent
+            whole: int = base**exponent
+            return whole
         if type(base) is fmpq and type(exponent) is int and exponent == 2 and base.height_bits() < 64:
             return base * base
         if type(base) is NumberRange or type(exponent) is NumberRange:
@@ -194,9 +195,12 @@ def choice_meaning(term: Term) -> Compiled:
 
 
 @from_values
-def absolute_meaning(cell: Cell, x: Value) -> Any:
+def absolute_meaning(cell: Cell, x: Value) -> Number:
+    x = as_number(x)
+    if type(x) is NumberRange:
+        return abs(x)
     if type(x) is not Symbolic:
-        return abs(as_number(x))
+        return -x if x < 0 else x
     if has_unlisted(x):
         return cell.root.remember((UnlistedSize, x), lambda: UnlistedSize(x).value)
     try:
@@ -273,7 +277,9 @@ def root_meaning(scope: Scope, polynomial: Term, name: Term, low: Term, high: Te
 
     def zero_at(cell: Cell, point: Real) -> list[Real | None]:
         value = as_real(compiled(polynomial)(scope.on(cell).bind(name, point)))
-        return [point if cell is scope.cell else None] * cell.is_zero(value)
+        if not cell.is_zero(value):
+            return []
+        return [point if cell is scope.cell else None]
 
     pieces = scope.cell.extend(name, Interval(start, end, True, True)).pieces(zero_at)
     zeros = [zero for found in pieces for zero in found]

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from operator import itemgetter
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar, cast
 
 from flint import fmpq
 
 from lpsym.engine.evaluation.scope import Context, Scope, Value, least_cell, linked
 from lpsym.engine.evaluation.values import Law, as_condition, as_number
 from lpsym.engine.meanings import MEANINGS
+from lpsym.engine.numbers.intervals import Number
 from lpsym.engine.numbers.symbolic import Symbolic
 from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput
@@ -20,6 +21,7 @@ from lpsym.statements.rationals import bits, read_numeral, within_digits
 from lpsym.statements.terms import Term, in_order, unwrapped
 from lpsym.statements.vocabulary import RELATIONS
 
+T = TypeVar("T")
 Compiled: TypeAlias = Callable[[Scope], Value]
 Meaning: TypeAlias = Callable[[Term], Compiled]
 """Compiles the terms of one word."""
@@ -91,21 +93,25 @@ def _once(run: Compiled) -> Compiled:
     return first_or_kept
 
 
-def numeric(term: Term) -> Compiled:
+def numeric(term: Term) -> Callable[[Scope], Number]:
     """Compiled, with a check that the value is a number where that is not plain."""
     run = compiled(term)
-    return run if term.op in _NUMERIC else blamed(term, lambda scope: as_number(run(scope)))
+    if term.op in _NUMERIC:
+        return cast("Callable[[Scope], Number]", run)
+    return blamed(term, lambda scope: as_number(run(scope)))
 
 
-def conditional(term: Term) -> Compiled:
+def conditional(term: Term) -> Callable[[Scope], bool]:
     run = compiled(term)
-    return run if term.op in _CONDITIONS else blamed(term, lambda scope: as_condition(run(scope)))
+    if term.op in _CONDITIONS:
+        return cast("Callable[[Scope], bool]", run)
+    return blamed(term, lambda scope: as_condition(run(scope)))
 
 
-def blamed(term: Term, run: Compiled) -> Compiled:
+def blamed(term: Term, run: Callable[[Scope], T]) -> Callable[[Scope], T]:
     """Name the term in an error that names none yet."""
 
-    def blaming(scope: Scope) -> Value:
+    def blaming(scope: Scope) -> T:
         try:
             return run(scope)
         except InvalidInput as error:
@@ -115,12 +121,14 @@ def blamed(term: Term, run: Compiled) -> Compiled:
     return blaming
 
 
-def remembered(term: Term, run: Compiled, *, without: frozenset[Term] = frozenset()) -> Compiled:
+def remembered(
+    term: Term, run: Callable[[Scope], T], *, without: frozenset[Term] = frozenset()
+) -> Callable[[Scope], T]:
     """Run once for each set of values of the free names, in a scope that has those alone."""
     own = (*in_order(term.reads), *in_order(term.locals), *in_order(term.randoms - without))
     token = object()
 
-    def recall(scope: Scope) -> Value:
+    def recall(scope: Scope) -> T:
         names, context = own, _NO_CONTEXT
         if term.binds:
             unknowns, conditions = linked(term.bound, scope.context.conditions, ("parameter",))

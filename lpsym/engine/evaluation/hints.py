@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+
+from flint import fmpq
 
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Context, Scope, Value
@@ -17,11 +18,11 @@ from lpsym.statements.rationals import read_numeral
 from lpsym.statements.terms import Term
 
 
-def write_value(value: Value) -> Any:
-    return write_rational(value) if hasattr(value, "q") or type(value) is int else encode(as_term(value))
+def write_value(value: Value) -> object:
+    return write_rational(value) if isinstance(value, fmpq) or type(value) is int else encode(as_term(value))
 
 
-def read_value(cell: Cell, data: Any, known: Mapping[Term, Value] = {}) -> Value:
+def read_value(cell: Cell, data: object, known: Mapping[Term, Value] = {}) -> Value:
     """`known` lets a formula serve also where the cell has been cut down to one value of a name."""
     try:
         if isinstance(data, str):
@@ -38,18 +39,18 @@ def read_value(cell: Cell, data: Any, known: Mapping[Term, Value] = {}) -> Value
         raise Rejected(f"a hint has a faulty value: {error}") from None
 
 
-def read_real(cell: Cell, data: Any, known: Mapping[Term, Value] = {}) -> Real:
+def read_real(cell: Cell, data: object, known: Mapping[Term, Value] = {}) -> Real:
     value = read_value(cell, data, known)
     require(type(value) not in (str, tuple), "a hint has something else where a number belongs")
     return as_real(value)
 
 
-def read_list(data: Any, length: int | None = None) -> list[Any]:
+def read_list(data: object, length: int | None = None) -> list[object]:
     if not isinstance(data, list):
         raise Rejected("a hint has something else where a list belongs")
     require(length in (None, len(data)), f"a hint has {len(data)} entries where {length} are needed")
     return data
 
 
-def read_reals(cell: Cell, data: Any, length: int | None = None) -> list[Real]:
+def read_reals(cell: Cell, data: object, length: int | None = None) -> list[Real]:
     return [read_real(cell, entry) for entry in read_list(data, length)]

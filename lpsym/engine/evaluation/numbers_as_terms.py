@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import Any
+from typing import cast
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, fmpz
 
 from lpsym.engine.calculus.quadrature import Dummy, Quadrature
 from lpsym.engine.numbers.cells import Extended, Interval
@@ -88,13 +88,14 @@ def _real(value: Real, names: dict[Symbol, Term] = {}) -> Term:  # noqa: B006
     (top, above), (bottom, below) = (_factored(part, names) for part in parts(value))
     scale = fmpq(top) / bottom
     if len(above) == 1 and not below and scale < 0 and above[0].op == "+":
-        scale, above = -scale, [_polynomial(over(value, -scale), names)]
+        scale, above = -scale, [_polynomial(cast(Symbolic, over(value, -scale)), names)]
     term = _product(abs(scale.p), above, scale < 0)
     return apply("/", term, _product(scale.q, below, False)) if below or scale.q > 1 else term
 
 
-def _product(size: Any, terms: list[Term], negative: bool) -> Term:
-    terms = [number_as_term(fmpq(size))] * (size != 1 or not terms) + terms
+def _product(size: Rational | fmpz, terms: list[Term], negative: bool) -> Term:
+    if size != 1 or not terms:
+        terms = [number_as_term(fmpq(size)), *terms]
     terms = [apply("negative", terms[0]), *terms[1:]] if negative else terms
     return apply("*", *terms) if len(terms) > 1 else terms[0]
 
@@ -108,22 +109,22 @@ def _factored(polynomial: Real, names: dict[Symbol, Term]) -> tuple[Rational, li
         return 1, [_polynomial(polynomial, names)]
     content, found = factors(polynomial)
     terms = []
-    for factor, power in sorted(found, key=lambda pair: _complexity(pair[0])):
+    for factor, power in sorted(cast("list[tuple[Symbolic, int]]", found), key=lambda pair: _complexity(pair[0])):
         if _ordered_terms(factor)[0][1] < 0:
             factor, content = -factor, content * (-1) ** power
         terms.append(_raised(_polynomial(factor, names), power))
     return content, terms
 
 
-def _complexity(factor: Any) -> tuple[Any, ...]:
+def _complexity(factor: Symbolic) -> tuple[int, int, tuple[object, ...]]:
     return (
-        int(factor.numerator.total_degree()) * (len(factor.numerator) > 1),
+        int(factor.numerator.total_degree()) if len(factor.numerator) > 1 else 0,
         len(factor.numerator),
         factor.symbols[0].place,
     )
 
 
-def _ordered_terms(polynomial: Any) -> list[tuple[tuple[int, ...], fmpq]]:
+def _ordered_terms(polynomial: Symbolic) -> list[tuple[tuple[int, ...], fmpq]]:
     return sorted(polynomial.numerator.terms(), key=lambda term: (sum(term[0]), term[0]))
 
 
@@ -131,7 +132,7 @@ def _raised(base: Term, power: int) -> Term:
     return base if power == 1 else apply("^", base, numeral(int(power)))
 
 
-def _polynomial(polynomial: Any, names: dict[Symbol, Term]) -> Term:
+def _polynomial(polynomial: Symbolic, names: dict[Symbol, Term]) -> Term:
     bases = [names.get(symbol) or _symbol(symbol) for symbol in polynomial.symbols][::-1]
     terms: list[Term] = []
     for powers, coefficient in _ordered_terms(polynomial):
@@ -166,7 +167,9 @@ def _symbol(symbol: Symbol) -> Term:
     if isinstance(symbol, Root):
         t = local("t")
         polynomial = from_dense(fmpq_poly(symbol.minimal_polynomial()), Variable(t, 0))
-        return apply("root", _polynomial(polynomial, {}), t, *map(number_as_term, symbol.short_interval()))
+        return apply(
+            "root", _polynomial(cast(Symbolic, polynomial), {}), t, *map(number_as_term, symbol.short_interval())
+        )
     if isinstance(symbol, Crossing):
         t, ends = local("t"), symbol.short_interval()
         cell = root_cell().extend(t, Interval(*ends))

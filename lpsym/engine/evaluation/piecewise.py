@@ -7,13 +7,14 @@ from itertools import chain
 
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import RealInterval, as_term
+from lpsym.engine.numbers.factored import Weight
 from lpsym.engine.numbers.symbolic import Variable, as_symbol
 from lpsym.statements.terms import Term, apply
 
 _LONGEST_CHAIN = 24
 
 
-def piecewise(unknowns: Sequence[Term], cases: Sequence[tuple[Scope, Value]]) -> Term:
+def piecewise(unknowns: Sequence[Term], cases: Sequence[tuple[Scope, Value | Weight]]) -> Term:
     values = [as_term(value) for _, value in cases]
     if len(set(values)) == 1:
         return values[0]

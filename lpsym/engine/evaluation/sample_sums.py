@@ -9,20 +9,24 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq
 
 from lpsym.engine.evaluation.compiler import compiled, conditional
 from lpsym.engine.evaluation.samples import COUNTS, PATH, Feature, Sample
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import as_integer, as_number
+from lpsym.engine.evaluation.values import FiniteSet, as_integer, as_number
+from lpsym.engine.numbers.intervals import Number
+from lpsym.kernel.rationals import Rational
 from lpsym.statements.errors import LpsymError
 from lpsym.statements.terms import Term, apply, in_order, local, numeral, subterms, unwrapped
 from lpsym.statements.vocabulary import FORMS
 
-Summed: TypeAlias = Callable[[Scope], tuple[Any, Any] | None]
+Summed: TypeAlias = Callable[[Scope], tuple[Number, Number] | None]
 """A comprehension's sum and the number of members that it runs over, or None if it must be taken term by term."""
+
+WholeSteps: TypeAlias = tuple[Rational, list[tuple[int, ...]]]
 
 _FEW_ENTRIES = 3
 _MOST_BY_POSITION = 6
@@ -43,16 +47,17 @@ def summed(each: Term) -> Summed | None:
     return None
 
 
-def _scorer(each: Term) -> tuple[Callable[[Scope], Any], list[Term]]:
+def _scorer(each: Term) -> tuple[Callable[[Scope], Number], list[Term]]:
     """A member's score, and the unknowns on which it depends."""
     _, _, condition, body = each.args
     kept, value = conditional(condition), compiled(body)
     return lambda scope: as_number(value(scope)) if kept(scope) else 0, in_order(condition.reads | body.reads)
 
 
-def _in_whole_steps(rows: Sequence[Sequence[Any]]) -> tuple[Any, list[tuple[int, ...]]] | None:
+def _in_whole_steps(scores: Sequence[Sequence[Number]]) -> WholeSteps | None:
     """A unit, and each score's excess over the first in its row in that unit. Multiples get the same steps."""
-    if not all(type(score) in (int, fmpq) for row in rows for score in row):
+    rows = [[score for score in row if type(score) is int or type(score) is fmpq] for row in scores]
+    if sum(map(len, rows)) < sum(map(len, scores)):
         return None
     gaps = [fmpq(score - row[0]) for row in rows for score in row]
     unit = fmpq(math.gcd(*(int(gap.p) for gap in gaps)) or 1, math.lcm(*(int(gap.q) for gap in gaps)))
@@ -65,7 +70,7 @@ def _by_outcome(each: Term, *, is_fixed: bool) -> Summed:
     """As in sum(y^2 for y in x). The scores are fixed unless they read more, as (y - mean(x))^2 does."""
     name, members, (score, reads) = each.args[0], compiled(each.args[1]), _scorer(each)
 
-    def scored(scope: Scope, sample: Sample) -> tuple[list[Any], Any] | None:
+    def scored(scope: Scope, sample: Sample) -> tuple[list[Number], WholeSteps | None] | None:
         counts = [None] * len(sample.outcomes) if is_fixed else sample.counts()
         try:
             scores = [
@@ -77,7 +82,7 @@ def _by_outcome(each: Term, *, is_fixed: bool) -> Summed:
             return None
         return scores, _in_whole_steps([scores]) if is_fixed else None
 
-    def run(scope: Scope) -> tuple[Any, Any] | None:
+    def run(scope: Scope) -> tuple[Number, Number] | None:
         sample = members(scope)
         if not isinstance(sample, Sample):
             return None
@@ -89,7 +94,7 @@ def _by_outcome(each: Term, *, is_fixed: bool) -> Summed:
         if whole is None or sample.keeps(COUNTS):
             return sample.weighted(scores), sample.length
         unit, (steps,) = whole
-        excess = unit * sample.read(Feature("score", steps)) if any(steps) else 0
+        excess = unit * sample.score(Feature("score", steps)) if any(steps) else 0
         return scores[0] * sample.length + excess, sample.length
 
     return run
@@ -117,7 +122,9 @@ def _by_position(each: Term, whole: Term) -> Summed | None:
         return None
     members, (score, reads), is_open = compiled(each.args[1]), _scorer(each), unwrapped(end) is apply("len", whole)
 
-    def scored(scope: Scope, outcomes: Sequence[Value], positions: range) -> tuple[list[Any], Any, Feature] | None:
+    def scored(
+        scope: Scope, outcomes: Sequence[Value], positions: range
+    ) -> tuple[list[Number], Rational, Feature] | None:
         scopes = [scope.bind(whole, (outcome,) * positions[-1]) for outcome in outcomes]
         try:
             rows = [[score(inner.bind(name, position)) for inner in scopes] for position in positions]
@@ -128,11 +135,12 @@ def _by_position(each: Term, whole: Term) -> Summed | None:
         bases = [0, *accumulate(row[0] for row in rows)]
         return bases, found[0], Feature("by position", frozenset(zip(positions, found[1], strict=True)))
 
-    def run(scope: Scope) -> tuple[Any, Any] | None:
+    def run(scope: Scope) -> tuple[Number, Number] | None:
         sample = scope[whole]
         if type(sample) is not Sample or sample.layout.horizon is None or sample.keeps(PATH):
             return None
-        asked, layout = members(scope).members, sample.layout
+        collection, layout = members(scope), sample.layout
+        asked = collection.members if type(collection) is FiniteSet else None
         if type(asked) is not range or not 1 <= asked.start < asked.stop <= as_integer(scope.cell, sample.length) + 1:
             return None
         positions = range(asked.start, sample.layout.horizon + 1) if is_open else asked
@@ -144,7 +152,7 @@ def _by_position(each: Term, whole: Term) -> Summed | None:
         bases, unit, feature = found
         if not sample.keeps(feature) and sum(own.kind == feature.kind for own in layout.places) >= _MOST_BY_POSITION:
             return None
-        return bases[len(asked)] + unit * sample.read(feature), len(asked)
+        return bases[len(asked)] + unit * sample.score(feature), len(asked)
 
     return run
 

@@ -10,10 +10,11 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from operator import add
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar, cast
 
 from lpsym.engine.evaluation.scope import Value
-from lpsym.engine.numbers.symbolic import Symbolic
+from lpsym.engine.numbers.intervals import Number
+from lpsym.engine.numbers.symbolic import Real, Symbolic
 from lpsym.statements.errors import Undefined
 
 T = TypeVar("T")
@@ -32,6 +33,7 @@ class Feature(NamedTuple):
 
     kind: str
     detail: Any = None
+    """Its type depends on the kind, as does that of the feature's state. `Sample` reads each with its true type."""
 
     def start(self, size: int) -> Hashable:
         if self.kind in (*LINEAR, "by position"):
@@ -46,24 +48,24 @@ class Feature(NamedTuple):
             return [int(number in self.detail) for number in range(len(outcomes))]
         return outcomes if self.kind == "total" else self.detail
 
-    def advance(self, state: Any, position: int, number: int, outcome: Value) -> Hashable:
+    def advance(self, state: Any, position: int, number: int, outcome: Value) -> Any:
         """After a draw at this position, from 1, of the outcome with this number, from 0."""
         match self.kind:
             case "counts":
                 return (*state[:number], state[number] + 1, *state[number + 1 :])
             case "total":
-                return state + outcome  # type: ignore[no-any-return]
+                return state + outcome
             case "tally":
-                return state + (number in self.detail)  # type: ignore[no-any-return]
+                return state + (number in self.detail)
             case "score":
-                return state + self.detail[number]  # type: ignore[no-any-return]
+                return state + self.detail[number]
             case "by position":
                 steps = _by_position(self.detail).get(position)
-                return state + steps[number] if steps else state  # type: ignore[no-any-return]
+                return state + steps[number] if steps else state
             case "extreme":
-                return outcome if state is None else self.detail(state, outcome)  # type: ignore[no-any-return]
+                return outcome if state is None else self.detail(state, outcome)
             case "entry":
-                return outcome if position == self.detail else state  # type: ignore[no-any-return]
+                return outcome if position == self.detail else state
             case "last":
                 return (*state, outcome)[-self.detail :]
             case "follows":
@@ -128,14 +130,14 @@ class Layout:
 class CountClass:
     """The paths with these counts. Their likelihoods are proportional."""
 
-    counts: frozenset[tuple[Value, int]]
+    counts: frozenset[tuple[Value, Number]]
     example: tuple[Value, ...] = field(compare=False)
 
 
 class Sample:
     __slots__ = ("layout", "length", "state")
 
-    def __init__(self, layout: Layout, length: Any, state: tuple[Any, ...]) -> None:
+    def __init__(self, layout: Layout, length: Number, state: tuple[Any, ...]) -> None:
         self.layout, self.length, self.state = layout, length, state
 
     @property
@@ -152,20 +154,29 @@ class Sample:
         return self.state[place]
 
     def path(self) -> tuple[Value, ...]:
-        return self.read(PATH)  # type: ignore[no-any-return]
+        path: tuple[Value, ...] = self.read(PATH)
+        return path
 
-    def counts(self) -> tuple[Any, ...]:
-        return self.read(COUNTS)  # type: ignore[no-any-return]
+    def counts(self) -> tuple[Number, ...]:
+        counts: tuple[Number, ...] = self.read(COUNTS)
+        return counts
 
-    def total(self) -> Any:
+    def score(self, feature: Feature) -> Number:
+        """A feature that is a sum over the draws."""
+        score: Number = self.read(feature)
+        return score
+
+    def total(self) -> Number:
         """The outcomes must be numbers."""
         place = self.layout.places.get(COUNTS)
         if place is None:
-            return self.read(TOTAL)
-        outcomes = self.layout.outcomes
-        return self.state[place][1] if outcomes == (0, 1) else self.weighted(outcomes)
+            return self.score(TOTAL)
+        if self.layout.outcomes == (0, 1):
+            ones: Number = self.state[place][1]
+            return ones
+        return self.weighted(cast("Sequence[Real]", self.layout.outcomes))
 
-    def weighted(self, scores: Sequence[Any]) -> Any:
+    def weighted(self, scores: Sequence[Number]) -> Number:
         """The sum over the draws of their outcomes' scores."""
         # From the length, so that a range of counts enters once.
         result, counts = scores[0] * self.length, self.counts()
@@ -173,38 +184,46 @@ class Sample:
             result = result + (scores[number] - scores[0]) * counts[number]
         return result
 
-    def tally(self, numbers: frozenset[int]) -> Any:
+    def tally(self, numbers: frozenset[int]) -> Number:
         """How many draws gave the outcomes with these numbers."""
         if not numbers:
             return 0
         if COUNTS in self.layout.places:
             return reduce(add, map(self.counts().__getitem__, numbers))
-        return self.read(Feature("tally", numbers))
+        return self.score(Feature("tally", numbers))
 
-    def extreme(self, choose: Any) -> Any:
+    def extreme(self, choose: Callable[..., Value]) -> Value:
         """`min` or `max`. The outcomes must be fractions."""
         if COUNTS in self.layout.places and Symbolic not in map(type, self.counts()):
             return choose(outcome for outcome, count in zip(self.outcomes, self.counts(), strict=True) if count)
-        return self.read(Feature("extreme", choose))
+        return self._draw(Feature("extreme", choose))
 
-    def entry(self, position: Any, back: Any, *, fixed: bool) -> Value:
+    def _draw(self, feature: Feature) -> Value:
+        draw: Value = self.read(feature)
+        return draw
+
+    def _from_the_back(self, window: Feature, back: int) -> Value:
+        draws: tuple[Value, ...] = self.read(window)
+        return draws[-back]
+
+    def entry(self, position: Real, back: Real, *, fixed: bool) -> Value:
         """At this position from the front, and from the back. One of them may be a symbol.
 
         `fixed` guesses that the position does not move with the length. A wrong guess only costs time.
         """
         if self.keeps(PATH):
-            return self.path()[position - 1]
+            return self.path()[cast(int, position) - 1]
         by_position = Feature("entry", position)
         if type(back) is not int:
-            return self.read(by_position if type(position) is int else PATH)
+            return self._draw(by_position if type(position) is int else PATH)
         for feature in self.layout.places:
             if feature.kind == "last" and feature.detail >= back:
-                return self.read(feature)[-back]
+                return self._from_the_back(feature, back)
         if type(position) is int and (fixed or position < back or self.keeps(by_position)):
-            return self.read(by_position)
-        return self.read(Feature("last", back))[-back]
+            return self._draw(by_position)
+        return self._from_the_back(Feature("last", back), back)
 
-    def follows(self, path: tuple[Value, ...]) -> bool:
+    def follows(self, path: Value) -> bool:
         """Whether it is this path of its own length."""
         return self.path() == path if self.keeps(PATH) else bool(self.read(Feature("follows", path)))
 
@@ -219,7 +238,7 @@ class Unending(Sample):
     def __init__(self) -> None:
         pass
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> NoReturn:
         if name not in Sample.__slots__:
             raise AttributeError(name)
         raise Undefined(

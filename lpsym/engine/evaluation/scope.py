@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 from flint import fmpq
 
@@ -13,8 +13,16 @@ from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import Symbolic, Variable, variables_of
 from lpsym.statements.terms import Term, in_order, unwrapped
 
-Value: TypeAlias = Any
-"""A number, truth value, label, tuple, sample, domain, lookup table or distribution."""
+if TYPE_CHECKING:
+    from lpsym.engine.evaluation.samples import CountClass, Sample
+    from lpsym.engine.evaluation.values import FiniteSet, Lookup, Measure, RealInterval, StandIn
+    from lpsym.engine.numbers.intervals import Number
+
+Value: TypeAlias = Union[
+    "Number", float, str, "tuple[Value, ...]", "Sample", "CountClass", "StandIn", "FiniteSet", "RealInterval", "Lookup",
+    "Measure",
+]  # fmt: skip
+"""A truth value is a `bool`, a label is a `str`, and the only floats are the two infinities."""
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import cmp_to_key
-from typing import Any
+from functools import cmp_to_key, partial
+from typing import cast
 
 from flint import fmpq
 
@@ -39,7 +39,7 @@ from lpsym.engine.evaluation.values import (
     written,
 )
 from lpsym.engine.evaluation.whole_numbers import is_unbounded_count
-from lpsym.engine.numbers.cells import LINE, Cell, Interval
+from lpsym.engine.numbers.cells import LINE, Cell, Extended, Interval
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, Symbolic, total
 from lpsym.statements.errors import Undefined
 from lpsym.statements.rationals import bits, within_digits
@@ -58,7 +58,7 @@ def set_meaning(cell: Cell, *members: Value) -> FiniteSet:
 
 def _range(cell: Cell, first: Value, last: Value) -> FiniteSet:
     if is_unbounded_count(first) and is_unbounded_count(last):
-        return FiniteSet([first + step for step in as_sequence(_range(cell, 0, last - first))])
+        return FiniteSet([first + as_real(step) for step in as_sequence(_range(cell, 0, last - first))])
     return FiniteSet(range(as_integer(cell, first), as_integer(cell, last) + 1))
 
 
@@ -99,13 +99,13 @@ def index_meaning(term: Term) -> Compiled:
         if type(collection) is FiniteSet:
             raise Undefined("a set has no order: write a tuple such as (1, 2, 3), or sorted(...)")
         cell, length = scope.cell, as_real(_length(scope.cell, collection))
-        position: Any = key if type(length) is Symbolic and is_unbounded_count(key) else as_integer(cell, key)
-        is_inside = type(length) is type(position) is int and 1 <= position <= length
+        position = key if type(length) is Symbolic and is_unbounded_count(key) else as_integer(cell, key)
+        is_inside = type(length) is int and type(position) is int and 1 <= position <= length
         if not (is_inside or (signed(cell, position, 1, NONNEGATIVE) and signed(cell, length, position, NONNEGATIVE))):
             raise Undefined(f"a tuple of length {written(length)} has no entry {written(position)}: the first is x[1]")
         if isinstance(collection, Sample):
             return collection.entry(position, length - position + 1, fixed=fixed)
-        return collection[position - 1]
+        return cast("tuple[Value, ...]", collection)[cast(int, position) - 1]
 
     return blamed(term, index)
 
@@ -157,7 +157,7 @@ def _by_scores(term: Term, plainly: Compiled) -> Compiled:
 
 
 def _reduction(
-    *, in_order: bool = False, summary: Callable[[Cell, Sample], Value] | None = None
+    *, in_order: bool = False, summary: Callable[[Cell, Sample], Value | None] | None = None
 ) -> Callable[[Callable[[Cell, Iterable[Value]], Value]], Meaning]:
     """From a function of a collection's entries. `summary` reads it off a sample more cheaply, or gives None."""
 
@@ -196,7 +196,7 @@ def _length(cell: Cell, collection: Value) -> Value:
 length_meaning = from_values(_length)
 
 
-def _sample_total(cell: Cell, sample: Sample) -> Value:
+def _sample_total(cell: Cell, sample: Sample) -> Value | None:
     return sample.total() if sample.layout.numeric else None
 
 
@@ -207,7 +207,7 @@ def _sum(cell: Cell, values: Iterable[Value]) -> Real:
 sum_meaning = _reduction(summary=_sample_total)(_sum)
 
 
-def _sample_mean(cell: Cell, sample: Sample) -> Value:
+def _sample_mean(cell: Cell, sample: Sample) -> Value | None:
     return divide(cell, sample.total(), sample.length) if sample.layout.numeric else None
 
 
@@ -224,13 +224,13 @@ def product_meaning(cell: Cell, values: Iterable[Value]) -> Real:
     return math.prod(factors)
 
 
-def _extreme(op: str, choose: Any, direction: int) -> Meaning:
-    def of_sample(cell: Cell, sample: Sample) -> Value:
+def _extreme(op: str, choose: Callable[..., Extended], direction: int) -> Meaning:
+    def of_sample(cell: Cell, sample: Sample) -> Value | None:
         plain = all(isinstance(outcome, int | fmpq) for outcome in sample.outcomes)
         return sample.extreme(choose) if plain and sample.length else None
 
     def extreme(cell: Cell, values: Iterable[Value]) -> Value:
-        best: Any = None
+        best: Extended | None = None
         for value in map(as_extended, values):
             if best is None:
                 best = value
@@ -245,9 +245,11 @@ def _extreme(op: str, choose: Any, direction: int) -> Meaning:
     return _reduction(summary=of_sample)(extreme)
 
 
-def _weak_order(cell: Cell, left: Any, right: Any) -> int:
+def _weak_order(cell: Cell, left: Extended, right: Extended) -> int:
     """As `Cell.order`, with no cut at a tie."""
-    return cell.order(left, right) if float in (type(left), type(right)) else cell.weak_sign(left - right)
+    if isinstance(left, float) or isinstance(right, float):
+        return cell.order(left, right)
+    return cell.weak_sign(left - right)
 
 
 min_meaning = _extreme("min", min, -1)
@@ -255,7 +257,7 @@ max_meaning = _extreme("max", max, 1)
 
 
 def in_increasing_order(cell: Cell, values: Iterable[Value]) -> tuple[Value, ...]:
-    return tuple(sorted(map(concrete, values), key=cmp_to_key(lambda a, b: _entry_order(cell, a, b))))
+    return tuple(sorted(map(concrete, values), key=cmp_to_key(partial(_entry_order, cell))))
 
 
 sorted_meaning = _reduction()(in_increasing_order)

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias, final
 
 from flint import arb, fmpq
 
 from lpsym.engine.calculus.quadrature import Accumulated
+from lpsym.engine.evaluation.listings import Expectation
 from lpsym.engine.evaluation.numbers_as_terms import number_as_term
 from lpsym.engine.evaluation.samples import CountClass, Sample
 from lpsym.engine.evaluation.scope import Value
 from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.enclosed import Enclosed
 from lpsym.engine.numbers.factored import Factored
-from lpsym.engine.numbers.intervals import Ambiguous, NumberRange
+from lpsym.engine.numbers.intervals import Ambiguous, Number, NumberRange
 from lpsym.engine.numbers.irrationals import Atom
 from lpsym.engine.numbers.symbolic import (
+    NEGATIVE,
     NONNEGATIVE,
     POSITIVE,
     ZERO,
@@ -32,7 +34,7 @@ from lpsym.statements import limits
 from lpsym.statements.errors import LpsymError, Undecided, Undefined
 from lpsym.statements.terms import Term, apply, label
 
-Integrand: TypeAlias = Callable[[Cell, Value], Any]
+Integrand: TypeAlias = Callable[[Cell, Value], Expectation]
 """From an outcome, and the cell that it belongs to, to a number or a `Listing`."""
 
 
@@ -48,7 +50,7 @@ class Law(Measure):
     is_iterated = False
     """Whether an expectation may be taken one draw at a time, with a sum or an integral inside another."""
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
         raise NotImplementedError
 
     def writes_out_draws(self, cell: Cell) -> bool:
@@ -104,11 +106,17 @@ def has_unlisted(value: Value) -> bool:
     return type(value) is Symbolic and any(isinstance(symbol, Unlisted) for symbol in _symbols_within(value))
 
 
+class StandIn:
+    """What a listing has in place of outcomes that it leaves out."""
+
+
+@final
 @dataclass(frozen=True)
 class RealInterval:
     interval: Interval
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class FiniteSet:
     members: Sequence[Value]
@@ -121,8 +129,9 @@ class Numbering:
         self.values: list[Value] = []
         self._numbers: dict[Value, int] = {}
         self._symbolic: list[int] = []
-        for value in values if cell else ():
-            self.add(cell, value)  # type: ignore[arg-type]
+        if cell:
+            for value in values:
+                self.add(cell, value)
 
     def find(self, cell: Cell, value: Value) -> int | None:
         number = self._numbers.get(value)
@@ -134,7 +143,8 @@ class Numbering:
     def add(self, cell: Cell, value: Value) -> int:
         if type(value) is int and not self._symbolic:
             known = self._numbers.setdefault(value, len(self.values))
-            self.values += [value] * (known == len(self.values))
+            if known == len(self.values):
+                self.values.append(value)
             return known
         number = self.find(cell, value)
         if number is None:
@@ -145,6 +155,7 @@ class Numbering:
         return number
 
 
+@final
 class Lookup:
     def __init__(self, keys: Sequence[Value], entries: Sequence[Value]) -> None:
         self.keys, self.entries = keys, entries
@@ -166,7 +177,7 @@ def is_symbolic(value: Value) -> bool:
     return type(value) is Symbolic or (type(value) is tuple and any(map(is_symbolic, value)))
 
 
-def as_term(value: Value) -> Term:
+def as_term(value: object) -> Term:
     """For a result, a witness or a hint. Raises Undecided for a value that is known only by enclosures."""
     match value:
         case Term():
@@ -180,7 +191,7 @@ def as_term(value: Value) -> Term:
         case CountClass():
             return as_term(value.example)
         case RealInterval():
-            brackets = "(["[value.interval.low_closed] + ")]"[value.interval.high_closed]
+            brackets = ("[" if value.interval.low_closed else "(") + ("]" if value.interval.high_closed else ")")
             return Term("interval", map(as_term, value.interval[:2]), brackets)
         case tuple() | list():
             return apply("entries", *map(as_term, value))
@@ -191,11 +202,12 @@ def as_term(value: Value) -> Term:
     raise Undecided("this value has no expression")
 
 
-def written(value: Value) -> str:
+def written(value: object) -> str:
     """For a message: short, and a fraction in decimals if it ends soon."""
     if isinstance(value, fmpq) and value.q > 1 and 10**12 % value.q == 0 and value.q % 10 == 0 and abs(value) < 1000:
         whole, rest = divmod(int(abs(value) * 10**12), 10**12)
-        return f"{'-' * (value < 0)}{whole or ''}.{rest:012d}".rstrip("0")
+        sign = "-" if value < 0 else ""
+        return f"{sign}{whole or ''}.{rest:012d}".rstrip("0")
     for kind, words in ((Law, "a distribution"), (Measure, "a prior"), (Sample, "a tuple of draws")):
         if isinstance(value, kind):
             return words
@@ -214,12 +226,11 @@ def _wrong(value: Value, wanted: str) -> Exception:
     return Undefined(f"{written(value)} stands where {wanted}")
 
 
-def as_number(value: Value) -> Any:
+def as_number(value: Value) -> Number:
     """A real number, or a range of them."""
-    kind = type(value)
-    if kind is int or kind is Symbolic or kind is fmpq or kind is NumberRange:
+    if type(value) is int or type(value) is Symbolic or type(value) is fmpq or type(value) is NumberRange:
         return value
-    if kind is bool:
+    if type(value) is bool:
         return int(value)
     raise _wrong(value, "a finite number is needed")
 
@@ -249,7 +260,7 @@ def as_integer(cell: Cell, value: Value, least: int | None = None) -> int:
         value = cell.floor(number)
     if least is not None and value < least:
         raise _wrong(value, f"a whole number of at least {least} is needed")
-    return value  # type: ignore[no-any-return]
+    return value
 
 
 def as_sequence(value: Value) -> Sequence[Value]:
@@ -267,16 +278,15 @@ def as_sequence(value: Value) -> Sequence[Value]:
 
 def concrete(value: Value) -> Value:
     """An outcome that can be a key: every sample in it is written out."""
-    kind = type(value)
-    if kind is int or kind is str or kind is bool or kind is Symbolic:
+    if type(value) is int or type(value) is str or type(value) is bool or type(value) is Symbolic:
         return value
-    if kind is fmpq:
+    if type(value) is fmpq:
         return int(value.p) if value.q == 1 else value
-    if kind is tuple:
+    if type(value) is tuple:
         return tuple(map(concrete, value))
     if isinstance(value, Sample):
         return value.path()
-    if kind is NumberRange:
+    if type(value) is NumberRange:
         return concrete(value.only())
     raise _wrong(value, "a number, a label or a tuple is needed")
 
@@ -288,15 +298,16 @@ _OUTCOMES = (*_NUMBERS, str, tuple)
 def equal(cell: Cell, left: Value, right: Value) -> bool:
     kind, other = type(left), type(right)
     if kind is other and (kind is int or kind is str):
-        return left == right  # type: ignore[no-any-return]
+        return left == right
     if has_unlisted(left) or has_unlisted(right):
         return _equal_unlisted(cell, left, right)
     if kind in _NUMBERS and other in _NUMBERS:
         return signed(cell, left, right, ZERO)
-    if isinstance(left, Sample) or isinstance(right, Sample):
-        sample, rival = (left, right) if isinstance(left, Sample) else (right, left)
-        return _equal_sample(cell, sample, concrete(rival))
-    if kind is tuple and other is tuple:
+    if isinstance(left, Sample):
+        return _equal_sample(cell, left, concrete(right))
+    if isinstance(right, Sample):
+        return _equal_sample(cell, right, concrete(left))
+    if type(left) is tuple and type(right) is tuple:
         return len(left) == len(right) and all(equal(cell, a, b) for a, b in zip(left, right, strict=True))
     if kind is FiniteSet and other is FiniteSet:
         return all(contains(cell, a, x) for a, b in ((left, right), (right, left)) for x in as_sequence(b))
@@ -304,7 +315,7 @@ def equal(cell: Cell, left: Value, right: Value) -> bool:
         if isinstance(value, FiniteSet | RealInterval | Lookup | Measure):
             raise _wrong(value, "a number, a label or a tuple is needed")
     if kind is CountClass and other is CountClass:
-        return bool(left == right)
+        return left == right
     if kind in _OUTCOMES and other in _OUTCOMES:
         return False
     raise Undecided("two outcomes cannot be compared, since one of them is known only in part")
@@ -344,7 +355,7 @@ def signed(cell: Cell, left: Value, right: Value, signs: int) -> bool:
         return cell.holds(difference, signs)
     if type(difference) is NumberRange:
         return difference.holds(signs)
-    return bool(signs & (POSITIVE if difference > 0 else 1 if difference else ZERO))
+    return bool(signs & (POSITIVE if difference > 0 else NEGATIVE if difference else ZERO))
 
 
 def contains(cell: Cell, domain: Value, value: Value) -> bool:

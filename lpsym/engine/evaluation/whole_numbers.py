@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import TypeGuard
 
 from flint import fmpq
 
@@ -30,7 +31,7 @@ def has_count(value: Value) -> bool:
     return any(map(is_count, variables_of(value)))
 
 
-def is_unbounded_count(value: Value) -> bool:
+def is_unbounded_count(value: Value) -> TypeGuard[Symbolic]:
     """Whether it is a polynomial with whole coefficients in the outcomes of countable distributions."""
     if type(value) is not Symbolic or value.denominator is not None:
         return False

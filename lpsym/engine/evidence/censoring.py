@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lpsym.engine.advice import RuleNote
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Numbering, as_condition, concrete, written
+from lpsym.engine.evaluation.values import Numbering, as_condition, as_sequence, concrete, written
 from lpsym.engine.evidence.principles import StepFails, reason
 from lpsym.engine.laws.experiment import Experiment, View, observe, observe_on, require_statistic
 from lpsym.engine.laws.unlisted_outcomes import (
@@ -92,7 +92,7 @@ class Preimage(NamedTuple):
             if point.overlaps or has_unknown_function(point.value):
                 raise Undecided("the preimage depends on outcomes that are not listed")
             if point.statistics[0]:
-                sides = zip((values, times), point.value, strict=True)
+                sides = zip((values, times), as_sequence(point.value), strict=True)
                 x, time = (own.values[own.add(cell, _alone(y, []))] for own, y in sides)
                 sections.setdefault(time, {})[x] = None
         return Preimage(sections)
@@ -123,7 +123,7 @@ def _no_product(preimage: Preimage) -> StepFails | None:
     if (gap := preimage.gap()) is None:
         return None
     both = gap[1] in preimage.sections[gap[2]]
-    a, b, first, second = _named(gap)
+    a, b, first, second = as_sequence(_named(gap))
     witness = {"pair": (a, first), "other pair": (b, second), "missing pair": (a, second)}
     sentence = _NO_PRODUCT.replace("{meaning}", "is certain" if both else "means {a}")
     return StepFails(sentence, witness, a=a, b=b, l=first, m=second)

@@ -17,12 +17,12 @@ it into legs, and within a leg "left" and "right" are its ends.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import cast
 
 from flint import fmpq
 
 from lpsym.engine.advice import Hint
-from lpsym.engine.evaluation.hints import read_real
+from lpsym.engine.evaluation.hints import read_list, read_real
 from lpsym.engine.evaluation.values import as_real
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, POSITIVE, Real, over
 from lpsym.engine.space.likelihood import Cases, scaled
@@ -32,16 +32,24 @@ from lpsym.statements.errors import Rejected, require
 from lpsym.statements.terms import DECLARATIONS, Term, is_evidence, subterms
 
 
-def legs(link: Link, hint: Hint) -> Iterator[tuple[Link, list[Any]]]:
+def steps_of(chain: Hint) -> list[Hint]:
+    entries = read_list(chain.get("steps"))
+    steps = [step for step in entries if isinstance(step, dict)]
+    require(0 < len(steps) == len(entries), "a chain needs steps")
+    return steps
+
+
+def legs(link: Link, hint: Hint) -> Iterator[tuple[Link, list[Hint]]]:
     """Each leg of a chain, as a link on the claim's parameter space, with its steps."""
     start, end = (side.term for side in link.sides)
     names = {term.text: term for term in subterms(start, end) if term.op in DECLARATIONS}
     variables = hint.get("variables", {})
-    require(isinstance(variables, dict) and names.keys().isdisjoint(variables), "a chain's variables need new names")
+    if not (isinstance(variables, dict) and names.keys().isdisjoint(variables)):
+        raise Rejected("a chain's variables need new names")
     for name, distribution in variables.items():
         names[name] = Term("random", [decode(distribution, names)], name)
-    steps: list[Any] = []
-    for step in hint["steps"]:
+    steps: list[Hint] = []
+    for step in steps_of(hint):
         match step.get("to"):
             case ["named", data]:
                 stop = decode(data, names)
@@ -55,14 +63,14 @@ def legs(link: Link, hint: Hint) -> Iterator[tuple[Link, list[Any]]]:
     yield link if start is link.sides[0].term else Link(link.scope, start, end, link.space), steps
 
 
-def built(pair: Pair, recipe: Any) -> Observation:
+def built(pair: Pair, recipe: object) -> Observation:
     cases = pair.cases
     match recipe:
         case "left" | "right":
             return pair.left if recipe == "left" else pair.right
         case ["mixture", 1 | 2 as observed]:
             halves = [[part.times(fmpq(1, 2), j) for part in own] for j, own in ((1, pair.left), (2, pair.right))]
-            return halves[observed == 2] + halves[observed != 2]
+            return halves[0] + halves[1] if observed == 1 else halves[1] + halves[0]
         case ["reduced", inner]:
             return reduced(cases, built(pair, inner))
         case ["coin", inner, scale]:
@@ -97,7 +105,7 @@ def _require_share(cases: Cases, share: Real, most: Real) -> None:
 
 
 def _bridge(cases: Cases, first: Observation, second: Observation, share: Real) -> Observation:
-    factor = as_real(cases.ratio(first[0].likelihood, second[0].likelihood))
+    factor = as_real(cast(Real, cases.ratio(first[0].likelihood, second[0].likelihood)))
     _require_share(cases, share, 1)
     a = over(share, 1 + factor)
     others = [part.times(a, 1) for part in first[1:]] + [part.times(a * factor, 2) for part in second[1:]]

@@ -18,16 +18,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lpsym.engine.advice import Hint, RuleNote
 from lpsym.engine.evaluation.compiler import Compiled, blamed, evaluate, remembered
-from lpsym.engine.evaluation.hints import read_list
 from lpsym.engine.evaluation.scope import Scope
-from lpsym.engine.evaluation.values import equal
+from lpsym.engine.evaluation.values import as_integer, as_real, as_sequence, equal
 from lpsym.engine.evidence import principles
 from lpsym.engine.evidence.censoring import censoring_step
-from lpsym.engine.evidence.chains import built, legs
+from lpsym.engine.evidence.chains import built, legs, steps_of
 from lpsym.engine.evidence.principles import StepFails, not_proportional, reason
 from lpsym.engine.evidence.stopping_rule import counts_of, stopping_factor, stopping_rule_step
 from lpsym.engine.laws.experiment import is_made_from
@@ -106,11 +105,11 @@ def _one_step(link: Link, principle: str) -> _Leg:
     return _Leg([_stop(link, link.coarse, end) for end in ("left", "right")], [(principle, found)])
 
 
-def _stop(link: Link, pair: Pair, recipe: Any) -> _Stop:
+def _stop(link: Link, pair: Pair, recipe: object) -> _Stop:
     parts = built(pair, recipe)
     if isinstance(recipe, list):
         return _Stop(recipe[0], None, pair.cases, parts)
-    side = link.sides[recipe == "right"]
+    side = link.sides[1 if recipe == "right" else 0]
     return _Stop(str(side.variable), side.term, pair.cases, parts)
 
 
@@ -118,8 +117,7 @@ def _by_chain(link: Link) -> bool:
     allowed = link.scope.context.principles
 
     def check(hint: Hint) -> bool:
-        steps = read_list(hint.get("steps"))
-        require(bool(steps) and all(isinstance(step, dict) for step in steps), "a chain needs steps")
+        steps = steps_of(hint)
         require(
             all(step.get("by") in allowed for step in steps), "a step uses a principle that the claim does not allow"
         )
@@ -143,17 +141,18 @@ def _by_chain(link: Link) -> bool:
         raise
 
 
-def along(link: Link, steps: list[Any], lists_all: bool) -> _Leg:
+def along(link: Link, steps: list[Hint], lists_all: bool) -> _Leg:
     """One leg of a chain."""
     require(link.factor is not None, "a stop of a chain has a likelihood that is not proportional to the others")
     if len(steps) == 1:
-        return _one_step(link, steps[0]["by"])
-    require(all(step["by"] in _ON_LIKELIHOODS for step in steps), "this principle links only the sides themselves")
+        return _one_step(link, str(steps[0]["by"]))
+    used = [str(step["by"]) for step in steps]
+    require(all(principle in _ON_LIKELIHOODS for principle in used), "this principle links only the sides themselves")
     pair = link.fine if lists_all else link.coarse
     stops = [_stop(link, pair, recipe) for recipe in ("left", *(step.get("to") for step in steps))]
     reasons = [
-        (step["by"], _ON_LIKELIHOODS[step["by"]](Pair(pair.cases, one.parts, other.parts)))
-        for step, (one, other) in zip(steps, pairwise(stops), strict=True)
+        (principle, _ON_LIKELIHOODS[principle](Pair(pair.cases, one.parts, other.parts)))
+        for principle, (one, other) in zip(used, pairwise(stops), strict=True)
     ]
     return _Leg(stops, reasons)
 
@@ -220,8 +219,8 @@ def _is_component(link: Link, part: Side, whole: Side) -> bool:
     variable = unwrapped(whole.variable)
     if variable.op != "random" or variable.args[0].op != "mixture" or variable.args[0].randoms:
         return False
-    number, outcome = whole.outcome
-    weight, component = unwrapped(variable.args[0].args[number - 1]).args
+    number, outcome = as_sequence(whole.outcome)
+    weight, component = unwrapped(variable.args[0].args[as_integer(link.scope.cell, number) - 1]).args
     is_fixed = not parameters_among(weight.reads)
     return (
         is_fixed and unwrapped(component) is unwrapped(part.variable) and equal(link.scope.cell, outcome, part.outcome)
@@ -235,7 +234,9 @@ def _is_sufficient_for(link: Link, statistic: Side, whole: Side) -> bool:
     together = apply("P", apply("and", whole.event, statistic.event_of(_STATISTIC)))
 
     def is_possible(case: Scope) -> bool:
-        return not case.cell.is_zero(evaluate(whole.view.on(case).bind(_STATISTIC, statistic.outcome), together))
+        return not case.cell.is_zero(
+            as_real(evaluate(whole.view.on(case).bind(_STATISTIC, statistic.outcome), together))
+        )
 
     try:
         is_its_value = link.space.find(is_possible) is not None

@@ -7,13 +7,13 @@ step holds, raises `StepFails` if it cannot, or raises `Undecided` if unlisted o
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterator, Mapping
+from typing import NamedTuple, cast
 
 from flint import fmpq
 
 from lpsym.engine.advice import RuleNote
-from lpsym.engine.evaluation.values import Numbering, concrete
+from lpsym.engine.evaluation.values import Numbering, as_real, concrete
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import Real, over, total
 from lpsym.engine.space.likelihood import Cases, Likelihood, scaled
@@ -28,11 +28,11 @@ _MOST_GROUPINGS = 200_000
 class StepFails(Exception):
     """A side condition is false. `witness` and `facts` fill the sentence."""
 
-    def __init__(self, sentence: str, witness: dict[str, Any] | None = None, **facts: Any) -> None:
+    def __init__(self, sentence: str, witness: Mapping[str, object] | None = None, **facts: object) -> None:
         self.sentence, self.witness, self.facts = sentence, witness or {}, facts
 
 
-def reason(sentence: str, **facts: Any) -> RuleNote:
+def reason(sentence: str, **facts: object) -> RuleNote:
     return RuleNote("step", sentence, facts)
 
 
@@ -65,7 +65,8 @@ def measured(pair: Pair) -> tuple[list[Measured], list[Measured]]:
     found = []
     for part, number in zip(parts, cases.classes([part.likelihood for part in parts]), strict=True):
         kind, leader = leaders.setdefault((part.identity, number), (len(leaders), part.likelihood))
-        found.append(Measured(kind, concrete(cases.ratio(part.likelihood, leader)), part))
+        ratio = cast(Real, cases.ratio(part.likelihood, leader))
+        found.append(Measured(kind, as_real(concrete(ratio)), part))
     return found[: len(pair.left)], found[len(pair.left) :]
 
 
@@ -82,7 +83,7 @@ def _cancelled(cell: Cell, one: list[Measured], other: list[Measured], factor: R
     return [unmatched, [item for items in waiting.values() for item in items]]
 
 
-def _tag(item: Measured) -> Any:
+def _tag(item: Measured) -> Hashable:
     return item.part.name[:1] if type(item.part.name) is tuple else None
 
 

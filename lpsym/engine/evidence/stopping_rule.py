@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any
 
 from lpsym.engine.advice import RuleNote
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Numbering, as_term, equal, is_symbolic
+from lpsym.engine.evaluation.values import Numbering, as_sequence, as_term, equal, is_symbolic
 from lpsym.engine.evidence.principles import StepFails, reason
-from lpsym.engine.laws.joint import law_of
-from lpsym.engine.numbers.factored import weight_total
-from lpsym.engine.numbers.symbolic import Real
+from lpsym.engine.laws.joint import law_as
+from lpsym.engine.numbers.factored import Weight, weight_total
+from lpsym.engine.numbers.symbolic import Real, Symbolic
 from lpsym.engine.sequential.sampling import Draws
 from lpsym.engine.space.likelihood import Cases, Likelihood
 from lpsym.engine.statistics.findings import contrast, shown
@@ -55,7 +54,7 @@ def _design(side: Side) -> Term:
 
 def outcomes_of_draw(link: Link, side: Side, design: Term) -> list[Value]:
     """All that one draw can be, or nothing if that cannot be listed."""
-    laws: list[Any] = link.space.cases(lambda case: law_of(side.view.on(case), design))
+    laws = link.space.cases(lambda case: law_as(Draws, side.view.on(case), design))
     outcomes = tuple(dict.fromkeys(outcome for law in laws for outcome in law.outcomes))
     return [] if any(law.single is None for law in laws) or is_symbolic(outcomes) else list(outcomes)
 
@@ -67,14 +66,16 @@ def counts_of(link: Link, side: Side) -> Side | None:
         return None
     outcomes = outcomes_of_draw(link, side, design)
     statistic = apply("entries", *(apply("count", side.variable, as_term(outcome)) for outcome in outcomes))
-    observed = tuple(sum(equal(link.scope.cell, draw, outcome) for draw in side.outcome) for outcome in outcomes)
+    observed = tuple(
+        sum(equal(link.scope.cell, draw, outcome) for draw in as_sequence(side.outcome)) for outcome in outcomes
+    )
     return side.beside(statistic, observed) if outcomes else None
 
 
 def _along_path(side: Side, case: Scope) -> tuple[Draws, list[Real]]:
     """The design, and its probability of stopping after each of the observed draws."""
-    law: Any = law_of(side.view.on(case), _design(side))
-    stopping, path = law.stopping(case.cell), side.outcome
+    law = law_as(Draws, side.view.on(case), _design(side))
+    stopping, path = law.stopping(case.cell), tuple(as_sequence(side.outcome))
     stops: list[Real] = []
     try:
         for length in range(1, len(path) + 1):
@@ -99,21 +100,21 @@ def stopping_factor(link: Link, side: Side) -> tuple[Cases, Likelihood]:
 
 
 def stopping_rule_step(link: Link) -> RuleNote:
-    found: list[Any] = link.space.cases(lambda case: (case, *(_along_path(side, case) for side in link.sides)))
-    cases = Cases(link.space, [case for case, *_ in found])
-    for number, side in enumerate(link.sides, 1):
-        for length, stop in enumerate(zip(*(row[number][1] for row in found), strict=True), 1):
+    found = link.space.cases(lambda case: (case, [_along_path(side, case) for side in link.sides]))
+    cases = Cases(link.space, [case for case, _ in found])
+    for number, side in enumerate(link.sides):
+        for length, stop in enumerate(zip(*(row[number][1] for _, row in found), strict=True), 1):
             if cases.constant(stop) is None:
                 raise StepFails(
                     "the rule of {design} is informative: after {draws} it stops with probability {chance}",
-                    {"draws": side.outcome[:length], **contrast(cases, stop, cases.one)},
+                    {"draws": as_sequence(side.outcome)[:length], **contrast(cases, stop, cases.one)},
                     design=side.variable,
                     chance=shown(cases, stop),
                 )
     left, right = link.sides
     same_source = _source(left) == _source(right) and left.view.settings == right.view.settings
     if not (same_source and equal(cases.outer, left.outcome, right.outcome)):
-        _require_same_draws(cases, link, [[row[number][0] for row in found] for number in (1, 2)])
+        _require_same_draws(cases, link, [[row[number][0] for _, row in found] for number in (0, 1)])
     return reason(
         "both rules are free of parameters along the draws {draws}, and their factors have the ratio {factor}",
         draws=left.outcome,
@@ -135,7 +136,7 @@ def _require_same_draws(cases: Cases, link: Link, laws: list[list[Draws]]) -> No
         outcomes = Numbering()
         table = _table(cases, own, outcomes)
         sources.append(Counter(map(number_of, table.values())))
-        drawn = [outcomes.find(cases.outer, draw) for draw in side.outcome]
+        drawn = [outcomes.find(cases.outer, draw) for draw in as_sequence(side.outcome)]
         paths.append([(drawn.index(draw), number_of(table[draw])) for draw in drawn])
     if sources[0] != sources[1]:
         one, other = (source.total() ** len(path) for source, path in zip(sources, paths, strict=True))
@@ -150,11 +151,11 @@ def _require_same_draws(cases: Cases, link: Link, laws: list[list[Draws]]) -> No
         raise StepFails("the draws differ, and no relabelling of one draw's outcomes makes them the same", witness)
 
 
-def _table(cases: Cases, laws: list[Draws], outcomes: Numbering) -> dict[Value, Likelihood]:
+def _table(cases: Cases, laws: list[Draws], outcomes: Numbering) -> dict[int | None, Likelihood]:
     """The likelihood of each possible outcome of one draw, by its number."""
-    rows: dict[Value, list[list[Any]]] = {}
+    rows: dict[int, list[list[Weight]]] = {}
     for case, law in enumerate(laws):
-        if law.single is None or any(cases.varying(x) for x in _numbers_in(tuple(law.single.outcomes))):
+        if law.single is None or any(cases.varying(x) for x in _formulas_in(tuple(law.single.outcomes))):
             raise Undecided("the two distributions of the draws cannot be compared: give both rules the same one")
         for outcome, weight in zip(law.single.outcomes, law.single.weights, strict=True):
             rows.setdefault(outcomes.add(cases.outer, outcome), [[] for _ in laws])[case].append(weight)
@@ -162,5 +163,7 @@ def _table(cases: Cases, laws: list[Draws], outcomes: Numbering) -> dict[Value, 
     return {number: likelihood for number, likelihood in table.items() if not cases.vanishes(likelihood)}
 
 
-def _numbers_in(value: Value) -> list[Value]:
-    return [x for entry in value for x in _numbers_in(entry)] if type(value) is tuple else [value]
+def _formulas_in(value: Value) -> list[Symbolic]:
+    if type(value) is tuple:
+        return [x for entry in value for x in _formulas_in(entry)]
+    return [value] if type(value) is Symbolic else []

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 from lpsym.engine.calculus.integration import on_pieces, over_interval
 from lpsym.engine.evaluation.compiler import from_values_remembered
+from lpsym.engine.evaluation.listings import Expectation, Listing, mix
 from lpsym.engine.evaluation.scope import Value
 from lpsym.engine.evaluation.values import Integrand, Law, as_real, written
 from lpsym.engine.laws.countable import summed
-from lpsym.engine.laws.joint import Listing, mix
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.factored import factors_of
@@ -28,7 +27,7 @@ class ContinuousLaw(Law):
     def density(self, cell: Cell, x: Real) -> Real:
         raise NotImplementedError
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
         pieces = on_pieces(cell, DRAW, self.low, self.high, integrand)
         (first, value), *others = pieces
         weights = value.weights if type(value) is Listing else [value]
@@ -36,7 +35,7 @@ class ContinuousLaw(Law):
             return value
         return mix([1] * len(pieces), [self._on(piece, value) for piece, value in pieces])
 
-    def _on(self, piece: Cell, value: Any) -> Any:
+    def _on(self, piece: Cell, value: Expectation) -> Expectation:
         density = self.density(piece.base, piece.variable.value)
         return summed(value, lambda formula: over_interval(piece, formula * density))
 

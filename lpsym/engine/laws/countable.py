@@ -8,13 +8,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import Any
+from typing import TypeAlias
 
 from lpsym.engine.calculus import series
 from lpsym.engine.calculus.partial_fractions import NoClosedForm, polynomial_of
 from lpsym.engine.evaluation import whole_numbers
-from lpsym.engine.evaluation.values import Integrand, Law
-from lpsym.engine.laws.joint import Finite, Listing, mix
+from lpsym.engine.evaluation.listings import Expectation, Listing, mix
+from lpsym.engine.evaluation.values import Integrand, Law, as_real
+from lpsym.engine.laws.joint import Finite
 from lpsym.engine.laws.unlisted_outcomes import has_placeholder
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell, Extended, Interval, Split
@@ -26,6 +27,10 @@ from lpsym.statements.errors import Undefined
 
 _MOST_CUTS = 24
 _LONGEST_PERIOD = 120
+
+
+Formula: TypeAlias = Callable[[Cell, Real], Expectation]
+"""An integrand on the counts."""
 
 
 class _Moving(NoClosedForm):
@@ -46,11 +51,11 @@ class Countable(Law):
     rate: Real
     shape: Real | None
 
-    def head(self, size: int) -> Finite:
+    def head(self, size: int) -> Finite[int]:
         bases, found = (self.first, self.rate), islice(series.series_coefficients(self.shape), size)
         return Finite(range(size), [Factored(coefficient, bases, (1, k)) for k, coefficient in enumerate(found)])
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
         period = 1
         while self.rate != 0:
             try:
@@ -65,7 +70,7 @@ class Countable(Law):
                 break
         return integrand(cell, 0)
 
-    def _at_once(self, cell: Cell, integrand: Integrand) -> Any:
+    def _at_once(self, cell: Cell, integrand: Integrand) -> Expectation:
         try:
             start, k, value = self._tail(cell, integrand)
         except _Moving:
@@ -79,7 +84,7 @@ class Countable(Law):
         tail = summed(value, lambda formula: self._sum(cell, formula, k, start))
         return mix([*head.weights, 1], [*values, tail])
 
-    def _tail(self, cell: Cell, integrand: Integrand) -> tuple[int, Variable, Any]:
+    def _tail(self, cell: Cell, integrand: Formula) -> tuple[int, Variable, Expectation]:
         """The integrand as one expression in k, from some k on."""
         start = 0
         for attempt in range(_MOST_CUTS):
@@ -89,7 +94,7 @@ class Countable(Law):
             except Split as split:
                 if split.variable is not tail.variable:
                     raise
-                start = max(_past(cell, split.pieces[-1].low), 2 * start if attempt > 12 else start + 1)  # type: ignore[arg-type]
+                start = max(_past(cell, as_real(split.pieces[-1].low)), 2 * start if attempt > 12 else start + 1)
             else:
                 if type(value) is not Listing or value.depth <= start:
                     return start, tail.variable, value
@@ -102,10 +107,10 @@ class Countable(Law):
         """Of probability times formula, over the outcomes period*j + residue from j = start on."""
         return self.first * series.enclosed_sum(cell, formula, j, start, self.rate, self.shape, period, residue)
 
-    def _by_residues(self, cell: Cell, integrand: Integrand, period: int) -> Any:
+    def _by_residues(self, cell: Cell, integrand: Integrand, period: int) -> Expectation:
         """Each class has the outcomes period*j + residue, and its own formula in j."""
 
-        def of_class(residue: int) -> Any:
+        def of_class(residue: int) -> Expectation:
             start, j, value = self._tail(cell, lambda inner, j: integrand(inner, period * j + residue))
             whole = self.head(period * start)
             head = Finite(whole.outcomes[residue::period], whole.weights[residue::period])
@@ -124,11 +129,11 @@ class Countable(Law):
             raise _Moving
         return self.first * series.choose(k + successes - 1, successes - 1)
 
-    def _by_ranges(self, cell: Cell, integrand: Integrand, period: int) -> Any:
+    def _by_ranges(self, cell: Cell, integrand: Integrand, period: int) -> Expectation:
         """Between cuts that move with earlier counts, as in P(G < H)."""
 
-        def of_class(residue: int) -> Any:
-            def weighted(inner: Cell, j: Real) -> Any:
+        def of_class(residue: int) -> Expectation:
+            def weighted(inner: Cell, j: Real) -> Expectation:
                 k = period * j + residue
                 return mix([self._coefficient(k) * irrationals.power(inner, self.rate, k)], [integrand(inner, k)])
 
@@ -138,7 +143,7 @@ class Countable(Law):
             return integrand(cell, 0)
         return mix([1] * period, [without_placeholders(of_class(residue)) for residue in range(period)])
 
-    def _range(self, cell: Cell, term: Integrand, low: Real, high: Extended, cuts: int) -> Any:
+    def _range(self, cell: Cell, term: Formula, low: Real, high: Extended, cuts: int) -> Expectation:
         """The sum of the terms from low to high, which are whole numbers."""
         if (order := cell.order(low, high)) >= 0:
             return 0 if order else term(cell, low)
@@ -150,7 +155,7 @@ class Countable(Law):
                 raise
             if not cuts:
                 raise _unsettled() from None
-            cut = whole_numbers.floor(cell, split.pieces[-1].low)  # type: ignore[arg-type]
+            cut = whole_numbers.floor(cell, as_real(split.pieces[-1].low))
             ranges = ((low, cut - 1), (cut, cut), (cut + 1, high))
             return mix([1, 1, 1], [self._range(cell, term, *ends, cuts - 1) for ends in ranges])
         return summed(value, lambda formula: series.range_sum(cell, formula, inner.variable, low, high))
@@ -166,18 +171,19 @@ def _past(cell: Cell, cut: Real) -> int:
     raise _Moving if whole_numbers.has_count(cut) else _unsettled()
 
 
-def without_placeholders(value: Any) -> Any:
+def without_placeholders(value: Expectation) -> Expectation:
     """A placeholder promises the distribution's own tail, which a listing with other weights does not have."""
     if type(value) is Listing and any(map(has_placeholder, value.observations)):
         raise NoClosedForm("the outcomes of these countable variables cannot be listed")
     return value
 
 
-def summed(value: Any, sum_of: Callable[[Real], Real]) -> Any:
+def summed(value: Expectation, sum_of: Callable[[Real], Real]) -> Expectation:
     """The sum of a formula, or of each weight of a listing."""
     if type(value) is not Listing:
         return sum_of(value)
-    weights = without_placeholders(value).merged()
+    without_placeholders(value)
+    weights = value.merged()
     return Listing(list(weights), [sum_of(expanded(weight)) for weight in weights.values()], value.depth)
 
 
@@ -200,7 +206,7 @@ class Thinned(Law):
     def __init__(self, trials: Symbolic, chance: Real) -> None:
         self.trials, self.chance = trials, chance
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
         n, few, many = self.trials, 0, 0
         if cell.is_zero(self.chance) or cell.is_zero(1 - self.chance):
             return integrand(cell, 0 if cell.is_zero(self.chance) else n)
@@ -213,13 +219,15 @@ class Thinned(Law):
             except Split as split:
                 if split.variable is not middle.variable:
                     raise
-                cut: Any = split.pieces[-1].low
+                cut = as_real(split.pieces[-1].low)
                 few, many = (few, _past(cell, n - cut)) if whole_numbers.has_count(cut) else (_past(cell, cut), many)
             else:
                 return self._with_edges(cell, integrand, value, middle.variable, few, many)
         raise _unsettled()
 
-    def _with_edges(self, cell: Cell, integrand: Integrand, value: Any, k: Variable, few: int, many: int) -> Any:
+    def _with_edges(
+        self, cell: Cell, integrand: Integrand, value: Expectation, k: Variable, few: int, many: int
+    ) -> Expectation:
         n, q = self.trials, self.chance
         edges: Sequence[tuple[Real, int]] = [*((j, j) for j in range(few)), *((n - j, j) for j in range(many))]
         weights: list[Weight] = [

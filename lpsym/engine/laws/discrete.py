@@ -13,10 +13,12 @@ from lpsym.engine.evaluation.compiler import (
     from_terms,
     from_values_remembered,
 )
+from lpsym.engine.evaluation.listings import Expectation
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.tuples import in_increasing_order
 from lpsym.engine.evaluation.values import (
     FiniteSet,
+    Integrand,
     Law,
     RealInterval,
     as_integer,
@@ -57,7 +59,7 @@ def counted(trials: int, chances: Sequence[Real]) -> Iterator[tuple[tuple[int, .
     """The tuples of counts in independent trials that are not plainly impossible, and their numbers of orders."""
     limits.within(trials, limits.DRAWS, "draws")
     limits.within(math.comb(trials + len(chances) - 1, trials), limits.OUTCOMES, "outcomes")
-    partial = [((), 1, trials)]  # type: list[tuple[tuple[int, ...], int, int]]
+    partial: list[tuple[tuple[int, ...], int, int]] = [((), 1, trials)]
     for chance in chances[:-1]:
         longer = []
         for counts, orders, left in partial:
@@ -74,10 +76,10 @@ class Multinomial(Law):
     def __init__(self, trials: int, chances: tuple[Real, ...], *, first_only: bool) -> None:
         limits.within(trials, limits.DRAWS, "draws")
         self.trials, self.chances, self.first_only = trials, chances, first_only
-        self._listed: Finite | None = None
+        self._listed: Finite[Value] | None = None
         self.size = trials + 1 if 0 not in chances else 1
 
-    def expect(self, cell: Cell, integrand: Value) -> Value:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
         if self._listed is None:
             found = list(counted(self.trials, self.chances))
             outcomes = [counts[0] if self.first_only else counts for counts, _ in found]

@@ -9,11 +9,12 @@ from flint import fmpq
 
 from lpsym.engine.evaluation.arithmetic import ORDERS
 from lpsym.engine.evaluation.compiler import conditional, evaluate, from_terms, numeric
+from lpsym.engine.evaluation.listings import Listing, as_listing
 from lpsym.engine.evaluation.sample_sums import gathered
-from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_real, is_symbolic, signed
 from lpsym.engine.laws.integrability import are_finite, require_integrable
-from lpsym.engine.laws.joint import Listing, expect, possible
+from lpsym.engine.laws.joint import expect, possible
 from lpsym.engine.laws.totals import with_totals
 from lpsym.engine.laws.truncation import enclosed_mean
 from lpsym.engine.numbers.factored import Weight, weighted_sum
@@ -61,11 +62,11 @@ def _tail(scope: Scope, event: Term) -> Real | None:
     if statistic.locals or is_symbolic(known) or not are_finite(statistic.randoms):
         return None
 
-    def listed() -> dict[Real, Weight] | None:
+    def listed() -> dict[Value, Weight] | None:
         value = numeric(gathered(statistic))
         with suppress(LpsymError):
-            found: Listing = expect(scope, statistic.randoms, lambda drawn: Listing([value(drawn)], [1]))
-            return found.merged()
+            found = expect(scope, statistic.randoms, lambda drawn: Listing([value(drawn)], [1]))
+            return as_listing(found).merged()
         return None
 
     if (masses := scope.cell.remember((statistic, "masses", *known), listed)) is None:
@@ -102,14 +103,21 @@ def _by_summands(word: str, term: Term) -> Term | None:
     return apply("+", *(apply(word, apply("+", *own) if len(own) > 1 else own[0]) for own in parts.values()))
 
 
+def _indicator(event: Term) -> Callable[[Scope], Real]:
+    holds = conditional(event)
+    return lambda drawn: int(holds(drawn))
+
+
+def _real_valued(term: Term) -> Callable[[Scope], Real]:
+    number = numeric(term)
+    return lambda drawn: as_real(number(drawn))
+
+
 def _average(scope: Scope, term: Term, given: Term | None = None, *, is_event: bool = False) -> Real:
     mass = possible(scope.cell, _average(scope, given, is_event=True)) if given else 1
     if given:
         term = apply("and", given, term) if is_event else apply("if", given, term, numeral(0))
-    read, as_value = (conditional(gathered(term)), int) if is_event else (numeric(gathered(term)), as_real)
-
-    def value(drawn: Scope) -> Real:
-        return as_value(read(drawn))
+    value = _indicator(gathered(term)) if is_event else _real_valued(gathered(term))
 
     is_cut = term.reads and any(layer.cuts for layer in scope.cell.layers())
     try:
@@ -117,8 +125,9 @@ def _average(scope: Scope, term: Term, given: Term | None = None, *, is_event: b
         if not is_event:
             require_integrable(scope, term)
     except Undecided:
-        if (mean := enclosed_mean(scope, apply("and", term) if is_event else term)) is None:
+        if (enclosed := enclosed_mean(scope, apply("and", term) if is_event else term)) is None:
             raise
+        mean = enclosed
     return over(mean, mass) if given else mean
 
 

@@ -6,13 +6,15 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar, cast, overload
 
 from lpsym.engine.evaluation.compiler import compiled
+from lpsym.engine.evaluation.listings import Listing, as_listing
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, concrete, written
 from lpsym.engine.families import FAMILIES, is_countable
-from lpsym.engine.laws.joint import Listing, expect, law_of, writes_out_draws
+from lpsym.engine.laws.countable import Countable
+from lpsym.engine.laws.joint import expect, law_of, writes_out_draws
 from lpsym.engine.laws.tables import Column
 from lpsym.engine.laws.tail_likelihoods import Terms, at_two_rates, may_match
 from lpsym.engine.laws.totals import with_totals
@@ -83,6 +85,7 @@ def _is_plain_draws(distribution: Term) -> bool:
     return distribution.op in _PLAIN and not distribution.randoms
 
 
+T = TypeVar("T")
 _MOST_TOTALLED = 64
 _PLAIN = {
     "iid",
@@ -98,7 +101,7 @@ class Outcome:
     value: Value
     likelihood: Likelihood
     statistics: tuple[Value, ...]
-    laws: tuple[Any, ...] = ()
+    laws: tuple[Countable, ...] = ()
     """For a remainder that is one countable tail: its distribution on each case."""
     overlaps: bool = False
     """Whether a remainder may share outcomes with another."""
@@ -170,9 +173,15 @@ def observe(scope: Scope, *views: View) -> list[Experiment]:
     return observe_on(Space.of_parameters(scope, *terms), views)[0]
 
 
+@overload
+def observe_on(space: Space, views: Sequence[View], *, depth: int = 0) -> tuple[list[Experiment], list[None]]: ...
+@overload
 def observe_on(
-    space: Space, views: Sequence[View], extra: Callable[[Scope], Any] = lambda _: None, depth: int = 0
-) -> tuple[list[Experiment], list[Any]]:
+    space: Space, views: Sequence[View], extra: Callable[[Scope], T], depth: int = 0
+) -> tuple[list[Experiment], list[T]]: ...
+def observe_on(
+    space: Space, views: Sequence[View], extra: Callable[[Scope], object] = lambda _: None, depth: int = 0
+) -> tuple[list[Experiment], Sequence[object]]:
     """The same, and what `extra` gives on each case. A countable variable is listed at least to `depth`."""
     for view in views:
         for term in (view.variable, *view.statistics):
@@ -198,8 +207,8 @@ def observe_on(
 
 
 def _from_packed_table(
-    space: Space, view: View, extra: Callable[[Scope], Any]
-) -> tuple[list[Experiment], list[Any]] | None:
+    space: Space, view: View, extra: Callable[[Scope], T]
+) -> tuple[list[Experiment], list[T]] | None:
     """The columns of a long table are its likelihoods as they stand, and each statistic is read once for all rows."""
     variable = unwrapped(view.variable)
     table = variable.args[0] if variable.op == "random" else variable
@@ -227,13 +236,13 @@ class _Listed(NamedTuple):
     """A view on one case. What is seen is the variable's value, then those of the statistics."""
 
     weights: dict[tuple[Value, ...], Weight]
-    starts: set[Any]
-    laws: dict[tuple[Value, ...], set[Any]]
+    starts: set[int]
+    laws: dict[tuple[Value, ...], set[Countable]]
 
 
 def _list_all(
-    space: Space, views: Sequence[View], extra: Callable[[Scope], Any], depth: int, case: Scope
-) -> tuple[Scope, Any, list[_Listed]]:
+    space: Space, views: Sequence[View], extra: Callable[[Scope], T], depth: int, case: Scope
+) -> tuple[Scope, T, list[_Listed]]:
     return case, extra(case), [_listing(space.scope.cell, case, view, depth) for view in views]
 
 
@@ -241,20 +250,20 @@ def _listing(outer: Cell, case: Scope, view: View, depth: int) -> _Listed:
     variable, statistics, by_counts = compiled(view.variable), [compiled(t) for t in view.statistics], view.by_counts
     if by_counts and writes_out_draws(view.on(case), view.variable.randoms):
         raise CountsDoNotSuffice
-    laws: dict[tuple[Value, ...], set[Any]] = {}
-    starts: dict[tuple[Value, ...], set[Any]] = {}
+    laws: dict[tuple[Value, ...], set[Countable]] = {}
+    starts: dict[tuple[Value, ...], set[int]] = {}
 
     def see(drawn: Scope) -> Listing:
         reader = OutcomeReader(drawn.cell, outer)
         seen = (reader.of(variable(drawn), by_counts=by_counts), *[reader.of(each(drawn)) for each in statistics])
         if drawn.cell is case.cell or not has_placeholder(seen):
             return Listing([seen], [1], depth)
-        laws.setdefault(seen, set()).update(getattr(part, "law", None) for part in placeholders(seen[0]))
+        laws.setdefault(seen, set()).update(part.law for part in placeholders(seen[0]) if type(part) is InTail)
         starts.setdefault(seen, set()).update(part.start for part in placeholders(seen) if type(part) is InTail)
         return Listing([seen], [1], depth)
 
     randoms = view.variable.randoms.union(*(statistic.randoms for statistic in view.statistics))
-    weights = expect(view.on(case), randoms, see).merged()
+    weights = cast("dict[tuple[Value, ...], Weight]", as_listing(expect(view.on(case), randoms, see)).merged())
     _require_unit_mass(case.cell, list(weights.values()))
     return _Listed(weights, set().union(*(starts[seen] or {depth} for seen in starts if seen in weights)), laws)
 

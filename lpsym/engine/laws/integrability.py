@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from lpsym.engine.evaluation.compiler import numeric
 from lpsym.engine.evaluation.scope import Scope
-from lpsym.engine.evaluation.values import has_unlisted
+from lpsym.engine.evaluation.values import as_real, has_unlisted
 from lpsym.engine.families import is_continuous, is_countable
 from lpsym.engine.laws.joint import expect, law_of_variable
 from lpsym.engine.numbers.irrationals import NormalCdf
@@ -49,7 +49,7 @@ def require_integrable(scope: Scope, term: Term) -> None:
 
     def squares(drawn: Scope) -> Real:
         """Of the terms, less their bounded factors. No cut is needed to find these, as it is for an absolute value."""
-        above, below = parts(value(drawn))
+        above, below = parts(as_real(value(drawn)))
         symbols = [symbol for symbol in symbols_of([above]) if is_drawn(symbol)]
         bases = [1 if isinstance(symbol, NormalCdf) else symbol.value**2 for symbol in symbols]
         terms = (math.prod(map(integer_power, bases, powers)) for powers in by_monomial(above, symbols))
@@ -59,6 +59,6 @@ def require_integrable(scope: Scope, term: Term) -> None:
         expect(scope, variables, squares)
         return
     try:
-        expect(scope, variables, lambda drawn: drawn.cell.absolute(value(drawn)))
+        expect(scope, variables, lambda drawn: drawn.cell.absolute(as_real(value(drawn))))
     except Undecided:
         raise Undecided("it is not known whether an expectation converges absolutely") from None

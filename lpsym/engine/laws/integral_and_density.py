@@ -39,7 +39,7 @@ def density_meaning(scope: Scope, variable: Term, place: Term) -> Real:
 
     def distribution(near: Cell) -> Real:
         def is_below(drawn: Scope) -> int:
-            return int(drawn.cell.weak_sign(value(drawn) - near.variable.value) < 0)
+            return int(drawn.cell.weak_sign(as_real(value(drawn)) - near.variable.value) < 0)
 
         return as_real(expect(scope.on(near), variable.randoms, is_below))
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Generic, TypeVar, overload
 
 from lpsym.engine.evaluation.compiler import blamed, compiled, conditional, evaluate
+from lpsym.engine.evaluation.listings import Expectation, Listing, as_listing, as_mean, mix
 from lpsym.engine.evaluation.scope import Scope, Value, least_cell
 from lpsym.engine.evaluation.values import (
     Integrand,
@@ -19,64 +20,36 @@ from lpsym.engine.evaluation.values import (
     written,
 )
 from lpsym.engine.numbers.cells import Cell, Split
-from lpsym.engine.numbers.factored import Weight, expanded, factors_of, weight_product, weight_total, weighted_sum
+from lpsym.engine.numbers.factored import Weight, expanded, factors_of
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, Symbolic, over, total
 from lpsym.statements import limits
 from lpsym.statements.errors import Undecided, Undefined
 from lpsym.statements.terms import Term, apply, is_distribution, with_parents
 
+T = TypeVar("T")
+KindOfLaw = TypeVar("KindOfLaw", bound=Law)
+Outcome_co = TypeVar("Outcome_co", bound=Value, covariant=True)
 _MOST_JOINT_OUTCOMES = 50 * limits.OUTCOMES
 """They are summed without being kept, so the limit is one of time."""
-
-
-class Listing:
-    """Observations with their weights. It is the expectation of an integrand that lists what it sees.
-
-    `depth` asks a countable distribution to list at least that many outcomes before its tail.
-    """
-
-    __slots__ = ("depth", "observations", "weights")
-
-    def __init__(self, observations: list[Any], weights: list[Weight], depth: int = 0) -> None:
-        self.observations, self.weights, self.depth = observations, weights, depth
-
-    def merged(self) -> dict[Any, Weight]:
-        found = dict(zip(self.observations, self.weights, strict=True))
-        if len(found) == len(self.weights):
-            return found
-        groups: dict[Any, list[Weight]] = {}
-        for observation, weight in zip(self.observations, self.weights, strict=True):
-            groups.setdefault(observation, []).append(weight)
-        return {observation: weight_total(weights) for observation, weights in groups.items()}
-
-
-def mix(weights: Sequence[Weight], values: Sequence[Any]) -> Any:
-    """The weighted sum of numbers, or of listings, among which 0 is the empty one."""
-    first = next((value for value in values if type(value) is not int or value), 0)
-    if type(first) is not Listing:
-        return weighted_sum(weights, values)
-    listing = Listing([], [], first.depth)
-    for weight, part in zip(weights, values, strict=True):
-        if type(part) is Listing:
-            listing.observations += part.observations
-            listing.weights += [weight if own == 1 else weight_product(weight, own) for own in part.weights]
-    limits.within(len(listing.weights), limits.OUTCOMES, "outcomes")
-    return listing
 
 
 def is_impossible(cell: Cell, weight: Weight) -> bool:
     return any(cell.is_zero(factor) for factor in factors_of(weight))
 
 
-class Finite(Law):
-    def __init__(self, outcomes: Sequence[Value], weights: Sequence[Weight]) -> None:
+class Finite(Law, Generic[Outcome_co]):
+    def __init__(self, outcomes: Sequence[Outcome_co], weights: Sequence[Weight]) -> None:
         self.outcomes, self.weights, self.size = outcomes, weights, len(outcomes)
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+    def expect(self, cell: Cell, integrand: Callable[[Cell, Outcome_co], Expectation]) -> Expectation:
         return mix(self.weights, self.values(cell, integrand))
 
-    def values(self, cell: Cell, integrand: Integrand) -> list[Any]:
-        values: list[Any] = []
+    def mean(self, cell: Cell, function: Callable[[Cell, Outcome_co], Real]) -> Real:
+        return as_mean(self.expect(cell, function))
+
+    def values(self, cell: Cell, integrand: Callable[[Cell, Outcome_co], T]) -> list[T | int]:
+        """At each outcome, with 0 at an impossible one where there is none."""
+        values: list[T | int] = []
         splits: list[Split] = []
         for outcome, weight in zip(self.outcomes, self.weights, strict=True):
             try:
@@ -93,23 +66,26 @@ class Finite(Law):
         return values
 
 
-def listed(cell: Cell, outcomes: Sequence[Value], chances: Iterable[Value]) -> tuple[Finite, Real]:
+def listed(cell: Cell, outcomes: Sequence[Outcome_co], chances: Iterable[Value]) -> tuple[Finite[Outcome_co], Real]:
     """The outcomes that are not plainly impossible, and their total probability."""
-    kept: tuple[list[Value], list[Weight]] = ([], [])
+    kept: list[Outcome_co] = []
+    weights: list[Real] = []
     for outcome, chance in zip(outcomes, map(as_real, chances), strict=True):
         if not cell.holds(chance, NONNEGATIVE):
             raise Undefined(f"the probability of {written(outcome)} is {written(chance)}, which is negative")
         if isinstance(chance, Symbolic) or chance:
-            kept[0].append(outcome)
-            kept[1].append(chance)
-    return Finite(*kept), total(kept[1])  # type: ignore[arg-type]
+            kept.append(outcome)
+            weights.append(chance)
+    return Finite(kept, weights), total(weights)
 
 
-def finite(cell: Cell, outcomes: Sequence[Value], chances: Iterable[Value], subject: str = "") -> Finite:
+def finite(
+    cell: Cell, outcomes: Sequence[Outcome_co], chances: Iterable[Value], subject: str = ""
+) -> Finite[Outcome_co]:
     law, mass = listed(cell, outcomes, chances)
     if not cell.is_zero(mass - 1):
         close = not isinstance(mass, Symbolic) and 49 < 50 * mass < 51
-        advice = ": if they are rounded, give exact fractions, or one as 1 minus the others" * close
+        advice = ": if they are rounded, give exact fractions, or one as 1 minus the others" if close else ""
         raise Undefined(f"{subject or 'the probabilities sum'} to {written(mass)}, not 1{advice}")
     return law
 
@@ -117,10 +93,10 @@ def finite(cell: Cell, outcomes: Sequence[Value], chances: Iterable[Value], subj
 class Open(Law):
     """Listed outcomes, and others that are arbitrary."""
 
-    def __init__(self, keys: Sequence[Value], known: Finite, remainder: Real, origin: object = None) -> None:
+    def __init__(self, keys: Sequence[Value], known: Finite[Value], remainder: Real, origin: object = None) -> None:
         self.keys, self.known, self.remainder, self.origin = keys, known, remainder, origin
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
         other = Unlisted(self.keys, self.origin)
         values = self.known.values(cell, integrand)
         try:
@@ -139,11 +115,11 @@ class Open(Law):
 class Mixture(Law):
     is_iterated = True
 
-    def __init__(self, coin: Finite, components: Callable[[Cell, int], Law]) -> None:
+    def __init__(self, coin: Finite[int], components: Callable[[Cell, int], Law]) -> None:
         self.coin, self.components = coin, components
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
-        def within(outer: Cell, number: int) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
+        def within(outer: Cell, number: int) -> Expectation:
             return self.components(outer, number).expect(outer, lambda inner, x: integrand(inner, (number, x)))
 
         return self.coin.expect(cell, within)
@@ -161,10 +137,10 @@ class Copy(Law):
         self.scope, self.value = scope.on(scope.cell), compiled(term)
         self.variables = term.randoms | event.randoms if event else term.randoms
         self.event = conditional(event) if event else None
-        self.mass = possible(scope.cell, evaluate(scope, apply("P", event))) if event else 1
+        self.mass = possible(scope.cell, as_real(evaluate(scope, apply("P", event)))) if event else 1
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
-        def at_draw(drawn: Scope) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
+        def at_draw(drawn: Scope) -> Expectation:
             return integrand(drawn.cell, self.value(drawn)) if not self.event or self.event(drawn) else 0
 
         found = expect(self.scope.on(cell), self.variables, at_draw)
@@ -189,10 +165,18 @@ def law_of(scope: Scope, term: Term) -> Law:
     if type(value) is Lookup:
         cell = least_cell(scope.cell, [*value.keys, *value.entries])
         checked = blamed(term, lambda _: finite(cell, value.keys, value.entries))
-        return cell.remember((value, "law"), lambda: checked(scope))  # type: ignore[no-any-return]
+        return cell.remember((value, "law"), lambda: checked(scope))
     if not isinstance(value, Law):
         raise Undefined(f"{written(value)} stands where a distribution is needed", term)
     return value
+
+
+def law_as(kind: type[KindOfLaw], scope: Scope, term: Term) -> KindOfLaw:
+    """Where the form of the term shows the kind of its law."""
+    law = law_of(scope, term)
+    if not isinstance(law, kind):
+        raise TypeError(f"the law of {term} is no {kind.__name__}")
+    return law
 
 
 def law_of_variable(scope: Scope, variable: Term) -> Law:
@@ -211,20 +195,31 @@ def writes_out_draws(scope: Scope, variables: Iterable[Term]) -> bool:
     )
 
 
+@overload
 def expect(
-    scope: Scope, variables: Iterable[Term], value: Callable[[Scope], Any], cut: Callable[[Law], Law] = lambda law: law
-) -> Any:
+    scope: Scope, variables: Iterable[Term], value: Callable[[Scope], Real], cut: Callable[[Law], Law] = ...
+) -> Real: ...
+@overload
+def expect(
+    scope: Scope, variables: Iterable[Term], value: Callable[[Scope], Expectation], cut: Callable[[Law], Law] = ...
+) -> Expectation: ...
+def expect(
+    scope: Scope,
+    variables: Iterable[Term],
+    value: Callable[[Scope], Expectation],
+    cut: Callable[[Law], Law] = lambda law: law,
+) -> Expectation:
     """The expectation over a fresh draw of these variables. `value` must not keep the scope that it gets."""
     order = with_parents(variables)
 
-    def draw(position: int, earlier: Scope, size: int) -> Any:
+    def draw(position: int, earlier: Scope, size: int) -> Expectation:
         # A copy, since a distribution that tightens its bounds calls the integrand after the earlier draws move on.
         variable, is_last, drawn = order[position], position + 1 == len(order), earlier.on(earlier.cell)
         law = cut(law_of_variable(drawn, variable))
         size *= law.size
         limits.within(size, _MOST_JOINT_OUTCOMES, "joint outcomes")
 
-        def onward(cell: Cell, outcome: Value) -> Any:
+        def onward(cell: Cell, outcome: Value) -> Expectation:
             drawn.cell, drawn[variable] = cell, outcome
             return value(drawn) if is_last else draw(position + 1, drawn, size)
 
@@ -233,7 +228,7 @@ def expect(
     return draw(0, scope, 1) if order else value(scope.on(scope.cell))
 
 
-def as_finite(cell: Cell, law: Law) -> Finite | None:
+def as_finite(cell: Cell, law: Law) -> Finite[Value] | None:
     """With each outcome once. None if there may be infinitely many."""
     endless = False
 
@@ -243,7 +238,7 @@ def as_finite(cell: Cell, law: Law) -> Finite | None:
         endless = endless or inner is not cell or _has_unlisted_part(outcome)
         return Listing([outcome], [1])
 
-    found = law.expect(cell, observe).merged()
+    found = as_listing(law.expect(cell, observe)).merged()
     return None if endless else Finite(list(found), list(found.values()))
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from flint import fmpq
 
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
+from lpsym.engine.evaluation.listings import Expectation
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import (
     FiniteSet,
@@ -34,7 +34,7 @@ class Shares(Law):
     def __init__(self, outcomes: Sequence[Value], numerators: list[int], denominator: int) -> None:
         self.outcomes, self.numerators, self.denominator = outcomes, numerators, denominator
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
         chances = (fmpq(numerator, self.denominator) for numerator in self.numerators)
         return cell.root.remember(self, lambda: finite(cell, self.outcomes, chances)).expect(cell, integrand)
 
@@ -50,7 +50,7 @@ class Column(Sequence[fmpq]):
     def __len__(self) -> int:
         return len(self.numerators)
 
-    def __getitem__(self, case: Any) -> Any:
+    def __getitem__(self, case: int) -> fmpq:  # type: ignore[override]  # A likelihood is never sliced.
         return fmpq(self.numerators[case], self.denominators[case])
 
 
@@ -78,11 +78,12 @@ def table_meaning(scope: Scope, parameter: Term, header: Term, *rows: Term) -> L
 
 
 def _row(scope: Scope, row: Term, outcomes: Sequence[Value], name: str) -> Law:
-    chances = [evaluate(scope, x) for x in row.args[1:]] if row.op == "row" else numerators_of(row)
+    numerators = [] if row.op == "row" else numerators_of(row)
+    chances = [evaluate(scope, x) for x in row.args[1:]] if row.op == "row" else numerators
     if len(chances) != len(outcomes):
         raise InvalidInput(f"{name} needs {len(outcomes)} entries")
     if row.op == "row":
         return finite(scope.cell, outcomes, chances, f"{name} sums")
     denominator = as_integer(scope.cell, evaluate(scope, row.args[1]), 1)
-    finite(scope.cell, [name], [fmpq(sum(chances), denominator)], f"{name} sums")
-    return Shares(outcomes, chances, denominator)
+    finite(scope.cell, [name], [fmpq(sum(numerators), denominator)], f"{name} sums")
+    return Shares(outcomes, numerators, denominator)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from lpsym.engine.laws.countable import Countable
 from lpsym.engine.numbers.symbolic import Real, over
 from lpsym.engine.space.likelihood import Cases, Likelihood, Point
 
@@ -19,7 +20,7 @@ class Terms(NamedTuple):
     point: Point
 
 
-def at_two_rates(cases: Cases, laws: Sequence[Any], start: int, mass: Likelihood) -> list[Terms] | None:
+def at_two_rates(cases: Cases, laws: Sequence[Countable], start: int, mass: Likelihood) -> list[Terms] | None:
     """The greater rate first. With two, no two of the tail's outcomes are proportional."""
     if len({law.shape for law in laws}) > 1 or cases.varying(laws[0].shape or 0):
         return None

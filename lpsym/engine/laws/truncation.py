@@ -56,7 +56,7 @@ def enclosed_mean(scope: Scope, term: Term) -> Real | None:
                 raise
             # Tighter bounds are asked for later, when the cell can no longer be cut.
             return bounds(effort - 1)
-        return inside - outside * (not is_condition(term)), inside + outside
+        return (inside if is_condition(term) else inside - outside), inside + outside
 
     with suppress(Undefined, Undecided):
         if kinds_of(scope, term) in Kinds.NUMBER:

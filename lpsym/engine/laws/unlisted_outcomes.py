@@ -4,27 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from lpsym.engine.evaluation.samples import Sample
 from lpsym.engine.evaluation.scope import Value
-from lpsym.engine.evaluation.values import Law, Unlisted, concrete, equal, has_unlisted, is_symbolic
+from lpsym.engine.evaluation.values import (
+    Law,
+    StandIn,
+    Unlisted,
+    concrete,
+    equal,
+    has_unlisted,
+    is_symbolic,
+)
 from lpsym.engine.numbers.cells import Cell
-from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, as_symbol, variables_of
+from lpsym.engine.numbers.symbolic import Real, Symbolic, as_symbol, variables_of
 from lpsym.statements.errors import Undecided
+
+if TYPE_CHECKING:
+    from lpsym.engine.laws.countable import Countable
 
 
 @dataclass(frozen=True)
-class InTail:
+class InTail(StandIn):
     """The outcome of a countable draw, from `start` on. `draw` tells the draws of one listing apart."""
 
     start: int
     draw: int
-    law: Any = field(compare=False)
+    law: Countable = field(compare=False)
 
 
 @dataclass(frozen=True)
-class OtherOutcome:
+class OtherOutcome(StandIn):
     """An unlisted outcome of an open experiment."""
 
     origin: object
@@ -33,7 +44,7 @@ class OtherOutcome:
 
 
 @dataclass(frozen=True)
-class FunctionOfUnlisted:
+class FunctionOfUnlisted(StandIn):
     """Some function of left-out outcomes, with a lower bound if one is plain."""
 
     least: Real | None
@@ -60,14 +71,13 @@ class OutcomeReader:
         self._others: list[Unlisted] = []
 
     def of(self, value: Value, *, by_counts: bool = False) -> Value:
-        kind = type(value)
-        if kind is tuple:
+        if type(value) is tuple:
             return tuple([self.of(entry, by_counts=by_counts) for entry in value])
-        if kind is Sample:
+        if type(value) is Sample:
             if by_counts and is_symbolic(value.outcomes):
                 raise CountsDoNotSuffice
             return value.count_class() if by_counts and not value.layout.informative else self.of(value.path())
-        return self._of_symbolic(value) if kind is Symbolic else concrete(value)
+        return self._of_symbolic(value) if type(value) is Symbolic else concrete(value)
 
     def _of_symbolic(self, value: Symbolic) -> Value:
         inner = [variable for variable in variables_of(value) if variable.depth > self.outer.depth]
@@ -78,15 +88,16 @@ class OutcomeReader:
             )
         symbol = as_symbol(value)
         if isinstance(symbol, Unlisted):
-            self._others += [symbol] * (symbol not in self._others)
+            if symbol not in self._others:
+                self._others.append(symbol)
             return OtherOutcome(symbol.origin, tuple(symbol.listed), self._others.index(symbol))
         if not inner:
             return FunctionOfUnlisted(None) if has_unlisted(value) else value
         tails = [layer for layer in self.cell.layers() if isinstance(layer.variable.name, Law)]
-        starts: dict[Variable, Any] = {layer.variable: layer.interval.low for layer in tails}
+        starts = {layer.variable: cast(int, layer.interval.low) for layer in tails}
         draw = inner[0]
         is_of_one = value.symbols == (draw,) and hasattr(draw.name, "head")
-        source = InTail(starts[draw], list(starts).index(draw), draw.name) if is_of_one else None
+        source = InTail(starts[draw], list(starts).index(draw), cast("Countable", draw.name)) if is_of_one else None
         if source and symbol:
             return source
         rises = value.denominator is None and all(symbol in starts for symbol in value.symbols)
@@ -125,7 +136,7 @@ def may_coincide(cell: Cell, left: Value, right: Value) -> bool:
     if isinstance(left, OtherOutcome):
         return not any(may_coincide(cell, listed, right) for listed in left.listed)
     least = left.start if isinstance(left, InTail) else left.least
-    return least is None or (type(right) not in (str, tuple) and cell.order(right, least) >= 0)
+    return least is None or (type(right) not in (str, tuple) and cell.order(cast(Real, right), least) >= 0)
 
 
 def _are_equal_numbers(cell: Cell, left: Value, right: Value) -> bool:

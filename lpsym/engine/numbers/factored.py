@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, final
 
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
@@ -28,6 +28,7 @@ Powers: TypeAlias = tuple[int, ...]
 _FEW = 16
 
 
+@final
 class Factored:
     """coefficient * bases[0]^powers[0] * bases[1]^powers[1] * ..., with no negative power."""
 

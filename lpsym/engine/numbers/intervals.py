@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache, reduce
-from typing import Any
+from typing import Any, TypeAlias, final
 
 from flint import arb, fmpq
 
@@ -18,6 +18,7 @@ class Ambiguous(Exception):
     """The answer may differ within a range, or the operation does not extend to ranges."""
 
 
+@final
 class NumberRange:
     """Any number from low to high."""
 
@@ -93,6 +94,9 @@ class NumberRange:
         if type(self.low) is arb or type(self.high) is arb or self.low != self.high:
             raise Ambiguous
         return self.low  # type: ignore[no-any-return]
+
+
+Number: TypeAlias = Real | NumberRange
 
 
 def _end(number: Any) -> Any:

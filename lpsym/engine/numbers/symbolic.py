@@ -11,7 +11,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, final
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
@@ -82,6 +82,7 @@ class Variable(Symbol):
         return 1
 
 
+@final
 class Symbolic:
     """A quotient of polynomials in lowest terms, in which each of `symbols` occurs. Immutable."""
 
@@ -275,7 +276,7 @@ def total(values: Iterable[Real]) -> Real:
     return result
 
 
-def variables_of(value: Any) -> frozenset[Variable]:
+def variables_of(value: object) -> frozenset[Variable]:
     if not isinstance(value, Symbolic):
         return frozenset()
     if len(value.symbols) == 1:
@@ -283,7 +284,7 @@ def variables_of(value: Any) -> frozenset[Variable]:
     return frozenset().union(*(symbol.variables for symbol in value.symbols))
 
 
-def as_symbol(value: Any) -> Symbol | None:
+def as_symbol(value: object) -> Symbol | None:
     """The symbol that a value is, if it is a bare one."""
     return value.symbols[0] if isinstance(value, Symbolic) and value == value.symbols[0].value else None
 

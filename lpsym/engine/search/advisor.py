@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Any
 
 from lpsym.engine.advice import Hint
 
@@ -20,6 +19,6 @@ PROVERS = {
 """The module for each rule. It has a function of the rule's name, from a problem to hints."""
 
 
-def advise(rule: str, problem: Any) -> Iterable[Hint]:
+def advise(rule: str, problem: object) -> Iterable[Hint]:
     hints: Iterable[Hint] = getattr(import_module(f"lpsym.engine.{PROVERS[rule]}"), rule)(problem)
     return hints

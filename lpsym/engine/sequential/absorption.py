@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterable
 from itertools import product
 from operator import sub
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
+from lpsym.engine.evaluation.listings import Expectation, Listing, as_mean, mix
 from lpsym.engine.evaluation.samples import Features, Unending, reading
 from lpsym.engine.evaluation.values import Integrand
-from lpsym.engine.laws.joint import Listing, mix
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import Real, by_monomial, parts, total
@@ -78,7 +78,9 @@ class Absorbing:
 
 
 def _choices(chain: MarkovChain, state: int) -> list[tuple[int, Real]]:
-    stop: Any = chain.stops[state]
+    stop = chain.stops[state]
+    if stop is None:
+        raise NoFiniteChain
     return [(end, share) for end, share in ((~state, stop), (state, 1 - stop)) if share != 0]
 
 
@@ -86,11 +88,11 @@ def _below(powers: Powers) -> list[Powers]:
     return list(product(*(range(power + 1) for power in powers)))
 
 
-def absorbed(cell: Cell, rule: Absorbing, integrand: Integrand) -> Any:
+def absorbed(cell: Cell, rule: Absorbing, integrand: Integrand) -> Expectation:
     """The expectation, on the rule's chain refined by what the integrand asks."""
     law = rule.law
 
-    def attempt(features: Features) -> Any:
+    def attempt(features: Features) -> Expectation:
         memory = Memory(law.own_cell(cell), law, features, rule.memory)
         for _ in range(_MOST_REFINEMENTS):
             chain = Absorbing(memory)
@@ -99,13 +101,17 @@ def absorbed(cell: Cell, rule: Absorbing, integrand: Integrand) -> Any:
             for depth in {value.depth for _, value in values.values() if type(value) is Listing}:
                 memory.track(memory.coordinates[0], depth)
             if memory.refinements == refinements:
-                return _expectation(cell, chain, values, 0 if chain.always_stops else integrand(cell, Unending()))
+                # A value is missing only where the memory has just been refined.
+                known = {end: (counts, value) for end, (counts, value) in values.items() if value is not None}
+                return _expectation(cell, chain, known, 0 if chain.always_stops else integrand(cell, Unending()))
         raise NoFiniteChain
 
     return reading(law, frozenset(rule.memory.features), attempt)
 
 
-def _expectation(cell: Cell, chain: Absorbing, values: dict[int, tuple[SymbolicCounts, Any]], never: Any) -> Any:
+def _expectation(
+    cell: Cell, chain: Absorbing, values: dict[int, tuple[SymbolicCounts, Expectation]], never: Expectation
+) -> Expectation:
     zero = (0,) * len(chain.law.outcomes)
     lists = any(type(value) is Listing for value in (never, *(value for _, value in values.values())))
     if lists:
@@ -120,9 +126,9 @@ def _expectation(cell: Cell, chain: Absorbing, values: dict[int, tuple[SymbolicC
             return only
     wanted: dict[Steps, dict[int, dict[Powers, Real]]] = {}
     for end, (counts, value) in values.items():
-        for tilt, powers, coefficient in _terms(counts, value - never):
+        for tilt, powers, coefficient in _terms(counts, as_mean(value) - as_mean(never)):
             wanted.setdefault(tilt, {}).setdefault(end, {})[powers] = coefficient
-    result: Real = never
+    result = as_mean(never)
     for tilt, exits in wanted.items():
         try:
             found = chain.moments(cell, tilt, exits)
@@ -137,8 +143,9 @@ def _expectation(cell: Cell, chain: Absorbing, values: dict[int, tuple[SymbolicC
 
 def _terms(counts: SymbolicCounts, value: Real) -> Iterable[tuple[Steps, Powers, Real]]:
     """A sum of terms exp(linear form) * monomial in the coordinates * coefficient."""
-    others: list[Any] = [symbol for symbol in counts.symbols_in(value) if symbol not in counts.variables]
-    if counts.occur_in(parts(value)[1]) or not all(isinstance(atom, irrationals.Exponential) for atom in others):
+    atoms = [symbol for symbol in counts.symbols_in(value) if symbol not in counts.variables]
+    others = [atom for atom in atoms if isinstance(atom, irrationals.Exponential)]
+    if counts.occur_in(parts(value)[1]) or len(others) < len(atoms):
         raise NoFiniteChain
     polynomials: dict[Steps, Real] = {}
     for powers, polynomial in by_monomial(value, others).items():

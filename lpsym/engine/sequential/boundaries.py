@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cmp_to_key
 from itertools import product
-from typing import Any, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from lpsym.engine.evaluation.samples import (
     COUNTS,
@@ -35,10 +35,10 @@ T = TypeVar("T")
 _MOST_BRANCHES = 4000
 
 
-class Branch(NamedTuple):
+class Branch(NamedTuple, Generic[T]):
     heights: Interval
     counts: SymbolicCounts
-    value: Any
+    value: T
 
 
 class LongPaths:
@@ -53,8 +53,8 @@ class LongPaths:
         """Whether anything was read that is not linear in the counts."""
         self._left = _MOST_BRANCHES
 
-    def branches(self, function: Callable[[Cell, Value], Any], heights: Interval = LINE) -> list[Branch]:
-        def attempt(features: Features) -> list[Branch]:
+    def branches(self, function: Callable[[Cell, Value], T], heights: Interval = LINE) -> list[Branch[T]]:
+        def attempt(features: Features) -> list[Branch[T]]:
             kept = without_redundancy(features | {COUNTS}, len(self.periods))
             if PATH in kept or EXAMPLE in features:
                 raise Undecided("with no horizon, the order of all the draws is out of reach")
@@ -66,7 +66,7 @@ class LongPaths:
 
         return reading(self.law, frozenset(), attempt)
 
-    def _explore(self, function: Callable[[Cell, Value], Any], heights: Interval, kept: list[Feature]) -> list[Branch]:
+    def _explore(self, function: Callable[[Cell, Value], T], heights: Interval, kept: list[Feature]) -> list[Branch[T]]:
         found, layout, start = [], self.law.layout(kept), self.start
         pending: list[list[int]] = [[]]
         while pending and self.start == start:
@@ -93,7 +93,7 @@ class LongPaths:
                 found.append(Branch(cell.heights, cell.counts, value))
         return found
 
-    def _marks(self, feature: Feature) -> Sequence[Any]:
+    def _marks(self, feature: Feature) -> Sequence[Value]:
         """What a feature besides the counts can be."""
         outcomes, self.reads_more = self.law.outcomes, True
         if feature.kind == "follows":
@@ -166,7 +166,7 @@ def _meet(cell: Cell, one: Interval, other: Interval) -> Interval | None:
     return met if width > 0 or (width == 0 and met.low_closed and met.high_closed) else None
 
 
-def least(cell: Cell, ends: Sequence[Extended]) -> Any:
+def least(cell: Cell, ends: Sequence[Extended]) -> Extended:
     return min(ends, key=cmp_to_key(cell.order), default=math.inf)
 
 
@@ -190,14 +190,16 @@ class Barriers:
         self.floor = least(cell, [heights.low for heights in ranges])
         self.ceiling = -least(cell, [-heights.high for heights in ranges])
         steps = (0, *(self.steps or ()))
-        low = self.floor if type(self.floor) is float else self.floor + least(cell, steps)
-        high = self.ceiling if type(self.ceiling) is float else self.ceiling - least(cell, [-step for step in steps])
+        order = cmp_to_key(cell.order)
+        low = self.floor if isinstance(self.floor, float) else self.floor + min(steps, key=order)
+        downward = [-step for step in steps]
+        high = self.ceiling if isinstance(self.ceiling, float) else self.ceiling - min(downward, key=order)
         self.exits = Interval(low, high, True, True)
         """The heights that one more draw can reach."""
 
-    def _reachable(self, cell: Cell, branches: list[Branch]) -> list[Branch]:
+    def _reachable(self, cell: Cell, branches: list[Branch[T]]) -> list[Branch[T]]:
         """A rule that stops at one height alone is a barrier to a walk that cannot step over it."""
-        reached: list[Branch] = []
+        reached: list[Branch[T]] = []
         while True:
             self._go_on(cell, [Interval.at(0), *(branch.heights for branch in reached if branch.value != 1)])
             wider = [branch for branch in branches if _meet(cell, branch.heights, self.exits)]

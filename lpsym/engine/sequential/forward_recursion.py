@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import add
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, cast
 
 from flint import fmpq, fmpz_poly
 
@@ -30,7 +30,7 @@ from lpsym.engine.laws.discrete import counted
 from lpsym.engine.laws.joint import Finite, is_impossible
 from lpsym.engine.numbers.cells import Cell, Split
 from lpsym.engine.numbers.factored import Factored, Weight
-from lpsym.engine.numbers.intervals import Ambiguous, NumberRange
+from lpsym.engine.numbers.intervals import Ambiguous, Number, NumberRange
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, integer_power, symbols_of
 from lpsym.statements import limits
 from lpsym.statements.errors import LpsymError, Undefined
@@ -38,7 +38,7 @@ from lpsym.statements.terms import Term
 
 Key: TypeAlias = tuple[Any, ...]
 """What the states of a row share."""
-Row: TypeAlias = tuple[int, list[Any]]
+Row: TypeAlias = tuple[int, list[Real]]
 """The first state's place on the axis, and the weight of the paths that have reached each state."""
 
 _WORK_PER_ROW = 40
@@ -70,10 +70,11 @@ class ForwardRecursion:
         self.keyed = [feature for feature in kept if feature != self.axis]
         self.layout = law.layout(filter(None, [self.axis, *self.keyed, *features & {EXAMPLE}]))
         # Weights stay whole numbers where they can: the probabilities enter last.
-        chances: Any = self.chances
-        plain = Symbolic not in map(type, chances)
-        self.scale = math.lcm(*(int(chance.denominator) for chance in chances)) if plain else 1
-        self.steps = [1 if COUNTS in kept else int(x * self.scale) if plain else x for x in chances]
+        fractions = [chance for chance in self.chances if type(chance) is not Symbolic]
+        plain = len(fractions) == len(self.chances)
+        self.scale = math.lcm(*(int(chance.denominator) for chance in fractions)) if plain else 1
+        steps: Sequence[Real] = [int(chance * self.scale) for chance in fractions] if plain else self.chances
+        self.steps = [1 if COUNTS in kept else step for step in steps]
         self.unit = (fmpq(1, self.scale),)
         self.length = self.work = 0
         self.at_boundary = [False, False]
@@ -121,7 +122,7 @@ class ForwardRecursion:
             return (*self.blank, *counts[2:])
         return (counts, *self.blank[1:]) if COUNTS in self.keyed else self.blank
 
-    def _sample(self, key: Key, place: Any, length: Any) -> Sample:
+    def _sample(self, key: Key, place: Number, length: Number) -> Sample:
         if self.axis is None:
             return Sample(self.layout, length, key if self.examples is None else (*key, self.examples.get(key, ())))
         if self.axis != COUNTS:
@@ -131,10 +132,10 @@ class ForwardRecursion:
 
     def _weight(self, sample: Sample, paths: Real) -> Weight:
         if sample.keeps(COUNTS):
-            return Factored(paths, self.chances, sample.counts())
+            return Factored(paths, self.chances, cast("tuple[int, ...]", sample.counts()))
         return Factored(paths, self.unit, (self.length,))
 
-    def live(self) -> Finite:
+    def live(self) -> Finite[Sample]:
         """The states in which sampling goes on."""
         found = [
             (self._sample(key, low + place, self.length), paths)
@@ -144,7 +145,7 @@ class ForwardRecursion:
         ]
         return Finite([sample for sample, _ in found], [self._weight(*pair) for pair in found])
 
-    def ended(self) -> Finite:
+    def ended(self) -> Finite[Sample]:
         return Finite(self.samples, self.weights)
 
     def run(self, cell: Cell, most: int, work: float = math.inf) -> ForwardRecursion:
@@ -156,7 +157,7 @@ class ForwardRecursion:
                 self._stop(key, low, row, self._stops(cell, stopping, key, low, row))
         return self
 
-    def to_horizon(self, cell: Cell, most: int) -> Finite:
+    def to_horizon(self, cell: Cell, most: int) -> Finite[Sample]:
         if self.law.rule is None:
             self._without_rule(most)
         else:
@@ -191,7 +192,7 @@ class ForwardRecursion:
         after += [count + (number == later) for later, count in enumerate(key[len(after) :], 2)]
         return tuple(after)
 
-    def _stop(self, key: Key, low: int, row: list[Any], stops: list[tuple[int, Real]]) -> None:
+    def _stop(self, key: Key, low: int, row: list[Real], stops: list[tuple[int, Real]]) -> None:
         if not stops:
             return
         row, self.work = row.copy(), self.work + _WORK_PER_ROW * len(stops)
@@ -211,13 +212,17 @@ class ForwardRecursion:
             self.rows[key] = (low + lead, row[lead:] if lead else row)
 
     def _stops(
-        self, cell: Cell, stopping: Callable[[Value], Real], key: Key, low: int, row: list[Any]
+        self, cell: Cell, stopping: Callable[[Value], Real], key: Key, low: int, row: list[Real]
     ) -> list[tuple[int, Real]]:
         """Where in a row sampling may stop. A boundary moves slowly, so the inside is tried as one range."""
         rough, last = self.law.is_irrational and self.axis is not None, len(row) - 1
         length = NumberRange(self.length, self.length) if rough else self.length
         left, right = self.at_boundary if last > 4 else (False, False)
-        runs = [(0, 0)] * left + [(int(left), last - right)] + [(last, last)] * right
+        runs = [(1 if left else 0, last - 1 if right else last)]
+        if left:
+            runs.insert(0, (0, 0))
+        if right:
+            runs.append((last, last))
         found: list[tuple[int, Real]] = []
         while runs:
             first, last = runs.pop()
@@ -275,7 +280,7 @@ class ForwardRecursion:
         shifts = self._shifts(0)
         least = min(shifts)
         generating = [0] * (max(shifts) - least + 1)
-        for shift, step in zip(shifts, self.steps, strict=True):
+        for shift, step in zip(shifts, cast("list[int]", self.steps), strict=True):
             generating[shift - least] += step
         states = len(generating) * size
         limits.within(states, limits.OUTCOMES, "states of a sample")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell
-from lpsym.engine.numbers.symbolic import POSITIVE, Real, by_monomial, over, parts
+from lpsym.engine.numbers.symbolic import POSITIVE, Real, Symbol, by_monomial, over, parts
 from lpsym.engine.sequential.boundaries import Branch, LongPaths
 from lpsym.engine.sequential.linear_conditions import dot, multiple
 from lpsym.statements.errors import Undecided
@@ -35,7 +35,7 @@ def _hull(cell: Cell, numbers: Sequence[Real], degree: int) -> Growth:
     return Growth(low, high, degree)
 
 
-def growth(paths: LongPaths, branches: Sequence[Branch]) -> Growth:
+def growth(paths: LongPaths, branches: Sequence[Branch[Real]]) -> Growth:
     """Of the values on all these branches. The degree is not negative."""
     found = [_of_quotient(paths, branch) for branch in branches] or [Growth(0, 0, 0)]
     degree = max(0, *(own.degree for own in found))
@@ -43,7 +43,7 @@ def growth(paths: LongPaths, branches: Sequence[Branch]) -> Growth:
     return _hull(paths.cell, ends + [0] * any(own.degree < degree for own in found), degree)
 
 
-def _of_quotient(paths: LongPaths, branch: Branch) -> Growth:
+def _of_quotient(paths: LongPaths, branch: Branch[Real]) -> Growth:
     if not branch.counts.occur_in(branch.value):
         return Growth(branch.value, branch.value, 0)
     above, below = (_of_polynomial(paths, branch, part) for part in parts(branch.value))
@@ -52,7 +52,7 @@ def _of_quotient(paths: LongPaths, branch: Branch) -> Growth:
     return _hull(paths.cell, [over(a, b) for a in above[:2] for b in below[:2]], above.degree - below.degree)
 
 
-def _of_polynomial(paths: LongPaths, branch: Branch, polynomial: Real) -> Growth:
+def _of_polynomial(paths: LongPaths, branch: Branch[Real], polynomial: Real) -> Growth:
     """Term by term: no count is above the length."""
     counts = branch.counts
     others = [symbol for symbol in counts.symbols_in(polynomial) if symbol not in counts.variables]
@@ -69,7 +69,7 @@ def _of_polynomial(paths: LongPaths, branch: Branch, polynomial: Real) -> Growth
     return Growth(ends[0], ends[1], degree)
 
 
-def _ceiling(paths: LongPaths, branch: Branch, symbol: Any) -> Real:
+def _ceiling(paths: LongPaths, branch: Branch[Real], symbol: Symbol) -> Real:
     """For the exponent of a power of the height, such as a likelihood ratio."""
     form = branch.counts.linear(symbol.argument) if isinstance(symbol, irrationals.Exponential) else None
     if form is None:

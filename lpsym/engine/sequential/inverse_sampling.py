@@ -6,10 +6,12 @@ The draws that leave the state as it is are idle. Their number, over r waits, is
 from __future__ import annotations
 
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
+from lpsym.engine.evaluation.listings import Expectation
 from lpsym.engine.evaluation.samples import COUNTS, LINEAR, TOTAL, Feature, Features, Sample, reading
-from lpsym.engine.evaluation.values import Integrand
+from lpsym.engine.evaluation.scope import Value
+from lpsym.engine.evaluation.values import Integrand, as_real
 from lpsym.engine.laws.countable import NegativeBinomial
 from lpsym.engine.laws.joint import Finite
 from lpsym.engine.numbers.cells import Cell
@@ -28,9 +30,10 @@ class InverseSampling:
         loops: dict[int, set[int]] = {}
         onward: dict[int, list[tuple[int, int, Real]]] = {state: [] for state in (*chain.chain.moves, *chain.exits)}
         for source, target, number, weight in chain.edges:
-            loops.setdefault(source, set()).add(number) if source == target else onward[source].append(
-                (target, number, weight)
-            )
+            if source == target:
+                loops.setdefault(source, set()).add(number)
+            else:
+                onward[source].append((target, number, weight))
         self.idle = sorted(set().union(*loops.values()))
         is_plain = all(sorted(own) == self.idle and chain.chain.stops[state] == 0 for state, own in loops.items())
         try:
@@ -53,17 +56,21 @@ class InverseSampling:
                     routes[target] if target >= 0 else ends,
                 )
                 for (counts, waits), mass in routes[state].items():
-                    route: Any = (COUNTS.advance(counts, 0, number, None), waits + (state in loops))
+                    route: Route = (
+                        COUNTS.advance(counts, 0, number, self.law.outcomes[number]),
+                        waits + (state in loops),
+                    )
                     reached[route] = reached.get(route, 0) + mass * share
         self.routes = Finite(list(ends), list(ends.values()))
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
-        def attempt(features: Features) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
+        def attempt(features: Features) -> Expectation:
             kept = [COUNTS] if len(self.idle) == 1 and features <= {TOTAL} else sorted(features, key=repr)
             layout, forms = self.law.layout(kept), [self._steps(feature) for feature in kept]
 
-            def along(outer: Cell, route: Route) -> Any:
-                def after(inner: Cell, idle: Any) -> Any:
+            def along(outer: Cell, route: Route) -> Expectation:
+                def after(inner: Cell, waited: Value) -> Expectation:
+                    idle = as_real(waited)
                     counts = tuple(n + idle if j == self.idle[0] else n for j, n in enumerate(route[0]))
                     state = tuple(counts if steps is None else dot(steps, counts) for steps in forms)
                     return integrand(inner, Sample(layout, sum(route[0]) + idle, state))

@@ -9,12 +9,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeGuard, TypeVar
 
 from flint import fmpq
 
+from lpsym.engine.evaluation.listings import Expectation, Listing
 from lpsym.engine.evaluation.whole_numbers import has_count
-from lpsym.engine.laws.joint import Listing
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell, Interval, Split, group_with
 from lpsym.engine.numbers.factored import factors_of
@@ -36,7 +36,8 @@ from lpsym.engine.sequential.sampling import Draws
 from lpsym.engine.signs.methods import SignedCell
 from lpsym.statements.errors import Undecided
 
-Steps: TypeAlias = tuple[Any, ...]
+T = TypeVar("T")
+Steps: TypeAlias = tuple[Real, ...]
 """A linear form in the counts: what a draw of each outcome adds to it."""
 
 
@@ -62,8 +63,8 @@ def multiple(steps: Steps, direction: Steps) -> Real | None:
 def in_whole_steps(steps: Steps) -> Steps | None:
     """The least whole multiple whose first step is positive, if there is one."""
     lead = next(step for step in steps if step != 0)
-    ratios: list[Any] = [over(step, lead) for step in steps]
-    if Symbolic in map(type, ratios):
+    ratios = [ratio for step in steps if type(ratio := over(step, lead)) is not Symbolic]
+    if len(ratios) < len(steps):
         return None
     scale = math.lcm(*(int(ratio.denominator) for ratio in ratios))
     return tuple(int(ratio * scale) for ratio in ratios)
@@ -89,7 +90,7 @@ class SymbolicCounts:
             self.variables.append(self.cell.variable)
             self.values.append(period * self.cell.variable.value + remainder)
 
-    def occur_in(self, value: Any) -> bool:
+    def occur_in(self, value: object) -> bool:
         return not variables_of(value).isdisjoint(self.variables)
 
     def symbols_in(self, value: Real) -> list[Symbol]:
@@ -141,7 +142,7 @@ class Questioned(SignedCell):
     def holding(self, variables: frozenset[Variable]) -> Cell:
         return self.counts.cell.holding(variables)
 
-    def read(self, function: Callable[[Cell], Any]) -> Any:
+    def read(self, function: Callable[[Cell], T]) -> T:
         try:
             return function(self)
         except Split as split:
@@ -159,9 +160,7 @@ class Questioned(SignedCell):
             return math.prod(map(self.sign, parts(value)))
         if (form := self.counts.linear(value)) is not None:
             return self._linear_sign(form)
-        powers: list[Any] = [
-            atom for atom in self.counts.symbols_in(value) if isinstance(atom, irrationals.Exponential)
-        ]
+        powers = [atom for atom in self.counts.symbols_in(value) if isinstance(atom, irrationals.Exponential)]
         terms = [(dot(key, [atom.argument for atom in powers]), c) for key, c in by_monomial(value, powers).items()]
         if powers and len(terms) == 1:
             return self.sign(terms[0][1])
@@ -189,22 +188,22 @@ class Questioned(SignedCell):
             if lead is None:
                 return self.sign(form.offset)
             return self.compare((*[0] * lead, *form.steps[lead:]), -form.offset)
-        scale: Any = multiple(form.steps, direction)
+        scale = next(over(step, whole) for step, whole in zip(form.steps, direction, strict=True) if whole != 0)
         sign = self.sign(scale)
         return sign * self.compare(direction, over(-form.offset, scale)) if sign else self.sign(form.offset)
 
 
-def varies(counts: SymbolicCounts, value: Any) -> bool:
+def varies(counts: SymbolicCounts, value: Expectation) -> bool:
     """Whether a number, or a weight in a listing, depends on the counts."""
     weights = value.weights if type(value) is Listing else [value]
     return any(counts.occur_in(factor) for weight in weights for factor in factors_of(weight))
 
 
-def is_whole(steps: Steps) -> bool:
+def is_whole(steps: Steps) -> TypeGuard[tuple[int, ...]]:
     return all(type(step) is int for step in steps)
 
 
-def as_counts(values: Sequence[Any]) -> tuple[Any, ...]:
+def as_counts(values: Sequence[Real]) -> tuple[Real, ...]:
     """From the coordinates."""
     counts = (values[0] - total(values[1:]), *values[1:])
     return tuple(int(count) if type(count) is fmpq else count for count in counts)

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from operator import mul
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from lpsym.engine.evaluation.samples import COUNTS, EXAMPLE, PATH, Features, Sample, without_redundancy
 from lpsym.engine.evaluation.scope import Value
@@ -39,11 +39,14 @@ class NoFiniteChain(Undecided):
         super().__init__("with no horizon, this needs more of the draws than a finite memory can hold")
 
 
+T = TypeVar("T")
+
+
 class ChainState(NamedTuple):
     """Known by one of its paths."""
 
     counts: tuple[int, ...]
-    marks: tuple[Any, ...]
+    marks: tuple[Hashable, ...]
     """The features besides the counts."""
 
 
@@ -85,7 +88,7 @@ class Memory:
                 self.track(self.coordinates[0], feature.detail if feature.kind == "entry" else len(feature.detail))
 
     def track(self, steps: Steps, threshold: int) -> None:
-        limit = threshold if min(steps) >= 0 else math.inf
+        limit = threshold if min(cast("tuple[int, ...]", steps)) >= 0 else math.inf
         if limit > self.limits.get(steps, -1):
             self.limits[steps] = limit
             self.refinements += 1
@@ -132,7 +135,7 @@ class Memory:
     def _after(self, state: ChainState, number: int) -> ChainState:
         draw = (sum(state.counts) + 1, number, self.law.outcomes[number])
         marks = (feature.advance(mark, *draw) for feature, mark in zip(self.features, state.marks, strict=True))
-        return ChainState(COUNTS.advance(state.counts, *draw), tuple(marks))  # type: ignore[arg-type]
+        return ChainState(COUNTS.advance(state.counts, *draw), tuple(marks))
 
     def _stop(self, state: ChainState) -> Real | None:
         """The rule is read only for answers that it has not had before."""
@@ -155,8 +158,8 @@ class Memory:
         return decision.result
 
     def value(
-        self, outer: Cell, state: ChainState, integrand: Callable[[Cell, Value], Any]
-    ) -> tuple[SymbolicCounts, Any]:
+        self, outer: Cell, state: ChainState, integrand: Callable[[Cell, Value], T]
+    ) -> tuple[SymbolicCounts, T | None]:
         """An integrand on all the paths that end in a state, in the coordinates that the state leaves free."""
         cell = _OnePath(self, outer, state)
         known = [(steps, value) for steps, limit in self.limits.items() if (value := dot(steps, state.counts)) <= limit]  # type: ignore[operator]
@@ -167,7 +170,7 @@ class Memory:
             values[place] = value - dot(row[place + 1 :], values[place + 1 :])
         return cell.counts, self._read(cell, values[::-1], integrand)
 
-    def _read(self, cell: _OnePath, values: list[Any], function: Callable[[Cell, Value], Any]) -> Any:
+    def _read(self, cell: _OnePath, values: list[Real], function: Callable[[Cell, Value], T]) -> T | None:
         """None if a remainder has to be tracked first."""
         state, outer = cell.state, cell.counts.outer
         plain = Sample(self.layout, sum(state.counts), (state.counts, *state.marks))

@@ -11,9 +11,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
+from lpsym.engine.evaluation.listings import Expectation
 from lpsym.engine.evaluation.samples import reading
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import Integrand, Law, as_integer
@@ -37,7 +38,7 @@ _MOST_FORMS = 4
 
 
 class Endless(Draws):
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
         if self.single is None:
             raise Undecided("with no horizon, the draws must come from a distribution with finitely many outcomes")
         own = self.own_cell(cell)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import TypeVar
 
 from flint import fmpq
 
 from lpsym.engine.evaluation.compiler import evaluate, from_terms, function_of
+from lpsym.engine.evaluation.listings import Expectation
 from lpsym.engine.evaluation.sample_sums import gathered
 from lpsym.engine.evaluation.samples import Feature, Features, Layout, reading
 from lpsym.engine.evaluation.scope import Scope, Value, least_cell
@@ -24,13 +25,15 @@ from lpsym.statements import limits
 from lpsym.statements.errors import Undecided
 from lpsym.statements.terms import Term, parameters_among, subterms
 
+T = TypeVar("T")
+
 
 class Draws(Law):
     def __init__(self, scope: Scope, draw: Term, rule: Term | None, most: int | None) -> None:
         limits.within(most or 0, limits.DRAWS, "draws")
         self.scope, self.rule, self.most = scope, rule, most
         self.draw = law_of(scope, draw)
-        self.single: Finite | None = None
+        self.single: Finite[Value] | None = None
         with suppress(Undecided):
             self.single = as_finite(scope.cell, self.draw)
         self.is_iterated = self.single is None
@@ -64,37 +67,37 @@ class Draws(Law):
     def own_cell(self, cell: Cell) -> Cell:
         return least_cell(cell, self.scope.values())
 
-    def expect(self, cell: Cell, integrand: Integrand) -> Any:
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
         return self.up_to(cell, self.most or 0, integrand)
 
-    def up_to(self, cell: Cell, most: int, integrand: Integrand) -> Any:
+    def up_to(self, cell: Cell, most: int, integrand: Integrand) -> Expectation:
         """The expectation with this horizon."""
         if self.single is None:
             return self._draw_by_draw(cell, (), integrand)
 
-        def attempt(features: Features) -> Any:
-            stopped: Finite = self.run_recursion(cell, features, ForwardRecursion.to_horizon, most)
+        def attempt(features: Features) -> Expectation:
+            stopped = self.run_recursion(cell, features, ForwardRecursion.to_horizon, most)
             return stopped.expect(cell, integrand)
 
         return reading(self, frozenset(), attempt)
 
-    def run_recursion(self, cell: Cell, features: Features, run: Callable[..., Any], *sizes: float) -> Any:
+    def run_recursion(self, cell: Cell, features: Features, run: Callable[..., T], *sizes: float) -> T:
         """What a method of `ForwardRecursion` gives where these features are kept, with those that the rule reads."""
         own = self.own_cell(cell)
 
-        def attempt(needed: Features) -> Any:
+        def attempt(needed: Features) -> T:
             self.needed = needed
             recursion = ForwardRecursion(self, features | needed)
             return own.remember((self, *recursion.layout.places, run, *sizes), lambda: run(recursion, own, *sizes))
 
         return reading(self, self.needed, attempt)
 
-    def _draw_by_draw(self, cell: Cell, path: tuple[Value, ...], integrand: Integrand) -> Any:
+    def _draw_by_draw(self, cell: Cell, path: tuple[Value, ...], integrand: Integrand) -> Expectation:
         """For draws with infinitely many outcomes, which have no summary."""
         limits.within(len(path), 60, "draws from a distribution that is not finite")
         stop = 1 if len(path) == self.most else self.stopping(cell)(path) if path else 0
 
-        def onward(outer: Cell, stops: bool) -> Any:
+        def onward(outer: Cell, stops: bool) -> Expectation:
             if stops:
                 return integrand(outer, path)
             return self.draw.expect(outer, lambda inner, x: self._draw_by_draw(inner, (*path, x), integrand))

@@ -9,8 +9,9 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
+from lpsym.engine.evaluation.samples import Sample
 from lpsym.engine.laws.joint import Finite, is_impossible
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.balls import enclosure, ends
@@ -58,10 +59,10 @@ class Ending:
             return {}
         return self.cell.remember((self.walk, "tilts"), self.walk.tilts)
 
-    def may_escape(self, live: Finite) -> bool:
+    def may_escape(self, live: Finite[Sample]) -> bool:
         """Whether some path goes on at a height below all at which it could stop."""
         return any(
-            self.cell.order(dot(self.walk.steps, sample.counts()), self.barriers.first) < 0
+            self.cell.order(dot(self.walk.steps, counts_of(sample)), self.barriers.first) < 0
             and not is_impossible(self.cell, weight)
             for sample, weight in zip(live.outcomes, live.weights, strict=True)
         )
@@ -71,7 +72,7 @@ class Ending:
         rises = self.top is not None and known_signs(self.cell, dot(chances, self.walk.steps)) == POSITIVE
         return rises or bool(self.patience)
 
-    def reach(self, live: Finite) -> tuple[Real, Real]:
+    def reach(self, live: Finite[Sample]) -> tuple[Real, Real]:
         """Bounds on the probability that a path is still going, and will stop."""
         mass = mass_of(live)
         if self.is_certain:
@@ -82,13 +83,13 @@ class Ending:
             mass if upper is None or self.first is None else self._tilted(live, upper, self.first, ABOVE),
         )
 
-    def passing(self, live: Finite, side: int, level: Real) -> Real | None:
+    def passing(self, live: Finite[Sample], side: int, level: Real) -> Real | None:
         """A bound from above on the probability that the height times `side` goes on to reach a level."""
         walk = self.walk._replace(steps=tuple(side * step for step in self.walk.steps))
         tilt = self.cell.remember((walk, "tilts"), walk.tilts).get("upper")
         return None if tilt is None else self._tilted(live, side * tilt, side * level, ABOVE)
 
-    def moment(self, live: Finite, degree: int) -> Real:
+    def moment(self, live: Finite[Sample], degree: int) -> Real:
         """A bound from above on the expectation of a power of the final length, over the paths that will stop."""
         if self.patience:
             mass, scale = mass_of(live), self.cell.remember((self.law, "patience"), self.patience)
@@ -99,26 +100,36 @@ class Ending:
                 raise Undecided("with no horizon, no bound was found on the length: the expectation may diverge")
             mass, scale = self._tilted(live, tilt, level, ABOVE), _rounded(over(1, 1 - self.walk.growth(tilt)), ABOVE)
         # Either way, the k-th moment of the number of further draws is at most k! * scale^k.
-        length = live.outcomes[0].length
+        length = length_of(live)
         terms = (math.perm(degree, k) * length ** (degree - k) * integer_power(scale, k) for k in range(degree + 1))
         return mass * total(terms)
 
-    def further_draws(self, live: Finite) -> list[Real] | None:
+    def further_draws(self, live: Finite[Sample]) -> list[Real] | None:
         """Bounds on their expected number under a drift towards the barrier, by Wald's identity."""
         if self.direction != 1 or self.top is None:
             return None
-        mass, height = mass_of(live), live.expect(self.cell, lambda _, sample: dot(self.walk.steps, sample.counts()))
+        mass, height = mass_of(live), live.mean(self.cell, lambda _, sample: dot(self.walk.steps, counts_of(sample)))
         return [0 if level is None else over(level * mass - height, self.drift) for level in (self.first, self.top)]
 
-    def _tilted(self, live: Finite, tilt: Real, level: Real, side: int) -> Real:
+    def _tilted(self, live: Finite[Sample], tilt: Real, level: Real, side: int) -> Real:
         """A bound on the expectation of exp(tilt*(height - level))."""
         factors = [_rounded(irrationals.exp(tilt * step), side) for step in self.walk.steps]
         return mass_of(live, factors) * irrationals.exp(-tilt * level)
 
 
-def mass_of(live: Finite, factors: Sequence[Real] = ()) -> Real:
+def counts_of(sample: Sample) -> tuple[Real, ...]:
+    """Only a stopping rule is ever shown a range of counts."""
+    return cast("tuple[Real, ...]", sample.counts())
+
+
+def length_of(live: Finite[Sample]) -> int:
+    """All paths that are still going have had the same number of draws."""
+    return cast(int, live.outcomes[0].length)
+
+
+def mass_of(live: Finite[Sample], factors: Sequence[Real] = ()) -> Real:
     """With `factors`, each draw's probability is multiplied by that of its outcome."""
-    weights: list[Any] = list(live.weights)
+    weights = cast("Sequence[Factored]", live.weights)
     if factors:
         bases = tuple(chance * factor for chance, factor in zip(weights[0].bases, factors, strict=True))
         weights = [Factored(weight.coefficient, bases, weight.powers) for weight in weights]

@@ -7,16 +7,18 @@ from which the counts can be recovered is sufficient.
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any
+from typing import cast
 
 from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.listings import as_mean
+from lpsym.engine.evaluation.samples import Sample
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import equal
+from lpsym.engine.evaluation.values import as_real, equal
 from lpsym.engine.laws.experiment import require_statistic
-from lpsym.engine.laws.joint import law_of
+from lpsym.engine.laws.joint import law_as
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.linear_algebra import echelon
-from lpsym.engine.numbers.symbolic import Symbolic
+from lpsym.engine.numbers.symbolic import Real, Symbolic
 from lpsym.engine.sequential.boundaries import LongPaths
 from lpsym.engine.sequential.linear_conditions import Steps
 from lpsym.engine.sequential.sampling import Draws
@@ -34,12 +36,12 @@ def recovers_counts(scope: Scope, statistic: Term, variable: Term) -> bool:
     require_statistic(statistic)
 
     def on_case(case: Scope) -> tuple[set[Value], bool]:
-        law: Any = law_of(case, design)
+        law = law_as(Draws, case, design)
         layout = law.layout(())
         if layout.informative or not layout.numbers:
             raise Undecided("the likelihood may depend on more than the counts")
         # This is an error if sampling may never stop.
-        law.expect(case.cell, lambda _, sample: 0 * sample.length)
+        law.expect(case.cell, lambda _, sample: 0 * as_real(cast(Sample, sample).length))
         forms, numbers = _linear_parts(case, law, statistic, whole), range(len(law.outcomes))
         if len(echelon(case.cell, forms)) < len(numbers):
             forms += [tuple(int(j == k) for j in numbers) for k in numbers if _is_fixed(case.cell, law, k)]
@@ -69,8 +71,12 @@ def _linear_parts(case: Scope, law: Draws, statistic: Term, variable: Term) -> l
 
 def _is_fixed(cell: Cell, law: Draws, number: int) -> bool:
     """Whether an outcome's count has one value when sampling stops, as that of the successes in inverse sampling."""
+
+    def count(inner: Cell, sample: Value) -> Real:
+        return as_real(cast(Sample, sample).counts()[number])
+
     with suppress(Undecided, Undefined):
-        mean = law.expect(cell, lambda _, sample: sample.counts()[number])
+        mean = as_mean(law.expect(cell, count))
         if type(mean) is not Symbolic:
-            return bool(law.expect(cell, lambda inner, sample: int(equal(inner, sample.counts()[number], mean))) == 1)
+            return law.expect(cell, lambda inner, sample: int(equal(inner, count(inner, sample), mean))) == 1
     return False

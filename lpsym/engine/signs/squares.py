@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from flint import fmpq
 
@@ -120,12 +120,14 @@ def _checked(problem: SignProblem, hint: Hint) -> int:
                 [problem.bounds[name] for name in term["bounds"]],
                 _read(problem, term["square"]),
             )
-            for term in hint["terms"]
+            for term in cast("list[Any]", hint["terms"])
         ]
     except (KeyError, TypeError, ValueError, AttributeError, InvalidInput):
         raise Rejected("a sum of squares is malformed, or names something that the polynomial lacks") from None
-    require(type(sign) is int and abs(sign) == 1, "a sum of squares needs the sign 1 or -1")
-    require(type(power) is int and 0 <= power <= MOST_MULTIPLIER, "a sum of squares has a faulty multiplier")
+    if not (type(sign) is int and abs(sign) == 1):
+        raise Rejected("a sum of squares needs the sign 1 or -1")
+    if not (type(power) is int and 0 <= power <= MOST_MULTIPLIER):
+        raise Rejected("a sum of squares has a faulty multiplier")
     require(all(len(bounds) <= MOST_DEGREE for _, bounds, _ in terms), "a sum of squares has too high a degree")
     require(all(weight > 0 for weight, _, _ in terms), "a square's weight is not positive")
     found = total(math.prod(bounds, start=weight * square * square) for weight, bounds, square in terms)

@@ -6,7 +6,6 @@ Starting from them, a simplex is a few cells. Cut out of a box, it and the rest 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope
@@ -36,10 +35,10 @@ def tightened(scope: Scope, interval: Interval, conditions: Sequence[Term], late
         if condition.op not in _DIRECTIONS or len(condition.reads) < _FEWEST_NAMES or later[0] not in condition.reads:
             continue
         for side, bound in _bounds(scope, condition, [name for name in later if name in condition.reads]):
-            end: Any = interval[side]
+            end, is_closed = (interval.high, interval.high_closed) if side else (interval.low, interval.low_closed)
             # The bound replaces an open end only where it is strictly the tighter one.
-            signs = NONNEGATIVE if interval[2 + side] else POSITIVE
-            if isinstance(end, float) or _is_tighter(scope.cell, (end - bound) * (2 * side - 1), signs):
+            signs = NONNEGATIVE if is_closed else POSITIVE
+            if isinstance(end, float) or _is_tighter(scope.cell, end - bound if side else bound - end, signs):
                 interval = (
                     interval._replace(high=bound, high_closed=True)
                     if side
@@ -67,15 +66,18 @@ def _bounds(scope: Scope, condition: Term, names: list[Term]) -> Iterator[tuple[
     except (Split, Undecided, InvalidInput):
         return
     difference = left - right
-    slopes: list[Any] = [derivative(difference, layer.variable) for layer in layers]
-    if not is_rational_polynomial(difference) or any(isinstance(slope, Symbolic) for slope in slopes) or not slopes[0]:
+    derivatives = [derivative(difference, layer.variable) for layer in layers]
+    slopes = [slope for slope in derivatives if not isinstance(slope, Symbolic)]
+    if not is_rational_polynomial(difference) or len(slopes) < len(derivatives) or not slopes[0]:
         return
     for direction in _DIRECTIONS[condition.op]:
-        ends: list[Any] = [
-            layer.interval[slope * direction > 0] if slope else 0 for layer, slope in zip(layers, slopes, strict=True)
-        ]
-        if not any(isinstance(end, float) for end in ends[1:]):
-            best = difference
-            for layer, slope, end in zip(layers, slopes, [0, *ends[1:]], strict=True):
-                best += slope * (end - layer.variable.value)
+        best = difference - slopes[0] * layers[0].variable.value
+        for layer, slope in zip(layers[1:], slopes[1:], strict=True):
+            if not slope:
+                continue
+            end = layer.interval.high if slope * direction > 0 else layer.interval.low
+            if isinstance(end, float):
+                break
+            best += slope * (end - layer.variable.value)
+        else:
             yield int(slopes[0] * direction < 0), over(-best, slopes[0])

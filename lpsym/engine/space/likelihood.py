@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from operator import sub
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
@@ -83,7 +83,7 @@ class Cases:
 
     def _is_zero_on(self, case: int, weight: Weight) -> bool:
         if type(weight) is not Factored:
-            return self.vanishes_on(case, weight)  # type: ignore[arg-type]
+            return self.vanishes_on(case, weight)
         return any(self.vanishes_on(case, factor) for factor in factors_of(weight))
 
     def ratio(self, left: Likelihood, right: Likelihood) -> Real | None:
@@ -143,7 +143,7 @@ class Cases:
         if None in directions:
             directions = [None] * len(likelihoods)
         numbers: list[int] = []
-        leaders: dict[Any, list[tuple[int, Likelihood]]] = {}
+        leaders: dict[tuple[fmpz, ...] | None, list[tuple[int, Likelihood]]] = {}
         count = 0
         for direction, likelihood in zip(directions, likelihoods, strict=True):
             # Likelihoods that differ in direction at some points are not proportional. The rest are compared.
@@ -183,7 +183,7 @@ class Cases:
         return piecewise(self.space.unknowns, list(zip(self.scopes, function, strict=True)))
 
 
-def _unlike_parts(left: Any, right: Any) -> tuple[Real, Real]:
+def _unlike_parts(left: Weight, right: Weight) -> tuple[Real, Real]:
     """Two weights, less the powers that they share."""
     if type(left) is Factored and type(right) is Factored and left.bases == right.bases:
         if left.powers == right.powers:
@@ -193,9 +193,10 @@ def _unlike_parts(left: Any, right: Any) -> tuple[Real, Real]:
     return expanded(left), expanded(right)
 
 
-def _direction(values: list[Any]) -> tuple[Any, ...] | None:
+def _direction(values: list[Real]) -> tuple[fmpz, ...] | None:
     """What proportional lists of fractions have in common. None if they are not all fractions."""
-    if any(type(value) is Symbolic for value in values):
+    fractions = [value for value in values if type(value) is not Symbolic]
+    if len(fractions) < len(values):
         return None
-    lead = fmpq(next(filter(None, values), 1))
-    return tuple([part for value in values for share in [value / lead] for part in (share.p, share.q)])
+    lead = fmpq(next(filter(None, fractions), 1))
+    return tuple([part for value in fractions for share in [value / lead] for part in (share.p, share.q)])

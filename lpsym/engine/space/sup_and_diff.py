@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from lpsym.engine.calculus.branch_and_bound import Part
 from lpsym.engine.calculus.extrema import Peak, peaks
@@ -13,7 +13,7 @@ from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import RealInterval, as_extended, as_real
 from lpsym.engine.numbers.asymptotics import limit
 from lpsym.engine.numbers.cells import LINE, Cell, Extended, Interval, Split
-from lpsym.engine.numbers.symbolic import Real, Symbolic, derivative
+from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, derivative
 from lpsym.engine.space.allowed_values import Space, domain_of
 from lpsym.statements.errors import Undecided, Undefined
 from lpsym.statements.terms import Term
@@ -41,14 +41,16 @@ def _bound(space: Space, quantity: Term, direction: int) -> Extended:
     return height
 
 
-def supremum(space: Space, quantity: Any) -> Peak:
+def supremum(space: Space, quantity: Callable[[Scope], Extended]) -> Peak:
     """Of a function of a case. The place has a value for each unknown's name."""
     outer = space.scope.cell
 
     def on_case(case: Scope) -> list[Peak | Part]:
         value = quantity(case)
+        if isinstance(value, float):
+            return [Peak(value, {}, True, case)]
         try:
-            found = [Peak(value, {}, True)] if isinstance(value, float) else peaks(case.cell, value, outer)
+            found = peaks(case.cell, value, outer)
         except Undecided:
             # On half-lines, simple points have simple coordinates in the unit box.
             for layer in case.cell.layers()[outer.depth :]:
@@ -60,10 +62,11 @@ def supremum(space: Space, quantity: Any) -> Peak:
     found = [each for some in space.cases(on_case) for each in some]
     best = least_upper_bound(outer, [x for x in found if type(x) is Peak], [x for x in found if type(x) is Part])
     names = space.unknowns if best.origin is not None else ()
-    return best._replace(place={name.text: _located(best.origin, best.origin[name], best.place) for name in names})
+    place = {name.text: _located(best.origin, best.origin[name], best.place) for name in names}
+    return best._replace(place=place)
 
 
-def _located(case: Scope, value: Value, place: dict[Any, Extended]) -> Value:
+def _located(case: Scope, value: Value, place: dict[Variable, Extended]) -> Value:
     """A coordinate of a peak, which may be given in terms of earlier ones."""
     for variable in sorted(place, key=lambda variable: -variable.depth):
         end = place[variable]
@@ -98,10 +101,10 @@ def slope(scope: Scope, name: Term, quantity: Callable[[Scope], Real]) -> Real:
 
 def on_each_side(scope: Scope, name: Term, compute: Callable[[Scope], T]) -> list[tuple[Cell, T, bool]]:
     """What is computed just beside an unknown's value, within its domain: the cell, the result, and if it is above."""
-    domain, point = domain_of(scope, name), scope[name]
+    domain = domain_of(scope, name)
     if type(domain) is not RealInterval:
         raise Undefined(f"a derivative needs {name} to range over an interval")
-    found = []
+    point, found = as_real(scope[name]), []
     for upward, end in zip((False, True), domain.interval[:2], strict=True):
         if scope.cell.order(end, point):
             side = scope.cell.extend(name, Interval(point, end) if upward else Interval(end, point))

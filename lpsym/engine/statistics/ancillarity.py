@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TypeVar, cast
 
 from lpsym.engine.evaluation.compiler import from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
@@ -14,17 +14,19 @@ from lpsym.engine.evaluation.values import Lookup
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe
 from lpsym.engine.laws.unlisted_outcomes import OutcomesMove, may_coincide
 from lpsym.engine.numbers.cells import Cell
-from lpsym.engine.numbers.factored import Factored, expanded, weight_product
+from lpsym.engine.numbers.factored import Factored, Weight, expanded, weight_product
 from lpsym.engine.numbers.linear_algebra import echelon, null_space, transposed
 from lpsym.engine.numbers.symbolic import Real, Symbolic, fraction_in, over, symbols_of
 from lpsym.engine.space.likelihood import Cases, Likelihood
 from lpsym.engine.statistics.findings import contrast, fails, holds, quietly, require_defined, shown
 from lpsym.engine.statistics.moving_support import holds_among_possible, holds_on
 from lpsym.engine.statistics.power_series import is_complete
+from lpsym.kernel.rationals import Rational
 from lpsym.statements import limits
 from lpsym.statements.errors import Undecided
 from lpsym.statements.terms import Term, apply, involved, parameters_among, subterms, with_parents
 
+T = TypeVar("T")
 _MOST_SUBSETS = 1 << 22
 
 
@@ -45,7 +47,7 @@ def _is_ancillary(scope: Scope, statistic: Term, experiment: Experiment) -> bool
             return fails(scope, "not_ancillary", sentence, witness, chance=shown(cases, outcome.likelihood))
     if parameters_among(involved(statistic)) or any(term.op == "open" for term in subterms(statistic)):
         experiment.require_finite()
-    table = Lookup([outcome.value for outcome in experiment.outcomes], chances)
+    table = Lookup([outcome.value for outcome in experiment.outcomes], [x for x in chances if x is not None])
     return holds(scope, "ancillary", "its distribution is {chances} at every parameter value", chances=table)
 
 
@@ -145,10 +147,13 @@ def coordinates(cases: Cases, functions: Sequence[Likelihood]) -> list[list[Real
     return cases.coordinates(transposed([[over(x, lead) for x in xs] for xs, lead in zip(columns, leads, strict=True)]))
 
 
-def _have_distinct_orders(cases: Cases, weights: Sequence[Any]) -> bool:
+def _have_distinct_orders(cases: Cases, chances: Sequence[Weight]) -> bool:
     """Whether each has a different power of a factor that nothing else in them shares, as p^k*(1 - p)^(n - k) do."""
+    weights = [x for x in chances if type(x) is Factored]
+    if len(weights) < len(chances):
+        return False
     first = weights[0]
-    if not all(type(x) is Factored and x.bases == first.bases and type(x.coefficient) is not Symbolic for x in weights):
+    if not all(x.bases == first.bases and type(x.coefficient) is not Symbolic for x in weights):
         return False
     if not all(x.coefficient for x in weights) or not all(map(cases.is_rational_in_parameters, first.bases)):
         return False
@@ -173,10 +178,11 @@ def ancillary_events(cases: Cases, outcomes: Sequence[Outcome]) -> list[int]:
     They are the vectors of zeros and ones in a linear space. Unions across its blocks are left out.
     """
     matrix = cases.coordinates([cases.one, *(outcome.likelihood for outcome in outcomes)])
-    rows: dict[int, Any] = {n - 1: row[1:] for n, row in echelon(cases.outer, matrix).items() if n}
-    if symbols_of(entry for row in rows.values() for entry in row):
+    reduced = {n - 1: row[1:] for n, row in echelon(cases.outer, matrix).items() if n}
+    if symbols_of(entry for row in reduced.values() for entry in row):
         raise Undecided("the ancillary events are found only where the likelihoods have rational coefficients")
-    block, found = blocks(cases.outer, rows, len(outcomes)), list[int]()
+    rows = cast("dict[int, list[Rational]]", reduced)
+    block, found = blocks(cases.outer, reduced, len(outcomes)), list[int]()
     for number in dict.fromkeys(block):
         places = [n for n, own in enumerate(block) if own == number]
         tying, free = {n: rows[n] for n in places if n in rows}, [n for n in places if n not in rows]
@@ -184,7 +190,7 @@ def ancillary_events(cases: Cases, outcomes: Sequence[Outcome]) -> list[int]:
     return sorted(filter(None, found), key=int.bit_count)
 
 
-def _subset_sums(vectors: dict[int, Any], zero: Any, add: Any) -> list[tuple[int, Any]]:
+def _subset_sums(vectors: dict[int, T], zero: T, add: Callable[[T, T], T]) -> list[tuple[int, T]]:
     if 1 << len(vectors) > _MOST_SUBSETS:
         raise Undecided("there are too many outcomes for all ancillary events to be found")
     sums = [(0, zero)]
@@ -193,7 +199,7 @@ def _subset_sums(vectors: dict[int, Any], zero: Any, add: Any) -> list[tuple[int
     return sums
 
 
-def _by_free_outcomes(rows: dict[int, Any], free: list[int]) -> Iterator[int]:
+def _by_free_outcomes(rows: dict[int, list[Rational]], free: list[int]) -> Iterator[int]:
     columns = {n: [-row[n] for row in rows.values()] for n in free}
     for event, forced in _subset_sums(
         columns, [0] * len(rows), lambda a, b: [x + y for x, y in zip(a, b, strict=True)]
@@ -202,7 +208,7 @@ def _by_free_outcomes(rows: dict[int, Any], free: list[int]) -> Iterator[int]:
             yield event | sum(1 << place for place, entry in zip(rows, forced, strict=True) if entry)
 
 
-def _by_halves(rows: dict[int, Any], places: list[int]) -> Iterator[int]:
+def _by_halves(rows: dict[int, list[Rational]], places: list[int]) -> Iterator[int]:
     # Each column is packed into one integer, with digits too wide for a sum to carry.
     packed = [0] * (places[-1] + 1)
     for row in rows.values():

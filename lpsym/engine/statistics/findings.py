@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from lpsym.engine.advice import RuleNote
 from lpsym.engine.evaluation.compiler import Compiled, Meaning, blamed, compiled, evaluate, remembered
@@ -45,7 +45,7 @@ def _built(function: Callable[..., Statistic], scope: Scope, term: Term) -> Stat
     except Undecided as error:
         doubt = error
 
-    def unknown(*_: Value) -> Value:
+    def unknown(*_: object) -> Value:
         raise doubt.with_traceback(None)
 
     return unknown
@@ -78,13 +78,13 @@ def require_defined(scope: Scope, *statistics: Term) -> None:
         space.cases(partial(evaluate, term=apply("P", event)))
 
 
-def holds(scope: Scope, kind: str, sentence: str, **facts: Any) -> bool:
+def holds(scope: Scope, kind: str, sentence: str, **facts: object) -> bool:
     """True, with the reason noted."""
-    scope.cell.advice.note(kind, sentence, **facts)
+    scope.cell.advice.note(kind, sentence, (), **facts)
     return True
 
 
-def fails(scope: Scope, kind: str, sentence: str, witness: dict[str, Any], **facts: Any) -> bool:
+def fails(scope: Scope, kind: str, sentence: str, witness: Mapping[str, object], **facts: object) -> bool:
     """False, with the reason and the witness noted."""
     scope.cell.advice.note(kind, sentence, tuple(witness), **witness, **facts)
     return False

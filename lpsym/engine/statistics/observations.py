@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lpsym.engine.evaluation.compiler import compiled, evaluate
 from lpsym.engine.evaluation.scope import Scope, Value, linked
@@ -205,7 +205,7 @@ def identity(remainder: Outcome, settings: Hashable = ()) -> Hashable:
     """A key that two remainders share only if, given each, the outcome has the same conditional distribution."""
     parts = list(placeholders(remainder.value))
     if remainder.laws:
-        laws: Any = tuple((type(law), law.shape, law.rate) for law in remainder.laws)
+        laws: tuple[object, ...] = tuple((type(law), law.shape, law.rate) for law in remainder.laws)
         return getattr(parts[0], "start", None), laws
     if len(parts) == 1 and isinstance(parts[0], OtherOutcome) and parts[0].origin and not remainder.overlaps:
         return parts[0].origin, settings

@@ -8,15 +8,15 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.listings import as_mean
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_real
 from lpsym.engine.laws.countable import Countable, Poisson
-from lpsym.engine.laws.joint import law_of
+from lpsym.engine.laws.joint import law_as, law_of
 from lpsym.engine.laws.totals import with_totals
-from lpsym.engine.numbers.cells import Interval, Split
+from lpsym.engine.numbers.cells import Cell, Interval, Split
 from lpsym.engine.numbers.symbolic import POSITIVE, Real, Symbolic, over, total, variables_of
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases
@@ -27,7 +27,7 @@ from lpsym.statements.terms import Term, apply, local, with_parents
 _TRIALS, _SHARE = local("the trials"), local("the share")
 
 
-def _laws(space: Space, counts: Sequence[Term]) -> tuple[Cases, list[Sequence[Any]]] | None:
+def _laws(space: Space, counts: Sequence[Term]) -> tuple[Cases, list[Sequence[Countable]]] | None:
     """For each variable, its distribution on each case, if they are all such counts and drawn apart."""
     if any(count.op != "random" or count.args[0].randoms for count in counts):
         return None
@@ -64,8 +64,7 @@ def is_monotone_test(count: Term, test: Sequence[Real], null: Space, alternative
         return False
 
     def rate(case: Scope) -> Real:
-        law: Any = law_of(case, count.args[0])
-        return as_real(law.rate)
+        return law_as(Countable, case, count.args[0]).rate
 
     for way in (1, -1):
         if all(cell.order(way * a, way * b) <= 0 for a, b in pairwise(test)):
@@ -89,26 +88,29 @@ def given_total(space: Space, rule: Term, statistic: Term) -> Statistic | None:
     ):
         return None
     rates = [[law.rate for law in own] for own in laws]
-    shares = [cases.ratio(own, cases.total(rates[n:])) for n, own in enumerate(rates)]
+    ratios = [cases.ratio(own, cases.total(rates[n:])) for n, own in enumerate(rates)]
+    shares = [ratio for ratio in ratios if ratio is not None]
     scale = _scale(space.scope, statistic, counts, laws[0][0])
-    if None in shares or scale is None:
+    if len(shares) < len(ratios) or scale is None:
         return None
 
-    def average(drawn: Scope, place: int, left: Real) -> Any:
+    def average(drawn: Scope, place: int, left: Real) -> Real:
         if place + 1 == len(counts):
             return as_real(evaluate(drawn.bind(counts[place], left), rule))
-        law = evaluate(drawn.bind(_TRIALS, left).bind(_SHARE, shares[place]), apply("binomial", _TRIALS, _SHARE))
-        return law.expect(
-            drawn.cell, lambda cell, k: average(drawn.on(cell).bind(counts[place], k), place + 1, left - k)
-        )
+        law = law_of(drawn.bind(_TRIALS, left).bind(_SHARE, shares[place]), apply("binomial", _TRIALS, _SHARE))
+
+        def onward(cell: Cell, k: Value) -> Real:
+            return average(drawn.on(cell).bind(counts[place], k), place + 1, left - as_real(k))
+
+        return as_mean(law.expect(drawn.cell, onward))
 
     def at(scope: Scope, value: Value) -> Value:
-        return average(scope, 0, over(value, scale))
+        return average(scope, 0, over(as_real(value), scale))
 
     return at
 
 
-def _scale(scope: Scope, statistic: Term, counts: Sequence[Term], law: Poisson) -> Real | None:
+def _scale(scope: Scope, statistic: Term, counts: Sequence[Term], law: Countable) -> Real | None:
     """The number by which the statistic is a multiple of the total."""
     drawn = scope.on(scope.cell)
     for count in counts:
@@ -118,6 +120,6 @@ def _scale(scope: Scope, statistic: Term, counts: Sequence[Term], law: Poisson) 
         value = evaluate(drawn, statistic)
     except Split:  # If the cut is in a constant, the listing that is tried next asks for it again.
         return None
-    scale = over(value, total(drawn[count] for count in counts)) if type(value) is Symbolic else 0
+    scale = over(value, total(as_real(drawn[count]) for count in counts)) if type(value) is Symbolic else 0
     is_fixed = all(variable.depth <= scope.cell.depth for variable in variables_of(scale))
     return scale if is_fixed and not scope.cell.is_zero(scale) else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope
@@ -12,7 +11,7 @@ from lpsym.engine.families import is_countable
 from lpsym.engine.laws.experiment import Experiment, View
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers import irrationals
-from lpsym.engine.numbers.symbolic import POSITIVE, over
+from lpsym.engine.numbers.symbolic import POSITIVE, Real, over
 from lpsym.engine.space.likelihood import Cases, Likelihood
 from lpsym.statements.terms import Term, unwrapped
 
@@ -55,7 +54,7 @@ def _meet_at_most_once(cases: Cases, rates: Sequence[Likelihood], masses: Sequen
     return any(cell.sign(a * logs[0][1] - b * logs[0][0]) for a, b in logs[1:])
 
 
-def _chance_of_agreeing(case: Scope, views: Sequence[View]) -> Any:
+def _chance_of_agreeing(case: Scope, views: Sequence[View]) -> Real:
     """When the second count is given the value of the first."""
     first, second = (unwrapped(view.variable) for view in views)
 

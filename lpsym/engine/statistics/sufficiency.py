@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import partial
 
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
-from lpsym.engine.evaluation.scope import Scope
-from lpsym.engine.evaluation.values import as_real, equal
+from lpsym.engine.evaluation.scope import Scope, Value
+from lpsym.engine.evaluation.values import as_integer, as_real, equal
 from lpsym.engine.laws.experiment import Experiment, Outcome, View, observe, observe_on
 from lpsym.engine.laws.totals import by_total, with_totals
 from lpsym.engine.laws.unlisted_outcomes import (
@@ -125,7 +125,8 @@ def _fails_beside_total(scope: Scope, statistic: Term, variable: Term) -> bool:
     if sample.op != "random" or statistic.randoms != {sample} or unwrapped(sample.args[0]).op != "iid":
         return False
     pair = apply("entries", statistic, apply("sum", variable))
-    if with_totals(scope, pair) == (pair,) or evaluate(scope, unwrapped(sample.args[0]).args[1]) <= _MOST_COUNTS_LISTED:
+    size = unwrapped(sample.args[0]).args[1]
+    if with_totals(scope, pair) == (pair,) or as_integer(scope.cell, evaluate(scope, size)) <= _MOST_COUNTS_LISTED:
         return False
     with suppress(Undecided):
         if not _merges_only_proportional(scope, observe(scope, View(pair, (statistic,)))[0]):
@@ -213,7 +214,7 @@ def likelihood_consistent_meaning(scope: Scope, rule: Term, variable: Term, othe
     space = Space.of_parameters(scope, rule, variable, other_rule, other)
     (left, right), _ = observe_on(space, views, depth=depth_to_meet(views) if are_counts else 0)
     classes = left.cases.classes(left.likelihoods + right.likelihoods)
-    reports: dict[int, dict[object, Outcome]] = {}
+    reports: dict[int, dict[Value, Outcome]] = {}
     for number, outcome in zip(classes, left.outcomes, strict=False):
         reports.setdefault(number, {}).setdefault(outcome.statistics[0], outcome)
     for number, outcome in zip(classes[len(left.outcomes) :], right.outcomes, strict=True):

@@ -41,7 +41,7 @@ def _candidates(problem: Problem) -> Found:
     if not problem.actions:
         if (averages := class_averages(experiment.cases, experiment.likelihoods, problem.own)) != problem.own:
             yield pure(averages)
-        if (family := conjugate(problem)) and (prior := family.fitted(problem.own)):
+        if (family := conjugate(problem)) and (prior := family.fitted(list(map(as_real, problem.own)))):
             yield (prior,)
         yield from _certain(problem)
         yield from _clipped(next(tables(problem, sizes=[2])))
@@ -58,10 +58,12 @@ def _certain(problem: Problem) -> Found:
     if len(set(problem.own)) > 1 or len(problem.space.unknowns) != 1:
         return
     value, priors = problem.own[0], list[Prior]()
-    states = [StateOfNature((value,), (value + way,)) for way in (1, -1)]
+    states = [StateOfNature((value,), (as_real(value) + way,)) for way in (1, -1)]
     exact = StateOfNature((value,))
     left: Sequence[int] = range(len(problem.own))
-    for state in [exact] * problem.space.allows(exact.scope(problem.space)) + states:
+    if problem.space.allows(exact.scope(problem.space)):
+        states.insert(0, exact)
+    for state in states:
         prior = DiscretePrior([state], [1])
         with suppress(Undecided):
             while left and (rest := unsettled(problem, prior, left)) is not None and len(rest) < len(left):
@@ -78,9 +80,9 @@ def _clipped(table: FiniteProblem) -> Found:
         leasts = [least_on(cell, table.pieces, n) for n in range(len(table.states))]
     except Undecided:
         return
-    if targets := [some_place(least) for least in leasts if least.places]:
+    if targets := [as_real(some_place(least)) for least in leasts if least.places]:
         low, high = (sign * as_real(least_of(cell, [sign * x for x in targets], targets).value) for sign in (1, -1))
-        clipped = [low if cell.order(a, low) < 0 else high if cell.order(a, high) > 0 else a for a in own]
+        clipped = [low if cell.order(a, low) < 0 else high if cell.order(a, high) > 0 else a for a in map(as_real, own)]
         if clipped != own:
             yield pure(clipped)
 

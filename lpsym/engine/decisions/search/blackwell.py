@@ -13,6 +13,7 @@ from lpsym.engine.decisions.hints import names_of, write_rule, write_weighted
 from lpsym.engine.decisions.search.games import Grid, grids
 from lpsym.engine.decisions.search.simplex import Program, solve
 from lpsym.engine.evaluation.hints import write_value
+from lpsym.engine.evaluation.scope import Value
 from lpsym.engine.numbers.linear_algebra import echelon, product, transposed
 from lpsym.engine.numbers.symbolic import NEGATIVE, POSITIVE, Real, over, symbols_of
 
@@ -115,11 +116,11 @@ def _closest(comparison: Comparison, grid: Grid) -> tuple[Hint, Hint]:
             program.column(0, {goal: -1, distance: 1})
     program.column(1, dict.fromkeys(distances, -1))
     value, amounts, prices = solve(cell, program)
-    rule: list[list[tuple[object, Real]]] = [[] for _ in range(size)]
+    rule: list[list[tuple[Value, Real]]] = [[] for _ in range(size)]
     for column, share in sorted(amounts.items()):
         if column < size * len(names):
             rule[column // len(names)].append((names[column % len(names)], share))
-    kernel = {"garbling": write_rule(source, rule)}
+    kernel: Hint = {"garbling": write_rule(source, rule)}
     if not cell.holds(value, POSITIVE):
         return kernel, {}
     support = [n for n, distance in enumerate(distances) if cell.holds(prices[distance], POSITIVE)]

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
 from lpsym.engine.decisions.priors import DiscretePrior, Functions, StateOfNature
 from lpsym.engine.decisions.search.simplex import Program, solve
-from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.numbers.cells import Cell, between
 from lpsym.engine.numbers.symbolic import POSITIVE, Real, Variable, total
 from lpsym.engine.space.allowed_values import Space, substituted
@@ -59,7 +59,7 @@ def _states(space: Space, case: Scope, size: int) -> Iterator[StateOfNature]:
     shares = [fmpq(k, steps) for k in range(1, steps)]
     shares += [fmpq(1, steps**3), 1 - fmpq(1, steps**3)] if len(layers) == 1 else []
 
-    def values(point: dict[Variable, Real]) -> tuple[Any, ...]:
+    def values(point: dict[Variable, Real]) -> tuple[Value, ...]:
         return tuple(substituted(outer, case[name], point) for name in in_order(space.unknowns))
 
     def extended(point: dict[Variable, Real], is_inside: bool) -> Iterator[StateOfNature]:

@@ -123,7 +123,7 @@ def _two_point(table: FiniteProblem) -> Iterator[tuple[Prior, Rule]]:
         except Undecided:
             continue
         if all(least.places for least in best):
-            rule = list(map(some_place, best))
+            rule = [as_real(some_place(least)) for least in best]
             if outer.depth or _seems_within(probe, rule, [least.value for least in best]):
                 yield prior, pure(rule)
 
@@ -136,7 +136,7 @@ def _seems_within(table: FiniteProblem, actions: list[Real], shares: list[Extend
 
 
 def minimax(problem: Problem) -> Iterator[Hint]:
-    if (family := conjugate(problem)) and (fitted := family.fitted(problem.own)):
+    if (family := conjugate(problem)) and (fitted := family.fitted(list(map(as_real, problem.own)))):
         yield {"prior": write_prior(fitted)}
     worst = supremum(problem.space, problem.own_risk).height
     for found in _candidates(problem, worst):

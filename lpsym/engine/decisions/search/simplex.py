@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from operator import mul
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from flint import fmpq, fmpq_mat
 
@@ -14,6 +14,7 @@ from lpsym.engine.numbers.balls import enclosure
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.linear_algebra import echelon
 from lpsym.engine.numbers.symbolic import NEGATIVE, POSITIVE, Real, Symbolic, over, total
+from lpsym.kernel.rationals import Rational
 from lpsym.statements.errors import Undecided
 
 Sparse: TypeAlias = dict[int, Real]
@@ -66,9 +67,9 @@ def approximate(cell: Cell, value: Real) -> float:
         return 1e300 if value > 0 else -1e300
 
 
-def _floats(cell: Cell, values: Collection[Any]) -> list[float]:
+def _floats(cell: Cell, values: Collection[Real]) -> list[float]:
     try:
-        return list(map(float, values))
+        return list(map(float, cast("Collection[Rational]", values)))
     except (TypeError, OverflowError):
         return [approximate(cell, value) for value in values]
 
@@ -176,7 +177,7 @@ class _Simplex:
 
 def solve_square(cell: Cell, equations: Sequence[Sparse], sides: Sequence[Real]) -> list[Real]:
     """A regular system. Equations with one unknown, and unknowns in one equation, are peeled off a dense core."""
-    solution: list[Any] = [0] * len(sides)
+    solution: list[Real] = [0] * len(sides)
     if all(side == 0 for side in sides):
         return solution
     unknowns = {n: {k for k, entry in equation.items() if entry != 0} for n, equation in enumerate(equations)}

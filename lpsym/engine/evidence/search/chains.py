@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise, product
-from typing import Any
 
 from lpsym.engine.advice import Hint
 from lpsym.engine.evaluation.hints import write_value
-from lpsym.engine.evidence.chains import reduced
+from lpsym.engine.evidence.chains import reduced, steps_of
 from lpsym.engine.evidence.equality import along
 from lpsym.engine.evidence.principles import StepFails
 from lpsym.engine.evidence.search.named_experiments import Route, Routes
@@ -25,7 +24,7 @@ _SHARES = ("1", "1/2", "2/3", "3/7", "5/11")
 """Almost every share keeps a bridge's outcomes from being proportional, so one of a few will do."""
 
 
-def _hint(*steps: tuple[str, Any], outcomes: str = "observed") -> Hint:
+def _hint(*steps: tuple[str, object], outcomes: str = "observed") -> Hint:
     return {"outcomes": outcomes, "steps": [{"by": principle, "to": recipe} for principle, recipe in steps]}
 
 
@@ -66,7 +65,7 @@ def _by_routes(routes: Routes, allowed: set[str]) -> Iterator[Hint]:
         if ends[0].term is ends[1].term:
             yield _joined(routes, out, back, [])
             continue
-        for steps in (hint["steps"] for hint in _middles(ends, allowed)):
+        for steps in map(steps_of, _middles(ends, allowed)):
             with suppress(StepFails, Undecided, InvalidInput):
                 along(Link(link.scope, ends[0].term, ends[1].term, link.space), steps, lists_all=True)
                 yield _joined(routes, out, back, steps)
@@ -83,8 +82,8 @@ def _middles(ends: tuple[Side, Side], allowed: set[str]) -> Iterator[Hint]:
         yield from _without_bridges(allowed)
 
 
-def _joined(routes: Routes, out: Route, back: Route, middle: list[Any]) -> Hint:
-    def to(side: Side) -> Any:
+def _joined(routes: Routes, out: Route, back: Route, middle: list[Hint]) -> Hint:
+    def to(side: Side) -> object:
         return ["named", encode(side.term)]
 
     steps = [{"by": move.by, "to": to(move.side)} for move in out[1:]]
@@ -123,8 +122,9 @@ def _under_durbin(link: Link, may_reduce: bool) -> Iterator[Hint]:
         for name, own in zip(("left", "right"), observations, strict=True)
     )
 
-    def through(*recipes: Any) -> Hint:
-        opening, closing = [("sufficiency", first)] * (first != "left"), [("sufficiency", "right")] * (last != "right")
+    def through(*recipes: object) -> Hint:
+        opening = [] if first == "left" else [("sufficiency", first)]
+        closing = [] if last == "right" else [("sufficiency", "right")]
         return _hint(*opening, *((_DURBIN, recipe) for recipe in (*recipes, last)), *closing, outcomes="all")
 
     if cases.constant(observations[0][0].likelihood) is not None:

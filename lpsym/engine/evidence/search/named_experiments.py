@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations_with_replacement, count, islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Value
-from lpsym.engine.evaluation.values import as_integer, as_real, as_term
+from lpsym.engine.evaluation.values import as_integer, as_real, as_sequence, as_term
 from lpsym.engine.evidence.stopping_rule import counts_of, design_of, outcomes_of_draw
-from lpsym.engine.numbers.symbolic import over, total
+from lpsym.engine.numbers.symbolic import Real, over, total
 from lpsym.engine.statistics.observations import Link, Side, chance
 from lpsym.statements.errors import InvalidInput, Undecided
 from lpsym.statements.terms import DECLARATIONS, Term, apply, is_distribution, local, numeral, subterms, unwrapped
@@ -56,7 +56,7 @@ class Routes:
 
     def to_coins(self) -> tuple[Route, Route]:
         """Censor each side to whether its observation occurs, the likelier one by an independent coin as well."""
-        routes, factor = [], as_real(self.link.factor)
+        routes, factor = [], cast(Real, self.link.factor)
         for side, share in zip(self.link.sides, (over(1, factor), factor), strict=True):
             event = side.event_of(as_term(side.outcome))
             if self.link.scope.cell.order(share, 1) < 0:
@@ -76,8 +76,8 @@ class Routes:
         law = _distribution(side.variable)
         if law.op != "mixture" or law.randoms:
             return None
-        number, outcome = side.outcome
-        component = unwrapped(law.args[number - 1]).args[1]
+        number, outcome = as_sequence(side.outcome)
+        component = unwrapped(law.args[as_integer(self.link.scope.cell, number) - 1]).args[1]
         return side.beside(self._variable("K", component) if is_distribution(component) else component, outcome)
 
     def _draws(self, side: Side) -> Side | None:
@@ -91,13 +91,14 @@ class Routes:
             return None
         *size, success = law.args
         draw, number = apply("bernoulli", success), as_integer(scope.cell, evaluate(scope, size[0]), 0) if size else 1
+        observed = as_integer(scope.cell, side.outcome)
         if law.op == "binomial":
-            path = (0,) * (number - side.outcome) + (1,) * side.outcome
+            path = (0,) * (number - observed) + (1,) * observed
             return side.beside(self._variable("F", apply("iid", draw, numeral(number))), path)
         draws = local("x")
         rule = apply("function", draws, apply("==", apply("sum", draws), numeral(number)))
         inverse = self._variable("R", apply("sequential", draw, rule))
-        return side.beside(inverse, (0,) * side.outcome + (1,) * number)
+        return side.beside(inverse, (0,) * observed + (1,) * number)
 
     def _with_statistic(self, side: Side) -> Side | None:
         """The search is among the paths in which equal draws come together."""
@@ -119,7 +120,7 @@ class Routes:
         design = design_of(side.variable)
         if design is None or design.op == "iid":
             return None
-        fixed = self._variable("F", apply("iid", design.args[0], numeral(len(side.outcome))))
+        fixed = self._variable("F", apply("iid", design.args[0], numeral(len(as_sequence(side.outcome)))))
         return side.beside(fixed, side.outcome)
 
 
@@ -127,7 +128,7 @@ def _total(side: Side) -> Side | None:
     """For draws with too many outcomes to count."""
     if design_of(side.variable) is None:
         return None
-    return side.beside(apply("sum", side.variable), total(map(as_real, side.outcome)))
+    return side.beside(apply("sum", side.variable), total(map(as_real, as_sequence(side.outcome))))
 
 
 def _distribution(variable: Term) -> Term:
