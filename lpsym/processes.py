@@ -42,7 +42,7 @@ class Unfinished(NamedTuple):
 class Worker:
     """Answers one request at a time. Its process starts when it is needed, and again after it has been closed."""
 
-    def __init__(self, answer: Callable[[Any], Any]) -> None:
+    def __init__(self, answer: Callable[[Any], object]) -> None:
         self.is_busy = False
         self._answer = answer
         self._process: _Process | None = None
@@ -68,7 +68,7 @@ class Worker:
             self._process.end()
         self._process, self.is_busy, self._megabytes = None, False, 0.0
 
-    def _outcome(self, process: _Process) -> list[Any]:
+    def _outcome(self, process: _Process) -> list[object]:
         """The answer, or why there will be none. The list is empty while the work goes on."""
         try:
             while process.connection.poll():
@@ -128,7 +128,7 @@ def _can_fork() -> bool:
 
 
 class _Process:
-    def __init__(self, answer: Callable[[Any], Any]) -> None:
+    def __init__(self, answer: Callable[[Any], object]) -> None:
         self.is_ready, self._is_fork = False, _can_fork()
         self.connection, far_end = multiprocessing.Pipe()
         self._child: Any
@@ -166,7 +166,7 @@ class _Process:
         return int(self._child.exitcode)
 
 
-def _started(method: str, *arguments: Any) -> Any:
+def _started(method: str, *arguments: object) -> Any:
     context: Any = multiprocessing.get_context(method)
     child = context.Process(target=_serve, args=arguments, daemon=True)
     # A daemon, such as a Dask worker, may not have children lest it orphan them. These end with their parent.
@@ -190,7 +190,10 @@ def _interpreter(far_end: Connection) -> subprocess.Popen[bytes]:
 
 
 def _serve(
-    connection: Connection, parent: int, answer: Callable[[Any], Any] | None = None, near_end: Connection | None = None
+    connection: Connection,
+    parent: int,
+    answer: Callable[[Any], object] | None = None,
+    near_end: Connection | None = None,
 ) -> None:
     """A fork has `answer` already, and a copy of its parent's end of the connection. Any other is sent `answer`."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)

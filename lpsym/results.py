@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.statement import Statement
@@ -27,7 +27,7 @@ class Quantity:
         """None where only an enclosure is known. A value that differs by cases is a chain of `if`s."""
         return self._exact() if callable(self._exact) else self._exact
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Quantity, (self.exact, self.bounds)
 
     def __str__(self) -> str:

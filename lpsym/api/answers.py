@@ -100,7 +100,7 @@ class Result:
 
         return result_text(self.found)
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         from lpsym.api.display import of_result
 
         return of_result(self.found)

@@ -10,13 +10,14 @@ from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 
 from lpsym.api import branching, naming
 from lpsym.api.numerals import as_parsed, numeral_text, require_distinct
+from lpsym.kernel.rationals import Rational
 from lpsym.language import read_domain
 from lpsym.language.tokens import canonical
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.rationals import read_numeral
 from lpsym.statements.terms import Term, apply, compare, involved, is_condition, label, numeral, unwrapped
 
-Operand: TypeAlias = Any
+Operand: TypeAlias = object
 """An expression, a number, a numeral or label in a string, a SymPy expression, or a collection of these."""
 
 
@@ -42,7 +43,7 @@ class Expr:
 
     __slots__ = ("term",)
     __array_ufunc__ = None
-    _applied: ClassVar[Callable[[Any, Term], Term]]
+    _applied: ClassVar[Callable[[object, Term], Term]]
     """A Python function at a term. Tracing one runs it on expressions, so `lpsym.api` supplies this from above."""
 
     def __init__(self, term: Term) -> None:
@@ -205,7 +206,7 @@ class Expr:
 
         raise SympifyError("an lpsym expression: use lp.value(...) for its value, or p.symbol for a parameter")
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         from lpsym.api.display import of_expression
 
         return of_expression(self.term)
@@ -257,7 +258,7 @@ def _collection(value: Any, near: tuple[Term, ...]) -> Term:
     raise TypeError(f"lpsym has no value for {value!r}: give a number, a string, a tuple or an expression")
 
 
-def _set_order(member: Any) -> tuple[bool, Any]:
+def _set_order(member: object) -> tuple[bool, str | Rational]:
     """Python's own order changes from run to run."""
     text = numeral_text(member)
     return (True, str(term_of(member))) if text is None else (False, read_numeral(text))
@@ -299,7 +300,7 @@ def condition_of(value: Operand) -> Term:
     return term_of(value)
 
 
-def printed_numeral(printed: Any) -> Term:
+def printed_numeral(printed: object) -> Term:
     text = None if isinstance(printed, float) else numeral_text(printed)
     if text is None:
         raise InvalidInput(

@@ -36,7 +36,7 @@ def function(definition: Callable[..., Operand], /, *, name: str = "f") -> Funct
 
 
 def function_term(
-    definition: Any, otherwise: Callable[[], Term] | None = None, called: str = "f", argument: Term | None = None
+    definition: object, otherwise: Callable[[], Term] | None = None, called: str = "f", argument: Term | None = None
 ) -> Term:
     """`otherwise` gives a table for a function that cannot be traced. `called` is the name for a lambda.
 
@@ -71,7 +71,7 @@ def _looking_up(table: Term, key: Callable[[Term], Term] = lambda x: x) -> Term:
     return apply("function", x, apply("index", table, key(x)))
 
 
-def _entry(definition: Callable[..., Operand], *values: Any) -> Term:
+def _entry(definition: Callable[..., Operand], *values: object) -> Term:
     return branching.explore(lambda: term_of(definition(*values)))
 
 
@@ -84,7 +84,7 @@ def _table_of(definition: Callable[..., Operand], arguments: Iterable[Sequence[T
     parts: list[Term] = []
     results: list[Operand] = []
 
-    def recorded(*values: Any) -> Operand:
+    def recorded(*values: object) -> Operand:
         results.append(definition(*values))
         return results[-1]
 
@@ -125,7 +125,7 @@ class OfCounts:
         self.definition, self.outcomes = definition, [term_of(outcome) for outcome in outcomes]
         self.__name__ = getattr(definition, "__name__", "")
 
-    def __call__(self, x: Operand) -> Operand:
+    def __call__(self, x: Any) -> Operand:
         if isinstance(x, Expr):
             return tracing.on_symbols(self.definition)(*map(Expr, self.counts(x.term).args))
         return self.definition(*(x.count(plain(outcome)) for outcome in self.outcomes))
@@ -145,8 +145,8 @@ def tabulated_rule(rule: Callable[[Any], Operand], draw: Term, most: Term | None
         raise InvalidInput("there is no horizon")
     outcomes, horizon = [plain(x) for x in values_of(draw)], max(plain(n) for n in values_of(most))
     counted = [plain(x) for x in rule.outcomes] if isinstance(rule, OfCounts) else None
-    table: dict[tuple[Any, ...], Term] = {}
-    live: Iterable[tuple[Any, ...]] = [()]
+    table: dict[tuple[object, ...], Term] = {}
+    live: Iterable[tuple[object, ...]] = [()]
     for _ in range(horizon):
         samples = ((*sample, outcome) for sample in live for outcome in outcomes)
         reached = {tuple(map(sample.count, counted)) if counted else sample: sample for sample in samples}

@@ -30,7 +30,7 @@ def as_label(text: str) -> str:
     return Label(text) if _NUMERAL.fullmatch(_tidied(text)) or _FORMULA.fullmatch(text) else text
 
 
-def numeral_text(value: Any) -> str | None:
+def numeral_text(value: object) -> str | None:
     """None for what is not a finite number."""
     if isinstance(value, int | Fraction | Rational | fmpz | fmpq):
         return str(fmpq(int(value.numerator), int(value.denominator)))
@@ -45,9 +45,9 @@ def numeral_text(value: Any) -> str | None:
     return None
 
 
-def require_distinct(values: Iterable[Any]) -> None:
+def require_distinct(values: Iterable[object]) -> None:
     """Refuse two strings, such as "1.1" and "1.10", that tell outcomes apart in Python but are one number."""
-    spellings: dict[Any, str] = {}
+    spellings: dict[int | fmpq, str] = {}
     pending = list(values)
     for value in pending:
         if isinstance(value, tuple | list):

@@ -18,12 +18,12 @@ from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, subterms, unwrapped
 
-Rows: TypeAlias = Iterable[Mapping[str, Any]] | Any
+Rows: TypeAlias = Iterable[Mapping[str, object]] | Any
 """Dicts from column names to cells, or a data frame."""
 Places: TypeAlias = int | Literal["as typed"] | None
 
 
-def records_of(rows: Any) -> list[Mapping[str, Any]]:
+def records_of(rows: Any) -> list[Mapping[str, object]]:
     """A frame's index is a column too, if it has a name."""
     if hasattr(rows, "columns"):
         if not rows.columns.is_unique:
@@ -37,7 +37,10 @@ def records_of(rows: Any) -> list[Mapping[str, Any]]:
 
 
 def claims_of_rows(
-    proposition: Callable[..., Operand] | Operand, rows: Sequence[Mapping[str, Any]], places: Places, clauses: Clauses
+    proposition: Callable[..., Operand] | Operand,
+    rows: Sequence[Mapping[str, object]],
+    places: Places,
+    clauses: Clauses,
 ) -> Iterator[Claim]:
     """A function gets the columns that it names. A column named after a parameter or constant sets it."""
     if places not in (None, "as typed") and not (isinstance(places, int) and places >= 0):
@@ -54,7 +57,7 @@ def claims_of_rows(
         yield Claim(with_zeros(draft, lost)) if lost and places is not None else Claim(draft, lost_zeros=lost)
 
 
-def _settings(draft: Statement, row: Mapping[str, Any], wanted: set[str]) -> tuple[tuple[Term, Term], ...]:
+def _settings(draft: Statement, row: Mapping[str, object], wanted: set[str]) -> tuple[tuple[Term, Term], ...]:
     terms = list(subterms(*draft.terms))
     unknowns = naming.unknowns_by_name(terms)
     cells = {canonical(str(column)): cell for column, cell in row.items()}
@@ -72,7 +75,7 @@ def _settings(draft: Statement, row: Mapping[str, Any], wanted: set[str]) -> tup
     return tuple((unknowns[column], cell_of(cell)) for column, cell in cells.items() if column in unknowns)
 
 
-def _digits(cell: Any) -> str:
+def _digits(cell: object) -> str:
     """As they stand to the right of `~=`, without a sign."""
     return "".join(str(cell).split()).lstrip("-+−") if isinstance(cell, str | Decimal | Integral) else ""
 
@@ -85,7 +88,9 @@ def _zeros_lacking(column: list[str], places: Places) -> dict[str, int]:
     return {cell: places - printed.places for cell in column if (printed := Printed.of(cell))}
 
 
-def _longer_reading(draft: Statement, row: Mapping[str, Any], lacking: dict[str, dict[str, int]]) -> LostZeros | None:
+def _longer_reading(
+    draft: Statement, row: Mapping[str, object], lacking: dict[str, dict[str, int]]
+) -> LostZeros | None:
     rounded = {term.args[1].text.removeprefix("-") for term in subterms(*draft.terms) if term.op == "~="}
     found: LostZeros | None = None
     for name, counts in lacking.items():

@@ -6,7 +6,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from fractions import Fraction
 from itertools import chain, islice, product
-from typing import Any, cast
+from typing import cast
 
 from flint import fmpq
 
@@ -27,7 +27,7 @@ _ANY_VALUE = fmpq(2, 7)
 _is_calling: ContextVar[bool] = ContextVar("calling", default=False)
 
 
-def require_agreement(function: Callable[..., Any], traced: Term, idioms: set[str], argument: Term | None) -> None:
+def require_agreement(function: Callable[..., object], traced: Term, idioms: set[str], argument: Term | None) -> None:
     """`argument` is what the function will be applied to, if that is known."""
     *names, body = traced.args
     # Python's own ~True is -2, so a function with ~ is written for expressions alone.
@@ -49,11 +49,11 @@ def require_agreement(function: Callable[..., Any], traced: Term, idioms: set[st
             raise branching.NeedsValue(f"at {', '.join(map(repr, values))}, Python's own result is different")
 
 
-def _is_listed_label(values: Sequence[Any], outcomes: Sequence[Any]) -> bool:
+def _is_listed_label(values: Sequence[object], outcomes: Sequence[object]) -> bool:
     return all(isinstance(value, str) and value in outcomes for value in values)
 
 
-def _listed_outcomes(argument: Term | None) -> list[Any]:
+def _listed_outcomes(argument: Term | None) -> list[object]:
     """Some that its distribution spells out. Nothing is computed, since a sample may have very many values."""
     if argument is None:
         return []
@@ -80,17 +80,17 @@ def samples_of(draw: Term) -> Term:
     return apply("iid", draw, term_of(1))
 
 
-def _samples(outcomes: Sequence[Any]) -> list[Any]:
+def _samples(outcomes: Sequence[object]) -> list[object]:
     return list(islice(chain.from_iterable(product(outcomes, repeat=n) for n in (1, 2, 3)), _MOST_CALLS))
 
 
-def _examples(outcomes: Sequence[Any], count: int) -> Iterator[tuple[Any, ...]]:
+def _examples(outcomes: Sequence[object], count: int) -> Iterator[tuple[object, ...]]:
     if count > 1:
         return (tuple(_NUMBERS[(n + k * (n // 4)) % 4] for k in range(count)) for n in range(16))
     return ((value,) for value in outcomes or (*_NUMBERS, *_samples([0, 1])))
 
 
-def _called(function: Callable[..., Any], values: Sequence[Any]) -> Value | None:
+def _called(function: Callable[..., object], values: Sequence[object]) -> Value | None:
     """None where Python gives no answer, as for a function that uses x.entry(1)."""
     token = _is_calling.set(True)
     try:
@@ -102,7 +102,7 @@ def _called(function: Callable[..., Any], values: Sequence[Any]) -> Value | None
     return None if _is_costly(term) else _value(term, {})
 
 
-def _unrounded(result: Any) -> Any:
+def _unrounded(result: object) -> object:
     return Fraction(result) if isinstance(result, float) and math.isfinite(result) else result
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 from lpsym.api import naming, session
 from lpsym.api.expressions import Expr, Operand, condition_of, printed_numeral, term_of
@@ -135,7 +135,7 @@ def with_clauses(draft: Statement, clauses: Clauses) -> Statement:
     )
 
 
-def _several(given: Any) -> list[Any]:
+def _several(given: object) -> list[object]:
     return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
 
 

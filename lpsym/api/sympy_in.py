@@ -48,7 +48,7 @@ def from_sympy(expression: Any, names: Mapping[str, Term], bound: Mapping[Any, T
         if part in _VALUES:
             return _VALUES[part]
         if isinstance(part, sympy.Interval):
-            brackets = "[("[bool(part.left_open)] + "])"[bool(part.right_open)]
+            brackets = ("(" if part.left_open else "[") + (")" if part.right_open else "]")
             return Term("interval", map(convert, part.args[:2]), brackets)
         if isinstance(part, sympy.Piecewise):
             return _piecewise([(convert(case.cond), convert(case.expr)) for case in part.args])

@@ -51,13 +51,13 @@ def table(
     return variable(apply("table", unknown, _header(header), *built), name)
 
 
-def _listed(values: Any) -> list[Any]:
+def _listed(values: Any) -> list[object]:
     """A narrow float stays NumPy's, since it would grow digits as a Python float."""
     is_narrow = hasattr(values, "dtype") and values.dtype.kind == "f" and values.dtype.itemsize < 8
     return values.tolist() if hasattr(values, "tolist") and not is_narrow else list(values)
 
 
-def _parts(unknown: Term, rows: Any, is_named: bool) -> tuple[list[Term], list[Any], list[list[Any]]]:
+def _parts(unknown: Term, rows: Any, is_named: bool) -> tuple[list[Term], list[object], list[list[object]]]:
     """The parameter values, the outcomes if they are named, and the cells. `is_named`: the caller has outcomes."""
     if len(rows) == 0:
         raise InvalidInput(f"this table is empty: {_LAYOUT}")
@@ -82,7 +82,7 @@ def _parts(unknown: Term, rows: Any, is_named: bool) -> tuple[list[Term], list[A
     return values, columns, [[row.get(outcome, 0) for outcome in columns] for row in labelled]
 
 
-def _cells_of_frame(frame: Any) -> list[list[Any]]:
+def _cells_of_frame(frame: Any) -> list[list[object]]:
     """One array for columns of several types would round whole numbers, and widen narrow floats."""
     if frame.dtypes.nunique() == 1:
         return [_listed(row) for row in frame.to_numpy()]
@@ -98,14 +98,14 @@ def _is_positions(index: Any) -> bool:
     return type(index).__name__ == "RangeIndex" and (index.start, index.step) == (0, 1)
 
 
-def _by_label(row: Any) -> dict[Any, Any]:
+def _by_label(row: Any) -> dict[object, object]:
     cells = dict(row if isinstance(row, Mapping) else zip(_listed(row.index), _listed(row.to_numpy()), strict=True))
     if len(cells) < len(row):
         raise InvalidInput("a label is repeated: merge its entries, or rename one")
     return cells
 
 
-def _values_of_rows(unknown: Term, rows: list[Any]) -> list[Term]:
+def _values_of_rows(unknown: Term, rows: list[object]) -> list[Term]:
     """A Series that was taken from a frame is named after its row."""
     names = [getattr(row, "name", None) for row in rows]
     if None not in names and len(set(names)) == len(rows):
@@ -115,7 +115,7 @@ def _values_of_rows(unknown: Term, rows: list[Any]) -> list[Term]:
     return _in_order(unknown, len(rows))
 
 
-def _under(outcomes: list[Any], columns: list[Any], cells: list[list[Any]]) -> list[list[Any]]:
+def _under(outcomes: list[object], columns: list[object], cells: list[list[object]]) -> list[list[object]]:
     """The cells in the order of `outcomes`, if those are the columns' own labels. Other names replace the labels."""
     wanted, places = list(map(_identity, outcomes)), {_identity(x): n for n, x in enumerate(columns)}
     if len(places) == len(columns) and places.keys() <= set(wanted):
@@ -127,7 +127,7 @@ def _under(outcomes: list[Any], columns: list[Any], cells: list[list[Any]]) -> l
     return cells
 
 
-def _identity(outcome: Operand) -> Any:
+def _identity(outcome: Operand) -> object:
     text = numeral_text(outcome)
     return term_of(outcome) if text is None else read_numeral(text)
 
@@ -168,7 +168,7 @@ def _header(outcomes: list[Any]) -> Term:
     return Term("entries", terms)
 
 
-def _row(value: Term, cells: list[Any], denominator: int) -> Term:
+def _row(value: Term, cells: list[object], denominator: int) -> Term:
     shares = _over_one_denominator(cells) if len(cells) >= WORTH_PACKING else None
     if shares and min(shares[0]) >= 0:
         return packed_row(value, shares[0], shares[1] * denominator)
@@ -212,10 +212,10 @@ def to_frame(X: Expr, /, **statistics: Expr) -> Any:
 
     from lpsym.api.sympy_out import to_sympy
 
-    def key(term: Term) -> Any:
+    def key(term: Term) -> object:
         return to_sympy(term) if term.reads else plain(term)
 
-    def index(keys: list[Any], name: str | None) -> Any:
+    def index(keys: list[object], name: str | None) -> Any:
         return pandas.Index(keys, name=name, tupleize_cols=False)
 
     if statistics:

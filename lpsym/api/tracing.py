@@ -4,7 +4,7 @@ import builtins
 import inspect
 from collections.abc import Callable, Iterator
 from types import CellType, CodeType, FunctionType
-from typing import Any
+from typing import TypeGuard
 
 from lpsym.api import branching, naming, real_calls, watching
 from lpsym.api.expressions import Expr, term_of
@@ -14,7 +14,7 @@ from lpsym.statements.errors import InvalidInput
 from lpsym.statements.terms import Term, apply, involved, local
 
 
-def argument_names(function: Callable[..., Any]) -> list[str]:
+def argument_names(function: Callable[..., object]) -> list[str]:
     """Of the arguments that a call must give."""
     try:
         arguments = inspect.signature(function).parameters.values()
@@ -24,7 +24,7 @@ def argument_names(function: Callable[..., Any]) -> list[str]:
     return [each.name for each in by_position if each.default is each.empty] or ["x"]
 
 
-def trace(function: Callable[..., Any], argument: Term | None = None) -> Term:
+def trace(function: Callable[..., object], argument: Term | None = None) -> Term:
     """A `function` term. `argument` is what it will be applied to, if that is known."""
     names = [local(canonical(name) if is_name(name) else "x") for name in argument_names(function)]
     run, start = on_symbols(function), naming.next_serial()
@@ -55,14 +55,14 @@ def _refuse_hiding(names: list[Term], body: Term) -> None:
         )
 
 
-def on_symbols(function: Callable[..., Any]) -> Callable[..., Any]:
+def on_symbols(function: Callable[..., object]) -> Callable[..., object]:
     """A copy in which len, sum and their like take expressions, as they do in the functions beside it that it calls."""
     if not isinstance(function, FunctionType):
         return _SYMBOLIC.get(function.__name__, function) if inspect.isbuiltin(function) else function
     home, namespace = function.__globals__, _SYMBOLIC | function.__globals__ | {watching.GUARDED: True}
     copies: dict[FunctionType, FunctionType] = {}
 
-    def is_neighbour(value: Any) -> bool:
+    def is_neighbour(value: object) -> TypeGuard[FunctionType]:
         return isinstance(value, FunctionType) and value.__globals__ is home
 
     def copy(original: FunctionType) -> FunctionType:
@@ -83,7 +83,7 @@ def on_symbols(function: Callable[..., Any]) -> Callable[..., Any]:
     return copy(function)
 
 
-def _contents(cell: CellType) -> Any:
+def _contents(cell: CellType) -> object:
     return None if cell == _EMPTY else cell.cell_contents
 
 
@@ -94,8 +94,8 @@ def _names(code: CodeType) -> Iterator[str]:
             yield from _names(inner)
 
 
-def _as_word(name: str) -> Callable[..., Any]:
-    def either_kind(*args: Any, **options: Any) -> Any:
+def _as_word(name: str) -> Callable[..., object]:
+    def either_kind(*args: object, **options: object) -> object:
         several = name in ("min", "max")
         if options or not any(isinstance(arg, Expr) for arg in args) or (len(args) > 1 and not several):
             return getattr(builtins, name)(*args, **options)
@@ -104,8 +104,8 @@ def _as_word(name: str) -> Callable[..., Any]:
     return either_kind
 
 
-def _of_values_only(name: str) -> Callable[..., Any]:
-    def guarded(subject: Any, *others: Any) -> Any:
+def _of_values_only(name: str) -> Callable[..., object]:
+    def guarded(subject: object, *others: object) -> object:
         if isinstance(subject, Expr):
             branching.refuse(f"{name} would describe the expression, and not its value")
         return getattr(builtins, name)(subject, *others)

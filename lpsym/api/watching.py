@@ -39,7 +39,7 @@ def watched() -> Iterator[None]:
         sys.settrace(before)
 
 
-def _on_call(frame: FrameType, *_: Any) -> None:
+def _on_call(frame: FrameType, *_: object) -> None:
     if _package(frame) == "lpsym":
         return
     obstacle = _obstacle(frame.f_code, GUARDED in frame.f_globals)

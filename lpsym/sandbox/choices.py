@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from hypothesis import strategies as st
 
@@ -92,7 +92,7 @@ class Replayed(Choices):
             raise _Duplicate
 
 
-def every_choice(recipe: Recipe[Any]) -> Iterator[list[int]]:
+def every_choice(recipe: Recipe[object]) -> Iterator[list[int]]:
     """The numbers for each object that the recipe can build, from the smallest total size up."""
     for budget in count():
         numbers: list[int] = []

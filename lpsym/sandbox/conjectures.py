@@ -10,7 +10,6 @@ from concurrent.futures import Executor, Future
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import lpsym.api as lp
 from lpsym.processes import processors
@@ -28,7 +27,7 @@ Run = Callable[[Iterable[Job], Report], "Job | None"]
 
 
 def search(
-    conjecture: Callable[..., Any],
+    conjecture: Callable[..., object],
     /,
     *,
     exhaustive: bool = False,
@@ -39,7 +38,7 @@ def search(
     executor: Executor | None = None,
     jobs: int | None = None,
     progress: bool | None = None,
-    **sources: Any,
+    **sources: object,
 ) -> Report:
     """Look for objects about which a conjecture is refuted, and give the smallest that are found.
 

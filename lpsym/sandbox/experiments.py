@@ -1,7 +1,7 @@
 """Experiments and statistics whose tables are at hand: those that the strategies draw, and generic ones."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from fractions import Fraction
 
 import lpsym.api as lp
 from lpsym.api.expressions import Expr, Operand, domain_of
@@ -13,7 +13,9 @@ class Experiment(Expr):
 
     __slots__ = ("outcomes", "parameter", "planted", "rows")
 
-    def __init__(self, variable: Expr, parameter: Expr, rows: Sequence[Sequence[Any]], blocks: Sequence[int] = ()):
+    def __init__(
+        self, variable: Expr, parameter: Expr, rows: Sequence[Sequence[Fraction | Expr]], blocks: Sequence[int] = ()
+    ):
         super().__init__(variable.term)
         self.parameter = parameter
         self.rows = rows
@@ -28,7 +30,7 @@ class Statistic(Expr):
 
     __slots__ = ("values",)
 
-    def __init__(self, variable: Expr, outcomes: Iterable[Any], values: Iterable[Any]) -> None:
+    def __init__(self, variable: Expr, outcomes: Iterable[object], values: Iterable[object]) -> None:
         self.values = dict(zip(outcomes, values, strict=True))
         """Its value at each outcome."""
         super().__init__(lp.exact(self.values)[variable].term)

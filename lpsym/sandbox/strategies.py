@@ -18,7 +18,7 @@ from hypothesis.errors import InvalidArgument
 from hypothesis.strategies import SearchStrategy
 
 import lpsym.api as lp
-from lpsym.api.expressions import Expr
+from lpsym.api.expressions import Expr, Operand
 from lpsym.sandbox.choices import Choices, Recipe, strategy_of
 from lpsym.sandbox.experiments import Experiment, Statistic, shared_parameter, theta_with
 
@@ -122,7 +122,7 @@ def _experiment(rows: Table, is_polynomial: bool, blocks: Sequence[int] = ()) ->
     return Experiment(X, parameter, rows, blocks)
 
 
-def _bernstein(coefficients: Sequence[Fraction], p: Expr) -> Any:
+def _bernstein(coefficients: Sequence[Fraction], p: Expr) -> Operand:
     degree, terms = len(coefficients) - 1, []
     for k, coefficient in enumerate(coefficients):
         powers = [base if power == 1 else base**power for base, power in ((p, k), (1 - p, degree - k)) if power]
@@ -167,7 +167,7 @@ def experiments(
     return recipe
 
 
-def _values(X: Expr) -> Sequence[Any]:
+def _values(X: Expr) -> Sequence[object]:
     return X.outcomes if isinstance(X, Experiment) else lp.outcomes(X)
 
 
@@ -225,13 +225,13 @@ def losses(X: Experiment, *, convex: bool = False, max_denominator: int = 4) -> 
 
 @_strategy
 def stopping_rules(
-    *, draws: Sequence[Any] = (0, 1), most: int = 3, randomised: bool = False, max_denominator: int = 2
+    *, draws: Sequence[object] = (0, 1), most: int = 3, randomised: bool = False, max_denominator: int = 2
 ) -> Recipe[lp.Function]:
     """Rules for `lp.sequential(D, stop, most)`, where D has the outcomes `draws`. They may read the whole path."""
 
     def recipe(choices: Choices) -> lp.Function:
-        chances: dict[tuple[Any, ...], Fraction] = {}
-        live: list[tuple[Any, ...]] = [()]
+        chances: dict[tuple[object, ...], Fraction] = {}
+        live: list[tuple[object, ...]] = [()]
         for _ in range(most - 1):
             paths = [(*path, draw) for path in live for draw in draws]
             stops = _fractions(choices, len(paths), max_denominator if randomised else 1)

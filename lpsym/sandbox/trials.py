@@ -29,14 +29,14 @@ class _Refuted(Exception):
 
 @dataclass(frozen=True)
 class Trial:
-    conjecture: Callable[..., Any]
-    sources: dict[str, Any]
+    conjecture: Callable[..., object]
+    sources: dict[str, object]
     """For each argument: a strategy, a sequence, or a function from earlier arguments to one of these."""
     timeout: float | None
     require_kernel: bool = False
 
-    def objects(self, pick: Callable[[str, Any], Any], searched: dict[str, str]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
+    def objects(self, pick: Callable[[str, Any], object], searched: dict[str, str]) -> dict[str, object]:
+        found: dict[str, object] = {}
         for name, source in self.sources.items():
             source = _called(source, found, name) if callable(source) else source
             if not (isinstance(source, st.SearchStrategy) or (isinstance(source, Sequence) and source)):
@@ -46,8 +46,8 @@ class Trial:
             found[name] = _under_name(pick(name, source), name)
         return found
 
-    def chosen(self, choices: Choices, searched: dict[str, str] | None = None) -> dict[str, Any]:
-        def pick(name: str, source: Any) -> Any:
+    def chosen(self, choices: Choices, searched: dict[str, str] | None = None) -> dict[str, object]:
+        def pick(name: str, source: Any) -> object:
             if not isinstance(source, st.SearchStrategy):
                 return choices.one_of(source)
             if not hasattr(source, "recipe"):
@@ -75,7 +75,7 @@ class Trial:
         @hypothesis.settings(
             hypothesis.settings.get_profile("default"),
             max_examples=examples,
-            phases=[hypothesis.Phase.generate, *[hypothesis.Phase.shrink] * shrink],
+            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink] if shrink else [hypothesis.Phase.generate],
             database=None,
             deadline=None,
             derandomize=False,
@@ -85,7 +85,7 @@ class Trial:
         )
         @hypothesis.given(st.data())
         def attempt(data: st.DataObject) -> None:
-            def pick(name: str, source: Any) -> Any:
+            def pick(name: str, source: Any) -> object:
                 return data.draw(
                     source if isinstance(source, st.SearchStrategy) else st.sampled_from(source), label=name
                 )
@@ -98,7 +98,7 @@ class Trial:
             attempt()
         return report
 
-    def _refutes(self, objects: dict[str, Any], report: Report, seen: dict[Statement, bool]) -> bool:
+    def _refutes(self, objects: dict[str, object], report: Report, seen: dict[Statement, bool]) -> bool:
         claimed = _called(self.conjecture, objects, "the conjecture")
         if claimed is None:
             report.counts["skipped"] += 1
@@ -120,12 +120,13 @@ class Trial:
             report.first_error = report.first_error or result.reason
         else:
             report.counts["undecided"] += 1
-            report.undecided += [Case(objects, result)] * (len(report.undecided) < 5)
+            if len(report.undecided) < 5:
+                report.undecided.append(Case(objects, result))
         seen[statement] = result.verdict == "refuted"
         return seen[statement]
 
 
-def _called(function: Callable[..., Any], objects: dict[str, Any], subject: str) -> Any:
+def _called(function: Callable[..., object], objects: dict[str, object], subject: str) -> object:
     """With the objects that its arguments name."""
     arguments = inspect.signature(function).parameters.values()
     if any(each.kind == each.VAR_KEYWORD for each in arguments):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from lpsym.kernel.certificate import FORMAT, checked_fields, read_json
 from lpsym.kernel.errors import TooLarge, Unreadable
@@ -25,7 +25,7 @@ class Certificate:
     """For a refutation: a value for each free parameter and constant."""
     step: int | None = None
     """For a refuted derivation: the step that fails, from 1."""
-    hints: tuple[dict[str, Any], ...] = ()
+    hints: tuple[dict[str, object], ...] = ()
     """What the engine needs to replay a verdict of its own."""
     argument: tuple[object, ...] | None = None
     """The steps that the kernel checks. None where the verdict is the engine's."""
@@ -82,7 +82,7 @@ class Certificate:
             raise PastLimit("too large: this certificate is nested too deeply") from None
 
 
-def encode(term: Term) -> Any:
+def encode(term: Term) -> object:
     if term.op == "number":
         return term.text
     if term.op in DECLARATIONS:
@@ -91,7 +91,7 @@ def encode(term: Term) -> Any:
     return [term.op, *text, *map(encode, term.args)]
 
 
-def decode(data: Any, names: dict[str, Term]) -> Term:
+def decode(data: object, names: dict[str, Term]) -> Term:
     match data:
         case str():
             return Term("number", text=data)
@@ -152,7 +152,7 @@ def _require_plain_reading(statement: Statement) -> None:
             raise InvalidInput("the source of a citation must be a label")
 
 
-def _read_model(model: list[Any]) -> dict[str, Term]:
+def _read_model(model: list[object]) -> dict[str, Term]:
     names: dict[str, Term] = {}
     for rank, declaration in enumerate(model):
         match declaration:
@@ -163,5 +163,5 @@ def _read_model(model: list[Any]) -> dict[str, Term]:
     return names
 
 
-def _read_values(values: dict[str, Any], names: dict[str, Term]) -> tuple[tuple[Term, Term], ...]:
+def _read_values(values: dict[str, object], names: dict[str, Term]) -> tuple[tuple[Term, Term], ...]:
     return tuple((decode(["name", name], names), decode(value, names)) for name, value in values.items())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Protocol, SupportsInt
 
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.terms import Term, apply, numeral
@@ -14,7 +14,14 @@ WORTH_PACKING = 100
 """Cells in a row. Shorter rows keep their numerals as they were typed."""
 
 
-def in_shares(numbers: Sequence[Any]) -> tuple[list[int], int] | None:
+class Ratio(Protocol):
+    @property
+    def numerator(self) -> SupportsInt: ...
+    @property
+    def denominator(self) -> SupportsInt: ...
+
+
+def in_shares(numbers: Sequence[Ratio]) -> tuple[list[int], int] | None:
     """Fractions as numerators over one denominator, unless that would be very long."""
     common = 1
     for denominator in {int(number.denominator) for number in numbers}:

@@ -39,7 +39,7 @@ _BINDERS = {
 """Which arguments are the names that a term binds, and which are their scope."""
 _identities = count(1)
 _NOTHING: frozenset[Term] = frozenset()
-_interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_interned: WeakValueDictionary[tuple[object, ...], Term] = WeakValueDictionary()
 
 
 class Term:
@@ -90,7 +90,7 @@ class Term:
         """The same operation on other arguments. It keeps its text and its rank, unless others are given."""
         return Term(self.op, args, self.text if text is None else text, self.rank if rank is None else rank)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Term, (self.op, self.args, self.text, self.rank)
 
     def __str__(self) -> str:

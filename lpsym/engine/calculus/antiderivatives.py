@@ -6,7 +6,7 @@ Once an integral is known to converge, whatever grows at an infinite end must ca
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -47,7 +47,7 @@ class _Term(NamedTuple):
 
     factor: Real
     exponent: list[Real]
-    phis: dict[Any, int]
+    phis: dict[irrationals.NormalCdf, int]
     whole: Real
 
 
@@ -115,7 +115,7 @@ def _of_term(piece: Cell, term: _Term) -> Real:
     return found + left * mass * _normal_average(piece, term.phis, mean, variance)
 
 
-def _normal_average(piece: Cell, phis: dict[Any, int], mean: Real, variance: Real) -> Real:
+def _normal_average(piece: Cell, phis: dict[irrationals.NormalCdf, int], mean: Real, variance: Real) -> Real:
     """The integral of a product of powers of Phi against a normal density."""
     cell, t, deviation = piece.base, piece.variable, irrationals.sqrt(piece.base, variance)
 
@@ -175,7 +175,7 @@ def _arcsine(piece: Cell, value: Real) -> Real | None:
 def _with_radicals_joined(cell: Cell, value: Real) -> Real:
     """sqrt(u)*sqrt(v) as sqrt(u*v), so that the normalising constants of symbolic variances cancel."""
     above, below = parts(value)
-    radicals: list[Any] = [s for s in symbols_of([above]) if _is_varying_radical(s)]
+    radicals = [s for s in symbols_of([above]) if isinstance(s, irrationals.Radical) and _is_varying_radical(s)]
     if len(radicals) < 2:
         return value
     terms = (

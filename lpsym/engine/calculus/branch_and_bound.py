@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -10,11 +10,13 @@ from flint import fmpq
 
 from lpsym.engine.calculus.extrema import Peak, peaks
 from lpsym.engine.numbers.balls import ends
-from lpsym.engine.numbers.cells import Cell, Interval
-from lpsym.engine.numbers.symbolic import Real, Symbolic, over, parts, replaced
+from lpsym.engine.numbers.cells import Cell, Extended, Interval
+from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, over, parts, replaced
 from lpsym.engine.signs.bernstein_form import BernsteinForm
 from lpsym.engine.signs.boxes import (
     Box,
+    Coordinates,
+    Span,
     Surface,
     UnitBox,
     carried,
@@ -24,9 +26,8 @@ from lpsym.engine.signs.boxes import (
     visible_sign,
     widest,
 )
+from lpsym.kernel.rationals import Rational
 from lpsym.statements.errors import Undecided, Undefined
-
-Coordinates = tuple[Any, ...]
 
 
 class Part(NamedTuple):
@@ -48,8 +49,7 @@ class Region:
 
     @property
     def is_small(self) -> bool:
-        sides: Any = self.box
-        return all(side.high - side.low <= fmpq(1, 2 ** max(1, 8 // len(sides))) for side in sides)
+        return all(side.high - side.low <= fmpq(1, 2 ** max(1, 8 // len(self.box))) for side in self.box)
 
     def samples(self) -> Iterator[tuple[fmpq, Coordinates]]:
         """Numbers at or below the value, or its limit, at some points."""
@@ -74,16 +74,16 @@ class Region:
     def guessed_peaks(self) -> list[Peak]:
         """At a simple point nearby, if the value is level there along each coordinate that is free to move."""
         surface, point = Surface(self.part.cell, self.part.value), simplest_in(self.box, margin=2)
-        slopes = surface.on(tuple(map(Interval.at, point)))[1]
+        slopes = surface.on(tuple(map(Span.at, point)))[1]
         is_level = not any(visible_sign(slope) and 0 < x < 1 for slope, x in zip(slopes, point, strict=False))
         return self.peaks_at(point) if is_level else []
 
-    def _peak(self, height: Any, coordinates: Coordinates) -> Peak:
+    def _peak(self, height: Extended, coordinates: Sequence[Real]) -> Peak:
         sides = zip(self.unit.box, coordinates, strict=True)
         reached = all((x != 0 or side.low_closed) and (x != 1 or side.high_closed) for side, x in sides)
         return Peak(height, self._place(coordinates), reached, self.part.origin)
 
-    def _place(self, coordinates: Coordinates) -> dict[Any, Any]:
+    def _place(self, coordinates: Sequence[Real]) -> dict[Variable, Real]:
         """The variables that are finite there."""
         own = dict(zip(self.unit.variables, coordinates, strict=True))
         fractions = {variable: replaced(image, own) for variable, image in self.unit.images.items()}
@@ -117,10 +117,8 @@ class _InBalls(Region):
             yield ends(found)[0], centre
 
     def smaller(self) -> list[Region]:
-        sides: Any = self.box
-        face = tuple(
-            Interval.at(s[slope > 0]) if visible_sign(slope) else s for s, slope in zip(sides, self.slopes, strict=True)
-        )
+        sides = zip(self.box, self.slopes, strict=True)
+        face = tuple(side.at_end(upper=slope > 0) if visible_sign(slope) else side for side, slope in sides)
         boxes = halved(face, widest(face)) if face == self.box else [face]
         return [_InBalls(self.part, self.surface, box) for box in boxes]
 
@@ -130,7 +128,7 @@ class _InBalls(Region):
 
 class _Shared(NamedTuple):
     function: Real
-    solved_edges: set[Coordinates]
+    solved_edges: set[tuple[Rational | None, ...]]
 
 
 class _InBernstein(Region):
@@ -155,7 +153,7 @@ class _InBernstein(Region):
                 yield entry * self.above.scale / divisor, coordinates
 
     def smaller(self) -> list[Region]:
-        pairs: Any
+        pairs: Iterable[tuple[BernsteinForm, BernsteinForm | None]]
         if self.below is not None:
             pairs = zip(self.above.halves(), self.below.halves(), strict=True)
         elif (falling := (-self.above).rising_axis()) is not None:
@@ -175,7 +173,7 @@ class _InBernstein(Region):
         root = self.part.cell.root
         line = root.extend("coordinate", Interval(0, 1, True, True))
 
-        def at(t: Any) -> Coordinates:
+        def at(t: Real) -> tuple[Real, ...]:
             return tuple(t if x is None else x for x in edge)
 
         along = replaced(self.shared.function, dict(zip(self.unit.variables, at(line.variable.value), strict=True)))[0]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from flint import arb
 
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Extended, between
+from lpsym.engine.numbers.cells import Cell, Extended, between, finite_end
 from lpsym.engine.numbers.constants import accurate_ball
 from lpsym.engine.numbers.symbolic import (
     NONPOSITIVE,
@@ -41,7 +41,7 @@ class _ValueAt(Symbol):
         self.cell, self.function, self.upper = cell, value, upper
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
-        end: Any = self.cell.interval[self.upper]
+        end = finite_end(self.cell.interval.end(self.upper))
         return ball(self.function, {self.cell.variable: ball(end, {})})
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from flint import fmpq
 
@@ -16,7 +16,7 @@ from lpsym.engine.calculus.partial_fractions import NoClosedForm, atoms_with, te
 from lpsym.engine.calculus.quadrature import Quadrature, is_entire
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Composite, Extended, Interval
+from lpsym.engine.numbers.cells import Cell, Composite, Extended, Interval, finite_end
 from lpsym.engine.numbers.irrationals import Exponential, NormalCdf, NormalQuantile, Radical
 from lpsym.engine.numbers.symbolic import (
     Real,
@@ -148,8 +148,8 @@ def _by_quantile(piece: Cell, value: Real, quantile: NormalQuantile, changes: in
 
 def _off_to_infinity(piece: Cell, value: Real, at_low: bool, changes: int) -> Real:
     """A singular end is moved to infinity, where growth is understood, by t = end + width*exp(-u)."""
-    end: Any
-    (end, other), inward = piece.interval[:2][:: 1 if at_low else -1], 1 if at_low else -1
+    end, other = finite_end(piece.interval.end(upper=not at_low)), piece.interval.end(upper=at_low)
+    inward = 1 if at_low else -1
     if isinstance(other, float):
         width: Real = inward
     else:
@@ -179,7 +179,7 @@ def _enclosed(piece: Cell, value: Real) -> Real:
     return total(factor * of_core(core) for factor, core in termwise(value, t, converges))
 
 
-def _is_smooth(piece: Cell, core: Real, other: Any) -> bool:
+def _is_smooth(piece: Cell, core: Real, other: Variable) -> bool:
     """Whether another variable enters one term, and only through exp, Phi or a finite integral of polynomials in t."""
     (above, below), t = parts(core), piece.variable
     shared = [atom for atom in atoms_with(above, t) if other in atom.variables]

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 from weakref import WeakValueDictionary
 
 from flint import acb, arb, ctx
@@ -35,7 +35,7 @@ from lpsym.statements.errors import Undecided
 
 MOST_BITS = 200
 MOST_NESTED_BITS = 44
-_made: WeakValueDictionary[tuple[Any, ...], Accumulated] = WeakValueDictionary()
+_made: WeakValueDictionary[tuple[object, ...], Accumulated] = WeakValueDictionary()
 
 
 class Dummy(Variable):
@@ -78,7 +78,7 @@ class Accumulated(Composite):
         raise NotImplementedError
 
 
-def _levels(value: Any) -> Iterator[int]:
+def _levels(value: object) -> Iterator[int]:
     for symbol in symbols_of([value]):
         if isinstance(symbol, Accumulated):
             yield symbol.dummy.level
@@ -105,7 +105,7 @@ def carried(value: Any, images: Mapping[Variable, Real]) -> Any:
     return over(*replaced(value, {s: image(s) for s in value.symbols if not s.variables.isdisjoint(images)}))
 
 
-def is_entire(value: Any, t: Variable) -> bool:
+def is_entire(value: Extended, t: Variable) -> bool:
     """Whether it is built from t by sums, products, exp, Phi and integrals of such over finite ranges."""
 
     def of_atom(atom: Symbol) -> bool:
@@ -114,7 +114,7 @@ def is_entire(value: Any, t: Variable) -> bool:
             return bounded and is_entire(atom.body, atom.dummy) and all(is_entire(x, t) for x in atom.pieces)
         return isinstance(atom, Exponential | NormalCdf) and is_entire(atom.argument, t)
 
-    if t not in variables_of(value):
+    if isinstance(value, float) or t not in variables_of(value):
         return True
     return t not in variables_of(parts(value)[1]) and all(map(of_atom, atoms_with(value, t)))
 
@@ -204,8 +204,8 @@ _Complex = Callable[[Mapping[Variable, acb], bool], acb]
 """If the flag is set, the result is finite only where the function is analytic."""
 
 
-def _complex(value: Any, dummies: frozenset[Variable], point: Mapping[Variable, arb], accuracy: int) -> _Complex:
-    if variables_of(value).isdisjoint(dummies):
+def _complex(value: Real, dummies: frozenset[Variable], point: Mapping[Variable, arb], accuracy: int) -> _Complex:
+    if type(value) is not Symbolic or variables_of(value).isdisjoint(dummies):
         fixed = acb(ball(value, point))
         return lambda *_: fixed
     symbols = [_complex_symbol(symbol, dummies, point, accuracy) for symbol in value.symbols]
@@ -242,7 +242,7 @@ def _complex_symbol(
     if isinstance(symbol, Variable):
         return lambda places, _: places[symbol]
     if isinstance(symbol, Quadrature) and all(is_entire(symbol.value, dummy) for dummy in dummies):
-        body, low, high = (_complex(x, dummies | {symbol.dummy}, point, accuracy) for x in symbol.pieces)
+        body, low, high = (_complex(cast(Real, x), dummies | {symbol.dummy}, point, accuracy) for x in symbol.pieces)
 
         def nested(places: Mapping[Variable, acb], analytic: bool) -> acb:
             a, b = low(places, False), high(places, False)

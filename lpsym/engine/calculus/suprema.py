@@ -12,9 +12,10 @@ from flint import fmpq
 from lpsym.engine.calculus.branch_and_bound import Part, Region, whole_region
 from lpsym.engine.calculus.extrema import Peak, contenders
 from lpsym.engine.numbers.balls import enclosure, ends
-from lpsym.engine.numbers.cells import Cell
+from lpsym.engine.numbers.cells import Cell, finite_end
 from lpsym.engine.numbers.enclosed import Enclosed
 from lpsym.engine.numbers.symbolic import ANY_SIGN, NEGATIVE, NONPOSITIVE, Real, variables_of
+from lpsym.engine.signs.boxes import Coordinates
 from lpsym.engine.signs.methods import is_known
 from lpsym.statements.errors import Undecided
 
@@ -38,13 +39,13 @@ class Supremum(Enclosed):
     def __init__(self, outer: Cell, found: list[Peak], unsolved: list[Part]) -> None:
         super().__init__(self._bounds, frozenset(layer.variable for layer in outer.layers()))
         self.outer, self.unsolved = outer, unsolved
-        self.peaks: list[Any] = found
+        self.peaks = found
         self._open: list[tuple[Any, Region]] = []
         self._has_wild_region = False
         """Whether a small region with no ceiling, in a tail or at a singular end, was set aside."""
         self._turns = count()
-        self._floor: Any = None
-        self._record: Any = None
+        self._floor: fmpq | None = None
+        self._record: tuple[Region, Coordinates] | None = None
         """The region and the coordinates that gave the floor."""
 
     def best(self) -> Peak:
@@ -60,15 +61,15 @@ class Supremum(Enclosed):
             elif self._record:
                 self._add(self._record[0].peaks_at(self._record[1]))
         self.peaks = contenders(self.outer, self.peaks)
-        if len(self.peaks) == 1 and self._is_highest(self.peaks[0].height):
+        if len(self.peaks) == 1 and self._is_highest(finite_end(self.peaks[0].height)):
             return self.peaks[0]
         if not (self.variables and all(_is_compact(part.cell, self.outer) for part in self.unsolved)):
             self.bounds(0)
         return Peak(self.value, {}, False)
 
-    def _is_highest(self, height: Any) -> bool:
+    def _is_highest(self, height: Real) -> bool:
         if not self.variables:
-            if not is_known(self.outer, self._floor - height, NONPOSITIVE):
+            if self._floor is None or not is_known(self.outer, self._floor - height, NONPOSITIVE):
                 return False
             if not (self._open or self._has_wild_region):
                 return True
@@ -78,7 +79,10 @@ class Supremum(Enclosed):
         if not variables_of(level) <= self.variables:
             return ANY_SIGN
         signs = 0
-        for cell, value, _ in [*(Part(self.outer, peak.height, None) for peak in self.peaks), *self.unsolved]:
+        for cell, value, _ in [
+            *(Part(self.outer, finite_end(peak.height), None) for peak in self.peaks),
+            *self.unsolved,
+        ]:
             if not is_known(cell, value - level, NONPOSITIVE):
                 return ANY_SIGN
             is_strict = _is_compact(cell, self.outer) and is_known(cell, value - level, NEGATIVE)
@@ -91,7 +95,10 @@ class Supremum(Enclosed):
         self._search(effort)
         if self._floor is None:
             raise Undecided("no bounds on a supremum were found")
-        known = [(self._floor, self._floor), *(ends(enclosure(peak.height, 128 << effort)) for peak in self.peaks)]
+        known = [
+            (self._floor, self._floor),
+            *(ends(enclosure(finite_end(peak.height), 128 << effort)) for peak in self.peaks),
+        ]
         low, high = map(max, zip(*known, strict=True))
         ceiling = self._open[0][1].ceiling if self._open else high
         if ceiling is not None and not self._has_wild_region:

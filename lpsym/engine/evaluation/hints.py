@@ -28,7 +28,7 @@ def read_value(cell: Cell, data: object, known: Mapping[Term, Value] = {}) -> Va
         if isinstance(data, str):
             return read_numeral(data)
         unknowns = {layer.variable.name: layer.variable.value for layer in cell.layers()}
-        named = {name: value for name, value in {**known, **unknowns}.items() if isinstance(name, Term)}
+        named = {**known, **{name: value for name, value in unknowns.items() if isinstance(name, Term)}}
         term = decode(data, {name.text: name for name in named})
         require(
             term.reads <= named.keys() and not (term.locals or term.binds),

@@ -144,7 +144,7 @@ def _polynomial(polynomial: Symbolic, names: dict[Symbol, Term]) -> Term:
 
 @cache
 def _local_for(dummy: Dummy) -> Term:
-    return local(dummy.name)
+    return local(str(dummy.name))
 
 
 def _symbol(symbol: Symbol) -> Term:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cmp_to_key, partial
 from itertools import count, groupby, islice
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from flint import fmpq
 
@@ -31,12 +31,13 @@ from lpsym.engine.numbers.symbolic import (
     total,
     variables_of,
 )
+from lpsym.kernel.rationals import Rational
 from lpsym.statements.errors import Undecided, Undefined
 
 T = TypeVar("T")
 Scale: TypeAlias = Any
 """A rate of growth, held as its logarithm: a tuple of (scale that tends to infinity, coefficient)."""
-Series: TypeAlias = list[tuple[Scale, Any]]
+Series: TypeAlias = list[tuple[Scale, Real | None]]
 """Terms (scale, coefficient), the greatest first. A last coefficient None is a remainder: O(scale)."""
 
 _ONE: Scale = ()
@@ -136,7 +137,7 @@ class _Expansions:
             if coefficient is None:
                 raise _TooShort
             if growth == 0:
-                return coefficient  # type: ignore[no-any-return]
+                return coefficient
             if sign := self.base.sign(coefficient):
                 return math.inf * sign
         return 0
@@ -185,7 +186,7 @@ class _Expansions:
         if isinstance(atom, irrationals.Logarithm):
             return self._log(argument)
         large, centre, small = self._parted(argument)
-        if isinstance(atom, irrationals.NormalCdf) and not all(self.base.is_zero(c) for _, c in large):
+        if isinstance(atom, irrationals.NormalCdf) and not all(self.base.is_zero(cast(Real, c)) for _, c in large):
             return self._normal_tail(argument)
         if isinstance(atom, irrationals.NormalQuantile) and self.base.is_zero(centre * (1 - centre)):
             return self._extreme_quantile(small, -1 if self.base.is_zero(centre) else 1)
@@ -226,7 +227,7 @@ class _Expansions:
         near = self._taylor((fmpq(-((-1) ** n), n) if n else 0 for n in count()), small)
         return self._collected([*scale, (_ONE, irrationals.log(self.base, coefficient)), *near])
 
-    def _power(self, series: Series, exponent: Any) -> Series:
+    def _power(self, series: Series, exponent: Rational) -> Series:
         scale, coefficient, small = self._factored(series)
         binomials = (math.prod(fmpq(exponent - k) / (k + 1) for k in range(n)) for n in count())
         leading = (tuple(_scaled(scale, exponent)), irrationals.power(self.base, coefficient, exponent))
@@ -249,7 +250,7 @@ class _Expansions:
         large, level, small = ([t for t in series if self._compare(t[0], _ONE) == growth] for growth in (1, 0, -1))
         if any(coefficient is None for _, coefficient in large + level):
             raise _TooShort
-        return large, total(coefficient for _, coefficient in level), small
+        return large, total(cast(Real, coefficient) for _, coefficient in level), small
 
     def _factored(self, series: Series) -> tuple[Scale, Real, Series]:
         """The series as scale * coefficient * (1 + something that vanishes)."""
@@ -264,7 +265,7 @@ class _Expansions:
             (tuple(self._merged(m + n)), None if a is None or b is None else a * b) for m, a in left for n, b in right
         )
 
-    def _collected(self, terms: Iterable[tuple[Scale, Any]]) -> Series:
+    def _collected(self, terms: Iterable[tuple[Scale, Real | None]]) -> Series:
         series: Series = []
         for scale, coefficient in self._merged(terms):
             if coefficient is None or len(series) == self.length:
@@ -272,10 +273,10 @@ class _Expansions:
             series.append((scale, coefficient))
         return series
 
-    def _merged(self, terms: Iterable[tuple[Scale, Any]]) -> Iterator[tuple[Scale, Any]]:
+    def _merged(self, terms: Iterable[tuple[Scale, Real | None]]) -> Iterator[tuple[Scale, Real | None]]:
         """In order, with the terms of one scale added up."""
 
-        def order(left: tuple[Scale, Any], right: tuple[Scale, Any]) -> int:
+        def order(left: tuple[Scale, Real | None], right: tuple[Scale, Real | None]) -> int:
             return self._compare(right[0], left[0])
 
         rank = cmp_to_key(order)
@@ -291,9 +292,9 @@ class _Expansions:
             return (right is _SLOWEST) - (left is _SLOWEST)
         return self._leading([*left, *_scaled(right, -1)])[1]
 
-    def _leading(self, terms: Iterable[tuple[Scale, Any]]) -> tuple[Scale, int]:
+    def _leading(self, terms: Iterable[tuple[Scale, Real | None]]) -> tuple[Scale, int]:
         """The greatest scale in a sum, and the sign of its coefficient."""
-        signs = ((scale, self.base.sign(coefficient)) for scale, coefficient in self._merged(terms))
+        signs = ((scale, self.base.sign(cast(Real, coefficient))) for scale, coefficient in self._merged(terms))
         return next((found for found in signs if found[1]), (_ONE, 0))
 
 

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from flint import fmpq
 
-from lpsym.engine.advice import Advice
+from lpsym.engine.advice import Advice, Hint, Note
 from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.roots import Isolated
 from lpsym.engine.numbers.symbolic import (
@@ -35,6 +35,7 @@ from lpsym.engine.numbers.symbolic import (
     replaced,
     variables_of,
 )
+from lpsym.kernel.rationals import Rational
 from lpsym.statements.errors import Undecided, Undefined
 from lpsym.statements.rationals import simplest_between
 
@@ -45,7 +46,6 @@ Extended: TypeAlias = Real | float
 MOST_SPLITS = 3000
 SAMPLES = 4
 _SHARES = [fmpq(*pair) for pair in ((1, 3), (3, 4), (1, 5), (5, 8), (2, 7), (4, 9), (9, 10), (3, 11), (6, 7), (2, 5))]
-_ABSENT: Any = object()
 
 
 class Interval(NamedTuple):
@@ -58,6 +58,12 @@ class Interval(NamedTuple):
     def at(point: Real) -> Interval:
         return Interval(point, point, True, True)
 
+    def end(self, upper: bool) -> Extended:
+        return self.high if upper else self.low
+
+    def is_closed_at(self, upper: bool) -> bool:
+        return self.high_closed if upper else self.low_closed
+
     @property
     def is_point(self) -> bool:
         return self.low is self.high
@@ -68,6 +74,13 @@ class Interval(NamedTuple):
 
 
 LINE = Interval(-math.inf, math.inf)
+
+
+def finite_end(end: Extended) -> Real:
+    """An end that is known to be finite, as a closed one is."""
+    if isinstance(end, float):
+        raise TypeError("an end is infinite")
+    return end
 
 
 class Split(Exception):
@@ -137,7 +150,7 @@ class Cell(ABC):
         while pending:
             cell, piece = pending.pop()
             if piece is not None and piece.is_point:
-                yield on_piece(self.base, piece.low)  # type: ignore[arg-type]
+                yield on_piece(self.base, finite_end(piece.low))
                 continue
             cell = cell if piece is None else cell.narrowed(piece)
             try:
@@ -151,12 +164,10 @@ class Cell(ABC):
 
     def open_up(self) -> None:
         """Cut off the closed ends of the last interval, if it has any."""
-        interval: Any = self.interval
+        interval = self.interval
         if interval.low_closed or interval.high_closed:
-            first, last = (
-                [Interval.at(interval.low)] * interval.low_closed,
-                [Interval.at(interval.high)] * interval.high_closed,
-            )
+            first = [Interval.at(finite_end(interval.low))] if interval.low_closed else []
+            last = [Interval.at(finite_end(interval.high))] if interval.high_closed else []
             raise Split(self.variable, [*first, interval.interior, *last])
 
     def layers(self) -> list[Cell]:
@@ -179,8 +190,8 @@ class Cell(ABC):
         """What was found on a wider cell is true on this one. The hints that it took are recorded again."""
         cell: Cell | None = self
         while cell is not None:
-            found = cell.memory.get(key, _ABSENT)
-            if found is not _ABSENT:
+            found = cell.memory.get(key)
+            if found is not None:
                 self.advice.record += found[1]
                 result: T = found[0]
                 return result
@@ -190,7 +201,7 @@ class Cell(ABC):
             raise Split(*cut[0])
         mark = len(self.advice.record)
 
-        def used() -> list[Any]:
+        def used() -> list[Hint | Note]:
             return list({id(item): item for item in self.advice.record[mark:]}.values())
 
         try:
@@ -227,9 +238,11 @@ class Cell(ABC):
         if isinstance(left, float) or isinstance(right, float):
             a, b = (end if isinstance(end, float) else 0 for end in (left, right))
             return (a > b) - (a < b)
-        (a, b), (c, d) = _known_ends(left), _known_ends(right)
-        if a is not None and c is not None and (b < c or d < a):
-            return -1 if b < c else 1
+        if (first := _known_ends(left)) and (second := _known_ends(right)):
+            if first[1] < second[0]:
+                return -1
+            if second[1] < first[0]:
+                return 1
         return self.sign(left - right)
 
     def divide(self, dividend: Real, divisor: Real) -> Real:
@@ -268,12 +281,12 @@ class Cell(ABC):
         return point
 
 
-def _known_ends(value: Real) -> tuple[Any, Any]:
+def _known_ends(value: Real) -> tuple[Rational, Rational] | None:
     """Of a fraction or a bare root, which spares most comparisons of break points their arithmetic."""
     if not isinstance(value, Symbolic):
         return value, value
     root = value.symbols[0]
-    return (root.low, root.high) if isinstance(root, Isolated) and value is root.value else (None, None)
+    return (root.low, root.high) if isinstance(root, Isolated) and value is root.value else None
 
 
 def group_with(sign: int, groups: tuple[int, ...]) -> int:

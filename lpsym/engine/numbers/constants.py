@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import combinations
-from typing import Any
+from typing import cast
 
-from flint import arb, fmpq, fmpq_poly
+from flint import arb, fmpq, fmpq_poly, fmpz
 
 from lpsym.engine.numbers.balls import MOST_BITS, enclosure, ends
 from lpsym.engine.numbers.enclosed import enclosed_in
@@ -29,7 +29,6 @@ from lpsym.engine.numbers.symbolic import (
     Symbolic,
     Variable,
     ball,
-    by_monomial,
     coefficients,
     degree_in,
     fraction_in,
@@ -37,6 +36,7 @@ from lpsym.engine.numbers.symbolic import (
     over,
     parts,
     quotient,
+    rational_terms,
     replaced,
     symbols_of,
     variables_of,
@@ -161,10 +161,14 @@ def _without_twins(value: Symbolic) -> Real | None:
     atoms = (atom for atom in value.symbols if isinstance(atom, Atom) and not isinstance(atom, Radical))
     found = [atom for atom in atoms if is_algebraic(atom.argument)]
     for n, atom in enumerate(found):
-        twins: list[Any] = [(other.argument, other.value) for other in found[n + 1 :] if type(other) is type(atom)]
+        twins: list[tuple[Real, Real]] = [
+            (other.argument, other.value) for other in found[n + 1 :] if type(other) is type(atom)
+        ]
         if isinstance(atom, NormalCdf):
             twins += [(0, fmpq(1, 2)), *((-argument, 1 - image) for argument, image in twins)]
-        for argument, image in [*twins, *[(0, 1)] * isinstance(atom, Exponential)]:
+        if isinstance(atom, Exponential):
+            twins.append((0, 1))
+        for argument, image in twins:
             if constant_sign(atom.argument - argument) == 0:
                 return replaced(value, {atom: image})[0]
     return None
@@ -172,12 +176,13 @@ def _without_twins(value: Symbolic) -> Real | None:
 
 def _as_power(value: Real) -> tuple[Real, int] | None:
     """x and n, if the value is log(x)/n and both are small."""
-    logarithms: Any = symbols_of([value])
-    if not all(isinstance(atom, Logarithm) for atom in logarithms) or parts(value)[1] != 1:
+    symbols = symbols_of([value])
+    logarithms = [atom for atom in symbols if isinstance(atom, Logarithm)]
+    if len(logarithms) < len(symbols) or parts(value)[1] != 1:
         return None
-    terms: Any = by_monomial(value, logarithms)
+    terms = rational_terms(value, logarithms)
     degree = math.lcm(*(int(entry.denominator) for entry in terms.values()))
-    if degree > MOST_ROOT or any(sum(powers) != 1 or abs(entry) > MOST_ROOT for powers, entry in terms.items()):
+    if degree > MOST_ROOT or any(sum(powers) != 1 or abs(fmpq(entry)) > MOST_ROOT for powers, entry in terms.items()):
         return None
     factors = (integer_power(logarithms[key.index(1)].argument, int(entry * degree)) for key, entry in terms.items())
     return math.prod(factors), degree
@@ -229,11 +234,11 @@ def _least_size(value: Symbolic) -> fmpq:
     """A size that a polynomial in roots exceeds unless it is zero, by Liouville's inequality. 0 if it is tiny."""
     if len(value.symbols) == 1:
         return fmpq(-1)
-    roots: Any = value.symbols
+    roots = cast("tuple[Root, ...]", value.symbols)
     entries, laws = value.numerator.coeffs(), [root.minimal_polynomial() for root in roots]
     common = math.lcm(*(int(entry.q) for entry in entries))
 
-    def length_bits(whole: Any) -> int:
+    def length_bits(whole: Iterable[fmpz]) -> int:
         return int(sum(map(abs, whole))).bit_length()
 
     # A root's height is at most the logarithm of its minimal polynomial's length, over its degree.

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from operator import itemgetter
-from typing import Any, TypeAlias, final
+from typing import Any, TypeAlias, cast, final
 
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
@@ -81,12 +81,13 @@ def alike(left: Weight, right: Weight) -> bool:
     )
 
 
-def weight_total(weights: Sequence[Any]) -> Weight:
+def weight_total(weights: Sequence[Weight]) -> Weight:
     """The sum, which stays factored if it can."""
     if len(weights) == 1:
-        return weights[0]  # type: ignore[no-any-return]
+        return weights[0]
     if weights and all(alike(weights[0], weight) for weight in weights):
-        return Factored(total(weight.coefficient for weight in weights), weights[0].bases, weights[0].powers)
+        factored = cast("Sequence[Factored]", weights)
+        return Factored(total(weight.coefficient for weight in factored), factored[0].bases, factored[0].powers)
     return weighted_sum(weights, [1] * len(weights))
 
 
@@ -142,7 +143,7 @@ def _of_fractions(bases: tuple[Rational, ...], terms: dict[Powers, Rational]) ->
 def _of_trials(chance: fmpq_poly, terms: dict[Powers, Real]) -> fmpq_poly:
     """For the bases p and 1 - p, where p is linear. With one total power, the sum is one Taylor shift."""
     size = sum(next(iter(terms)))
-    columns: dict[int, list[Any]] = defaultdict(lambda: [0] * (size + 1))
+    columns: dict[int, list[Rational]] = defaultdict(lambda: [0] * (size + 1))
     for (_, failures), value in terms.items():
         for (power,), entry in value.numerator.terms() if isinstance(value, Symbolic) else [((0,), value)]:
             columns[power][failures] = entry
@@ -157,7 +158,7 @@ def _of_trials(chance: fmpq_poly, terms: dict[Powers, Real]) -> fmpq_poly:
     return fmpq_poly([*[0] * (size + degree + 1 - len(shifted)), *shifted[::-1]], in_odds.denom())(chance)
 
 
-def _from_fractions(entries: list[Any]) -> fmpq_poly:
+def _from_fractions(entries: list[Rational]) -> fmpq_poly:
     common = math.lcm(*{int(entry.denominator) for entry in entries})
     return fmpq_poly([(entry * common).numerator for entry in entries], common)
 

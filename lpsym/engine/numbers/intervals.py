@@ -7,11 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache, reduce
-from typing import Any, TypeAlias, final
+from typing import TypeAlias, final
 
 from flint import arb, fmpq
 
 from lpsym.engine.numbers.symbolic import NEGATIVE, POSITIVE, ZERO, Real, Symbolic, ball, integer_power, variables_of
+from lpsym.kernel.rationals import Rational
+
+End: TypeAlias = Rational | arb
 
 
 class Ambiguous(Exception):
@@ -24,7 +27,7 @@ class NumberRange:
 
     __slots__ = ("high", "low")
 
-    def __init__(self, low: Any, high: Any) -> None:
+    def __init__(self, low: End, high: End) -> None:
         self.low, self.high = low, high
 
     def __eq__(self, other: object) -> bool:
@@ -39,30 +42,30 @@ class NumberRange:
     def __neg__(self) -> NumberRange:
         return NumberRange(-self.high, -self.low)
 
-    def __add__(self, other: Any) -> NumberRange:
+    def __add__(self, other: Number) -> NumberRange:
         if type(other) is NumberRange:
             return NumberRange(self.low + other.low, self.high + other.high)
-        other = _end(other)
-        return NumberRange(self.low + other, self.high + other)
+        end = _end(other)
+        return NumberRange(self.low + end, self.high + end)
 
     __radd__ = __add__
 
-    def __sub__(self, other: Any) -> NumberRange:
+    def __sub__(self, other: Number) -> NumberRange:
         if type(other) is NumberRange:
             return NumberRange(self.low - other.high, self.high - other.low)
-        other = _end(other)
-        return NumberRange(self.low - other, self.high - other)
+        end = _end(other)
+        return NumberRange(self.low - end, self.high - end)
 
-    def __rsub__(self, other: Any) -> NumberRange:
-        other = _end(other)
-        return NumberRange(other - self.high, other - self.low)
+    def __rsub__(self, other: Real) -> NumberRange:
+        end = _end(other)
+        return NumberRange(end - self.high, end - self.low)
 
-    def __mul__(self, other: Any) -> NumberRange:
+    def __mul__(self, other: Number) -> NumberRange:
         if type(other) is not NumberRange:
-            other = _end(other)
-            if other >= 0:
-                return NumberRange(self.low * other, self.high * other)
-            other = NumberRange(other, other)
+            end = _end(other)
+            if end >= 0:
+                return NumberRange(self.low * end, self.high * end)
+            other = NumberRange(end, end)
         if self.low >= 0 and other.low >= 0:
             return NumberRange(self.low * other.low, self.high * other.high)
         if self.low >= 0 and other.high <= 0:
@@ -91,15 +94,15 @@ class NumberRange:
 
     def only(self) -> Real:
         """The one number in it."""
-        if type(self.low) is arb or type(self.high) is arb or self.low != self.high:
+        if isinstance(self.low, arb) or type(self.high) is arb or self.low != self.high:
             raise Ambiguous
-        return self.low  # type: ignore[no-any-return]
+        return self.low
 
 
 Number: TypeAlias = Real | NumberRange
 
 
-def _end(number: Any) -> Any:
+def _end(number: Real) -> End:
     return _ball(number) if type(number) is Symbolic else number
 
 
@@ -110,33 +113,36 @@ def _ball(number: Symbolic) -> arb:
     return ball(number, {})
 
 
-def _hull(numbers: list[Any]) -> NumberRange:
+def _hull(numbers: list[End]) -> NumberRange:
     if arb not in map(type, numbers):
         return NumberRange(min(numbers), max(numbers))
     balls = [arb(number) for number in numbers]
     return NumberRange(reduce(arb.min, balls), reduce(arb.max, balls))
 
 
-def _spanned(number: Any) -> NumberRange:
+def _spanned(number: Number) -> NumberRange:
     return number if type(number) is NumberRange else NumberRange(_end(number), _end(number))
 
 
-def range_quotient(dividend: Any, divisor: Any) -> NumberRange:
+def range_quotient(dividend: Number, divisor: Number) -> NumberRange:
     below = _spanned(divisor)
     if below.signs() & ZERO:
         raise Ambiguous
     return _spanned(dividend) * NumberRange(fmpq(1) / below.high, fmpq(1) / below.low)
 
 
-def range_power(base: Any, exponent: Any) -> NumberRange:
-    if type(exponent) is int and exponent >= 0:
+def _whole_power(end: End, exponent: int) -> End:
+    return end**exponent if isinstance(end, arb) else _end(integer_power(end, exponent))
+
+
+def range_power(base: Number, exponent: Number) -> NumberRange:
+    """One of the two is a range."""
+    if type(base) is NumberRange and type(exponent) is int and exponent >= 0:
         size = base if exponent % 2 else abs(base)
-        return NumberRange(
-            *[end**exponent if type(end) is arb else integer_power(end, exponent) for end in (size.low, size.high)]
-        )
-    if type(base) in (int, fmpq) and base >= 1:
+        return NumberRange(_whole_power(size.low, exponent), _whole_power(size.high, exponent))
+    if type(exponent) is NumberRange and (type(base) is int or type(base) is fmpq) and base >= 1:
         return NumberRange(arb(base) ** exponent.low, arb(base) ** exponent.high)
-    if type(base) is fmpq and base > 0:
+    if type(exponent) is NumberRange and type(base) is fmpq and base > 0:
         return NumberRange(arb(base) ** exponent.high, arb(base) ** exponent.low)
     return range_image("exp", _spanned(exponent) * range_image("log", _spanned(base)))
 

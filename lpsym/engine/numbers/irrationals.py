@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
-from typing import Any, ClassVar
+from typing import ClassVar
 from weakref import WeakValueDictionary
 
 from flint import arb, fmpq, fmpq_mpoly, fmpz, fmpz_poly
@@ -154,7 +154,7 @@ class Exponential(Atom):
         shift = next(iter(beneath)) if len(beneath) == 1 else (0,) * len(places)
         if not any(shift) and all(sum(exponent) <= 1 for exponent in exponents | beneath):
             return None
-        atoms: list[Any] = [value.symbols[place] for place in places]
+        atoms = [symbol for symbol in value.symbols if isinstance(symbol, Exponential)]
 
         def merged(polynomial: fmpq_mpoly) -> Real:
             terms = by_monomial(Symbolic(value.symbols, polynomial, None), atoms)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar
 
 from flint import fmpq_mat
 
@@ -14,13 +14,16 @@ from lpsym.kernel.rationals import rational
 Matrix: TypeAlias = Sequence[Sequence[Real]]
 
 
+T = TypeVar("T")
+
+
 def echelon(cell: Cell, matrix: Matrix) -> dict[int, list[Real]]:
     """The rows of the reduced echelon form that are not zero, by the column of their leading 1."""
     if not matrix or not matrix[0]:
         return {}
     if not any(isinstance(entry, Symbolic) for row in matrix for entry in row):
         reduced, rank = fmpq_mat(matrix).rref()  # type: ignore[arg-type]
-        rows: list[Any] = [[rational(entry) for entry in row] for row in reduced.tolist()[:rank]]
+        rows: list[list[Real]] = [[rational(entry) for entry in row] for row in reduced.tolist()[:rank]]
         return {next(n for n, entry in enumerate(row) if entry): row for row in rows}
     pending = [list(row) for row in matrix]
     found: dict[int, list[Real]] = {}
@@ -49,7 +52,7 @@ def null_space(cell: Cell, matrix: Matrix, width: int) -> list[list[Real]]:
     ]
 
 
-def transposed(matrix: Sequence[Sequence[Any]]) -> list[list[Any]]:
+def transposed(matrix: Sequence[Sequence[T]]) -> list[list[T]]:
     return [list(column) for column in zip(*matrix, strict=True)]
 
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from operator import attrgetter
-from typing import Any, TypeAlias, final
+from typing import Any, TypeAlias, TypeVar, cast, final
 
-from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
+from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz
 
 from lpsym.kernel.rationals import Rational, rational
 from lpsym.statements import limits
@@ -40,7 +40,7 @@ class Symbol:
     why_unwritten = "this number is known only by enclosures"
     """For a kind of symbol that no term stands for."""
 
-    def __init__(self, variables: frozenset[Variable] = frozenset(), made_from: Sequence[Any] = ()) -> None:
+    def __init__(self, variables: frozenset[Variable] = frozenset(), made_from: Sequence[object] = ()) -> None:
         self.age = next(_ages)
         self.variables = variables
         inner = [symbol.place for symbol in symbols_of(made_from)] + [variable.place for variable in variables]
@@ -60,16 +60,19 @@ class Symbol:
         return None
 
 
-def _described(part: Any) -> tuple[Any, ...]:
+def _described(part: object) -> tuple[object, ...]:
     if isinstance(part, Symbolic):
         return 2, [symbol.place for symbol in part.symbols], str(part.numerator), str(part.denominator)
     return (0, part) if isinstance(part, int | fmpq) else (1, str(part))
 
 
+KindOfSymbol = TypeVar("KindOfSymbol", bound=Symbol)
+
+
 class Variable(Symbol):
     """A real unknown. `name` says what it stands for, and `depth` which cell gives its range."""
 
-    def __init__(self, name: Any, depth: int) -> None:
+    def __init__(self, name: Hashable, depth: int) -> None:
         super().__init__()
         self.variables, self.place = frozenset({self}), (depth, 0, "", self.age)
         self.name = name
@@ -100,7 +103,7 @@ class Symbolic:
             self._hash = hash((self.symbols, len(self.numerator), leading.p, leading.q, self._last()))
         return self._hash
 
-    def _last(self) -> Any:
+    def _last(self) -> tuple[object, ...]:
         last = self.numerator.coefficient(len(self.numerator) - 1)
         return last.p, last.q, self.numerator.degrees()
 
@@ -169,6 +172,8 @@ class Symbolic:
 
 
 Real: TypeAlias = int | fmpq | Symbolic
+_Fraction: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly | None]
+_SparseTerm: TypeAlias = tuple[fmpq, list[tuple[int, int]]]
 
 
 @cache
@@ -192,7 +197,7 @@ def _refuse_large_power(polynomial: fmpq_mpoly, exponent: int) -> None:
     limits.within(terms * height * exponent // 8, limits.POLYNOMIAL_BYTES, "bytes for one polynomial")
 
 
-def symbols_of(values: Iterable[Real]) -> tuple[Symbol, ...]:
+def symbols_of(values: Iterable[object]) -> tuple[Symbol, ...]:
     """Last place first, so that the square of a radical leads its radicand in the monomial order."""
     found = {symbol for value in values if isinstance(value, Symbolic) for symbol in value.symbols}
     return tuple(sorted(found, key=_PLACE, reverse=True))
@@ -204,19 +209,19 @@ def fraction_in(symbols: tuple[Symbol, ...], value: Real) -> tuple[fmpq_mpoly, f
         return ring(len(symbols)).constant(value), None
     if value.symbols == symbols:
         return value.numerator, value.denominator
-    places = {old: symbols.index(symbol) for old, symbol in enumerate(value.symbols)}
+    places: dict[int | str, int | str] = {old: symbols.index(symbol) for old, symbol in enumerate(value.symbols)}
     return _moved(value.numerator, value.denominator, places, len(symbols))
 
 
 def _moved(
-    numerator: fmpq_mpoly, denominator: fmpq_mpoly | None, places: dict[Any, Any], size: int
+    numerator: fmpq_mpoly, denominator: fmpq_mpoly | None, places: dict[int | str, int | str], size: int
 ) -> tuple[fmpq_mpoly, fmpq_mpoly | None]:
     target = ring(size)
     below = None if denominator is None else denominator.project_to_context(target, mapping=places)
     return numerator.project_to_context(target, mapping=places), below
 
 
-def _together(left: Symbolic, right: Symbolic) -> tuple[tuple[Symbol, ...], Any, Any]:
+def _together(left: Symbolic, right: Symbolic) -> tuple[tuple[Symbol, ...], _Fraction, _Fraction]:
     symbols = left.symbols if left.symbols == right.symbols else symbols_of((left, right))
     return symbols, fraction_in(symbols, left), fraction_in(symbols, right)
 
@@ -225,7 +230,7 @@ def quotient(symbols: tuple[Symbol, ...], numerator: fmpq_mpoly, denominator: fm
     """The normal form of a quotient of polynomials."""
     if numerator.is_zero():
         return 0
-    degrees: Sequence[Any]
+    degrees: Sequence[int | fmpz]
     if denominator is not None:
         shared = numerator.gcd(denominator) * denominator.leading_coefficient()
         numerator, denominator = numerator / shared, denominator / shared
@@ -318,6 +323,11 @@ def by_monomial(value: Real, symbols: Sequence[Symbol]) -> dict[tuple[int, ...],
     return {key: quotient(value.symbols, build(terms), value.denominator) for key, terms in groups.items()}
 
 
+def rational_terms(value: Real, symbols: Sequence[Symbol]) -> dict[tuple[int, ...], Rational]:
+    """`by_monomial`, for a polynomial that has no other symbols."""
+    return cast("dict[tuple[int, ...], Rational]", by_monomial(value, symbols))
+
+
 def coefficients(value: Real, symbol: Symbol) -> list[Real]:
     """From the constant term up."""
     found = by_monomial(value, [symbol])
@@ -352,7 +362,7 @@ def dense(polynomial: Real) -> fmpq_poly:
 
 
 def dense_form(polynomial: fmpq_mpoly) -> fmpq_poly:
-    entries: list[Any] = [0] * (int(polynomial.total_degree()) + 1)
+    entries: list[Rational] = [0] * (int(polynomial.total_degree()) + 1)
     for (power,), coefficient in zip(polynomial.monoms(), polynomial.coeffs(), strict=True):
         entries[power] = coefficient
     return fmpq_poly(entries)
@@ -360,7 +370,7 @@ def dense_form(polynomial: fmpq_mpoly) -> fmpq_poly:
 
 def from_dense(polynomial: fmpq_poly, symbol: Symbol) -> Real:
     # From integers, since FLINT rescales the whole polynomial for each fraction that it is given.
-    terms: dict[tuple[int, ...], Any] = {
+    terms: dict[tuple[int, ...], fmpz] = {
         (power,): entry for power, entry in enumerate(polynomial.numer().coeffs()) if entry
     }
     return quotient((symbol,), ring(1).from_dict(terms) / polynomial.denom())
@@ -388,11 +398,11 @@ def compose(symbols: tuple[Symbol, ...], polynomial: fmpq_mpoly, images: Sequenc
     return quotient(target, padded.compose(*above, *bottoms, ctx=ring(len(target))), common)  # type: ignore[arg-type]
 
 
-def replaced(value: Real, images: Mapping[Any, Real]) -> tuple[Real, Real]:
+def replaced(value: Real, images: Mapping[KindOfSymbol, Real]) -> tuple[Real, Real]:
     """The numerator and denominator, with some symbols formally replaced."""
     if not isinstance(value, Symbolic):
         return value, 1
-    row = [images.get(symbol, symbol.value) for symbol in value.symbols]
+    row = [images.get(cast(KindOfSymbol, symbol), symbol.value) for symbol in value.symbols]
     below = 1 if value.denominator is None else compose(value.symbols, value.denominator, row)
     return compose(value.symbols, value.numerator, row), below
 
@@ -423,7 +433,7 @@ def ball(value: Real, point: Mapping[Variable, arb]) -> arb:
 
 
 @lru_cache(maxsize=64)
-def _sparse_terms(value: Symbolic) -> list[list[Any]]:
+def _sparse_terms(value: Symbolic) -> list[list[_SparseTerm]]:
     """Above and below, each coefficient with the places and powers of its symbols. FLINT is slow to list them."""
     return [
         [(entry, [(n, int(power)) for n, power in enumerate(powers) if power]) for powers, entry in part.terms()]
@@ -433,7 +443,7 @@ def _sparse_terms(value: Symbolic) -> list[list[Any]]:
     ]
 
 
-def _polynomial_ball(terms: list[Any], balls: list[arb]) -> arb:
+def _polynomial_ball(terms: list[_SparseTerm], balls: list[arb]) -> arb:
     result = arb(0)
     for coefficient, powers in terms:
         term = arb(coefficient)

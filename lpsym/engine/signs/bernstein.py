@@ -7,14 +7,13 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 from flint import fmpq, fmpz_poly
 
-from lpsym.engine.numbers.cells import Cell, Interval, Split
+from lpsym.engine.numbers.cells import Cell, Interval, Split, finite_end
 from lpsym.engine.numbers.roots import root_bound, sign_table
 from lpsym.engine.numbers.symbolic import (
     NEGATIVE,
@@ -29,7 +28,7 @@ from lpsym.engine.numbers.symbolic import (
     replaced,
 )
 from lpsym.engine.signs.bernstein_form import BernsteinForm
-from lpsym.engine.signs.boxes import Box, UnitBox, carried, simplest_in, widest
+from lpsym.engine.signs.boxes import Box, Coordinates, Span, UnitBox, carried, simplest_in, widest
 from lpsym.statements.errors import Undecided
 
 MOST_WORK = 3_000_000
@@ -54,7 +53,7 @@ def settle(cell: Cell, polynomial: Symbolic, groups: tuple[int, ...], *, thoroug
     search = _Search(unit.variables, MOST_WORK if thorough else 60_000, cell.advice.pulse)
     form, divisor = (BernsteinForm.alike([part], unit.variables, unit.box)[0] for part in (above, below))
     flip = 1 if sum(divisor.entries) > 0 else -1
-    failures: list[Any] = []
+    failures: list[Coordinates] = []
     try:
         search.show_nonnegative(below * flip, divisor if flip > 0 else -divisor, True)
         # The likelier sign goes first, since the two share the work.
@@ -80,14 +79,14 @@ def settle(cell: Cell, polynomial: Symbolic, groups: tuple[int, ...], *, thoroug
     raise failure
 
 
-def _cut_off_end(cell: Cell, unit: UnitBox, coordinates: tuple[Any, ...]) -> None:
+def _cut_off_end(cell: Cell, unit: UnitBox, coordinates: Coordinates) -> None:
     """A zero on the boundary may be all that keeps the sign from being strict."""
     for variable, x in zip(unit.variables, coordinates, strict=True):
-        interval: Any = cell.holding(variable.variables).interval
+        interval = cell.holding(variable.variables).interval
         if x == 0 and interval.low_closed:
-            raise Split(variable, [Interval.at(interval.low), interval._replace(low_closed=False)])
+            raise Split(variable, [Interval.at(finite_end(interval.low)), interval._replace(low_closed=False)])
         if x == 1 and interval.high_closed:
-            raise Split(variable, [interval._replace(high_closed=False), Interval.at(interval.high)])
+            raise Split(variable, [interval._replace(high_closed=False), Interval.at(finite_end(interval.high))])
 
 
 @dataclass
@@ -96,7 +95,7 @@ class _Search:
     work: int
     pulse: Callable[[], None]
 
-    def at(self, polynomial: Any, coordinates: tuple[Any, ...]) -> Any:
+    def at(self, polynomial: Real, coordinates: Sequence[Real]) -> Real:
         return replaced(polynomial, dict(zip(self.variables, coordinates, strict=True)))[0]
 
     def show_nonnegative(self, polynomial: Real, whole: BernsteinForm, strictly: bool, zeros: int = 0) -> None:
@@ -128,7 +127,7 @@ class _Search:
                 unreached = not form.box[axis][2 + end] and slope.has_no_zero()
                 pending.append((form.face(axis, end), strictly and not unreached))
                 continue
-            side: Any = form.box[widest(form.box)]
+            side = form.box[widest(form.box)]
             if side.high - side.low < _NARROWEST:
                 raise _Fails
             if (
@@ -140,28 +139,26 @@ class _Search:
             pending += [(half, strictly) for half in form.halves()]
 
     def _on_pyramid(
-        self, polynomial: Real, box: Box, apex: tuple[Any, ...], axis: int, end: int, strictly: bool, zeros: int
+        self, polynomial: Real, box: Box, apex: Coordinates, axis: int, end: int, strictly: bool, zeros: int
     ) -> None:
         """From a zero to one face. With the distance from the zero as a coordinate, its power divides out."""
         radius = self.variables[axis]
 
-        def spread(own: Any) -> tuple[Any, ...]:
+        def spread(own: Sequence[Real]) -> tuple[Real, ...]:
             return tuple(z + own[axis] * ((end if n == axis else own[n]) - z) for n, z in enumerate(apex))
 
         moved = self.at(polynomial, spread([variable.value for variable in self.variables]))
         order = next((n for n, entry in enumerate(coefficients(moved, radius)) if entry != 0), 0)
         moved = over(moved, radius.value**order)
-        sides = [
-            Interval(0, 1, s.low_closed or z != 0, s.high_closed or z != 1) for s, z in zip(box, apex, strict=True)
-        ]
-        sides[axis] = Interval(0, 1, False, bool(box[axis][2 + end]))
+        sides = [Span(0, 1, s.low_closed or z != 0, s.high_closed or z != 1) for s, z in zip(box, apex, strict=True)]
+        sides[axis] = Span(0, 1, False, bool(box[axis][2 + end]))
         try:
             self.show_nonnegative(moved, BernsteinForm.alike([moved], self.variables, tuple(sides))[0], strictly, zeros)
         except _Fails as fails:
             raise _Fails(*map(spread, fails.args)) from None
 
 
-def _is_inside(form: BernsteinForm, coordinates: tuple[Any, ...]) -> bool:
+def _is_inside(form: BernsteinForm, coordinates: Coordinates) -> bool:
     """Along the axes that the polynomial depends on."""
     sides = ((form.box[axis], coordinates[axis]) for axis in form.axes)
     return all((x != side.low or side.low_closed) and (x != side.high or side.high_closed) for side, x in sides)

@@ -10,13 +10,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
-from typing import Any
 
-from flint import fmpq, fmpz_mat
+from flint import fmpq, fmpz, fmpz_mat
 
-from lpsym.engine.numbers.cells import Interval
-from lpsym.engine.numbers.symbolic import Real, Variable, by_monomial, degree_in, symbols_of
-from lpsym.engine.signs.boxes import Box, halved, widest
+from lpsym.engine.numbers.symbolic import Real, Variable, degree_in, rational_terms, symbols_of
+from lpsym.engine.signs.boxes import Box, Coordinates, Span, halved, widest
 from lpsym.statements.errors import Undecided
 
 MOST_COEFFICIENTS = 200_000
@@ -41,7 +39,7 @@ def _halving(degree: int) -> tuple[fmpz_mat, fmpz_mat]:
 class BernsteinForm:
     """A polynomial on a box: `scale` times these Bernstein coefficients, with the last axis fastest."""
 
-    entries: list[Any]
+    entries: list[int | fmpz]
     shape: tuple[int, ...]
     scale: fmpq
     box: Box
@@ -60,7 +58,7 @@ class BernsteinForm:
     def _of(polynomial: Real, variables: list[Variable], shape: tuple[int, ...], box: Box) -> BernsteinForm:
         if polynomial == 1:
             return BernsteinForm([1] * math.prod(shape), shape, fmpq(1), box)
-        terms: dict[tuple[int, ...], Any] = by_monomial(polynomial, variables)
+        terms = rational_terms(polynomial, variables)
         common = math.lcm(*(int(entry.denominator) for entry in terms.values()))
         entries = [(terms.get(powers, 0) * common).numerator for powers in product(*map(range, shape))]
         form = BernsteinForm(entries, shape, fmpq(1, common), box)
@@ -69,7 +67,7 @@ class BernsteinForm:
             form = replace(form._along(axis, matrix), scale=form.scale / scale)
         return form
 
-    def slices(self, axis: int) -> list[list[Any]]:
+    def slices(self, axis: int) -> list[list[int | fmpz]]:
         """The entries at each position of an axis."""
         size, run = self.shape[axis], math.prod(self.shape[axis + 1 :])
         if run == 1:
@@ -77,7 +75,7 @@ class BernsteinForm:
         starts = range(0, len(self.entries), size * run)
         return [[e for s in starts for e in self.entries[s + n * run : s + (n + 1) * run]] for n in range(size)]
 
-    def _from_slices(self, axis: int, slices: list[list[Any]]) -> BernsteinForm:
+    def _from_slices(self, axis: int, slices: Sequence[Sequence[int | fmpz]]) -> BernsteinForm:
         run = math.prod(self.shape[axis + 1 :])
         entries = [e for start in range(0, len(slices[0]), run) for row in slices for e in row[start : start + run]]
         return replace(self, entries=entries, shape=(*self.shape[:axis], len(slices), *self.shape[axis + 1 :]))
@@ -85,13 +83,12 @@ class BernsteinForm:
     def _along(self, axis: int, matrix: fmpz_mat) -> BernsteinForm:
         return self._from_slices(axis, (matrix * fmpz_mat(self.slices(axis))).tolist())
 
-    def _on(self, axis: int, side: Interval) -> BernsteinForm:
+    def _on(self, axis: int, side: Span) -> BernsteinForm:
         return replace(self, box=(*self.box[:axis], side, *self.box[axis + 1 :]))
 
     def face(self, axis: int, end: int) -> BernsteinForm:
         """Where an axis is at its low end (0) or its high end (1)."""
-        point: Any = self.box[axis][end]
-        return self._from_slices(axis, [self.slices(axis)[-end]])._on(axis, Interval.at(point))
+        return self._from_slices(axis, [self.slices(axis)[-end]])._on(axis, self.box[axis].at_end(end == 1))
 
     def slope(self, axis: int) -> BernsteinForm:
         """A positive multiple of the derivative."""
@@ -124,7 +121,7 @@ class BernsteinForm:
                 return axis, 1, -slope
         return None
 
-    def corners(self) -> Iterator[tuple[Any, tuple[Any, ...]]]:
+    def corners(self) -> Iterator[tuple[int | fmpz, Coordinates]]:
         """The entry at each corner, and where that is."""
         for choice in product(*((0, 1) if size > 1 else (0,) for size in self.shape)):
             place = 0

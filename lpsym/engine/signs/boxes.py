@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from lpsym.engine.numbers.cells import Cell, Interval
+from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import (
     Real,
     Variable,
@@ -19,10 +19,33 @@ from lpsym.engine.numbers.symbolic import (
     symbols_of,
     variables_of,
 )
+from lpsym.kernel.rationals import Rational
 from lpsym.statements.errors import Undecided
 from lpsym.statements.rationals import simplest_between
 
-Box: TypeAlias = tuple[Interval, ...]
+
+class Span(NamedTuple):
+    """One side of a box: an interval whose ends are fractions."""
+
+    low: Rational
+    high: Rational
+    low_closed: bool = False
+    high_closed: bool = False
+
+    @staticmethod
+    def at(point: Rational) -> Span:
+        return Span(point, point, True, True)
+
+    @property
+    def is_point(self) -> bool:
+        return self.low is self.high
+
+    def at_end(self, upper: bool) -> Span:
+        return Span.at(self.high if upper else self.low)
+
+
+Box: TypeAlias = tuple[Span, ...]
+Coordinates: TypeAlias = tuple[Rational, ...]
 PRECISION = 128
 _MOST_VARIABLES = 8
 _MOST_BOXES = 1000
@@ -54,10 +77,10 @@ class UnitBox:
                 images[layer.variable] = (over(t, 1 - t) if isinstance(high, float) else high) - over(1 - t, t)
             else:
                 images[layer.variable] = low + (over(t, 1 - t) if isinstance(high, float) else t * (high - low))
-        box = tuple(Interval(0, 1, *layer.interval[2:]) for layer in layers)
+        box = tuple(Span(0, 1, *layer.interval[2:]) for layer in layers)
         return UnitBox([layer.variable for layer in layers], images, box)
 
-    def point(self, coordinates: tuple[Any, ...]) -> dict[Variable, Real]:
+    def point(self, coordinates: Coordinates) -> dict[Variable, Real]:
         """The point of the cell at these coordinates, moved a little inside from an open end."""
         place = {}
         for variable, side, x in zip(self.variables, self.box, coordinates, strict=True):
@@ -72,21 +95,21 @@ def carried(value: Real, images: Mapping[Variable, Real]) -> Real:
     return over(*replaced(value, images))
 
 
-def centre_of(box: tuple[Any, ...]) -> tuple[Any, ...]:
+def centre_of(box: Box) -> Coordinates:
     return tuple(fmpq(side.low + side.high) / 2 for side in box)
 
 
-def halved(box: tuple[Any, ...], axis: int) -> list[Box]:
+def halved(box: Box, axis: int) -> list[Box]:
     side, middle = box[axis], centre_of(box)[axis]
     sides = (side._replace(high=middle, high_closed=True), side._replace(low=middle, low_closed=True))
     return [(*box[:axis], half, *box[axis + 1 :]) for half in sides]
 
 
-def widest(box: tuple[Any, ...], axes: Any = None) -> int:
+def widest(box: Box, axes: Sequence[int] = ()) -> int:
     return max(axes or range(len(box)), key=lambda axis: box[axis].high - box[axis].low)
 
 
-def simplest_in(box: tuple[Any, ...], margin: int = 0) -> tuple[Any, ...]:
+def simplest_in(box: Box, margin: int = 0) -> Coordinates:
     """The simplest point of the unit box that is in this one, or within so many widths of it."""
     point = []
     for low, high, *_ in box:
@@ -121,11 +144,11 @@ class Surface:
         self._slopes = [slope_of(value, variable) for variable in variables]
         self._jacobian = [[derivative(images[x], t) for x in variables] for t in variables]
 
-    def at(self, coordinates: tuple[Any, ...]) -> arb:
+    def at(self, coordinates: Coordinates) -> arb:
         with ctx.workprec(PRECISION):
             return ball(self.value, self._balls(coordinates)[1])
 
-    def on(self, box: tuple[Any, ...]) -> tuple[arb, list[arb]]:
+    def on(self, box: Box) -> tuple[arb, list[arb]]:
         """Enclosures of the value, and of its slope along each coordinate."""
         with ctx.workprec(PRECISION):
             own, point = self._balls([arb(side.low).union(arb(side.high)) for side in box])
@@ -138,7 +161,7 @@ class Surface:
             found = narrower(ball(self.value, point), self.at(centre_of(box)) + spread)
             return found, slopes if found.is_finite() else [arb.nan()] * len(box)
 
-    def _balls(self, coordinates: Any) -> tuple[dict[Variable, arb], dict[Variable, arb]]:
+    def _balls(self, coordinates: Iterable[Rational | arb]) -> tuple[dict[Variable, arb], dict[Variable, arb]]:
         own = dict(zip(self.unit.variables, map(arb, coordinates), strict=True))
         return own, {variable: ball(image, own) for variable, image in self.unit.images.items()}
 
@@ -155,8 +178,8 @@ def strict_sign(cell: Cell, value: Real) -> int:
 
 def _survey(cell: Cell, value: Real) -> int | Undecided:
     surface = Surface(cell, value)
-    pending: list[Any] = [surface.unit.box]
-    seen: dict[int, tuple[Any, ...]] = {}
+    pending = [surface.unit.box]
+    seen: dict[int, Coordinates] = {}
     stuck = 0
     for _ in range(_MOST_BOXES):
         box = pending.pop()

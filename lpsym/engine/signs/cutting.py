@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpq
 
 from lpsym.engine.numbers.balls import enclosure, ends
-from lpsym.engine.numbers.cells import Cell, Extended, Interval, Split, between
+from lpsym.engine.numbers.cells import Cell, Extended, Interval, Split, between, finite_end
 from lpsym.engine.numbers.constants import norm
 from lpsym.engine.numbers.irrationals import sqrt
 from lpsym.engine.numbers.roots import root_bound, sign_table
@@ -67,7 +67,7 @@ def polynomial_pieces(cell: Cell, polynomial: Symbolic) -> Pieces:
 
 def _sampled(cell: Cell, roots: Sequence[Real], sign_at: Callable[[Real], int]) -> Pieces:
     """For a continuous function with no zeros on the interval but among these increasing numbers."""
-    intervals: list[Any] = [interval for interval, _ in clipped(cell, roots, [1] * (len(roots) + 1))]
+    intervals = [interval for interval, _ in clipped(cell, roots, [1] * (len(roots) + 1))]
     signs = {
         n: sign_at(between(interval.low, interval.high))
         for n, interval in enumerate(intervals)
@@ -76,7 +76,7 @@ def _sampled(cell: Cell, roots: Sequence[Real], sign_at: Callable[[Real], int]) 
     for n, interval in enumerate(intervals):
         if interval.is_point:
             # A change of sign shows a zero that would be slow to show by algebra.
-            signs[n] = 0 if signs.get(n - 1, 0) * signs.get(n + 1, 0) < 0 else sign_at(interval.low)
+            signs[n] = 0 if signs.get(n - 1, 0) * signs.get(n + 1, 0) < 0 else sign_at(finite_end(interval.low))
     return [(interval, mask(signs[n])) for n, interval in enumerate(intervals)]
 
 

@@ -36,7 +36,10 @@ _MOST_DEGREE = 200
 
 def inverted(cell: Cell, value: Symbolic) -> Real | None:
     """A value of the same sign with one layer of atoms undone, if this one is linear in atoms of one kind."""
-    varying: list[Any] = [symbol for symbol in value.symbols if cell.variable in symbol.variables]
+    symbols = [symbol for symbol in value.symbols if cell.variable in symbol.variables]
+    varying = [symbol for symbol in symbols if isinstance(symbol, irrationals.Atom)]
+    if len(varying) < len(symbols):
+        return None
     kind, base = type(varying[0]), cell.base
     if kind not in _INVERSES or any(type(symbol) is not kind for symbol in varying):
         return None
@@ -47,8 +50,7 @@ def inverted(cell: Cell, value: Symbolic) -> Real | None:
     (weight, u), *others = [(entry, varying[powers.index(1)].argument) for powers, entry in terms.items()]
     sign = base.sign(weight)
     if sign == 0:
-        rest: Real = value - weight * kind.of(u)
-        return rest
+        return value - weight * kind.of(u)
     # The value over the weight is atom(u) + (a sum of ratio * atom(v)) - level.
     level, others = over(-constant, weight), [(over(entry, weight), v) for entry, v in others]
     found = _of_several(base, kind, u, others, level) if others else _of_one(base, kind, u, level)
@@ -63,7 +65,7 @@ _INVERSES = {
 }
 
 
-def _of_one(base: Cell, kind: Any, u: Real, level: Real) -> Real:
+def _of_one(base: Cell, kind: type[irrationals.Atom], u: Real, level: Real) -> Real:
     if kind in (irrationals.Exponential, irrationals.NormalCdf) and base.holds(level, NONPOSITIVE):
         return 1
     if kind is irrationals.NormalCdf and base.holds(1 - level, NONPOSITIVE):
@@ -71,7 +73,9 @@ def _of_one(base: Cell, kind: Any, u: Real, level: Real) -> Real:
     return u - irrationals.FUNCTIONS[_INVERSES[kind]](base, level)
 
 
-def _of_several(base: Cell, kind: Any, u: Real, others: list[tuple[Any, Real]], level: Real) -> Real | None:
+def _of_several(
+    base: Cell, kind: type[irrationals.Atom], u: Real, others: list[tuple[Real, Real]], level: Real
+) -> Real | None:
     if kind is irrationals.Logarithm:
         return _of_logarithms([(1, u), *others], level)
     (ratio, v), *more = others
@@ -86,12 +90,13 @@ def _of_several(base: Cell, kind: Any, u: Real, others: list[tuple[Any, Real]], 
     return u + v + is_cdf - 1 if (ratio, level) == (1, is_cdf) else None
 
 
-def _of_logarithms(terms: list[tuple[Any, Real]], level: Real) -> Real | None:
+def _of_logarithms(weighted: list[tuple[Real, Real]], level: Real) -> Real | None:
     """As a polynomial, if its roots can be written."""
-    if any(isinstance(ratio, Symbolic) for ratio, _ in terms):
+    terms = [(ratio, v) for ratio, v in weighted if not isinstance(ratio, Symbolic)]
+    if len(terms) < len(weighted):
         return None
     scale = math.lcm(*(int(ratio.denominator) for ratio, _ in terms))
-    degree = sum(abs(ratio * scale) for ratio, _ in terms)
+    degree = sum(abs(int(ratio * scale)) for ratio, _ in terms)
     if degree > _MOST_DEGREE:
         return None
     bound = irrationals.exp(level * scale)

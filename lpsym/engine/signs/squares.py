@@ -18,11 +18,12 @@ from lpsym.engine.numbers.symbolic import (
     Real,
     Symbolic,
     Variable,
-    by_monomial,
     integer_power,
     is_rational_polynomial,
+    rational_terms,
     total,
 )
+from lpsym.kernel.rationals import Rational
 from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput, Rejected, Undecided, require
 from lpsym.statements.rationals import read_numeral
@@ -31,7 +32,7 @@ MOST_DEGREE = 40
 MOST_MULTIPLIER = 2
 
 
-def eliminated(matrix: list[list[Any]]) -> list[list[Any]]:
+def eliminated(matrix: list[list[fmpq]]) -> list[list[fmpq]]:
     """Gauss's rows for a symmetric matrix, up to the first that shows it not to be positive semidefinite.
 
     The form is the sum of (row . x)^2 / pivot over the rows that are not zero. Row n starts at its pivot.
@@ -50,19 +51,19 @@ def eliminated(matrix: list[list[Any]]) -> list[list[Any]]:
     return rows
 
 
-def is_square(row: list[Any]) -> bool:
+def is_square(row: list[fmpq]) -> bool:
     return bool(row[0] > 0 or not any(row))
 
 
 def quadratic_signs(polynomial: Symbolic) -> int:
     """Over all real values of the variables. Points of either sign go with a failure."""
-    variables: Any = polynomial.symbols
+    variables = polynomial.symbols
     size = len(variables)
     form = [[fmpq(0)] * (size + 1) for _ in range(size + 1)]
-    for powers, coefficient in by_monomial(polynomial, variables).items():
+    for powers, coefficient in rational_terms(polynomial, variables).items():
         i, j, *_ = [n for n, power in enumerate(powers) for _ in range(power)] + [size, size]
-        form[i][j] += fmpq(coefficient) / 2  # type: ignore[arg-type]
-        form[j][i] += fmpq(coefficient) / 2  # type: ignore[arg-type]
+        form[i][j] += fmpq(coefficient) / 2
+        form[j][i] += fmpq(coefficient) / 2
     failure = Undecided("a quadratic in several variables takes both signs")
     for direction, strict, weak in ((1, POSITIVE, NONNEGATIVE), (-1, NEGATIVE, NONPOSITIVE)):
         rows = eliminated([[direction * entry for entry in row] for row in form])
@@ -72,12 +73,14 @@ def quadratic_signs(polynomial: Symbolic) -> int:
     raise failure
 
 
-def _low_points(rows: list[list[Any]]) -> list[list[Any]]:
+def _low_points(rows: list[list[fmpq]]) -> list[list[Rational]]:
     """Far along the first direction that is no square, with the squares before it at zero. The last entry is 1."""
     *squares, (pivot, *rest) = rows
     partner = next((n for n, entry in enumerate(rest) if entry), None) if pivot == 0 else None
     tail = [int(n in (partner, len(rest) - 1)) for n in range(len(rest))]
-    points = [[reach, *tail] for reach in (1, -1, 2**10, -(2**10), 2**60, -(2**60))] if rest else [[1]]
+    points: list[list[Rational]] = (
+        [[reach, *tail] for reach in (1, -1, 2**10, -(2**10), 2**60, -(2**60))] if rest else [[1]]
+    )
     for pivot, *rest in reversed(squares):
         points = [[-sum(map(fmpq.__mul__, rest, x)) / pivot if pivot else 0, *x] for x in points]
     return points

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import arb, ctx, fmpq
 
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import Cell, Extended, Interval, between
+from lpsym.engine.numbers.cells import Cell, Extended, Interval, between, finite_end
 from lpsym.engine.numbers.irrationals import Atom, Exponential, NormalQuantile, Radical, normal_cdf
 from lpsym.engine.numbers.symbolic import (
     NONNEGATIVE,
@@ -65,11 +65,11 @@ def sign_table(cell: Cell, function: Symbolic) -> tuple[list[Real], list[int]]:
         else:
             pieces += _by_rolle(cell.narrowed(interval), function)
     pieces += _at(cell, function, high) if high_closed else []
-    roots: list[Any] = []
+    roots: list[Real] = []
     signs = [1]
     for interval, sign in pieces:
         if interval.is_point and sign == 0:
-            roots.append(interval.low)
+            roots.append(finite_end(interval.low))
             signs.append(1)
         else:
             signs[-1] = sign
@@ -80,7 +80,8 @@ def is_within_derivative() -> bool:
     return _derivatives.get() > 0
 
 
-def _at(cell: Cell, function: Real, point: Any) -> Signs:
+def _at(cell: Cell, function: Real, end: Extended) -> Signs:
+    point = finite_end(end)
     return [(Interval.at(point), cell.base.sign(cell.base.substitute(function, {cell.variable: point})))]
 
 
@@ -121,14 +122,16 @@ def _in_quantile(cell: Cell, function: Real, quantile: Atom, start: Real, slope:
     whole = Interval(limit(cell, quantile.value, False), limit(cell, quantile.value, True))
     line = cell.base.extend(NormalQuantile, whole)
 
-    def back(z: Any) -> Any:
-        return cell.interval[z == whole.high] if z in whole[:2] else over(normal_cdf(z) - start, slope)
+    def back(z: Extended) -> Extended:
+        if z in whole[:2]:
+            return cell.interval.end(upper=z == whole.high)
+        return over(normal_cdf(finite_end(z)) - start, slope)
 
-    moved = line.substitute(function, {cell.variable: back(line.variable.value)})
+    moved = line.substitute(function, {cell.variable: finite_end(back(line.variable.value))})
 
     def on_piece(piece: Cell, z: Real) -> tuple[Interval, int]:
         if piece is cell.base:
-            return Interval.at(back(z)), piece.sign(piece.substitute(moved, {line.variable: z}))
+            return Interval.at(finite_end(back(z))), piece.sign(piece.substitute(moved, {line.variable: z}))
         return Interval(back(piece.interval.low), back(piece.interval.high)), piece.sign(moved)
 
     return list(line.pieces(on_piece))

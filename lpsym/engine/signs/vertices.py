@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 from flint import fmpq
 
-from lpsym.engine.numbers.cells import Cell, between
+from lpsym.engine.numbers.cells import Cell, between, finite_end
 from lpsym.engine.numbers.constants import constant_sign
 from lpsym.engine.numbers.symbolic import (
     ANY_SIGN,
@@ -24,6 +23,7 @@ from lpsym.engine.numbers.symbolic import (
     ZERO,
     Real,
     Symbolic,
+    Variable,
     coefficients,
     degree_in,
     derivative,
@@ -92,15 +92,14 @@ class _Descent:
 
     def _at_low_end(self, layer: Cell, polynomial: Symbolic, slope: Real, signs: int) -> bool:
         """Where it is linear and monotone, only one end matters."""
-        side = int(bool(signs & NEGATIVE))
-        end: Any = layer.interval[side]
-        is_closed = bool(layer.interval[2 + side])
+        upper = bool(signs & NEGATIVE)
+        end, is_closed = layer.interval.end(upper), layer.interval.is_closed_at(upper)
         try:
             if isinstance(end, float) or not is_rational_polynomial(end):
                 raise _Fails({})
             is_positive = self.is_positive(polynomial + slope * (end - layer.variable.value))
         except _Fails as fails:
-            raise _Fails(_located(layer, fails.args[0], fmpq(side), is_closed)) from None
+            raise _Fails(_located(layer, fails.args[0], fmpq(1 if upper else 0), is_closed)) from None
         return is_positive or not (is_closed or signs & ZERO)
 
     def _signs(self, value: Real) -> int:
@@ -111,7 +110,7 @@ def _weights(layer: Cell, polynomial: Symbolic) -> tuple[list[Real], list[int]]:
     """Its coefficients in a basis that is positive inside the interval, and which are its values at closed ends."""
     x, interval = layer.variable, layer.interval
     finite = [side for side in (0, 1) if not isinstance(interval[side], float)]
-    ends: list[Any] = [interval[side] for side in finite]
+    ends = [end for end in (interval.low, interval.high) if not isinstance(end, float)]
     if not ends or not all(map(is_rational_polynomial, ends)):
         raise _Fails({})
     step = ends[1] - ends[0] if len(ends) == 2 else 1 - 2 * finite[0]
@@ -125,8 +124,8 @@ def _weights(layer: Cell, polynomial: Symbolic) -> tuple[list[Real], list[int]]:
     return entries[:: -1 if finite == [1] else 1], [degree * side for side in finite if interval[2 + side]]
 
 
-def _located(layer: Cell, known: dict[Any, Real], share: fmpq, is_closed: bool) -> dict[Any, Real]:
+def _located(layer: Cell, known: dict[Variable, Real], share: fmpq, is_closed: bool) -> dict[Variable, Real]:
     point = layer.base.sample(0, known)
-    ends: Any = [end if isinstance(end, float) else layer.root.substitute(end, point) for end in layer.interval[:2]]
+    ends = [end if isinstance(end, float) else layer.root.substitute(end, point) for end in layer.interval[:2]]
     inside = min(max(share, fmpq(1, 1000)), fmpq(999, 1000))
-    return {**point, layer.variable: ends[int(share)] if is_closed else between(ends[0], ends[1], inside)}
+    return {**point, layer.variable: finite_end(ends[int(share)]) if is_closed else between(ends[0], ends[1], inside)}

@@ -74,7 +74,7 @@ def _most_powerful(
     testing: Testing, cell: Cell, null: Grid, chances: list[Real]
 ) -> tuple[list[Real] | None, list[Real]]:
     """A test that beats the given one and keeps its size on these states, if any does, and the multipliers."""
-    costs = [[[0] * len(row), row] for row in transposed(null.rows)]
+    costs: list[list[list[Real]]] = [[[0] * len(row), row] for row in transposed(null.rows)]
     play = best_mixture(cell, costs, [testing.size] * len(null.states), [[0, -chance] for chance in chances])
     is_beaten = cell.holds(play.value + total(map(mul, chances, testing.test)), NEGATIVE)
     return play.mean(lambda _, rejects: rejects) if is_beaten else None, play.prices

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 _STEPS = 60
 
 
-def feasible(equations: Any, targets: Any) -> Any | None:
+Floats: TypeAlias = NDArray[np.floating]
+
+
+def feasible(equations: Floats, targets: Floats) -> Floats | None:
     """X with <equations[k], X> = targets[k], by a primal-dual interior-point method with no objective."""
     size = equations.shape[1]
     flat = equations.reshape(len(equations), -1)
@@ -38,7 +42,7 @@ def feasible(equations: Any, targets: Any) -> Any | None:
     return best
 
 
-def _stride(matrix: Any, step: Any) -> float:
+def _stride(matrix: Floats, step: Floats) -> float:
     """A share of the step that leaves the matrix well inside the cone."""
     root = np.linalg.inv(np.linalg.cholesky(matrix))
     return float(0.8 / max(0.8, -np.linalg.eigvalsh(root @ step @ root.T).min()))

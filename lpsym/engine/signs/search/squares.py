@@ -7,17 +7,28 @@ import random
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import fmpq, fmpq_mat
 
 from lpsym.engine.advice import Hint
 from lpsym.engine.numbers.cells import between
-from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, by_monomial, degree_in, symbols_of, total
+from lpsym.engine.numbers.symbolic import (
+    Real,
+    Symbolic,
+    Variable,
+    degree_in,
+    rational_terms,
+    symbols_of,
+    total,
+)
 from lpsym.engine.signs.squares import MOST_DEGREE, SignProblem, eliminated, is_square
 from lpsym.kernel.rationals import write_rational
 
 _MOST_BASIS = 90
+if TYPE_CHECKING:
+    from lpsym.engine.signs.search.semidefinite import Floats
+
 _MOST_EQUATIONS = 700
 _MOST_REDUCTIONS = 8
 _SAMPLES = 300
@@ -108,15 +119,15 @@ class _System:
             blocks[n].factor * blocks[n].basis[i] * blocks[n].basis[j] * (2 - (i == j)) for n, i, j in self.entries
         ]
         symbols = symbols_of([target, *products])
-        columns: list[Any] = [by_monomial(each, symbols) for each in (*products, target)]
+        columns = [rational_terms(each, symbols) for each in (*products, target)]
         monomials = sorted({monomial for column in columns for monomial in column})
-        self.rows: list[list[Any]] = []
+        self.rows: list[list[fmpq]] = []
         if len(monomials) <= _MOST_EQUATIONS:
             reduced, rank = fmpq_mat([[column.get(monomial, 0) for column in columns] for monomial in monomials]).rref()
             self.rows = reduced.tolist()[:rank]
         self.scale = max((abs(row[-1]) for row in self.rows), default=fmpq(1))
 
-    def approximate(self) -> list[Any] | None:
+    def approximate(self) -> list[Floats] | None:
         if not self.rows or not any(self.rows[-1][:-1]):
             return None
         import numpy as np
@@ -134,7 +145,7 @@ class _System:
         )
         return None if found is None else [found[a:b, a:b] for a, b in pairwise(starts)]
 
-    def repaired(self, grams: list[Any], digits: int) -> list[list[list[fmpq]]]:
+    def repaired(self, grams: list[Floats], digits: int) -> list[list[list[fmpq]]]:
         """Round the free entries, and solve for the others."""
         values = [self.scale * fmpq(round(grams[n][i, j] * 10**digits), 10**digits) for n, i, j in self.entries]
         for row in self.rows:
@@ -146,7 +157,7 @@ class _System:
         return exact
 
 
-def _completed(blocks: list[_Block], grams: list[Any]) -> list[tuple[fmpq, tuple[str, ...], Real]] | None:
+def _completed(blocks: list[_Block], grams: list[list[list[fmpq]]]) -> list[tuple[fmpq, tuple[str, ...], Real]] | None:
     terms = []
     for block, gram in zip(blocks, grams, strict=True):
         rows = eliminated(gram)
@@ -159,7 +170,7 @@ def _completed(blocks: list[_Block], grams: list[Any]) -> list[tuple[fmpq, tuple
     return terms
 
 
-def _span(basis: list[Real], gram: Any) -> list[Real]:
+def _span(basis: list[Real], gram: Floats) -> list[Real]:
     """The polynomials in the matrix's range. At a zero of the target every square vanishes, so there is a kernel."""
     import numpy as np
 
@@ -172,8 +183,8 @@ def _span(basis: list[Real], gram: Any) -> list[Real]:
             unit = rows[done] / rows[done, column]
             rows = rows - np.outer(rows[:, column], unit)
             rows[done], done = unit, done + 1
-    simple: list[Any] = [[_simple(entry) for entry in row] for row in rows]
-    if any(entry is None for row in simple for entry in row):
+    simple = [[fraction for entry in row if (fraction := _simple(entry)) is not None] for row in rows]
+    if any(len(row) < len(basis) for row in simple):
         return basis
     return [total(entry * each for entry, each in zip(row, basis, strict=True)) for row in simple]
 
@@ -185,8 +196,8 @@ def _simple(number: float) -> fmpq | None:
     )
 
 
-def _written(problem: SignProblem, weight: fmpq, bounds: tuple[str, ...], square: Real) -> dict[str, Any]:
-    terms: Any = by_monomial(square, list(problem.variables.values()))
+def _written(problem: SignProblem, weight: fmpq, bounds: tuple[str, ...], square: Real) -> dict[str, object]:
+    terms = rational_terms(square, list(problem.variables.values()))
     return {
         "weight": write_rational(weight),
         "bounds": list(bounds),
