@@ -26,7 +26,7 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}"
 
     def seen_from(self, other: Place) -> str:
-        return f"line {self.line}" + f" of {self.file}" * (self.file != other.file)
+        return f"line {self.line}" + (f" of {self.file}" if self.file != other.file else "")
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def signature_of(word: Word) -> Signature:
     by_position = max(symbols, default=-1) if word.kind in _TAKE_SETTINGS else -1
     parameters = []
     for position, argument in enumerate(word.arguments):
-        kind: Any = Parameter.POSITIONAL_ONLY if position <= by_position else Parameter.POSITIONAL_OR_KEYWORD
+        kind = Parameter.POSITIONAL_ONLY if position <= by_position else Parameter.POSITIONAL_OR_KEYWORD
         optional = argument.optional or (binds_new_name(word) and position == len(word.arguments) - 1)
         parameters.append(
             Parameter(

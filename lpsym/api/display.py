@@ -27,7 +27,7 @@ def result_text(found: results.Result) -> str:
     term = found.statement.term
     claimed = "a derivation" if term.op == "derivation" else abridged(str(term), _WIDTH)
     trusted = ", ".join(citation.text for citation in found.statement.citations)
-    verdict = labelled(found.verdict, found.checked_by) + f", assuming {trusted}" * bool(trusted)
+    verdict = labelled(found.verdict, found.checked_by) + (f", assuming {trusted}" if trusted else "")
     return "\n    ".join([f"{verdict}: {claimed}", *_details(found)])
 
 

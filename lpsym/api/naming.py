@@ -91,7 +91,7 @@ def named_apart(*roots: Term) -> dict[Term, Term]:
         if not is_unnamed(term):
             give(term, term.text, term.text + "_", 2)
     for term in unnamed:
-        give(term, "X" * (len(unnamed) == 1), "X", 1)
+        give(term, "X" if len(unnamed) == 1 else "", "X", 1)
 
     def rebuild(term: Term, args: list[Term]) -> Term:
         if term.op in UNKNOWNS:

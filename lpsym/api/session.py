@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from threading import RLock
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from lpsym.api import naming
 from lpsym.judge.decide import Judge
@@ -57,7 +57,7 @@ def run(
 
     if not timeout > 0:
         raise InvalidInput(f"timeout={timeout!r} leaves no time: give a positive number of seconds, or None")
-    found: Any = workers.run(workers.Task(action, statement, values=False, require_kernel=require_kernel), timeout)
+    found = workers.run(workers.Task(action, statement, values=False, require_kernel=require_kernel), timeout)
     if isinstance(found, Result) and found.reason:
         found.reason = found.reason.replace("--timeout", "timeout=")
     return cast("T | Result", found)

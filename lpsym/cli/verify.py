@@ -80,7 +80,7 @@ def _examine(timeout: float, require_kernel: bool, file: tuple[Path, str]) -> tu
     except RecursionError:
         return UNREADABLE, Fault(place, "too large: this certificate is nested too deeply")
     except LpsymError as error:
-        return status, Fault(place, "the certificate does not hold: " * (status == FAILS) + error.message)
+        return status, Fault(place, ("the certificate does not hold: " if status == FAILS else "") + error.message)
     except MemoryError:
         return _undecided(path, "it ran out of memory")
     except Exception as error:

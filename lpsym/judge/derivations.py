@@ -116,7 +116,8 @@ def _as_written(result: Result) -> Iterator[Derivation]:
     runs: list[list[Term]] = []
     for step in steps:
         if step.op in (*RELATIONS, "evidence_step"):
-            runs += [[]] * (not runs or runs[-1][-1].args[1] is not step.args[0])
+            if not runs or runs[-1][-1].args[1] is not step.args[0]:
+                runs.append([])
             runs[-1].append(step)
     for run in runs:
         why = (Reason(step.text.replace("_", " ")) if step.text else reasons.of_step(step) for step in run)

@@ -49,7 +49,7 @@ def failure(statement: Statement, error: LpsymError) -> Result:
         and culprit.op not in ("row", "packed_row", "table")
         and written(culprit) not in error.message
     )
-    reason = cause + f" at {place}" * bool(place) + (f", in {written(culprit)}" if named else "") + colon + fix
+    reason = cause + (f" at {place}" if place else "") + (f", in {written(culprit)}" if named else "") + colon + fix
     return Result(statement, "error", reason=reason, culprit=culprit)
 
 
@@ -129,7 +129,7 @@ def scope(statement: Statement) -> str:
         filter(None, (covered.experiments * (covered.is_open or not ranges), ranges and f"all {ranges}"))
     )
     conditions = " and ".join(text_of(each, NOT) for each in covered.conditions)
-    return what and what + f", where {conditions}" * bool(conditions)
+    return what and what + (f", where {conditions}" if conditions else "")
 
 
 def left_side(proposition: Term) -> Term | None:
@@ -253,7 +253,7 @@ def _decimal(number: Rational, direction: int, exponent: int) -> str:
     scaled = fmpq(number) * fmpq(10) ** places
     whole = scaled.ceil() if direction > 0 else scaled.floor()
     digits = str(abs(whole))
-    point, sign, digits = len(digits) - places + exponent, "-" * (whole < 0), digits.rstrip("0")
+    point, sign, digits = len(digits) - places + exponent, "-" if whole < 0 else "", digits.rstrip("0")
     if not -8 < point <= 20:
         return f"{sign}{digits[0]}{'.' * (len(digits) > 1)}{digits[1:]}e{point - 1}"
     padded = "0" * (1 - point) + digits.ljust(point, "0")

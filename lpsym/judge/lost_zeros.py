@@ -13,7 +13,7 @@ def with_zeros(statement: Statement, lost: LostZeros) -> Statement:
     for term in subterms(statement.term, *statement.where):
         args = tuple(images.get(arg, arg) for arg in term.args)
         if term.op == "~=" and (longer := lost.longer.get(args[1].text.removeprefix("-"))):
-            images[term] = apply("~=", args[0], numeral("-" * args[1].text.startswith("-") + longer))
+            images[term] = apply("~=", args[0], numeral(("-" if args[1].text.startswith("-") else "") + longer))
         elif args != term.args and term.op not in DECLARATIONS:
             images[term] = term.rebuilt(args)
     where = tuple(images.get(term, term) for term in statement.where)

@@ -84,7 +84,7 @@ def _extras(chapter: Chapter, group: int) -> Iterator[Job]:
         if not isinstance(result, Result):
             continue
         chapter.derivations[claim.place] = outline(result)
-        jobs: list[tuple[Callable[[Judge, Statement], Any], dict[Place, Any]]] = []
+        jobs: list[tuple[Callable[[Judge, Statement], object], dict[Place, Any]]] = []
         jobs.append((partial(_derivations, result), chapter.derivations))
         sides = () if claim.header else _sides(result)
         if sides and result.verdict == "refuted":
@@ -173,7 +173,7 @@ def _witness(result: Result, sides: Sequence[Term], judge: Judge, statement: Sta
     ]
 
 
-def _keep_extra(store: dict[Place, Any], claim: Claim, outcome: Any) -> None:
+def _keep_extra(store: dict[Place, Any], claim: Claim, outcome: object) -> None:
     """A verdict stands without the derivation or the picture that could not be had."""
     if outcome and not isinstance(outcome, Result):
         store[claim.place] = outcome

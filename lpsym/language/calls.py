@@ -65,7 +65,7 @@ def closed(parser: CallParser, body: Term, word: Word | None = None) -> Term:
         if name.op not in UNKNOWNS:
             raise parser.fail(
                 f"only a parameter or constant can be set after `;`, and {token.text} is neither here"
-                + ": to condition on it, write P(A | B)" * bool(name.randoms),
+                + (": to condition on it, write P(A | B)" if name.randoms else ""),
                 token,
             )
         if word and word.binds and name.op == "parameter":

@@ -68,7 +68,7 @@ class Cursor:
         parts, end = [], self.tokens[first].start
         for token in self.tokens[first : last + 1]:
             if token.end > end:
-                parts.append(" " * (token.start > end) + self.passage.text[token.start : token.end])
+                parts.append((" " if token.start > end else "") + self.passage.text[token.start : token.end])
                 end = token.end
         return "".join(parts)
 

@@ -100,7 +100,8 @@ class Parser(calls.CallParser):
             return term
         if (token.kind, token.text) != ("name", "to"):
             last = next(each for each in self.tokens[self.position - 1 :: -1] if each.kind != ")")
-            self.scope.rounded += [last.text] * (last.kind == "name")
+            if last.kind == "name":
+                self.scope.rounded.append(last.text)
             return term
         count, unit = self.peek().text, self.peek(2).text.removesuffix("s")
         if not (count.isdecimal() and len(count) < 4 and unit in ("place", "digit")):
@@ -111,7 +112,7 @@ class Parser(calls.CallParser):
         lacking = int(count) - (printed.places if unit == "place" else printed.digits or int(count))
         if lacking < 0:
             raise self.fail(f"{term} has more than {count} {unit}{'s' * (count != '1')}: give it as printed", token)
-        return numeral("-" * term.text.startswith("-") + printed.with_zeros(lacking))
+        return numeral(("-" if term.text.startswith("-") else "") + printed.with_zeros(lacking))
 
     def _extended(self, left: Term) -> Term:
         level = _INFIX[self.token.kind]

@@ -150,7 +150,7 @@ def for_raised_point(text: str, first: Token) -> str | None:
     whole, before, after, decimals = match.groups()
     if before and after and whole != "0" and decimals[0] != "0":
         return None
-    product = f", or {whole}*{decimals} for a product" * bool(whole)
+    product = f", or {whole}*{decimals} for a product" if whole else ""
     return f"{match[0]} has a raised point: write {whole}.{decimals} for a decimal{product}"
 
 

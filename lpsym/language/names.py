@@ -69,7 +69,7 @@ class Names:
         declare = f"declare it first, as in `let {name}(x) = ...`" if called else _DECLARE.format(name)
         missing = f"there is no {shortened(name)}"
         if name in foreign_syntax.NAMES and (called or name not in ("c", "C", "I", "V", "lambda")):
-            return f"{missing}: {foreign_syntax.NAMES[name]}" + f". Or {declare}" * (len(name) == 1)
+            return f"{missing}: {foreign_syntax.NAMES[name]}" + (f". Or {declare}" if len(name) == 1 else "")
         if twins := [each for each in (*own, *WORDS) if each.lower() == name.lower() and len(name) > 1]:
             return f"{missing}: did you mean {twins[0]}?"
         for cut in range(1, min(len(name), 20)):

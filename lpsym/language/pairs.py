@@ -109,7 +109,7 @@ def _of_value(op: str, parts: list[Paths]) -> Paths:
         case "given":
             return _inside(OUTCOME, parts[:1])
         case "uniform" | "table":
-            return _inside(OUTCOME, [_taken(ENTRY, parts[op == "table"])])
+            return _inside(OUTCOME, [_taken(ENTRY, parts[1] if op == "table" else parts[0])])
         case "subsets":
             return _inside(OUTCOME, [parts[0] - _ITSELF])
         case "mixture":

@@ -21,7 +21,8 @@ def reader_of(hidden: Term | None, scope: Sequence[Term], *, is_used: bool) -> T
     for term in subterms(*scope):
         if not reaching.isdisjoint(term.args):
             reaching.add(term)
-            readers += [term] * (term.op in (*DECLARATIONS, "citation"))
+            if term.op in (*DECLARATIONS, "citation"):
+                readers.append(term)
     return readers[-1] if readers else hidden if not reaching.isdisjoint(scope) else None
 
 

@@ -36,7 +36,12 @@ class Printed(NamedTuple):
 
     def with_zeros(self, count: int) -> str:
         decimals = self.decimals + "0" * min(count, _MOST_ZEROS)
-        return self.whole + f".{decimals}" * bool(decimals) + f"e{self.exponent}" * bool(self.exponent) + self.percent
+        return (
+            self.whole
+            + (f".{decimals}" if decimals else "")
+            + (f"e{self.exponent}" if self.exponent else "")
+            + self.percent
+        )
 
 
 def lost_zeros(column: Iterable[str]) -> dict[str, int]:

@@ -66,14 +66,16 @@ def _split(line: str) -> list[list[str]]:
             break
         depth += (piece in OPENERS) - (piece in CLOSERS)
         if match["gap"] and depth <= 0:
-            boxes[-1] += [_without_backslashes(cell)] * bool(cell)
+            if cell:
+                boxes[-1].append(_without_backslashes(cell))
             cell, depth = "", 0
             if piece in ("|", "&"):
                 boxes.append([])
                 signs += piece
         elif piece != "$":
             cell += piece
-    boxes[-1] += [_without_backslashes(cell)] * bool(cell)
+    if cell:
+        boxes[-1].append(_without_backslashes(cell))
     # A bar at either end of the line is the table's frame.
     first, last = signs[:1] == "|" and not boxes[0], signs[-1:] == "|" and not boxes[-1]
     return boxes[first : len(boxes) - last]

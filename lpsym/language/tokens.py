@@ -100,7 +100,8 @@ def _meaning(kind: str, text: str) -> Iterator[tuple[str, str]]:
             yield kind, text[1:-1]
         case "power":
             yield "^", "^"
-            yield from [("-", "-")] * text.startswith("⁻")
+            if text.startswith("⁻"):
+                yield ("-", "-")
             yield "number", unicodedata.normalize("NFKC", text.lstrip("⁻"))
         case _ if text == "∞":
             yield "name", "oo"

@@ -81,7 +81,7 @@ def _claim_lines(entry: Entry) -> Iterator[str]:
         clauses += f" by {', '.join(statement.principles)}"
     if statement.citations:
         clauses += f" using {', '.join(map(text_of, statement.citations))}"
-    table = " for each" * bool(statement.settings)
+    table = " for each" if statement.settings else ""
     if statement.term.op == "derivation":
         yield f"{'refute ' * (keyword == 'refute')}derive {entry.name}{clauses}:\n    {statement.term}{table}"
     else:

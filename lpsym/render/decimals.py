@@ -89,4 +89,4 @@ def right_digits(quantity: Quantity, printed: str) -> str | None:
     whole, places, suffix = style[1], len(style[2] or ""), style[3]
     digits = str(abs(low)).zfill(places + bool(whole))
     point = len(digits) - places
-    return "-" * (low < 0) + digits[:point] + "." * bool(places) + digits[point:] + suffix
+    return ("-" if low < 0 else "") + digits[:point] + ("." if places else "") + digits[point:] + suffix

@@ -57,9 +57,11 @@ class Details:
             ", ".join(f"{name} = {self._short(str(value))}" for name, value in part.items())
             for part in parted_witness(witness)
         )
-        where = f" at {plain}" * bool(plain) + f"{',' * bool(plain)} between {first} and {second}" * bool(first)
+        where = f" at {plain}" if plain else ""
+        if first:
+            where += f"{',' if plain else ''} between {first} and {second}"
         if result.step or where:
-            yield f"step {result.step} " * bool(result.step) + f"fails{where}"
+            yield (f"step {result.step} " if result.step else "") + f"fails{where}"
         comparison, sides = result.comparison, result.sides
         if not comparison or not sides:
             return

@@ -245,7 +245,7 @@ def _conditioning(step: Term, facts: dict[str, Term]) -> Text:
             *in_prose(apply("set", *facts["event"].args)),
             " has probability ",
         )
-    unmerged = " No outcome in it is proportional to one outside." * (step.text == "durbin_conditionality")
+    unmerged = " No outcome in it is proportional to one outside." if step.text == "durbin_conditionality" else ""
     return (
         *(*event, *in_prose(facts["chance"]), ", whatever the parameter. Given this ancillary event, "),
         *(*in_prose(whole), " is ", *in_prose(part), f" with its outcomes renamed.{unmerged}"),

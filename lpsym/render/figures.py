@@ -19,7 +19,7 @@ def figure(curves: Sequence[Curve], marks: Sequence[Point], caption: Text) -> Fi
     points = [point for curve in curves for piece in curve.pieces for point in piece]
     across = next(curve.across for curve in curves if curve.across)
     is_boundary = bool(across.randoms)
-    origin = [0.0] * is_boundary
+    origin = [0.0] if is_boundary else []
     xs = [x for x, _ in (*points, *marks) if math.isfinite(x)] + origin
     ys = _without_poles([y for _, y in points]) + [y for _, y in marks] + origin
     label = INLINE.of(across)

@@ -107,7 +107,7 @@ def name(text: str) -> str:
         accent, suffix = suffix, ""
     if len(suffix) > 1 and suffix.isalpha():
         suffix = rf"\{suffix}" if suffix in GREEK else rf"\mathrm{{{suffix}}}"
-    return (rf"\{accent}{{{letter}}}" if accent else letter) + f"_{{{suffix}}}" * bool(suffix)
+    return (rf"\{accent}{{{letter}}}" if accent else letter) + (f"_{{{suffix}}}" if suffix else "")
 
 
 def shortened(text: str) -> str:
@@ -133,7 +133,7 @@ def number(text: str, *, flat: bool = False) -> str:
         return BREAK.join(re.findall(".{1,12}", digits))
     if "." in digits:
         whole, decimals = digits.split(".")
-        return f"{number(whole)}.{BREAK}{decimals[:12]}" + r"\ldots " * (len(decimals) > 12)
+        return f"{number(whole)}.{BREAK}{decimals[:12]}" + (r"\ldots " if len(decimals) > 12 else "")
     return rf"{digits[:6]}{{\ldots}}{digits[-3:]}_{{\text{{({len(digits)} digits)}}}}"
 
 

@@ -49,7 +49,7 @@ def document(report: Report) -> str:
         f"<title>{_without_tags(report.title)}</title>",
         f"<style>{_STYLE}</style>",
     ]
-    body = [f"<h1>{_text(report.title)}</h1>", f"<nav><ol>{links}</ol></nav>" * bool(links)]
+    body = [f"<h1>{_text(report.title)}</h1>", f"<nav><ol>{links}</ol></nav>" if links else ""]
     body += ["".join(_block(block, anchors.get(id(block)))) for block in report.blocks]
     return "\n".join(
         ['<!DOCTYPE html>\n<html lang="en">\n<head>', *head, "</head>\n<body>", *body, "</body>\n</html>\n"]

@@ -73,13 +73,17 @@ def document(report: Report) -> str:
     title = rf"{{\centering\LARGE {_text(report.title)}\par}}\bigskip"
     has_contents = sum(isinstance(block, Heading) for block in report.blocks) >= _WORTH_CONTENTS
     opening, rest = (report.blocks[:1], report.blocks[1:]) if has_contents else ((), report.blocks)
-    front = [
-        r"\pagenumbering{roman}\noindent",
-        *(line for block in opening for line in _block(block)),
-        _CONTENTS,
-    ] * has_contents
+    front = (
+        [
+            r"\pagenumbering{roman}\noindent",
+            *(line for block in opening for line in _block(block)),
+            _CONTENTS,
+        ]
+        if has_contents
+        else []
+    )
     body = "\n".join([r"\begin{document}", title, *front, _body(rest, listed=has_contents), r"\end{document}", ""])
-    return _PREAMBLE + "\\usepackage{tikz}\n" * has_figures + "\\raggedbottom\n" + body
+    return _PREAMBLE + ("\\usepackage{tikz}\n" if has_figures else "") + "\\raggedbottom\n" + body
 
 
 def fragment(report: Report) -> str:
@@ -119,7 +123,7 @@ def _join(before: Block | None, block: Block) -> str:
     previous, role = (each.role if isinstance(each, Paragraph) else None for each in (before, block))
     if role in ("claim", "opening"):
         return "\\nopagebreak\\medskip\n" if previous == "remark" else "\\medbreak\n"
-    return "\\nopagebreak\n" * (previous in ("lead", "claim", "remark") and not isinstance(block, Heading))
+    return "\\nopagebreak\n" if previous in ("lead", "claim", "remark") and not isinstance(block, Heading) else ""
 
 
 def _block(block: Block) -> Iterator[str]:
@@ -161,7 +165,7 @@ def _chain(chain: Chain) -> Iterator[str]:
     for position, line in enumerate(chain.lines):
         left = r"\quad" if not chain.hangs else rf"\hphantom{{{first}}}" if position else first
         reason = _text(line.reason) if text_width(line.reason) > NARROW + 8 else rf"\mbox{{{_text(line.reason)}}}"
-        after = r"\smallskip" if position == last else r"\nopagebreak" * (position in (0, last - 1))
+        after = r"\smallskip" if position == last else (r"\nopagebreak" if position in (0, last - 1) else "")
         yield rf"\lpsymline{{{left}}}{{{{}}{_formula(line.formula)}}}{{{reason}}}{after}"
 
 

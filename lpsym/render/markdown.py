@@ -24,7 +24,7 @@ def document(report: Report) -> str:
 def _formula(formula: str) -> str:
     written = re.sub(r"\\allowbreak |\\.", lambda found: _SAFE_FOR_MARKDOWN.get(found[0], found[0]), formula)
     # A space next to a dollar sign would make it plain text.
-    return tidied(written).lstrip() + "{}" * tidied(written).endswith(" ")
+    return tidied(written).lstrip() + ("{}" if tidied(written).endswith(" ") else "")
 
 
 def _text(text: Iterable[Inline]) -> str:

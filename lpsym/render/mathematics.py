@@ -190,7 +190,7 @@ class Notation:
         inner = self._script
         above, below = inner.number(top), inner.number(bottom)
         if not self.flat and len(above + below) < 40 * WIDE and (widest := max(width(above), width(below))) <= WIDE:
-            sign = "-" * (above.startswith("-") and inner._strength(top, above) >= PRODUCT)
+            sign = "-" if above.startswith("-") and inner._strength(top, above) >= PRODUCT else ""
             return rf"{sign}\{'d' * (widest > NARROW)}frac{{{above.removeprefix(sign)}}}{{{below}}}"
         is_whole = inner._strength(top, above) >= PRODUCT and top.op != "/" and not _OPEN_ENDED.search(above)
         above = above if is_whole else fenced(above)
@@ -226,7 +226,7 @@ class Notation:
                 r"\text{if}\ " + self._script.of(when, OR) if when else r"\text{otherwise}",
             )
             for value, when in found[: self.most]
-        ] + [(r"\ldots ", "")] * (len(found) > self.most)
+        ] + ([(r"\ldots ", "")] if len(found) > self.most else [])
         columns = sum(max(map(width, column)) for column in zip(*branches, strict=True))
         if not self.flat and len(branches) <= 8 and columns <= NARROW + 8:
             return r"\begin{cases}" + r" \\ ".join(" & ".join(branch) for branch in branches) + r"\end{cases}"
@@ -246,7 +246,7 @@ class Notation:
             case "lookup" | "open":
                 entries = [apply("row", key, value) for key, value in pairs(args)]
                 parts = self._some(entries, lambda row: r" \mapsto ".join(self._script.of(x, OR) for x in row.args))
-                return fenced(listed(parts + [r"\ldots "] * (op == "open")), r"\{", r"\}")
+                return fenced(listed(parts + ([r"\ldots "] if op == "open" else [])), r"\{", r"\}")
             case "index" if unwrapped(args[0]).op == "lookup":
                 return self.of(args[0], ATOM) + fenced(self._list(args[1:]))
             case "index" if args[0].op == "sorted":
@@ -300,7 +300,7 @@ class Notation:
         fixed = dict(settings)
         settings = self._untold(settings)
         free = [self.of(unknown) for unknown in parameters_among(term.reads) if unknown not in fixed]
-        script = listed(free * (len(free) <= 3) + [self.settings(settings)] * bool(settings))
+        script = listed(free * (len(free) <= 3) + ([self.settings(settings)] if settings else []))
         parts = [self.of(arg) if term.op == "P" or n else self.number(arg) for n, arg in enumerate(term.args)]
         if term.op == "P" and term.args[0].op == "and" and all(part.op == "==" for part in term.args[0].args):
             parts[0] = listed(self._some(term.args[0].args, lambda part: self.of(part, NOT)))
@@ -345,7 +345,7 @@ class Notation:
             case "posterior" | "marginal":
                 inside = r" \mid ".join(map(self.of, args[:-1]))
                 # The word is left out before a name that has it.
-                prior = r"\text{prior}\ " * ("prior" not in args[-1].text) + self._script.of(args[-1])
+                prior = (r"\text{prior}\ " if "prior" not in args[-1].text else "") + self._script.of(args[-1])
                 return ("P" if is_condition(args[0]) else "E") + fenced(rf"{inside};\ {BREAK}{prior}")
             case "sqrt":
                 inner = self.number(args[0])

@@ -46,7 +46,8 @@ def mathml(formula: str, *, display: bool = False) -> str:
     pieces, can_break = [""], not is_narrow(formula)
     for element in row:
         is_break = element.text == _PAUSE or (element.text in _RELATIONS | _BINARY and element.get("lspace") != "0")
-        pieces += [""] * (can_break and is_break)
+        if can_break and is_break:
+            pieces.append("")
         pieces[-1] += _written(element)
     return "<wbr>".join(f"<math>{piece}</math>" for piece in pieces if piece)
 

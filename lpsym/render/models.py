@@ -66,7 +66,7 @@ def _unknowns(terms: Sequence[Term]) -> Iterator[Inline]:
             for domain, alike in groupby(own, lambda term: term.args[0])
         ]
         noun = "parameter" if op == "parameter" else "known constant"
-        yield " " * bool(position) + (f"The {noun}s are " if own[1:] else f"The {noun} is ")
+        yield (" " if position else "") + (f"The {noun}s are " if own[1:] else f"The {noun} is ")
         yield from _in_a_sentence(domains)
 
 
@@ -87,7 +87,7 @@ def _tabulated(term: Term) -> Iterator[Block]:
         rest = (" be any experiment in which the outcome ", *outcome, " has probability ", *chance, ".")
         yield Paragraph(("Let ", name, *rest))
         return
-    extra = ", and any other outcomes" * (body.op == "open")
+    extra = ", and any other outcomes" if body.op == "open" else ""
     yield Paragraph(("Let ", name, f" have the following probabilities{extra}:"), "lead")
     if body.op != "table":
         yield from tables.of_terms([(name,), ("probability",)], pairs(body.args))

@@ -99,10 +99,10 @@ def _atom(tokens: list[str], depth: int) -> str:
     if token[0] == "\\" and token.endswith("}") and "{" in token:
         return words(token[token.index("{") + 1 : -1]) or "{}"
     if token in _PLAIN:
-        return {r"\|": r"\Vert "}.get(token, token + " " * token[1:].isalpha())
+        return {r"\|": r"\Vert "}.get(token, token + (" " if token[1:].isalpha() else ""))
     if token[0] in "\\^_}":
         raise _NotMathematics
     if token.isascii() and (token.isalnum() or token in "+-=<>()[]/,.;:!?"):
-        return token + " " * (token in "<>]")
+        return token + (" " if token in "<>]" else "")
     spelled = {"|": r"\vert ", "*": r"\ast ", "~": r"\ ", "−": "-"}.get(token)
     return spelled or (commands()[token] + " " if not token.isascii() and token in commands() else words(token))

@@ -116,11 +116,15 @@ def _claim(chapter: Chapter, claim: Claim, shown: dict[str, str]) -> Iterator[Bl
             yield Paragraph((*lead, *_error(finding.result)), "claim")
             continue
         is_opposite = not finding.ok and finding.verdict in ("proved", "refuted")
-        note = ", against expectation" if is_opposite else ", as expected" * (finding.verdict == "refuted")
+        note = ", against expectation" if is_opposite else (", as expected" if finding.verdict == "refuted" else "")
         yield from result_sections.section(finding.result, derivations, lead, note)
     if claim.place in chapter.curves:
         marks = [mark.point for mark in chapter.witnesses.get(claim.place, ())]
-        caption = ("The two sides of ", Styled("code", claim.name), "." + " A ring marks the witness." * bool(marks))
+        caption = (
+            "The two sides of ",
+            Styled("code", claim.name),
+            "." + (" A ring marks the witness." if marks else ""),
+        )
         yield figure(chapter.curves[claim.place], marks, caption)
 
 

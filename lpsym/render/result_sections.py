@@ -40,10 +40,12 @@ def stated(statement: Statement, notation: Notation = STATED) -> Iterator[Displa
     term, conditions = statement.term, listed([notation.of(each) for each in statement.where])
     lines = [notation.of(term)]
     if term.op == "and" and width(lines[0]) > 1.2 * WIDE and len(term.args) <= notation.most:
-        lines = [r"\text{and}\quad " * bool(n) + notation.of(part, NOT) for n, part in enumerate(term.args)]
-        lines += [""] * bool(conditions)
-    gap = r"\quad \allowbreak " * bool(lines[-1])
-    lines[-1] += rf"{gap}\text{{where}}\ {conditions}" * bool(conditions)
+        lines = [(r"\text{and}\quad " if n else "") + notation.of(part, NOT) for n, part in enumerate(term.args)]
+        if conditions:
+            lines.append("")
+    gap = r"\quad \allowbreak " if lines[-1] else ""
+    if conditions:
+        lines[-1] += rf"{gap}\text{{where}}\ {conditions}"
     return map(Display, lines)
 
 
@@ -77,9 +79,10 @@ def scope(covered: Reach) -> Iterator[Inline]:
     what = covered.experiments * (covered.is_open or not covered.constants)
     if not (what or covered.unknowns):
         return
-    yield " for " + " and ".join(filter(None, (what, "all " * bool(covered.unknowns))))
+    yield " for " + " and ".join(filter(None, (what, "all " if covered.unknowns else "")))
     for position, (names, domain) in enumerate(by_domain(covered.unknowns)):
-        yield from [" and "] * bool(position)
+        if position:
+            yield " and "
         yield Math(rf"{listed([INLINE.of(name) for name in names])} \in {INLINE.of(domain)}")
     for position, condition in enumerate(covered.conditions):
         yield from (" and " if position else ", where ", Math(INLINE.of(condition, NOT)))
@@ -93,7 +96,8 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
         if statement.term.op == "derivation":
             yield Display(STATED.of(apply("same_evidence", *evidence.ends(steps))))
         yield from led_by("Proof.", blocks)
-        yield from [chain(steps)] * (len(steps.reasons) > 1)
+        if len(steps.reasons) > 1:
+            yield chain(steps)
         return
     told = _worth_telling(result)
     if statement.term.op == "derivation":
@@ -105,10 +109,11 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
     elif [each.statement.term.args for each in derivations] == [(statement.term,)]:
         # The one line would only repeat the claim.
         method = _reason(statement.term, derivations[0].reasons[0])
-        yield from [Paragraph((Styled("emphasis", "Method:"), " ", *method, "."))] * (not told)
+        if not told:
+            yield Paragraph((Styled("emphasis", "Method:"), " ", *method, "."))
     elif derivations:
         is_partial = any(part.op == "all" for part in conjuncts([statement.term]))
-        instance = [Paragraph(("Every case is worked exactly. For instance,",), "lead")] * is_partial
+        instance = [Paragraph(("Every case is worked exactly. For instance,",), "lead")] if is_partial else []
         blocks = [*instance, *chains(derivations)]
         yield from blocks if statement.settings else led_by("Proof.", blocks)
     for explanation, is_one_of_several in told:
@@ -147,7 +152,7 @@ def _failing_step(result: Result) -> Iterator[Block]:
         yield Paragraph((f"Step {result.step} {fate}:",), "lead")
         step = result.statement.term.args[result.step - 1]
         by = words(f"by {evidence.principle_name(step.text)}") if step.op == "evidence_step" else ""
-        yield Display(STATED.of(step) + rf"\quad \allowbreak {by}" * bool(by))
+        yield Display(STATED.of(step) + (rf"\quad \allowbreak {by}" if by else ""))
 
 
 def led_by(heading: str, blocks: Sequence[Block]) -> list[Block]:
@@ -233,10 +238,11 @@ def refutation(result: Result) -> Iterator[Block]:
     )
     where: Text = ("It fails at ", plain) if plain.formula else ()
     if first.formula:
-        where += (". " * bool(where) + "Compare ", first, " with ", second)
+        where += ((". " if where else "") + "Compare ", first, " with ", second)
     comparison, sides = result.comparison, result.sides
     if not (comparison and sides):
-        yield from [Paragraph((*where, "."))] * bool(where)
+        if where:
+            yield Paragraph((*where, "."))
         return
     yield Paragraph((*where, ", where") if where else ("In fact",), "lead")
     values = [equation(term, side, digits_to_tell_apart(*sides)) for term, side in computed_sides(result)]

@@ -39,7 +39,7 @@ class Tally:
         counts, errors = self._standings, self._standings["error"]
         verdicts = [f"{n} {verdict}" for verdict in ("proved", "refuted", "shown") if (n := self._expected[verdict])]
         parts = [
-            (errors, "error" + "s" * (errors != 1)),
+            (errors, "error" + ("s" if errors != 1 else "")),
             (counts["opposite"], "against expectation"),
             (counts["undecided"], "undecided"),
             (counts["expected"], f"as expected ({', '.join(verdicts)})"),

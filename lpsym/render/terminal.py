@@ -89,9 +89,9 @@ class Terminal:
         source, column = fault.place.source, fault.place.column - 1
         if source.strip() and not fault.cause:
             start = max(0, column - _EXCERPT_WIDTH * 3 // 4) if len(source) > _EXCERPT_WIDTH else 0
-            before = "..." * bool(start) + harmless(source[start:column])
+            before = ("..." if start else "") + harmless(source[start:column])
             after = harmless(source[column : start + _EXCERPT_WIDTH])
-            self.print(f"    {before}{after}" + "..." * (len(source) > start + _EXCERPT_WIDTH), err=True)
+            self.print(f"    {before}{after}" + ("..." if len(source) > start + _EXCERPT_WIDTH else ""), err=True)
             self.print(f"    {' ' * len(before)}{_styled('^', 'red', bold=True)}", err=True)
 
     def summary(self, tally: Tally) -> None:

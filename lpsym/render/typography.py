@@ -54,7 +54,7 @@ def escaped(text: str) -> str:
 
     def word(match: re.Match[str]) -> str:
         signs = [_RESERVED.get(sign, sign) for sign in match[0]]
-        return in_ascii((r"\allowbreak{}" * (len(signs) > _LONGEST_WORD)).join(signs))
+        return in_ascii((r"\allowbreak{}" if len(signs) > _LONGEST_WORD else "").join(signs))
 
     text = re.sub(r'(?<![^\s(\[])"(?=\w)', "“", unicodedata.normalize("NFC", printable(text)))
     return re.sub(r"\S+", word, text)

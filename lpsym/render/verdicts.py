@@ -31,7 +31,9 @@ def reach(statement: Statement) -> Reach:
     words = {term.op for term in subterms(statement.term)}
     equations = (each.args for each in conjuncts(statement.where) if each.op == "==")
     fixed = {name for name, value in (*equations, *statement.settings) if not value.reads}
-    experiments = "every experiment of this form" if "open" in words else "this experiment" * ("random" in words)
+    experiments = (
+        "every experiment of this form" if "open" in words else ("this experiment" if "random" in words else "")
+    )
     term = statement.term
     tied, conditions = linked(term.reads | term.bound, conjuncts(statement.conditions), UNKNOWNS)
     free = {name for name in tied if name in term.reads or name not in term.bound}

@@ -87,7 +87,7 @@ def _smallest_first(trial: Trial, run: Run, limit: int | None, report: Report) -
 
 def _at_random(trial: Trial, run: Run, seed: int, limit: int, report: Report) -> None:
     listed = report.counts.total()
-    report.method = f"the {listed:,} smallest, then " * bool(listed) + f"at random with seed {seed}"
+    report.method = (f"the {listed:,} smallest, then " if listed else "") + f"at random with seed {seed}"
     batches = (partial(trial.drawn, (seed << 32) + n, min(_BATCH, limit - n)) for n in range(0, limit, _BATCH))
     # Shrinking is a job of its own, so that Ctrl-C in the middle of it keeps the counterexample.
     if (lucky := run(batches, report)) and run([partial(lucky, shrink=True)], smaller := Report()):

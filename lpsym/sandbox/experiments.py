@@ -53,7 +53,7 @@ def generic(parameter_values: int, outcomes: int, *, cells: str = "c", zeros: bo
     """
     if parameter_values < 1 or outcomes < 1:
         raise lp.InvalidInput("a generic experiment needs at least one parameter value and one outcome")
-    rows, gap = [], "_" * (max(parameter_values, outcomes) > 10)
+    rows, gap = [], "_" if max(parameter_values, outcomes) > 10 else ""
     for value in range(parameter_values):
         row, left = [], lp.exact(1)
         for outcome in range(1, outcomes):

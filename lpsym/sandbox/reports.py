@@ -97,9 +97,11 @@ class Report:
             lines += [f"No counterexample in {covered} This is not a proof."]
             lines += [f"    {name}: {source}" for name, source in self.searched.items()]
             checkers = " and ".join(f"{n:,} by the {who}" for who, n in sorted(self.checked_by.items(), reverse=True))
-            lines += [f"Cases checked: {checkers}."] * bool(checkers)
+            if checkers:
+                lines.append(f"Cases checked: {checkers}.")
         lines += [f"The first undecided case: {case.result.reason}" for case in self.undecided[:1]]
-        lines += [f"The first meaningless case: {self.first_error}"] * bool(self.first_error)
+        if self.first_error:
+            lines.append(f"The first meaningless case: {self.first_error}")
         return "\n".join(lines)
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:

@@ -68,7 +68,7 @@ def _bare(term: Tree) -> str:
         case "if":
             return f"if {text_of(args[0], OR)} then {text_of(args[1], OR)} else {args[2]}"
         case "same_evidence" | "evidence_step":
-            return f"{args[0]} == {args[1]}" + f" by {term.text}" * bool(term.text)
+            return f"{args[0]} == {args[1]}" + (f" by {term.text}" if term.text else "")
         case "in" if _is_pair(args[1]):
             return f"{text_of(args[0], SUM)} in tuple({args[1]})"
         case _ if strength(term) == RELATION:
@@ -104,7 +104,7 @@ def _bracketed(term: Tree) -> str:
             return (
                 "{"
                 + ", ".join(f"{key}: {value}" for key, value in zip(args[::2], args[1::2], strict=True))
-                + ", ..." * (op == "open")
+                + (", ..." if op == "open" else "")
                 + "}"
             )
         case "at":
@@ -161,7 +161,8 @@ def _comprehension(term: Tree) -> str:
     while term.op == "each":
         name, collection, condition, term = term.args
         clauses += f" for {name} in {text_of(collection, OR)}"
-        clauses += f" if {text_of(condition, OR)}" * (condition.op != "true")
+        if condition.op != "true":
+            clauses += f" if {text_of(condition, OR)}"
     return f"{term}{clauses}"
 
 
@@ -176,8 +177,8 @@ def _steps(derivation: Tree) -> list[str]:
             continue
         left, right = step.args
         if left is not previous:
-            lines.append("and " * bool(lines) + text_of(left, SUM))
+            lines.append(("and " if lines else "") + text_of(left, SUM))
         relation = "=" if step.op in ("==", "evidence_step") else "==" if step.op == "same_evidence" else step.op
-        lines.append(f"{relation} {text_of(right, SUM)}" + f"  by {step.text}" * bool(step.text))
+        lines.append(f"{relation} {text_of(right, SUM)}" + (f"  by {step.text}" if step.text else ""))
         previous = right
     return lines

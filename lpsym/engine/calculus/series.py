@@ -270,7 +270,7 @@ class Series(Accumulated):
     ) -> None:
         super().__init__(body, dummy, start, period, residue, rate, shape)
         self.start, self.period, self.residue, self.rate, self.shape = start, period, residue, rate, shape
-        self._fixed: dict[Any, Any] = {}
+        self._fixed: dict[object, Any] = {}
 
     def _is_power_series(self) -> bool:
         """In the rate alone. It is then continuous wherever it converges absolutely."""

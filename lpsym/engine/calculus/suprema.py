@@ -5,7 +5,6 @@ from __future__ import annotations
 import heapq
 import math
 from itertools import count
-from typing import Any
 
 from flint import fmpq
 
@@ -40,7 +39,7 @@ class Supremum(Enclosed):
         super().__init__(self._bounds, frozenset(layer.variable for layer in outer.layers()))
         self.outer, self.unsolved = outer, unsolved
         self.peaks = found
-        self._open: list[tuple[Any, Region]] = []
+        self._open: list[tuple[tuple[object, ...], Region]] = []
         self._has_wild_region = False
         """Whether a small region with no ceiling, in a tail or at a singular end, was set aside."""
         self._turns = count()

@@ -102,7 +102,8 @@ def admissible_meaning(scope: Scope, rule: Term, variable: Term, loss: Term, act
         require(gain.dominates, "the other rule does not dominate")
         witness = {"better rule": problem.outcomes.rule_table(better)}
         sentence = "the rule {better rule} has a risk that is lower by {gain}"
-        sentence += ", if it follows this one elsewhere" * bool(experiment.remainders)
+        if experiment.remainders:
+            sentence += ", if it follows this one elsewhere"
         return fails(scope, "inadmissible", sentence, witness, gain=shown(gain.cases, gain.values))
 
     def by_priors(hint: Hint) -> bool:
@@ -117,7 +118,8 @@ def admissible_meaning(scope: Scope, rule: Term, variable: Term, loss: Term, act
         require(not left or _covers(problem, priors), "the priors leave ties, and miss some parameter values")
         sentence = "it is a Bayes rule" if left else "it is the only Bayes rule"
         sentence += " for the prior {prior}" if len(priors) == 1 else " for the priors {priors}, taken in turn"
-        sentence += ", and no parameter value is without mass" * bool(left)
+        if left:
+            sentence += ", and no parameter value is without mass"
         return holds(scope, "admissible", sentence, prior=priors[0].term, priors=lambda: [p.term() for p in priors])
 
     return scope.cell.advice.consult(

@@ -101,7 +101,7 @@ def deficiency_meaning(scope: Scope, source: Term, target: Term) -> Real:
 
     def check(hint: Hint) -> Real:
         value, facts = comparison.advantage(hint) if "prior" in hint else (0, {})
-        sentence = "the garbling {garbling} comes within {value}" + f", and {_ADVANTAGE}" * bool(facts)
+        sentence = "the garbling {garbling} comes within {value}" + (f", and {_ADVANTAGE}" if facts else "")
         holds(scope, "deficiency", sentence, garbling=comparison.garbling(hint, value), value=value, **facts)
         return value
 

@@ -73,7 +73,8 @@ def _gains(scope: Scope, space: Space, gap: Term, **facts: object) -> bool:
         return fails(scope, "equal_risks", "the two risks are equal", {}, **facts)
     sentence = "the gain in risk is {gain}, which can be negative"
     if len(space.unknowns) == 1 and not scope.cell.depth and not gain.cases.are_points:
-        sentence += "; it changes sign at {crossings}" * bool(crossings := _crossings(space, difference))
+        if crossings := _crossings(space, difference):
+            sentence += "; it changes sign at {crossings}"
         facts["crossings"] = crossings
     return fails(scope, "not_dominates", sentence, place_of(space, gain.loses_at), **facts)
 

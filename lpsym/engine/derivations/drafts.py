@@ -139,7 +139,7 @@ def _comparison(workings: Workings, comparison: Term, settings: Values, *, holds
         is_reached = bound and str(bound[0].term) == str(right) and bound[0].relation == relation
         is_met = bound and second.lines and str(bound[0].term) == str(target)
         last = Line("==", right, Reason("the value above")) if is_met else Line(relation, right, closing)
-        yield first.then(*bound, *[last] * (not is_reached))
+        yield first.then(*bound) if is_reached else first.then(*bound, last)
 
 
 def _straight_to(draft: Draft, target: Term) -> Draft:

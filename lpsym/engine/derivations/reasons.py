@@ -41,7 +41,7 @@ def closing(relation: str, left: Term, right: Term) -> Reason:
     if relation == "~=":
         way = working_out(left)
         is_plain = way.template in ("arithmetic", "collecting terms")
-        return Reason(f"{way.template}, " * (not is_plain) + "to the digits shown", way.terms)
+        return Reason((f"{way.template}, " if not is_plain else "") + "to the digits shown", way.terms)
     if relation == "==" and is_about_a_model(left):
         return working_out(left)
     if has_no_horizon(difference):

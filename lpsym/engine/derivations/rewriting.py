@@ -96,7 +96,7 @@ def unfolded(term: Term) -> tuple[Term, Reason] | None:
 
     result = rewritten(term, rule)
     names = tuple(name for reason in reasons for name in reason.terms)
-    named = ["definition" + "s" * (len(names) > 1) + " of " + ", ".join(["{}"] * len(names))] * bool(names)
+    named = ["definition" + ("s" if len(names) > 1 else "") + " of " + ", ".join(["{}"] * len(names))] if names else []
     template = "; ".join(named + [reason.template for reason in reasons if not reason.terms])
     return (result, Reason(template, names)) if reasons else None
 
@@ -182,7 +182,8 @@ def _averaged(quantity: Term, data: Term, prior: Term, *others: Term, normalised
             factor = placed(quantity, {theta: value})
             if factor.op == "==" and set(factor.args) <= set(prior.args[::2]):
                 factor = ONE if factor.args[0] is factor.args[1] else ZERO
-            terms += [product(factor, weight, placed(likelihood, {theta: value}))] * (factor is not ZERO)
+            if factor is not ZERO:
+                terms.append(product(factor, weight, placed(likelihood, {theta: value})))
         return total(terms)
     if prior.op == "beta" and not normalised and not prior.reads:
         bases = theta, minus(ONE, theta)

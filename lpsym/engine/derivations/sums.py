@@ -224,7 +224,8 @@ def _observed(integrand: Term) -> list[Term]:
             for term in subterms(integrand)
             if term.args and (term.args[0] is variable or term.args[0].op == "local")
         ]
-        keys += [apply("len", variable)] * (design.op == "sequential")
+        if design.op == "sequential":
+            keys.append(apply("len", variable))
         keys += [apply("sum", variable)] * any(term.op in ("sum", "mean") for term in parts)
         keys += [term for term in parts if term.op in ("index", "count", "min", "max") and not term.locals]
     return keys

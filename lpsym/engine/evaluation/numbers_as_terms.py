@@ -57,7 +57,7 @@ def _of_powers(weight: Factored) -> Term:
     powers = [
         _raised(number_as_term(base), power) for base, power in sorted(varying, key=lambda pair: _complexity(pair[0]))
     ]
-    terms = [number_as_term(coefficient)] * (coefficient != 1) + powers
+    terms = ([number_as_term(coefficient)] if coefficient != 1 else []) + powers
     return apply("*", *terms) if terms[1:] else terms[0]
 
 

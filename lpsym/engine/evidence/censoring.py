@@ -39,7 +39,8 @@ def _alone(value: Value, draws: list[Value]) -> Value:
     if type(value) is tuple:
         return tuple(_alone(entry, draws) for entry in value)
     if isinstance(value, InTail | OtherOutcome):
-        draws += [value] * (value not in draws)
+        if value not in draws:
+            draws.append(value)
         return replace(value, draw=draws.index(value))
     return value
 

@@ -114,4 +114,4 @@ def _bridge(cases: Cases, first: Observation, second: Observation, share: Real) 
 
 def _completed(cases: Cases, parts: Observation, name: str) -> Observation:
     rest = cases.total([cases.one, scaled(-1, cases.total(part.likelihood for part in parts))])
-    return [*parts, *[Part(name, rest)] * (not cases.vanishes(rest))]
+    return list(parts) if cases.vanishes(rest) else [*parts, Part(name, rest)]

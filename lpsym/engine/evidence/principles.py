@@ -221,7 +221,8 @@ def _fills(cell: Cell, items: list[tuple[Real, int]], bins: list[Real], budget: 
         if sign > 0 and place < len(items):
             fewer = (*counts[:place], counts[place] - 1, *counts[place + 1 :])
             options = [(filled, place + 1, room, counts)]
-            options += [(filled, place, room - items[place][0], fewer)] * (counts[place] > 0)
+            if counts[place] > 0:
+                options.append((filled, place, room - items[place][0], fewer))
         pending += [option for option in options if option not in seen]
         seen.update(options)
     return False

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from flint import fmpq
 
-from lpsym.engine.advice import Advice, Hint, Note
+from lpsym.engine.advice import Advice, Hint, RuleNote
 from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.roots import Isolated
 from lpsym.engine.numbers.symbolic import (
@@ -201,7 +201,7 @@ class Cell(ABC):
             raise Split(*cut[0])
         mark = len(self.advice.record)
 
-        def used() -> list[Hint | Note]:
+        def used() -> list[Hint | RuleNote]:
             return list({id(item): item for item in self.advice.record[mark:]}.values())
 
         try:

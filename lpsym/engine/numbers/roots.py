@@ -135,7 +135,7 @@ def sign_table(polynomial: fmpz_poly, low: Rational, high: Rational) -> tuple[li
     inner, at_low = _without_root(polynomial, fmpq(low))
     inner, at_high = _without_root(inner, fmpq(high))
     signs = [sign_at(inner, low) * (-1) ** at_high] * (2 if at_low else 1)
-    roots: list[Real] = [rational(low)] * bool(at_low)
+    roots: list[Real] = [rational(low)] if at_low else []
     if inner.degree() > 0:
         found = [
             (root, int(power))
@@ -188,7 +188,8 @@ def _isolate(polynomial: fmpz_poly, low: fmpq, high: fmpq) -> Iterator[_Found]:
     """The roots of a square-free polynomial between two points that are not roots."""
     if polynomial.degree() == 1:
         root = fmpq(-polynomial[0], polynomial[1])
-        yield from [root] * (low < root < high)
+        if low < root < high:
+            yield root
         return
     # Each interval comes with the polynomial carried from it to (0, 1).
     pending = [(low, high, fmpq_poly(polynomial)(fmpq_poly([low, high - low])).numer())]

@@ -154,7 +154,7 @@ def _cut(cell: Cell, level: Real, whole: bool) -> list[tuple[int, Interval]]:
     if not whole or variables_of(level):
         return [(-1, Interval(-math.inf, level)), (0, Interval.at(level)), (1, Interval(level, math.inf))]
     below, above = -cell.floor(-level) - 1, cell.floor(level) + 1
-    at = [(0, Interval.at(below + 1))] * (above - below == 2)
+    at = [(0, Interval.at(below + 1))] if above - below == 2 else []
     return [(-1, Interval(-math.inf, below, False, True)), *at, (1, Interval(above, math.inf, True))]
 
 

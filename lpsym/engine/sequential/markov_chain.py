@@ -128,7 +128,8 @@ class Memory:
                     chain.states[target], chain.stops[target] = state, self._stop(state)
                     if self.refinements != refinements:
                         return None
-                    pending += [target] * (target > 0 and chain.stops[target] != 1)
+                    if target > 0 and chain.stops[target] != 1:
+                        pending.append(target)
                 chain.moves[source].append(target)
         return chain
 

@@ -33,7 +33,7 @@ def supermartingale(walk: RandomWalk) -> Iterator[Hint]:
         "lower": [*exact, *(_near(root * share) for root in roots[-1:] for share in (1 + _MARGIN, 2, 10))],
         "decay": [_near(trough * share) for trough in troughs[:1] for share in (1, 0.25)],
     }
-    candidates["upper"][len(exact) : len(exact)] = [1] * (len(estimates) > 1)
+    candidates["upper"][len(exact) : len(exact)] = [1] if len(estimates) > 1 else []
     with suppress(LpsymError):
         hint: Hint = {"steps": list(map(write_value, walk.steps)), "chances": list(map(write_value, walk.chances))}
         for role, tilts in candidates.items():

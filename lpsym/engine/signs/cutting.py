@@ -96,7 +96,8 @@ def _outer(end: Extended, direction: int) -> Rational | None:
         return None
     if not isinstance(end, Symbolic):
         return end
-    edge = ends(enclosure(end, 64))[direction > 0]
+    below, above = ends(enclosure(end, 64))
+    edge = above if direction > 0 else below
     return simplest_between(*sorted((edge, edge + fmpq(direction, 1 << 16))))
 
 

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextvars import ContextVar
 from itertools import groupby
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from flint import arb, ctx, fmpq
 
@@ -39,6 +39,7 @@ from lpsym.engine.numbers.symbolic import (
 from lpsym.engine.numbers.univariate import UnivariateFunction
 from lpsym.engine.signs.boxes import PRECISION, narrower, slope_of, visible_sign
 from lpsym.engine.signs.inverses import only_zero
+from lpsym.kernel.rationals import Rational
 from lpsym.statements.errors import Undecided
 
 Signs: TypeAlias = list[tuple[Interval, int]]
@@ -176,14 +177,16 @@ def _divisor(function: Symbolic, variable: Variable) -> Real:
     varying = transcendental_in(function, variable)
     nested = {inner for atom in varying for inner in _nested(atom)}
     outermost = [atom for atom in varying if atom not in nested]
-    for atom in outermost:
-        if not isinstance(atom, Exponential):
-            return coefficients(function, atom)[-1]
-    if not outermost:
+    exponentials = []
+    for symbol in outermost:
+        if not isinstance(symbol, Exponential):
+            return coefficients(function, symbol)[-1]
+        exponentials.append(symbol)
+    if not exponentials:
         return 1
-    terms: list[tuple[Real, Any]] = [
-        (coefficient, outermost[powers.index(1)] if 1 in powers else None)
-        for powers, coefficient in by_monomial(function, outermost).items()
+    terms = [
+        (coefficient, exponentials[powers.index(1)] if 1 in powers else None)
+        for powers, coefficient in by_monomial(function, exponentials).items()
     ]
     # A short coefficient keeps the derivative short, and the steepest exponential is the odd one out.
     coefficient, atom = min(terms, key=lambda t: (_size(t[0]), -degree_in(t[1].argument, variable) if t[1] else 0))
@@ -234,12 +237,12 @@ def _scan(cell: Cell, function: Symbolic) -> list[_Stretch]:
     return [run[0]._replace(interval=Interval(run[0].interval.low, run[-1].interval.high)) for run in runs]
 
 
-def _middle(interval: Interval) -> Any:
+def _middle(interval: Interval) -> Rational | None:
     low, high = interval[:2]
     if not isinstance(low, float) and not isinstance(high, float):
-        return between(low, high, fmpq(1, 2))
-    middle: Any = between(low, high)
-    return middle if abs(middle) <= _FARTHEST_CUT else None
+        return cast(Rational, between(low, high, fmpq(1, 2)))
+    middle = cast(Rational, between(low, high))
+    return middle if -_FARTHEST_CUT <= middle <= _FARTHEST_CUT else None
 
 
 def _enclosed(

@@ -112,7 +112,7 @@ def _has_no_zero(scope: Scope, experiment: Experiment, *, is_part: bool) -> bool
     if not (zeros := estimators_of_zero(experiment)):
         return True
     table = Lookup([outcome.value for outcome in experiment.outcomes], zeros[0])
-    sentence = "the function {estimator of zero}" + ", and 0 elsewhere," * is_part
+    sentence = "the function {estimator of zero}" + (", and 0 elsewhere," if is_part else "")
     return fails(scope, "not_complete", f"{sentence} has expectation 0", {"estimator of zero": table})
 
 
@@ -201,9 +201,8 @@ def _subset_sums(vectors: dict[int, T], zero: T, add: Callable[[T, T], T]) -> li
 
 def _by_free_outcomes(rows: dict[int, list[Rational]], free: list[int]) -> Iterator[int]:
     columns = {n: [-row[n] for row in rows.values()] for n in free}
-    for event, forced in _subset_sums(
-        columns, [0] * len(rows), lambda a, b: [x + y for x, y in zip(a, b, strict=True)]
-    ):
+    zero: list[Rational] = [0] * len(rows)
+    for event, forced in _subset_sums(columns, zero, lambda a, b: [x + y for x, y in zip(a, b, strict=True)]):
         if all(entry in (0, 1) for entry in forced):
             yield event | sum(1 << place for place, entry in zip(rows, forced, strict=True) if entry)
 
@@ -259,7 +258,8 @@ def maximal_ancillaries_meaning(scope: Scope, variable: Term) -> tuple[Value, ..
     pending: list[tuple[int, tuple[Value, ...]]] = [((1 << len(outcomes)) - 1, ())]
     while pending:
         left, partition = pending.pop()
-        found += [partition] * (not left)
+        if not left:
+            found.append(partition)
         limits.within(len(found), limits.OUTCOMES, "maximal ancillaries")
         fitting = (event for event in reversed(minimal.get(left & -left, [])) if event & left == event)
         pending += [(left ^ event, (*partition, blocks[event])) for event in fitting]

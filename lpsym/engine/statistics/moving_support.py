@@ -56,7 +56,9 @@ def holds_on(scope: Scope, views: Sequence[View], test: Callable[..., bool], *, 
     if points:
         return passes(scope, points)
     return holds(
-        scope, "pointwise", f"it holds at {('each parameter value', 'each two parameter values')[at_a_time > 1]}"
+        scope,
+        "pointwise",
+        "it holds at each two parameter values" if at_a_time > 1 else "it holds at each parameter value",
     )
 
 

@@ -122,7 +122,12 @@ def _within_bounds(estimation: Estimation, grid: Grid) -> Hint:
     misses = [(state, sign, program.row(sign * gap)) for state, gap in enumerate(gaps) for sign in signs]
     moves = []
     for n, (low, high) in enumerate(estimation.bounds):
-        ways = [1] * (not isinstance(low, float) or isinstance(high, float)) + [-1] * isinstance(low, float)
+        if not isinstance(low, float):
+            ways = [1]
+        elif isinstance(high, float):
+            ways = [1, -1]
+        else:
+            ways = [-1]
         for way in ways:
             entries = {row: way * sign * likelihoods[n][state] for state, sign, row in misses}
             if not (isinstance(low, float) or isinstance(high, float)):

@@ -32,7 +32,9 @@ def chain(link: Link) -> Iterator[Hint]:
     allowed = set(link.scope.context.principles)
     left, right = link.sides
     is_one_experiment = unwrapped(left.variable) is unwrapped(right.variable) and left.view == right.view
-    direct = ["likelihood", "stopping_rule", "censoring", *["sufficiency"] * is_one_experiment]
+    direct = ["likelihood", "stopping_rule", "censoring"]
+    if is_one_experiment:
+        direct.append("sufficiency")
     yield from (_hint((principle, "right")) for principle in direct if principle in allowed)
     coin = next((name for name in ("weak_conditionality", "conditionality") if name in allowed), None)
     if coin and "sufficiency" in allowed:
@@ -78,7 +80,8 @@ def _middles(ends: tuple[Side, Side], allowed: set[str]) -> Iterator[Hint]:
     if sum(samples) == 1 and "sufficiency" in allowed:
         yield _hint(("sufficiency", "right"))
     if not any(samples):
-        yield from [_hint(("censoring", "right"))] * ("censoring" in allowed)
+        if "censoring" in allowed:
+            yield _hint(("censoring", "right"))
         yield from _without_bridges(allowed)
 
 
