@@ -39,7 +39,7 @@ class Parser(calls.CallParser):
         except Misread:
             raise
         except InvalidInput as error:
-            raise Misread(error.message, self.places.get(error.term, place) if error.term else place) from None
+            raise Misread(error.message, self.places.get(error.term, place)) from None
         finally:
             self._depth -= 1
         return term

@@ -57,9 +57,7 @@ class Reader:
             except Misread as error:
                 self._record(first_words, error)
             except InvalidInput as error:
-                place = (
-                    first_words.parser.places.get(error.term, first_words.place) if error.term else first_words.place
-                )
+                place = first_words.parser.places.get(error.term, first_words.place)
                 self._record(first_words, Misread(error.message, place))
             except RecursionError:
                 self._record(first_words, Misread("this is nested too deeply: name its parts", first_words.place))

@@ -1,17 +1,12 @@
 """The ways in which a question can fail to get an answer."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from lpsym.statements.terms import Term
+from typing import Any
 
 
 class LpsymError(Exception):
     """A message for the user, with where it arose once that is known."""
 
-    def __init__(self, message: str, term: Term | None = None) -> None:
+    def __init__(self, message: str, term: Any = None) -> None:
         super().__init__(message)
         self.message = message
         self.term = term
@@ -36,7 +31,7 @@ class PastLimit(InvalidInput):
 class Undecided(LpsymError):
     """The statement may be sound, but the checker cannot settle it."""
 
-    def __init__(self, message: str, term: Term | None = None) -> None:
+    def __init__(self, message: str, term: Any = None) -> None:
         super().__init__(message, term)
         self.candidates: list[dict[Any, Any]] = []
         """Values of the variables at which the answer differs, for a search for a witness to try."""

@@ -12,7 +12,7 @@ from functools import lru_cache, reduce
 from operator import add
 from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar, cast
 
-from lpsym.engine.evaluation.scope import Value
+from lpsym.engine.evaluation.scope import Structure, Value
 from lpsym.engine.numbers.intervals import Number
 from lpsym.engine.numbers.symbolic import Real, Symbolic
 from lpsym.statements.errors import Undefined
@@ -127,14 +127,14 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class CountClass:
+class CountClass(Structure):
     """The paths with these counts. Their likelihoods are proportional."""
 
     counts: frozenset[tuple[Value, Number]]
     example: tuple[Value, ...] = field(compare=False)
 
 
-class Sample:
+class Sample(Structure):
     __slots__ = ("layout", "length", "state")
 
     def __init__(self, layout: Layout, length: Number, state: tuple[Any, ...]) -> None:

@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeAlias, Union
+from typing import TypeAlias, Union
 
 from flint import fmpq
 
 from lpsym.engine.numbers.cells import Cell
+from lpsym.engine.numbers.intervals import Number
 from lpsym.engine.numbers.symbolic import Symbolic, Variable, variables_of
 from lpsym.statements.terms import Term, in_order, unwrapped
 
-if TYPE_CHECKING:
-    from lpsym.engine.evaluation.samples import CountClass, Sample
-    from lpsym.engine.evaluation.values import FiniteSet, Lookup, Measure, RealInterval, StandIn
-    from lpsym.engine.numbers.intervals import Number
 
-Value: TypeAlias = Union[
-    "Number", float, str, "tuple[Value, ...]", "Sample", "CountClass", "StandIn", "FiniteSet", "RealInterval", "Lookup",
-    "Measure",
-]  # fmt: skip
+class Structure:
+    """A sample, a domain, a lookup table, a distribution, a prior, or a stand-in for outcomes that are not listed."""
+
+    __slots__ = ()
+
+
+Value: TypeAlias = Union[Number, float, str, "tuple[Value, ...]", Structure]
 """A truth value is a `bool`, a label is a `str`, and the only floats are the two infinities."""
 
 

@@ -12,7 +12,7 @@ from lpsym.engine.calculus.quadrature import Accumulated
 from lpsym.engine.evaluation.listings import Expectation
 from lpsym.engine.evaluation.numbers_as_terms import number_as_term
 from lpsym.engine.evaluation.samples import CountClass, Sample
-from lpsym.engine.evaluation.scope import Value
+from lpsym.engine.evaluation.scope import Structure, Value
 from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.enclosed import Enclosed
 from lpsym.engine.numbers.factored import Factored
@@ -38,7 +38,7 @@ Integrand: TypeAlias = Callable[[Cell, Value], Expectation]
 """From an outcome, and the cell that it belongs to, to a number or a `Listing`."""
 
 
-class Measure:
+class Measure(Structure):
     """A distribution or a prior. One measure can be written in many ways, so measures are never compared."""
 
 
@@ -106,19 +106,15 @@ def has_unlisted(value: Value) -> bool:
     return type(value) is Symbolic and any(isinstance(symbol, Unlisted) for symbol in _symbols_within(value))
 
 
-class StandIn:
-    """What a listing has in place of outcomes that it leaves out."""
-
-
 @final
 @dataclass(frozen=True)
-class RealInterval:
+class RealInterval(Structure):
     interval: Interval
 
 
 @final
 @dataclass(frozen=True, eq=False)
-class FiniteSet:
+class FiniteSet(Structure):
     members: Sequence[Value]
 
 
@@ -156,7 +152,7 @@ class Numbering:
 
 
 @final
-class Lookup:
+class Lookup(Structure):
     def __init__(self, keys: Sequence[Value], entries: Sequence[Value]) -> None:
         self.keys, self.entries = keys, entries
         self._places = {key: place for place, key in enumerate(keys)}

@@ -258,7 +258,9 @@ def _listing(outer: Cell, case: Scope, view: View, depth: int) -> _Listed:
         seen = (reader.of(variable(drawn), by_counts=by_counts), *[reader.of(each(drawn)) for each in statistics])
         if drawn.cell is case.cell or not has_placeholder(seen):
             return Listing([seen], [1], depth)
-        laws.setdefault(seen, set()).update(part.law for part in placeholders(seen[0]) if type(part) is InTail)
+        laws.setdefault(seen, set()).update(
+            cast(Countable, part.law) for part in placeholders(seen[0]) if type(part) is InTail
+        )
         starts.setdefault(seen, set()).update(part.start for part in placeholders(seen) if type(part) is InTail)
         return Listing([seen], [1], depth)
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from lpsym.engine.evaluation.samples import Sample
-from lpsym.engine.evaluation.scope import Value
+from lpsym.engine.evaluation.scope import Structure, Value
 from lpsym.engine.evaluation.values import (
     Law,
-    StandIn,
     Unlisted,
     concrete,
     equal,
@@ -21,21 +20,18 @@ from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.symbolic import Real, Symbolic, as_symbol, variables_of
 from lpsym.statements.errors import Undecided
 
-if TYPE_CHECKING:
-    from lpsym.engine.laws.countable import Countable
-
 
 @dataclass(frozen=True)
-class InTail(StandIn):
+class InTail(Structure):
     """The outcome of a countable draw, from `start` on. `draw` tells the draws of one listing apart."""
 
     start: int
     draw: int
-    law: Countable = field(compare=False)
+    law: Law = field(compare=False)
 
 
 @dataclass(frozen=True)
-class OtherOutcome(StandIn):
+class OtherOutcome(Structure):
     """An unlisted outcome of an open experiment."""
 
     origin: object
@@ -44,7 +40,7 @@ class OtherOutcome(StandIn):
 
 
 @dataclass(frozen=True)
-class FunctionOfUnlisted(StandIn):
+class FunctionOfUnlisted(Structure):
     """Some function of left-out outcomes, with a lower bound if one is plain."""
 
     least: Real | None
@@ -97,7 +93,7 @@ class OutcomeReader:
         starts = {layer.variable: cast(int, layer.interval.low) for layer in tails}
         draw = inner[0]
         is_of_one = value.symbols == (draw,) and hasattr(draw.name, "head")
-        source = InTail(starts[draw], list(starts).index(draw), cast("Countable", draw.name)) if is_of_one else None
+        source = InTail(starts[draw], list(starts).index(draw), cast(Law, draw.name)) if is_of_one else None
         if source and symbol:
             return source
         rises = value.denominator is None and all(symbol in starts for symbol in value.symbols)
