@@ -166,7 +166,11 @@ def verify(certificate: Certificate) -> None:
 
 
 def require_sound_model(statement: Statement, checker: Checker | None = None) -> None:
-    """Reject a distribution that is faulty where it is declared, even at values that the claim does not use."""
+    """Reject a malformed statement, or a distribution that is faulty even at values that the claim does not use."""
+    try:
+        statement.check_form()
+    except InvalidInput as error:
+        raise Rejected(error.message, error.term) from None
     checker = checker or Checker(_replay(()))
     for variable in (term for term in statement.declarations() if term.op == "random"):
         try:

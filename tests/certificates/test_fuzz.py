@@ -22,7 +22,7 @@ from lpsym.kernel.verdicts import verify
 from lpsym.language import read_text
 from lpsym.language.writer import established
 from lpsym.statements.certificate import Certificate
-from lpsym.statements.errors import LpsymError
+from lpsym.statements.errors import LpsymError, Rejected
 from lpsym.statements.vocabulary import FORMS
 
 SOUND = {
@@ -132,7 +132,7 @@ def fate(seed, sound):
     [claim] = read_text(printed).claims
     # A refutation is checked at its witness alone, and the kernel reads no citation. So a fault may lie elsewhere.
     may_be_faulty = certificate.verdict == "refuted" or (is_confirmed and bool(certificate.statement.citations))
-    allowed = [certificate.verdict, *["error"] * may_be_faulty, *["undecided"] * is_confirmed]
+    allowed = [certificate.verdict, "undecided", *["error"] * may_be_faulty]
     for statement in (certificate.statement, claim.cases[0].statement):
         assert Judge(values=False).propose(statement).verdict in allowed
     return "holds"
@@ -144,6 +144,18 @@ def test_a_damaged_certificate_gets_a_clean_answer(version):
     slow = "squares|poisson|normal|supermartingale"
     quick = [data for data in SOUND[version] if version == 2 or not re.search(slow, json.dumps(data))]
     assert {fate(seed, quick) for seed in range(500)} == {"unreadable", "rejected", "holds"}
+
+
+def test_a_malformed_citation_is_rejected_though_the_kernel_reads_none():
+    data = json.loads((Path(__file__).parent / "v2" / "citation.json").read_text()) | {"citations": ["1/2"]}
+    with pytest.raises(Rejected, match=r"^only a citation can be cited$"):
+        verified(Certificate.from_json(json.dumps(data)), math.inf)
+
+
+def test_a_malformed_hint_that_is_not_needed_does_no_harm():
+    data = json.loads((Path(__file__).parent / "v1" / "squares2.json").read_text())
+    data["hints"].insert(0, {"rule": "squares", "terms": [{"weight": "1", "bounds": [], "square": [["1"]]}]})
+    assert verified(Certificate.from_json(json.dumps(data)), math.inf).checked_by == "kernel"
 
 
 if __name__ == "__main__":

@@ -91,7 +91,8 @@ def _candidates(polynomial: Formula, search: Search) -> Iterator[Hint]:
     if len(terms) > 1 and len({has_sign(coefficient, POSITIVE) for _, coefficient in terms}) == 1:
         yield _identity([[(coefficient, 1), *zip(symbols, powers, strict=True)] for powers, coefficient in terms])
     for hint in search.from_engine("squares"):
-        with suppress(KeyError):
+        # A saved certificate may hold a malformed hint that the engine never needed.
+        with suppress(KeyError, TypeError, ValueError):
             yield _sum_of_squares(polynomial, hint)
 
 
