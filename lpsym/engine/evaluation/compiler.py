@@ -10,7 +10,7 @@ from typing import TypeAlias, TypeVar, cast
 
 from flint import fmpq
 
-from lpsym.engine.evaluation.scope import Context, Scope, Value, least_cell, linked
+from lpsym.engine.evaluation.scope import Context, Scope, Value, least_cell, linked, truths
 from lpsym.engine.evaluation.values import Law, as_condition, as_number
 from lpsym.engine.meanings import MEANINGS
 from lpsym.engine.numbers.intervals import Number
@@ -136,7 +136,7 @@ def remembered(
             context = Context(conditions, scope.context.principles, showing=scope.context.showing)
         values = [scope[name] for name in names]
         cell = least_cell(scope.cell, values)
-        key = (token, *values, context if term.binds else None)
+        key = (token, *values, truths(values), context if term.binds else None)
         return cell.remember(key, lambda: run(Scope.of(cell, context, zip(names, values, strict=True))))
 
     return recall

@@ -73,6 +73,11 @@ def least_cell(cell: Cell, values: Iterable[Value]) -> Cell:
     return cell.holding(variables)
 
 
+def truths(values: Iterable[Value]) -> tuple[object, ...]:
+    """For a memo key: which parts are truth values. Python's == takes `true` for 1, but only one is a condition."""
+    return tuple([truths(value) if type(value) is tuple else type(value) is bool for value in values])
+
+
 def conjuncts(conditions: Iterable[Term]) -> tuple[Term, ...]:
     return tuple(
         part
