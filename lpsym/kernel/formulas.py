@@ -58,10 +58,18 @@ class Symbol:
         """A polynomial that is zero at this symbol."""
         return 0
 
+    @property
+    def identity(self) -> object:
+        """Tells apart symbols that have one text, since variables may share a name."""
+        return 0
+
     @cached_property
-    def order(self) -> tuple[int, str, list[int]]:
-        """A function's value comes before all that its argument involves. Otherwise symbols go by their text."""
-        return -self.nesting, canonical(self.written), sorted(variable.age for variable in self.variables)
+    def order(self) -> tuple[int, str, object]:
+        """A function's value comes before all that its argument involves. Otherwise symbols go by their text.
+
+        No two may tie, since FLINT does not permute the symbols of one ring.
+        """
+        return -self.nesting, canonical(self.written), self.identity
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +88,10 @@ class Variable(Symbol):
     @property
     def variables(self) -> frozenset[Variable]:
         return frozenset({self})
+
+    @property
+    def identity(self) -> object:
+        return self.age
 
 
 @dataclass(frozen=True)
@@ -117,6 +129,11 @@ class Applied(Symbol):
     @property
     def nesting(self) -> int:
         return 1 + max((symbol.nesting for symbol in symbols_of(self.argument)), default=0)
+
+    @property
+    def identity(self) -> object:
+        x = self.argument
+        return ([symbol.order for symbol in x.symbols], str(x.top), str(x.bottom)) if isinstance(x, Formula) else 0
 
     @cached_property
     def equation(self) -> Number:

@@ -8,7 +8,10 @@ from support import forged, result
 
 from lpsym.judge.certifying import find_argument
 from lpsym.kernel.__main__ import main
+from lpsym.kernel.argument import Argument
+from lpsym.kernel.certificate import read_claim
 from lpsym.kernel.errors import Beyond, Undefined, Unreadable
+from lpsym.kernel.verdicts import verify
 
 P = ["name", "p"]
 UNIT = ["interval", "[]", "0", "1"]
@@ -67,6 +70,24 @@ def test_a_value_that_is_remembered_for_true_is_not_recalled_for_one():
     with pytest.raises(Undefined, match="where a condition is needed"):
         argued(forged("let f(x) = P(x[1])\nclaim a: f((true,)) == 1 and f((1,)) == 1"))
     assert not argued(forged("let f(x) = {0: x}[0]\nclaim a: f((1,))[1] == 1 and f((true,))[1]"))
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["g((1,))[1] == 1 and g((true,))[1]", "g(1) == 1 and g(true)", "g(((1,),))[1][1] == 1 and g(((true,),))[1][1]"],
+)
+def test_the_engine_does_not_recall_one_for_true_either(claim):
+    found = result(f"let g(y) = {{0: y}}[0]\nclaim a: {claim}")
+    assert (found.verdict, found.checked_by) == ("proved", "kernel")
+
+
+@pytest.mark.parametrize("function", ["exp(1/(1 + N*M + {}))", "Phi(1/(1 + N*M + {}))"])
+def test_two_numbers_that_are_written_alike_are_not_swapped(function):
+    """Both tails have the name `a count`, so a and b have one text."""
+    model = f"N ~ poisson(1)\nM ~ poisson(1)\nlet a = {function.format('N')}\nlet b = {function.format('M')}\n"
+    with pytest.raises(Beyond, match="the sign of a function of a count, a count is not established"):
+        verify(read_claim(forged(model + "claim it: P(a + 2*b == b + 2*a) == 1")), Argument())
+    assert not argued(forged(model + "claim it: P(a + 2*b == 2*b + a) == 1"))
 
 
 def test_a_setting_is_checked_against_a_domain_that_the_body_does_not_read():
