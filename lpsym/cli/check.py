@@ -73,8 +73,8 @@ def check(
         progress=terminal.progress,
         warn=terminal.report_fault,
     )
-    with closing(events), closing(terminal), closing(folder.kept_in_step(events) if folder else events) as all_events:
-        for event in all_events:
+    with closing(events), closing(terminal):
+        for event in folder.kept_in_step(events) if folder else events:
             tally.add(event)
             if not as_json:
                 terminal.show(event)

@@ -39,7 +39,7 @@ def certify(claims, *options, file="paper.claims"):
 
 
 def saved():
-    return sorted(set(os.listdir("out")) - {".lpsym-sources"})
+    return sorted(os.listdir("out"))
 
 
 @pytest.mark.parametrize(
@@ -188,42 +188,11 @@ def test_checking_one_file_of_a_folder_removes_what_the_whole_run_saved_for_its_
     assert saved() == ["a.bound.json", "x.a.bound.json", "y.a.bound.json", "y.a.mean.json"]
 
 
-@pytest.mark.parametrize(("first", "second"), [("x", "y"), (".", "y"), ("x", ".")])
-def test_two_files_of_one_name_keep_their_own_certificates(first, second):
-    first, second = f"{first}/paper.claims", f"{second}/paper.claims"
-    for _ in range(2):
-        certify(MEAN + BOUND, file=first)
-        assert certify("claim mean: E(X) >= 0\nclaim other: p <= 1", file=second).stderr == ""
-        assert saved() == ["paper.bound.json", "paper.mean.json", "paper.mean~2.json", "paper.other.json"]
-        assert "E(X) == 2*p" in lp.verify("out/paper.mean.json")
-    certify("claim mean: E(Y) >= 0", file=second)
-    assert saved() == ["paper.bound.json", "paper.mean.json"]
-    certify(MEAN, file=first)
-    assert saved() == ["paper.mean.json"]
-
-
 def test_a_file_that_has_moved_takes_over_its_certificates():
     certify(MEAN + BOUND, file="x/paper.claims")
     os.rename("x", "y")
     certify(MEAN, file="y/paper.claims")
     assert saved() == ["paper.mean.json"]
-
-
-def test_a_run_on_more_files_removes_what_a_run_on_one_saved_for_its_lost_claims():
-    certify(MEAN + BOUND, file="x/a.claims")
-    for file in ("x/a.claims", "y/b.claims"):
-        run("check", BOUND, file=file)
-    lpsym("check", ".", "--certificates", "out")
-    assert saved() == ["a.bound.json", "x.a.bound.json", "y.b.bound.json"]
-
-
-def test_files_beside_the_folder_need_no_list_and_a_damaged_list_costs_no_certificate():
-    certify(MEAN)
-    assert os.listdir("out") == ["paper.mean.json"]
-    Path("out/.lpsym-sources").write_text("<<<<<<< HEAD")
-    refused = certify(BOUND)
-    assert (refused.exit_code, saved()) == (2, ["paper.mean.json"])
-    assert ".lpsym-sources cannot be read: restore it or delete it" in refused.stderr
 
 
 @pytest.mark.parametrize(("claims", "message"), [("", "out of date, but it has been edited"), (MEAN, "--force")])

@@ -79,8 +79,8 @@ def test_a_misshapen_argument_is_rejected(text, fields, complaint):
     ("fields", "complaint"),
     [
         ({"format": "other"}, "this is not a certificate"),
-        ({"version": 2}, "reads certificates of version 1 only"),
-        ({"version": True}, "reads certificates of version 1 only"),
+        ({"version": 3}, "reads certificates up to version 2 only"),
+        ({"version": True}, "reads certificates up to version 2 only"),
         ({"claim": ONE_STEP}, "a step of evidence outside a derivation"),
         ({"claim": ["derivation", ["not", ONE_STEP]]}, "a step of evidence outside a derivation"),
         ({"claim": ["derivation", ONE_STEP], "where": [ONE_STEP]}, "a step of evidence outside a derivation"),

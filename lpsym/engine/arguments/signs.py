@@ -19,7 +19,6 @@ from lpsym.kernel.errors import Rejected
 from lpsym.kernel.formulas import (
     Formula,
     Number,
-    Variable,
     coefficients,
     is_polynomial_in,
     over,
@@ -187,12 +186,11 @@ def _corner_signs(box: Box) -> Iterable[bool]:
 def floor(question: Question, _: object) -> Iterator[Hint]:
     """The floor at one point. Where it is another elsewhere, the kernel's check asks for a cut."""
     x = question.problem
-    if not isinstance(x, Formula) or any(_is_unbounded(variable) for variable in variables_of(x)):
+    if not isinstance(x, Formula) or any(isinstance(variable, Remainder) for variable in variables_of(x)):
+        return
+    if variables_of(x) and not ball(x, DEFAULT_BITS).is_finite():
+        # It may need cuts without end.
         return
     for bits in (DEFAULT_BITS, _PRECISIONS[-1]):
         for bound in reversed(rational_bounds(sample_value(x), bits) or ()):
             yield {"is": write_rational(int(bound.floor()))}
-
-
-def _is_unbounded(variable: Variable) -> bool:
-    return isinstance(variable, Remainder) or not ball(variable.value, DEFAULT_BITS).is_finite()
