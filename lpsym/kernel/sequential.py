@@ -193,6 +193,9 @@ def _recursion(summary: Summary, going_on: dict[int, range]) -> Law:
             announce(sum(map(len, running.values())) * len(factors))
             running = _one_more_draw(summary, factors, running, length)
         known = going_on.get(length, range(0)) if length < design.horizon else range(0)
+        if design.rule and not going_on:
+            # The rule is likely to be asked as often again at each later length.
+            announce(sum(map(len, running.values())) * (design.horizon - length))
         for details, weights in running.items() if length == design.horizon or (design.rule and length) else ():
             for tally in [tally for tally in weights if tally not in known]:
                 sample = summary.sample(length, tally, details)

@@ -21,7 +21,7 @@ from lpsym.kernel.limits import DEGREE
 from lpsym.kernel.rationals import write_rational
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.sequential import Summary
-from lpsym.kernel.signs import compare
+from lpsym.kernel.signs import Unsettled, compare
 from lpsym.kernel.values import NotKept, Remainder, Value, write_value
 
 _MOST_COMPARED = 6
@@ -62,6 +62,9 @@ def _widened(plan: Plan, failure: object, scope: Scope) -> Plan:
         return plan
     if not cut.variable.is_discrete:
         return plan._replace(breaks=tuple(sorted({*plan.breaks, cut.point}, key=cmp_to_key(compare))))
+    if isinstance(failure, Unsettled) and sum(isinstance(x, Remainder) for x in variables_of(failure.polynomial)) > 1:
+        # However many outcomes are listed, two tails overlap.
+        return plan
     return plan._replace(listed=min(max(floor(cut.point) + 1, plan.listed * 3 // 2), DEGREE))
 
 
