@@ -32,22 +32,28 @@ def with_plan(scope: Scope, term: Term, compute: Callable[[Plan], T], part: obje
     return scope.step("draws", term, check, Drawing(scope), part)
 
 
+def selected(scope: Scope, term: Term) -> tuple[Scope, Term]:
+    """The distribution or prior that names, settings, branches and calls lead to, and the scope of its arguments."""
+    match term.op:
+        case "let":
+            return selected(scope, term.args[0])
+        case "at":
+            return selected(scope.inside(term), term.args[0])
+        case "if":
+            return selected(scope, term.args[1] if scope.truth(term.args[0]) else term.args[2])
+        case "call":
+            *names, body = unwrapped(term.args[0]).args
+            return selected(scope.with_values(zip(names, map(scope.value, term.args[1:]), strict=True)), body)
+    return scope, term
+
+
 def law_of(scope: Scope, term: Term, plan: Plan) -> Law:
     """Of a distribution, or of a random expression that lends its own."""
     if not is_distribution(term):
         return joint(scope, term.randoms, plan, lambda drawn: drawn.value(term))
-    match term.op:
-        case "let":
-            return law_of(scope, term.args[0], plan)
-        case "at":
-            return law_of(scope.inside(term), term.args[0], plan)
-        case "if":
-            if not is_distribution(term.args[1]):
-                raise Undefined("one branch is a distribution and the other is not")
-            return law_of(scope, term.args[1] if scope.truth(term.args[0]) else term.args[2], plan)
-        case "call":
-            *names, body = unwrapped(term.args[0]).args
-            return law_of(scope.with_values(zip(names, map(scope.value, term.args[1:]), strict=True)), body, plan)
+    scope, term = selected(scope, term)
+    if not is_distribution(term):
+        raise Undefined("one branch is a distribution and the other is not")
     # Two draws never share a remainder, since they need not be equal within it.
     return remembered(
         ("law", scope.situation(term), plan),

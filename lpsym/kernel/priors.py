@@ -10,7 +10,7 @@ from .argument import announce, as_list, as_pairs
 from .calculus import State
 from .cases import Space
 from .errors import Beyond, Undefined, require
-from .expectation import law_of, mean_of
+from .expectation import law_of, mean_of, selected
 from .formulas import (
     Extended,
     Interval,
@@ -28,7 +28,7 @@ from .laws import Plan
 from .likelihoods import matrix_product
 from .scopes import Meaning, Scope, once
 from .signs import NONNEGATIVE, POSITIVE, compare, has_sign, is_zero
-from .terms import Term, in_order, involved, is_distribution, parameters_among, unwrapped
+from .terms import Term, in_order, involved, is_distribution, parameters_among
 from .values import Lookup, Value, as_number, as_outcome, as_sequence
 
 Quantities: TypeAlias = Callable[[Scope], Sequence[Number]]
@@ -129,16 +129,17 @@ def stated_prior(space: Space, term: Term) -> tuple[Prior, Extended]:
     own = parameters_among(involved(*space.term.args))
     if parameters_among(term.reads) or term.randoms or set(space.unknowns) != own:
         raise Beyond("a prior involves a parameter, or a condition ties its parameter to another")
-    if unwrapped(term).op == "beta":
-        prior = Beta.on(space, *map(space.scope.number, unwrapped(term).args))
+    scope, term = selected(space.scope, term)
+    if term.op == "beta":
+        prior = Beta.on(space, *map(scope.number, term.args))
         return prior, prior.mass
-    if is_distribution(term) and unwrapped(term).op != "lookup":
-        law = law_of(space.scope, term, Plan())
+    if is_distribution(term) and term.op != "lookup":
+        law = law_of(scope, term, Plan())
         if law.remainders:
             raise Beyond("the kernel's priors are finite, or beta")
         table: Value = Lookup([as_outcome(x) for x in law.outcomes], law.probabilities)
     else:
-        table = space.scope.value(term)
+        table = scope.value(term)
     if not isinstance(table, Lookup):
         raise Undefined("something else stands where a prior is needed")
     return _discrete(space, table), total(map(as_number, table.entries))

@@ -60,6 +60,41 @@ def test_one_stands_for_true_in_a_domain_of_truth_values(claim):
     )
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "posterior(p, X == 1, weights(1/4)) == 11/28",
+        "posterior(p, X == 1, ({c: 1, 1/2: 1}; c = 1/4)) == 11/28",
+        "posterior(p, X == 1, if c > 0 then weights(1/4) else beta(1, 1)) == 11/28 where c > 0",
+        "posterior(p, X == 2, symmetric(2)) == 2/3",
+    ],
+)
+def test_the_weights_of_a_prior_need_not_sum_to_one_however_it_is_reached(claim):
+    found = result(f"""
+        parameter p in [0, 1]
+        constant c in [0, 1]
+        X ~ binomial(2, p)
+        let weights(a) = {{a: 1, 1/2: 1}}
+        let symmetric(a) = beta(a, a)
+        claim it: {claim}""")
+    assert (found.verdict, found.checked_by) == ("proved", "kernel")
+
+
+COINS = "parameter p in [0, 1]\nA ~ bernoulli(p)\nB ~ bernoulli(p)\nX ~ iid(A == 1, 2)\n"
+
+
+def test_statistics_that_share_no_ancestor_need_a_value_of_any_kind():
+    found = result(COINS + "claim it: independent({A, 1}, (B, {B}))")
+    assert (found.verdict, found.checked_by) == ("proved", "kernel")
+    with pytest.raises(Undefined, match="a divisor is zero"):
+        argued(forged(COINS + "claim it: independent({1/A}, B)"))
+
+
+def test_the_least_of_some_draws_is_a_number_for_the_engine_too():
+    found = result(COINS + "claim it: P(min(X)) == p^2")
+    assert found.verdict == "error" and "stands where a condition is needed" in found.reason
+
+
 def test_true_as_a_witness_does_not_make_a_number_a_condition():
     fields = by_hand(["not", P], ["parameter", "p", UNIT], verdict="refuted", witness={"p": TRUE})
     with pytest.raises(Undefined, match="where a condition is needed"):

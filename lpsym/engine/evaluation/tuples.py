@@ -227,7 +227,7 @@ def product_meaning(cell: Cell, values: Iterable[Value]) -> Real:
 def _extreme(op: str, choose: Callable[..., Extended], direction: int) -> Meaning:
     def of_sample(cell: Cell, sample: Sample) -> Value | None:
         plain = all(isinstance(outcome, int | fmpq) for outcome in sample.outcomes)
-        return sample.extreme(choose) if plain and sample.length else None
+        return as_extended(sample.extreme(choose)) if plain and sample.length else None
 
     def extreme(cell: Cell, values: Iterable[Value]) -> Value:
         best: Extended | None = None
