@@ -6,7 +6,7 @@ from itertools import combinations
 
 from .argument import announce
 from .cases import Space
-from .experiments import Experiment, View, as_concrete, observe, partition, statistic, together
+from .experiments import Experiment, View, as_concrete, observe, partition, together
 from .likelihoods import added
 from .scopes import Meaning, Scope, once
 from .terms import Term, with_parents
@@ -23,19 +23,13 @@ def is_ancillary(space: Space, variable: Term) -> bool:
     return all(experiment.cases.constant(likelihood) is not None for likelihood in experiment.likelihoods)
 
 
-def _evaluated(term: Term) -> View:
-    """To check only that a statistic has a value, of any kind."""
-    read = statistic(term)
-    return View(term.randoms, lambda drawn: read(drawn) is not None)
-
-
 def are_independent(space: Space, first: Term, second: Term) -> bool:
     """P(A = a and B = b) = P(A = a)*P(B = b), for each a and b and at every parameter value.
 
     That is so for functions of variables that share no ancestor, since each variable is drawn given its parents alone.
     """
     if set(with_parents(first.randoms)).isdisjoint(with_parents(second.randoms)):
-        observe(space, "apart", _evaluated(first), _evaluated(second))
+        observe(space, "apart", View.of(first), View.of(second))
         return True
     pairs = _concrete(space, "independent", together(first, second))
     rows, columns = map(partition, zip(*map(as_sequence, pairs.outcomes), strict=True))

@@ -25,6 +25,7 @@ from .scopes import Scope
 from .terms import Term, parameters_among, with_parents
 from .values import (
     Block,
+    FiniteSet,
     NotKept,
     Numbering,
     Remainder,
@@ -279,6 +280,8 @@ def _pattern(value: Value, remainders: list[Remainder], designs: list[Hashable])
         return Rest(remainders.index(remainder), least, remainder.listed)
     if any(isinstance(variable, Remainder) for variable in variables_in(value)):
         raise Beyond("an outcome is a function of outcomes that are not listed")
+    if isinstance(value, FiniteSet):
+        raise Beyond("the kernel lists no outcome that is a set")
     return value if isinstance(value, float) else as_outcome(value)
 
 

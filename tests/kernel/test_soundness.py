@@ -83,11 +83,10 @@ def test_the_weights_of_a_prior_need_not_sum_to_one_however_it_is_reached(claim)
 COINS = "parameter p in [0, 1]\nA ~ bernoulli(p)\nB ~ bernoulli(p)\nX ~ iid(A == 1, 2)\n"
 
 
-def test_statistics_that_share_no_ancestor_need_a_value_of_any_kind():
-    found = result(COINS + "claim it: independent({A, 1}, (B, {B}))")
-    assert (found.verdict, found.checked_by) == ("proved", "kernel")
-    with pytest.raises(Undefined, match="a divisor is zero"):
-        argued(forged(COINS + "claim it: independent({1/A}, B)"))
+@pytest.mark.parametrize("claim", ["independent({A, 1}, (B, {B}))", "more_informative(B, {B, 2})"])
+def test_a_statistic_that_is_a_set_is_left_to_the_engine(claim):
+    found = result(COINS + f"claim it: {claim}")
+    assert (found.verdict, found.checked_by) == ("proved", "engine")
 
 
 def test_the_least_of_some_draws_is_a_number_for_the_engine_too():
