@@ -26,6 +26,7 @@ from .terms import Term, parameters_among, with_parents
 from .values import (
     Block,
     FiniteSet,
+    Lookup,
     NotKept,
     Numbering,
     Remainder,
@@ -242,6 +243,9 @@ def observe(space: Space, part: object, *views: View, whole: bool = False) -> li
     """Experiments on the same cases. With `whole`, each path of a sample is an outcome of its own."""
     if any(isinstance(variable, Remainder) for variable in space.scope.variables().values()):
         raise Beyond("an experiment involves an earlier draw that is not listed")
+    if _has_sample(tuple(space.scope.values())):
+        # An earlier sample is one path. It must not be listed as if it were all the paths with its features.
+        raise NotKept("path")
 
     def compute(plan: Plan) -> list[Experiment]:
         listers = [Lister(view, plan) for view in views]
@@ -255,6 +259,11 @@ def observe(space: Space, part: object, *views: View, whole: bool = False) -> li
         return found
 
     return with_plan(space.scope, space.term, compute, part)
+
+
+def _has_sample(value: Value) -> bool:
+    parts = value.entries if isinstance(value, Lookup) else value if type(value) is tuple else ()
+    return isinstance(value, Sample) or any(map(_has_sample, parts))
 
 
 def _require_fixed(cases: Cases, case: Scope, listings: Iterable[Listing]) -> None:

@@ -176,6 +176,29 @@ def test_a_count_that_was_drawn_earlier_is_not_the_tail_of_each_draw():
         argued(fields, {"rule": "chain", "steps": [{"by": "stopping_rule", "to": "right"}]})
 
 
+EARLIER_SAMPLES = """
+    parameter p in (0, 1)
+    B ~ bernoulli(p)
+    let tosses = iid(bernoulli(1/2), 2)
+    X ~ tosses
+    Y ~ tosses
+    let either(s, t) = if B == 1 then s else t
+    let or_fresh(s) = sufficient(sum(either(s[1], X)), either(s[1], X))
+    let or_other(s, t) = sufficient(sum(either(s, t)), either(s, t))
+"""
+
+
+@pytest.mark.parametrize(
+    ("event", "chance"), [("or_fresh((X,))", "1/2"), ("or_fresh({1: X})", "1/2"), ("or_other(X, Y)", "7/8")]
+)
+def test_a_sample_that_was_drawn_earlier_is_one_path(event, chance):
+    """If it is (0, 1), then that outcome tells more of B than (1, 0) does, so the total is not sufficient."""
+    with pytest.raises(Beyond, match="reads more of the draws than the certificate keeps"):
+        verify(read_claim(forged(EARLIER_SAMPLES + f"    claim it: P({event}) == 1")), Argument())
+    found = result(EARLIER_SAMPLES + f"    claim it: P({event}) == {chance}")
+    assert (found.verdict, found.checked_by) == ("proved", "kernel")
+
+
 def test_a_parent_is_not_drawn_again_as_one_branch_of_a_distribution():
     x, y, coin = ["name", "X"], ["name", "Y"], ["bernoulli", "1/2"]
     fields = by_hand(["==", ["P", ["==", x, y]], "1/2"], ["random", "X", coin], ["random", "Y", ["if", TRUE, x, coin]])
