@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lpsym.engine.arguments.dispatch import FINDERS
 from lpsym.engine.meanings import MEANINGS
 from lpsym.judge.certifying import with_argument
+from lpsym.judge.collector import rare_collections
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import apply
@@ -45,6 +46,7 @@ def decided(claim, **clauses):
     return bool(result)
 
 
+@rare_collections()
 def certified(*quantities):
     """Their values, which the engine finds and the kernel then proves, in one certificate."""
     import lpsym as lp

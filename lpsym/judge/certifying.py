@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from lpsym.engine import checker
 from lpsym.engine.arguments.dispatch import OutOfTime, Search
+from lpsym.judge.collector import rare_collections
 from lpsym.kernel import errors as kernel_errors
 from lpsym.kernel.argument import Hint
 from lpsym.kernel.certificate import read_argument, read_claim
@@ -82,6 +83,7 @@ def certified(result: Result, seconds: float, *, is_required: bool) -> Result:
         return Result(result.statement, "undecided", value=result.value, reason=reason)
 
 
+@rare_collections()
 def verified(certificate: Certificate, timeout: float, *, is_required: bool = False) -> Certificate:
     """Returns only if the certificate holds, and raises Rejected or PastLimit if not.
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import math
 import time
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from lpsym.engine.declarations import mentioning
 from lpsym.engine.search.advisor import advise
 from lpsym.engine.search.witnesses import Witness, witnesses
 from lpsym.judge import certifying, describe
+from lpsym.judge.collector import rare_collections
 from lpsym.judge.probing import FalseAt, Overdue, Probe, pulsing, until
 from lpsym.results import Result
 from lpsym.statements.certificate import Certificate
@@ -25,7 +25,6 @@ from lpsym.statements.terms import Term, apply, subterms
 
 _SECONDS_FOR_A_VALUE = _SECONDS_FOR_GUESSES = 5
 _MOST_REMEMBERED = 200_000
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 class Judge:
@@ -59,16 +58,8 @@ class Judge:
             self._validated[key] = result if result.verdict == "error" else None
         return self._validated[key]
 
+    @rare_collections()
     def _guarded(self, statement: Statement, run: Callable[[Statement], Result]) -> Result:
-        # The collector would walk a large experiment again and again while it is being built.
-        thresholds = gc.get_threshold()
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        try:
-            return self._timed(statement, run)
-        finally:
-            gc.set_threshold(*thresholds)
-
-    def _timed(self, statement: Statement, run: Callable[[Statement], Result]) -> Result:
         start = time.perf_counter()
         if len(self.checker.cell.memory) > _MOST_REMEMBERED:
             self.checker = Checker(advise)

@@ -63,8 +63,8 @@ class Cases(NamedTuple):
         rows: list[Sequence[Number]] = []
         is_faithful = True
         for case, row in zip(self.scopes, table, strict=True):
-            if Formula not in set(map(type, row)):
-                rows.append(_without_denominators(row))
+            if Formula not in (kinds := set(map(type, row))):
+                rows.append(row if kinds == {int} else _without_denominators(row))
                 continue
             polynomials, varying = [reduced(x) for x in _without_denominators(row)], self.varying(case)
             symbols = list(
@@ -117,10 +117,7 @@ def first_nonzero(numbers: Sequence[Number]) -> int | None:
 
 def _without_denominators(row: Sequence[Number]) -> Sequence[Number]:
     """The row times a number that is nowhere zero: polynomials, or whole numbers where it has no formula."""
-    kinds = set(map(type, row))
-    if kinds <= {int}:
-        return row
-    if Formula not in kinds:
+    if Formula not in set(map(type, row)):
         scale: Number = common_denominator(cast("Sequence[Rational]", row))
     else:
         scale = 1

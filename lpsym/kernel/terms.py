@@ -5,6 +5,7 @@ A name is an object, and not its text: each declaration and each binder makes a 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -90,6 +91,7 @@ DISTRIBUTIONS = frozenset({
     "poisson", "normal", "exponential", "iid", "sequential", "mixture", "given", "lookup", "open", "table",
 })  # fmt: skip
 WITH_TEXT = ("label", "interval", "evidence_step", "citation", "packed_row")
+_NOT_APPLIED = frozenset({*WITH_TEXT, *DECLARATIONS, "number", "name", "local"})
 _NONE: frozenset[Term] = frozenset()
 
 
@@ -247,6 +249,8 @@ class Model:
         match data:
             case str(numeral):
                 return Term("number", (), numeral, data)
+            case [str(op), *args] if op not in _NOT_APPLIED:
+                return self._applied(op, "", args, data, locals_)
             case ["name", str(name)] if name in self.names:
                 return self.names[name]
             case ["local", str(name)] if name in locals_:
@@ -255,8 +259,6 @@ class Model:
                 raise Unreadable(f"the certificate uses {name!r} without declaring it")
             case [str(op), str(text), *args] if op in WITH_TEXT:
                 return self._applied(op, text, args, data, locals_)
-            case [str(op), *args] if op not in (*WITH_TEXT, *DECLARATIONS, "number", "name", "local"):
-                return self._applied(op, "", args, data, locals_)
         raise Unreadable(f"the certificate has {str(data)[:40]!r} where a term belongs")
 
     def _applied(self, op: str, text: str, args: list[object], data: object, outer: Mapping[str, Term]) -> Term:
@@ -308,7 +310,7 @@ def _complaint(op: str, text: str, args: list[Term]) -> str | None:
         return f"{op} needs a declared parameter or constant"
     if op == "table" and not (_is_header(args[1]) and all(row.op in ("row", "packed_row") for row in args[2:])):
         return "a table consists of a header and rows"
-    if op == "packed_row" and text.strip("0123456789,"):
+    if op == "packed_row" and not re.fullmatch("[0-9,]*", text):
         return "a packed row must be whole numbers with commas between them"
     if op == "evidence_step" and text not in PRINCIPLES:
         return "a step names no principle"
