@@ -18,7 +18,7 @@ from .argument import announce, canonical
 from .cases import Space
 from .errors import Beyond, Rejected, Undefined
 from .expectation import joint, law_of_variable, with_plan
-from .formulas import Number, normal, total
+from .formulas import Number, normal, total, with_older
 from .laws import Law, Plan
 from .likelihoods import Cases, Coordinates, Function
 from .scopes import Scope
@@ -241,9 +241,10 @@ def _added_up(numbers: Sequence[int | None], weights: Sequence[Number], size: in
 
 def observe(space: Space, part: object, *views: View, whole: bool = False) -> list[Experiment]:
     """Experiments on the same cases. With `whole`, each path of a sample is an outcome of its own."""
-    if any(isinstance(variable, Remainder) for variable in space.scope.variables().values()):
+    earlier = (*space.scope.values(), *(value for view in views for _, value in view.settings))
+    if any(isinstance(variable, Remainder) for variable in with_older(variables_in(earlier))):
         raise Beyond("an experiment involves an earlier draw that is not listed")
-    if _has_sample(tuple(space.scope.values())):
+    if _has_sample(earlier):
         # An earlier sample is one path. It must not be listed as if it were all the paths with its features.
         raise NotKept("path")
 

@@ -158,6 +158,28 @@ def test_counts_that_were_drawn_earlier_are_not_a_tail_of_the_experiment():
         argued(fields, {"rule": "chain", "steps": [{"by": "sufficiency", "to": "right"}]})
 
 
+def test_earlier_counts_are_seen_when_only_the_settings_of_a_side_still_have_them():
+    """Both sides set c and d, which narrow the parameter. The left one first hands their values on to j and k."""
+    c, d, j, k = (["name", name] for name in "cdjk")
+
+    def observed(otherwise, *settings):
+        report = ["if", ["==", ["name", "C"], "1"], "-1", otherwise]
+        return ["at", ["Ev", report, "-1"], c, "1", d, "1", *settings]
+
+    left = observed(["if", ["==", ["name", "B"], "1"], j, k], j, c, k, d)
+    link = ["at", ["same_evidence", left, observed(["name", "L"])], c, ["name", "J"], d, ["name", "K"]]
+    fields = by_hand(
+        ["==", ["P", link], "1"],
+        *(["constant", name, ["reals"]] for name in "cdjk"),
+        ["parameter", "p", ["set", "1/3", ["/", ["+", c, d], "3"]]],
+        *(["random", name, ["bernoulli", P]] for name in "BC"),
+        *(["random", name, ["poisson", "1"]] for name in "JKL"),
+        principles=["sufficiency"],
+    )
+    with pytest.raises(Beyond, match="an earlier draw that is not listed"):
+        argued(fields, {"rule": "chain", "steps": [{"by": "sufficiency", "to": "right"}]})
+
+
 def test_a_count_that_was_drawn_earlier_is_not_the_tail_of_each_draw():
     """One sample draws -1 or the one number c. The other draws -1 or a new count."""
     c, observed = ["name", "c"], ["entries", "-1"]
