@@ -23,13 +23,14 @@ class Drawing(NamedTuple):
     """The problem of the rule "draws"."""
 
     scope: Scope
+    part: object
 
 
 def with_plan(scope: Scope, term: Term, compute: Callable[[Plan], T], part: object = None) -> T:
     def check(hint: Hint) -> T:
         return compute(Plan.read(hint, scope.variables()) if hint else Plan())
 
-    return scope.step("draws", term, check, Drawing(scope), part)
+    return scope.step("draws", term, check, Drawing(scope, part), part)
 
 
 def selected(scope: Scope, term: Term) -> tuple[Scope, Term]:

@@ -22,7 +22,7 @@ HINTS = [hint for certificate in CERTIFICATES for hint in certificate.hints]
 BEYOND_THE_KERNEL = """
     admissible-by-limits arithmetic calculus censoring-counterexample chain-named-censoring chain-named-draws
     complete-proved continuous counts-inadmissible counts-polynomial counts-quotient counts-sufficient counts-table
-    counts-test derivation-of-evidence-refuted distributions equivalent-censoring-proved equivalent-censoring-refuted
+    counts-test distributions equivalent-censoring-proved equivalent-censoring-refuted
     estimable-proved likelihood-consistent-refuted location maximal-ancillary-proved minimal-sufficient-proved
     minimax-risk-enclosed no-horizon priors supermartingale supermartingale2 witness-crossing witness-logarithm
 """

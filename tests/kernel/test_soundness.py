@@ -273,3 +273,16 @@ def test_the_printout_is_ascii_so_that_labels_which_look_alike_are_told_apart(tm
     assert main([str(path)]) == 0
     printed = capsys.readouterr().out
     assert printed.isascii() and r'("a" != "\u{430}")' in printed
+
+
+def test_durbins_objection_is_checked_where_the_other_component_is_a_count():
+    found = result("""
+        parameter p in (0, 1)
+        X ~ binomial(12, p)
+        Y ~ negative_binomial(3, 1 - p)
+        M ~ mixture((1/2, X), (1/2, Y))
+        refute derive c:
+            Ev(X, 9)
+            = Ev(M, (1, 9))  by durbin_conditionality
+    """)
+    assert (found.verdict, found.checked_by) == ("refuted", "kernel")

@@ -25,14 +25,17 @@ from lpsym.kernel.signs import Unsettled, compare
 from lpsym.kernel.values import NotKept, Remainder, Value, write_value
 
 _MOST_COMPARED = 6
+_LISTED_FOR_EVIDENCE = 24
 _FIRST_REGION = 24
 """Before this length there are too few counts for a region to pay."""
 
 
 def draws(question: Question, _: object) -> Iterator[Hint]:
     """Keep as little as possible, and then one thing more each time that the kernel misses it."""
-    plan, scope = Plan(), cast(Drawing, question.problem).scope
-    yield {}
+    scope, part = cast(Drawing, question.problem)
+    # A step of evidence that is tried on all outcomes may turn on one that no expression reads.
+    plan = Plan(listed=_LISTED_FOR_EVIDENCE if isinstance(part, list) and part[-1] == "all" else 0)
+    yield {"listed": plan.listed} if plan.listed else {}
     while (wider := _widened(plan, question.failure, scope)) != plan:
         plan = wider
         written = {"compared": list(map(write_value, plan.compared)), "breaks": list(map(write, plan.breaks))}
