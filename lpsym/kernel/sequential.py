@@ -115,9 +115,8 @@ class Summary:
         shares: dict[Value, list[Number]] = {}
         for outcome, chance in zip(draw.outcomes, draw.probabilities, strict=True):
             shares.setdefault(outcome, []).append(chance)
-        outcomes = sorted(
-            (x for x in shares if not _vanishes(total(shares[x]))), key=lambda x: canonical(write_value(x))
-        )
+        masses = {x: total(own) for x, own in shares.items()}
+        outcomes = sorted((x for x in masses if not _vanishes(masses[x])), key=lambda x: canonical(write_value(x)))
         numbers = [x for x in outcomes if isinstance(x, int | fmpq)]
         has_counts = plan.counts or len(outcomes) <= 2 or len(numbers) < len(outcomes)
         unit = over(1, common_denominator(numbers))
@@ -127,7 +126,7 @@ class Summary:
             scores = [as_whole(over(x, unit)) for x in numbers]
         rule = design.rule and design.scope.situation(design.rule)
         identity = (design.term, rule, design.horizon, plan)
-        chances = [total(shares[x]) for x in outcomes]
+        chances = [masses[x] for x in outcomes]
         return Summary(design, plan, outcomes, chances, scores, has_counts, unit, identity)
 
     def counts(self, length: int, tally: int) -> tuple[int, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
@@ -38,7 +39,6 @@ class Search(Argument):
         """What the engine found on its way to the verdict, in its own terms."""
         # Processor time, so that a busy machine gives the same label.
         self._deadline = time.thread_time() + seconds
-        self._abouts: dict[str, object] = {}
 
     def offers(self, question: Question) -> Iterator[Hint]:
         """A question that has been answered gets the same answer, as it will when the certificate is replayed."""
@@ -58,7 +58,6 @@ class Search(Argument):
     def passed(self, question: Question, hint: Hint) -> None:
         if hint:
             self.hints.setdefault(question.rule, {})[question.key] = hint
-            self._abouts[question.key] = question.about()
         elif question.rule in self.hints:
             self.hints[question.rule].pop(question.key, None)
 
@@ -76,7 +75,7 @@ class Search(Argument):
     def steps(self) -> list[dict[str, object]]:
         """As a certificate has them."""
         return [
-            {"rule": rule, "about": self._abouts[key], "by": hint}
+            {"rule": rule, "about": json.loads(key), "by": hint}
             for rule, hints in self.hints.items()
             for key, hint in hints.items()
         ]

@@ -30,6 +30,12 @@ def _varying(space: Space, case: Scope) -> list[Variable]:
     return sorted(Cases(space, []).varying(case), key=lambda variable: variable.age)
 
 
+def _needs_outer_cut(space: Space, failure: Unsettled) -> bool:
+    """Whether a variable from outside the space must be cut, so that no other point of it would do better."""
+    cut = needed_cut(failure)
+    return cut is not None and cut.variable in space.scope.variables().values()
+
+
 def written_point(space: Space, case: Scope, place: Mapping[Variable, Number]) -> dict[str, object]:
     return {name.text: write_value(moved_value(case[name], place)) for name in space.unknowns}
 
@@ -49,7 +55,7 @@ def points_where(space: Space, condition: Callable[[Scope], bool], failure: obje
     if isinstance(failure, Found):
         yield written_point(space, failure.case, sample_point(_varying(space, failure.case)))
     elif isinstance(failure, Unsettled):
-        if (cut := needed_cut(failure)) and cut.variable in space.scope.variables().values():
+        if _needs_outer_cut(space, failure):
             raise failure
         for case in space.cases("guesses", lambda case: case):
             yield from (written_point(space, case, sample_point(_varying(space, case), share)) for share in _SHARES)
@@ -86,7 +92,7 @@ def _allowed(space: Space, written: object) -> State:
     try:
         return State.read(space, written)
     except Unsettled as failure:
-        if (cut := needed_cut(failure)) and cut.variable in space.scope.variables().values():
+        if _needs_outer_cut(space, failure):
             raise
         raise _Outside from None
 
