@@ -10,7 +10,7 @@ from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_term
 from lpsym.engine.laws.joint import Finite, as_finite, law_of
 from lpsym.engine.numbers.factored import Weight, expanded
-from lpsym.engine.space.allowed_values import is_finite
+from lpsym.engine.space.allowed_values import is_discrete
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.rationals import read_numeral
 from lpsym.statements.statement import Statement
@@ -61,7 +61,7 @@ def members_of(collection: Term) -> list[Term]:
 
 def likelihoods_of(term: Term) -> Likelihoods:
     unknowns, laws = _laws(term)
-    outcomes, finite = _outcomes(laws), [name for name in unknowns if is_finite(name)]
+    outcomes, finite = _outcomes(laws), [name for name in unknowns if is_discrete(name)]
     groups: dict[tuple[Term, ...], list[tuple[Scope, dict[Value, Weight]]]] = {}
     for case, law in laws:
         weights = dict(zip(law.outcomes, law.weights, strict=True))

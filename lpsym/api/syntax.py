@@ -31,7 +31,7 @@ def interval(low: Operand, high: Operand, brackets: Literal["[]", "[)", "(]", "(
 
 
 def integers(first: Operand, last: Operand) -> Expr:
-    """The set {first..last}, with both ends."""
+    """The set {first..last}, with both ends. An end may be infinite, as in `integers(1, lp.oo)`."""
     return Expr(apply("range", term_of(first), term_of(last)))
 
 

@@ -8,7 +8,7 @@ from lpsym.api.declarations import variable
 from lpsym.api.expressions import Expr, Operand, term_of
 from lpsym.api.listing import likelihoods_of, members_of, plain, values_of
 from lpsym.api.numerals import numeral_text, require_distinct
-from lpsym.engine.space.allowed_values import is_finite
+from lpsym.engine.space.allowed_values import is_discrete
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.packed_rows import WORTH_PACKING, in_shares, packed_header, packed_row
 from lpsym.statements.rationals import read_numeral
@@ -33,7 +33,7 @@ def table(
     whole number, or one for each row.
     """
     unknown = term_of(parameter)
-    if unknown.op not in UNKNOWNS or not is_finite(unknown):
+    if unknown.op not in UNKNOWNS or not is_discrete(unknown):
         raise InvalidInput('a table needs a parameter with finitely many values, as in lp.parameter("theta", {0, 1})')
     values, columns, cells = _parts(unknown, rows, outcomes is not None)
     if isinstance(outcomes, Set):

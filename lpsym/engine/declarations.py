@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import cast
 
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import FiniteSet
 from lpsym.engine.laws.joint import expect, law_of
 from lpsym.engine.sequential.sampling import Draws
-from lpsym.engine.space.allowed_values import Space, is_finite
+from lpsym.engine.space.allowed_values import Space, is_discrete
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, is_condition
 
@@ -35,11 +34,13 @@ def check_distribution(space: Space, distribution: Term) -> None:
                 law.up_to(drawn.cell, int(min(most, _FIRST_DRAWS)), lambda *_: 0)
         return 0
 
-    closed = (name for name in space.unknowns if name.op == "constant" and is_finite(name) and len(name.reads) == 1)
+    closed = (name for name in space.unknowns if name.op == "constant" and is_discrete(name) and len(name.reads) == 1)
     if math.prod(_size(evaluate(space.scope, name.args[0])) for name in closed) <= _MANY_CONSTANTS:
-        space.cases(lambda case: expect(case, distribution.randoms, check))
+        space.first().cases(lambda case: expect(case, distribution.randoms, check))
 
 
 def _size(domain: Value) -> int:
-    members = cast(FiniteSet, domain).members
+    if type(domain) is not FiniteSet:
+        return 1
+    members = domain.members
     return members.stop - members.start if isinstance(members, range) else len(members)

@@ -21,7 +21,7 @@ from lpsym.results import Result
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import LpsymError, PastLimit, Undecided
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import Term, apply, subterms
+from lpsym.statements.terms import Term, apply, has_endless_range, subterms
 
 _SECONDS_FOR_A_VALUE = _SECONDS_FOR_GUESSES = 5
 _MOST_REMEMBERED = 200_000
@@ -82,6 +82,10 @@ class Judge:
     def _certified(self, statement: Statement) -> Result:
         started = time.perf_counter()
         result = self._decide(statement)
+        if result.verdict == "undecided" and has_endless_range(*statement.terms):
+            from lpsym.judge import every_n
+
+            return every_n.decide(self, statement)
         seconds = certifying.allowance(time.perf_counter() - started, self.timeout, is_required=self.require_kernel)
         return certifying.certified(result, seconds, is_required=self.require_kernel)
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from lpsym.engine.derivations import reasons
 from lpsym.engine.derivations.drafts import Draft, Line, drafts
 from lpsym.engine.derivations.rewriting import is_about_a_model
-from lpsym.engine.space.allowed_values import is_finite
+from lpsym.engine.space.allowed_values import is_discrete
 from lpsym.judge.decide import Judge
 from lpsym.render.decimals import decimal_text, digits_to_tell_apart, loose_ends
 from lpsym.results import Derivation, Reason, Result
@@ -33,7 +33,7 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
     try:
         if result.comparison and result.certificate:
             witness, is_general = dict(result.certificate.witness), _has_one_formula(judge, statement)
-            there = ((x, witness[x]) for x in in_order(witness) if is_finite(x) or not is_general)
+            there = ((x, witness[x]) for x in in_order(witness) if is_discrete(x) or not is_general)
             statement = replace(statement, settings=(*statement.settings, *there))
         drafted = drafts(judge.checker, statement, holds=result.verdict == "proved")
         found = [_proved(judge, _through_decimals(judge, draft)) for draft in drafted]

@@ -39,11 +39,17 @@ class Overdue(Exception):
 @contextmanager
 def pulsing(checker: Checker, pulse: Callable[[], None]) -> Iterator[None]:
     advice = checker.cell.advice
-    idle, advice.pulse = advice.pulse, pulse
+    outer = advice.pulse
+
+    def both() -> None:
+        outer()
+        pulse()
+
+    advice.pulse = both
     try:
         yield
     finally:
-        advice.pulse = idle
+        advice.pulse = outer
 
 
 def until(deadline: float) -> Callable[[], None]:

@@ -12,7 +12,7 @@ from lpsym.document import Claim, Document, Fault, Finding, Place, Plot
 from lpsym.engine.derivations.drafts import risks_in
 from lpsym.engine.derivations.numerals import Manner
 from lpsym.engine.derivations.rewriting import is_about_a_model
-from lpsym.engine.space.allowed_values import is_finite
+from lpsym.engine.space.allowed_values import is_discrete
 from lpsym.judge import describe
 from lpsym.judge.decide import Judge
 from lpsym.judge.derivations import derivations, outline
@@ -129,7 +129,7 @@ def _sides(result: Result) -> tuple[Term, ...]:
 def _deserves_a_picture(result: Result) -> bool:
     """An inequality about a model, in one continuous unknown."""
     comparison = result.comparison or apply("<=", *_sides(result))
-    is_curve = len(comparison.reads) == 1 and not any(map(is_finite, comparison.reads))
+    is_curve = len(comparison.reads) == 1 and not any(map(is_discrete, comparison.reads))
     return is_curve and comparison.op not in ("==", "~=") and is_about_a_model(comparison)
 
 

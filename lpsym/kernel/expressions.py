@@ -10,7 +10,7 @@ from flint import fmpq, fmpz
 
 from .argument import announce, canonical
 from .bernstein import Signs
-from .errors import Undefined
+from .errors import Beyond, Undefined
 from .formulas import Extended, Interval, Number, normal, product, total
 from .functions import FUNCTIONS, PI, absolute, divide, floor, power
 from .rationals import digits_and_unit, within_bits, write_rational
@@ -84,6 +84,12 @@ def _interval(scope: Scope, term: Term) -> Interval:
     low, high = (as_extended(scope.value(end)) for end in term.args)
     low_closed = term.text[0] == "[" and not isinstance(low, float)
     return Interval(low, high, low_closed, term.text[1] == "]" and not isinstance(high, float))
+
+
+def _range(first: Value, last: Value) -> FiniteSet:
+    if isinstance(first, float) or isinstance(last, float):
+        raise Beyond("the kernel has no rule for a range without end")
+    return FiniteSet(range(as_whole(first), as_whole(last) + 1))
 
 
 def _index(collection: Value, key: Value) -> Value:
@@ -255,7 +261,7 @@ MEANINGS: dict[str, Meaning] = {
     "if": lambda scope, term: scope.value(term.args[1] if scope.truth(term.args[0]) else term.args[2]),
     "entries": of_values(lambda *entries: entries),
     "set": once(of_values(lambda *members: FiniteSet(tuple(Numbering(map(as_outcome, members)).values)))),
-    "range": of_values(lambda first, last: FiniteSet(range(as_whole(first), as_whole(last) + 1))),
+    "range": of_values(_range),
     "interval": _interval,
     "reals": of_values(lambda: Interval(-math.inf, math.inf)),
     "lookup": once(of_values(lambda *pairs: Lookup([as_outcome(key) for key in pairs[::2]], pairs[1::2]))),

@@ -1,5 +1,7 @@
 """Expressions to terms, by precedence climbing."""
 
+import re
+
 from lpsym.document import Place
 from lpsym.language import calls, foreign_syntax, shadowing
 from lpsym.language.names import Names
@@ -266,6 +268,12 @@ class Parser(calls.CallParser):
             if op == "lookup" and parts and self.accept("..."):
                 op = "open"
                 break
+            if op == "set" and self.token.kind == "..." and self.peek(1).kind == "}" and parts:
+                if not _counts_upward(parts):
+                    raise self.fail("dots continue only consecutive whole numbers: write {1, 2, ...} or {1..oo}")
+                self.advance()
+                op, parts = "range", [parts[0], apply("oo")]
+                break
             parts.append(self.expression())
             if op == "lookup":
                 if self.token.kind != ":" and (hint := self.decimal_comma(self.position - 2, self.position)):
@@ -280,3 +288,13 @@ class Parser(calls.CallParser):
                 break
         self.expect("}")
         return Term(op, parts)
+
+
+def _counts_upward(members: list[Term]) -> bool:
+    """Whether they are written as in -1, 0, 1 or as in k, k + 1."""
+    first, *others = members
+    if re.fullmatch("-?[0-9]{1,18}", str(first)):
+        wanted = [str(int(str(first)) + step) for step in range(1, len(members))]
+    else:
+        wanted = [f"{first} + {step}" for step in range(1, len(members))]
+    return bool(others) and list(map(str, others)) == wanted

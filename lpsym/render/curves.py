@@ -16,7 +16,7 @@ from lpsym.engine.evaluation.values import as_real, as_term
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.constants import accurate_ball
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, as_symbol
-from lpsym.engine.space.allowed_values import Space, is_finite
+from lpsym.engine.space.allowed_values import Space, is_discrete
 from lpsym.render.layout import Point
 from lpsym.statements.errors import InvalidInput, LpsymError, Undecided
 from lpsym.statements.statement import Statement, refuse_random
@@ -64,7 +64,7 @@ def curves_of(checker: Checker, statement: Statement) -> list[Curve]:
         return [_boundary(checker, statement, variable)]
     refuse_random(term)
     space = checker.space(statement, term)
-    continuous = [name for name in space.unknowns if not is_finite(name)]
+    continuous = [name for name in space.unknowns if not is_discrete(name)]
     if len(continuous) > 1:
         fix = f"fix all but one, as in ({term}; {continuous[-1]} = ...)"
         raise InvalidInput(f"a plot has one horizontal axis, but {' and '.join(map(str, continuous))} are free: {fix}")

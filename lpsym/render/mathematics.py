@@ -33,6 +33,7 @@ from lpsym.statements.terms import (
     apply,
     involved,
     is_condition,
+    numeral,
     pairs,
     parameters_among,
     subterms,
@@ -240,7 +241,7 @@ class Notation:
             case "set":
                 return fenced(self._list(args), r"\{", r"\}")
             case "range":
-                return fenced(listed([self._script.of(args[0]), r"\ldots ", self._script.of(args[1])]), r"\{", r"\}")
+                return self._range(*args)
             case "interval":
                 return fenced(self._list(args), *term.text)
             case "lookup" | "open":
@@ -278,6 +279,18 @@ class Notation:
             if condition.op != "true":
                 ranges[-1] += rf"\ \text{{with}}\ {BREAK}{self._script.of(condition)}"
         return ranges, each
+
+    def _range(self, first: Term, last: Term) -> str:
+        """An endless one is written with its first two members, since infinity is not among them."""
+        shown: list[Term | None] = [first, None, last]
+        if first is apply("negative", apply("oo")):
+            if last.op == "oo":
+                return r"\mathbb{Z}"
+            shown = [None, last]
+        elif last.op == "oo":
+            second = numeral(int(first.text) + 1) if first.text.isdigit() else apply("+", first, numeral(1))
+            shown = [first, second, None]
+        return fenced(listed([self._script.of(each) if each else r"\ldots " for each in shown]), r"\{", r"\}")
 
     def _big(self, sign: str, each: Term) -> str:
         variable, collection, condition, body = each.args

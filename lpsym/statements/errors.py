@@ -24,6 +24,10 @@ class Undefined(InvalidInput):
     """An expression has no value here. That is excused at an outcome of probability zero."""
 
 
+class NoValueLeft(Undefined):
+    """The conditions exclude every value of some parameters and constants."""
+
+
 class PastLimit(InvalidInput):
     """A size is past one of the stated limits."""
 
@@ -37,6 +41,10 @@ class Undecided(LpsymError):
         """Values of the variables at which the answer differs, for a search for a witness to try."""
         self.question: tuple[Any, Any] | None = None
         """The cell and the value whose sign was not found."""
+
+
+class Endless(Undecided):
+    """Infinitely many whole numbers would have to be listed."""
 
 
 class Rejected(Undecided):

@@ -245,6 +245,16 @@ def subterms(*roots: Term) -> Iterator[Term]:
                 yield path.pop()
 
 
+def has_endless_range(*roots: Term) -> bool:
+    """Whether a range such as {1..oo} stands in these terms, or in a declaration that they use."""
+    ends = (end for term in subterms(*roots) if term.op == "range" for end in term.args)
+    return any(map(_may_be_infinite, ends))
+
+
+def _may_be_infinite(end: Term) -> bool:
+    return end.op == "oo" or (end.op in ("let", "negative", "if") and any(map(_may_be_infinite, end.args)))
+
+
 def with_parents(variables: Iterable[Term]) -> list[Term]:
     """Random variables and those that they share, each after the ones that its distribution names."""
     found = set(variables)

@@ -15,7 +15,7 @@ from lpsym.engine.derivations.tidying import tidied
 from lpsym.engine.evaluation.scope import conjuncts
 from lpsym.engine.evaluation.values import as_term
 from lpsym.engine.formulas import ZERO, Values, folded, minus, substituted
-from lpsym.engine.space.allowed_values import is_finite
+from lpsym.engine.space.allowed_values import is_discrete
 from lpsym.results import Reason
 from lpsym.statements.errors import LpsymError
 from lpsym.statements.statement import Statement
@@ -90,7 +90,7 @@ def risks_in(dominance: Term) -> tuple[Term, ...]:
 
 def _cases(checker: Checker, statement: Statement, term: Term) -> list[Statement]:
     """One for each value of the finite unknowns, if there are few."""
-    names = {name for name in term.reads if is_finite(name)} - dict(statement.settings).keys()
+    names = {name for name in term.reads if is_discrete(name)} - dict(statement.settings).keys()
     if not names or not is_about_a_model(term):
         return [statement]
     try:

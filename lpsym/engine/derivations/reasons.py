@@ -8,7 +8,7 @@ from lpsym.engine.derivations.rewriting import fresh, has_no_horizon, is_about_a
 from lpsym.engine.derivations.tidying import tidied
 from lpsym.engine.families import is_continuous, is_countable, mass_of
 from lpsym.engine.formulas import ZERO, minus, product, substituted
-from lpsym.engine.space.allowed_values import is_finite
+from lpsym.engine.space.allowed_values import is_discrete
 from lpsym.results import Reason
 from lpsym.statements.terms import Term, apply, in_order, pairs, subterms, unwrapped
 
@@ -50,10 +50,10 @@ def closing(relation: str, left: Term, right: Term) -> Reason:
         if relation == "==":
             return working_out(left)
         return Reason("from proved bounds on it" if is_about_a_model(difference) else "comparing the numbers")
-    if all(map(is_finite, difference.reads)):
+    if all(map(is_discrete, difference.reads)):
         return _at_each("at each allowed ", difference)
     if relation == "==" and has_calculus(left):
-        finite = apply("entries", *filter(is_finite, left.reads))
+        finite = apply("entries", *filter(is_discrete, left.reads))
         return _at_each("exactly, at each allowed ", finite) if finite.args else working_out(left)
     if relation == "==":
         return Reason("rearranging")
@@ -80,7 +80,7 @@ def working_out(term: Term) -> Reason:
     if any(map(is_countable, subterms(term))):
         return _series(term) or Reason("summing the series")
     way = "sum over the paths" if "sequential" in words else OVER_THE_OUTCOMES.template
-    finite = apply("entries", *filter(is_finite, term.reads))
+    finite = apply("entries", *filter(is_discrete, term.reads))
     return _at_each(f"{way}, at each allowed ", finite) if finite.args else Reason(way)
 
 

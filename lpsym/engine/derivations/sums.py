@@ -19,7 +19,7 @@ from lpsym.engine.formulas import ONE, TWO, Values, folded, minus, product, subs
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.factored import Factored, Weight
 from lpsym.engine.numbers.symbolic import Variable, as_symbol
-from lpsym.engine.space.allowed_values import Space, is_finite
+from lpsym.engine.space.allowed_values import Space, is_discrete
 from lpsym.statements.errors import LpsymError, Undecided
 from lpsym.statements.rationals import read_numeral
 from lpsym.statements.statement import Statement
@@ -87,7 +87,7 @@ class Workings:
             return None
         (integrand,) = quantity.args
         keys = _observed(integrand)
-        if not keys or any(is_finite(name) and name not in settings for name in quantity.reads):
+        if not keys or any(is_discrete(name) and name not in settings for name in quantity.reads):
             return _by_formula(integrand, None)
         rows = self._rows(quantity, keys, settings)
         # An event may hold all through an infinite tail, and its complement not.
@@ -157,7 +157,7 @@ class Workings:
 def _common(space: Space, on_case: Callable[[Scope], T]) -> T:
     """At an end of a domain a formula loses terms, so only the cases that leave most unknowns free must agree."""
     found: dict[int, list[T]] = {}
-    continuous = [name for name in space.unknowns if not is_finite(name)]
+    continuous = [name for name in space.unknowns if not is_discrete(name)]
 
     def see(case: Scope) -> None:
         symbols = ((name, as_symbol(case[name])) for name in continuous)

@@ -28,6 +28,7 @@ from lpsym.engine.evaluation.values import (
     Lookup,
     Numbering,
     RealInterval,
+    WholeNumbers,
     as_condition,
     as_extended,
     as_integer,
@@ -56,7 +57,12 @@ def set_meaning(cell: Cell, *members: Value) -> FiniteSet:
     return FiniteSet(Numbering(map(concrete, members), cell).values)
 
 
-def _range(cell: Cell, first: Value, last: Value) -> FiniteSet:
+def _range(cell: Cell, first: Value, last: Value) -> FiniteSet | WholeNumbers:
+    if type(first) is float or type(last) is float:
+        low, high = (end if type(end) is float else as_integer(cell, end) for end in (first, last))
+        if low == math.inf or high == -math.inf:
+            raise Undefined("a range cannot start at oo or end at -oo: write {1..oo} or {-oo..oo}")
+        return WholeNumbers(low, high)
     if is_unbounded_count(first) and is_unbounded_count(last):
         return FiniteSet([first + as_real(step) for step in as_sequence(_range(cell, 0, last - first))])
     return FiniteSet(range(as_integer(cell, first), as_integer(cell, last) + 1))

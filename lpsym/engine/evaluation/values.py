@@ -31,7 +31,7 @@ from lpsym.engine.numbers.symbolic import (
     variables_of,
 )
 from lpsym.statements import limits
-from lpsym.statements.errors import LpsymError, Undecided, Undefined
+from lpsym.statements.errors import Endless, LpsymError, Undecided, Undefined
 from lpsym.statements.terms import Term, apply, label
 
 Integrand: TypeAlias = Callable[[Cell, Value], Expectation]
@@ -118,6 +118,15 @@ class FiniteSet(Structure):
     members: Sequence[Value]
 
 
+@final
+@dataclass(frozen=True)
+class WholeNumbers(Structure):
+    """Those from `first` to `last`, one of which at least is infinite."""
+
+    first: int | float
+    last: int | float
+
+
 class Numbering:
     """Distinct values, numbered in the order met. Values with symbols are compared on the cell."""
 
@@ -193,6 +202,8 @@ def as_term(value: object) -> Term:
             return apply("entries", *map(as_term, value))
         case FiniteSet():
             return apply("set", *map(as_term, as_sequence(value)))
+        case WholeNumbers():
+            return apply("range", as_term(value.first), as_term(value.last))
         case Lookup():
             return apply("lookup", *(as_term(x) for pair in zip(value.keys, value.entries, strict=True) for x in pair))
     raise Undecided("this value has no expression")
@@ -269,6 +280,8 @@ def as_sequence(value: Value) -> Sequence[Value]:
         return members
     if isinstance(value, Sample):
         return value.path()
+    if type(value) is WholeNumbers:
+        raise Endless(f"the members of {written(value)} cannot be listed")
     raise _wrong(value, "a tuple or a finite set is needed")
 
 
@@ -362,4 +375,11 @@ def contains(cell: Cell, domain: Value, value: Value) -> bool:
         )
     if type(domain) is FiniteSet and type(domain.members) is range and type(value) is int:
         return value in domain.members
+    if type(domain) is WholeNumbers:
+        from lpsym.engine.evaluation import whole_numbers
+
+        if type(value) in (str, tuple, float) or isinstance(value, Sample):
+            return False
+        is_between = signed(cell, value, domain.first, NONNEGATIVE) and signed(cell, domain.last, value, NONNEGATIVE)
+        return is_between and cell.is_zero(as_real(value) - whole_numbers.floor(cell, as_real(value)))
     return any(equal(cell, value, member) for member in as_sequence(domain))

@@ -21,6 +21,7 @@ from lpsym.engine.evaluation.values import (
     Integrand,
     Law,
     RealInterval,
+    WholeNumbers,
     as_integer,
     as_real,
     as_sequence,
@@ -112,6 +113,8 @@ def _equally_likely(outcomes: Sequence[Value]) -> Law:
 
 @from_values_remembered
 def uniform_meaning(cell: Cell, values: Value) -> Law:
+    if type(values) is WholeNumbers:
+        raise Undefined("infinitely many outcomes cannot be equally likely: give the range an end, as in {1..n}")
     return Uniform(cell, values.interval) if type(values) is RealInterval else _equally_likely(as_sequence(values))
 
 

@@ -7,14 +7,24 @@ from typing import TypeVar
 
 from lpsym.engine.evaluation.compiler import Compiled, blamed, compiled, conditional, evaluate
 from lpsym.engine.evaluation.scope import Scope, Value, conjuncts, linked
-from lpsym.engine.evaluation.values import FiniteSet, RealInterval, as_sequence, concrete, contains, written
+from lpsym.engine.evaluation.values import (
+    FiniteSet,
+    RealInterval,
+    WholeNumbers,
+    as_sequence,
+    concrete,
+    contains,
+    written,
+)
 from lpsym.engine.numbers.cells import SAMPLES, Cell
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable
-from lpsym.engine.space.implied_bounds import tightened
-from lpsym.statements.errors import InvalidInput, PastLimit, Undecided, Undefined
-from lpsym.statements.terms import Term, involved, pairs, parameters_among, unwrapped
+from lpsym.engine.space.implied_bounds import tightened, whole_numbers_left
+from lpsym.statements.errors import Endless, InvalidInput, NoValueLeft, PastLimit, Undecided, Undefined
+from lpsym.statements.terms import Term, has_endless_range, involved, pairs, parameters_among, unwrapped
 
 T = TypeVar("T")
+
+_FIRST_FEW = 4
 
 
 class _Found(Exception):
@@ -24,10 +34,12 @@ class _Found(Exception):
 class Space:
     """Some unknowns with the conditions on them, above a scope that has values for all else that they read."""
 
-    def __init__(self, scope: Scope, unknowns: Iterable[Term], conditions: Sequence[Term]) -> None:
+    def __init__(self, scope: Scope, unknowns: Iterable[Term], conditions: Sequence[Term], reach: int = 0) -> None:
         self.scope, self.conditions = scope, conditions
+        self.reach = reach
+        """How many members of each endless domain are taken. With 0, such a domain is refused."""
         # Finite sets go first, so that a cut of an interval does not repeat their enumeration.
-        self.unknowns = sorted(unknowns, key=lambda name: (not all(map(is_finite, name.reads)), name.rank, name.text))
+        self.unknowns = sorted(unknowns, key=lambda name: (not all(map(is_discrete, name.reads)), name.rank, name.text))
 
     @staticmethod
     def of_parameters(scope: Scope, *terms: Term, given: Sequence[Term] = ()) -> Space:
@@ -38,13 +50,19 @@ class Space:
             raise Undecided("the parameter space depends on a constant that is set on one side only")
         return Space(scope, parameters_among(unknowns), (*conditions, *conjuncts(given)))
 
+    def first(self, reach: int = _FIRST_FEW) -> Space:
+        """The part in which each endless domain has only its first members. It can show no more than examples."""
+        return Space(self.scope, self.unknowns, self.conditions, reach)
+
     def cases(self, on_case: Callable[[Scope], T]) -> list[T]:
         """What `on_case` gives on each case. It may be abandoned on a case that then gets cut."""
         found = self._from(0, self.scope, self.conditions, on_case)
+        if not found and self.reach and any(map(is_endless, self.unknowns)):
+            raise Endless("the conditions allow none of the first few whole numbers")
         if not found:
             names = ", ".join(name.text for name in self.unknowns)
             conditions = " and ".join(map(str, self.conditions)) or "the declared domain"
-            raise Undefined(f"no value{f' of {names}' * bool(names)} is left by {conditions}")
+            raise NoValueLeft(f"no value{f' of {names}' * bool(names)} is left by {conditions}")
         return found
 
     def _from(self, done: int, scope: Scope, pending: Sequence[Term], on_case: Callable[[Scope], T]) -> list[T]:
@@ -65,6 +83,13 @@ class Space:
             inner[later[0]] = value
             return self._from(done + 1, inner, left, on_case)
 
+        if type(domain) is WholeNumbers:
+            domain = whole_numbers_left(scope, domain, left, later)
+        if type(domain) is WholeNumbers:
+            if not self.reach:
+                name = later[0]
+                raise Endless(f"{name} has infinitely many values: set it, or bound it as in where {name} <= 20")
+            domain = FiniteSet(_first_members(domain, self.reach))
         if type(domain) is not RealInterval:
             return [found for value in as_sequence(domain) for found in onward(scope.cell, value)]
         low, high, low_closed, high_closed = interval = tightened(scope, domain.interval, left, later)
@@ -111,7 +136,11 @@ class Space:
                     raise _Found(next(self.points(scope)))
 
         try:
-            self.cases(on_case)
+            try:
+                self.cases(on_case)
+            except Endless:
+                self.first().cases(on_case)
+                raise
         except _Found as found:
             point: Scope = found.args[0]
             return point
@@ -137,13 +166,27 @@ class Space:
         )
 
 
-def is_finite(unknown: Term) -> bool:
+def is_discrete(unknown: Term) -> bool:
     return unwrapped(unknown.args[0]).op in ("set", "range")
+
+
+def is_endless(unknown: Term) -> bool:
+    """Whether its domain is written with a range such as {1..oo}."""
+    return has_endless_range(unknown.args[0])
+
+
+def _first_members(domain: WholeNumbers, count: int) -> Sequence[int]:
+    """From its finite end, or else outward from 0."""
+    if isinstance(domain.first, int):
+        return range(domain.first, domain.first + count)
+    if isinstance(domain.last, int):
+        return [domain.last - step for step in range(count)]
+    return [(step + 1) // 2 * (1 if step % 2 else -1) for step in range(count)]
 
 
 def domain_of(scope: Scope, unknown: Term) -> Value:
     domain = evaluate(scope, unknown.args[0])
-    if type(domain) not in (RealInterval, FiniteSet):
+    if type(domain) not in (RealInterval, FiniteSet, WholeNumbers):
         raise InvalidInput(f"the domain of {unknown} must be an interval such as [0, 1] or a set such as {{0, 1}}")
     return domain
 
@@ -163,7 +206,7 @@ def point_in(scope: Scope, unknowns: Iterable[Term]) -> dict[Term, Value]:
 def _locate(error: InvalidInput, scope: Scope, unknowns: Iterable[Term]) -> None:
     """A size is seldom past its limit because of a point in an interval."""
     for name, value in point_in(scope, unknowns).items():
-        if is_finite(name) or not isinstance(error, PastLimit):
+        if is_discrete(name) or not isinstance(error, PastLimit):
             error.point.setdefault(name.text, value)
 
 

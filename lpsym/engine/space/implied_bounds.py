@@ -6,10 +6,19 @@ Starting from them, a simplex is a few cells. Cut out of a box, it and the rest 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope
-from lpsym.engine.evaluation.values import RealInterval, as_real
+from lpsym.engine.evaluation.values import (
+    FiniteSet,
+    RealInterval,
+    WholeNumbers,
+    as_integer,
+    as_real,
+    as_sequence,
+    contains,
+)
 from lpsym.engine.numbers.cells import Cell, Interval, Split
 from lpsym.engine.numbers.symbolic import (
     NONNEGATIVE,
@@ -20,6 +29,7 @@ from lpsym.engine.numbers.symbolic import (
     derivative,
     is_rational_polynomial,
     over,
+    variables_of,
 )
 from lpsym.engine.signs.methods import is_known
 from lpsym.statements.errors import InvalidInput, Undecided
@@ -47,6 +57,31 @@ def tightened(scope: Scope, interval: Interval, conditions: Sequence[Term], late
     return interval
 
 
+def whole_numbers_left(
+    scope: Scope, domain: WholeNumbers, conditions: Sequence[Term], later: Sequence[Term]
+) -> WholeNumbers | FiniteSet:
+    """The same for an endless domain, which conditions such as n <= 20 or n in {5, 10} make finite."""
+    name, first, last = later[0], domain.first, domain.last
+    for condition in map(unwrapped, conditions):
+        if condition.op == "in" and condition.args[0] is name and condition.args[1].reads.isdisjoint(later):
+            with suppress(InvalidInput, Undecided):
+                allowed = evaluate(scope, condition.args[1])
+                if type(allowed) is FiniteSet:
+                    inside = (x for x in as_sequence(allowed) if contains(scope.cell, domain, x))
+                    return FiniteSet([as_integer(scope.cell, x) for x in inside])
+        if condition.op not in _DIRECTIONS or name not in condition.reads:
+            continue
+        for is_upper, bound in _bounds(scope, condition, [each for each in later if each in condition.reads]):
+            if not variables_of(bound):
+                if is_upper:
+                    last = min(last, scope.cell.floor(bound))
+                else:
+                    first = max(first, -scope.cell.floor(-bound))
+    if isinstance(first, int) and isinstance(last, int):
+        return FiniteSet(range(first, last + 1))
+    return WholeNumbers(first, last)
+
+
 def _is_tighter(cell: Cell, gain: Real, signs: int) -> bool:
     return not is_known(cell, gain, NONPOSITIVE) and cell.holds(gain, signs)
 
@@ -57,6 +92,9 @@ def _bounds(scope: Scope, condition: Term, names: list[Term]) -> Iterator[tuple[
     try:
         for name in names:
             domain = evaluate(scope, name.args[0]) if len(name.reads) == 1 else None
+            if type(domain) is WholeNumbers:
+                ends = domain.first, domain.last
+                domain = RealInterval(Interval(*ends, *(isinstance(end, int) for end in ends)))
             if type(domain) is not RealInterval or cell.order(*domain.interval[:2]) >= 0:
                 return
             layers.append(cell := cell.extend(name, domain.interval))
