@@ -17,6 +17,7 @@ constant m in {0..oo}
 constant k in {1..n}
 constant z in {-oo..oo}
 X ~ binomial(n, p)
+G ~ geometric(p)
 U ~ uniform({1..N})
 """
 
@@ -51,6 +52,7 @@ def test_dots_guess_no_pattern(domain):
         "E(X) + m == n*p + m where n + m < 6",
         "z^2 <= 9 where -3 <= z <= 3",
         "k <= 7 where n == 7",
+        "P(G in {2..oo}) == (1 - p)^2",
         "complete(U) where N <= 4",
         "3 in {1..oo} and 1/2 not in {1..oo} and 0 not in {1..oo} and -1 in {-oo..0}",
     ],

@@ -22,6 +22,7 @@ from lpsym.engine.evaluation.compiler import (
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import (
     UnlistedSize,
+    WholeNumbers,
     as_integer,
     as_number,
     as_real,
@@ -169,6 +170,8 @@ def as_printed_meaning(term: Term) -> Compiled:
 
 @from_values
 def membership_meaning(cell: Cell, value: Value, domain: Value) -> bool:
+    if type(domain) is WholeNumbers and whole_numbers.is_unbounded_count(value):
+        return domain.spans(cell, value)
     return contains(cell, domain, value)
 
 

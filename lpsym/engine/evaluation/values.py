@@ -126,6 +126,9 @@ class WholeNumbers(Structure):
     first: int | float
     last: int | float
 
+    def spans(self, cell: Cell, value: Value) -> bool:
+        return signed(cell, value, self.first, NONNEGATIVE) and signed(cell, self.last, value, NONNEGATIVE)
+
 
 class Numbering:
     """Distinct values, numbered in the order met. Values with symbols are compared on the cell."""
@@ -376,10 +379,7 @@ def contains(cell: Cell, domain: Value, value: Value) -> bool:
     if type(domain) is FiniteSet and type(domain.members) is range and type(value) is int:
         return value in domain.members
     if type(domain) is WholeNumbers:
-        from lpsym.engine.evaluation import whole_numbers
-
         if type(value) in (str, tuple, float) or isinstance(value, Sample):
             return False
-        is_between = signed(cell, value, domain.first, NONNEGATIVE) and signed(cell, domain.last, value, NONNEGATIVE)
-        return is_between and cell.is_zero(as_real(value) - whole_numbers.floor(cell, as_real(value)))
+        return domain.spans(cell, value) and cell.is_zero(as_real(value) - cell.floor(as_real(value)))
     return any(equal(cell, value, member) for member in as_sequence(domain))
