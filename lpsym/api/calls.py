@@ -5,13 +5,13 @@ from inspect import Parameter, Signature
 from typing import Any
 
 from lpsym.api import functions, tracing
-from lpsym.api.declarations import lent, variable
+from lpsym.api.declarations import experiment, lent, variable
 from lpsym.api.expressions import Barred, Expr, Operand, collection_of, condition_of, domain_of, term_of
 from lpsym.api.listing import members_of, values_of
 from lpsym.api.real_calls import samples_of
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.notation import CONDITIONAL
-from lpsym.statements.terms import Term, apply, opened, unwrapped
+from lpsym.statements.terms import Term, apply, given_either, opened, unwrapped
 from lpsym.statements.vocabulary import Argument, Word
 
 _TAKE_SETTINGS = ("quantity", "notion", "construction")
@@ -69,7 +69,11 @@ def counterpart(word: Word) -> Expr | Callable[..., Expr]:
             given = signature.bind(*args, **keywords).arguments
         except TypeError as error:
             raise TypeError(f"{error}: write {word.usage}") from None
-        term = Term(word.name, _arguments(word, given))
+        parts = _arguments(word, given)
+        if word.name == "arbitrary":
+            return experiment(parts, given.get("name"))
+        is_given = word.name in CONDITIONAL and not word.binds and len(parts) == len(word.arguments)
+        term = given_either(word.name, *parts) if is_given else Term(word.name, parts)
         if word.kind == "distribution":
             return variable(term, given.get("name"))
         return Expr(term).at(**given.get("settings", {}))

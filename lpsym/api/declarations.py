@@ -6,7 +6,7 @@ from typing import Any
 from lpsym.api import branching, naming
 from lpsym.api.expressions import Expr, Operand, domain_of, lookup_of, term_of
 from lpsym.statements.errors import InvalidInput
-from lpsym.statements.terms import Term, is_distribution, unwrapped
+from lpsym.statements.terms import Term, is_distribution, parameters_among, unwrapped
 from lpsym.statements.vocabulary import FORMS
 
 
@@ -50,9 +50,16 @@ def variable(distribution: Term, name: str | None) -> Expr:
     return Expr(Term("random", [distribution], text, naming.next_serial()))
 
 
+def experiment(parameters: list[Term], name: str | None) -> Expr:
+    """An arbitrary one. With no list it depends on every parameter so far, and with the empty tuple on none."""
+    listed = [each for part in parameters for each in (part.args if part.op == "entries" else [part])]
+    own = listed if parameters else parameters_among(naming.visible().values())
+    return variable(Term("arbitrary", own, naming.UNNAMED, naming.next_serial()), name)
+
+
 def lent(term: Term) -> Term:
     """The D of iid(D, n) and its like. A variable with no name stands for its distribution, as if written in place."""
-    if not naming.is_unnamed(term):
+    if not naming.is_unnamed(term) or term.args[0].op == "arbitrary":
         return term
     distribution = term.args[0]
     if distribution.randoms:

@@ -164,6 +164,11 @@ def mixture(*components: Operand, name: str | None = None) -> Expr:
 
     Each call gives a new random variable."""
 
+def arbitrary(*parameters: Operand, name: str | None = None) -> Expr:
+    """Any finite set of real outcomes, with any probabilities at each value of the parameters. Without a list, these are all that are declared above it.
+
+    Each call gives a new random variable."""
+
 def given(X: Operand, event: Operand, *, name: str | None = None) -> Expr:
     """X conditioned on the event.
 
@@ -181,6 +186,11 @@ def E(Y: Operand, /, given: Operand = None, **settings: Operand) -> Expr:
 
 def Var(Y: Operand, /, given: Operand = None, **settings: Operand) -> Expr:
     """The variance.
+
+    Keywords set parameters and constants."""
+
+def Cov(Y: Operand, Z: Operand, /, given: Operand = None, **settings: Operand) -> Expr:
+    """The covariance.
 
     Keywords set parameters and constants."""
 
@@ -241,6 +251,11 @@ def beta(a: Operand, b: Operand) -> Expr:
 
 def jeffreys(X: Operand) -> Expr:
     """The prior proportional to sqrt(fisher_information(X))."""
+
+def always(condition: Operand, **settings: Operand) -> Expr:
+    """The condition holds at every parameter value: with probability 1, if it is random.
+
+    Keywords set constants."""
 
 def proportional(Q1: Operand, Q2: Operand, /, **settings: Operand) -> Expr:
     """Q1 = c*Q2 on the parameter space, for some c > 0 free of parameters.

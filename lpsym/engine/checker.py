@@ -45,9 +45,10 @@ class Checker:
             raise InvalidInput("a row can set a name only to a fixed value")
         # A row's value must lie in its domain even if that depends on what the row leaves free.
         in_domain = [apply("in", name, name.args[0]) for name in settings if not name.reads <= settings.keys()]
-        conditions = conjuncts((*statement.conditions, *in_domain))
-        context = Context(conditions, statement.principles, statement.citations)
+        parts = conjuncts((*statement.conditions, *in_domain))
+        context = Context(tuple(x for x in parts if not x.bound), statement.principles, statement.citations)
         scope = with_settings(Scope.of(self.cell, context), statement.settings)
+        conditions = context.conditions + tuple(_waiting(x, context.conditions) for x in parts if x.bound)
 
         def component(names: frozenset[Term], *own: Term) -> Space:
             unknowns, used = linked(names, conditions, UNKNOWNS)
@@ -134,6 +135,12 @@ class Checker:
         require(not survey.false, "the claim is false at an allowed value")
         if survey.doubts:
             raise survey.doubts[0][1]
+
+
+def _waiting(hypothesis: Term, conditions: tuple[Term, ...]) -> Term:
+    """A hypothesis also waits for the constants that narrow the parameters over which it ranges."""
+    unnamed = [apply("==", name, name) for name in narrowing(hypothesis, conditions) if name not in hypothesis.reads]
+    return apply("and", hypothesis, *unnamed) if unnamed else hypothesis
 
 
 def steps_of(statement: Statement) -> tuple[Term, ...]:

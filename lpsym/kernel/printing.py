@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from . import limits
 from .certificate import Claim
 from .rationals import write_rational
-from .terms import DECLARATIONS, UNKNOWNS, WORDS, Term, unwrapped
+from .terms import DECLARATIONS, UNKNOWNS, WORDS, Term, arbitrary_part, unwrapped
 
 _KEYWORDS = {
     "and", "or", "not", "in", "if", "then", "else", "for", "where", "by", "using", "each", "table", "open_interval",
     "title", "note", "parameter", "constant", "assume", "let", "claim", "refute", "show", "derive", "cite", "plot",
+    "function", "statistic", "outcome",
 }  # fmt: skip
 _BETWEEN = {op: f" {op} " for op in ("+", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "and", "or")}
 _BETWEEN["same_evidence"] = " == "
@@ -40,6 +41,7 @@ class Printer:
         self.claim = claim
         self._taken = _KEYWORDS | WORDS.keys() | claim.model.words
         self._texts: dict[Term, str] = {}
+        self._experiments: dict[str, str] = {}
         self.lines: list[str] = []
         for name in claim.model.names.values():
             self.name(name)
@@ -120,6 +122,10 @@ class Printer:
                 return f"uniform({self.domain(args[0])})"
             case "each":
                 return f"tuple({self._comprehension(term)})"
+            case "arbitrary":
+                return f"arbitrary({self.listed(args)})"
+            case "conditional" | "Cov" if op == "conditional" or len(args) == 3:
+                return f"{term.text or op}({self.listed(args[:-1])} | {self.text(args[-1])})"
             case _ if op in _WITH_CONDITION:
                 return f"{op}({' | '.join(map(self.text, args))})"
             case _ if len(args) == 1 and args[0].op == "each":
@@ -149,9 +155,25 @@ class Printer:
             packed = [f"{x}/{self.text(row.args[1])}" for x in row.text.split(",")] if row.op == "packed_row" else []
             yield [self._cell(row.args[0]), *(packed or map(self._cell, row.args[1:]))]
 
+    def _arbitrary(self, name: Term, part: Term) -> str:
+        text = self.name(name)
+        if name.op == "random":
+            first = self._experiments.setdefault(part.text, text)
+            # The second kind of line is an independent copy.
+            return f"{text} ~ {self.text(part)}" if first == text else f"{text} ~ given({first}, true)"
+        domain, arguments = self.domain(part.args[0]), part.args[1].args
+        if part is name.args[0]:
+            return f"statistic {text} of {self.text(arguments[0])} in {domain}"
+        shapes = (f" {shape.text} in {self.name(arguments[int(shape.args[0].text) - 1])}" for shape in part.args[2:])
+        return f"function {text}({self.listed(arguments)}) in {domain}{''.join(shapes)}"
+
     def declare(self, name: Term) -> None:
         text, body = self.name(name), name.args[0]
-        if name.op in UNKNOWNS:
+        if part := arbitrary_part(name):
+            line = self._arbitrary(name, part)
+        elif name.op == "constant" and body.op == "outcomes":
+            line = f"outcome {text} of {self.text(body.args[0])}"
+        elif name.op in UNKNOWNS:
             line = f"{name.op} {text} in {self.domain(body)}"
         elif body.op == "function":
             line = f"let {text}({self.listed(body.args[:-1])}) = {self.text(body.args[-1])}"
@@ -165,9 +187,10 @@ class Printer:
         where = f" where {' and '.join(map(self.text, claim.where))}" if claim.where else ""
         cells = map(self.name, claim.row), map(self._cell, claim.row.values())
         row = " for each" + _indented(cells) if claim.row else ""
-        if proposition.op == "evidence_step":
-            left, right = map(self.text, proposition.args)
-            step = f"derive step{number}{where}:\n    {left}\n    = {right} by {proposition.text}"
+        if proposition.op in ("evidence_step", "by"):
+            link = proposition.args[0] if proposition.op == "by" else proposition
+            (left, right), sign = map(self.text, link.args), "=" if link is proposition else link.op
+            step = f"derive step{number}{where}:\n    {left}\n    {sign} {right} by {proposition.text}"
             return ("" if holds else "refute ") + step + row
         by = f" by {', '.join(claim.principles)}" if claim.principles and "same_evidence" in claim.model.words else ""
         name = f"step{number}" if claim.term.op == "derivation" else "statement"

@@ -31,6 +31,8 @@ class Context(NamedTuple):
     conditions: Sequence[Term]
     """From `assume` and `where`, with each `and` taken apart."""
     principles: Sequence[str]
+    hypotheses: Sequence[Term] = ()
+    """The parts that range over the parameters. They are not among the conditions."""
 
 
 class Scope(dict[Term, Value]):

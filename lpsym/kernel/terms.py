@@ -19,6 +19,17 @@ PRINCIPLES = (
     "sufficiency", "weak_conditionality", "conditionality", "durbin_conditionality", "likelihood", "stopping_rule",
     "censoring",
 )  # fmt: skip
+REASONS = (
+    "algebra", "linearity", "tower", "known_factor", "jensen", "markov", "cauchy_schwarz", "independence",
+    "optional_stopping", "induction", "hudson", "stein",
+)  # fmt: skip
+"""The rules that a step of a derivation may name."""
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "~=")
+SHAPES = tuple(
+    f"{strictly}{shape}"
+    for strictly in ("", "strictly ")
+    for shape in ("convex", "concave", "increasing", "decreasing")
+)
 
 
 class Word(NamedTuple):
@@ -83,14 +94,24 @@ WORDS = {
     "averaged_rule": Word("rrrr", binds=True, statistic_of=1),
     "unbiased_estimator": Word("vrr", optional=1, binds=True, statistic_of=1),
     "bayes_rule": Word("rfvv", binds=True, statistic_of=0),
+    "Cov": Word("rrr", optional=1),
+    "conditional": Word("rrr", optional=1, statistic_of=-1),
+    **_words("always outcomes", Word("r", binds=True)),
+    "arbitrary": Word("v", optional=1, repeats=True),
+    "arbitrary_value": Word("vv", repeats=True),
+    "shape": Word("v"),
+    "by": Word("v", repeats=True),
 }
 """The words that the kernel knows. A statement with any other can be read and printed, and is beyond it."""
 
 DISTRIBUTIONS = frozenset({
     "bernoulli", "binomial", "uniform", "hypergeometric", "multinomial", "subsets", "negative_binomial", "geometric",
     "poisson", "normal", "exponential", "iid", "sequential", "mixture", "given", "lookup", "open", "table",
+    "arbitrary",
 })  # fmt: skip
-WITH_TEXT = ("label", "interval", "evidence_step", "citation", "packed_row")
+ARBITRARY = ("arbitrary", "arbitrary_value")
+"""Their text says which arbitrary distribution or function they are."""
+WITH_TEXT = ("label", "interval", "evidence_step", "citation", "packed_row", "conditional", "shape", "by", *ARBITRARY)
 _NOT_APPLIED = frozenset({*WITH_TEXT, *DECLARATIONS, "number", "name", "local"})
 _NONE: frozenset[Term] = frozenset()
 
@@ -113,6 +134,23 @@ class Term:
     @cached_property
     def free(self) -> tuple[Term, ...]:
         return tuple(self.locals | self.randoms | self.reads)
+
+
+def applied(op: str, *args: Term) -> Term:
+    """A term that a definition spells out."""
+    return Term(op, args, "", [op, *(arg.data for arg in args)])
+
+
+def arbitrary_part(declaration: Term) -> Term | None:
+    """What makes a declared distribution, function or statistic arbitrary, if anything does."""
+    body = declaration.args[0]
+    part = body.args[-1] if body.op == "function" else body
+    return part if part.op in ARBITRARY else None
+
+
+def is_hypothesis(condition: Term) -> bool:
+    """It ranges over the parameters, so it is about the constants and the arbitrary objects."""
+    return bool(condition.bound)
 
 
 def unwrapped(term: Term) -> Term:
@@ -202,6 +240,8 @@ def _find_free(term: Term) -> None:
         term.reads, term.randoms = _NONE, frozenset({term})
     elif op in UNKNOWNS:
         term.reads |= {term}
+        # Once it is chosen, an outcome is a constant like any other.
+        term.bound = _NONE if args[0].op == "outcomes" else term.bound
     elif op in ("function", "each", "root"):
         term.locals -= {"function": set(args[:-1]), "each": set(args[:1]), "root": set(args[1:2])}[op]
     elif op == "at":
@@ -211,7 +251,8 @@ def _find_free(term: Term) -> None:
     if (word := WORDS.get(op)) and word.binds:
         term.bound |= parameters_among(term.reads)
         term.reads -= parameters_among(term.reads)
-        term.randoms |= _NONE if word.statistic_of is None else args[word.statistic_of].randoms
+    if word and word.statistic_of is not None:
+        term.randoms |= args[word.statistic_of].randoms
 
 
 class Model:
@@ -226,10 +267,14 @@ class Model:
     def unknown_words(self) -> set[str]:
         return self.words - WORDS.keys()
 
+    @property
+    def is_arbitrary(self) -> bool:
+        return not self.words.isdisjoint(ARBITRARY)
+
     def declare(self, kind: str, name: str, data: object) -> None:
         if kind not in DECLARATIONS or not name.isidentifier() or name in self.names:
             raise Unreadable(f"the declaration of {name!r} is malformed, or repeats a name")
-        body = self.read(data)
+        body = self._read_body(kind, name, data)
         if kind in UNKNOWNS and (body.randoms or (kind == "constant" and parameters_among(body.reads))):
             raise Unreadable(f"the domain of {name} is random, or is a constant's and involves a parameter")
         if kind != "let" and unwrapped(body).op == "function":
@@ -238,9 +283,34 @@ class Model:
             raise Unreadable(f"{name} is declared with something else than a distribution")
         self.names[name] = Term(kind, [body], name, ["name", name], len(self.names))
 
+    def _read_body(self, kind: str, name: str, data: object) -> Term:
+        """An arbitrary object stands only as the body of its declaration, so its text tells it from all others."""
+        match kind, data:
+            case "random", ["arbitrary", str(text), *args]:
+                body = self._applied("arbitrary", text, args, data, {})
+                twins = (x.args[0] for x in self.names.values() if x.args[0].op == body.op and x.args[0].text == text)
+                if all(arg.op == "parameter" for arg in body.args) and all(x.args == body.args for x in twins):
+                    return body
+            case "let", ["arbitrary_value", text, domain, ["entries", variable]] if text == name:
+                body = self._applied("arbitrary_value", name, [domain, ["entries", variable]], data, {})
+                if not (parameters_among(body.reads) or body.args[0].randoms):
+                    return body
+            case "let", ["function", *names, ["arbitrary_value", text, domain, arguments, *shapes] as inner]:
+                own, fixed = self.read(["function", *names, arguments]).args[:-1], self.read(domain)
+                value = self._applied(
+                    "arbitrary_value", name, [domain, arguments, *shapes], inner, {x.text: x for x in own}
+                )
+                allowed = [["shape", shape, str(n)] for shape in SHAPES for n in range(1, len(own) + 1)]
+                is_plain = text == name and arguments == ["entries", *names] and all(x in allowed for x in shapes)
+                if is_plain and not (parameters_among(fixed.reads) or fixed.randoms):
+                    return Term("function", [*own, value], "", data)
+            case _:
+                return self.read(data)
+        raise Unreadable(f"the declaration of the arbitrary {name} is malformed")
+
     def read(self, data: object, locals_: Mapping[str, Term] = {}) -> Term:
         term = self.read_proposition(data, locals_)
-        if term.op in ("evidence_step", "derivation"):
+        if term.op in ("evidence_step", "derivation", "by"):
             raise Unreadable("a step of evidence stands outside a derivation")
         return term
 
@@ -257,7 +327,7 @@ class Model:
                 return locals_[name]
             case ["name" | "local", name]:
                 raise Unreadable(f"the certificate uses {name!r} without declaring it")
-            case [str(op), str(text), *args] if op in WITH_TEXT:
+            case [str(op), str(text), *args] if op in WITH_TEXT and op not in ARBITRARY:
                 return self._applied(op, text, args, data, locals_)
         raise Unreadable(f"the certificate has {str(data)[:40]!r} where a term belongs")
 
@@ -314,6 +384,10 @@ def _complaint(op: str, text: str, args: list[Term]) -> str | None:
         return "a packed row must be whole numbers with commas between them"
     if op == "evidence_step" and text not in PRINCIPLES:
         return "a step names no principle"
+    if op == "conditional" and (text, len(args)) not in (("P", 2), ("E", 2), ("Var", 2), ("Cov", 3)):
+        return "only P, E, Var and Cov are conditioned on a statistic"
+    if op == "by" and not (re.fullmatch(r"[\w.-]+(, [\w.-]+)*", text) and args[0].op in COMPARISONS):
+        return "a reason is a name, and follows a comparison"
     if op == "interval" and text not in ("[]", "[)", "(]", "()"):
         return "an interval needs two brackets"
     if op == "~=" and (args[1].op != "number" or "/" in args[1].text):

@@ -9,6 +9,7 @@ from . import (
     calculus,
     censoring,
     comparison,
+    conditioning,
     decisions,
     estimation,
     evidence,
@@ -23,7 +24,7 @@ from .cases import Space
 from .certificate import Claim
 from .errors import Beyond, Contradicted, TooLarge, Unreadable, require
 from .scopes import Context, Meaning, Scope
-from .terms import UNKNOWNS, Term, conjuncts, linked
+from .terms import UNKNOWNS, Term, applied, conjuncts, is_hypothesis, linked, parameters_among
 from .values import Value, as_outcome
 
 
@@ -35,6 +36,7 @@ class Meanings(dict[str, Meaning]):
 MEANINGS = Meanings(
     expressions.MEANINGS
     | expectation.MEANINGS
+    | conditioning.MEANINGS
     | calculus.MEANINGS
     | sufficiency.MEANINGS
     | ancillarity.MEANINGS
@@ -73,12 +75,17 @@ def _space(claim: Claim, proposition: Term) -> Space:
     """The allowed values of what a proposition leaves free. The other conditions must leave some value too."""
     # A row's value must lie in its domain even if that depends on what the row leaves free.
     in_domain = [claim.model.read(["in", x.data, x.args[0].data]) for x in claim.row if not x.reads <= claim.row.keys()]
-    conditions = conjuncts([*claim.assumptions, *claim.where, *in_domain])
-    if any(term.randoms for term in (proposition, *conditions)) or any(condition.bound for condition in conditions):
-        raise Unreadable("a random variable stands outside every P and E, or a condition ranges over the parameters")
+    parts = conjuncts([*claim.assumptions, *claim.where, *in_domain])
+    hypotheses, conditions = [x for x in parts if is_hypothesis(x)], [x for x in parts if not is_hypothesis(x)]
+    if any(term.randoms for term in (proposition, *parts)) or any(parameters_among(x.reads) for x in hypotheses):
+        raise Unreadable("a random variable stands outside every P and E, or a hypothesis leaves a parameter free")
     empty = Scope()
-    empty.context = Context(MEANINGS, claim.model, conditions, claim.principles)
+    empty.context = Context(MEANINGS, claim.model, conditions, claim.principles, hypotheses)
     scope = empty.with_settings(claim.row.items())
+    # A hypothesis also waits for the constants that narrow the parameters over which it ranges.
+    conditions = conditions + [
+        applied("and", x, *(applied("==", c, c) for c in scope.needed_by(x))) for x in hypotheses
+    ]
 
     def tied_to(term: Term, names: Iterable[Term]) -> Space:
         unknowns, used = linked(names, conditions, UNKNOWNS)

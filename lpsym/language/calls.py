@@ -9,7 +9,7 @@ from lpsym.language.cursor import Cursor
 from lpsym.language.names import Names
 from lpsym.language.tokens import Token
 from lpsym.statements.notation import ATOM, CHOICE, CONDITIONAL, OR
-from lpsym.statements.terms import UNKNOWNS, Term, apply
+from lpsym.statements.terms import UNKNOWNS, Term, apply, given_either, may_be_condition
 from lpsym.statements.vocabulary import Word
 
 
@@ -35,6 +35,8 @@ def of_word(parser: CallParser, word: Word) -> Term:
     name, first = parser.peek(-1), parser.position
     if not word.arguments:
         return apply(word.name)
+    if word.name == "arbitrary":
+        raise parser.fail("an arbitrary distribution needs a line of its own: declare D ~ arbitrary and use D", name)
     if not parser.accept("("):
         fix = {"inf": ". For infinity, write oo", "Phi": ". Its inverse is Phi_inverse(u)"}.get(word.name, "")
         usage = f"{word.name}(...)" if word.name in CONDITIONAL else word.usage
@@ -51,7 +53,8 @@ def of_word(parser: CallParser, word: Word) -> Term:
         raise parser.unexpected("`,` or `)`")
     if not word.takes(len(arguments)) and (complaint := parser.decimal_comma(first, parser.position)):
         raise parser.fail(f"{word.usage} cannot take {len(arguments)} arguments. Perhaps {complaint}", name)
-    return closed(parser, Term(word.name, arguments), word)
+    is_given = word.name in CONDITIONAL and not word.binds and len(arguments) == len(word.arguments)
+    return closed(parser, given_either(word.name, *arguments) if is_given else Term(word.name, arguments), word)
 
 
 def closed(parser: CallParser, body: Term, word: Word | None = None) -> Term:
@@ -108,9 +111,16 @@ def _arguments(parser: CallParser, word: Word | None) -> list[Term]:
 
 def _conditional(parser: CallParser, word: Word) -> list[Term]:
     arguments = [parser.expression()]
+    if word.name == "Cov":
+        parser.expect(",", "a comma and a second variable")
+        arguments.append(parser.expression())
     if parser.accept("|"):
-        token = parser.token
-        arguments.append(condition := parser.expression())
+        token, statistics = parser.token, [parser.expression()]
+        while not word.binds and statistics[-1].randoms and not may_be_condition(statistics[-1]) and parser.accept(","):
+            statistics.append(parser.expression())
+        if statistics[1:] and (may_be_condition(statistics[-1]) or not statistics[-1].randoms):
+            raise parser.fail("after `|` come statistics with commas, or conditions with `and`, but not both", token)
+        arguments.append(condition := Term("entries", statistics) if statistics[1:] else statistics[0])
         is_fixed = condition.op == "==" and not condition.randoms and not condition.locals
         if is_fixed and condition.args[0].op in UNKNOWNS and not word.binds:
             name, value = condition.args
@@ -118,7 +128,8 @@ def _conditional(parser: CallParser, word: Word) -> list[Term]:
     if parser.token.kind == ",":
         raise parser.fail(
             parser.decimal_comma(parser.position, parser.position)
-            or f"{word.name} takes one argument: join conditions with `and`, put what is given after `|`, "
+            or f"{word.name} takes {'two arguments' if word.name == 'Cov' else 'one argument'}: "
+            "join conditions with `and`, put what is given after `|`, "
             "and set values after `;`"
         )
     return arguments

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lpsym.kernel.terms import PRINCIPLES
+from lpsym.kernel.terms import PRINCIPLES, REASONS
 from lpsym.language.expressions import Parser
 from lpsym.language.names import Names, closest
 from lpsym.statements.errors import InvalidInput
@@ -69,6 +69,18 @@ def _principles(parser: Parser) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.text for name in names))
 
 
+def _reasons(parser: Parser, step: Term) -> Term:
+    names = parser.new_names()
+    for name in names:
+        if name.text in PRINCIPLES and name.text not in REASONS:
+            raise parser.fail("only a step between two Ev terms names a principle: remove `by`", name)
+        if name.text not in REASONS:
+            nearest = closest(name.text.lower(), REASONS)
+            fix = f"did you mean {nearest}?" if nearest else f"use one of {', '.join(REASONS)}"
+            raise parser.fail(f"there is no reason {name.text}: {fix}", name)
+    return Term("by", [step], ", ".join(dict.fromkeys(name.text for name in names)))
+
+
 def _citations(parser: Parser, citations: Names) -> tuple[Term, ...]:
     found = []
     for name in parser.new_names():
@@ -97,13 +109,13 @@ def _chain(parser: Parser) -> list[Term]:
             step = parser.compared(token.text if token.kind == "step" else token.kind, left, right)
         except InvalidInput as error:
             raise parser.fail(error.message, token) from None
-        principles = _principles(parser) if parser.accept("by") else ()
         if step.op == "same_evidence":
+            principles = _principles(parser) if parser.accept("by") else ()
             if len(principles) != 1:
                 raise parser.fail("an Ev step names one principle: end it with, say, `by sufficiency`", token)
             step = Term("evidence_step", step.args, principles[0])
-        elif principles:
-            raise parser.fail("only a step between two Ev terms names a principle: remove `by`", token)
+        elif parser.accept("by"):
+            step = _reasons(parser, step)
         parser.places.setdefault(step, parser.passage.place(token.start))
         steps.append(step)
         left = right

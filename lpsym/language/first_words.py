@@ -66,7 +66,9 @@ def first_words_of(passage: Passage, scope: Names) -> FirstWords:
 
 
 def _declared_by(keyword: str, parser: Parser) -> tuple[str, ...]:
-    return _listed_names(parser) if keyword in ("parameter", "constant", "let", "cite") else ()
+    if keyword in ("statistic", "outcome"):
+        return tuple(takewhile(lambda name: name != "of", _listed_names(parser)))
+    return _listed_names(parser) if keyword in ("parameter", "constant", "let", "cite", "function") else ()
 
 
 def _listed_names(parser: Parser) -> tuple[str, ...]:
@@ -77,7 +79,7 @@ def _listed_names(parser: Parser) -> tuple[str, ...]:
 def _mistaken(parser: Parser) -> FirstWords:
     word = parser.advance().text
     after = parser.partners.get(parser.position, 0) + 1
-    if parser.tokens[after].kind in ("=", "<", ":") and word not in ("P", "E", "Var", "Ev"):
+    if parser.tokens[after].kind in ("=", "<", ":") and word not in ("P", "E", "Var", "Cov", "Ev"):
         head = parser.typed(0, after - 1)
         complaint = f"write let {head} = ... to name a value, or {word} ~ ... for a random variable"
         return FirstWords(parser, "let", (word,), complaint=complaint)

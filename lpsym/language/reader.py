@@ -20,7 +20,7 @@ from lpsym.document import (
     Place,
     Plot,
 )
-from lpsym.language import claims, table_rows, tables
+from lpsym.language import arbitrary, claims, table_rows, tables
 from lpsym.language.claim_tables import ClaimTable, without_row
 from lpsym.language.cursor import Cursor
 from lpsym.language.expressions import Parser
@@ -83,6 +83,8 @@ class Reader:
                 self._plot(first_words)
             case "claim" | "refute" | "show" | "derive":
                 self._claim(first_words)
+            case "function" | "statistic" | "outcome":
+                self._arbitrary(first_words)
             case _:
                 self._declaration(first_words)
 
@@ -117,10 +119,7 @@ class Reader:
     def _declaration(self, first_words: FirstWords) -> None:
         parser, op = first_words.parser, first_words.keyword
         names = [parser.expect("name", "a name")] if op == "let" else parser.new_names()
-        for position, name in enumerate(names):
-            if name.text in self._scope.declared or name.text in (each.text for each in names[:position]):
-                line = self._scope.lines[name.text]
-                raise parser.fail(f"{name.text} is declared on line {line} already: use a new name", name)
+        self._require_new(parser, names)
         if op in UNKNOWNS:
             body = self._domain(parser, op, names[0])
         elif op == "let" and parser.token.kind == "(":
@@ -130,14 +129,31 @@ class Reader:
             raise parser.fail(f"write let {new} = ... to name a value, or {new} ~ ... for a random variable")
         else:
             parser.expect("=" if op == "let" else "~")
-            body = parser.expression()
+            body = (op == "random" and arbitrary.experiment(parser, names[0])) or parser.expression()
         parser.finish()
-        refuse_pairs(body)
         for name in names:
-            term = Term(op, [body], name.text, len(self._scope.declared) if op in UNKNOWNS else 0)
-            self._scope.declared[name.text] = term
-            place = parser.passage.place(name.start)
-            self.document.items.append(Declaration(place, term, {**parser.places, term: place}))
+            self._declare(parser, op, name, body)
+
+    def _arbitrary(self, first_words: FirstWords) -> None:
+        parser = first_words.parser
+        declarations = arbitrary.READERS[first_words.keyword](parser)
+        parser.finish()
+        self._require_new(parser, [name for name, _ in declarations])
+        for name, body in declarations:
+            self._declare(parser, "constant" if first_words.keyword == "outcome" else "let", name, body)
+
+    def _require_new(self, parser: Parser, names: list[Token]) -> None:
+        for position, name in enumerate(names):
+            if name.text in self._scope.declared or name.text in (each.text for each in names[:position]):
+                line = self._scope.lines.get(name.text, parser.passage.start.line)
+                raise parser.fail(f"{name.text} is declared on line {line} already: use a new name", name)
+
+    def _declare(self, parser: Parser, op: str, name: Token, body: Term) -> None:
+        refuse_pairs(body)
+        term = Term(op, [body], name.text, len(self._scope.declared) if op in UNKNOWNS else 0)
+        self._scope.declared[name.text] = term
+        place = parser.passage.place(name.start)
+        self.document.items.append(Declaration(place, term, {**parser.places, term: place}))
 
     @staticmethod
     def _domain(parser: Parser, keyword: str, name: Token) -> Term:

@@ -15,6 +15,7 @@ from lpsym.statements.terms import (
     UNKNOWNS,
     Term,
     apply,
+    arbitrary_part,
     bound_locals,
     plain_local,
     renamed,
@@ -30,12 +31,17 @@ class Renaming:
         terms = list(subterms(*roots))
         self._pairs = set(misread_pairs(*roots))
         self._words = {term.op for term in terms if term.op in WORDS or term.op == "table"}
+        self._words |= {term.text for term in terms if term.op == "conditional"}
         if any(self._needs_tuple(term, position) for term in terms for position in range(len(term.args))):
             self._words.add("tuple")
         self._taken = {canonical(term.text) for term in terms if term.op != "number"} | set(WORDS)
         self._given: set[tuple[bool, str]] = set()
         self._names = {term: self._name(term) for term in terms if term.op in (*DECLARATIONS, "citation")}
         self._unknowns = {name for term, name in self._names.items() if term.op in UNKNOWNS}
+        # An arbitrary object goes by the name of its first declaration.
+        for name in reversed(Statement(apply("true"), where=tuple(roots)).declarations()):
+            if part := arbitrary_part(name):
+                self._names[part] = self._names[name]
         self._images: dict[Term, Term] = {}
         for term in terms:
             args = [self._argument(term, position) for position in range(len(term.args))]

@@ -260,7 +260,11 @@ class Notation:
                 return self.of(args[0], ATOM) + fenced(self._list(args[1:]))
             case "function":
                 return rf"{fenced(self._list(args[:-1]))} \mapsto {self.of(args[-1])}"
-            case "at" if args[0].op in symbols.OPERATORS:
+            case "conditional":
+                return self._operator(term)
+            case "by":
+                return self.of(args[0])
+            case "at" if args[0].op in (*symbols.OPERATORS, "conditional"):
                 return self._operator(args[0], pairs(args[1:]))
             case "at" if settings := self._untold(pairs(args[1:])):
                 return scripted(fenced(self.of(args[0]), "[", "]"), "_", self.settings(settings))
@@ -310,16 +314,17 @@ class Notation:
 
     def _operator(self, term: Term, settings: Sequence[tuple[Term, Term]] = ()) -> str:
         """P, E and their kin carry the parameters that they depend on."""
-        fixed = dict(settings)
+        fixed, word = dict(settings), term.text or term.op
         settings = self._untold(settings)
         free = [self.of(unknown) for unknown in parameters_among(term.reads) if unknown not in fixed]
         script = listed(free * (len(free) <= 3) + ([self.settings(settings)] if settings else []))
-        parts = [self.of(arg) if term.op == "P" or n else self.number(arg) for n, arg in enumerate(term.args)]
+        parts = [self.of(arg) if word == "P" or n else self.number(arg) for n, arg in enumerate(term.args)]
         if term.op == "P" and term.args[0].op == "and" and all(part.op == "==" for part in term.args[0].args):
             parts[0] = listed(self._some(term.args[0].args, lambda part: self.of(part, NOT)))
-        inside = listed(parts) if term.op == "risk" else r" \mid ".join(parts)
-        operator = scripted(symbols.OPERATORS[term.op], "_", script) if script else symbols.OPERATORS[term.op]
-        return operator + BREAK * (width(script) > NARROW / 2) + fenced(inside, *("[]" if term.op == "E" else "()"))
+        own = 2 if word in ("risk", "Cov") else 1
+        inside = r" \mid ".join([listed(parts[:own]), *parts[own:]])
+        operator = scripted(symbols.OPERATORS[word], "_", script) if script else symbols.OPERATORS[word]
+        return operator + BREAK * (width(script) > NARROW / 2) + fenced(inside, *("[]" if word == "E" else "()"))
 
     def _word(self, term: Term) -> str:
         op, args = term.op, term.args

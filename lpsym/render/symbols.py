@@ -6,7 +6,14 @@ RELATION_SIGNS = {
 }  # fmt: skip
 VALUES = {"true": r"\text{true}", "false": r"\text{false}", "pi": r"\pi ", "oo": r"\infty ", "reals": r"\mathbb{R}"}
 FENCES = {"abs": (r"\lvert ", r"\rvert "), "floor": (r"\lfloor ", r"\rfloor "), "ceil": (r"\lceil ", r"\rceil ")}
-OPERATORS = {"P": "P", "E": "E", "Var": r"\operatorname{Var}", "risk": "R", "fisher_information": "I"}
+OPERATORS = {
+    "P": "P",
+    "E": "E",
+    "Var": r"\operatorname{Var}",
+    "Cov": r"\operatorname{Cov}",
+    "risk": "R",
+    "fisher_information": "I",
+}
 FUNCTIONS = {"Phi": r"\Phi ", "Phi_inverse": r"\Phi^{-1}", "log": r"\log ", "exp": r"\exp "}
 BIG = {"sum": r"\sum", "product": r"\prod", "min": r"\min", "max": r"\max"}
 DISTRIBUTIONS = {"negative_binomial": "NegBinomial", "iid": "iid"}

@@ -144,9 +144,9 @@ def _read(data: dict[str, object]) -> Certificate:
 def _require_plain_reading(statement: Statement) -> None:
     """Refuse what would be printed as something else: out of a derivation, a step reads as a whole chain."""
     steps = statement.term.args if statement.term.op == "derivation" else ()
-    inner = [part for step in steps for part in (step.args if step.op == "evidence_step" else [step])]
+    inner = [part for step in steps for part in (step.args if step.op in ("evidence_step", "by") else [step])]
     for term in subterms(*(inner or statement.terms[:1]), *statement.terms[1:]):
-        if term.op == "evidence_step":
+        if term.op in ("evidence_step", "by"):
             raise InvalidInput("the certificate has a step of evidence outside a derivation")
         if term.op == "citation" and term.args[0].op != "label":
             raise InvalidInput("the source of a citation must be a label")

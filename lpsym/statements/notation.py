@@ -9,10 +9,10 @@ from lpsym.statements.vocabulary import RELATIONS, WORDS
 CHOICE, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
 _STRENGTH = {
     "if": CHOICE, "function": CHOICE, "or": OR, "and": AND, "not": NOT, "in": RELATION,
-    "same_evidence": RELATION, "evidence_step": RELATION, **dict.fromkeys(RELATIONS, RELATION),
+    "same_evidence": RELATION, "evidence_step": RELATION, "by": RELATION, **dict.fromkeys(RELATIONS, RELATION),
     "+": SUM, "*": PRODUCT, "/": PRODUCT, "negative": SIGN, "^": POWER,
 }  # fmt: skip
-CONDITIONAL = ("P", "E", "Var", "sup", "inf")
+CONDITIONAL = ("P", "E", "Var", "Cov", "sup", "inf")
 
 
 class Tree(Protocol):
@@ -69,6 +69,8 @@ def _bare(term: Tree) -> str:
             return f"if {text_of(args[0], OR)} then {text_of(args[1], OR)} else {args[2]}"
         case "same_evidence" | "evidence_step":
             return f"{args[0]} == {args[1]}" + (f" by {term.text}" if term.text else "")
+        case "by":
+            return f"{args[0]} by {term.text}"
         case "in" if _is_pair(args[1]):
             return f"{text_of(args[0], SUM)} in tuple({args[1]})"
         case _ if strength(term) == RELATION:
@@ -123,8 +125,12 @@ def _bracketed(term: Tree) -> str:
             return "table" + "".join("\n    " + "  ".join(row) for row in rows)
         case "derivation":
             return "\n    ".join(_steps(term))
-        case _ if op in CONDITIONAL:
-            return f"{op}({' | '.join(map(text_of, args))})"
+        case "arbitrary":
+            return f"arbitrary({_listed(args)})"
+        case "arbitrary_value":
+            return f"{term.text}({_listed(args[1].args)})"
+        case _ if op == "conditional" or (op in CONDITIONAL and len(args) > 1 + (op == "Cov")):
+            return f"{term.text or op}({_listed(args[:-1])} | {args[-1]})"
         case _ if takes_comprehension(term):
             return f"{op}({_comprehension(args[0])})"
     return f"{op}({_listed(args)})" if args else op
@@ -170,15 +176,16 @@ def _steps(derivation: Tree) -> list[str]:
     """Steps share a side with the one before. One that does not is written whole."""
     lines: list[str] = []
     previous = None
-    for step in derivation.args:
-        if strength(step) != RELATION:
-            lines.append(f"and {step}")
+    for whole in derivation.args:
+        if strength(whole) != RELATION:
+            lines.append(f"and {whole}")
             previous = None
             continue
+        reasons, step = whole.text, whole.args[0] if whole.op == "by" else whole
         left, right = step.args
         if left is not previous:
             lines.append(("and " if lines else "") + text_of(left, SUM))
         relation = "=" if step.op in ("==", "evidence_step") else "==" if step.op == "same_evidence" else step.op
-        lines.append(f"{relation} {text_of(right, SUM)}" + (f"  by {step.text}" if step.text else ""))
+        lines.append(f"{relation} {text_of(right, SUM)}" + (f"  by {reasons}" if reasons else ""))
         previous = right
     return lines

@@ -1,10 +1,24 @@
 """A statement: a term, with everything that its meaning depends on."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from lpsym.kernel.terms import PRINCIPLES
 from lpsym.statements.errors import InvalidInput
-from lpsym.statements.terms import DECLARATIONS, UNKNOWNS, Term, is_evidence, is_function, subterms
+from lpsym.statements.notation import SUM, text_of
+from lpsym.statements.terms import (
+    ARBITRARY,
+    DECLARATIONS,
+    UNKNOWNS,
+    Term,
+    arbitrary_part,
+    is_evidence,
+    is_function,
+    is_outcome,
+    parameters_among,
+    subterms,
+    unwrapped,
+)
 from lpsym.statements.vocabulary import DEFAULT_PRINCIPLES
 
 
@@ -27,6 +41,11 @@ class Statement:
     def terms(self) -> tuple[Term, ...]:
         settings = (term for setting in self.settings for term in setting)
         return (self.term, *self.conditions, *settings, *self.citations)
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it has arbitrary objects, or steps that must follow by named rules. Only the kernel proves these."""
+        return any(term.op in (*ARBITRARY, "by") for term in subterms(*self.terms))
 
     def declarations(self) -> list[Term]:
         """What it names, each after all that it uses, with parameters and constants in their own order."""
@@ -51,15 +70,27 @@ class Statement:
                         raise InvalidInput(f"{arg} is an open interval only after `in`: write it there", term)
         for term in self.terms[1:]:
             refuse_random(term)
-        for condition in self.conditions:
-            if condition.bound:
-                raise InvalidInput("a condition cannot range over the parameters that it restricts", condition)
+        for condition in conjuncts(self.conditions):
+            if condition.bound and (free := parameters_among(condition.reads)):
+                raise InvalidInput(
+                    f"this condition ranges over the parameters, and also leaves {free[0]} free: "
+                    "write always(...) around it, or make it two conditions",
+                    condition,
+                )
         if any(name.op not in UNKNOWNS for name, _ in self.settings):
             raise InvalidInput("a row can set only parameters and constants")
         if len(dict(self.settings)) < len(self.settings):
             raise InvalidInput("a row sets one name twice")
         if any(citation.op != "citation" for citation in self.citations):
             raise InvalidInput("only a citation can be cited")
+
+
+def conjuncts(conditions: Iterable[Term]) -> tuple[Term, ...]:
+    return tuple(
+        part
+        for condition in conditions
+        for part in (conjuncts(unwrapped(condition).args) if unwrapped(condition).op == "and" else (condition,))
+    )
 
 
 def refuse_random(term: Term) -> None:
@@ -73,6 +104,10 @@ def refuse_random(term: Term) -> None:
 
 def declaration_text(term: Term) -> str:
     body = term.args[0]
+    if is_outcome(term):
+        return f"outcome {term} of {text_of(body.args[0], SUM)}"
+    if term.op == "let" and (value := arbitrary_part(term)):
+        return _arbitrary_text(term, value)
     if term.op in UNKNOWNS:
         return f"{term.op} {term} in {body}"
     if term.op == "random":
@@ -84,10 +119,27 @@ def declaration_text(term: Term) -> str:
     return f"let {term} = {body}"
 
 
+def _arbitrary_text(term: Term, value: Term) -> str:
+    domain, arguments = "" if value.args[0].op == "reals" else f" in {value.args[0]}", value.args[1].args
+    if value is term.args[0]:
+        return f"statistic {term} of {text_of(arguments[0], SUM)}{domain}"
+    shapes = "".join(f" {shape.text} in {arguments[int(shape.args[0].text) - 1]}" for shape in value.args[2:])
+    return f"function {term}({', '.join(map(str, arguments))}){domain}{shapes}"
+
+
+def _declaration_lines(declarations: list[Term]) -> Iterator[str]:
+    """Variables that have the same arbitrary distribution share a line."""
+    for term in declarations:
+        if term.args[0].op != "arbitrary":
+            yield declaration_text(term)
+        elif (alike := [other for other in declarations if other.args[0] is term.args[0]])[0] is term:
+            yield f"{', '.join(map(str, alike))} ~ {term.args[0]}"
+
+
 def model_lines(statement: Statement) -> list[str]:
     """The lines of a claims file that a statement rests on."""
     return [
-        *map(declaration_text, statement.declarations()),
+        *_declaration_lines(statement.declarations()),
         *(f"assume {condition}" for condition in statement.assumptions),
         *map(declaration_text, statement.citations),
     ]

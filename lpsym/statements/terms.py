@@ -16,6 +16,7 @@ from itertools import count
 from typing import Any
 from weakref import WeakValueDictionary
 
+from lpsym.kernel.terms import ARBITRARY as ARBITRARY
 from lpsym.kernel.terms import DECLARATIONS as DECLARATIONS
 from lpsym.kernel.terms import PRINCIPLES
 from lpsym.kernel.terms import UNKNOWNS as UNKNOWNS
@@ -26,7 +27,7 @@ from lpsym.statements.rationals import check_numeral
 from lpsym.statements.vocabulary import FORMS, RELATIONS, WORDS
 
 _ARITHMETIC = frozenset({"+", "*", "/", "^", "negative", "entries"})
-_NOT_ALWAYS_VALUES = frozenset({"let", "at", "function", "Ev"})
+_NOT_ALWAYS_VALUES = frozenset({"let", "at", "function", "Ev", "arbitrary"})
 _CONDITIONS = frozenset({
     *RELATIONS, "in", "and", "or", "not", "true", "false", "all", "any", "stops", "same_evidence", "evidence_step",
 })  # fmt: skip
@@ -163,7 +164,8 @@ def written_names(*roots: Term) -> set[str]:
         seen |= parts
         pending += parts
     named = (term for term in subterms(*roots) if term.op in DECLARATIONS)
-    return {term.op for term in seen if term.op in WORDS} | {term.text for term in named}
+    words = {term.text if term.op == "conditional" else term.op for term in seen}
+    return (words & WORDS.keys()) | {term.text for term in named}
 
 
 def _plainly_named(op: str, args: tuple[Term, ...]) -> tuple[Term, ...]:
@@ -211,6 +213,43 @@ def is_condition(term: Term) -> bool:
     if term.op in ("if", "function"):
         return all(map(is_condition, term.args[1:] if term.op == "if" else term.args[-1:]))
     return term.op in _CONDITIONS or FORMS[term.op].kind == "notion"
+
+
+def may_be_condition(term: Term) -> bool:
+    """Whether its form leaves open that it is true or false, as that of an entry of a table of conditions does."""
+    op, args = term.op, term.args
+    if op in ("let", "at", "call", "function", "random", *UNKNOWNS):
+        return may_be_condition(args[-1 if op == "function" else 0])
+    if op == "if":
+        return any(map(may_be_condition, args[1:]))
+    if op == "index":
+        return _holds_condition(args[0])
+    is_listed = op in ("lookup", "open", "set", "uniform", "table", "given")
+    return op == "local" or is_condition(term) or (is_listed and _holds_condition(term))
+
+
+def _holds_condition(collection: Term) -> bool:
+    lists = (term for term in subterms(collection) if term.op in ("entries", "set", "lookup", "open"))
+    members = [member for term in lists for member in term.args]
+    members += [term.args[-1] for term in subterms(collection) if term.op == "each"]
+    members += [term.args[0] for term in subterms(collection) if term.op in ("iid", "sequential", "given")]
+    return collection.op == "local" or any(map(is_condition, members))
+
+
+def given_either(word: str, *args: Term) -> Term:
+    """P, E, Var or Cov, given the last argument: an event, or else a statistic, of which it is then a function."""
+    return Term(word, args) if may_be_condition(args[-1]) or not args[-1].randoms else Term("conditional", args, word)
+
+
+def arbitrary_part(declaration: Term) -> Term | None:
+    """What makes a declared distribution, function or statistic arbitrary, if anything does."""
+    body = declaration.args[0]
+    part = body.args[-1] if body.op == "function" else body
+    return part if part.op in ARBITRARY else None
+
+
+def is_outcome(term: Term) -> bool:
+    return term.op == "constant" and term.args[0].op == "outcomes"
 
 
 def is_distribution(term: Term) -> bool:
@@ -338,6 +377,8 @@ def _check_argument(term: Term, position: int, arg: Term) -> None:
         raise InvalidInput(f"{arg} is a function: give it its arguments, as in {arg}(...)", arg)
     if role == "$" and arg.op not in (*UNKNOWNS, "local"):
         raise InvalidInput(f"{term.op} needs a parameter or a new name where {arg} stands", arg)
+    if arg.op == "arbitrary" and term.op != "random":
+        raise InvalidInput("an arbitrary distribution needs a line of its own: declare D ~ arbitrary and use D", arg)
     if role == "@" and is_distribution(arg):
         raise InvalidInput(f"{arg} is a distribution: declare X ~ {arg} and use X here", arg)
     passes_evidence = term.op in ("same_evidence", "evidence_step") or (term.op in ("let", "at") and not position)
@@ -368,6 +409,14 @@ def _complaint(term: Term) -> str | None:
         return "only parameters and constants can be set after ;"
     if op == "at" and len(set(args[1::2])) < len(args) // 2:
         return "a name is set twice after one ;"
+    if op == "arbitrary" and any(arg.op != "parameter" for arg in args):
+        return "an arbitrary distribution lists the parameters that it depends on, as in arbitrary(theta)"
+    if op == "arbitrary_value" and (args[0].randoms or parameters_among(args[0].reads)):
+        return f"{term.text} is known, so its domain cannot be random or involve a parameter"
+    if op == "conditional" and (term.text, len(args)) not in (("P", 2), ("E", 2), ("Var", 2), ("Cov", 3)):
+        return "only P, E, Var and Cov are conditioned on a statistic"
+    if op == "by" and args[0].op not in RELATIONS:
+        return "a reason follows a comparison"
     if op == "interval" and term.text not in ("[]", "[)", "(]", "()"):
         return "an interval needs two brackets"
     if op == "uniform" and unwrapped(args[0]).op == "entries" and len(unwrapped(args[0]).args) == 2:
@@ -418,6 +467,9 @@ def _find_free(term: Term) -> None:
         term.randoms = term.randoms if is_fresh else _both(term.randoms, arg.randoms)
     if op in UNKNOWNS:
         term.reads |= {term}
+    if is_outcome(term):
+        # Once it is chosen, an outcome is a constant like any other.
+        term.bound, term.binds = _NOTHING, False
     _close_scope(term)
     if word.statistic_of is not None:
         term.randoms |= args[word.statistic_of].randoms

@@ -129,6 +129,11 @@ _syntax("not", "condition", "Negation.")
 _syntax("if", "condition then otherwise", "Only the branch taken is read.")
 _syntax("same_evidence", "left right", "Two Ev terms are linked by a chain of the statement's principles.")
 _syntax("evidence_step", "left right", "Two Ev terms are one application apart. The text is the principle.")
+_syntax("by", "step lemmas?*", "A step of a derivation. The text names its reasons, with commas between them.")
+_syntax("arbitrary_value", "domain arguments shapes?*", "The value of the arbitrary function that the text names.")
+_syntax("shape", "position", "The text is a property, such as convex, of a function in one of its arguments.")
+_declare("syntax", "outcomes", "@X", "The outcomes that are possible at some parameter value.", binds=True)
+_declare("syntax", "conditional", "@Y @more*", "P, E, Var or Cov, which is the text, given a statistic.", of=-1)
 _syntax("derivation", "steps*", "Propositions, settled in order.")
 _syntax("citation", "source proposition", "A named assumption. The text is its name.")
 
@@ -183,11 +188,18 @@ _distribution(
 )
 _distribution("mixture", "components*", "(j, x): a component's number, from 1, and its outcome. "
               "Each component is a pair (weight, D).")  # fmt: skip
+_distribution(
+    "arbitrary",
+    "parameters?*",
+    "Any finite set of real outcomes, with any probabilities at each value of the parameters. Without a list, these "
+    "are all that are declared above it.",
+)
 _distribution("given", "@X @event", "X conditioned on the event.")
 
 _quantity("P", "@event @given?", "The probability of an event.")
 _quantity("E", "@Y @given?", "The expectation.")
 _quantity("Var", "@Y @given?", "The variance.")
+_quantity("Cov", "@Y @Z @given?", "The covariance.")
 _quantity("sup", "Q given?", "The least upper bound over the allowed parameter values.", binds=True)
 _quantity("inf", "Q given?", "The greatest lower bound over the allowed parameter values.", binds=True)
 _quantity("diff", "Q $theta", "The derivative in a parameter or constant.")
@@ -207,6 +219,7 @@ _quantity("Ev", "@X x", "The evidence of outcome x in the experiment X. It is on
 _declare("prior", "beta", "a b", "The prior with density proportional to p^(a - 1)*(1 - p)^(b - 1).")
 _declare("prior", "jeffreys", "@X", "The prior proportional to sqrt(fisher_information(X)).", binds=True)
 
+_notion("always", "@condition", "The condition holds at every parameter value: with probability 1, if it is random.")
 _notion("proportional", "Q1 Q2", "Q1 = c*Q2 on the parameter space, for some c > 0 free of parameters.")
 _notion("sufficient", "@T @X", "The distribution of X given T is free of parameters.")
 _notion("minimal_sufficient", "@T @X", "T merges two outcomes exactly if their likelihoods are proportional.")

@@ -116,10 +116,10 @@ def with_table(header, *rows, name=C):
             as_term(["mixture", "1"]),
             as_term(["mixture", ["entries", "1"]]),
         ],
-        Unreadable("a random variable stands outside every P and E, or a condition ranges over the parameters"): [
+        Unreadable("a random variable stands outside every P and E, or a hypothesis leaves a parameter free"): [
             as_term(["==", S, "1"], COIN),
             with_fields("E(Coin) == 1", where=[["==", ["name", "Coin"], "1"]]),
-            with_fields("p > 0", where=[["==", ["sup", ["name", "p"]], "1"]]),
+            with_fields("p > 0", where=[["<", ["name", "p"], ["sup", ["name", "p"]]]]),
         ],
     }
 )

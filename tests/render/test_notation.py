@@ -50,7 +50,7 @@ def test_long_sums_and_numbers_are_abridged():
 
 def test_every_word_of_plain_values_has_a_notation():
     words = [word for word in WORDS.values() if not any(x.role in ("&", "$") for x in word.arguments)]
-    for word in (word for word in words if word.name != "mixture"):
+    for word in (word for word in words if word.name not in ("mixture", "arbitrary")):
         formula = latex_of(apply(word.name, *(numeral(n + 71) for n in range(len(word.arguments)))))
         assert all(str(n + 71) in formula for n in range(len(word.arguments))), word.name
         assert "\\" not in mathml(formula), word.name

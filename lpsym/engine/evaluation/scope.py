@@ -12,7 +12,8 @@ from flint import fmpq
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.intervals import Number
 from lpsym.engine.numbers.symbolic import Symbolic, Variable, variables_of
-from lpsym.statements.terms import Term, in_order, unwrapped
+from lpsym.statements.statement import conjuncts as conjuncts
+from lpsym.statements.terms import Term, in_order
 
 
 class Structure:
@@ -76,14 +77,6 @@ def least_cell(cell: Cell, values: Iterable[Value]) -> Cell:
 def truths(values: Iterable[Value]) -> tuple[object, ...]:
     """For a memo key: which parts are truth values. Python's == takes `true` for 1, but only one is a condition."""
     return tuple([truths(value) if type(value) is tuple else type(value) is bool for value in values])
-
-
-def conjuncts(conditions: Iterable[Term]) -> tuple[Term, ...]:
-    return tuple(
-        part
-        for condition in conditions
-        for part in (conjuncts(unwrapped(condition).args) if unwrapped(condition).op == "and" else (condition,))
-    )
 
 
 @lru_cache(maxsize=1024)

@@ -1,0 +1,55 @@
+"""Covariances, conditional expectations as random variables, `always`, and the possible outcomes."""
+
+from __future__ import annotations
+
+from .argument import remembered
+from .cases import Space
+from .experiments import View, as_concrete, observe
+from .scopes import Meaning, Scope, once
+from .terms import Term, applied
+from .values import FiniteSet, Value, as_outcome
+
+
+def _covariance(scope: Scope, term: Term) -> Value:
+    """Cov(Y, Z) = E(Y*Z) - E(Y)*E(Z), each given the same event if there is one."""
+
+    def spelled_out() -> Term:
+        first, second, *given = term.args
+        joint, *apart = (applied("E", x, *given) for x in (applied("*", first, second), first, second))
+        return applied("+", joint, applied("negative", applied("*", *apart)))
+
+    return scope.value(remembered(("spelled out", term), spelled_out))
+
+
+def _conditional(scope: Scope, term: Term) -> Value:
+    """E(Y | T) is g(T), where g(t) = E(Y | T == t). So it is for P, Var and Cov."""
+    *quantities, statistic = term.args
+
+    def as_function() -> Term:
+        level = Term("local", (), "level", ["local", "level"])
+        return applied("function", level, applied(term.text, *quantities, applied("==", statistic, level)))
+
+    return scope.call(remembered(("spelled out", term), as_function), as_outcome(scope.value(statistic)))
+
+
+def _always(scope: Scope, term: Term) -> bool:
+    """It fails at no allowed parameter value. A random condition must have probability 1 at each."""
+    (condition,) = term.args
+    if condition.randoms:
+        condition = applied("==", applied("P", condition), Term("number", (), "1", "1"))
+    return not Space.of_parameters(scope, term).somewhere(None, lambda case: not case.truth(condition))
+
+
+def _outcomes(scope: Scope, term: Term) -> FiniteSet:
+    """Those that have a positive probability at some allowed parameter value."""
+    view = View.of(term.args[0])
+    experiment = observe(Space.of_parameters(scope, term), None, view._replace(outcome=as_concrete(view.outcome)))[0]
+    return FiniteSet(tuple(experiment.finite().outcomes))
+
+
+MEANINGS: dict[str, Meaning] = {
+    "Cov": _covariance,
+    "conditional": _conditional,
+    "always": once(_always),
+    "outcomes": once(_outcomes),
+}
