@@ -11,7 +11,7 @@ from lpsym.api.listing import members_of, values_of
 from lpsym.api.real_calls import samples_of
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.notation import CONDITIONAL
-from lpsym.statements.terms import Term, apply, given_either, opened, unwrapped
+from lpsym.statements.terms import Term, apply, given_either, is_function, opened, unwrapped
 from lpsym.statements.vocabulary import Argument, Word
 
 _TAKE_SETTINGS = ("quantity", "notion", "construction")
@@ -31,7 +31,7 @@ def signature_of(word: Word) -> Signature:
                 argument.name,
                 Parameter.VAR_POSITIONAL if argument.repeated else kind,
                 default=None if optional and not argument.repeated else Parameter.empty,
-                annotation="Callable[..., Operand] | Expr" if argument.role == "&" else "Operand",
+                annotation=_annotation(word, argument),
             )
         )
     if word.kind == "distribution":
@@ -39,6 +39,12 @@ def signature_of(word: Word) -> Signature:
     if word.kind in _TAKE_SETTINGS:
         parameters.append(Parameter("settings", Parameter.VAR_KEYWORD, annotation="Operand"))
     return Signature(parameters, return_annotation="Expr")
+
+
+def _annotation(word: Word, argument: Argument) -> str:
+    if argument.role == "&":
+        return "Callable[..., Operand] | Expr" + " | None" * argument.optional
+    return "Callable[..., Operand] | Operand" if (word.name, argument.name) == ("sequential", "D") else "Operand"
 
 
 def binds_new_name(word: Word) -> bool:
@@ -104,6 +110,10 @@ def _arguments(word: Word, given: dict[str, Any]) -> list[Term]:
 
 
 def _argument(word: Word, argument: Argument, value: Any, others: dict[str, list[Term]]) -> Term:
+    if argument.name == "draw" or (word.name == "sequential" and argument.name == "D" and callable(value)):
+        return functions.function_term(value, called="draw", draws=True)
+    if argument.role == "&" and (word.name in ("process", "state") or ("D" in others and is_function(others["D"][0]))):
+        return functions.function_term(value, called=argument.name)
     if argument.role == "&":
         applied_to = samples_of(others["D"][0]) if word.kind == "distribution" else others.get("d", [None])[0]
         return functions.function_term(value, lambda: _tabulated(word, value, others), argument.name, applied_to)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from lpsym.api import branching, naming
+from lpsym.api import branching, naming, tracing
 from lpsym.api.expressions import Expr, Operand, domain_of, lookup_of, term_of
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.terms import Term, is_distribution, parameters_among, unwrapped
@@ -45,6 +45,8 @@ def variable(distribution: Term, name: str | None) -> Expr:
     if not is_distribution(distribution):
         raise InvalidInput("this is not a distribution: give {outcome: probability}, or X.distribution for a copy of X")
     if distribution.locals:
+        if tracing.is_drawing():
+            return Expr(distribution)
         branching.refuse("a distribution cannot use the argument of a function")
     text = naming.UNNAMED if name is None else naming.checked(name)
     return Expr(Term("random", [distribution], text, naming.next_serial()))

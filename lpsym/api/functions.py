@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
@@ -13,7 +14,7 @@ from lpsym.api.numerals import require_distinct
 from lpsym.language.tokens import is_name
 from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput, LpsymError
-from lpsym.statements.terms import Term, apply, is_function, local, opened, renamed, unwrapped
+from lpsym.statements.terms import Term, apply, is_distribution, is_function, local, opened, renamed, unwrapped
 
 _MOST_ENTRIES = 200_000
 
@@ -32,15 +33,26 @@ def function(definition: Callable[..., Operand], /, *, name: str = "f") -> Funct
 
     `name` is for a lambda, which has none of its own.
     """
-    return Function(function_term(definition, called=name))
+    try:
+        return Function(function_term(definition, called=name))
+    except InvalidInput:
+        with suppress(InvalidInput):
+            if is_distribution(term := function_term(definition, called=name, draws=True)):
+                return Function(term)
+        raise
 
 
 def function_term(
-    definition: object, otherwise: Callable[[], Term] | None = None, called: str = "f", argument: Term | None = None
+    definition: object,
+    otherwise: Callable[[], Term] | None = None,
+    called: str = "f",
+    argument: Term | None = None,
+    *,
+    draws: bool = False,
 ) -> Term:
     """`otherwise` gives a table for a function that cannot be traced. `called` is the name for a lambda.
 
-    `argument` is what the function will be applied to, if that is known.
+    `argument` is what the function will be applied to, if that is known. With `draws`, it gives a distribution.
     """
     if isinstance(definition, Expr) and is_function(definition.term):
         return definition.term
@@ -50,7 +62,7 @@ def function_term(
         raise InvalidInput(f"{definition!r} stands where a function is needed, such as lambda a: (a - p)**2")
     name = getattr(definition, "__name__", "")
     try:
-        term = tracing.trace(definition, argument)
+        term = tracing.trace(definition, argument, draws=draws)
     except LpsymError:
         raise
     except Exception as obstacle:

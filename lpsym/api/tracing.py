@@ -3,6 +3,7 @@
 import builtins
 import inspect
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from types import CellType, CodeType, FunctionType
 from typing import TypeGuard
 
@@ -12,6 +13,8 @@ from lpsym.api.numerals import require_distinct
 from lpsym.language.tokens import canonical, is_name
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.terms import Term, apply, involved, local
+
+_is_drawing: ContextVar[bool] = ContextVar("drawing", default=False)
 
 
 def argument_names(function: Callable[..., object]) -> list[str]:
@@ -24,17 +27,38 @@ def argument_names(function: Callable[..., object]) -> list[str]:
     return [each.name for each in by_position if each.default is each.empty] or ["x"]
 
 
-def trace(function: Callable[..., object], argument: Term | None = None) -> Term:
-    """A `function` term. `argument` is what it will be applied to, if that is known."""
+def is_drawing() -> bool:
+    """Whether the function that is being traced gives a distribution."""
+    return _is_drawing.get()
+
+
+def _as_distribution(term: Term) -> Term:
+    """A variable with no name stands for its distribution, as if written in place."""
+    if term.op == "if":
+        return term.rebuilt([term.args[0], *map(_as_distribution, term.args[1:])])
+    if term.op == "index" and term.args[0].op in ("entries", "lookup"):
+        return term.rebuilt([term.args[0].rebuilt(map(_as_distribution, term.args[0].args)), term.args[1]])
+    return term.args[0] if naming.is_unnamed(term) else term
+
+
+def trace(function: Callable[..., object], argument: Term | None = None, *, draws: bool = False) -> Term:
+    """A `function` term. `argument` is what it will be applied to, if that is known.
+
+    With `draws`, the function gives a distribution.
+    """
     names = [local(canonical(name) if is_name(name) else "x") for name in argument_names(function)]
     run, start = on_symbols(function), naming.next_serial()
     idioms: set[str] = set()
     results = []
 
     def on_a_branch() -> Term:
-        with watching.watched():
-            results.append(run(*map(Expr, names)))
-        return term_of(results[-1])
+        token = _is_drawing.set(draws)
+        try:
+            with watching.watched():
+                results.append(run(*map(Expr, names)))
+        finally:
+            _is_drawing.reset(token)
+        return _as_distribution(term_of(results[-1])) if draws else term_of(results[-1])
 
     body = branching.explore(on_a_branch, idioms)
     require_distinct(results)
@@ -43,7 +67,8 @@ def trace(function: Callable[..., object], argument: Term | None = None) -> Term
     if isinstance(function, FunctionType):
         _refuse_hiding(names, body)
     traced = apply("function", *names, body)
-    real_calls.require_agreement(function, traced, idioms, argument)
+    if not draws:
+        real_calls.require_agreement(function, traced, idioms, argument)
     return traced
 
 

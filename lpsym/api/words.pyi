@@ -94,6 +94,9 @@ def tuple(x: Operand) -> Expr:
 def stops(X: Operand) -> Expr:
     """The event that sequential sampling ends."""
 
+def state(X: Operand, start: Operand = None, update: Callable[..., Operand] | Expr | None = None) -> Expr:
+    """The final state of a process. With `start` and `update`, the state to which any tuple of draws leads."""
+
 def bernoulli(p: Operand, *, name: str | None = None) -> Expr:
     """1 with probability p, else 0.
 
@@ -121,6 +124,11 @@ def multinomial(n: Operand, probabilities: Operand, *, name: str | None = None) 
 
 def subsets(population: Operand, n: Operand, *, name: str | None = None) -> Expr:
     """A simple random sample of size n, as a sorted tuple.
+
+    Each call gives a new random variable."""
+
+def permutations(population: Operand, *, name: str | None = None) -> Expr:
+    """A tuple of all the members, in a uniformly random order.
 
     Each call gives a new random variable."""
 
@@ -154,8 +162,13 @@ def iid(D: Operand, n: Operand, *, name: str | None = None) -> Expr:
 
     Each call gives a new random variable."""
 
-def sequential(D: Operand, stop: Callable[..., Operand] | Expr, most: Operand = None, *, name: str | None = None) -> Expr:
-    """The tuple of draws from D. After each, stop(draws so far) gives a condition or a probability of stopping. Without `most` there is no horizon.
+def sequential(D: Callable[..., Operand] | Operand, stop: Callable[..., Operand] | Expr, most: Operand = None, *, name: str | None = None) -> Expr:
+    """The tuple of draws from D. After each, stop(draws so far) gives a condition or a probability of stopping. Without `most` there is no horizon. D may be a function from the draws so far to a distribution.
+
+    Each call gives a new random variable."""
+
+def process(start: Operand, draw: Callable[..., Operand] | Expr, update: Callable[..., Operand] | Expr, stop: Callable[..., Operand] | Expr, most: Operand = None, *, name: str | None = None) -> Expr:
+    """The tuple of draws. draw(state) is the next distribution, and update(state, y) the next state. After each draw, stop(state) gives a condition or a probability of stopping. Without `most` there is no horizon.
 
     Each call gives a new random variable."""
 

@@ -8,6 +8,7 @@ from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import FiniteSet
 from lpsym.engine.laws.joint import expect, law_of
+from lpsym.engine.sequential.process import Process
 from lpsym.engine.sequential.sampling import Draws
 from lpsym.engine.space.allowed_values import Space, is_discrete
 from lpsym.statements.statement import Statement
@@ -32,6 +33,8 @@ def check_distribution(space: Space, distribution: Term) -> None:
             # A condition always gives a probability, and one with constants may cut their space at every draw.
             if most <= _FIRST_DRAWS or not is_condition(law.rule):
                 law.up_to(drawn.cell, int(min(most, _FIRST_DRAWS)), lambda *_: 0)
+        elif isinstance(law, Process):
+            law.check_first_draws(drawn.cell)
         return 0
 
     closed = (name for name in space.unknowns if name.op == "constant" and is_discrete(name) and len(name.reads) == 1)

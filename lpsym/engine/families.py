@@ -84,6 +84,7 @@ FAMILIES = {
     "multinomial": Family("laws.discrete:multinomial_meaning", "finite"),
     "uniform": Family("laws.discrete:uniform_meaning", "finite"),
     "subsets": Family("laws.discrete:subsets_meaning", "finite"),
+    "permutations": Family("laws.discrete:permutations_meaning", "finite"),
     "hypergeometric": Family(
         "laws.discrete:hypergeometric_meaning", "finite", lambda population, marked, n: (ZERO, n), _hypergeometric_mass
     ),

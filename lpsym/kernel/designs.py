@@ -15,20 +15,22 @@ from .observations import Link, Side
 from .scopes import Scope
 from .sequential import Design
 from .signs import is_zero
-from .terms import Term, in_order, involved, parameters_among, unwrapped, with_parents
+from .terms import Term, in_order, involved, is_dependent, parameters_among, unwrapped, with_parents
 from .values import Numbering, as_outcome, as_remainder, as_sequence, equal, is_plain
 
 
 def _design(side: Side) -> Term:
     variable = unwrapped(side.variable)
     design = unwrapped(variable.args[0]) if variable.op == "random" else variable
-    if design.op not in ("iid", "sequential") or design.randoms:
+    if design.op not in ("iid", "sequential") or is_dependent(design) or design.randoms:
         raise Beyond("the kernel's stopping rule principle needs both sides declared by iid or sequential")
     return design
 
 
 def _chances_of_stopping(side: Side, case: Scope) -> list[Number]:
     design, path = Design.of(side.within(case), _design(side)), tuple(as_sequence(side.outcome))
+    if design.horizon is None:
+        raise Beyond("the kernel has no rule for sampling without a horizon")
     try:
         return [design.stopping(path[:length], length) for length in range(1, len(path) + 1)]
     except Undefined:

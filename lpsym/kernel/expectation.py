@@ -13,8 +13,8 @@ from .laws import Law, Plan, checked, listed, then
 from .scopes import Meaning, Scope, once
 from .sequential import Design, Summary, paths, summaries
 from .signs import is_zero
-from .terms import Term, is_distribution, unwrapped, with_parents
-from .values import Value, as_number, as_sequence
+from .terms import Term, choices, is_distribution, unwrapped, with_parents
+from .values import Lookup, NotKept, Value, as_number, as_outcome, as_sequence, as_whole
 
 T = TypeVar("T")
 
@@ -45,6 +45,10 @@ def selected(scope: Scope, term: Term) -> tuple[Scope, Term]:
         case "call":
             *names, body = unwrapped(term.args[0]).args
             return selected(scope.with_values(zip(names, map(scope.value, term.args[1:]), strict=True)), body)
+        case "index" if options := choices(term):
+            table, key = unwrapped(term.args[0]), as_outcome(scope.value(term.args[1]))
+            keys = range(1, len(options) + 1) if table.op == "entries" else map(scope.value, table.args[::2])
+            return selected(scope, options[as_whole(Lookup(list(map(as_outcome, keys)), range(len(options))).at(key))])
     return scope, term
 
 
@@ -66,10 +70,12 @@ def law_of(scope: Scope, term: Term, plan: Plan) -> Law:
 def _new_law(scope: Scope, term: Term, plan: Plan) -> Law:
     if term.op in FAMILIES:
         return FAMILIES[term.op](plan, *map(scope.value, term.args))
-    if term.op in ("iid", "sequential"):
+    if term.op in ("iid", "sequential", "process"):
         design = Design.of(scope, term)
         if plan.path:
-            return paths(design, lambda: law_of(scope, term.args[0], plan))
+            return paths(design, lambda at, draw: law_of(at, draw, plan))
+        if design.is_dependent:
+            raise NotKept("path")
         return summaries(Summary.of(design, law_of(scope, term.args[0], plan), plan))
     if term.op == "open":
         return open_experiment([scope.value(arg) for arg in term.args], None)

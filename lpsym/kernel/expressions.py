@@ -214,6 +214,14 @@ def _stops(draws: Value) -> bool:
     return True
 
 
+def _state(scope: Scope, term: Term) -> Value:
+    draws, start, update = term.args
+    state = as_outcome(scope.value(start))
+    for outcome in as_sequence(as_outcome(scope.value(draws))):
+        state = as_outcome(scope.call(update, state, outcome))
+    return state
+
+
 def _of_number(function: Callable[[Number], Number]) -> Meaning:
     return lambda scope, term: normal(function(scope.number(term.args[0])))
 
@@ -278,5 +286,6 @@ MEANINGS: dict[str, Meaning] = {
     "sorted": _symmetric(in_increasing_order),
     "all": _quantifier(all),
     "any": _quantifier(any),
+    "state": _state,
     "stops": of_values(_stops),
 }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Callable, Hashable, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 
 from . import limits
 from .argument import announce
@@ -90,6 +90,14 @@ def _subsets(_: Plan, population: Value, n: Value) -> Law:
     return _equally_likely(list(combinations(members, size)) if size <= len(members) else [])
 
 
+def _permutations(_: Plan, population: Value) -> Law:
+    members = [as_outcome(member) for member in as_sequence(population)]
+    limits.within(len(members), limits.DRAWS, "draws")
+    limits.within(math.factorial(len(members)), limits.OUTCOMES, "outcomes")
+    announce(math.factorial(len(members)))
+    return _equally_likely(list(permutations(members)))
+
+
 def _hypergeometric(_: Plan, *sizes: Value) -> Law:
     population, marked, drawn = (as_whole(size, 0) for size in sizes)
     if max(marked, drawn) > population:
@@ -156,6 +164,7 @@ FAMILIES: dict[str, Callable[..., Law]] = {
     "multinomial": _multinomial,
     "uniform": _uniform,
     "subsets": _subsets,
+    "permutations": _permutations,
     "hypergeometric": _hypergeometric,
     "poisson": _poisson,
     "negative_binomial": _negative_binomial,

@@ -132,6 +132,11 @@ class Scope(dict[Term, Value]):
         return step(rule, lambda: self.about(term, part), check, problem)
 
 
+def with_truths(value: Value) -> Hashable:
+    """A key that is equal for two values only if no expression can tell them apart."""
+    return value, _truths(value)
+
+
 def _truths(value: Value) -> Hashable:
     """Which parts are truth values. Python's == takes `true` for 1, but only one of them is a condition."""
     if isinstance(value, FiniteSet) and type(value.members) is tuple:

@@ -1,4 +1,4 @@
-"""Independent draws until a rule stops them or the horizon does, by the forward recursion on what is kept of them.
+"""Draws until a rule stops them or the horizon does, by the forward recursion on what is kept of them.
 
 After n draws, the probability that sampling is still going on with given features is a sum over the features after
 n - 1 draws and the next outcome. That is right because the rule gets the features alone, and can read nothing else.
@@ -20,14 +20,13 @@ from .errors import Beyond, Undefined, require
 from .families import counts_in_trials
 from .formulas import Formula, Interval, Number, normal, over, total
 from .functions import read_rational
-from .laws import Law, Plan, listed
+from .laws import Law, Plan, listed, then
 from .rationals import common_denominator
-from .scopes import Scope
+from .scopes import Scope, with_truths
 from .signs import is_zero
-from .terms import Term
+from .terms import Term, is_dependent, unwrapped
 from .values import (
     NotKept,
-    Remainder,
     Sample,
     Value,
     as_outcome,
@@ -46,49 +45,99 @@ _LENGTH, _COUNT = (Term("local", (), name, ["local", name]) for name in ("length
 
 
 class Design(NamedTuple):
+    """`iid`, `sequential` or `process`. Where there is no `update`, the state is the tuple of the draws so far."""
+
     scope: Scope
     term: Term
+    start: Value
+    draw: Term
+    """A distribution, or a function from the state to one."""
+    update: Term | None
     rule: Term | None
-    horizon: int
+    horizon: int | None
 
     @staticmethod
     def of(scope: Scope, term: Term) -> Design:
-        if term.op == "sequential" and len(term.args) < 3:
-            raise Beyond("the kernel has no rule for sampling without a horizon")
-        horizon = as_whole(scope.value(term.args[-1]), 0 if term.op == "iid" else 1)
-        limits.within(horizon, limits.DRAWS, "draws")
-        return Design(scope, term, term.args[1] if term.op == "sequential" else None, horizon)
+        start: Value = ()
+        update = rule = None
+        if term.op == "process":
+            first, draw, update, rule, *most = term.args
+            start = as_outcome(scope.value(first))
+        elif term.op == "sequential":
+            draw, rule, *most = term.args
+        else:
+            draw, *most = term.args
+        horizon = as_whole(scope.value(most[0]), 0 if rule is None else 1) if most else None
+        limits.within(horizon or 0, limits.DRAWS, "draws")
+        return Design(scope, term, start, draw, update, rule, horizon)
 
-    def stopping(self, draws: Value, length: int) -> Number:
-        """The probability of stopping after these draws."""
+    @property
+    def most(self) -> int:
+        if self.horizon is None:
+            raise Beyond("the kernel has no rule for sampling without a horizon")
+        return self.horizon
+
+    @property
+    def is_dependent(self) -> bool:
+        return is_dependent(self.term)
+
+    def next_draw(self, state: Value) -> tuple[Scope, Term]:
+        """Its distribution, and the scope of that."""
+        if not self.is_dependent:
+            return self.scope, self.draw
+        name, body = unwrapped(self.draw).args
+        return self.scope.with_values([(name, state)]), body
+
+    def after(self, state: Value, outcome: Value) -> Value:
+        if self.update is None:
+            return (*as_sequence(state), outcome)
+        return as_outcome(self.scope.call(self.update, state, outcome))
+
+    def stopping(self, state: Value, length: int) -> Number:
+        """The probability of stopping in this state, after this many draws."""
         if length == self.horizon or self.rule is None:
             return int(length == self.horizon)
-        return as_probability(self.scope.call(self.rule, draws))
+        return as_probability(self.scope.call(self.rule, state))
+
+    def is_state(self, scope: Scope, term: Term) -> bool:
+        """Whether `state(x, start, update)` has this process's own start and update."""
+        _, start, update = term.args
+        if self.update is None or scope.situation(update) != self.scope.situation(self.update):
+            return False
+        return with_truths(as_outcome(scope.value(start))) == with_truths(self.start)
 
 
-def paths(design: Design, draw: Callable[[], Law]) -> Law:
-    """With each sample kept whole. Each draw has a law of its own, and so remainders of its own."""
-    running: list[tuple[tuple[Value, ...], Number]] = [((), 1)]
-    ended = [] if design.horizon else running
-    remainders = frozenset[Remainder]()
-    for length in range(1, design.horizon + 1):
-        law = draw().relabelled(as_outcome)
-        remainders |= law.remainders
-        size = len(running) * len(law.outcomes)
-        limits.within(size, limits.OUTCOMES, "outcomes")
-        announce(size * len(law.outcomes) ** (0 if design.rule else min(design.horizon - length, 64)))
-        steps = list(zip(law.outcomes, law.probabilities, strict=True))
-        longer = Law(
-            [(*path, x) for path, _ in running for x, _ in steps],
-            [normal(chance * own) for _, chance in running for _, own in steps],
-            remainders=remainders,
-        )
-        stops = list(longer.at_each(partial(design.stopping, length=length), 1))
+def paths(design: Design, law_of: Callable[[Scope, Term], Law]) -> Law:
+    """With each sample kept whole. Each draw has a law of its own, and so remainders of its own.
+
+    While sampling goes on, an outcome is a path with its state.
+    """
+
+    def extended(reached: Value, shared: Law | None) -> Law:
+        path, state = as_sequence(reached)
+        draw = (shared or law_of(*design.next_draw(state))).relabelled(as_outcome)
+        return draw.relabelled(lambda x: ((*as_sequence(path), x), design.after(state, x)))
+
+    def stopping(reached: Value, length: int) -> Number:
+        return design.stopping(as_sequence(reached)[1], length)
+
+    running = Law([((), design.start)], [1])
+    ended: list[tuple[Value, Number]] = [] if design.most else [(running.outcomes[0], 1)]
+    for length in range(1, design.most + 1):
+        shared = None if design.is_dependent else law_of(*design.next_draw(()))
+        if shared:
+            size = len(running.outcomes) * len(shared.outcomes)
+            limits.within(size, limits.OUTCOMES, "outcomes")
+            announce(size * len(shared.outcomes) ** (0 if design.rule else min(design.most - length, 64)))
+        longer = then(running, partial(extended, shared=shared))
+        stops = list(longer.at_each(partial(stopping, length=length), 1))
         longer.require_settled(stops)
-        rows = list(zip(map(as_sequence, longer.outcomes), longer.factors, stops, strict=True))
-        ended += [(tuple(path), normal(chance * stop)) for path, chance, stop in rows if stop != 0]
-        running = [(tuple(path), normal(chance * (1 - stop))) for path, chance, stop in rows if stop != 1]
-    return listed((path for path, _ in ended), (chance for _, chance in ended), remainders)
+        rows = list(zip(longer.outcomes, longer.factors, stops, strict=True))
+        ended += [(reached, normal(chance * stop)) for reached, chance, stop in rows if stop != 0]
+        running = listed(longer.outcomes, (normal(chance * (1 - stop)) for _, chance, stop in rows), longer.remainders)
+    return listed(
+        (as_sequence(reached)[0] for reached, _ in ended), (chance for _, chance in ended), running.remainders
+    )
 
 
 @dataclass(frozen=True)
@@ -121,16 +170,16 @@ class Summary:
         has_counts = plan.counts or len(outcomes) <= 2 or len(numbers) < len(outcomes)
         unit = over(1, common_denominator(numbers))
         if has_counts:
-            scores = [0, *((design.horizon + 1) ** place for place in range(len(outcomes) - 1))]
+            scores = [0, *((design.most + 1) ** place for place in range(len(outcomes) - 1))]
         else:
             scores = [as_whole(over(x, unit)) for x in numbers]
         rule = design.rule and design.scope.situation(design.rule)
-        identity = (design.term, rule, design.horizon, plan)
+        identity = (design.term, rule, design.most, plan)
         chances = [masses[x] for x in outcomes]
         return Summary(design, plan, outcomes, chances, scores, has_counts, unit, identity)
 
     def counts(self, length: int, tally: int) -> tuple[int, ...]:
-        others = [tally // score % (self.design.horizon + 1) for score in self.scores[1:]]
+        others = [tally // score % (self.design.most + 1) for score in self.scores[1:]]
         return length - sum(others), *others
 
     def with_counts(self, length: Number, counts: tuple[Number, ...], details: Details = ((), (), ())) -> Sample:
@@ -163,8 +212,8 @@ def summaries(summary: Summary) -> Law:
     """With each sample kept in part."""
     design, plan = summary.design, summary.plan
     if design.rule is None and summary.has_counts and not (plan.first or plan.last or plan.compared):
-        trials = counts_in_trials(design.horizon, summary.chances)
-        return replace(trials, outcomes=[summary.with_counts(design.horizon, counts) for counts in trials.exponents])
+        trials = counts_in_trials(design.most, summary.chances)
+        return replace(trials, outcomes=[summary.with_counts(design.most, counts) for counts in trials.exponents])
     if design.rule is None or len(summary.outcomes) != 2:
         return _recursion(summary, {})
 
@@ -187,15 +236,15 @@ def _recursion(summary: Summary, going_on: dict[int, range]) -> Law:
     start: Details = (), (), tuple((path, True) for path in summary.plan.compared)
     running: dict[Details, dict[int, Number]] = {start: {0: 1}}
     ended: list[tuple[Sample, Number, tuple[int, ...]]] = []
-    for length in range(design.horizon + 1):
+    for length in range(design.most + 1):
         if length:
             announce(sum(map(len, running.values())) * len(factors))
             running = _one_more_draw(summary, factors, running, length)
-        known = going_on.get(length, range(0)) if length < design.horizon else range(0)
+        known = going_on.get(length, range(0)) if length < design.most else range(0)
         if design.rule and not going_on:
             # The rule is likely to be asked as often again at each later length.
-            announce(sum(map(len, running.values())) * (design.horizon - length))
-        for details, weights in running.items() if length == design.horizon or (design.rule and length) else ():
+            announce(sum(map(len, running.values())) * (design.most - length))
+        for details, weights in running.items() if length == design.most or (design.rule and length) else ():
             for tally in [tally for tally in weights if tally not in known]:
                 sample = summary.sample(length, tally, details)
                 stop = _stopping(summary, sample, length)

@@ -34,7 +34,8 @@ SHAPES = tuple(
 
 class Word(NamedTuple):
     """The roles are one letter for each argument: `v` a value, `r` a random expression whose variables are drawn
-    afresh, `d` a distribution or an expression that lends its own, `f` a function, and `n` a name."""
+    afresh, `d` a distribution or an expression that lends its own, `f` a function, `g` one of two arguments, and `n` a
+    name."""
 
     roles: str
     optional: int = 0
@@ -71,6 +72,9 @@ WORDS = {
     "table": Word("nvv", repeats=True),
     "iid": Word("dv"),
     "sequential": Word("dfv", optional=1),
+    "process": Word("vfgfv", optional=1),
+    "state": Word("vvg"),
+    "permutations": Word("v"),
     "given": Word("rr"),
     "risk": Word("rf"),
     **_words("P E Var", Word("rr", optional=1)),
@@ -107,7 +111,7 @@ WORDS = {
 DISTRIBUTIONS = frozenset({
     "bernoulli", "binomial", "uniform", "hypergeometric", "multinomial", "subsets", "negative_binomial", "geometric",
     "poisson", "normal", "exponential", "iid", "sequential", "mixture", "given", "lookup", "open", "table",
-    "arbitrary",
+    "process", "permutations", "arbitrary",
 })  # fmt: skip
 ARBITRARY = ("arbitrary", "arbitrary_value")
 """Their text says which arbitrary distribution or function they are."""
@@ -163,7 +167,20 @@ def unwrapped(term: Term) -> Term:
 def is_distribution(term: Term) -> bool:
     if term.op in ("let", "at", "call"):
         return is_distribution(term.args[0])
+    if term.op == "index":
+        return bool(choices(term)) and all(map(is_distribution, choices(term)))
     return is_distribution(term.args[-1]) if term.op in ("if", "function") else term.op in DISTRIBUTIONS
+
+
+def choices(index: Term) -> tuple[Term, ...]:
+    """The entries among which an index chooses, if they are written out."""
+    collection = unwrapped(index.args[0])
+    return collection.args if collection.op == "entries" else collection.args[1::2] if collection.op == "lookup" else ()
+
+
+def is_dependent(design: Term) -> bool:
+    """Whether it is a sample in which a draw's distribution may depend on the earlier draws."""
+    return design.op == "process" or (design.op == "sequential" and unwrapped(design.args[0]).op == "function")
 
 
 def in_order(names: Iterable[Term]) -> list[Term]:
@@ -367,10 +384,13 @@ def _complaint(op: str, text: str, args: list[Term]) -> str | None:
     if len(args) < len(word.roles) - word.optional or (len(args) > len(word.roles) and not word.repeats):
         return f"{op} cannot take {len(args)} arguments"
     for position, arg in enumerate(args):
-        function = unwrapped(arg)
-        if (function.op == "function") != (word.role(position) == "f"):
+        function, role = unwrapped(arg), word.role(position)
+        is_draw = (op, position) == ("process", 1) or (op == "sequential" and role == "d" and function.op == "function")
+        if is_draw and not is_distribution(function):
+            return f"{op} has a function that gives something else than a distribution"
+        if (function.op == "function") != (is_draw or role in "fg"):
             return f"{op} has a function where a value belongs, or a value where a function does"
-        if function.op == "function" and len(function.args) != (len(args) if op == "call" else 2):
+        if function.op == "function" and len(function.args) != (len(args) if op == "call" else 3 if role == "g" else 2):
             return f"{op} gives a function the wrong number of arguments"
     if op in ("lookup", "open") and len(args) % 2:
         return "each key needs a value"

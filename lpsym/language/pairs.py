@@ -8,7 +8,16 @@ from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from lpsym.statements.errors import InvalidInput
-from lpsym.statements.terms import UNKNOWNS, Term, is_distribution, is_function, subterms, unwrapped
+from lpsym.statements.terms import (
+    UNKNOWNS,
+    Term,
+    draw_of,
+    is_dependent,
+    is_distribution,
+    is_function,
+    subterms,
+    unwrapped,
+)
 
 Paths: TypeAlias = frozenset[tuple[str, ...]]
 """Where a value may hold a written pair: the steps into it, with none for the value itself."""
@@ -79,6 +88,8 @@ class _Flow:
             self.misread[term] = None
         if op == "call":
             return self._called(args[0], parts[1:], names)
+        if op == "state" or is_dependent(term):
+            return self._of_process(term, parts, names)
         if op in ("iid", "sequential"):
             draws = _inside(ENTRY, [_taken(OUTCOME, parts[0]) if is_distribution(args[0]) else parts[0]])
             if op == "sequential":
@@ -88,6 +99,24 @@ class _Flow:
             # A loss gets the value of a rule, or one of the actions.
             self._called(loss, [_NOWHERE.union(*parts, _taken(ENTRY, parts[-1]))], names)
         return _of_value(op, parts)
+
+    def _of_process(self, term: Term, parts: list[Paths], names: Mapping[Term, Paths]) -> Paths:
+        """The state and the draws feed each other, so both are followed until nothing new turns up."""
+        op, args = term.op, term.args
+        state = parts[1] if op == "state" else parts[0] if op == "process" else _NOWHERE
+        while True:
+            if op == "state":
+                draw = _taken(ENTRY, parts[0])
+            else:
+                draw = _taken(OUTCOME, self._called(draw_of(term), [state], names))
+            later = _inside(ENTRY, [draw]) if op == "sequential" else self._called(args[2], [state, draw], names)
+            if later <= state:
+                break
+            state |= later
+        if op == "state":
+            return state
+        self._called(args[3 if op == "process" else 1], [state], names)
+        return _inside(OUTCOME, [_inside(ENTRY, [draw])])
 
 
 def _of_value(op: str, parts: list[Paths]) -> Paths:
@@ -110,7 +139,7 @@ def _of_value(op: str, parts: list[Paths]) -> Paths:
             return _inside(OUTCOME, parts[:1])
         case "uniform" | "table":
             return _inside(OUTCOME, [_taken(ENTRY, parts[1] if op == "table" else parts[0])])
-        case "subsets":
+        case "subsets" | "permutations":
             return _inside(OUTCOME, [parts[0] - _ITSELF])
         case "mixture":
             components = [_taken(ENTRY, part) for part in parts]

@@ -27,6 +27,9 @@ class Tree(Protocol):
     @property
     def text(self) -> str: ...
 
+    @property
+    def locals(self) -> frozenset[Tree]: ...
+
 
 def strength(term: Tree) -> int:
     """How tightly a term holds together when it is written without parentheses."""
@@ -123,6 +126,8 @@ def _bracketed(term: Tree) -> str:
         case "table":
             rows = [[args[0].text, *_cells(args[1])], *map(_cells, args[2:])]
             return "table" + "".join("\n    " + "  ".join(row) for row in rows)
+        case "state" if is_own_state(term):
+            return f"state({args[0]})"
         case "derivation":
             return "\n    ".join(_steps(term))
         case "arbitrary":
@@ -134,6 +139,16 @@ def _bracketed(term: Tree) -> str:
         case _ if takes_comprehension(term):
             return f"{op}({_comprehension(args[0])})"
     return f"{op}({_listed(args)})" if args else op
+
+
+def is_own_state(state: Tree) -> bool:
+    """Whether its start and update are plainly those of its variable's process, so that they can be left out."""
+    variable, start, update = state.args
+    design = variable
+    while design.op in ("let", "random", "given", "call", "function"):
+        design = design.args[-1 if design.op == "function" else 0]
+    is_own = design.op == "process" and design.args[0] is start and design.args[2] is update
+    return is_own and not (start.locals or update.locals)
 
 
 def takes_comprehension(term: Tree) -> bool:

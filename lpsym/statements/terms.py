@@ -74,6 +74,8 @@ class Term:
     compiled: Any
 
     def __new__(cls, op: str, args: Iterable[Term] = (), text: str = "", rank: int = 0) -> Term:
+        if op == "state":
+            args = _with_own_process(*args)
         key = (op, _plainly_named(op, tuple(args)) if op in _BINDERS else tuple(args), text, rank)
         term = _interned.get(key)
         if term is None:
@@ -257,7 +259,74 @@ def is_distribution(term: Term) -> bool:
         return is_distribution(term.args[0])
     if term.op in ("if", "function"):
         return is_distribution(term.args[-1])
+    if term.op == "index":
+        return bool(choices := _choices(term)) and all(map(is_distribution, choices))
     return term.op in ("lookup", "open", "table") or FORMS[term.op].kind == "distribution"
+
+
+def _choices(index: Term) -> tuple[Term, ...]:
+    """The entries among which an index chooses, if they are written out."""
+    collection = unwrapped(index.args[0])
+    return collection.args if collection.op == "entries" else collection.args[1::2] if collection.op == "lookup" else ()
+
+
+def _branches(term: Term) -> Iterator[Term]:
+    """What names, settings, calls and `if` can lead to."""
+    if term.op in ("let", "at", "call", "function"):
+        yield from _branches(term.args[-1 if term.op == "function" else 0])
+    elif term.op == "if":
+        yield from (*_branches(term.args[1]), *_branches(term.args[2]))
+    else:
+        yield term
+
+
+def is_dependent(design: Term) -> bool:
+    """Whether it is a sample in which a draw's distribution may depend on the earlier draws."""
+    return design.op == "process" or (design.op == "sequential" and is_function(design.args[0]))
+
+
+def draw_of(design: Term) -> Term:
+    """Of `iid`, `sequential` or `process`: a draw's distribution, or the function that gives it."""
+    return design.args[1 if design.op == "process" else 0]
+
+
+def horizon_of(design: Term) -> Term | None:
+    """Of `iid`, `sequential` or `process`."""
+    return design.args[-1] if len(design.args) == len(FORMS[design.op].arguments) else None
+
+
+def _with_own_process(*args: Term) -> tuple[Term, ...]:
+    """The arguments of `state`, with the start and the update of a variable's own process where they are left out."""
+    if len(args) != 1:
+        return args
+    state, draw = local("s"), local("y")
+
+    def found_in(term: Term) -> list[Term]:
+        """The start, and the state after one more draw."""
+        op, parts = term.op, term.args
+        if op == "process":
+            return [parts[0], apply("call", parts[2], state, draw)]
+        if op in ("let", "random", "given"):
+            return found_in(parts[0])
+        if op == "at":
+            return [x if x.reads.isdisjoint(parts[1::2]) else apply(op, x, *parts[1:]) for x in found_in(parts[0])]
+        if op == "if":
+            return [a if a is b else apply(op, parts[0], a, b) for a, b in zip(*map(found_in, parts[1:]), strict=True)]
+        if op == "call" and is_distribution(term):
+            *names, body = opened(unwrapped(parts[0]))
+            inside = found_in(body)
+            return [
+                x if x.locals.isdisjoint(names) else apply(op, apply("function", *names, x), *parts[1:]) for x in inside
+            ]
+        raise InvalidInput(
+            f"{args[0]} is not a variable that `process` declares, so it has no state of its own: for the state to "
+            f"which a tuple of draws leads, write state({args[0]}, start, update)",
+            args[0],
+        )
+
+    start, step = found_in(args[0])
+    is_plain = step.op == "call" and step.args[1:] == (state, draw)
+    return args[0], start, step.args[0] if is_plain else apply("function", state, draw, step)
 
 
 def pairs(terms: tuple[Term, ...]) -> list[tuple[Term, Term]]:
@@ -367,12 +436,14 @@ def _check_form(term: Term) -> None:
 def _check_argument(term: Term, position: int, arg: Term) -> None:
     word = FORMS[term.op]
     role = word.role(position)
-    if role == "&":
+    if role == "&" or (term.op == "sequential" and not position and is_function(arg)):
+        given = len(term.args) - 1 if term.op == "call" else 1 + (word.arguments[position].name == "update")
+        usage = f", in {word.usage}" * (term.op in ("process", "state"))
         if not is_function(arg):
-            raise InvalidInput(f"{arg} is not a function: declare one, as in let f(x) = ...", arg)
-        wanted, given = len(unwrapped(arg).args) - 1, len(term.args) - 1 if term.op == "call" else 1
-        if wanted != given:
-            raise InvalidInput(f"{arg} takes {wanted} argument{'s' * (wanted != 1)}, but gets {given}", arg)
+            example = "f(s, y)" if usage and given == 2 else "f(x)"
+            raise InvalidInput(f"{arg} is not a function{usage}: declare one, as in let {example} = ...", arg)
+        if (wanted := len(unwrapped(arg).args) - 1) != given:
+            raise InvalidInput(f"{arg} takes {wanted} argument{'s' * (wanted != 1)}, but gets {given}{usage}", arg)
     elif is_function(arg) and term.op != "let":
         raise InvalidInput(f"{arg} is a function: give it its arguments, as in {arg}(...)", arg)
     if role == "$" and arg.op not in (*UNKNOWNS, "local"):
@@ -399,6 +470,12 @@ def _complaint(term: Term) -> str | None:
         return f"the domain of the constant {term.text} involves a parameter"
     if op == "random" and not is_distribution(args[0]):
         return f"{args[0]} is not a distribution: to name an expression, write let {term.text} = {args[0]}"
+    if op == "state" and len(args) == 2:
+        return "state takes a process, or a tuple with both its start and its update: write state(x, start, update)"
+    for part in _branches(draw_of(term)) if is_dependent(term) else ():
+        if not is_distribution(part):
+            fix = "write its distribution in its place" if part.op == "random" else "write one such as bernoulli(...)"
+            return f"{draw_of(term)} must give the next draw's distribution, and {part} is none: {fix}"
     if op == "function" and len({arg for arg in args[:-1] if arg.op == "local"}) != len(args) - 1:
         return "a function's arguments must be distinct names"
     if op in ("each", "root") and not bound_locals(term):

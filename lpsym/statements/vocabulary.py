@@ -5,7 +5,7 @@ A signature lists arguments. A mark before a name gives its role:
     (none)  a value
     @       a random expression, whose variables this word draws afresh
     ~       a distribution, or a random expression that is copied afresh
-    &       a function
+    &       a function: of two arguments if it is called `update`, and otherwise of one
     $       a parameter, a constant or a new name
 
 A trailing ? makes an argument optional, and a trailing * repeats it.
@@ -167,6 +167,11 @@ _function("all", "conditions", "Whether every condition in a tuple or a comprehe
 _function("any", "conditions", "Whether some condition in a tuple or a comprehension holds.")
 _function("tuple", "x", "The tuple of a comprehension's values.")
 _function("stops", "X", "The event that sequential sampling ends.")
+_function(
+    "state",
+    "X start? &update?",
+    "The final state of a process. With `start` and `update`, the state to which any tuple of draws leads.",
+)
 
 _distribution("bernoulli", "p", "1 with probability p, else 0.")
 _distribution("binomial", "n p", "The successes in n trials.")
@@ -174,6 +179,7 @@ _distribution("uniform", "values", "Each member of a finite set with the same pr
 _distribution("hypergeometric", "N K n", "The marked items among n drawn from N, K of them marked.")
 _distribution("multinomial", "n probabilities", "The tuple of counts in n trials.")
 _distribution("subsets", "population n", "A simple random sample of size n, as a sorted tuple.")
+_distribution("permutations", "population", "A tuple of all the members, in a uniformly random order.")
 _distribution("negative_binomial", "r p", "The failures before the r-th success.")
 _distribution("geometric", "p", "The failures before the first success.")
 _distribution("poisson", "m", "A Poisson count with mean m.")
@@ -184,7 +190,13 @@ _distribution(
     "sequential",
     "~D &stop most?",
     "The tuple of draws from D. After each, stop(draws so far) gives a condition or a probability of "
-    "stopping. Without `most` there is no horizon.",
+    "stopping. Without `most` there is no horizon. D may be a function from the draws so far to a distribution.",
+)
+_distribution(
+    "process",
+    "start &draw &update &stop most?",
+    "The tuple of draws. draw(state) is the next distribution, and update(state, y) the next state. After each draw, "
+    "stop(state) gives a condition or a probability of stopping. Without `most` there is no horizon.",
 )
 _distribution("mixture", "components*", "(j, x): a component's number, from 1, and its outcome. "
               "Each component is a pair (weight, D).")  # fmt: skip

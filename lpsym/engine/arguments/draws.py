@@ -91,7 +91,7 @@ def _trapezoids(summary: Summary) -> Iterator[Hint]:
     def goes_on(length: int) -> Callable[[int], bool]:
         return lambda count: summary.design.stopping(summary.with_counts(length, (length - count, count)), 0) == 0
 
-    first, last = _FIRST_REGION, summary.design.horizon - 1
+    first, last = _FIRST_REGION, summary.design.most - 1
     if last < 3 * first:
         return
     runs = [list(run) for is_inside, run in groupby(range(first + 1), goes_on(first)) if is_inside]

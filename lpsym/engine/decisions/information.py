@@ -18,7 +18,16 @@ from lpsym.engine.numbers.symbolic import Real, Variable, derivative, over, tota
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.sup_and_diff import on_each_side, slope
 from lpsym.statements.errors import Undecided, Undefined
-from lpsym.statements.terms import Term, apply, involved, is_distribution, parameters_among, unwrapped, with_parents
+from lpsym.statements.terms import (
+    Term,
+    apply,
+    involved,
+    is_dependent,
+    is_distribution,
+    parameters_among,
+    unwrapped,
+    with_parents,
+)
 
 _IRREGULAR = "the Fisher information is undefined where"
 
@@ -74,7 +83,9 @@ def _independent_parts(scope: Scope, variable: Term) -> list[tuple[Real, Term]]:
         if sum(map(len, families)) == len(with_parents(variable.randoms)):
             return [(1, part) for part in variable.args]
     law = unwrapped(variable.args[0]) if variable.op == "random" else variable
-    if law.op not in ("iid", "sequential") or law.randoms or parameters_among(involved(*law.args[1:])):
+    if law.op not in ("iid", "sequential") or is_dependent(law):
+        return []
+    if law.randoms or parameters_among(involved(*law.args[1:])):
         return []
     draw = Term("random", law.args[:1], variable.text) if is_distribution(law.args[0]) else law.args[0]
     if law.op == "iid":

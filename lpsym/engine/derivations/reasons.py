@@ -79,7 +79,7 @@ def working_out(term: Term) -> Reason:
         return Reason("integrating the density" if words & {"P", "E", "Var"} else "the density, from the model")
     if any(map(is_countable, subterms(term))):
         return _series(term) or Reason("summing the series")
-    way = "sum over the paths" if "sequential" in words else OVER_THE_OUTCOMES.template
+    way = "sum over the paths" if {"sequential", "process"} & set(words) else OVER_THE_OUTCOMES.template
     finite = apply("entries", *filter(is_discrete, term.reads))
     return _at_each(f"{way}, at each allowed ", finite) if finite.args else Reason(way)
 

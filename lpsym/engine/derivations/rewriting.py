@@ -12,6 +12,7 @@ from lpsym.statements.terms import (
     DECLARATIONS,
     Term,
     apply,
+    horizon_of,
     involved,
     is_condition,
     pairs,
@@ -47,7 +48,7 @@ def is_about_a_model(term: Term) -> bool:
 
 
 def has_no_horizon(term: Term) -> bool:
-    return any(part.op == "sequential" and len(part.args) == 2 for part in subterms(term))
+    return any(part.op in ("sequential", "process") and horizon_of(part) is None for part in subterms(term))
 
 
 def called(function: Term, *arguments: Term) -> Term:

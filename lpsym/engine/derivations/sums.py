@@ -206,14 +206,14 @@ def _replaced(term: Term, values: Values) -> Term:
 
 
 def _is_sample(term: Term) -> bool:
-    return term.op == "random" and term.args[0].op in ("iid", "sequential")
+    return term.op == "random" and term.args[0].op in ("iid", "sequential", "process")
 
 
 def _observed(integrand: Term) -> list[Term]:
     """What tells outcomes apart: each variable, or for a long sample the summaries that are read."""
     keys = []
     for variable in sorted(integrand.randoms, key=lambda each: each.text):
-        samples = [term for term in subterms(variable) if term.op in ("iid", "sequential")]
+        samples = [term for term in subterms(variable) if term.op in ("iid", "sequential", "process")]
         if all(_is_short(sample) for sample in samples):
             keys.append(variable)
             continue
@@ -224,7 +224,7 @@ def _observed(integrand: Term) -> list[Term]:
             for term in subterms(integrand)
             if term.args and (term.args[0] is variable or term.args[0].op == "local")
         ]
-        if design.op == "sequential":
+        if design.op != "iid":
             keys.append(apply("len", variable))
         keys += [apply("sum", variable)] * any(term.op in ("sum", "mean") for term in parts)
         keys += [term for term in parts if term.op in ("index", "count", "min", "max") and not term.locals]

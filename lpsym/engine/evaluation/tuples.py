@@ -18,6 +18,7 @@ from lpsym.engine.evaluation.compiler import (
     conditional,
     from_values,
     from_values_remembered,
+    function_of,
     remembered,
 )
 from lpsym.engine.evaluation.sample_sums import summed
@@ -313,3 +314,15 @@ def _stops(cell: Cell, draws: Value) -> bool:
 
 
 stops_meaning = from_values(_stops)
+
+
+def state_meaning(term: Term) -> Compiled:
+    draws, start = map(compiled, term.args[:2])
+
+    def final(scope: Scope) -> Value:
+        update, state = function_of(scope, term.args[2]), concrete(start(scope))
+        for outcome in as_sequence(concrete(draws(scope))):
+            state = concrete(update(state, outcome))
+        return state
+
+    return blamed(term, final)

@@ -16,7 +16,16 @@ from lpsym.engine.space.likelihood import Cases, Likelihood
 from lpsym.engine.statistics.findings import contrast, shown
 from lpsym.engine.statistics.observations import Link, Side
 from lpsym.statements.errors import Undecided, Undefined
-from lpsym.statements.terms import DECLARATIONS, Term, apply, involved, numeral, parameters_among, unwrapped
+from lpsym.statements.terms import (
+    DECLARATIONS,
+    Term,
+    apply,
+    involved,
+    is_dependent,
+    numeral,
+    parameters_among,
+    unwrapped,
+)
 
 
 def design_of(variable: Term) -> Term | None:
@@ -28,7 +37,7 @@ def design_of(variable: Term) -> Term | None:
         # Variables that are declared alike are a sample too, but each open one has its own unlisted outcomes.
         sources = {part if _has_own_list(part.args[0]) else part.args[0] for part in parts}
         design = apply("iid", *sources, numeral(len(parts))) if len(sources) == 1 else design
-    return design if design.op in ("iid", "sequential") and not design.randoms else None
+    return design if design.op in ("iid", "sequential") and not (design.randoms or is_dependent(design)) else None
 
 
 def _has_own_list(distribution: Term) -> bool:

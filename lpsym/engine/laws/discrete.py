@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, permutations
 
 from flint import fmpq
 
@@ -118,11 +119,34 @@ def uniform_meaning(cell: Cell, values: Value) -> Law:
     return Uniform(cell, values.interval) if type(values) is RealInterval else _equally_likely(as_sequence(values))
 
 
+class Arrangements(Law):
+    """Equally likely tuples. They are listed when they are first needed, so declaring too many is no fault."""
+
+    def __init__(self, size: int, listing: Callable[[], Iterable[Value]]) -> None:
+        if not size:
+            raise Undefined("there is nothing to draw from")
+        self.size, self._listing = size, listing
+
+    @cached_property
+    def _listed(self) -> Law:
+        limits.within(self.size, limits.OUTCOMES, "outcomes")
+        return _equally_likely(list(self._listing()))
+
+    def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
+        return self._listed.expect(cell, integrand)
+
+
 @from_values_remembered
 def subsets_meaning(cell: Cell, population: Value, n: Value) -> Law:
     members, size = in_increasing_order(cell, as_sequence(population)), as_integer(cell, n, 0)
-    limits.within(math.comb(len(members), size), limits.OUTCOMES, "outcomes")
-    return _equally_likely(list(combinations(members, size)))
+    return Arrangements(math.comb(len(members), size), lambda: combinations(members, size))
+
+
+@from_values_remembered
+def permutations_meaning(cell: Cell, population: Value) -> Law:
+    members = [concrete(member) for member in as_sequence(population)]
+    limits.within(len(members), limits.DRAWS, "draws")
+    return Arrangements(math.factorial(len(members)), lambda: permutations(members))
 
 
 @from_values_remembered

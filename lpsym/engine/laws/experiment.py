@@ -32,7 +32,7 @@ from lpsym.engine.numbers.symbolic import is_rational_polynomial
 from lpsym.engine.space.allowed_values import Space, with_settings
 from lpsym.engine.space.likelihood import Cases, Likelihood
 from lpsym.statements.errors import InvalidInput, Undecided, Undefined
-from lpsym.statements.terms import Term, involved, names_given, parameters_among, subterms, unwrapped
+from lpsym.statements.terms import Term, involved, is_dependent, names_given, parameters_among, subterms, unwrapped
 
 
 class View(NamedTuple):
@@ -82,7 +82,7 @@ def _is_plain_draws(distribution: Term) -> bool:
     if distribution.op == "sequential" and parameters_among(involved(*distribution.args[2:])):
         # A path that the rule would not have stopped tells of the horizon.
         return False
-    return distribution.op in _PLAIN and not distribution.randoms
+    return distribution.op in _PLAIN and not (distribution.randoms or is_dependent(distribution))
 
 
 T = TypeVar("T")
@@ -93,7 +93,7 @@ _PLAIN = {
     "table",
     "lookup",
     *(name for name, family in FAMILIES.items() if family.kind == "finite"),
-} - {"subsets"}
+} - {"subsets", "permutations"}
 
 
 @dataclass(slots=True)

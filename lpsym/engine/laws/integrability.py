@@ -14,7 +14,7 @@ from lpsym.engine.laws.joint import expect, law_of_variable
 from lpsym.engine.numbers.irrationals import NormalCdf
 from lpsym.engine.numbers.symbolic import Real, Symbol, by_monomial, integer_power, over, parts, symbols_of, total
 from lpsym.statements.errors import Undecided, Undefined
-from lpsym.statements.terms import Term, subterms, unwrapped, with_parents
+from lpsym.statements.terms import Term, horizon_of, subterms, unwrapped, with_parents
 
 _FINITE_NUMBERS = ("number", "constant", "parameter", "random", "+", "*", "/", "^", "floor", "ceil", "len")
 """Words whose value is never oo."""
@@ -22,8 +22,8 @@ _FINITE_NUMBERS = ("number", "constant", "parameter", "random", "+", "*", "/", "
 
 def _may_be_infinite(distribution: Term) -> bool:
     """False only if this word adds finitely many outcomes to those of its arguments."""
-    if distribution.op == "sequential":
-        return len(distribution.args) < 3 or unwrapped(distribution.args[2]).op not in _FINITE_NUMBERS
+    if distribution.op in ("sequential", "process"):
+        return (most := horizon_of(distribution)) is None or unwrapped(most).op not in _FINITE_NUMBERS
     return distribution.op == "open" or is_countable(distribution) or is_continuous(distribution)
 
 

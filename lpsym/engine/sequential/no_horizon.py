@@ -25,11 +25,12 @@ from lpsym.engine.sequential.forward_recursion import ForwardRecursion
 from lpsym.engine.sequential.inverse_sampling import InverseSampling
 from lpsym.engine.sequential.linear_conditions import is_whole
 from lpsym.engine.sequential.markov_chain import Memory
+from lpsym.engine.sequential.process import Process
 from lpsym.engine.sequential.sampling import Draws
 from lpsym.engine.sequential.stopping_time import Ending
 from lpsym.engine.sequential.truncation import Truncation
 from lpsym.statements.errors import Undecided
-from lpsym.statements.terms import Term
+from lpsym.statements.terms import Term, is_function
 
 T = TypeVar("T")
 _LONGEST_TRIAL = 2000
@@ -106,6 +107,8 @@ def _is_endless_walk(barriers: Barriers) -> bool:
 
 @from_terms
 def sequential_meaning(scope: Scope, draw: Term, rule: Term, most: Term | None = None) -> Law:
+    if is_function(draw):
+        return Process(scope, (), draw, None, rule, most)
     horizon = math.inf if most is None else evaluate(scope, most)
     if horizon == math.inf:
         return Endless(scope, draw, rule, None)

@@ -24,14 +24,14 @@ from lpsym.engine.sequential.linear_conditions import Steps
 from lpsym.engine.sequential.sampling import Draws
 from lpsym.engine.space.allowed_values import Space
 from lpsym.statements.errors import Undecided, Undefined
-from lpsym.statements.terms import Term, unwrapped
+from lpsym.statements.terms import Term, is_dependent, unwrapped
 
 
 def recovers_counts(scope: Scope, statistic: Term, variable: Term) -> bool:
     """True only if the variable is such draws, and the statistic is such a statistic."""
     whole = unwrapped(variable)
     design = unwrapped(whole.args[0]) if whole.op == "random" and statistic.randoms == {whole} else whole
-    if design.op != "sequential" or len(design.args) > 2 or design.randoms:
+    if design.op != "sequential" or len(design.args) > 2 or is_dependent(design) or design.randoms:
         return False
     require_statistic(statistic)
 

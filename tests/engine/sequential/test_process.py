@@ -1,0 +1,93 @@
+"""Draws that depend on the past, with a horizon."""
+
+from fractions import Fraction
+
+import pytest
+from support import as_expected, result
+
+import lpsym as lp
+from lpsym.document import Fault
+from lpsym.language import read_text
+
+MODEL = """
+parameter a, b in (0, 1)
+let never(x) = false
+let next(x) = bernoulli(if len(x) == 0 then 1/2 else if x[len(x)] == 1 then a else b)
+let polya(x) = {1: (1 + sum(x))/(2 + len(x)), 0: (1 + count(x, 0))/(2 + len(x))}
+let step(s) = if s[2] == 1 then bernoulli(a) else bernoulli(b)
+let update(s, y) = (s[1] + y, y)
+let two(s) = s[1] == 2
+let trial(n) = process((0, 0), step, update, two, n)
+let begun(k) = process((k, 1), step, update, two, 3)
+let rows = {"dry": {"dry": a, "wet": 1 - a}, "wet": {"dry": b, "wet": 1 - b}}
+let weather(s) = rows[s]
+let last(s, y) = y
+let either(s) = (bernoulli(a), bernoulli(b))[s + 1]
+Chain ~ sequential(next, never, 3)
+Urn ~ sequential(polya, never, 5)
+X ~ trial(3)
+Y ~ begun(1)
+Days ~ process("dry", weather, last, never, 2)
+Z ~ process(0, either, last, never, 2)
+Order ~ permutations({1..4})
+"""
+
+
+@pytest.mark.parametrize(
+    ("left", "true", "false"),
+    [
+        ("P(Chain == (1, 0, 1))", "(1 - a)*b/2", "a*b/2"),
+        ("P(sum(Urn) == 2)", "1/6", "5/16"),
+        ("P(state(X) == (2, 1))", "a*b + (1 - b)*b*a + b*(1 - a)*b", "a*b"),
+        ("E(len(X))", "3 - a*b", "3"),
+        ("P(state(Y)[1] == 1)", "(1 - a)*(1 - b)^2", "(1 - b)^3"),
+        ('P(state(Days) == "dry")', "a^2 + (1 - a)*b", "a"),
+        ("E(state(Z))", "a*b + (1 - a)*a", "a"),
+        ("P(all(Order[i] != i for i in {1..4}))", "3/8", "1/3"),
+        ("P(stops(X))", "1", "a"),
+    ],
+)
+def test_the_words_have_their_meaning_in_the_engine_and_the_kernel(left, true, false):
+    for right, verdict in ((true, "proved"), (false, "refuted")):
+        found = result(f"{MODEL}claim c: {left} == {right}")
+        assert (found.verdict, found.checked_by) == (verdict, "kernel"), found.reason
+
+
+def test_a_file_may_use_the_words_as_names():
+    as_expected("let state = 2\nlet process(x) = x + 1\nlet permutations = 6\nclaim c: process(state) < permutations")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("let s = E(state(Urn))", "Urn is not a variable that `process` declares, so it has no state of its own"),
+        ("let s = E(state(X, 0))", "state takes a process, or a tuple with both its start and its update"),
+        ("W ~ process(0, two, update, two, 3)", "two must give the next draw's distribution, and s[1] == 2 is none"),
+        ("W ~ sequential(never, never, 3)", "never must give the next draw's distribution, and false is none"),
+        ("W ~ process(0, step, two, two, 3)", "two takes 1 argument, but gets 2, in process(start, draw, update,"),
+        ("W ~ process(0, update, update, two)", "update takes 2 arguments, but gets 1, in process(start, draw,"),
+        ("W ~ process(0, bernoulli(a), update, two)", "bernoulli(a) is not a function, in process(start, draw,"),
+        ("W ~ process(0, step, update)", "process cannot take 3 arguments: write process(start, draw, update,"),
+        ("W ~ iid(next, 3)", "next is a function: give it its arguments"),
+    ],
+)
+def test_misuse_is_named(line, message):
+    (fault,) = [item for item in read_text(MODEL + line).items if isinstance(item, Fault)]
+    assert message in str(fault)
+
+
+def test_python_functions_may_give_distributions():
+    a = lp.parameter("a", "(0, 1)")
+
+    def polya(x):
+        return lp.bernoulli((1 + sum(x)) / (2 + len(x)))
+
+    @lp.function
+    def step(s):
+        return lp.bernoulli(a) if s == 1 else {0: Fraction(1, 2), 1: Fraction(1, 2)}
+
+    urn = lp.sequential(polya, lambda x: False, 4)
+    chain = lp.process(0, step, lambda s, y: y, lambda s: False, 2)
+    assert lp.check(lp.P(lp.sum(urn) == 1) == Fraction(1, 5)).verdict == "proved"
+    assert lp.check(lp.E(lp.state(chain)) == a / 2 + Fraction(1, 4)).verdict == "proved"
+    assert lp.check(lp.E(lp.permutations({1, 2, 3}).entry(1)) == 3).verdict == "refuted"
