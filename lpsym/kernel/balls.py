@@ -5,7 +5,7 @@ from functools import partial
 from flint import arb, ctx, fmpq, fmpz_poly
 
 from .argument import announce, remembered
-from .formulas import Applied, Extended, Formula, Root, Symbol, Variable
+from .formulas import Applied, Extended, Formula, Raised, Root, Symbol, Variable
 from .rationals import within_bits
 
 DEFAULT_BITS = 64
@@ -47,6 +47,10 @@ def _of_symbol(symbol: Symbol, bits: int) -> arb:
             return ball(argument, bits).log()
         case Applied("Phi", argument):
             return (-ball(argument, bits) / arb(2).sqrt()).erfc() / 2
+        case Applied("factorial", argument):
+            return (ball(argument, bits) + 1).gamma()
+        case Raised(base, exponent):
+            return (ball(exponent, bits) * ball(base, bits).log()).exp()
         case Applied("pi", _):
             return arb.pi()
     return arb("nan")

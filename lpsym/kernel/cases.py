@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from .argument import Hint, announce, as_fields
-from .errors import Rejected, Undefined, require
-from .formulas import Interval, Number, Variable
-from .functions import read_number
+from . import limits
+from .argument import Hint, announce, as_count, as_fields
+from .errors import Rejected, Undefined, Unproved, require
+from .formulas import Interval, Number, Variable, Whole, over
+from .functions import floor, is_whole, read_number
 from .scopes import Scope
 from .signs import compare
 from .terms import Term, conjuncts, in_order, involved, linked, parameters_among, unwrapped
-from .values import Value, as_number, as_sequence, member_of, read_value
+from .values import Range, Value, as_number, as_sequence, member_of, read_value
 
 T = TypeVar("T")
 
@@ -26,12 +27,14 @@ class Cutting(NamedTuple):
 
 
 def on_pieces(
-    scope: Scope, term: Term, part: object, name: Term, interval: Interval, visit: Callable[[Scope], T]
+    scope: Scope, term: Term, part: object, name: Term, interval: Interval | Range, visit: Callable[[Scope], T]
 ) -> list[T]:
     """What `visit` gives on each piece of an interval, from left to right, with the name ranging over the piece.
 
     The certificate may cut any piece at a point. The parts of a piece tile it, so the pieces tile the interval.
     """
+    if isinstance(interval, Range):
+        return on_whole_pieces(scope, term, part, name, interval, lambda inner, _: visit(inner))
     order = compare(interval.low, interval.high)
     if order > 0 or (order == 0 and not (interval.low_closed and interval.high_closed)):
         return []
@@ -64,6 +67,70 @@ def _parts(piece: Interval, point: Number) -> list[Interval | Number]:
         return [point, Interval(point, piece.high, False, piece.high_closed)]
     before = Interval(piece.low, point, piece.low_closed, False)
     return [before, point] if above == 0 else [before, point, Interval(point, piece.high, False, piece.high_closed)]
+
+
+class _Progression(NamedTuple):
+    """The numbers stride*q + offset, for q in a range."""
+
+    indices: Range
+    stride: int = 1
+    offset: int = 0
+
+    def parts(self, hint: Hint, variables: Mapping[str, Variable]) -> list[_Progression]:
+        """One for each remainder of q, or else those with q up to a whole number and those with q beyond it."""
+        low, high = self.indices.low, self.indices.high
+        if "modulus" in hint:
+            modulus = as_count(hint["modulus"], limits.DEGREE)
+            require(modulus > 1, "a modulus must be at least 2")
+            return [self._with_remainder(modulus, remainder) for remainder in range(modulus)]
+        last = read_number(hint.get("after"), variables)
+        require(is_whole(last), "whole numbers are cut at a number that is not plainly whole")
+        halves = Range(low, last), Range(last + 1, high)
+        require(not any(half.is_empty for half in halves), "a cut leaves no whole number on one side")
+        return [self._replace(indices=half) for half in halves]
+
+    def _with_remainder(self, modulus: int, remainder: int) -> _Progression:
+        low, high = self.indices.low, self.indices.high
+        first = low if isinstance(low, float) else -floor(over(remainder - low, modulus))
+        last = high if isinstance(high, float) else floor(over(high - remainder, modulus))
+        return _Progression(Range(first, last), self.stride * modulus, self.stride * remainder + self.offset)
+
+
+def on_whole_pieces(
+    scope: Scope, term: Term, part: object, name: Term, numbers: Range, visit: Callable[[Scope, Whole | None], T]
+) -> list[T]:
+    """What `visit` gives on each piece of a range. The name is one number, or runs through the piece with a variable.
+
+    A cut is made only in a piece that will not do as it is. So several visits can share their steps.
+    """
+    pending, found = [_Progression(numbers)], []
+
+    def settle(piece: _Progression) -> None:
+        variable = Whole(scope.new_name(name.text), piece.indices.interval)
+        inner = scope.with_values([(name, piece.stride * variable.value + piece.offset)])
+        failure: Unproved | None = None
+
+        def check(hint: Hint) -> None:
+            nonlocal failure
+            if failure is None:
+                try:
+                    return found.append(visit(inner, variable))
+                except Unproved as error:
+                    failure = error
+            if not hint:
+                raise failure
+            return pending.extend(reversed(piece.parts(hint, scope.variables())))
+
+        inner.step("cut", term, check, Cutting(variable), part)
+
+    while pending:
+        piece = pending.pop()
+        if piece.indices.low == piece.indices.high:
+            only = piece.stride * as_number(piece.indices.low) + piece.offset
+            found.append(visit(scope.with_values([(name, only)]), None))
+        elif not piece.indices.is_empty:
+            settle(piece)
+    return found
 
 
 class Found(Rejected):
@@ -129,7 +196,7 @@ class Space:
         def onward(inner: Scope) -> list[T]:
             return self._cases(part, visit, inner, later[1:], waiting)
 
-        if isinstance(domain, Interval):
+        if isinstance(domain, Interval | Range):
             return [each for piece in on_pieces(scope, self.term, part, name, domain, onward) for each in piece]
         announce(len(as_sequence(domain)))
         return [each for value in domain.members for each in onward(scope.with_values([(name, value)]))]

@@ -6,14 +6,14 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cmp_to_key
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from .argument import announce, canonical
 from .bernstein import Signs
-from .errors import Beyond, Undefined
+from .errors import Undefined
 from .formulas import Extended, Interval, Number, normal, product, total
-from .functions import FUNCTIONS, PI, absolute, divide, floor, power
-from .rationals import digits_and_unit, within_bits, write_rational
+from .functions import FUNCTIONS, PI, absolute, choose, divide, factorial, floor, power
+from .rationals import digits_and_unit, write_rational
 from .scopes import Meaning, Scope, of_values, once
 from .signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, compare, has_sign, signs
 from .terms import Term
@@ -22,6 +22,7 @@ from .values import (
     Lookup,
     NotKept,
     Numbering,
+    Range,
     Sample,
     Value,
     as_condition,
@@ -32,6 +33,8 @@ from .values import (
     as_whole,
     contains,
     equal,
+    whole_number,
+    whole_numbers,
     write_value,
 )
 
@@ -66,36 +69,16 @@ def _remainder(dividend: Value, divisor: Value) -> Number:
     return normal(x - modulus * floor(divide(x, modulus)))
 
 
-def _factorial(value: Value) -> int:
-    n = as_whole(value, 0)
-    within_bits(n * (n.bit_length() - 2))
-    return int(fmpz(1).rising(n))
-
-
-def _choose(size: Value, taken: Value) -> int:
-    n, k = as_whole(size), as_whole(taken)
-    if not 0 <= k <= n:
-        return 0
-    within_bits(min(n, min(k, n - k) * n.bit_length()))
-    return math.comb(n, k)
-
-
 def _interval(scope: Scope, term: Term) -> Interval:
     low, high = (as_extended(scope.value(end)) for end in term.args)
     low_closed = term.text[0] == "[" and not isinstance(low, float)
     return Interval(low, high, low_closed, term.text[1] == "]" and not isinstance(high, float))
 
 
-def _range(first: Value, last: Value) -> FiniteSet:
-    if isinstance(first, float) or isinstance(last, float):
-        raise Beyond("the kernel has no rule for a range without end")
-    return FiniteSet(range(as_whole(first), as_whole(last) + 1))
-
-
 def _index(collection: Value, key: Value) -> Value:
     if isinstance(collection, Lookup):
         return collection.at(as_outcome(key))
-    if isinstance(collection, FiniteSet):
+    if isinstance(collection, FiniteSet | Range):
         raise Undefined("a set has no order")
     position, length = as_whole(key, 1), as_whole(_length(collection))
     if position > length:
@@ -110,6 +93,8 @@ def _index(collection: Value, key: Value) -> Value:
 
 
 def _length(collection: Value) -> Number:
+    if isinstance(collection, Range):
+        return 0 if collection.is_empty else as_number(collection.high) - as_number(collection.low) + 1
     return collection.length if isinstance(collection, Sample) else len(as_sequence(collection))
 
 
@@ -253,8 +238,8 @@ MEANINGS: dict[str, Meaning] = {
     "floor": _of_number(floor),
     "ceil": _of_number(lambda x: -floor(-x)),
     "mod": of_values(_remainder),
-    "factorial": of_values(_factorial),
-    "choose": of_values(_choose),
+    "factorial": of_values(lambda n: factorial(whole_number(n, 0))),
+    "choose": of_values(lambda n, k: choose(whole_number(n), whole_number(k))),
     "==": of_values(equal),
     "!=": of_values(lambda left, right: not equal(left, right)),
     "<": _ordering(NEGATIVE),
@@ -269,7 +254,7 @@ MEANINGS: dict[str, Meaning] = {
     "if": lambda scope, term: scope.value(term.args[1] if scope.truth(term.args[0]) else term.args[2]),
     "entries": of_values(lambda *entries: entries),
     "set": once(of_values(lambda *members: FiniteSet(tuple(Numbering(map(as_outcome, members)).values)))),
-    "range": of_values(_range),
+    "range": of_values(whole_numbers),
     "interval": _interval,
     "reals": of_values(lambda: Interval(-math.inf, math.inf)),
     "lookup": once(of_values(lambda *pairs: Lookup([as_outcome(key) for key in pairs[::2]], pairs[1::2]))),

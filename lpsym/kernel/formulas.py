@@ -1,6 +1,6 @@
 """Real numbers as rational functions of symbols: variables over intervals, algebraic numbers, and values of functions.
 
-A variable carries its own interval, whose ends may be formulas in older variables and never meet or cross. So any
+A variable carries its own interval, whose ends may be formulas in older variables and never leave it empty. So any
 choice of values, made in order of age, can be completed. Every formula is defined at each such choice: its denominator
 is not zero there, and each function has an argument in its domain.
 
@@ -10,17 +10,19 @@ all: only `signs` can tell.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from itertools import count
 from operator import attrgetter
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from . import limits
 from .argument import as_count, canonical
+from .errors import Beyond
 from .rationals import Rational, rational, read_numeral, within_bits, write_rational
 
 
@@ -46,8 +48,17 @@ class Symbol:
         raise NotImplementedError
 
     @property
+    def arguments(self) -> tuple[Number, ...]:
+        return ()
+
+    @property
     def variables(self) -> frozenset[Variable]:
         return frozenset()
+
+    @property
+    def image(self) -> Interval:
+        """An interval that holds its values, whatever its arguments are."""
+        return Interval(-math.inf, math.inf)
 
     @property
     def nesting(self) -> int:
@@ -94,6 +105,10 @@ class Variable(Symbol):
         return self.age
 
 
+class Whole(Variable):
+    """Any whole number in a closed interval whose ends are whole or infinite. They may meet."""
+
+
 @dataclass(frozen=True)
 class Root(Symbol):
     """The only zero of a polynomial between two rationals, at which it changes sign. The constant term is first."""
@@ -111,9 +126,30 @@ class Root(Symbol):
         return total(x * whole_power(self.value, n) for n, x in enumerate(self.coefficients))
 
 
+class Compound(Symbol):
+    """The value of a function at some arguments."""
+
+    def rebuilt(self, arguments: Sequence[Number]) -> Number:
+        """Its value at other arguments. `functions.at_value` knows that of an `Applied` and a `Raised` itself."""
+        raise Beyond("the kernel cannot put a value for a variable here")
+
+    @cached_property
+    def variables(self) -> frozenset[Variable]:
+        return frozenset().union(*map(variables_of, self.arguments))
+
+    @property
+    def nesting(self) -> int:
+        return 1 + max((symbol.nesting for x in self.arguments for symbol in symbols_of(x)), default=0)
+
+    @property
+    def identity(self) -> object:
+        formulas = [x for x in self.arguments if isinstance(x, Formula)]
+        return [([symbol.order for symbol in x.symbols], str(x.top), str(x.bottom)) for x in formulas]
+
+
 @dataclass(frozen=True)
-class Applied(Symbol):
-    """The value of sqrt, exp, log or Phi. The number pi counts as a function of 0."""
+class Applied(Compound):
+    """The value of sqrt, exp, log, Phi or factorial, which is Gamma(x + 1) for x > -1. And pi is a function of 0."""
 
     function: str
     argument: Number
@@ -123,21 +159,33 @@ class Applied(Symbol):
         return [self.function, write(self.argument)]
 
     @property
-    def variables(self) -> frozenset[Variable]:
-        return variables_of(self.argument)
-
-    @property
-    def nesting(self) -> int:
-        return 1 + max((symbol.nesting for symbol in symbols_of(self.argument)), default=0)
-
-    @property
-    def identity(self) -> object:
-        x = self.argument
-        return ([symbol.order for symbol in x.symbols], str(x.top), str(x.bottom)) if isinstance(x, Formula) else 0
+    def arguments(self) -> tuple[Number, ...]:
+        return (self.argument,)
 
     @cached_property
     def equation(self) -> Number:
         return self.value * self.value - self.argument if self.function == "sqrt" else 0
+
+
+@dataclass(frozen=True)
+class Raised(Compound):
+    """A power whose exponent has a variable. Where the base is not positive the exponent is whole, and where the base
+    is zero the exponent is not negative. 0^0 is 1."""
+
+    base: Number
+    exponent: Number
+
+    @property
+    def written(self) -> object:
+        return ["power", write(self.base), write(self.exponent)]
+
+    @property
+    def arguments(self) -> tuple[Number, ...]:
+        return self.base, self.exponent
+
+    @cached_property
+    def equation(self) -> Number:
+        return self.value * self.value - 1 if self.base == -1 else 0
 
 
 @cache
@@ -277,6 +325,14 @@ def variables_of(x: Extended) -> frozenset[Variable]:
     return frozenset().union(*(symbol.variables for symbol in symbols_of(x)))
 
 
+def symbols_within(x: Extended) -> Iterator[Symbol]:
+    """Also those in the arguments of functions."""
+    for symbol in symbols_of(x):
+        yield symbol
+        for argument in symbol.arguments:
+            yield from symbols_within(argument)
+
+
 def is_polynomial_in(x: Number, variable: Variable) -> bool:
     """Whether the variable is neither in the denominator nor inside a function."""
     inside = any(variable in symbol.variables for symbol in symbols_of(x) if symbol is not variable)
@@ -309,6 +365,13 @@ def coefficients(x: Number, chosen: Sequence[Symbol]) -> dict[tuple[int, ...], N
     symbols = tuple(x.symbols[place] for place in others)
     (bottom,) = _moved(x.symbols, symbols, x.bottom)
     return {key: _lowest_terms(symbols, _ring(len(symbols)).from_dict(group), bottom) for key, group in groups.items()}
+
+
+def monomials(x: Number) -> list[tuple[Rational, Number]]:
+    """The terms of a polynomial, each as a coefficient and a product of symbols."""
+    values = [symbol.value for symbol in symbols_of(x)]
+    terms = coefficients(x, symbols_of(x)).items()
+    return [(cast(Rational, c), product(map(whole_power, values, exponents))) for exponents, c in terms]
 
 
 def substituted(x: Number, symbol: Symbol, value: Number) -> Number:

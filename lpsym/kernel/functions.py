@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from flint import fmpq, fmpz, fmpz_poly
 
 from . import limits
-from .argument import Hint, as_list, step
+from .argument import Hint, announce, as_list, step
 from .bernstein import Box, Side
 from .errors import Beyond, Rejected, Undefined, require
 from .formulas import (
     Applied,
+    Compound,
     Formula,
     Number,
+    Raised,
     Root,
     Symbol,
     Variable,
-    coefficients,
+    Whole,
+    monomials,
+    normal,
     over,
     polynomial,
     product,
@@ -28,10 +33,11 @@ from .formulas import (
     total,
     variables_of,
     whole_power,
+    with_older,
     write,
     write_intervals,
 )
-from .rationals import Rational, rational, read_numeral
+from .rationals import Rational, rational, read_numeral, within_bits
 from .signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, compare, has_sign, is_zero, signs
 
 PI = Applied("pi", 0).value
@@ -49,14 +55,32 @@ def absolute(x: Number) -> Number:
     return x if has_sign(x, NONNEGATIVE) else -x
 
 
-def floor(x: Number) -> int:
+def is_whole(x: Number) -> bool:
+    """Whether it is plainly so: a polynomial with whole coefficients in symbols that are whole."""
+    if not isinstance(x, Formula):
+        return x.denominator == 1
+    return x.bottom.is_one() and all(c.denominator == 1 for c in x.top.coeffs()) and all(map(_is_whole, x.symbols))
+
+
+def _is_whole(symbol: Symbol) -> bool:
+    match symbol:
+        case Applied("factorial", argument):
+            return is_whole(argument)
+        case Raised(base, exponent):
+            return is_whole(base) and is_whole(exponent) and (base == -1 or signs(exponent) <= NONNEGATIVE)
+    return isinstance(symbol, Whole)
+
+
+def floor(x: Number) -> Number:
     """The certificate gives the whole number k, and k <= x < k + 1 is checked."""
     if not isinstance(x, Formula):
         return int(x.numerator // x.denominator)
+    if is_whole(x):
+        return x
 
-    def check(hint: Hint) -> int:
-        whole = read_rational(hint.get("is"))
-        if not (isinstance(whole, int) and has_sign(x - whole, NONNEGATIVE) and has_sign(x - whole - 1, NEGATIVE)):
+    def check(hint: Hint) -> Number:
+        whole = read_number(hint.get("is"), {variable.name: variable for variable in with_older(variables_of(x))})
+        if not (is_whole(whole) and has_sign(x - whole, NONNEGATIVE) and has_sign(x - whole - 1, NEGATIVE)):
             raise Rejected("this is not the floor of the number")
         return whole
 
@@ -67,13 +91,105 @@ def power(base: Number, exponent: Number) -> Number:
     """b^e is exp(e*log(b)) for b > 0, and 0^e depends only on the sign of e."""
     if isinstance(exponent, int):
         return whole_power(base, exponent) if exponent >= 0 else whole_power(divide(1, base), -exponent)
+    base = simplified(base)
+    if is_whole(exponent):
+        is_natural = all(c > 0 and signs(monomial) <= NONNEGATIVE for c, monomial in monomials(exponent))
+        is_of_zero = base == 0 if is_natural else is_zero(base)
+        return power(0, compare(exponent, 0)) if is_of_zero else _by_factors(base, exponent)
     if has_sign(base, NEGATIVE):
+        if _has_only_whole_variables(exponent) and is_zero(exponent - (whole := floor(exponent))):
+            return power(base, whole)
         raise Beyond("the kernel takes a negative number only to a power that is plainly whole")
     if isinstance(exponent, fmpq) and exponent.denominator == 2:
         return power(sqrt(base), int(exponent.numerator))
     if is_zero(base):
         return power(0, compare(exponent, 0))
-    return exp(exponent * log(base))
+    return _by_factors(base, exponent) if variables_of(exponent) else exp(exponent * log(base))
+
+
+def _has_only_whole_variables(x: Number) -> bool:
+    return isinstance(x, Formula) and all(isinstance(symbol, Whole) for symbol in x.symbols)
+
+
+def _by_factors(base: Number, exponent: Number) -> Number:
+    """(ab)^e = a^e*b^e and b^(d + e) = b^d*b^e, for whole exponents or positive factors. So each symbol is a prime or
+    an irreducible polynomial, to a power that is one term. A base that may be zero comes with no negative term."""
+    constant = _constant_term(exponent)
+    rest, is_integer = exponent - constant, is_whole(exponent)
+    terms = [(c, over(x, rest.denominator)) for c, x in monomials(rest.numerator)] if isinstance(rest, Formula) else []
+    found, sign = [power(base, constant)], 1
+    for factor, multiplicity in _factors(base):
+        if signs(factor) <= NONPOSITIVE if is_integer else has_sign(factor, NEGATIVE):
+            factor, sign = -factor, sign * (-1) ** abs(multiplicity)
+        found += [_raised(factor, rational(c * multiplicity), x) for c, x in terms if factor != 1]
+    return product([*found, *(Raised(-1, x).value for c, x in terms if sign < 0 and c.numerator % 2)])
+
+
+def _constant_term(x: Number) -> Rational:
+    """Of the quotient of its numerator by its denominator. So that of x + 1 is greater by 1."""
+    return rational((x.top // x.bottom)[(0,) * len(x.symbols)]) if isinstance(x, Formula) else x
+
+
+def _factors(x: Number) -> Iterator[tuple[Number, int]]:
+    """With their multiplicities, which are negative in the denominator."""
+    if not isinstance(x, Formula):
+        yield -1 if x < 0 else 1, 1
+        for whole, direction in ((abs(int(x.numerator)), 1), (int(x.denominator), -1)):
+            yield from ((int(prime), int(n) * direction) for prime, n in fmpz(whole).factor_smooth(15))
+        return
+    for part, direction in ((x.top, 1), (x.bottom, -1)):
+        content, factors = part.factor()
+        yield from _factors(rational(content**direction))
+        yield from ((polynomial(x.symbols, factor), int(n) * direction) for factor, n in factors)
+
+
+def _raised(base: Number, times: Rational, monomial: Number) -> Number:
+    """base^(times*monomial). A power of a power is one power."""
+    match symbols_of(base):
+        case [Applied("exp", argument) as symbol] if symbol.value == base:
+            return exp(argument * times * monomial)
+        case [Raised(inner, exponent) as symbol] if symbol.value == base and signs(inner) == POSITIVE:
+            return power(inner, exponent * times * monomial)
+    if not isinstance(times, int) or abs(times) > limits.DEGREE:
+        times, monomial = 1 if times > 0 else -1, monomial * abs(times)
+    value = Raised(base, monomial).value
+    return whole_power(value if times > 0 else over(1, value), abs(times))
+
+
+def factorial(x: Number) -> Number:
+    """Gamma(x + 1), for x > -1. By x! = x*(x - 1)!, its symbol has no whole constant term, if it can do without."""
+    if not has_sign(x + 1, POSITIVE):
+        raise Undefined("a factorial's argument is too small")
+    if isinstance(x := normal(x), int):
+        within_bits(x * (x.bit_length() - 2))
+        return int(fmpz(1).rising(x))
+    shift = int(fmpq(_constant_term(x)).floor())
+    if abs(shift) > limits.DEGREE or not has_sign(x - shift + 1, POSITIVE):
+        shift = 0
+    return Applied("factorial", x - shift).value * factorial_ratio(x - shift, shift)
+
+
+def factorial_ratio(x: Number, shift: int) -> Number:
+    """(x + shift)!/x!, where both are defined."""
+    if shift < 0:
+        return over(1, factorial_ratio(x + shift, -shift))
+    limits.within(shift, limits.DEGREE, "as a degree")
+    announce(shift * (1 + shift // 100))
+    return product(x + n for n in range(1, shift + 1))
+
+
+def choose(n: Number, k: Number) -> Number:
+    """For whole numbers. It is 0 unless 0 <= k <= n."""
+    if isinstance(n, int) and isinstance(k, int):
+        within_bits(min(n, min(k, n - k) * n.bit_length()) if 0 <= k <= n else 0)
+        return math.comb(n, k) if 0 <= k <= n else 0
+    if isinstance(fewer := k if isinstance(k, int) else n - k, int):
+        # The polynomial is zero from 0 up to there.
+        is_possible = fewer >= 0 and has_sign(n, NONNEGATIVE)
+        return over(factorial_ratio(n - fewer, fewer), factorial(fewer)) if is_possible else 0
+    if has_sign(k, NEGATIVE) or has_sign(n - k, NEGATIVE):
+        return 0
+    return over(factorial(n), factorial(k) * factorial(n - k))
 
 
 def sqrt(x: Number) -> Number:
@@ -106,9 +222,8 @@ def exp(x: Number) -> Number:
     """Taken term by term, by exp(a + b) = exp(a)*exp(b)."""
     if isinstance(x := simplified(x), Formula) and x.denominator != 1:
         return Applied("exp", x).value
-    symbols, factors = symbols_of(x), []
-    for exponents, coefficient in coefficients(x, symbols).items():
-        monomial = product(whole_power(symbol.value, n) for symbol, n in zip(symbols, exponents, strict=True))
+    factors = []
+    for coefficient, monomial in monomials(x):
         if isinstance(coefficient, int) and abs(coefficient) <= limits.DEGREE:
             base, times = Applied("exp", monomial).value, coefficient
         else:
@@ -134,24 +249,32 @@ def normal_cdf(x: Number) -> Number:
 
 
 FUNCTIONS: dict[str, Callable[[Number], Number]] = {"sqrt": sqrt, "exp": exp, "log": log, "Phi": normal_cdf}
+_APPLIED = FUNCTIONS | {"factorial": factorial}
 
 
 def at_value(x: Number, variable: Variable, value: Number) -> Number:
     """With a value put for a variable, also inside functions. Undefined if a divisor or an argument then fails."""
     if not isinstance(x, Formula) or variable not in variables_of(x):
         return x
+    return divide(*with_images(x, [_symbol_at(symbol, variable, value) for symbol in x.symbols]))
 
-    def image(symbol: Symbol) -> Number:
-        if isinstance(symbol, Applied) and variable in symbol.variables:
-            return FUNCTIONS[symbol.function](at_value(symbol.argument, variable, value))
+
+def _symbol_at(symbol: Symbol, variable: Variable, value: Number) -> Number:
+    if not isinstance(symbol, Compound) or variable not in symbol.variables:
         return value if symbol is variable else symbol.value
+    arguments = [at_value(argument, variable, value) for argument in symbol.arguments]
+    if isinstance(symbol, Applied):
+        return _APPLIED[symbol.function](*arguments)
+    return power(*arguments) if isinstance(symbol, Raised) else symbol.rebuilt(arguments)
 
-    images = [image(symbol) for symbol in x.symbols]
+
+def with_images(x: Formula, images: Sequence[Number]) -> tuple[Number, Number]:
+    """Its numerator and denominator, with a number in place of each symbol."""
     top, bottom = (
         total(c * product(map(whole_power, images, map(int, exponents))) for exponents, c in part.terms())
         for part in (x.top, x.bottom)
     )
-    return divide(top, bottom)
+    return top, bottom
 
 
 def derivative(x: Number, variable: Variable) -> Number:
@@ -160,8 +283,14 @@ def derivative(x: Number, variable: Variable) -> Number:
 
 
 def _derivative(symbol: Symbol, variable: Variable) -> Number:
-    if not isinstance(symbol, Applied):
+    if symbol is variable:
         return 1
+    if isinstance(symbol, Raised):
+        base, exponent = symbol.arguments
+        rate = derivative(exponent, variable) * log(base) if variable in variables_of(exponent) else 0
+        return symbol.value * (rate + exponent * divide(derivative(base, variable), base))
+    if not isinstance(symbol, Applied) or symbol.function not in FUNCTIONS:
+        raise Beyond("the kernel has no derivative of this function")
     argument = symbol.argument
     inner = derivative(argument, variable)
     if symbol.function == "exp":
@@ -188,8 +317,10 @@ def read_number(data: object, variables: Mapping[str, Variable]) -> Number:
                 return divide(read_number(top, variables), read_number(bottom, variables))
             case ["pi", "0"]:
                 return PI
-            case [str(function), argument] if function in FUNCTIONS:
-                return FUNCTIONS[function](read_number(argument, variables))
+            case ["power", base, exponent]:
+                return power(read_number(base, variables), read_number(exponent, variables))
+            case [str(function), argument] if function in _APPLIED:
+                return _APPLIED[function](read_number(argument, variables))
             case ["zero", numerals, low, high]:
                 return _root([read_rational(x) for x in as_list(numerals)], read_rational(low), read_rational(high))
         raise Rejected("a step has something else where a number belongs")

@@ -1,7 +1,7 @@
 """Linear relations among functions of the parameters, with coefficients that may depend on the constants.
 
-A function is given by one formula on each case of a parameter space. The variables of a case range over a set with an
-interior, so a polynomial in them is zero on the case exactly when each of its coefficients is. A linear relation among
+A function is given by one formula on each case of a parameter space. Each variable of a case has infinitely many
+values, so a polynomial in them is zero on the case exactly when each of its coefficients is. A linear relation among
 rational functions therefore holds on the space exactly when it holds among these coefficients, their coordinates.
 """
 
@@ -16,7 +16,7 @@ from flint import fmpq_mat
 from .argument import announce
 from .cases import Space
 from .errors import Beyond
-from .formulas import Formula, Number, Variable, coefficients, normal, over, reduced, symbols_of, total
+from .formulas import Formula, Number, Symbol, Variable, Whole, coefficients, normal, over, reduced, symbols_of, total
 from .rationals import Rational, common_denominator, rational
 from .scopes import Scope
 from .signs import is_zero
@@ -70,7 +70,7 @@ class Cases(NamedTuple):
             symbols = list(
                 {symbol: None for x in polynomials for symbol in symbols_of(x) if symbol.variables & varying}
             )
-            is_faithful = is_faithful and all(isinstance(symbol, Variable) for symbol in symbols)
+            is_faithful = is_faithful and all(map(_takes_endless_values, symbols))
             announce(sum(len(x.top) for x in polynomials if isinstance(x, Formula)) // 3)
             terms = [coefficients(x, symbols) for x in polynomials]
             monomials = sorted({monomial for own in terms for monomial in own}) or [()]
@@ -81,7 +81,9 @@ class Cases(NamedTuple):
         if any(x != 0 and not isinstance(x, Formula) for x in function):
             return False
         for case, x in zip(self.scopes, function, strict=True):
-            if isinstance(x, Formula) and set(symbols_of(x.numerator)) <= self.varying(case):
+            if isinstance(x, Formula) and set(symbols_of(x.numerator)) <= set(
+                filter(_takes_endless_values, self.varying(case))
+            ):
                 return False
         coordinates = self.coordinates([function])
         if first_nonzero(coordinates.columns[0]) is None:
@@ -105,6 +107,13 @@ class Cases(NamedTuple):
     def constant(self, function: Function) -> Number | None:
         """Its value, if that is free of parameters."""
         return self.ratio(function, self.one)
+
+
+def _takes_endless_values(symbol: Symbol) -> bool:
+    """Whether it is a variable with infinitely many values, whatever the older ones are."""
+    if isinstance(symbol, Whole):
+        return not (symbol.interval.low_closed and symbol.interval.high_closed)
+    return isinstance(symbol, Variable)
 
 
 def first_nonzero(numbers: Sequence[Number]) -> int | None:

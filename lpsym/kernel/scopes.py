@@ -12,6 +12,7 @@ from .terms import Model, Term, involved, linked, unwrapped
 from .values import (
     FiniteSet,
     Lookup,
+    Range,
     Value,
     as_condition,
     as_member,
@@ -62,9 +63,9 @@ class Scope(dict[Term, Value]):
         *names, body = unwrapped(function).args
         return self.with_values(zip(names, arguments, strict=True)).value(body)
 
-    def domain(self, name: Term) -> Interval | FiniteSet:
+    def domain(self, name: Term) -> Interval | FiniteSet | Range:
         domain = self.value(name.args[0])
-        if not isinstance(domain, Interval | FiniteSet):
+        if not isinstance(domain, Interval | FiniteSet | Range):
             raise Undefined(f"the domain of {name.text} is neither an interval nor a set")
         return domain
 

@@ -20,10 +20,12 @@ from .bernstein import ANY_SIGN, Box, Side, Signs
 from .errors import Beyond, Rejected, require
 from .formulas import (
     Applied,
+    Compound,
     Extended,
     Formula,
     Interval,
     Number,
+    Raised,
     Symbol,
     Variable,
     coefficients,
@@ -35,6 +37,7 @@ from .formulas import (
     slope,
     substituted,
     symbols_of,
+    symbols_within,
     total,
     variables_of,
     whole_power,
@@ -57,10 +60,10 @@ _INCREASING: dict[str, tuple[Rational | float, int, Rational, Rational | float]]
 
 
 class Unsettled(Beyond):
-    def __init__(self, polynomial: Formula) -> None:
+    def __init__(self, polynomial: Formula, wanted: Signs = ZERO) -> None:
         names = ", ".join(variable.name for variable in with_older(variables_of(polynomial)))
         super().__init__(f"the sign of {f'a function of {names}' if names else 'a number'} is not established")
-        self.polynomial = polynomial
+        self.polynomial, self.wanted = polynomial, wanted
 
 
 def has_sign(x: Number, wanted: Signs) -> bool:
@@ -94,7 +97,7 @@ def _settled(polynomial: Number, wanted: Signs, among: Signs) -> bool:
         possible = rule(polynomial) & among
         if possible <= wanted or possible.isdisjoint(wanted):
             return possible <= wanted
-    raise Unsettled(polynomial)
+    raise Unsettled(polynomial, wanted)
 
 
 def signs(x: Number) -> Signs:
@@ -189,7 +192,7 @@ def _side(symbol: Symbol, bits: int) -> Side | None:
     """An interval with rational ends that holds all values of a symbol. None for the whole line."""
     if isinstance(symbol, Variable):
         interval = symbol.interval
-    elif isinstance(symbol, Applied) and symbol.variables:
+    elif isinstance(symbol, Compound) and (symbol.variables or not isinstance(symbol, Applied)):
         interval = _image(symbol)
     else:
         interval = Interval(symbol.value, symbol.value, True, True)
@@ -209,8 +212,24 @@ def _outer_end(end: Extended, bits: int, which: int) -> Rational | None:
     return None if isinstance(end, float) else end
 
 
-def _image(value: Applied) -> Interval:
+def _image_of_power(base: Number, exponent: Number) -> Interval:
+    """A power of a number that is not negative is on the side of 1 that (base - 1)*exponent is of 0."""
+    if -1 in signs(base):
+        return Interval(-1, 1, True, True) if base == -1 else Interval(-math.inf, math.inf)
+    growth = _times(signs(base - 1), signs(exponent))
+    if -1 not in growth:
+        return Interval(1, math.inf, low_closed=0 in growth)
+    return Interval(0, math.inf if 1 in growth else 1, 0 in signs(base), 1 not in growth and 0 in growth)
+
+
+def _image(value: Compound) -> Interval:
     """An increasing function stays on one side of its value at a point, if its argument stays on that side."""
+    if isinstance(value, Raised):
+        return _image_of_power(*value.arguments)
+    if not isinstance(value, Applied):
+        return value.image
+    if value.function == "factorial":
+        return Interval(0, math.inf)
     least, point, at_point, greatest = _INCREASING[value.function]
     possible = signs(value.argument - point) & (NONNEGATIVE if value.function == "sqrt" else ANY_SIGN)
     if -1 not in possible:
@@ -224,7 +243,7 @@ def _by_identity(polynomial: Formula, multiplier: object, summands: object) -> S
     A factorisation is the case of one product, and a sum of squares that of even powers. Products of the distances to
     the ends of intervals give the representations of Handelman (1988) and Schmuedgen (1991).
     """
-    known = {canonical(symbol.written): symbol for symbol in _symbols_around(polynomial)}
+    known = {canonical(symbol.written): symbol for symbol in symbols_around(polynomial)}
 
     def symbol(data: object) -> Number:
         if canonical(data) not in known:
@@ -243,12 +262,8 @@ def _by_identity(polynomial: Formula, multiplier: object, summands: object) -> S
     return _times(signs(scale), reduce(_plus, parts, ZERO))
 
 
-def _symbols_around(polynomial: Formula) -> Iterable[Symbol]:
-    pending = list(polynomial.symbols)
-    while pending:
-        yield (symbol := pending.pop())
-        if isinstance(symbol, Applied):
-            pending += symbols_of(symbol.argument)
+def symbols_around(polynomial: Number) -> Iterable[Symbol]:
+    yield from symbols_within(polynomial)
     for variable in with_older(variables_of(polynomial)):
         yield from (*symbols_of(variable.interval.low), *symbols_of(variable.interval.high))
 

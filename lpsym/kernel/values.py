@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, TypeGuard
@@ -11,7 +12,7 @@ from flint import fmpq
 from . import limits
 from .argument import canonical
 from .errors import Beyond, Rejected, Undefined
-from .formulas import Extended, Formula, Interval, Number, Variable, variables_of, write
+from .formulas import Extended, Formula, Interval, Number, Variable, Whole, variables_of, write
 from .functions import floor, read_number
 from .signs import NONNEGATIVE, POSITIVE, compare, has_sign, is_zero
 
@@ -20,6 +21,22 @@ from .signs import NONNEGATIVE, POSITIVE, compare, has_sign, is_zero
 class FiniteSet:
     members: tuple[Value, ...] | range
     """No two are equal."""
+
+
+@dataclass(frozen=True)
+class Range:
+    """The whole numbers between two ends, each of which is whole or infinite. It may be empty."""
+
+    low: Extended
+    high: Extended
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.low, self.high, not isinstance(self.low, float), not isinstance(self.high, float))
+
+    @property
+    def is_empty(self) -> bool:
+        return not _is_below(self.low, self.high, True)
 
 
 class Lookup:
@@ -77,7 +94,7 @@ class Block:
         raise NotImplementedError
 
 
-Value: TypeAlias = "Extended | str | tuple[Value, ...] | FiniteSet | Interval | Lookup | Sample | Block"
+Value: TypeAlias = "Extended | str | tuple[Value, ...] | FiniteSet | Range | Interval | Lookup | Sample | Block"
 """A truth value is a bool, and also the number 0 or 1. A label is a str."""
 
 
@@ -116,14 +133,29 @@ def as_probability(value: Value) -> Number:
     return chance
 
 
-def as_whole(value: Value, least: int | None = None) -> int:
+def whole_number(value: Value, least: int | None = None) -> Number:
+    """It may be a formula in whole variables."""
     number = as_number(value)
-    if variables_of(number):
+    if not all(isinstance(variable, Whole) for variable in variables_of(number)):
         raise Beyond("a whole number is needed where a formula stands")
     whole = floor(number)
-    if not is_zero(number - whole) or (least is not None and whole < least):
+    if not is_zero(number - whole) or (least is not None and not has_sign(whole - least, NONNEGATIVE)):
         raise Undefined("a number is not whole, or is too small")
     return whole
+
+
+def as_whole(value: Value, least: int | None = None) -> int:
+    if variables_of(as_number(value)) or not isinstance(whole := whole_number(value, least), int):
+        raise Beyond("a whole number is needed where a formula stands")
+    return whole
+
+
+def whole_numbers(first: Value, last: Value) -> FiniteSet | Range:
+    low, high = (
+        -math.inf if first == -math.inf else whole_number(first),
+        math.inf if last == math.inf else whole_number(last),
+    )
+    return FiniteSet(range(low, high + 1)) if isinstance(low, int) and isinstance(high, int) else Range(low, high)
 
 
 def as_sequence(value: Value) -> Sequence[Value]:
@@ -136,6 +168,8 @@ def as_sequence(value: Value) -> Sequence[Value]:
         return members
     if isinstance(value, Sample):
         raise NotKept("path")
+    if isinstance(value, Range):
+        raise Beyond("the kernel cannot list a range whose ends are not fixed and finite")
     raise Undefined("something else stands where a tuple or a finite set is needed")
 
 
@@ -168,7 +202,7 @@ def variables_in(value: Value) -> frozenset[Variable]:
             return variables_of(value)
         case tuple(parts) | FiniteSet(tuple(parts)):
             return frozenset().union(*map(variables_in, parts))
-        case Interval(low, high):
+        case Interval(low, high) | Range(low, high):
             return variables_in((low, high))
         case Lookup():
             return variables_in((*value.keys, *value.entries))
@@ -189,6 +223,8 @@ def equal(left: Value, right: Value) -> bool:
         return left == right
     if any(isinstance(value, Interval | Lookup) for value in (left, right)):
         raise Beyond("the kernel compares neither intervals nor lookup tables")
+    if isinstance(left, Range) or isinstance(right, Range):
+        raise Beyond("the kernel compares no ranges whose ends are not fixed and finite")
     if _is_unlisted(left) or _is_unlisted(right):
         return _equal_unlisted(left, right)
     if is_number(left) and is_number(right):
@@ -241,7 +277,17 @@ def contains(domain: Value, value: Value) -> bool:
         return _is_below(domain.low, x, domain.low_closed) and _is_below(x, domain.high, domain.high_closed)
     if isinstance(domain, FiniteSet) and isinstance(domain.members, range) and type(value) is int:
         return value in domain.members
+    if isinstance(domain, FiniteSet) and isinstance(domain.members, range) and _is_in_whole_variables(value):
+        domain = Range(domain.members.start, domain.members.stop - 1)
+    if isinstance(domain, Range):
+        if _is_unlisted(value):
+            raise Beyond("the answer depends on the outcomes that an open experiment does not list")
+        return is_number(value) and contains(domain.interval, value) and is_zero(value - floor(as_number(value)))
     return any(equal(value, member) for member in as_sequence(domain))
+
+
+def _is_in_whole_variables(value: Value) -> bool:
+    return isinstance(value, Formula) and any(isinstance(variable, Whole) for variable in variables_of(value))
 
 
 def _is_below(x: Extended, y: Extended, or_equal: bool) -> bool:
@@ -294,6 +340,8 @@ def write_value(value: Value) -> object:
             return ["entries", *map(write_value, value)]
         case FiniteSet(range(start=first, stop=stop)):
             return ["range", write(first), write(stop - 1)]
+        case Range(low, high):
+            return ["range", write(low), write(high)]
         case FiniteSet(members):
             return ["set", *map(write_value, members)]
         case Interval(low, high):
@@ -321,14 +369,14 @@ def read_value(data: object, variables: Mapping[str, Variable]) -> Value:
     return read_number(data, variables)
 
 
-def as_member(domain: Interval | FiniteSet, value: Value) -> Value | None:
+def as_member(domain: Interval | FiniteSet | Range, value: Value) -> Value | None:
     """A value as the domain has it, where 1 may be `true`. None if it is outside."""
     if isinstance(domain, FiniteSet) and not isinstance(domain.members, range):
         return next((member for member in domain.members if equal(member, value)), None)
     return as_number(value) if is_number(value) and contains(domain, value) else None
 
 
-def member_of(domain: Interval | FiniteSet, value: Value, complaint: str) -> Value:
+def member_of(domain: Interval | FiniteSet | Range, value: Value, complaint: str) -> Value:
     """For a value that the certificate has chosen."""
     if (member := as_member(domain, value)) is None:
         raise Rejected(complaint)

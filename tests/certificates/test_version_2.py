@@ -23,7 +23,7 @@ STEPS = [step for fields in BY_KERNEL.values() for step in fields["argument"]]
 KEYS = {
     "sign": "bits subdivision sum multiplier monotone descartes",
     "floor": "is",
-    "cut": "at",
+    "cut": "at after modulus",
     "point": "at",
     "supremum": "at",
     "draws": "path counts first last compared listed breaks",

@@ -30,7 +30,7 @@ def by_sign(claim, model="", **hint):
         Rejected("a step has something else where a whole number from 0 to 20000 belongs"): [
             by_sign(DIPS, sum=[[[C, exponent]]]) for exponent in (-1, 20_001, "2", True, 0.5)
         ],
-        Rejected("a step has something else where a numeral belongs"): [Attempt("floor(pi) == 3", floor={"is": 3})],
+        Rejected("a step has something else where a numeral belongs"): [cut_at(["zero", ["-1", "0", "4"], 0, "1"])],
         Rejected("a step has something else where a number belongs"): [cut_at(0.5), cut_at(["name", "d"]), cut_at(C)],
         Rejected("a number in a step is undefined: a divisor is zero"): [cut_at(["/", "1", "0"])],
         Rejected("the polynomial of a zero needs whole coefficients"): [cut_at(["zero", ["-1", "1/2", "4"], "0", "1"])],

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from lpsym.engine.arguments.polynomials import factors_of, youngest, zeros
+from lpsym.engine.arguments.whole_cuts import Cut, Periodic, at_zeros, other_cuts, settle_bases
 from lpsym.kernel.argument import Hint, Question, remembered
-from lpsym.kernel.bernstein import ANY_SIGN
+from lpsym.kernel.bernstein import ANY_SIGN, Signs
 from lpsym.kernel.cases import Cutting
 from lpsym.kernel.errors import Beyond, Undefined
-from lpsym.kernel.formulas import Formula, Number, Variable, variables_of, with_older, write
+from lpsym.kernel.formulas import Formula, Number, Variable, Whole, variables_of, with_older, write
 from lpsym.kernel.signs import Unsettled, compare, signs
 from lpsym.kernel.values import Remainder
 
 _DEEPEST = 20
-
-
-class Cut(NamedTuple):
-    variable: Variable
-    point: Number
 
 
 def cut(question: Question, _: object) -> Iterator[Hint]:
@@ -28,43 +23,55 @@ def cut(question: Question, _: object) -> Iterator[Hint]:
     yield {}
     needed = needed_cut(question.failure)
     if needed and isinstance(question.problem, Cutting) and needed.variable is question.problem.variable:
-        yield {"at": write(needed.point)}
+        if needed.modulus:
+            yield {"modulus": needed.modulus}
+        else:
+            yield {"after" if isinstance(needed.variable, Whole) else "at": write(needed.point)}
 
 
 def needed_cut(failure: object) -> Cut | None:
+    if isinstance(failure, Periodic):
+        return failure.cut
     if not isinstance(failure, Unsettled):
         return None
-    return remembered(("cut", failure.polynomial), lambda: [_cut_for(failure.polynomial)])[0]
+    return remembered(("cut", failure.polynomial, failure.wanted), lambda: [_cut_for(failure)])[0]
 
 
-def _cut_for(polynomial: Formula) -> Cut | None:
+def _cut_for(failure: Unsettled) -> Cut | None:
     """Finding a zero, and placing it between the ends, may itself ask a sign that needs a cut of an older variable."""
     for _ in range(_DEEPEST):
         try:
-            return next(_cuts(polynomial), None)
+            return next(_cuts(failure.polynomial, failure.wanted), None)
+        except Periodic as periodic:
+            return periodic.cut
         except Unsettled as other:
-            if other.polynomial == polynomial:
+            if (other.polynomial, other.wanted) == (failure.polynomial, failure.wanted):
                 break
-            polynomial = other.polynomial
+            failure = other
         except (Beyond, Undefined):
             break
     return None
 
 
-def _cuts(polynomial: Formula) -> Iterator[Cut]:
+def _cuts(polynomial: Formula, wanted: Signs) -> Iterator[Cut]:
     parts = [factor for factor, _ in factors_of(polynomial, irreducible=True) if variables_of(factor)]
     doubtful = sorted((part for part in parts if len(signs(part)) > 1), key=lambda part: signs(part) != ANY_SIGN)
     for part in doubtful:
+        settle_bases(part)
         if signs(part) != ANY_SIGN:
             # It keeps its sign, so its zeros are most likely at closed ends.
             yield from _at_closed_ends(part)
-        variable = youngest(part)
-        yield from (Cut(variable, zero) for zero in zeros(part, variable) if is_within(variable, zero))
+        if isinstance(variable := youngest(part), Whole):
+            yield from at_zeros(polynomial if len(parts) == 1 else part, variable, wanted)
+        else:
+            yield from (Cut(variable, zero) for zero in zeros(part, variable) if is_within(variable, zero))
     for part in doubtful:
         for variable in with_older(variables_of(part)):
             interval = variable.interval
             if (interval.low, interval.high) == (-math.inf, math.inf) and not isinstance(variable, Remainder):
                 yield Cut(variable, 0)
+    for part in doubtful:
+        yield from other_cuts(part)
 
 
 def _at_closed_ends(polynomial: Number) -> Iterator[Cut]:
@@ -72,7 +79,7 @@ def _at_closed_ends(polynomial: Number) -> Iterator[Cut]:
         for variable in variables:
             interval = variable.interval
             for end, is_closed in ((interval.low, interval.low_closed), (interval.high, interval.high_closed)):
-                if is_closed and not isinstance(end, float) and not isinstance(variable, Remainder):
+                if is_closed and not isinstance(end, float) and not isinstance(variable, Remainder | Whole):
                     yield Cut(variable, end)
 
 

@@ -22,7 +22,7 @@ from lpsym.kernel.rationals import write_rational
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.sequential import Summary
 from lpsym.kernel.signs import Unsettled, compare
-from lpsym.kernel.values import NotKept, Remainder, Value, write_value
+from lpsym.kernel.values import NotKept, Remainder, Value, as_whole, write_value
 
 _MOST_COMPARED = 6
 _LISTED_FOR_EVIDENCE = 24
@@ -68,7 +68,7 @@ def _widened(plan: Plan, failure: object, scope: Scope) -> Plan:
     if isinstance(failure, Unsettled) and sum(isinstance(x, Remainder) for x in variables_of(failure.polynomial)) > 1:
         # However many outcomes are listed, two tails overlap.
         return plan
-    return plan._replace(listed=min(max(floor(cut.point) + 1, plan.listed * 3 // 2), DEGREE))
+    return plan._replace(listed=min(max(as_whole(floor(cut.point)) + 1, plan.listed * 3 // 2), DEGREE))
 
 
 def _largest_whole(value: Value) -> int:

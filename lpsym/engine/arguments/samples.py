@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from flint import fmpq
 
 from lpsym.kernel.balls import DEFAULT_BITS, rational_bounds
-from lpsym.kernel.formulas import Extended, Formula, Interval, Number, Variable, normal, variables_of, with_older
-from lpsym.kernel.functions import at_value
+from lpsym.kernel.formulas import Extended, Formula, Interval, Number, Variable, Whole, normal, variables_of, with_older
+from lpsym.kernel.functions import at_value, floor
 from lpsym.kernel.signs import inside
 from lpsym.kernel.values import Value
 from lpsym.statements.rationals import simplest_between
@@ -32,7 +32,10 @@ def sample_point(variables: Iterable[Variable], share: fmpq | None = None) -> di
     point: dict[Variable, Number] = {}
     for variable in sorted(variables, key=lambda each: each.age):
         low, high = (_moved_end(end, point) for end in (variable.interval.low, variable.interval.high))
-        point[variable] = normal(_simple_point(low, high) if share is None else _at_share(low, high, share))
+        if isinstance(variable, Whole):
+            point[variable] = _whole_point(low, high, share or fmpq(0))
+        else:
+            point[variable] = normal(_simple_point(low, high) if share is None else _at_share(low, high, share))
     return point
 
 
@@ -50,6 +53,12 @@ def _simple_point(low: Extended, high: Extended) -> Number:
         if below and above and below[1] < above[0]:
             return simplest_between(below[1], above[0])
     return inside(Interval(low, high))
+
+
+def _whole_point(low: Extended, high: Extended, share: fmpq) -> Number:
+    if variables_of(low) or variables_of(high) or not share:
+        return next((end for end in (low, high) if not isinstance(end, float)), 0)
+    return floor(_at_share(low, high, share))
 
 
 def _at_share(low: Extended, high: Extended, share: fmpq) -> Number:

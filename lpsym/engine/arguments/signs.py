@@ -12,6 +12,7 @@ from flint import fmpq
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.engine.arguments.polynomials import Factors, conjugate, factors_of, in_powers_of, square_roots, youngest
 from lpsym.engine.arguments.samples import sample_value
+from lpsym.engine.arguments.whole_cuts import whole_part
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.balls import DEFAULT_BITS, ball, rational_bounds
 from lpsym.kernel.bernstein import ANY_SIGN, Box
@@ -19,6 +20,7 @@ from lpsym.kernel.errors import Rejected
 from lpsym.kernel.formulas import (
     Formula,
     Number,
+    Whole,
     coefficients,
     is_polynomial_in,
     over,
@@ -32,7 +34,7 @@ from lpsym.kernel.formulas import (
     with_older,
     write,
 )
-from lpsym.kernel.rationals import read_numeral, write_rational
+from lpsym.kernel.rationals import read_numeral
 from lpsym.kernel.signs import POSITIVE, by_hint, evident_signs, has_sign, on_box, signs
 from lpsym.kernel.values import Remainder
 
@@ -41,6 +43,7 @@ _LOW_DEGREE = 3
 """Up to this degree, a zero at an end or a double one is likelier than a need to subdivide."""
 _MOST_BOXES = 600
 _DEEPEST = 120
+_MOST_FLOORS = 100
 
 
 def sign(question: Question, search: Search) -> Iterator[Hint]:
@@ -188,9 +191,17 @@ def floor(question: Question, _: object) -> Iterator[Hint]:
     x = question.problem
     if not isinstance(x, Formula) or any(isinstance(variable, Remainder) for variable in variables_of(x)):
         return
-    if variables_of(x) and not ball(x, DEFAULT_BITS).is_finite():
+    whole = whole_part(x)
+    if variables_of(rest := x - whole) and not _is_bounded(rest):
         # It may need cuts without end.
         return
     for bits in (DEFAULT_BITS, _PRECISIONS[-1]):
-        for bound in reversed(rational_bounds(sample_value(x), bits) or ()):
-            yield {"is": write_rational(int(bound.floor()))}
+        for bound in reversed(rational_bounds(sample_value(rest), bits) or ()):
+            yield {"is": write(whole + int(bound.floor()))}
+
+
+def _is_bounded(x: Number) -> bool:
+    if ball(x, DEFAULT_BITS).is_finite():
+        return True
+    is_in_whole = any(isinstance(variable, Whole) for variable in variables_of(x))
+    return is_in_whole and signs(_MOST_FLOORS - x) == signs(_MOST_FLOORS + x) == POSITIVE
