@@ -87,7 +87,7 @@ MEANINGS = {
     "density": "laws.integral_and_density:density_meaning",
     "table": "laws.tables:table_meaning",
     "sequential": "sequential.no_horizon:sequential_meaning",
-    "process": "sequential.process:process_meaning",
+    "process": "sequential.no_horizon:process_meaning",
     "iid": "sequential.sampling:iid_meaning",
     "ancillary": "statistics.ancillarity:ancillary_meaning",
     "independent": "statistics.ancillarity:independent_meaning",

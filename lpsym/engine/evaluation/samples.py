@@ -12,7 +12,7 @@ from functools import lru_cache, reduce
 from operator import add
 from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar, cast
 
-from lpsym.engine.evaluation.scope import Structure, Value
+from lpsym.engine.evaluation.scope import Structure, Value, truths
 from lpsym.engine.numbers.intervals import Number
 from lpsym.engine.numbers.symbolic import Real, Symbolic
 from lpsym.statements.errors import Undefined
@@ -28,6 +28,19 @@ def _by_position(table: frozenset[tuple[int, tuple[int, ...]]]) -> dict[int, tup
     return dict(table)
 
 
+@dataclass(frozen=True)
+class Fold:
+    """How a state follows from the draws. It is kept with its truth values, since Python takes `true` for 1."""
+
+    start: Value
+    identity: Hashable
+    """All else that the state depends on."""
+    update: Callable[[Value, Value], Value] = field(compare=False, repr=False)
+
+    def kept(self, state: Value) -> Hashable:
+        return state, truths([state])
+
+
 class Feature(NamedTuple):
     """Something about a path that can be brought up to date draw by draw."""
 
@@ -38,6 +51,8 @@ class Feature(NamedTuple):
     def start(self, size: int) -> Hashable:
         if self.kind in (*LINEAR, "by position"):
             return 0
+        if self.kind == "state":
+            return cast(Fold, self.detail).kept(self.detail.start)
         return {"counts": (0,) * size, "follows": True, "last": (), "path": ()}.get(self.kind)
 
     def steps(self, outcomes: Sequence[Value], position: int = 0) -> Sequence[Any]:
@@ -66,6 +81,8 @@ class Feature(NamedTuple):
                 return outcome if state is None else self.detail(state, outcome)
             case "entry":
                 return outcome if position == self.detail else state
+            case "state":
+                return self.detail.kept(self.detail.update(state[0], outcome))
             case "last":
                 return (*state, outcome)[-self.detail :]
             case "follows":
@@ -124,6 +141,8 @@ class Layout:
     numbers: dict[Value, frozenset[int]]
     """Of each outcome, if they are all plain: none is a symbol, which might equal another."""
     horizon: int | None
+    keeps_states: bool = False
+    """Whether a feature of the kind "state" may be asked for."""
 
 
 @dataclass(frozen=True)
@@ -245,3 +264,20 @@ class Unending(Sample):
             "sampling may never stop, and then there is no tuple of draws: "
             "ask stops(X) first, as in P(stops(X) and ...) or E(len(X) | stops(X)), or give a horizon"
         )
+
+
+class OtherPath(Sample):
+    """Any path of a process but some that are listed singly. It can only be compared with a tuple."""
+
+    def __init__(self, source: object, listed: Sequence[Value]) -> None:
+        self.source, self.listed = source, listed
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name not in Sample.__slots__:
+            raise AttributeError(name)
+        raise NotKept(self.source, PATH)
+
+    def follows(self, path: Value) -> bool:
+        if path not in self.listed:
+            raise NotKept(self.source, Feature("follows", path))
+        return False

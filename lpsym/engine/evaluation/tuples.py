@@ -22,8 +22,8 @@ from lpsym.engine.evaluation.compiler import (
     remembered,
 )
 from lpsym.engine.evaluation.sample_sums import summed
-from lpsym.engine.evaluation.samples import Sample, Unending
-from lpsym.engine.evaluation.scope import Scope, Value
+from lpsym.engine.evaluation.samples import Feature, Fold, Sample, Unending
+from lpsym.engine.evaluation.scope import Scope, Value, least_cell, truths
 from lpsym.engine.evaluation.values import (
     FiniteSet,
     Lookup,
@@ -45,7 +45,7 @@ from lpsym.engine.numbers.cells import LINE, Cell, Extended, Interval
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, Symbolic, total
 from lpsym.statements.errors import Undefined
 from lpsym.statements.rationals import bits, within_digits
-from lpsym.statements.terms import Term
+from lpsym.statements.terms import Term, in_order
 
 
 def entries_meaning(term: Term) -> Compiled:
@@ -316,13 +316,27 @@ def _stops(cell: Cell, draws: Value) -> bool:
 stops_meaning = from_values(_stops)
 
 
+def state_feature(scope: Scope, start: Value, update: Term) -> Feature:
+    """The state to which the draws lead, as something that a sample can keep."""
+    values = [scope[name] for name in in_order(update.reads | update.locals | update.randoms)]
+    step = function_of(scope.on(least_cell(scope.cell, [start, *values])), update)
+    identity = (update, *values, truths([start, *values]))
+    return Feature("state", Fold(start, identity, lambda state, outcome: concrete(step(state, outcome))))
+
+
 def state_meaning(term: Term) -> Compiled:
-    draws, start = map(compiled, term.args[:2])
+    draws_of, start_of, update = compiled(term.args[0]), compiled(term.args[1]), term.args[2]
+    is_fixed = not any(part.locals or part.randoms for part in term.args[1:])
 
     def final(scope: Scope) -> Value:
-        update, state = function_of(scope, term.args[2]), concrete(start(scope))
-        for outcome in as_sequence(concrete(draws(scope))):
-            state = concrete(update(state, outcome))
+        draws, state = draws_of(scope), concrete(start_of(scope))
+        if isinstance(draws, Sample) and draws.layout.keeps_states:
+            feature = state_feature(scope, state, update)
+            if is_fixed or draws.keeps(feature):
+                return cast(Value, draws.read(feature)[0])
+        step = function_of(scope, update)
+        for outcome in as_sequence(concrete(draws)):
+            state = concrete(step(state, outcome))
         return state
 
     return blamed(term, final)

@@ -11,7 +11,7 @@ from flint import arb, fmpq
 from lpsym.engine.calculus.quadrature import Accumulated
 from lpsym.engine.evaluation.listings import Expectation
 from lpsym.engine.evaluation.numbers_as_terms import number_as_term
-from lpsym.engine.evaluation.samples import CountClass, Sample
+from lpsym.engine.evaluation.samples import CountClass, OtherPath, Sample
 from lpsym.engine.evaluation.scope import Structure, Value
 from lpsym.engine.numbers.cells import Cell, Extended, Interval
 from lpsym.engine.numbers.enclosed import Enclosed
@@ -334,6 +334,8 @@ def equal(cell: Cell, left: Value, right: Value) -> bool:
 
 
 def _equal_sample(cell: Cell, sample: Sample, path: Value) -> bool:
+    if type(sample) is OtherPath and not is_symbolic(path):
+        return type(path) is tuple and sample.follows(path)
     if not equal(cell, sample.length, len(path) if type(path) is tuple else -1):
         return False
     if is_symbolic(path) or is_symbolic(sample.outcomes):

@@ -1,4 +1,4 @@
-"""Expectations on the finite chain of sampling with no horizon. Every outcome must have positive probability."""
+"""Expectations on the finite chain of sampling with no horizon."""
 
 from __future__ import annotations
 
@@ -29,9 +29,9 @@ class Absorbing:
     def __init__(self, memory: Memory) -> None:
         self.memory, self.law, self.chain = memory, memory.law, memory.chain()
         self.edges = [
-            (source, end, number, self.law.chances[number] * share)
-            for source, targets in self.chain.moves.items()
-            for number, target in enumerate(targets)
+            (source, end, number, chance * share)
+            for source, moves in self.chain.moves.items()
+            for number, chance, target in moves
             for end, share in _choices(self.chain, target)
         ]
         self.exits = sorted({end for _, end, _, _ in self.edges if end < 0}, reverse=True)
@@ -49,6 +49,15 @@ class Absorbing:
             found |= more
             pending += more
         return sorted(found, key=lambda state: (state < 0, state))
+
+    def longest_path(self) -> int | None:
+        """The most draws that there can be, if there is a limit."""
+        running = {0}
+        for length in range(len(self.chain.moves) + 1):
+            if not running:
+                return length
+            running = {end for source, end, _, _ in self.edges if source in running and end >= 0}
+        return None
 
     def patience(self) -> Real:
         """At least the expected number of further draws, from any state. Sampling must always stop."""

@@ -19,14 +19,15 @@ from lpsym.engine.numbers.symbolic import Real, integer_power, over, total
 from lpsym.engine.sequential.absorption import Absorbing
 from lpsym.engine.sequential.linear_conditions import dot
 from lpsym.engine.sequential.markov_chain import MOST_STATES, NoFiniteChain
+from lpsym.engine.sequential.sampling import Draws
 
 Route: TypeAlias = tuple[tuple[int, ...], int]
 """The counts of the draws that are not idle, and the number of waits."""
 
 
 class InverseSampling:
-    def __init__(self, chain: Absorbing) -> None:
-        self.law = chain.law
+    def __init__(self, law: Draws, chain: Absorbing) -> None:
+        self.law = law
         loops: dict[int, set[int]] = {}
         onward: dict[int, list[tuple[int, int, Real]]] = {state: [] for state in (*chain.chain.moves, *chain.exits)}
         for source, target, number, weight in chain.edges:

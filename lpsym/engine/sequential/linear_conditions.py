@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias, TypeGuard, TypeVar
 from flint import fmpq
 
 from lpsym.engine.evaluation.listings import Expectation, Listing
+from lpsym.engine.evaluation.values import Law
 from lpsym.engine.evaluation.whole_numbers import has_count
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell, Interval, Split, group_with
@@ -32,7 +33,6 @@ from lpsym.engine.numbers.symbolic import (
     total,
     variables_of,
 )
-from lpsym.engine.sequential.sampling import Draws
 from lpsym.engine.signs.methods import SignedCell
 from lpsym.statements.errors import Undecided
 
@@ -78,7 +78,7 @@ def coordinates(size: int) -> list[Steps]:
 class SymbolicCounts:
     """Symbols for the coordinates of a path of at least some length. Each may have a known (period, remainder)."""
 
-    def __init__(self, outer: Cell, law: Draws, least: int, remainders: Sequence[tuple[int, int]]) -> None:
+    def __init__(self, outer: Cell, law: Law, least: int, remainders: Sequence[tuple[int, int]]) -> None:
         self.outer, self.remainders = outer, remainders
         self.variables: list[Variable] = []
         self.values: list[Real] = []

@@ -7,17 +7,18 @@ it has passed its last threshold. A new question refines the states, and the sea
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from operator import mul
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, Protocol, TypeVar, cast
 
-from lpsym.engine.evaluation.samples import COUNTS, EXAMPLE, PATH, Features, Sample, without_redundancy
+from lpsym.engine.evaluation.samples import COUNTS, EXAMPLE, PATH, Feature, Features, Layout, Sample, without_redundancy
 from lpsym.engine.evaluation.scope import Value
+from lpsym.engine.evaluation.values import Law
 from lpsym.engine.evaluation.whole_numbers import Periodic
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.linear_algebra import echelon
-from lpsym.engine.numbers.symbolic import Real
+from lpsym.engine.numbers.symbolic import Real, variables_of
 from lpsym.engine.sequential.linear_conditions import (
     Questioned,
     Steps,
@@ -27,11 +28,11 @@ from lpsym.engine.sequential.linear_conditions import (
     dot,
     is_whole,
 )
-from lpsym.engine.sequential.sampling import Draws
 from lpsym.statements.errors import Undecided, Undefined
 
 MOST_STATES = 20_000
 _MOST_EXPLORED = 10 * MOST_STATES
+_GREATEST_COUNT = 1000
 
 
 class NoFiniteChain(Undecided):
@@ -57,8 +58,25 @@ class MarkovChain:
     states: list[ChainState]
     stops: list[Real | None]
     """The probability of stopping. None at the start, unless it is reached again."""
-    moves: dict[int, list[int]]
-    """From each state in which sampling may go on: where each outcome leads."""
+    moves: dict[int, list[tuple[int, Real, int]]]
+    """From each state in which sampling may go on: the number of each possible outcome, its probability, and where it
+    leads."""
+
+
+class Source(Protocol):
+    """Draws with finitely many outcomes, as a chain reads them."""
+
+    outcomes: tuple[Value, ...]
+
+    @property
+    def chances(self) -> tuple[Real, ...] | Callable[[Cell, Value], tuple[Real, ...]]:
+        """Of the outcomes: positive and fixed, or else a function of the draws so far."""
+
+    def stopping(self, cell: Cell) -> Callable[[Value], Real]: ...
+
+    def layout(self, features: Iterable[Feature]) -> Layout: ...
+
+    def own_cell(self, cell: Cell) -> Cell: ...
 
 
 @dataclass
@@ -67,11 +85,11 @@ class _Decision:
 
     question: tuple[Steps, int] | None = None
     answers: dict[int, _Decision] = field(default_factory=dict)
-    result: Real | None = None
+    result: tuple[Real, ...] | None = None
 
 
 class Memory:
-    def __init__(self, cell: Cell, law: Draws, features: Features, earlier: Memory | None = None) -> None:
+    def __init__(self, cell: Cell, law: Source, features: Features, earlier: Memory | None = None) -> None:
         size = len(law.outcomes)
         kept = without_redundancy(features | {COUNTS}, size)
         if PATH in kept or EXAMPLE in features:
@@ -118,7 +136,15 @@ class Memory:
             if len(chain.states) > MOST_STATES or self.explored > _MOST_EXPLORED:
                 raise NoFiniteChain
             chain.moves[source], before = [], chain.states[source]
-            for number in range(size):
+            chances = self.law.chances
+            if callable(chances):
+                found = self._decided("draw", before, chances)
+                if found is None or self.refinements != refinements:
+                    return None
+                chances = found
+            for number, chance in enumerate(chances):
+                if chance == 0:
+                    continue
                 state = self._after(before, number)
                 target = numbers.setdefault(self._key(state), len(chain.states))
                 if target == len(chain.states):
@@ -130,7 +156,7 @@ class Memory:
                         return None
                     if target > 0 and chain.stops[target] != 1:
                         pending.append(target)
-                chain.moves[source].append(target)
+                chain.moves[source].append((number, chance, target))
         return chain
 
     def _after(self, state: ChainState, number: int) -> ChainState:
@@ -139,24 +165,59 @@ class Memory:
         return ChainState(COUNTS.advance(state.counts, *draw), tuple(marks))
 
     def _stop(self, state: ChainState) -> Real | None:
-        """The rule is read only for answers that it has not had before."""
-        decision = root = self._decisions.setdefault((state.marks, *self.known_of(state)), _Decision())
+        found = self._decided("stop", state, lambda cell, sample: (self.law.stopping(cell)(sample),))
+        return None if found is None else found[0]
+
+    def _decided(
+        self, subject: str, state: ChainState, function: Callable[[Cell, Value], tuple[Real, ...]]
+    ) -> tuple[Real, ...] | None:
+        """Probabilities that are the same for all paths in a state. Each is plainly 0 or 1, or is nowhere so.
+
+        The function is read only for answers that it has not had before. None if the states had to be refined first.
+        """
+        decision = root = self._decisions.setdefault((subject, state.marks, *self.known_of(state)), _Decision())
         while decision.question:
             decision = decision.answers.setdefault(_answer(state, *decision.question), _Decision())
         if decision.result is not None:
             return decision.result
         cell = _OnePath(self, self.cell, state)
-        stop = self._read(cell, cell.counts.values, lambda inner, sample: self.law.stopping(inner)(sample))
-        if stop is None:
+        found = self._read(cell, cell.counts.values, function)
+        if found is None:
             return None
-        if cell.counts.occur_in(stop):
-            raise NoFiniteChain
+        if any(map(cell.counts.occur_in, found)):
+            return self._at_known_counts(cell, found, function)
         decision = root
         for question in cell.asked:
             decision.question = question
             decision = decision.answers.setdefault(_answer(state, *question), _Decision())
-        decision.result = 0 if self.cell.is_zero(stop) else 1 if self.cell.is_zero(1 - stop) else stop
+        decision.result = tuple(map(self._plain, found))
         return decision.result
+
+    def _plain(self, chance: Real) -> Real:
+        return 0 if self.cell.is_zero(chance) else 1 if self.cell.is_zero(1 - chance) else chance
+
+    def _at_known_counts(
+        self, cell: _OnePath, formulas: Iterable[Real], function: Callable[[Cell, Value], tuple[Real, ...]]
+    ) -> tuple[Real, ...]:
+        """For probabilities that move with some counts, as without replacement. The state must then hold those."""
+        if not callable(self.law.chances):
+            raise NoFiniteChain
+        used, state = frozenset().union(*map(variables_of, formulas)), cell.state
+        for variable, steps in zip(cell.counts.variables, self.coordinates, strict=True):
+            if variable in used:
+                self._hold(steps, state)
+        return tuple(map(self._plain, function(self.cell, self._sample(state))))
+
+    def _hold(self, steps: Steps, state: ChainState) -> None:
+        """Track a count up to its value in this state, and well beyond, so that the search seldom starts again."""
+        value = sum(map(mul, steps, state.counts))
+        if value > _GREATEST_COUNT:
+            raise NoFiniteChain
+        if value > self.limits.get(steps, -1):
+            self.track(steps, 4 * value + 3)
+
+    def _sample(self, state: ChainState) -> Sample:
+        return Sample(self.layout, sum(state.counts), (state.counts, *state.marks))
 
     def value(
         self, outer: Cell, state: ChainState, integrand: Callable[[Cell, Value], T]
@@ -174,7 +235,7 @@ class Memory:
     def _read(self, cell: _OnePath, values: list[Real], function: Callable[[Cell, Value], T]) -> T | None:
         """None if a remainder has to be tracked first."""
         state, outer = cell.state, cell.counts.outer
-        plain = Sample(self.layout, sum(state.counts), (state.counts, *state.marks))
+        plain = self._sample(state)
         if not any(map(cell.counts.occur_in, values)):
             return function(outer, plain)
         length = values[0] if cell.counts.occur_in(values[0]) else plain.length
@@ -200,7 +261,7 @@ class _OnePath(Questioned):
     """Answers as a state's own path does, and has the memory track what is asked."""
 
     def __init__(self, memory: Memory, outer: Cell, state: ChainState) -> None:
-        super().__init__(SymbolicCounts(outer, memory.law, *memory.known_of(state)))
+        super().__init__(SymbolicCounts(outer, cast(Law, memory.law), *memory.known_of(state)))
         self.tracker, self.state = memory, state
         self.asked: list[tuple[Steps, int]] = []
 

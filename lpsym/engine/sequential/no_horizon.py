@@ -1,4 +1,5 @@
-"""The meaning of `sequential`. With no horizon, the first of these that applies gives an expectation.
+"""The meaning of `sequential` and `process`. For independent draws with no horizon, the first of these that applies
+gives an expectation.
 
 1. Every path ends by some length, which is then a horizon.
 2. The rule only waits, as in inverse sampling: a sum over negative binomial counts.
@@ -17,10 +18,11 @@ from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.listings import Expectation
 from lpsym.engine.evaluation.samples import reading
 from lpsym.engine.evaluation.scope import Scope
-from lpsym.engine.evaluation.values import Integrand, Law, as_integer
+from lpsym.engine.evaluation.values import Integrand, Law, as_integer, concrete
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.sequential.absorption import Absorbing, absorbed
 from lpsym.engine.sequential.boundaries import Barriers
+from lpsym.engine.sequential.endless_process import EndlessProcess
 from lpsym.engine.sequential.forward_recursion import ForwardRecursion
 from lpsym.engine.sequential.inverse_sampling import InverseSampling
 from lpsym.engine.sequential.linear_conditions import is_whole
@@ -53,7 +55,7 @@ class Endless(Draws):
         is_walk = bool(barriers and _is_endless_walk(barriers))
         chain = None if is_walk else self._known(own, "chain", lambda: self._chain(own))
         if chain:
-            waiting = self._known(own, "waiting", lambda: InverseSampling(chain))
+            waiting = self._known(own, "waiting", lambda: InverseSampling(self, chain))
             if waiting and not waiting.idle:
                 return self.up_to(cell, len(chain.chain.states), integrand)
             if waiting:
@@ -105,11 +107,22 @@ def _is_endless_walk(barriers: Barriers) -> bool:
     )
 
 
+def _horizon(scope: Scope, most: Term | None) -> int | None:
+    horizon = math.inf if most is None else evaluate(scope, most)
+    return None if horizon == math.inf else as_integer(scope.cell, horizon, 1)
+
+
 @from_terms
 def sequential_meaning(scope: Scope, draw: Term, rule: Term, most: Term | None = None) -> Law:
+    horizon = _horizon(scope, most)
     if is_function(draw):
-        return Process(scope, (), draw, None, rule, most)
-    horizon = math.inf if most is None else evaluate(scope, most)
-    if horizon == math.inf:
-        return Endless(scope, draw, rule, None)
-    return Draws(scope, draw, rule, as_integer(scope.cell, horizon, 1))
+        return (Process if horizon else EndlessProcess)(scope, (), draw, None, rule, horizon)
+    return (Draws if horizon else Endless)(scope, draw, rule, horizon)
+
+
+@from_terms
+def process_meaning(scope: Scope, start: Term, draw: Term, update: Term, rule: Term, most: Term | None = None) -> Law:
+    horizon = _horizon(scope, most)
+    return (Process if horizon else EndlessProcess)(
+        scope, concrete(evaluate(scope, start)), draw, update, rule, horizon
+    )

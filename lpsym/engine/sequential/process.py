@@ -1,28 +1,34 @@
 """Draws that depend on the past: `process`, and `sequential` with a function for its distribution.
 
-With a horizon, an expectation is a sum over the paths.
+With a horizon, an expectation is a sum over the paths. A term that only compares the draws with some tuples needs
+just those paths, and one outcome for all the others.
 """
 
 from __future__ import annotations
 
 import math
 import random
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
-from lpsym.engine.evaluation.compiler import evaluate, from_terms, function_of
-from lpsym.engine.evaluation.listings import Expectation
+from lpsym.engine.evaluation.compiler import function_of
+from lpsym.engine.evaluation.listings import Expectation, as_mean
+from lpsym.engine.evaluation.samples import PATH, Features, OtherPath, reading
 from lpsym.engine.evaluation.scope import Scope, Value, least_cell, truths
-from lpsym.engine.evaluation.values import Integrand, Law, as_integer, as_sequence, concrete
+from lpsym.engine.evaluation.values import Integrand, Law, as_sequence, concrete, equal
 from lpsym.engine.laws.discrete import as_probability
 from lpsym.engine.laws.joint import Finite, as_finite, is_impossible, law_of
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.factored import expanded
-from lpsym.engine.numbers.symbolic import Real
+from lpsym.engine.numbers.symbolic import Real, total
 from lpsym.statements import limits
 from lpsym.statements.errors import Undecided, Undefined
 from lpsym.statements.terms import Term, unwrapped
 
 MOST_PATHS = 70_000
+_FEW_PATHS = 300
+_MOST_COMPARED = 64
 _TRIAL_PATHS = 8
 _PATHS_CHECKED = 32
 
@@ -49,10 +55,9 @@ class Process(Law):
     is_iterated = True
 
     def __init__(
-        self, scope: Scope, start: Value, draw: Term, update: Term | None, rule: Term, most: Term | None
+        self, scope: Scope, start: Value, draw: Term, update: Term | None, rule: Term, most: int | None
     ) -> None:
-        horizon = math.inf if most is None else evaluate(scope, most)
-        self.most = None if horizon == math.inf else as_integer(scope.cell, horizon, 1)
+        self.most = most
         limits.within(self.most or 0, limits.DRAWS, "draws")
         self.scope, self.start, self.draw, self.update, self.rule = scope, start, draw, update, rule
 
@@ -99,14 +104,46 @@ class Process(Law):
         return cell.remember((self, state, truths([state])), found) if self.update else found()
 
     def expect(self, cell: Cell, integrand: Integrand) -> Expectation:
-        if self.most is None:
-            raise Undecided("draws that depend on the past need a horizon")
         own = self.own_cell(cell)
-        try:
-            paths = own.remember((self, "paths"), lambda: self._paths(own))
-        except NotFinite:
-            return self._draw_by_draw(cell, (), self.start, integrand)
-        return paths.expect(cell, integrand)
+        if (self._size(own) or math.inf) <= _FEW_PATHS:
+            return self.over_paths(cell, integrand)
+
+        def attempt(features: Features) -> Expectation:
+            if PATH in features or len(features) > _MOST_COMPARED:
+                return self.over_paths(cell, integrand)
+            compared = sorted((feature.detail for feature in features), key=repr)
+            found = [own.remember((self, "along", x), partial(self._along, own, x)) for x in compared]
+            listed = [(path, chance) for path, _, chance in found if chance != 0]
+            others = (OtherPath(self, compared), 1 - total(chance for _, chance in listed))
+            return Finite(*zip(*listed, others, strict=True)).expect(cell, integrand)
+
+        return reading(self, frozenset(), attempt)
+
+    def over_paths(self, cell: Cell, integrand: Integrand) -> Expectation:
+        own = self.own_cell(cell)
+        if (size := self._size(own)) is not None:
+            limits.within(size / 2, MOST_PATHS, "paths of a process")
+            with suppress(NotFinite):
+                return own.remember((self, "paths"), lambda: self._paths(own)).expect(cell, integrand)
+        return self._draw_by_draw(cell, (), self.start, integrand)
+
+    def _along(self, cell: Cell, wanted: tuple[Value, ...]) -> _Reached:
+        """The probability of one path."""
+        path, state, chance = _Reached((), self.start, 1 if 0 < len(wanted) <= (self.most or math.inf) else 0)
+        for outcome in wanted:
+            if chance == 0:
+                break
+            try:
+                drawn, own = chance_of(cell, self.next_draw(cell, state), outcome)
+                path, chance = (*path, drawn), chance * own
+                state = self.after(cell, state, drawn)
+                stop = self.stopping(cell, state, len(path))
+            except Undefined:
+                if not cell.is_zero(chance):
+                    raise
+                return _Reached(path, state, 0)
+            chance = chance * (stop if len(path) == len(wanted) else 1 - stop)
+        return _Reached(path, state, chance)
 
     def check_first_draws(self, cell: Cell) -> None:
         running = [_Reached((), self.start, 1)]
@@ -122,6 +159,7 @@ class Process(Law):
             except Undefined:
                 if not cell.is_zero(chance):
                     raise
+            limits.within(len(path), limits.DRAWS, "draws")
             limits.within(len(longer) + len(ended), MOST_PATHS, "paths of a process")
         for path, state, chance in longer:
             try:
@@ -137,11 +175,20 @@ class Process(Law):
         return going_on
 
     def _paths(self, cell: Cell) -> Finite[Value]:
-        limits.within(self._estimated_paths(cell) / 2, MOST_PATHS, "paths of a process")
         running, ended = [_Reached((), self.start, 1)], list[_Reached]()
         while running:
             running = self._one_more_draw(cell, running, ended)
         return Finite([each.path for each in ended], [each.chance for each in ended])
+
+    def _size(self, cell: Cell) -> int | None:
+        """Roughly how many paths there are. None if a draw is seen to have infinitely many outcomes."""
+
+        def estimate() -> int | None:
+            with suppress(NotFinite):
+                return self._estimated_paths(cell)
+            return None
+
+        return cell.remember((self, "size"), estimate)
 
     def _estimated_paths(self, cell: Cell) -> int:
         """Knuth's (1975) estimate of the leaves of a tree: the mean product of the branchings on a few random paths."""
@@ -171,6 +218,14 @@ class Process(Law):
         return Finite(*zip(*choices, strict=True)).expect(cell, onward)
 
 
-@from_terms
-def process_meaning(scope: Scope, start: Term, draw: Term, update: Term, rule: Term, most: Term | None = None) -> Law:
-    return Process(scope, concrete(evaluate(scope, start)), draw, update, rule, most)
+def chance_of(cell: Cell, draw: Law, outcome: Value) -> tuple[Value, Real]:
+    """An outcome as the distribution has it, where 1 may be `true`, and its probability."""
+    found = [outcome]
+
+    def is_it(inner: Cell, drawn: Value) -> int:
+        is_equal = equal(inner, drawn, outcome)
+        found.extend([concrete(drawn)] if is_equal and inner is cell else [])
+        return int(is_equal)
+
+    chance = as_mean(draw.expect(cell, is_it))
+    return found[-1], chance
