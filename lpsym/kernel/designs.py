@@ -2,44 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from itertools import accumulate
+from typing import TypeAlias
 
 from .censoring import product_side
 from .errors import Beyond, Undefined
-from .expectation import law_of, with_plan
+from .expectation import law_of, selected, with_plan
 from .experiments import Reader, View, as_concrete, observe, together
 from .formulas import Number, total
 from .laws import Law, Plan
-from .likelihoods import Cases
+from .likelihoods import Cases, added, combination
 from .observations import Link, Side
 from .scopes import Scope
 from .sequential import Design
 from .signs import is_zero
-from .terms import Term, in_order, involved, is_dependent, parameters_among, unwrapped, with_parents
-from .values import Numbering, as_outcome, as_remainder, as_sequence, equal, is_plain
+from .terms import in_order, involved, parameters_among, unwrapped, with_parents
+from .values import Numbering, Value, as_outcome, as_remainder, as_sequence, equal, is_plain
+
+Masses: TypeAlias = "dict[tuple[Value | None, Hashable], Number]"
 
 
-def _design(side: Side) -> Term:
+def _design(side: Side, case: Scope) -> Design:
     variable = unwrapped(side.variable)
-    design = unwrapped(variable.args[0]) if variable.op == "random" else variable
-    if design.op not in ("iid", "sequential") or is_dependent(design) or design.randoms:
-        raise Beyond("the kernel's stopping rule principle needs both sides declared by iid or sequential")
-    return design
+    if variable.op == "random" and not variable.args[0].randoms:
+        scope, design = selected(side.within(case), variable.args[0])
+        if design.op in ("iid", "sequential", "process"):
+            return Design.of(scope, design)
+    raise Beyond("the kernel's stopping rule principle needs both sides declared by iid, sequential or process")
 
 
-def _chances_of_stopping(side: Side, case: Scope) -> list[Number]:
-    design, path = Design.of(side.within(case), _design(side)), tuple(as_sequence(side.outcome))
-    if design.horizon is None:
-        raise Beyond("the kernel has no rule for sampling without a horizon")
+def _along(design: Design, path: Value, plan: Plan) -> tuple[list[Masses], list[Number]]:
+    """The distribution of each draw, once if all have the same, and the chance of stopping after each."""
     try:
-        return [design.stopping(path[:length], length) for length in range(1, len(path) + 1)]
+        states = list(accumulate(as_sequence(path), design.after, initial=design.start))
+        draws = [law_of(*design.next_draw(state), plan) for state in states[: -1 if design.is_dependent else 1]]
+        return list(map(_masses, draws)), [design.stopping(states[n], n) for n in range(1, len(states))]
     except Undefined:
         raise Beyond("a stopping rule is not defined along the path at every parameter value") from None
 
 
-def _masses(law: Law) -> dict[Hashable, Number]:
+def _masses(law: Law) -> Masses:
     """By outcome, and for a remainder of this draw by its source."""
-    parts: dict[Hashable, list[Number]] = {}
+    parts: dict[tuple[Value | None, Hashable], list[Number]] = {}
     for outcome, chance in zip(map(as_outcome, law.outcomes), law.probabilities, strict=True):
         remainder = as_remainder(outcome)
         source = remainder.source if remainder and remainder in law.remainders else None
@@ -49,23 +54,45 @@ def _masses(law: Law) -> dict[Hashable, Number]:
     return {key: total(own) for key, own in parts.items()}
 
 
+def _are_allocations(cases: Cases, left: Sequence[Masses], right: Sequence[Masses], outcome: Value) -> bool:
+    """Whether two distributions each choose one and the same experiment, with probabilities that are free of
+    parameters, and the outcome is from it. Its outcomes are those whose two probabilities have this one's ratio."""
+    keys = {key for masses in (*left, *right) for key in masses}
+    first, second = ({key: [masses.get(key, 0) for masses in own] for key in keys} for own in (left, right))
+    if (outcome, None) not in keys or any(source is not None for _, source in keys):
+        return False
+    if (ratio := cases.ratio(first[outcome, None], second[outcome, None])) is None:
+        return False
+    chosen = [second[key] for key in keys if cases.vanishes(combination([1, -ratio], [first[key], second[key]]))]
+    return cases.constant(added(chosen)) is not None
+
+
 def is_stopping_rule_step(link: Link) -> bool:
     """The same draws from one distribution are the same evidence under two rules, if each rule's chance of stopping is
-    free of parameters all along those draws."""
+    free of parameters all along those draws. Where draws depend on the past, the two rules may also differ in how they
+    allocate each draw to an experiment (Berger and Wolpert, 1988, section 4.2)."""
     sides, space = (link.left, link.right), link.space
 
-    def draw_alike(case: Scope, plan: Plan) -> bool:
-        first, second = (_masses(law_of(side.within(case), _design(side).args[0], plan)) for side in sides)
-        return all(is_zero(first.get(key, 0) - second.get(key, 0)) for key in first.keys() | second.keys())
+    def along_path(case: Scope) -> tuple[Scope, bool, list[list[Masses]], list[Number]]:
+        designs = [_design(side, case) for side in sides]
 
-    def along_path(case: Scope) -> tuple[Scope, bool, list[Number]]:
-        is_alike = with_plan(case, space.term, lambda plan: draw_alike(case, plan), [link.leg, "draws"])
-        return case, is_alike, [chance for side in sides for chance in _chances_of_stopping(side, case)]
+        def read(plan: Plan) -> list[tuple[list[Masses], list[Number]]]:
+            return [_along(design, side.outcome, plan) for design, side in zip(designs, sides, strict=True)]
 
-    scopes, alike, stops = zip(*space.cases([link.leg, "stopping"], along_path), strict=True)
-    if any(Cases(space, scopes).constant(chance) is None for chance in zip(*stops, strict=True)):
+        (first, stops), (second, others) = with_plan(case, space.term, read, [link.leg, "draws"])
+        return case, any(design.is_dependent for design in designs), [first, second], stops + others
+
+    scopes, is_dependent, draws, stops = zip(*space.cases([link.leg, "stopping"], along_path), strict=True)
+    cases = Cases(space, scopes)
+    if any(cases.constant(chance) is None for chance in zip(*stops, strict=True)):
         return False
-    if not (all(alike) and equal(link.left.outcome, link.right.outcome)):
+    is_same = equal(link.left.outcome, link.right.outcome)
+    for position, outcome in enumerate(as_sequence(link.left.outcome) if any(is_dependent) and is_same else [()]):
+        left, right = ([own[n][min(position, len(own[n]) - 1)] for own in draws] for n in (0, 1))
+        pairs = zip(left, right, strict=True)
+        is_alike = all(is_zero(a.get(key, 0) - b.get(key, 0)) for a, b in pairs for key in a.keys() | b.keys())
+        is_same = is_same and (is_alike or (any(is_dependent) and _are_allocations(cases, left, right, outcome)))
+    if not is_same:
         raise Beyond("the draws on the two sides are not the same as they stand")
     return True
 

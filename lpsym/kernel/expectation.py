@@ -10,6 +10,7 @@ from .errors import Undefined
 from .families import FAMILIES, open_experiment, table
 from .formulas import Number, over, total, whole_power
 from .laws import Law, Plan, checked, listed, then
+from .observed_paths import compared_paths
 from .scopes import Meaning, Scope, once
 from .sequential import Design, Summary, paths, summaries
 from .signs import is_zero
@@ -74,6 +75,8 @@ def _new_law(scope: Scope, term: Term, plan: Plan) -> Law:
         design = Design.of(scope, term)
         if plan.path:
             return paths(design, lambda at, draw: law_of(at, draw, plan))
+        if design.is_dependent and plan.is_observed:
+            return compared_paths(design, plan.compared, lambda at, draw: law_of(at, draw, plan))
         if design.is_dependent:
             raise NotKept("path")
         return summaries(Summary.of(design, law_of(scope, term.args[0], plan), plan))

@@ -32,6 +32,8 @@ class Plan(NamedTuple):
     """How many outcomes of a count come before its tail."""
     breaks: tuple[Number, ...] = ()
     """Where a continuous variable is cut, in increasing order."""
+    is_observed: bool = False
+    """Whether only an observation's probability is asked for, so that a process needs just the compared paths."""
 
     @staticmethod
     def read(hint: Hint, variables: Mapping[str, Variable]) -> Plan:

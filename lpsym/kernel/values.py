@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias, TypeGuard
+from typing import NoReturn, TypeAlias, TypeGuard
 
 from flint import fmpq
 
@@ -84,6 +84,18 @@ class Sample:
     last: tuple[Value, ...] = ()
     compared: tuple[tuple[tuple[Value, ...], bool], ...] = ()
     """Some paths, each with whether the draws so far have followed it."""
+
+
+class OtherPath(Sample):
+    """Any path but those that are listed singly. It has no feature but that it differs from them."""
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __init__(self, listed: Iterable[tuple[Value, ...]]) -> None:
+        self.compared = tuple((path, False) for path in listed)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise NotKept("path") if name in Sample.__slots__ else AttributeError(name)
 
 
 class Block:
@@ -261,7 +273,7 @@ def as_remainder(value: Value) -> Remainder | None:
 def _is_path(sample: Sample, path: Value) -> bool:
     if isinstance(path, Sample):
         raise NotKept("path")
-    if type(path) is not tuple or not equal(sample.length, len(path)):
+    if type(path) is not tuple or not (isinstance(sample, OtherPath) or equal(sample.length, len(path))):
         return False
     if not is_plain(path):
         raise NotKept("path")

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import cast
 
 from lpsym.engine.advice import RuleNote
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Numbering, as_sequence, as_term, equal, is_symbolic
+from lpsym.engine.evidence.allocation import process_of, require_same_experiments, table_of_draw
 from lpsym.engine.evidence.principles import StepFails, reason
 from lpsym.engine.laws.joint import law_as
-from lpsym.engine.numbers.factored import Weight, weight_total
-from lpsym.engine.numbers.symbolic import Real, Symbolic
+from lpsym.engine.numbers.symbolic import Real
+from lpsym.engine.sequential.process import Process
 from lpsym.engine.sequential.sampling import Draws
 from lpsym.engine.space.likelihood import Cases, Likelihood
 from lpsym.engine.statistics.findings import contrast, shown
@@ -81,18 +83,18 @@ def counts_of(link: Link, side: Side) -> Side | None:
     return side.beside(statistic, observed) if outcomes else None
 
 
-def _along_path(side: Side, case: Scope) -> tuple[Draws, list[Real]]:
+def _along_path(side: Side, case: Scope) -> tuple[Draws | Process, list[Real]]:
     """The design, and its probability of stopping after each of the observed draws."""
-    law = law_as(Draws, side.view.on(case), _design(side))
-    stopping, path = law.stopping(case.cell), tuple(as_sequence(side.outcome))
-    stops: list[Real] = []
+    law = process_of(side, case) or law_as(Draws, side.view.on(case), _design(side))
+    path = tuple(as_sequence(side.outcome))
     try:
-        for length in range(1, len(path) + 1):
-            stops.append(1 if length == law.most else stopping(path[:length]))
+        if isinstance(law, Process):
+            return law, [law.stopping(case.cell, x, n) for n, x in enumerate(law.states(case.cell, path)) if n]
+        stopping = law.stopping(case.cell)
+        return law, [1 if length == law.most else stopping(path[:length]) for length in range(1, len(path) + 1)]
     except Undefined:
         # That is no error where the path cannot occur.
         raise Undecided(f"the rule of {side.variable} is not defined along the path at every parameter value") from None
-    return law, stops
 
 
 def stopping_factor(link: Link, side: Side) -> tuple[Cases, Likelihood]:
@@ -121,9 +123,17 @@ def stopping_rule_step(link: Link) -> RuleNote:
                     chance=shown(cases, stop),
                 )
     left, right = link.sides
+    designs = [[row[number][0] for _, row in found] for number in (0, 1)]
+    if any(isinstance(law, Process) for own in designs for law in own):
+        require_same_experiments(cases, link, designs)
+        sentence = (
+            "along the draws {draws}, both rules choose each experiment, and stop, with probabilities that are free of "
+            "parameters, and their factors have the ratio {factor}"
+        )
+        return reason(sentence, draws=left.outcome, factor=link.factor)
     same_source = _source(left) == _source(right) and left.view.settings == right.view.settings
     if not (same_source and equal(cases.outer, left.outcome, right.outcome)):
-        _require_same_draws(cases, link, [[row[number][0] for _, row in found] for number in (0, 1)])
+        _require_same_draws(cases, link, cast("list[list[Draws]]", designs))
     return reason(
         "both rules are free of parameters along the draws {draws}, and their factors have the ratio {factor}",
         draws=left.outcome,
@@ -143,7 +153,7 @@ def _require_same_draws(cases: Cases, link: Link, laws: list[list[Draws]]) -> No
     sources, paths = [], []
     for side, own in zip(link.sides, laws, strict=True):
         outcomes = Numbering()
-        table = _table(cases, own, outcomes)
+        table = table_of_draw(cases, [law.single for law in own], outcomes)
         sources.append(Counter(map(number_of, table.values())))
         drawn = [outcomes.find(cases.outer, draw) for draw in as_sequence(side.outcome)]
         paths.append([(drawn.index(draw), number_of(table[draw])) for draw in drawn])
@@ -158,21 +168,3 @@ def _require_same_draws(cases: Cases, link: Link, laws: list[list[Draws]]) -> No
             raise Undecided("the draws differ only in order: change that in a step of its own, by sufficiency")
         witness = {"draws": link.sides[0].outcome, "other draws": link.sides[1].outcome}
         raise StepFails("the draws differ, and no relabelling of one draw's outcomes makes them the same", witness)
-
-
-def _table(cases: Cases, laws: list[Draws], outcomes: Numbering) -> dict[int | None, Likelihood]:
-    """The likelihood of each possible outcome of one draw, by its number."""
-    rows: dict[int, list[list[Weight]]] = {}
-    for case, law in enumerate(laws):
-        if law.single is None or any(cases.varying(x) for x in _formulas_in(tuple(law.single.outcomes))):
-            raise Undecided("the two distributions of the draws cannot be compared: give both rules the same one")
-        for outcome, weight in zip(law.single.outcomes, law.single.weights, strict=True):
-            rows.setdefault(outcomes.add(cases.outer, outcome), [[] for _ in laws])[case].append(weight)
-    table = {number: tuple(map(weight_total, row)) for number, row in rows.items()}
-    return {number: likelihood for number, likelihood in table.items() if not cases.vanishes(likelihood)}
-
-
-def _formulas_in(value: Value) -> list[Symbolic]:
-    if type(value) is tuple:
-        return [x for entry in value for x in _formulas_in(entry)]
-    return [value] if type(value) is Symbolic else []

@@ -84,10 +84,11 @@ class EndlessProcess(Process):
         try:
             return self.over_paths(cell, integrand)
         except PastLimit:
-            memory = "states" if self.update else "things to remember of the draws so far"
+            kept = "states" if self.update else "summaries of the draws so far"
+            fix = ", or leave out of the state what only grows" if self.update else ""
             raise Undecided(
-                f"with no horizon, a process needs at most {MOST_STATES:,} {memory}, and this has more: give it a "
-                "horizon" + ", or leave out of the state what only grows" * bool(self.update)
+                f"with no horizon, a process must go through finitely many {kept}, and at most {MOST_STATES:,}. This "
+                f"one was not shown to: give it a horizon{fix}"
             ) from None
 
     def _chain(self, cell: Cell) -> Absorbing | Undecided:

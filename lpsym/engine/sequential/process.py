@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import math
 import random
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 from lpsym.engine.evaluation.compiler import function_of
@@ -29,6 +31,7 @@ from lpsym.statements.terms import Term, unwrapped
 MOST_PATHS = 70_000
 _FEW_PATHS = 300
 _MOST_COMPARED = 64
+_LONGEST_WITH_NO_HORIZON = 200
 _TRIAL_PATHS = 8
 _PATHS_CHECKED = 32
 
@@ -78,6 +81,10 @@ class Process(Law):
         if self.update is None:
             return (*as_sequence(state), outcome)
         return concrete(function_of(self.scope.on(cell), self.update)(state, outcome))
+
+    def states(self, cell: Cell, path: Sequence[Value]) -> list[Value]:
+        """The start, and the state after each draw."""
+        return list(accumulate(path, partial(self.after, cell), initial=self.start))
 
     def stopping(self, cell: Cell, state: Value, length: int) -> Real:
         if length == self.most:
@@ -159,7 +166,7 @@ class Process(Law):
             except Undefined:
                 if not cell.is_zero(chance):
                     raise
-            limits.within(len(path), limits.DRAWS, "draws")
+            limits.within(len(path), self.most or _LONGEST_WITH_NO_HORIZON, "draws")
             limits.within(len(longer) + len(ended), MOST_PATHS, "paths of a process")
         for path, state, chance in longer:
             try:

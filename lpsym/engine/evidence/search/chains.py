@@ -8,6 +8,7 @@ from itertools import pairwise, product
 
 from lpsym.engine.advice import Hint
 from lpsym.engine.evaluation.hints import write_value
+from lpsym.engine.evidence.allocation import has_process
 from lpsym.engine.evidence.chains import reduced, steps_of
 from lpsym.engine.evidence.equality import along
 from lpsym.engine.evidence.principles import StepFails
@@ -42,7 +43,7 @@ def chain(link: Link) -> Iterator[Hint]:
     if "conditionality" in allowed:
         yield _hint(("conditionality", ["bridge", "left", "right", "1"]), ("conditionality", "right"))
     routes = Routes(link)
-    samples = sum(design_of(side.variable) is not None for side in link.sides)
+    samples = sum(design_of(side.variable) is not None or has_process(side.variable) for side in link.sides)
     if samples:
         # Paths are many, so whatever needs no list of them is tried first.
         if samples == 1 and "sufficiency" in allowed and any(counts_of(link, side) for side in link.sides):

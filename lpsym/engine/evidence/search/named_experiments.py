@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias, cast
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Value
 from lpsym.engine.evaluation.values import as_integer, as_real, as_sequence, as_term
+from lpsym.engine.evidence.allocation import fixed_allocation, has_process
 from lpsym.engine.evidence.stopping_rule import counts_of, design_of, outcomes_of_draw
 from lpsym.engine.numbers.symbolic import Real, over, total
 from lpsym.engine.statistics.observations import Link, Side, chance
@@ -117,6 +118,9 @@ class Routes:
         return any(self.link.space.cases(lambda case: chance(side.view.on(case), sample, path) != 0))
 
     def _fixed_size(self, side: Side) -> Side | None:
+        if has_process(side.variable):
+            allocated = fixed_allocation(self.link, side)
+            return side.beside(self._variable("F", allocated), side.outcome) if allocated else None
         design = design_of(side.variable)
         if design is None or design.op == "iid":
             return None
