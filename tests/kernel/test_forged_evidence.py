@@ -159,7 +159,7 @@ def test_a_wrong_statistic(attempt, error):
 
 @refusals(
     {
-        Beyond("the kernel's stopping rule principle needs both sides declared by iid or sequential"): [
+        Beyond("the kernel's stopping rule principle needs both sides declared by iid, sequential or process"): [
             direct("Ev(One, 1) == Ev(Half, 1)", "stopping_rule"),
             direct("Ev(S, (1,)) == Ev(S, (1,))", "stopping_rule", model="S ~ iid(bernoulli(p), L)"),
         ],
