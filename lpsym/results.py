@@ -76,6 +76,8 @@ class Result:
     sides: tuple[Quantity, Quantity] | None = None
     """The two sides of that comparison at the witness."""
     witness: dict[str, Term] = field(default_factory=dict)
+    particular: tuple[Term, ...] = ()
+    """Declarations for the arbitrary objects: those of the witness, or of an example that meets the hypotheses."""
     step: int | None = None
     reason: str | None = None
     culprit: Term | None = None

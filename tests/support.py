@@ -35,7 +35,7 @@ def _judged(judge, claim, case):
 def replay(certificate):
     """From JSON, by whoever checked it. Its statement must read back."""
     saved = Certificate.from_json(certificate.to_json())
-    verify(saved) if saved.argument is None else verified(saved, math.inf)
+    verify(saved) if saved.argument is None and not saved.statement.is_general else verified(saved, math.inf)
     established(saved)
 
 

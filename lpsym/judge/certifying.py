@@ -16,8 +16,9 @@ from lpsym.kernel.argument import Hint
 from lpsym.kernel.certificate import read_argument, read_claim
 from lpsym.kernel.verdicts import verify
 from lpsym.results import Result
+from lpsym.statements.arbitrary import instantiated, objects_of
 from lpsym.statements.certificate import VERSION, Certificate
-from lpsym.statements.errors import PastLimit, Rejected, Undecided
+from lpsym.statements.errors import PastLimit, Rejected, Undecided, require
 
 _LEAST_SECONDS = 3
 _TIMES_THE_ENGINE = 10
@@ -95,7 +96,7 @@ def verified(certificate: Certificate, timeout: float, *, is_required: bool = Fa
         checker.require_sound_model(certificate.statement)
         return certificate
     started = time.perf_counter()
-    checker.verify(certificate)
+    checker.verify(_instance_of(certificate, timeout) if certificate.statement.is_general else certificate)
     seconds = allowance(time.perf_counter() - started, timeout, is_required=is_required)
     try:
         return with_argument(certificate, seconds)
@@ -103,6 +104,36 @@ def verified(certificate: Certificate, timeout: float, *, is_required: bool = Fa
         if is_required:
             raise Rejected(f"it is beyond the kernel: {error.message}") from None
         return certificate
+
+
+def has_proper_objects(certificate: Certificate, seconds: float) -> bool:
+    """Whether the kernel proves that each object of a witness is of the kind that its declaration asks for."""
+    from lpsym.kernel.instances import instance_of, obligations
+
+    try:
+        claim = read_claim(certificate.fields())
+        instance_of(claim)
+        for obligation in obligations(claim):
+            verify(obligation, Search((), seconds))
+    except (kernel_errors.KernelError, OutOfTime):
+        return False
+    return True
+
+
+def _instance_of(certificate: Certificate, timeout: float) -> Certificate:
+    """For the engine to replay, in place of a refutation of a general statement that the kernel cannot follow."""
+    statement, witness, steps = (
+        certificate.statement,
+        dict(certificate.witness),
+        checker.steps_of(certificate.statement),
+    )
+    require(certificate.verdict == "refuted", "only the kernel's argument can prove a general statement")
+    require(1 <= (certificate.step or 1) <= len(steps), "the failing step is not one of the steps")
+    require((certificate.step is None) == (statement.term.op != "derivation"), "only a derivation has steps")
+    require(has_proper_objects(certificate, timeout), "an object of the witness is not shown to be of its kind")
+    objects = {name: witness.pop(name) for name in objects_of(statement)}
+    instance, _ = instantiated(statement, steps[(certificate.step or 1) - 1], objects, witness.items())
+    return Certificate(instance, "refuted", hints=certificate.hints)
 
 
 def _replay_in_kernel(certificate: Certificate) -> None:

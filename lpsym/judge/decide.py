@@ -80,6 +80,10 @@ class Judge:
         return Result(statement, "shown")
 
     def _certified(self, statement: Statement) -> Result:
+        if statement.is_general:
+            from lpsym.judge import every_experiment
+
+            return every_experiment.decide(self, statement)
         started = time.perf_counter()
         result = self._decide(statement)
         if result.verdict == "undecided" and has_endless_range(*statement.terms):

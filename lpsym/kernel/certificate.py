@@ -9,7 +9,7 @@ from typing import NamedTuple
 from . import limits
 from .argument import Argument, canonical
 from .errors import Unreadable
-from .terms import PRINCIPLES, UNKNOWNS, Model, Term
+from .terms import PRINCIPLES, UNKNOWNS, Model, Term, arbitrary_part
 
 FORMAT = "lpsym certificate"
 _STATEMENT = {"format", "version", "verdict", "model", "assume", "where", "row", "principles", "citations", "claim"}
@@ -28,6 +28,13 @@ class Claim(NamedTuple):
     is_proved: bool
     step: int | None
     witness: Mapping[Term, Term]
+    fields: Mapping[str, object]
+    """As they were read."""
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it has arbitrary objects, or steps that must follow by named rules."""
+        return self.model.is_arbitrary or "by" in self.model.words
 
     @property
     def steps(self) -> Sequence[Term]:
@@ -61,7 +68,7 @@ def checked_fields(data: object) -> dict[str, object]:
 
 
 def read_claim(data: object) -> Claim:
-    match checked_fields(data):
+    match fields := checked_fields(data):
         case {
             "verdict": "proved" | "refuted" as verdict, "model": list(declarations), "assume": list(assumptions),
             "where": list(where), "row": dict(row), "principles": list(principles), "citations": list(citations),
@@ -79,7 +86,8 @@ def read_claim(data: object) -> Claim:
                 model.read_proposition(term),
                 verdict == "proved",
                 step,
-                _read_values(model, witness),
+                _read_values(model, witness, with_objects=True),
+                fields,
             )
     raise Unreadable("a field of the certificate is missing, unknown or of the wrong type")
 
@@ -95,9 +103,10 @@ def _read_model(declarations: list[object]) -> Model:
     return model
 
 
-def _read_values(model: Model, values: dict[str, object]) -> dict[Term, Term]:
+def _read_values(model: Model, values: dict[str, object], *, with_objects: bool = False) -> dict[Term, Term]:
     found = {model.read(["name", name]): model.read(value) for name, value in values.items()}
-    if any(name.op not in UNKNOWNS or value.free or value.bound for name, value in found.items()):
+    plain = [(name, value) for name, value in found.items() if not (with_objects and arbitrary_part(name))]
+    if any(name.op not in UNKNOWNS or value.free or value.bound for name, value in plain):
         raise Unreadable("a row or a witness gives fixed values to parameters and constants, and nothing else")
     return found
 

@@ -204,7 +204,9 @@ def claims_file(claim: Claim) -> str:
         printer.declare(name)
     lines = [f"assume {printer.text(condition)}" for condition in claim.assumptions]
     steps = claim.steps if claim.is_proved else claim.steps[: claim.step or 1]
-    lines += [printer.statement(step, n, claim.is_proved or n < len(steps)) for n, step in enumerate(steps, 1)]
+    # A counterexample to a general derivation says nothing of the earlier steps.
+    said = list(enumerate(steps, 1))[-1 if claim.is_general and not claim.is_proved else 0 :]
+    lines += [printer.statement(step, n, claim.is_proved or n < len(steps)) for n, step in said]
     if claim.witness:
         lines.append(f"# It fails at {printer.pairs(sum(claim.witness.items(), ()), ' = ')}.")
     return "\n".join([*printer.lines, *lines])

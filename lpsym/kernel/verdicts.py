@@ -60,6 +60,12 @@ def verify(claim: Claim, argument: Argument) -> None:
         require(type(claim.step) is int and 1 <= claim.step <= len(claim.steps), "the failing step is not a step")
     else:
         require(claim.step is None, "only a derivation has steps")
+    if claim.is_general and not claim.is_proved:
+        from .instances import instance_of, obligations
+
+        for concrete in (instance_of(claim), *obligations(claim)):
+            verify(concrete, argument)
+        return
     proved = len(claim.steps) if claim.is_proved else (claim.step or 1) - 1
     try:
         with following(argument):

@@ -7,6 +7,7 @@ from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, lo
 from lpsym.render.verdicts import computed_sides, parted_witness, reach, unprintable
 from lpsym.results import Quantity, Result
 from lpsym.statements.notation import SUM, text_of
+from lpsym.statements.statement import declaration_text
 
 
 def abridged(text: str, width: int | None) -> str:
@@ -38,6 +39,8 @@ class Details:
         # A proof that was expected needs no account, unless all is asked for.
         if self._width is None or not (finding.ok and result.verdict == "proved"):
             yield from self._explanations(result)
+        else:
+            yield from (self._short(each.sentence, 6) for each in result.explanations if each.kind == "example")
         if result.principles and result.verdict == "proved":
             yield f"by {', '.join(result.principles)}"
         if result.scope and (self._width is None or (covered := reach(result.statement)).is_open or covered.constants):
@@ -53,6 +56,7 @@ class Details:
         # A rule or a prior is long, and is given once if a sentence is about to give it.
         sentences = " ".join(each.sentence for each in result.explanations)
         witness = {key: x for key, x in result.witness.items() if x.op != "lookup" or str(x) not in sentences}
+        witness = {key: x for key, x in witness.items() if all(key != each.text for each in result.particular)}
         plain, first, second = (
             ", ".join(f"{name} = {self._short(str(value))}" for name, value in part.items())
             for part in parted_witness(witness)
@@ -60,7 +64,10 @@ class Details:
         where = f" at {plain}" if plain else ""
         if first:
             where += f"{',' if plain else ''} between {first} and {second}"
-        if result.step or where:
+        if result.particular:
+            yield (f"step {result.step} " if result.step else "") + f"fails{where}{',' * bool(where)} with"
+            yield from (f"    {declaration_text(each)}" for each in result.particular)
+        elif result.step or where:
             yield (f"step {result.step} " if result.step else "") + f"fails{where}"
         comparison, sides = result.comparison, result.sides
         if not comparison or not sides:

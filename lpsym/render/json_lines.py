@@ -5,7 +5,7 @@ from typing import Any
 
 from lpsym.document import Fault, Finding
 from lpsym.render.verdicts import unprintable
-from lpsym.statements.statement import Statement
+from lpsym.statements.statement import Statement, declaration_text
 
 
 def json_line(finding: Finding) -> str:
@@ -43,6 +43,7 @@ def json_line(finding: Finding) -> str:
     try:
         if result.verdict == "refuted":
             fields["witness"] = {name: str(value) for name, value in (row | result.witness).items()}
+            fields["witness"] |= {each.text: declaration_text(each) for each in result.particular}
         fields["value"] = result.value and str(result.value)
     except Exception as error:
         fields["explanation"].append(unprintable(error))

@@ -12,8 +12,8 @@ from functools import partial
 from itertools import islice
 
 import lpsym.api as lp
+from lpsym.engine.search.choices import every_choice
 from lpsym.processes import processors
-from lpsym.sandbox.choices import every_choice
 from lpsym.sandbox.reports import Report
 from lpsym.sandbox.runners import Job, LocalProcesses, OnExecutor, Runners, WorkerLost
 from lpsym.sandbox.trials import NotEnumerable, Trial

@@ -19,7 +19,17 @@ from hypothesis.strategies import SearchStrategy
 
 import lpsym.api as lp
 from lpsym.api.expressions import Expr, Operand
-from lpsym.sandbox.choices import Choices, Recipe, strategy_of
+from lpsym.engine.search.choices import Choices, Recipe
+from lpsym.engine.search.tables import (
+    Table,
+    draw_fractions,
+    draw_partition,
+    draw_weights,
+    planted_table,
+    stochastic_table,
+    table_with_multiple,
+)
+from lpsym.sandbox.choices import strategy_of
 from lpsym.sandbox.experiments import Experiment, Statistic, shared_parameter, theta_with
 
 __all__ = [
@@ -29,7 +39,6 @@ __all__ = [
 
 T = TypeVar("T")
 Options = ParamSpec("Options")
-Table = list[list[Fraction]]
 
 
 def _strategy(define: Callable[Options, Recipe[T]]) -> Callable[Options, SearchStrategy[T]]:
@@ -49,67 +58,6 @@ def _strategy(define: Callable[Options, Recipe[T]]) -> Callable[Options, SearchS
 
     strategy.__signature__ = signature.replace(return_annotation="SearchStrategy")  # type: ignore[attr-defined]
     return strategy
-
-
-def _table(choices: Choices, height: int, width: int, max_denominator: int, zeros: bool = True) -> Table:
-    """Rows that sum to 1, with no column of zeros. The canonical form has falling columns, in lowest terms."""
-    denominator = choices.size(_least_denominator(height, width, zeros), max_denominator)
-    rows: list[list[int]] = []
-    for rows_left in reversed(range(height)):
-        empty = [column for column in range(width) if not any(row[column] for row in rows)]
-        urgent = empty[: max(len(empty) - rows_left * denominator, 0)]
-        rows.append(choices.shares(denominator, [int(not zeros or column in urgent) for column in range(width)]))
-        columns = list(zip(*rows, strict=True))
-        choices.canonical(columns == sorted(columns, reverse=True))
-    choices.canonical(math.gcd(*(cell for row in rows for cell in row)) == 1)
-    return [[Fraction(cell, denominator) for cell in row] for row in rows]
-
-
-def _least_denominator(height: int, width: int, zeros: bool) -> int:
-    return math.ceil(width / height) if zeros else width
-
-
-def _weights(choices: Choices, count: int, max_denominator: int, *, zeros: bool) -> list[Fraction]:
-    least = 1 if zeros else count
-    denominator = choices.size(least, max(max_denominator, least))
-    shares = choices.shares(denominator, [int(not zeros)] * count)
-    choices.canonical(math.gcd(*shares) == 1)
-    return [Fraction(share, denominator) for share in shares]
-
-
-def _fractions(choices: Choices, count: int, max_denominator: int, low: int = 0, high: int = 1) -> list[Fraction]:
-    denominator = choices.size(1, max_denominator)
-    numerators = [choices.number(low * denominator, high * denominator) for _ in range(count)]
-    choices.canonical(math.gcd(denominator, *numerators) == 1)
-    return [Fraction(numerator, denominator) for numerator in numerators]
-
-
-def _partition(choices: Choices, size: int) -> list[int]:
-    """The number of each member's block, in the order met."""
-    blocks: list[int] = []
-    for _ in range(size):
-        blocks.append(choices.number(1, max(blocks, default=0) + 1))
-    return blocks
-
-
-def _planted(
-    choices: Choices, kind: str, height: int, width: int, max_denominator: int, zeros: bool
-) -> tuple[Table, list[int]]:
-    """A cell is its block's probability times its share of the block. One of the two is free of the parameter."""
-    blocks = _partition(choices, width)
-    choices.canonical(blocks == sorted(blocks))
-
-    def part(size: int, is_free: bool) -> Table:
-        if is_free:
-            return [_weights(choices, size, max_denominator, zeros=False)] * height
-        return _table(choices, height, size, max_denominator, zeros)
-
-    between = part(max(blocks), kind == "ancillary")
-    within = {block: part(blocks.count(block), kind == "sufficient") for block in range(1, max(blocks) + 1)}
-    return [
-        [between[row][block - 1] * within[block][row][blocks[:n].count(block)] for n, block in enumerate(blocks)]
-        for row in range(height)
-    ], blocks
 
 
 def _experiment(rows: Table, is_polynomial: bool, blocks: Sequence[int] = ()) -> Experiment:
@@ -160,8 +108,8 @@ def experiments(
     def recipe(choices: Choices) -> Experiment:
         width = choices.size(min_outcomes, widest)
         if planted is None:
-            return _experiment(_table(choices, height, width, max_denominator, zeros), degree is not None)
-        rows, blocks = _planted(choices, planted, height, width, max_denominator, zeros)
+            return _experiment(stochastic_table(choices, height, width, max_denominator, zeros), degree is not None)
+        rows, blocks = planted_table(choices, planted, height, width, max_denominator, zeros)
         return _experiment(rows, degree is not None, blocks)
 
     return recipe
@@ -182,7 +130,7 @@ def outcomes(X: Expr) -> Recipe[Any]:
 def statistics(X: Expr) -> Recipe[Statistic]:
     """Functions of X with the values 1, 2, ...: one for each partition of its outcomes."""
     values = _values(X)
-    return lambda choices: Statistic(X, values, _partition(choices, len(values)))
+    return lambda choices: Statistic(X, values, draw_partition(choices, len(values)))
 
 
 @_strategy
@@ -191,7 +139,7 @@ def estimators(X: Expr, *, low: int = 0, high: int = 1, max_denominator: int = 4
     values = _values(X)
     if low > high:
         raise InvalidArgument(f"low={low} is above high={high}")
-    return lambda choices: Statistic(X, values, _fractions(choices, len(values), max_denominator, low, high))
+    return lambda choices: Statistic(X, values, draw_fractions(choices, len(values), max_denominator, low, high))
 
 
 @_strategy
@@ -199,7 +147,7 @@ def priors(X: Experiment, *, max_denominator: int = 6, zeros: bool = False) -> R
     """Weights on the values of X's parameter, or for a polynomial family beta(a, b) with whole a and b."""
     if X.parameter.term.args[0].op == "interval":
         return lambda choices: lp.beta(choices.size(1, max_denominator), choices.size(1, max_denominator))
-    return lambda choices: lp.exact(dict(enumerate(_weights(choices, len(X.rows), max_denominator, zeros=zeros))))
+    return lambda choices: lp.exact(dict(enumerate(draw_weights(choices, len(X.rows), max_denominator, zeros=zeros))))
 
 
 @_strategy
@@ -207,7 +155,7 @@ def losses(X: Experiment, *, convex: bool = False, max_denominator: int = 4) -> 
     """Losses that grow with the error e = |a - theta|: min(e, c)^k, or e > c. Convex ones are max(e - c, 0)^k."""
 
     def recipe(choices: Choices) -> lp.Function:
-        [cut] = _fractions(choices, 1, max_denominator)
+        [cut] = draw_fractions(choices, 1, max_denominator)
         shape = "convex" if convex else choices.one_of(("convex", "step", "capped"))
         power = 1 if shape == "step" else choices.size(1, 2)
 
@@ -234,7 +182,7 @@ def stopping_rules(
         live: list[tuple[object, ...]] = [()]
         for _ in range(most - 1):
             paths = [(*path, draw) for path in live for draw in draws]
-            stops = _fractions(choices, len(paths), max_denominator if randomised else 1)
+            stops = draw_fractions(choices, len(paths), max_denominator if randomised else 1)
             chances.update(zip(paths, stops, strict=True))
             live = [path for path in paths if chances[path] < 1]
         table = {path: chance if randomised else chance == 1 for path, chance in chances.items()}
@@ -267,12 +215,12 @@ def censorings(
         numbers = range(1, choices.size(1, max_mechanisms) + 1)
         blocks: dict[tuple[int, int], tuple[int, ...]] = {}
         for number in numbers:
-            part = dict(zip(X.outcomes, _partition(choices, len(X.outcomes)), strict=True))
+            part = dict(zip(X.outcomes, draw_partition(choices, len(X.outcomes)), strict=True))
             blocks |= {(x, number): tuple(y for y in part if part[y] == part[x]) for x in part}
         if informative:
             mechanism = _through_kernel(choices, X, numbers, max_denominator)
         else:
-            weights = _weights(choices, len(numbers), max_denominator, zeros=False)
+            weights = draw_weights(choices, len(numbers), max_denominator, zeros=False)
             mechanism = lp.random(dict(zip(numbers, weights, strict=True)))
         return Censoring(lp.exact(blocks)[X, mechanism], mechanism)
 
@@ -280,7 +228,7 @@ def censorings(
 
 
 def _through_kernel(choices: Choices, X: Expr, values: range, max_denominator: int) -> Expr:
-    kernel = {x: _weights(choices, len(values), max_denominator, zeros=True) for x in _values(X)}
+    kernel = {x: draw_weights(choices, len(values), max_denominator, zeros=True) for x in _values(X)}
     return lp.random({y: X.map({x: row[n] for x, row in kernel.items()}) for n, y in enumerate(values)})
 
 
@@ -307,15 +255,11 @@ def proportional_pairs(
         raise InvalidArgument(f"max_outcomes={max_outcomes} must be at least 2")
 
     def recipe(choices: Choices) -> Observations:
-        first = _table(choices, height, choices.size(2, min(max_outcomes, height * max_denominator)), max_denominator)
+        first = stochastic_table(
+            choices, height, choices.size(2, min(max_outcomes, height * max_denominator)), max_denominator
+        )
         x = choices.number(1, len(first[0]))
-        likelihood = [row[x - 1] for row in first]
-        # The greatest probability of y is below 1, so that the other outcomes are possible.
-        peak, _ = _weights(choices, 2, max_denominator, zeros=False)
-        shared = [peak * chance / max(likelihood) for chance in likelihood]
-        width = choices.size(1, min(max_outcomes - 1, height * max_denominator))
-        others = _table(choices, height, width, max_denominator)
-        second = [[own, *((1 - own) * cell for cell in row)] for own, row in zip(shared, others, strict=True)]
+        second = table_with_multiple(choices, [row[x - 1] for row in first], max_outcomes, max_denominator)
         return Observations(_experiment(first, degree is not None), x, _experiment(second, degree is not None), 1)
 
     return recipe

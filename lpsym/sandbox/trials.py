@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import lpsym.api as lp
 from lpsym.api import naming
 from lpsym.api.judging import judged
-from lpsym.sandbox.choices import Choices, Replayed
+from lpsym.engine.search.choices import Choices, Replayed
 from lpsym.sandbox.reports import Case, Report
 from lpsym.statements.statement import Statement
 

@@ -240,7 +240,8 @@ def _holds_condition(collection: Term) -> bool:
 
 def given_either(word: str, *args: Term) -> Term:
     """P, E, Var or Cov, given the last argument: an event, or else a statistic, of which it is then a function."""
-    return Term(word, args) if may_be_condition(args[-1]) or not args[-1].randoms else Term("conditional", args, word)
+    is_statistic = (args[-1].randoms or args[-1].op == "let") and not may_be_condition(args[-1])
+    return Term("conditional", args, word) if is_statistic else Term(word, args)
 
 
 def arbitrary_part(declaration: Term) -> Term | None:

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
 import lpsym as lp
+from lpsym.engine.search.choices import Replayed, every_choice
 from lpsym.sandbox import generic, strategies
-from lpsym.sandbox.choices import Replayed, every_choice
 
 TABLES = strategies.experiments() | strategies.experiments(parameter_values=3, max_outcomes=5)
 EXPERIMENTS = TABLES | strategies.experiments(degree=2)

@@ -10,7 +10,7 @@ from lpsym.engine.evaluation.values import FiniteSet, concrete
 from lpsym.engine.families import is_continuous
 from lpsym.engine.laws.experiment import View, observe
 from lpsym.engine.space.allowed_values import Space
-from lpsym.engine.statistics.findings import fails, holds
+from lpsym.engine.statistics.findings import fails
 from lpsym.statements.errors import Undecided, Undefined
 from lpsym.statements.terms import Term, apply, local, numeral, subterms
 
@@ -45,8 +45,13 @@ def always_meaning(scope: Scope, condition: Term) -> bool:
     space = Space.of_parameters(scope, condition)
     point = space.find(lambda case: not is_met(case))
     if point is None:
-        return holds(scope, "always", "it holds at every parameter value")
-    return fails(scope, "not_always", "it fails at one parameter value", {x.text: point[x] for x in space.unknowns})
+        return True
+    return fails(
+        scope,
+        "not_always",
+        "the condition does not hold at every parameter value",
+        {x.text: point[x] for x in space.unknowns},
+    )
 
 
 @from_terms

@@ -1,0 +1,385 @@
+"""Particular objects for a statement's arbitrary ones, drawn so that they are likely to meet its hypotheses.
+
+Nothing here is believed: each instance is evaluated by definition, and the kernel checks the one that is kept.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, product
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_mat
+
+from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.scope import Context, Scope
+from lpsym.engine.evaluation.values import as_sequence, as_term
+from lpsym.engine.laws.integrability import are_finite
+from lpsym.engine.numbers.cells import Cell
+from lpsym.engine.search import functions
+from lpsym.engine.search.arguments_met import arguments_met
+from lpsym.engine.search.choices import Choices
+from lpsym.engine.search.experiments import Branches, Experiment, draw_experiment, draw_outcomes
+from lpsym.engine.search.functions import ONE, TWO, Domain, difference
+from lpsym.engine.search.tables import draw_partition
+from lpsym.engine.space.allowed_values import Space, is_discrete, is_endless
+from lpsym.statements.arbitrary import images, objects_of
+from lpsym.statements.errors import LpsymError
+from lpsym.statements.statement import Statement, conjuncts
+from lpsym.statements.terms import (
+    UNKNOWNS,
+    Term,
+    apply,
+    arbitrary_part,
+    is_outcome,
+    numeral,
+    pairs,
+    parameters_among,
+    plain_local,
+    subterms,
+    unwrapped,
+)
+
+_MOST_KEYS, _MOST_POINTS, _FIRST_MEMBERS = 40, 4, 6
+_USUAL = [numeral(n) for n in (0, 1, 2, -1, 3)]
+_NEEDS_SMOOTHNESS = ("diff", "fisher_information", "jeffreys", "integral", "posterior", "marginal")
+_KINDS = ("plain", "plain", "plain", "fixed", "rare", "sufficient", "ancillary")
+
+
+class Instance(NamedTuple):
+    objects: dict[Term, Term]
+    """A distribution or a function for each arbitrary declaration."""
+    settings: tuple[tuple[Term, Term], ...]
+    """For the constants that range over whole numbers or over a set."""
+
+
+class Generator:
+    """What is known of a statement before anything is drawn."""
+
+    def __init__(self, statement: Statement, cell: Cell) -> None:
+        self.statement, self.objects = statement, objects_of(statement)
+        self.scope = Scope.of(cell, Context())
+        self.conditions = [unwrapped(part) for part in conjuncts(statement.conditions)]
+        self.terms = list(subterms(*statement.terms))
+        self.arguments = arguments_met(statement.terms)
+        self.roles: dict[Term, list[str]] = defaultdict(list)
+        """What the hypotheses ask of a statistic, or of an experiment."""
+        self.equations: list[Term] = []
+        """Quantities that the conditions want to be 0 at every parameter value."""
+        for condition in self.conditions:
+            self._read(condition)
+        self._domains: dict[Term, Domain] = {}
+        self._points: dict[Term, list[Term]] = {}
+
+    def _read(self, condition: Term) -> None:
+        op, args = condition.op, condition.args
+        variables = {variable for arg in args for variable in subterms(arg) if variable.op == "random"}
+        if op in ("sufficient", "minimal_sufficient", "ancillary", "maximal_ancillary", "complete"):
+            role = op.rpartition("_")[2]
+            self.roles[args[0]].append(role)
+            for variable in variables:
+                self.roles[variable].append("fixed" if variable is args[0] and role == "ancillary" else role)
+        elif op == "independent":
+            self.roles[args[0]].append("first")
+            self.roles[args[1]].append("second")
+            for variable in variables:
+                self.roles[variable].append("independent")
+        elif op == "noninformative_censoring":
+            self.roles[args[3]].append("fixed")
+        elif op == "proportional" or (op == "always" and any(map(is_outcome, condition.reads))):
+            for variable in variables:
+                self.roles[variable].append("multiple")
+        elif op == "always":
+            parts = map(unwrapped, conjuncts(args))
+            self.equations += [difference(*part.args) for part in parts if part.op == "==" and not part.randoms]
+        elif op == "==" and not parameters_among(condition.reads) and not any(map(is_outcome, condition.reads)):
+            with suppress(LpsymError):
+                self.equations += [] if condition.binds else [difference(*args)]
+
+    def domain(self, term: Term) -> Domain:
+        if term not in self._domains:
+            self._domains[term] = Domain(term, self.scope)
+        return self._domains[term]
+
+    def points(self, name: Term) -> list[Term]:
+        """Simple values of a parameter or constant: first those that the statement sets, or compares it with."""
+        if name not in self._points:
+            settings = (pair for term in self.terms if term.op == "at" for pair in pairs(term.args[1:]))
+            given = [value for own, value in settings if own is name and value.is_closed]
+            own = [condition for condition in self.conditions if condition.reads == {name} and not condition.binds]
+            near = [side for condition in own for side in condition.args if side.is_closed and side.op == "number"]
+            near += [apply("+", x, step) for x in near for step in (ONE, numeral(-1), TWO, numeral(-2))]
+            members = [x for x in self.domain(name.args[0]).members if x.is_closed] or _USUAL
+            found = [self.plain(x) for x in (*given, *members, *near)]
+            allowed = [x for x in dict.fromkeys(found) if x in found[: len(given)] or self._allows(name, x, own)]
+            self._points[name] = (allowed or found)[: max(_MOST_POINTS, len(set(given)) + 1)]
+        return self._points[name]
+
+    def _allows(self, name: Term, value: Term, conditions: Sequence[Term]) -> bool:
+        if name.args[0].reads:
+            return True
+        known = filter(_is_plain, conditions)
+        with suppress(LpsymError):
+            return bool(evaluate(self.scope, apply("at", apply("and", apply("true"), *known), name, value)))
+        return False
+
+    def plain(self, term: Term) -> Term:
+        with suppress(LpsymError):
+            return as_term(evaluate(self.scope, term))
+        return term
+
+    def __call__(self, choices: Choices) -> Instance:
+        return _Draft(self, choices).instance()
+
+
+class _Draft:
+    """One instance while it is drawn."""
+
+    def __init__(self, generator: Generator, choices: Choices) -> None:
+        self.known, self.choices = generator, choices
+        self.objects: dict[Term, Term] = {}
+        self.settings: dict[Term, Term] = {}
+        self.branches: dict[tuple[Term, ...], Branches] = {}
+        self.experiments: dict[Term, Experiment] = {}
+        """By the arbitrary distribution."""
+        self.values: dict[Term, list[Term]] = {}
+        """The outcomes of each distribution, and the values of each function that is a table."""
+        self.keys: dict[Term, list[Term]] = {}
+
+    def instance(self) -> Instance:
+        row = dict(self.known.statement.settings)
+        for name in self.known.statement.declarations():
+            is_drawn = (name.op == "constant" and is_discrete(name)) or (name.op == "parameter" and is_endless(name))
+            if is_drawn and name not in row and name.reads <= {name, *row, *self.settings}:
+                self._set(name, row)
+        for name in self.known.objects:
+            self._experiment(name) if name.op == "random" else self._function(name)
+        if self.known.equations:
+            with suppress(LpsymError):
+                self._solve()
+        return Instance(self.objects, tuple(self.settings.items()))
+
+    def _scope(self, values: dict[Term, Term]) -> Scope:
+        scope = self.known.scope.on(self.known.scope.cell)
+        scope.update((name, evaluate(scope, value)) for name, value in values.items())
+        return scope
+
+    def _set(self, name: Term, row: dict[Term, Term]) -> None:
+        scope = self._scope(row | self.settings)
+        own = [x for x in self.known.conditions if name in x.reads and x.reads <= {name, *scope} and _is_plain(x)]
+        with suppress(LpsymError):
+            members = Space(scope, [name], own).first(_FIRST_MEMBERS).cases(lambda case: case[name])
+            # A set of few members is run through by the checker.
+            if is_endless(name) or len(members) > 2:
+                last = min(len(members), _FIRST_MEMBERS)
+                place = max(self.choices.size(0, last), 1) - 1
+                self.settings[name] = as_term(members[-1] if place == _FIRST_MEMBERS - 1 else members[place])
+
+    def _branches(self, parameters: tuple[Term, ...]) -> Branches:
+        choices, known = self.choices, self.known
+        if not parameters:
+            return Branches(())
+        is_wanted = any("complete" in roles for roles in known.roles.values())
+        height = min(choices.size(1, 4) + (is_wanted and choices.number(0, 1)), 4)
+        needs_smoothness = any(term.op in _NEEDS_SMOOTHNESS for term in known.terms) or any(
+            term.op == "parameter" for equation in known.equations for term in _outside_draws(equation)
+        )
+        style = choices.one_of(
+            ("==", "<=", *["smooth"] * 8) if needs_smoothness else ("==", "==", "==", "<=", "smooth")
+        )
+        if style == "smooth" and (weight := self._weight(choices.one_of(parameters))):
+            return Branches((), weight, min(height, 3))
+        conditions: list[Term] = []
+        for _ in range(height - 1):
+            name = choices.one_of(parameters)
+            points = known.points(name)
+            unused = [x for x in points if all(condition.args != (name, x) for condition in conditions)]
+            if len(unused) > 1:
+                is_ordered = style == "<=" and all(x.op == "number" for x in points)
+                point = min(unused, key=lambda x: Fraction(x.text)) if is_ordered else unused[choices.size(0, 2) // 2]
+                conditions.append(apply("<=" if is_ordered else "==", name, point))
+        return Branches(conditions, None, len(conditions) + 1)
+
+    def _weight(self, name: Term) -> Term | None:
+        """A smooth function of a parameter, with values in [0, 1]."""
+        domain = self.known.domain(name.args[0])
+        if not (domain.is_interval and domain.term.is_closed):
+            return None
+        low, high = (end and self.known.plain(end) for end in (domain.low, domain.high))
+        if low and high:
+            width = self.known.plain(difference(high, low))
+            return difference(name, low) if width is ONE else apply("/", difference(name, low), width)
+        size = difference(name, low) if low else difference(high, name) if high else apply("^", name, TWO)
+        return apply("/", size, apply("+", ONE, size))
+
+    def _experiment(self, name: Term) -> None:
+        law, roles = name.args[0], set(self.known.roles.get(name, ()))
+        if law.args not in self.branches:
+            self.branches[law.args] = self._branches(law.args)
+        if law not in self.experiments:
+            earlier = next(reversed(self.experiments.values()), None)
+            kinds = _kinds_for(roles, has_earlier=earlier is not None)
+            kind = self.choices.one_of(kinds)
+            self.experiments[law] = own = draw_experiment(self.choices, kind, self.branches[law.args].height, earlier)
+            self.values[law] = [numeral(str(x)) for x in draw_outcomes(self.choices, len(own.rows[0]))]
+        self._write(name)
+
+    def _write(self, name: Term) -> None:
+        if name.op == "random":
+            law = name.args[0]
+            self.objects[name] = self.branches[law.args].law(self.values[law], self.experiments[law].rows)
+        elif name in self.keys:
+            own = self.values[name.args[0].args[1].args[0].args[0]] if self._is_on_outcomes(name) else self.keys[name]
+            self.objects[name] = functions.table(_arguments(name), own, self.values[name])
+
+    def _is_on_outcomes(self, name: Term) -> bool:
+        """Whether it is a statistic of an arbitrary experiment itself."""
+        if name.args[0].op != "arbitrary_value":
+            return False
+        variable = name.args[0].args[1].args[0]
+        return variable.op == "random" and variable.args[0] in self.experiments
+
+    def _function(self, name: Term) -> None:
+        choices, part = self.choices, arbitrary_part(name) or name
+        domain, arguments = self.known.domain(part.args[0]), _arguments(name)
+        sites = [[self._pool(arg) for arg in site] for site in self.known.arguments.get(part.text, ())]
+        keys = [key for site in sites for key in islice(product(*(pool or _USUAL[:3] for pool in site)), _MOST_KEYS)]
+        keys = list(dict.fromkeys(keys))[:_MOST_KEYS] or [(_USUAL[0],) * len(arguments)]
+        numeric = [n for n in range(len(arguments)) if not any(key[n].op in ("entries", "label") for key in keys)]
+        is_computed = any(pool is None for site in sites for pool in site)
+        ways = ("formula", "formula", "table") if is_computed else ("table",) * 4 + ("formula",)
+        if part.args[2:] or (numeric and name not in self.known.roles and choices.one_of(ways) == "formula"):
+            self.objects[name] = functions.formula(choices, arguments, numeric, part, domain)
+            return
+        self.keys[name] = [Term("entries", key) if key[1:] else key[0] for key in keys]
+        levels, members = self._levels(name), domain.members
+        if levels is None:
+            reach = choices.size(0, len(members) - 1)
+            self.values[name] = [members[choices.number(0, reach)] for _ in keys]
+        else:
+            numbers = {level: n for n, level in enumerate(dict.fromkeys(levels))}
+            labels = members if domain.term.op != "reals" else [numeral(n) for n in range(len(numbers))]
+            self.values[name] = [labels[numbers[level] % len(labels)] for level in levels]
+        self._write(name)
+
+    def _levels(self, name: Term) -> Sequence[object] | None:
+        """A partition of a table's keys that a hypothesis asks for, or None where any values will do."""
+        choices, keys, roles = self.choices, self.keys[name], self.known.roles.get(name, ())
+        apart = list(range(len(keys)))
+        if not self._is_on_outcomes(name):
+            unordered = [frozenset((x, key.args.count(x)) for x in key.args) or key for key in keys]
+            return choices.one_of([apart, unordered, None] if roles else [None, None, None, apart, unordered])
+        experiment = self.experiments[name.args[0].args[1].args[0].args[0]]
+        if experiment.factors and {"first", "second"} & {*roles}:
+            return experiment.factors["second" in roles]
+        if "sufficient" in roles:
+            return experiment.sufficient if "complete" in roles else choices.one_of([experiment.sufficient, apart])
+        if "ancillary" in roles:
+            return experiment.ancillary
+        if "complete" in roles:
+            return [min(level, len(experiment.rows)) for level in draw_partition(choices, len(keys))]
+        return choices.one_of([None] * 6 + [apart, experiment.sufficient])
+
+    def _pool(self, term: Term) -> list[Term] | None:
+        """Values that an argument takes, or None if they are not known."""
+        term = (
+            term if term in self.objects else unwrapped(term) if term.op == "let" and not arbitrary_part(term) else term
+        )
+        if term.op == "random" and term.args[0] in self.values:
+            return self.values[term.args[0]]
+        if term in self.keys and term.randoms:
+            return list(dict.fromkeys(self.values[term]))
+        if is_outcome(term):
+            return self._pool(term.args[0].args[0])
+        if term.op in UNKNOWNS:
+            return [self.settings[term]] if term in self.settings else self.known.points(term)[:3]
+        if term.op == "entries":
+            pools = (self._pool(arg) or _USUAL[:3] for arg in term.args)
+            return [Term("entries", key) for key in islice(product(*pools), _MOST_KEYS)]
+        if term.locals or parameters_among(term.reads) or term.binds:
+            return None
+        if not are_finite(term.randoms) and term.op == "random":
+            return None
+        with suppress(LpsymError, KeyError):
+            image = images([term, *self.settings], self.objects)
+            scope = self._scope({image[name]: value for name, value in self.settings.items()})
+            return [as_term(x) for x in as_sequence(evaluate(scope, apply("outcomes", image[term])))[:_MOST_KEYS]]
+        return None
+
+    def _solve(self) -> None:
+        """Change one table's values, or one experiment's outcomes, so that the equations hold if they are linear."""
+        known = self.known
+        used = set(subterms(*known.equations))
+        tables = [name for name in known.objects if name in used and name in self.keys and name not in known.roles]
+        candidates = tables or [name for name in known.objects if name in used and name.op == "random"]
+        if not candidates:
+            return
+        name = self.choices.one_of(candidates)
+        own = name.args[0] if name.op == "random" else name
+        start = self.values[own]
+        if any(value.op != "number" for value in start):
+            return
+        point = [fmpq(*Fraction(value.text).as_integer_ratio()) for value in start]
+        # Steps that are unlike any difference of two outcomes keep the outcomes distinct.
+        moved = [[x + fmpq(k == n, 7) for k, x in enumerate(point)] for n in range(len(point))]
+        base, *others = (self._residuals(own, values) for values in (point, *moved))
+        slopes = [[7 * (other[n] - residual) for other in others] + [-residual] for n, residual in enumerate(base)]
+        reduced, rank = fmpq_mat(slopes).rref()
+        for row in reduced.tolist()[:rank]:
+            if (pivot := next(n for n, x in enumerate(row) if x)) < len(point):
+                point[pivot] += row[-1]
+        members = known.domain((arbitrary_part(name) or name).args[0]) if name.op != "random" else None
+        is_fit = all(map(members.contains, map(as_term, point))) if members else len(set(point)) == len(point)
+        self._assign(own, [as_term(x) for x in point] if is_fit else start)
+
+    def _assign(self, own: Term, values: list[Term]) -> None:
+        self.values[own] = values
+        for name in self.known.objects:
+            self._write(name)
+
+    def _residuals(self, own: Term, values: Sequence[fmpq]) -> list[fmpq]:
+        self._assign(own, [as_term(x) for x in values])
+        image, found = images(self.known.equations, self.objects), []
+        given = dict(self.known.statement.settings) | self.settings
+        for equation in self.known.equations:
+            names = sorted(equation.reads, key=lambda name: name.rank)
+            pools = [
+                [given[x]] if x in given else self.known.points(x)[: None if x.op == "parameter" else 1] for x in names
+            ]
+            for values_there in islice(product(*pools), 16):
+                residual = evaluate(self._scope(dict(zip(names, values_there, strict=True))), image[equation])
+                found.append(fmpq(residual) if isinstance(residual, int | fmpq) else fmpq(0))
+        return found
+
+
+def _kinds_for(roles: set[str], *, has_earlier: bool) -> Sequence[str]:
+    if "fixed" in roles:
+        return ["fixed"]
+    if "independent" in roles:
+        return (
+            ["factors"] if roles & {"sufficient", "ancillary"} else ["independent", "independent", "factors", "plain"]
+        )
+    if "ancillary" in roles:
+        return ["ancillary", "factors", "fixed"] if "sufficient" in roles else ["ancillary", "ancillary", "factors"]
+    if "sufficient" in roles:
+        return ["sufficient", "sufficient", "factors", "plain", "fixed"]
+    if "multiple" in roles:
+        return ["multiple", "multiple", "multiple", "sufficient"] if has_earlier else ["plain", "sufficient"]
+    return [*_KINDS, *["multiple"] * has_earlier]
+
+
+def _arguments(name: Term) -> Sequence[Term]:
+    return name.args[0].args[:-1] if name.args[0].op == "function" else [plain_local("x")]
+
+
+def _is_plain(condition: Term) -> bool:
+    """Whether it involves no arbitrary object, and no word that ranges over the parameters."""
+    return not (condition.binds or Statement(condition).is_general)
+
+
+def _outside_draws(term: Term) -> list[Term]:
+    """Its parts that stand outside every declaration."""
+    return [term, *(part for arg in term.args if term.op not in ("random", *UNKNOWNS) for part in _outside_draws(arg))]

@@ -1,0 +1,219 @@
+"""The search among small instances of a general statement, each of which the engine evaluates by definition.
+
+Instance k comes from seed k, so the same statement gets the same counterexample each time.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TypeVar
+
+from lpsym.engine.checker import Checker, Survey
+from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.values import as_term
+from lpsym.engine.search.advisor import advise
+from lpsym.engine.search.choices import Clamped, Seeded
+from lpsym.engine.search.instances import Generator, Instance
+from lpsym.engine.search.shrinking import simpler
+from lpsym.engine.search.witnesses import Witness, witnesses
+from lpsym.engine.space.allowed_values import Space
+from lpsym.judge.instances import Judge
+from lpsym.judge.probing import Overdue
+from lpsym.statements.arbitrary import instantiated
+from lpsym.statements.errors import InvalidInput, LpsymError, NoValueLeft, PastLimit, Undecided, Undefined
+from lpsym.statements.statement import Statement, conjuncts
+from lpsym.statements.terms import UNKNOWNS, Term, apply, is_outcome, subterms
+
+T = TypeVar("T")
+
+_SECONDS_FOR_ONE = 0.3
+_SHRINKS, _SECONDS_TO_SHRINK = 120, 1.0
+_MOST_OFFERED = 4
+_GROWTH = (0.3, 0.45, 0.6, 0.45, 0.75)
+"""In turn, the chance that a size goes on growing."""
+
+
+@dataclass
+class Found:
+    """Particular objects, and values of parameters and constants, that meet the conditions."""
+
+    objects: dict[Term, Term]
+    values: Witness
+    reason: str = ""
+
+    @property
+    def size(self) -> int:
+        return sum(len(str(term)) for term in (*self.objects.values(), *(value for _, value in self.values)))
+
+
+class _FalseOn(Exception):
+    def __init__(self, space: Space, case: Scope) -> None:
+        self.survey = Survey(space, [case])
+
+
+class Counterexamples:
+    def __init__(self, judge: Judge, statement: Statement, step: Term) -> None:
+        self._judge, self._statement, self._step = judge, statement, step
+        self._checker = Checker(advise)
+        self._generator = Generator(statement, self._checker.cell)
+        self._seen: set[object] = set()
+        self._seeds = self._offered = 0
+        self.tried = self.held = self.unmet = self.errors = 0
+        self._holding: list[Instance] = []
+        self.false: Found | None = None
+        self.undefined: Found | None = None
+        self.error: LpsymError | None = None
+
+    @property
+    def has_hypotheses(self) -> bool:
+        """Whether some condition is about the arbitrary objects, or ranges over the parameters."""
+        parts = conjuncts(self._statement.conditions)
+        return any(part.binds or Statement(part).is_general for part in parts)
+
+    def among_first(self, count: int, seconds: float, *, until_example: bool = False) -> Iterator[Found]:
+        """The counterexamples, each made small, among those of the first instances that have not been tried."""
+        deadline = time.thread_time() + seconds
+        while self._seeds < count and self._offered < _MOST_OFFERED and time.thread_time() < deadline:
+            if until_example and (self.held or not self.has_hypotheses):
+                return
+            choices = Seeded(self._seeds, _GROWTH[self._seeds % len(_GROWTH)])
+            self._seeds += 1
+            instance = self._generator(choices)
+            if _key(instance) in self._seen:
+                continue
+            self._seen.add(_key(instance))
+            if found := self._counted(instance):
+                self._offered += 1
+                self.false = self._shrunk(choices.made, instance, found)
+                yield self.false
+
+    def _counted(self, instance: Instance) -> Found | None:
+        self.tried += 1
+        try:
+            if found := self._false_at(instance):
+                return found
+            self.held += 1
+            self._holding.append(instance)
+        except (Undecided, PastLimit):
+            pass
+        except InvalidInput as error:
+            if isinstance(error, NoValueLeft) or (isinstance(error, Undefined) and self._allowed(instance) is None):
+                self.unmet += 1
+                return None
+            self.errors, self.error = self.errors + 1, self.error or error
+            found = Found(instance.objects, instance.settings, error.message)
+            if isinstance(error, Undefined) and (self.undefined is None or found.size < self.undefined.size):
+                self.undefined = found
+        return None
+
+    def _narrowed(self, instance: Instance) -> tuple[Statement, dict[Term, Term]]:
+        """The concrete statement, and for each of its unknowns the one that it stands for."""
+        concrete, images = instantiated(self._statement, self._step, *instance)
+        return concrete, {image: term for term, image in images.items() if term.op in UNKNOWNS}
+
+    def _timed(self, work: Callable[[], T]) -> T:
+        deadline = time.thread_time() + _SECONDS_FOR_ONE * (1 if self.tried > 1 else 3)
+
+        def pulse() -> None:
+            if time.thread_time() > deadline:
+                raise Overdue
+
+        self._checker.cell.advice.pulse = pulse
+        try:
+            return work()
+        except Overdue:
+            # What was abandoned may have left a half-made entry behind.
+            self._checker = Checker(advise)
+            self._generator = Generator(self._statement, self._checker.cell)
+            raise Undecided("an instance takes too long") from None
+        finally:
+            self._checker.cell.advice.pulse = lambda: None
+            self._checker.cell.advice.record.clear()
+
+    def _false_at(self, instance: Instance) -> Found | None:
+        """None if it holds. Raises NoValueLeft if the conditions exclude the instance."""
+        concrete, originals = self._narrowed(instance)
+        witness = self._timed(lambda: self._witness(concrete))
+        if witness is None:
+            return None
+        values = (*instance.settings, *((originals[name], value) for name, value in witness))
+        return self._allowed(instance._replace(settings=values), outcomes_only=True) or Found(instance.objects, values)
+
+    def _witness(self, concrete: Statement) -> Witness | None:
+        def stop(space: Space, case: Scope) -> None:
+            raise _FalseOn(space, case)
+
+        try:
+            survey = self._checker.survey(concrete, concrete.term, stop)
+        except _FalseOn as false:
+            survey = false.survey
+        if not (survey.false or survey.doubts):
+            return None
+        for witness in islice(witnesses(survey), 20):
+            with suppress(Undecided):
+                self._checker.refute(concrete, concrete.term, witness)
+                return witness
+        if any(term.op in ("same_evidence", "evidence_step") for term in subterms(concrete.term)):
+            steps = Term("derivation", [concrete.term]) if concrete.term.op == "evidence_step" else concrete.term
+            result = self._judge.decide(replace(concrete, term=steps))
+            if result.certificate:
+                return result.certificate.witness if result.verdict == "refuted" else None
+        raise Undecided("the instance is not settled")
+
+    def _allowed(self, instance: Instance, *, outcomes_only: bool = False) -> Found | None:
+        """With allowed values of the constants that the conditions involve, if there are such values."""
+        concrete, originals = self._narrowed(instance)
+        names = {name for part in concrete.conditions for name in part.reads if name.op == "constant"}
+        wanted = [name for name in names if is_outcome(name) or not outcomes_only]
+        term = apply("and", apply("true"), *(apply("==", name, name) for name in wanted))
+
+        def point() -> Witness:
+            space = self._checker.space(concrete, term)
+            found = space.find(lambda _: True) or space.scope
+            return tuple((originals[name], as_term(found[name])) for name in space.unknowns)
+
+        with suppress(LpsymError):
+            return Found(instance.objects, (*instance.settings, *self._timed(point)))
+        return None
+
+    def example(self) -> Found | None:
+        """One that meets the conditions, and is neither the most trivial nor the longest."""
+        ranked = sorted(self._holding, key=lambda instance: Found(*instance).size)
+        return self._allowed(ranked[len(ranked) // 2]) if ranked else None
+
+    def _shrunk(self, numbers: Sequence[int], instance: Instance, found: Found) -> Found:
+        """Lower the numbers that it was drawn from, and then simplify its terms, for as long as it gets shorter."""
+        deadline, seen = time.thread_time() + _SECONDS_TO_SHRINK, {_key(instance)}
+
+        def improves(other: Instance, most: int) -> bool:
+            nonlocal instance, found
+            is_over = len(seen) > most or time.thread_time() > deadline
+            if is_over or _key(other) in seen or Found(*other).size > Found(*instance).size:
+                return False
+            seen.add(_key(other))
+            with suppress(LpsymError):
+                if smaller := self._false_at(other):
+                    instance, found = other, smaller
+                    return True
+            return False
+
+        best = Clamped(numbers)
+        self._generator(best)
+        for place in range(len(numbers)):
+            low, now = (best.lowest[place], best.made[place]) if place < len(best.made) else (0, 0)
+            for number in sorted({low, now - 1}) if low < now and len(seen) <= _SHRINKS // 2 else ():
+                choices = Clamped([*best.made[:place], number, *best.made[place + 1 :]])
+                if improves(self._generator(choices), _SHRINKS // 2):
+                    best = choices
+                    break
+        while any(improves(other, _SHRINKS) for other in simpler(instance)):
+            pass
+        return found
+
+
+def _key(instance: Instance) -> object:
+    return *instance.objects.values(), instance.settings

@@ -1,0 +1,190 @@
+"""Statements about arbitrary objects, or with named reasons. Only the kernel can prove one, and one instance can
+refute it."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from lpsym.engine.checker import steps_of
+from lpsym.judge import certifying, describe
+from lpsym.judge.counterexamples import Counterexamples, Found
+from lpsym.judge.instances import Judge
+from lpsym.results import Explanation, Result
+from lpsym.statements.arbitrary import declaration_of, instantiated, objects_of, without_reasons
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import Rejected, Undecided
+from lpsym.statements.statement import Statement, conjuncts, declaration_text, refuse_random
+from lpsym.statements.terms import Term, in_order, is_outcome
+
+_FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW = 24, 0.4
+_FOR_AN_EXAMPLE, _SECONDS_FOR_AN_EXAMPLE = 120, 0.5
+_MOST, _SECONDS_FOR_MORE = 1200, 5.0
+_SECONDS_FOR_THE_KERNEL = 10.0
+_SHARE_OF_TIME_LEFT = 0.3
+_NO_EXAMPLE = "no example that meets its hypotheses was found, so it may hold only because there is none"
+
+
+def decide(judge: Judge, statement: Statement) -> Result:
+    statement.check_form()
+    refuse_random(statement.term)
+    deadline, steps = time.monotonic() + judge.timeout, steps_of(statement)
+    if not objects_of(statement):
+        return _with_reasons(judge, statement, deadline)
+    searches = [Counterexamples(judge, statement, step) for step in steps]
+
+    def refuted(number: int, count: int, seconds: float) -> Result | None:
+        found = searches[number].among_first(count, min(seconds, _seconds(deadline)))
+        return next(filter(None, (_refutation(judge, statement, number, each, deadline) for each in found)), None)
+
+    at_once = (refuted(number, _FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW / len(steps)) for number in range(len(steps)))
+    early, reason = next(filter(None, at_once), None), ""
+    if early is None:
+        try:
+            return _proof(statement, searches, deadline)
+        except Undecided as failure:
+            reason = failure.message
+    # The step that is named is the first false one, as far as that can be told.
+    unsettled: Result | None = None
+    for number in range((early.step or 1) - 1 if early else len(steps)):
+        if steps[1:] and not (reason := _why_unproved(statement, steps[number], deadline) or ""):
+            continue
+        seconds = _SECONDS_FOR_AN_EXAMPLE if early or unsettled else _SECONDS_FOR_MORE
+        if found := refuted(number, _MOST, seconds):
+            return found
+        unsettled = unsettled or _unsettled(statement, searches[number], reason, _step(statement, number))
+    return early or unsettled or Result(statement, "undecided", reason="its steps are proved singly, but not together")
+
+
+def _why_unproved(statement: Statement, step: Term, deadline: float) -> str | None:
+    try:
+        _certificate(replace(statement, term=Term("derivation", [step])), deadline)
+    except Undecided as failure:
+        return failure.message
+    return None
+
+
+def _seconds(deadline: float) -> float:
+    return min(_SECONDS_FOR_THE_KERNEL, _SHARE_OF_TIME_LEFT * (deadline - time.monotonic()))
+
+
+def _step(statement: Statement, number: int) -> int | None:
+    return number + 1 if statement.term.op == "derivation" else None
+
+
+def _certificate(statement: Statement, deadline: float) -> Certificate:
+    """Raises Undecided unless the kernel proves it."""
+    return certifying.with_argument(Certificate(statement, "proved"), _seconds(deadline))
+
+
+def _proof(statement: Statement, searches: list[Counterexamples], deadline: float) -> Result:
+    """The instances that the engine has evaluated must agree with it."""
+    result = Result(statement, "proved", _certificate(statement, deadline), scope=describe.scope(statement))
+    list(searches[0].among_first(_FOR_AN_EXAMPLE, _SECONDS_FOR_AN_EXAMPLE, until_example=True))
+    for number, search in enumerate(searches):
+        if fault := search.false or search.undefined:
+            return _disagreement(statement, fault, "false" if search.false else f"undefined ({fault.reason})", number)
+    if searches[0].has_hypotheses:
+        example = searches[0].example()
+        sentence = f"its hypotheses are met by {_listed(example)}" if example else _NO_EXAMPLE
+        result.explanations = (Explanation("example", sentence),)
+        result.particular = _declarations(example) if example else ()
+    return result
+
+
+def _disagreement(statement: Statement, found: Found, finding: str, number: int) -> Result:
+    reason = f"the kernel proves it in general, which is a bug to report: the engine finds it {finding} with "
+    return Result(statement, "error", reason=reason + _listed(found), step=_step(statement, number))
+
+
+def _unsettled(statement: Statement, search: Counterexamples, reason: str, step: int | None) -> Result:
+    if (fault := search.undefined) and not search.held and not search.false:
+        return Result(statement, "error", reason=f"with {_listed(fault)}, {fault.reason}", step=step)
+    if search.error and search.tried == search.errors:
+        return Result(statement, "error", reason=search.error.message, step=step)
+    if search.false:
+        found = f"the engine finds it false with {_listed(search.false)}, but {search.false.reason}"
+        return Result(statement, "undecided", reason=found, step=step)
+    if fault:
+        tried = f"it has no value with {_listed(fault)} ({fault.reason}), which a hypothesis could exclude"
+    elif search.held:
+        tried = f"it holds on {search.held} small instance{'s' * (search.held != 1)}"
+    else:
+        tried = "no small instance " + (
+            "meets its hypotheses" if search.unmet == search.tried else "could be evaluated"
+        )
+    return Result(statement, "undecided", reason=f"{tried}, and no general proof was found: {reason}", step=step)
+
+
+def _declarations(found: Found) -> tuple[Term, ...]:
+    outcomes = [(name, value) for name, value in found.values if is_outcome(name)]
+    return tuple(declaration_of(name, value) for name, value in (*found.objects.items(), *outcomes))
+
+
+def _listed(found: Found) -> str:
+    values = ", ".join(f"{name} = {value}" for name, value in found.values if not is_outcome(name))
+    return "; ".join([*map(declaration_text, _declarations(found)), *[values] * bool(values)])
+
+
+def _refutation(judge: Judge, statement: Statement, number: int, found: Found, deadline: float) -> Result | None:
+    """None if the counterexample cannot be certified. It is then told why."""
+    step, values = _step(statement, number), dict(found.values)
+    witness = (*found.objects.items(), *((name, values[name]) for name in in_order(values)))
+    instance, images = instantiated(statement, steps_of(statement)[number], found.objects, found.values)
+    if instance.term.op == "evidence_step":
+        instance = replace(instance, term=Term("derivation", [instance.term]))
+    own = judge.propose(instance)
+    certificate = Certificate(statement, "refuted", witness, step, own.certificate.hints if own.certificate else ())
+    try:
+        certificate = certifying.with_argument(certificate, _seconds(deadline))
+    except Rejected as error:
+        reason = f"the kernel contradicts the engine, which is a bug to report: with {_listed(found)}, {error.message}"
+        return Result(statement, "error", reason=reason, step=step)
+    except certifying.BeyondKernel as error:
+        found.reason = f"that is beyond the kernel: {error.message}"
+        if judge.require_kernel or own.verdict != "refuted":
+            return None
+        if not certifying.has_proper_objects(certificate, _seconds(deadline)):
+            return None
+        if _why_unproved(statement, steps_of(statement)[number], deadline) is None:
+            return _disagreement(statement, found, "false", number)
+    if any(part.binds for part in conjuncts(instance.conditions)):
+        # What is told is why the claim fails, and not why its hypotheses hold.
+        plain = tuple(part for part in conjuncts(instance.conditions) if not part.binds)
+        own = judge.propose(
+            replace(instance, assumptions=tuple(x for x in instance.assumptions if not x.binds), where=plain)
+        )
+    originals = {image: term for term, image in images.items()}
+    return replace(
+        own,
+        statement=statement,
+        verdict="refuted",
+        reason=None,
+        certificate=certificate,
+        step=step,
+        value=None,
+        comparison=own.comparison and originals.get(own.comparison, own.comparison),
+        witness={name.text: value for name, value in witness} | own.witness,
+        particular=_declarations(found),
+    )
+
+
+def _with_reasons(judge: Judge, statement: Statement, deadline: float) -> Result:
+    """A derivation about a concrete model. A step is refuted as it would be without its reasons."""
+    try:
+        return Result(statement, "proved", _certificate(statement, deadline), scope=describe.scope(statement))
+    except Undecided as failure:
+        first, whole = None, Result(statement, "undecided", reason=failure.message)
+    for number, step in enumerate(steps_of(statement), 1):
+        own = judge.decide(replace(statement, term=Term("derivation", [without_reasons(step)])))
+        if own.verdict == "refuted" and own.certificate:
+            refuted = Certificate(statement, "refuted", own.certificate.witness, number, own.certificate.hints)
+            result = replace(own, statement=statement, certificate=refuted, step=number)
+            return certifying.certified(result, _seconds(deadline), is_required=judge.require_kernel)
+        if own.verdict == "error":
+            return replace(own, statement=statement, step=number)
+        if first is None and own.verdict == "undecided":
+            first = replace(own, statement=statement, step=number)
+        elif first is None and (reason := _why_unproved(statement, step, deadline)):
+            first = Result(statement, "undecided", reason=f"it is true, but {reason}", step=number)
+    return first or whole

@@ -1,0 +1,120 @@
+"""A claim about all objects of some kinds is false if it is false of particular ones that are of those kinds.
+
+The witness gives the particular objects. That each is of its kind is a list of ordinary claims, which must be proved.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+
+from .certificate import Claim, read_claim
+from .errors import require
+from .terms import UNKNOWNS, Term, arbitrary_part, parameters_among
+
+_FORMULA = frozenset({
+    "number", "local", "+", "*", "/", "^", "negative", "abs", "max", "min", "sqrt", "exp", "if", "<", "<=", ">", ">=",
+})  # fmt: skip
+"""With these words alone, a formula that has a value at all numbers cannot tell anything about a tuple or a label."""
+_EQUALITY = frozenset({"==", "entries", "local", "number", "label", "true", "false"})
+_RELATIONS = {"convex": "<", "increasing": "<", "concave": ">", "decreasing": ">"}
+
+
+def instance_of(claim: Claim) -> Claim:
+    """The refuted step alone, less its reasons, with the witness as its model and its row."""
+    objects = {name for name in claim.model.names.values() if arbitrary_part(name)}
+    require(objects <= claim.witness.keys(), "the witness must give each arbitrary object")
+    require(claim.witness.keys().isdisjoint(claim.row), "the witness must leave alone what the row sets")
+    step = claim.steps[(claim.step or 1) - 1]
+    fields = {
+        "model": _declarations(claim),
+        "claim": (step.args[0] if step.op == "by" else step).data,
+        "row": {name.text: x.data for name, x in {**claim.row, **claim.witness}.items() if name not in objects},
+    }
+    return read_claim({**claim.fields, **fields, "step": None, "witness": {}})
+
+
+def _declarations(claim: Claim) -> list[object]:
+    def body(name: Term) -> object:
+        if (part := arbitrary_part(name)) is None:
+            return name.args[0].data
+        given = claim.witness[name]
+        if name.op == "random":
+            return given.data
+        require(
+            given.op == "function" and len(given.args) == len(part.args[1].args) + 1, f"{name.text} needs a function"
+        )
+        # The sum of one term is a number, or has no value.
+        function = ["function", *(x.data for x in given.args[:-1]), ["+", given.args[-1].data]]
+        return ["call", function, part.args[1].args[0].data] if part is name.args[0] else function
+
+    return [[name.op, name.text, body(name)] for name in claim.model.names.values()]
+
+
+def obligations(claim: Claim) -> Iterator[Claim]:
+    """Claims that say together that each object of the witness is of its kind. They assume nothing."""
+    model, laws = _declarations(claim), dict[str, object]()
+    blank = {**claim.fields, "verdict": "proved", "assume": [], "where": [], "row": {}, "step": None, "witness": {}}
+    for name in claim.model.names.values():
+        if (part := arbitrary_part(name)) is None:
+            continue
+        given = claim.witness[name]
+        if name.op == "random":
+            require(laws.setdefault(part.text, given.data) == given.data, "one line declares one distribution")
+            require(_is_listed(given, part.args), f"{name.text} must list numerals, with formulas in its parameters")
+            constants = (part.reads - parameters_among(part.reads)) & {*claim.row, *claim.witness}
+            row = {x.text: {**claim.row, **claim.witness}[x].data for x in constants}
+            # A distribution is checked wherever it is drawn.
+            yield read_claim({**blank, "model": model, "row": row, "claim": ["in", ["E", name.data], ["reals"]]})
+        else:
+            stem = "x" + "_" * max(
+                len(other) for other in ("", *claim.model.names) if other.startswith("x") or not other
+            )
+            names = [["name", f"{stem}{n}"] for n in range(len(given.args))]
+            numbers = [["constant", text, ["reals"]] for _, text in names]
+            for fields in _of_function(name, part, given, names):
+                yield read_claim({**blank, "model": [*model, *numbers], **fields})
+
+
+def _is_made_of(term: Term, words: Collection[str], names: Collection[Term]) -> bool:
+    return term in names or (term.op in words and all(_is_made_of(arg, words, names) for arg in term.args))
+
+
+def _is_listed(law: Term, parameters: Collection[Term]) -> bool:
+    """So it has finitely many real outcomes, and depends on nothing but these parameters."""
+    if law.op == "if":
+        is_plain = _is_made_of(law.args[0], _FORMULA | _EQUALITY, parameters)
+        return is_plain and all(_is_listed(branch, parameters) for branch in law.args[1:])
+    is_real = law.op == "lookup" and all(key.op == "number" for key in law.args[::2])
+    return is_real and all(_is_made_of(chance, _FORMULA, parameters) for chance in law.args[1::2])
+
+
+def _of_function(name: Term, part: Term, given: Term, names: list[list[str]]) -> Iterator[Mapping[str, object]]:
+    """Equalities choose among formulas, so it is enough that each formula is of the kind on all real numbers.
+
+    No such equality reads an argument that has a shape. A measurable function that is convex at midpoints is convex,
+    and strictly so if it is strictly at midpoints (Sierpiński, 1920).
+    """
+    (*arguments, body), (other, *point), (domain, _, *shapes) = given.args, names, part.args
+    shaped = {arguments[int(shape.args[0].text) - 1] for shape in shapes}
+    for formula in {str(each.data): each for each in _formulas(body, shaped)}.values():
+        is_known = _is_made_of(formula, _FORMULA, {x for x in domain.reads if x.op in UNKNOWNS})
+        require(is_known, f"{name.text} must be a formula in its arguments, with no parameter")
+        function = ["function", *(x.data for x in arguments), ["+", formula.data]]
+        yield {"claim": ["in", ["call", function, *point], domain.data]}
+        for shape in shapes:
+            place, kind = int(shape.args[0].text) - 1, shape.text.removeprefix("strictly ")
+            middle = ["/", ["+", point[place], other], "2"]
+            low, mid, high = (
+                ["call", function, *point[:place], x, *point[place + 1 :]] for x in (point[place], middle, other)
+            )
+            sides = [low, high] if kind in ("increasing", "decreasing") else [["*", "2", mid], ["+", low, high]]
+            relation = _RELATIONS[kind] + ("=" if kind == shape.text else "")
+            yield {"claim": [relation, *sides], "where": [["<", point[place], other]]}
+
+
+def _formulas(body: Term, shaped: set[Term]) -> Iterator[Term]:
+    while body.op == "if" and _is_made_of(body.args[0], _EQUALITY, ()) and shaped.isdisjoint(body.args[0].locals):
+        require(body.args[0].op == "==", "a function of the witness has a branch with no condition")
+        yield from _formulas(body.args[1], shaped)
+        body = body.args[2]
+    yield body
