@@ -6,17 +6,17 @@ The witness gives the particular objects. That each is of its kind is a list of 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
+from itertools import count
 
 from .certificate import Claim, read_claim
 from .errors import require
-from .terms import UNKNOWNS, Term, arbitrary_part, parameters_among
+from .terms import Term, arbitrary_part, parameters_among
 
-_FORMULA = frozenset({
-    "number", "local", "+", "*", "/", "^", "negative", "abs", "max", "min", "sqrt", "exp", "if", "<", "<=", ">", ">=",
-})  # fmt: skip
+Fields = Mapping[str, object]
+_SMOOTH = frozenset({"number", "local", "+", "*", "/", "^", "negative", "exp"})
+_FORMULA = _SMOOTH | {"abs", "max", "min", "sqrt", "if", "<", "<=", ">", ">="}
 """With these words alone, a formula that has a value at all numbers cannot tell anything about a tuple or a label."""
 _EQUALITY = frozenset({"==", "entries", "local", "number", "label", "true", "false"})
-_RELATIONS = {"convex": "<", "increasing": "<", "concave": ">", "decreasing": ">"}
 
 
 def instance_of(claim: Claim) -> Claim:
@@ -66,12 +66,9 @@ def obligations(claim: Claim) -> Iterator[Claim]:
             # A distribution is checked wherever it is drawn.
             yield read_claim({**blank, "model": model, "row": row, "claim": ["in", ["E", name.data], ["reals"]]})
         else:
-            stem = "x" + "_" * max(
-                len(other) for other in ("", *claim.model.names) if other.startswith("x") or not other
-            )
-            names = [["name", f"{stem}{n}"] for n in range(len(given.args))]
-            numbers = [["constant", text, ["reals"]] for _, text in names]
-            for fields in _of_function(name, part, given, names):
+            unused = (text for n in count() if (text := f"x{n}") not in claim.model.names)
+            numbers = [["constant", next(unused), ["reals"]] for _ in given.args]
+            for fields in _of_function(name, part, given, [["name", text] for _, text, _ in numbers]):
                 yield read_claim({**blank, "model": [*model, *numbers], **fields})
 
 
@@ -88,28 +85,37 @@ def _is_listed(law: Term, parameters: Collection[Term]) -> bool:
     return is_real and all(_is_made_of(chance, _FORMULA, parameters) for chance in law.args[1::2])
 
 
-def _of_function(name: Term, part: Term, given: Term, names: list[list[str]]) -> Iterator[Mapping[str, object]]:
+def _of_function(name: Term, part: Term, given: Term, names: list[object]) -> Iterator[Fields]:
     """Equalities choose among formulas, so it is enough that each formula is of the kind on all real numbers.
 
-    No such equality reads an argument that has a shape. A measurable function that is convex at midpoints is convex,
-    and strictly so if it is strictly at midpoints (Sierpiński, 1920).
+    No such equality reads an argument that has a shape.
     """
     (*arguments, body), (other, *point), (domain, _, *shapes) = given.args, names, part.args
     shaped = {arguments[int(shape.args[0].text) - 1] for shape in shapes}
     for formula in {str(each.data): each for each in _formulas(body, shaped)}.values():
-        is_known = _is_made_of(formula, _FORMULA, {x for x in domain.reads if x.op in UNKNOWNS})
+        is_known = _is_made_of(formula, _FORMULA, domain.reads)
         require(is_known, f"{name.text} must be a formula in its arguments, with no parameter")
         function = ["function", *(x.data for x in arguments), ["+", formula.data]]
         yield {"claim": ["in", ["call", function, *point], domain.data]}
         for shape in shapes:
-            place, kind = int(shape.args[0].text) - 1, shape.text.removeprefix("strictly ")
-            middle = ["/", ["+", point[place], other], "2"]
-            low, mid, high = (
-                ["call", function, *point[:place], x, *point[place + 1 :]] for x in (point[place], middle, other)
-            )
-            sides = [low, high] if kind in ("increasing", "decreasing") else [["*", "2", mid], ["+", low, high]]
-            relation = _RELATIONS[kind] + ("=" if kind == shape.text else "")
-            yield {"claim": [relation, *sides], "where": [["<", point[place], other]]}
+            yield _of_shape(shape, function, point, other, is_smooth=_is_made_of(formula, _SMOOTH, domain.reads))
+
+
+def _of_shape(shape: Term, function: object, point: list[object], other: object, *, is_smooth: bool) -> Fields:
+    """By the sign of the first or the second derivative, or else by two points.
+
+    A measurable function that is convex at midpoints is convex, and likewise strictly (Sierpiński, 1920).
+    """
+    place, kind = int(shape.args[0].text) - 1, shape.text.removeprefix("strictly ")
+    relation = ("<" if kind in ("convex", "increasing") else ">") + ("=" if kind == shape.text else "")
+    x, is_monotone = point[place], kind in ("increasing", "decreasing")
+    low, middle, high = (
+        ["call", function, *point[:place], at, *point[place + 1 :]] for at in (x, ["/", ["+", x, other], "2"], other)
+    )
+    if is_smooth:
+        return {"claim": [relation, "0", ["diff", low if is_monotone else ["diff", low, x], x]]}
+    sides = [low, high] if is_monotone else [["*", "2", middle], ["+", low, high]]
+    return {"claim": [relation, *sides], "where": [["<", x, other]]}
 
 
 def _formulas(body: Term, shaped: set[Term]) -> Iterator[Term]:

@@ -64,7 +64,7 @@ class Statement:
             if is_evidence(term):
                 raise InvalidInput("evidence has no value: equate it, as in Ev(X, x) == Ev(Y, y)", term)
         for term in subterms(*self.terms):
-            if term.op not in UNKNOWNS:
+            if term.op not in (*UNKNOWNS, "arbitrary_value"):
                 for arg in term.args[: 1 if term.op == "in" else None]:
                     if arg.text == "()" and arg.op == "interval":
                         raise InvalidInput(f"{arg} is an open interval only after `in`: write it there", term)

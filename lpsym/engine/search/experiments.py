@@ -19,15 +19,15 @@ _VALUES = (0, 1, -1, 2, -2, 3, 4, -3, 10, -10, 100)
 class Experiment(NamedTuple):
     rows: Table
     """A row for each branch of the parameter space."""
-    ancillary: Sequence[int]
-    """For each outcome, its level of an ancillary statistic."""
-    factors: tuple[Sequence[int], Sequence[int]] | None = None
-    """The levels of two independent statistics."""
+    ancillary: Sequence[Sequence[int]]
+    """Ancillary statistics, each as the level of each outcome."""
+    independent: Sequence[Sequence[int]] = ()
+    """Statistics of which any two are independent."""
 
     @property
     def sufficient(self) -> list[int]:
         """The levels of a minimal sufficient statistic."""
-        directions = [tuple(cell / sum(column) for cell in column) for column in zip(*self.rows, strict=True)]
+        directions = [tuple(cell / (sum(column) or 1) for cell in column) for column in zip(*self.rows, strict=True)]
         return [list(dict.fromkeys(directions)).index(direction) for direction in directions]
 
 
@@ -36,23 +36,29 @@ def draw_experiment(choices: Choices, kind: str, height: int, earlier: Experimen
     zeros = choices.number(0, 2) == 2
     if kind in ("factors", "independent"):
         return _two_factors(choices, height, max(denominator, 3), is_second_free=kind == "factors")
+    if kind in ("margins", "fair"):
+        # Two fair coins, which agree with a chance that may depend on the parameter.
+        chances = [Fraction(choices.number(0, 4) if kind == "margins" else 2, 8) for _ in range(height)]
+        rows = [[x, Fraction(1, 2) - x, Fraction(1, 2) - x, x] for x in chances]
+        coins = [[0, 0, 1, 1], [0, 1, 0, 1]]
+        return Experiment(rows, coins, [*coins, [0, 1, 1, 0]] * (kind == "fair"))
     if kind == "multiple" and earlier is not None and len(earlier.rows) == height:
         likelihood = choices.one_of(list(zip(*earlier.rows, strict=True)))
         rows = table_with_multiple(choices, likelihood, MOST_OUTCOMES // 2, denominator)
-        return Experiment(rows, [0] * len(rows[0]))
+        return Experiment(rows, [[0] * len(rows[0])])
     width = choices.size(1, MOST_OUTCOMES)
     if kind in ("sufficient", "ancillary"):
         width = min(width + 1, MOST_OUTCOMES)
         rows, blocks = planted_table(choices, kind, height, width, max(denominator, width), zeros)
-        return Experiment(rows, blocks if kind == "ancillary" else [0] * width)
+        return Experiment(rows, [blocks if kind == "ancillary" else [0] * width])
     if kind == "fixed":
-        return Experiment(stochastic_table(choices, 1, width, denominator + width, False) * height, range(width))
+        return Experiment(stochastic_table(choices, 1, width, denominator + width, False) * height, [range(width)])
     if kind == "rare":
         # Bounds on tails are approached where one outcome takes nearly all the probability.
         share, rest = Fraction(1, 2 * denominator), stochastic_table(choices, height, width, width + 2, zeros)
         rows = [[share * cell + (1 - share) * (n == width // 2) for n, cell in enumerate(row)] for row in rest]
-        return Experiment(rows, [0] * width)
-    return Experiment(stochastic_table(choices, height, width, denominator + width, zeros), [0] * width)
+        return Experiment(rows, [[0] * width])
+    return Experiment(stochastic_table(choices, height, width, denominator + width, zeros), [[0] * width])
 
 
 def _two_factors(choices: Choices, height: int, denominator: int, *, is_second_free: bool) -> Experiment:
@@ -64,7 +70,7 @@ def _two_factors(choices: Choices, height: int, denominator: int, *, is_second_f
         second = stochastic_table(choices, height, 2, denominator, False)
     rows = [[a * b for a in one for b in other] for one, other in zip(first, second, strict=True)]
     levels = [n // 2 for n in range(len(rows[0]))], [n % 2 for n in range(len(rows[0]))]
-    return Experiment(rows, levels[1] if is_second_free else [0] * len(rows[0]), levels)
+    return Experiment(rows, [levels[1] if is_second_free else [0] * len(rows[0])], levels)
 
 
 def draw_outcomes(choices: Choices, count: int) -> list[Fraction]:

@@ -78,11 +78,11 @@ def difference(left: Term, right: Term) -> Term:
     return left if right is ZERO else _sum(left, apply("negative", right))
 
 
-def table(arguments: Sequence[Term], keys: Sequence[Term], values: Sequence[Term]) -> Term:
+def table(arguments: Sequence[Term], keys: Sequence[Term], values: Sequence[Term], domain: Domain) -> Term:
     """A function with these values at these keys, and the commonest of them everywhere else."""
     body = usual = max(values, key=values.count)
     point = Term("entries", arguments) if arguments[1:] else arguments[0]
-    if not arguments[1:] and len(keys) > 1 and list(keys) == list(values):
+    if domain.term.op == "reals" and len(keys) > 1 and list(keys) == list(values):
         return apply("function", point, point)
     for key, value in reversed(list(zip(keys, values, strict=True))):
         body = body if value is usual else apply("if", apply("==", point, key), value, body)
@@ -108,10 +108,11 @@ _FORMULAS = (
     _Formula(lambda x: apply("if", apply(">", x, ZERO), ONE, ZERO), "increasing", "share"),
     _Formula(lambda x: apply("max", x, ZERO), "convex increasing", "positive"),
     _Formula(lambda x: apply("min", apply("abs", x), ONE), "", "share"),
-    _Formula(lambda x: apply("^", x, numeral(3)), "increasing*", "any"),
+    _Formula(lambda x: apply("^", x, numeral(3)), "increasing", "any"),
+    _Formula(lambda x: apply("+", x, apply("^", x, numeral(3))), "increasing*", "any"),
     _Formula(_logistic, "increasing*", "share"),
     _Formula(lambda x: apply("exp", x), "convex* increasing*", "positive"),
-    _Formula(lambda x: apply("^", x, numeral(4)), "convex*", "positive"),
+    _Formula(lambda x: apply("^", x, numeral(4)), "convex", "positive"),
 )
 _REFLECTED = {"increasing": "decreasing", "decreasing": "increasing"}
 _NEGATED = {**_REFLECTED, "convex": "concave", "concave": "convex"}

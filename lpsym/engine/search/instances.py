@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import islice, product
 from typing import NamedTuple
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Context, Scope
@@ -22,6 +23,7 @@ from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.search import functions
 from lpsym.engine.search.arguments_met import arguments_met
 from lpsym.engine.search.choices import Choices
+from lpsym.engine.search.equations import solved
 from lpsym.engine.search.experiments import Branches, Experiment, draw_experiment, draw_outcomes
 from lpsym.engine.search.functions import ONE, TWO, Domain, difference
 from lpsym.engine.search.tables import draw_partition
@@ -83,9 +85,7 @@ class Generator:
             for variable in variables:
                 self.roles[variable].append("fixed" if variable is args[0] and role == "ancillary" else role)
         elif op == "independent":
-            self.roles[args[0]].append("first")
-            self.roles[args[1]].append("second")
-            for variable in variables:
+            for variable in (*args, *variables):
                 self.roles[variable].append("independent")
         elif op == "noninformative_censoring":
             self.roles[args[3]].append("fixed")
@@ -140,6 +140,8 @@ class _Draft:
 
     def __init__(self, generator: Generator, choices: Choices) -> None:
         self.known, self.choices = generator, choices
+        # Some instances are left to meet the hypotheses by chance, in ways that no construction foresees.
+        self.roles = generator.roles if generator.roles and choices.number(0, 3) < 3 else {}
         self.objects: dict[Term, Term] = {}
         self.settings: dict[Term, Term] = {}
         self.branches: dict[tuple[Term, ...], Branches] = {}
@@ -158,8 +160,7 @@ class _Draft:
         for name in self.known.objects:
             self._experiment(name) if name.op == "random" else self._function(name)
         if self.known.equations:
-            with suppress(LpsymError):
-                self._solve()
+            self._solve()
         return Instance(self.objects, tuple(self.settings.items()))
 
     def _scope(self, values: dict[Term, Term]) -> Scope:
@@ -182,7 +183,7 @@ class _Draft:
         choices, known = self.choices, self.known
         if not parameters:
             return Branches(())
-        is_wanted = any("complete" in roles for roles in known.roles.values())
+        is_wanted = any("complete" in roles for roles in self.roles.values())
         height = min(choices.size(1, 4) + (is_wanted and choices.number(0, 1)), 4)
         needs_smoothness = any(term.op in _NEEDS_SMOOTHNESS for term in known.terms) or any(
             term.op == "parameter" for equation in known.equations for term in _outside_draws(equation)
@@ -216,7 +217,7 @@ class _Draft:
         return apply("/", size, apply("+", ONE, size))
 
     def _experiment(self, name: Term) -> None:
-        law, roles = name.args[0], set(self.known.roles.get(name, ()))
+        law, roles = name.args[0], set(self.roles.get(name, ()))
         if law.args not in self.branches:
             self.branches[law.args] = self._branches(law.args)
         if law not in self.experiments:
@@ -233,7 +234,10 @@ class _Draft:
             self.objects[name] = self.branches[law.args].law(self.values[law], self.experiments[law].rows)
         elif name in self.keys:
             own = self.values[name.args[0].args[1].args[0].args[0]] if self._is_on_outcomes(name) else self.keys[name]
-            self.objects[name] = functions.table(_arguments(name), own, self.values[name])
+            self.objects[name] = functions.table(_arguments(name), own, self.values[name], self._domain(name))
+
+    def _domain(self, name: Term) -> Domain:
+        return self.known.domain((arbitrary_part(name) or name).args[0])
 
     def _is_on_outcomes(self, name: Term) -> bool:
         """Whether it is a statistic of an arbitrary experiment itself."""
@@ -244,14 +248,14 @@ class _Draft:
 
     def _function(self, name: Term) -> None:
         choices, part = self.choices, arbitrary_part(name) or name
-        domain, arguments = self.known.domain(part.args[0]), _arguments(name)
+        domain, arguments = self._domain(name), _arguments(name)
         sites = [[self._pool(arg) for arg in site] for site in self.known.arguments.get(part.text, ())]
         keys = [key for site in sites for key in islice(product(*(pool or _USUAL[:3] for pool in site)), _MOST_KEYS)]
         keys = list(dict.fromkeys(keys))[:_MOST_KEYS] or [(_USUAL[0],) * len(arguments)]
         numeric = [n for n in range(len(arguments)) if not any(key[n].op in ("entries", "label") for key in keys)]
         is_computed = any(pool is None for site in sites for pool in site)
         ways = ("formula", "formula", "table") if is_computed else ("table",) * 4 + ("formula",)
-        if part.args[2:] or (numeric and name not in self.known.roles and choices.one_of(ways) == "formula"):
+        if part.args[2:] or (numeric and name not in self.roles and choices.one_of(ways) == "formula"):
             self.objects[name] = functions.formula(choices, arguments, numeric, part, domain)
             return
         self.keys[name] = [Term("entries", key) if key[1:] else key[0] for key in keys]
@@ -267,18 +271,18 @@ class _Draft:
 
     def _levels(self, name: Term) -> Sequence[object] | None:
         """A partition of a table's keys that a hypothesis asks for, or None where any values will do."""
-        choices, keys, roles = self.choices, self.keys[name], self.known.roles.get(name, ())
+        choices, keys, roles = self.choices, self.keys[name], self.roles.get(name, ())
         apart = list(range(len(keys)))
         if not self._is_on_outcomes(name):
             unordered = [frozenset((x, key.args.count(x)) for x in key.args) or key for key in keys]
             return choices.one_of([apart, unordered, None] if roles else [None, None, None, apart, unordered])
         experiment = self.experiments[name.args[0].args[1].args[0].args[0]]
-        if experiment.factors and {"first", "second"} & {*roles}:
-            return experiment.factors["second" in roles]
+        for role, partitions in (("independent", experiment.independent), ("ancillary", experiment.ancillary)):
+            if role in roles and partitions and "sufficient" not in roles:
+                alike = [x for x in self.known.objects if x.op == "let" and role in self.roles.get(x, ())]
+                return partitions[(alike.index(name) + choices.number(0, 3) // 3) % len(partitions)]
         if "sufficient" in roles:
             return experiment.sufficient if "complete" in roles else choices.one_of([experiment.sufficient, apart])
-        if "ancillary" in roles:
-            return experiment.ancillary
         if "complete" in roles:
             return [min(level, len(experiment.rows)) for level in draw_partition(choices, len(keys))]
         return choices.one_of([None] * 6 + [apart, experiment.sufficient])
@@ -310,41 +314,39 @@ class _Draft:
         return None
 
     def _solve(self) -> None:
-        """Change one table's values, or one experiment's outcomes, so that the equations hold if they are linear."""
-        known = self.known
-        used = set(subterms(*known.equations))
-        tables = [name for name in known.objects if name in used and name in self.keys and name not in known.roles]
-        candidates = tables or [name for name in known.objects if name in used and name.op == "random"]
-        if not candidates:
-            return
-        name = self.choices.one_of(candidates)
-        own = name.args[0] if name.op == "random" else name
-        start = self.values[own]
-        if any(value.op != "number" for value in start):
-            return
-        point = [fmpq(*Fraction(value.text).as_integer_ratio()) for value in start]
-        # Steps that are unlike any difference of two outcomes keep the outcomes distinct.
-        moved = [[x + fmpq(k == n, 7) for k, x in enumerate(point)] for n in range(len(point))]
-        base, *others = (self._residuals(own, values) for values in (point, *moved))
-        slopes = [[7 * (other[n] - residual) for other in others] + [-residual] for n, residual in enumerate(base)]
-        reduced, rank = fmpq_mat(slopes).rref()
-        for row in reduced.tolist()[:rank]:
-            if (pivot := next(n for n, x in enumerate(row) if x)) < len(point):
-                point[pivot] += row[-1]
-        members = known.domain((arbitrary_part(name) or name).args[0]) if name.op != "random" else None
-        is_fit = all(map(members.contains, map(as_term, point))) if members else len(set(point)) == len(point)
-        self._assign(own, [as_term(x) for x in point] if is_fit else start)
+        """Each equation is left to one of its tables, or else to the outcomes of one of its experiments."""
+        known, turn = self.known, self.choices.number(0, 1)
+        shares: dict[Term, list[Term]] = defaultdict(list)
+        for equation in known.equations:
+            used = [name for name in known.objects if name in set(subterms(equation))]
+            tables = [name for name in used if name in self.keys and not self.roles.get(name)]
+            if candidates := tables or [name for name in used if name.op == "random"]:
+                shares[candidates[-turn]].append(equation)
+        for name in sorted(shares, key=known.objects.index, reverse=not turn):
+            own = name.args[0] if name.op == "random" else name
+            values = start = self.values[own]
+            with suppress(LpsymError):
+                if all(value.op == "number" for value in start):
+                    numbers = [fmpq(*Fraction(value.text).as_integer_ratio()) for value in start]
+                    point = [as_term(x) for x in solved(partial(self._residuals, shares[name], own), numbers)]
+                    values = point if self._admits(name, point) else start
+            self._assign(own, values)
+
+    def _admits(self, name: Term, values: list[Term]) -> bool:
+        if name.op == "random":
+            return len(set(values)) == len(values)
+        return all(map(self._domain(name).contains, values))
 
     def _assign(self, own: Term, values: list[Term]) -> None:
         self.values[own] = values
         for name in self.known.objects:
             self._write(name)
 
-    def _residuals(self, own: Term, values: Sequence[fmpq]) -> list[fmpq]:
+    def _residuals(self, equations: list[Term], own: Term, values: Sequence[fmpq]) -> list[fmpq]:
         self._assign(own, [as_term(x) for x in values])
-        image, found = images(self.known.equations, self.objects), []
+        image, found = images(equations, self.objects), []
         given = dict(self.known.statement.settings) | self.settings
-        for equation in self.known.equations:
+        for equation in equations:
             names = sorted(equation.reads, key=lambda name: name.rank)
             pools = [
                 [given[x]] if x in given else self.known.points(x)[: None if x.op == "parameter" else 1] for x in names
@@ -359,11 +361,9 @@ def _kinds_for(roles: set[str], *, has_earlier: bool) -> Sequence[str]:
     if "fixed" in roles:
         return ["fixed"]
     if "independent" in roles:
-        return (
-            ["factors"] if roles & {"sufficient", "ancillary"} else ["independent", "independent", "factors", "plain"]
-        )
+        return ["factors"] if roles & {"sufficient", "ancillary"} else ["independent", "independent", "factors", "fair"]
     if "ancillary" in roles:
-        return ["ancillary", "factors", "fixed"] if "sufficient" in roles else ["ancillary", "ancillary", "factors"]
+        return ["ancillary", "factors", "fixed" if "sufficient" in roles else "margins"]
     if "sufficient" in roles:
         return ["sufficient", "sufficient", "factors", "plain", "fixed"]
     if "multiple" in roles:
