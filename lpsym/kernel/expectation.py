@@ -7,15 +7,15 @@ from typing import NamedTuple, TypeVar
 
 from .argument import Hint, announce, remembered
 from .errors import Undefined
-from .families import FAMILIES, open_experiment, table
-from .formulas import Number, over, total, whole_power
-from .laws import Law, Plan, checked, listed, then
+from .families import FAMILIES, named_law, open_experiment, table
+from .formulas import Formula, Interval, Number, Variable, over, total, variables_of, whole_power, with_older
+from .laws import Law, Plan, Unlisted, asking, checked, listed, then
 from .observed_paths import compared_paths
 from .scopes import Meaning, Scope, once
 from .sequential import Design, Summary, paths, summaries
-from .signs import is_zero
+from .signs import NONNEGATIVE, is_zero, signs
 from .terms import Term, choices, is_distribution, unwrapped, with_parents
-from .values import Lookup, NotKept, Value, as_number, as_outcome, as_sequence, as_whole
+from .values import Lookup, NotKept, Remainder, Value, as_number, as_outcome, as_sequence, as_whole
 
 T = TypeVar("T")
 
@@ -31,7 +31,11 @@ def with_plan(scope: Scope, term: Term, compute: Callable[[Plan], T], part: obje
     def check(hint: Hint) -> T:
         return compute(Plan.read(hint, scope.variables()) if hint else Plan())
 
-    return scope.step("draws", term, check, Drawing(scope, part), part)
+    token = asking.set((scope, term, part))
+    try:
+        return scope.step("draws", term, check, Drawing(scope, part), part)
+    finally:
+        asking.reset(token)
 
 
 def selected(scope: Scope, term: Term) -> tuple[Scope, Term]:
@@ -70,7 +74,7 @@ def law_of(scope: Scope, term: Term, plan: Plan) -> Law:
 
 def _new_law(scope: Scope, term: Term, plan: Plan) -> Law:
     if term.op in FAMILIES:
-        return FAMILIES[term.op](plan, *map(scope.value, term.args))
+        return named_law(term.op, plan, [scope.value(arg) for arg in term.args])
     if term.op in ("iid", "sequential", "process"):
         design = Design.of(scope, term)
         if plan.path:
@@ -101,6 +105,9 @@ def _conditioned(scope: Scope, term: Term, plan: Plan) -> Law:
     law = joint(
         scope, variable.randoms | event.randoms, plan, lambda at: (at.value(variable),) if at.truth(event) else ()
     )
+    if isinstance(law, Unlisted):
+        chance = _possible(law.expectation(lambda kept: len(as_sequence(kept))))
+        return Unlisted(lambda f: over(law.expectation(lambda kept: total(map(f, as_sequence(kept)))), chance))
     inside = [
         (x, chance) for kept, chance in zip(law.outcomes, law.probabilities, strict=True) for x in as_sequence(kept)
     ]
@@ -133,7 +140,7 @@ def joint(scope: Scope, variables: Iterable[Term], plan: Plan, read: Callable[[S
             drawn[order[0]] = outcome
             return drawn
 
-        announce(len(law.outcomes))
+        announce(law.size)
         if len(order) == 1:
             return law.relabelled(lambda outcome: read(with_outcome(outcome)))
         return then(law, lambda outcome: from_here(with_outcome(outcome), order[1:]))
@@ -143,11 +150,40 @@ def joint(scope: Scope, variables: Iterable[Term], plan: Plan, read: Callable[[S
 
 
 def expectation(scope: Scope, variables: Iterable[Term], plan: Plan, read: Callable[[Scope], Number]) -> Number:
+    """By Fubini's theorem, the tower rule holds for a quantity that is bounded, is never negative, or is dominated by
+    one whose iterated expectation is finite. That each sum on its own converges absolutely is not enough."""
+    order, start, values = with_parents(variables), Variable("", Interval(0, 1)).age, set[Number]()
+    if len(order) < 2 and all(unwrapped(each.args[0]).op in FAMILIES for each in order):
+        return _iterated(scope, order, plan, read)
+
+    def noted(drawn: Scope) -> Number:
+        value = read(drawn)
+        values.add(value if isinstance(value, Formula) else -1 if value < 0 else 0)
+        return value
+
+    def is_drawn(variable: Variable) -> bool:
+        return variable.age > start
+
+    found = _iterated(scope, order, plan, noted)
+    drawn = filter(is_drawn, with_older(variable for value in values for variable in variables_of(value)))
+    if any(map(_is_endless, drawn)) and not all(signs(value) <= NONNEGATIVE for value in values):
+        from .counts import magnitude
+
+        _iterated(scope, order, plan, lambda drawn: magnitude(read(drawn), is_drawn))
+    return found
+
+
+def _is_endless(variable: Variable) -> bool:
+    is_open = isinstance(variable, Remainder) and variable.listed is not None
+    return not is_open and any(isinstance(end, float) for end in (variable.interval.low, variable.interval.high))
+
+
+def _iterated(scope: Scope, order: Sequence[Term], plan: Plan, read: Callable[[Scope], Number]) -> Number:
     """By the tower rule, one variable after another."""
 
     def from_here(earlier: Scope, order: Sequence[Term], size: int) -> Number:
         law, drawn = law_of_variable(earlier, order[0], plan), earlier.with_values()
-        announce(size := size * len(law.outcomes))
+        announce(size := size * law.size)
 
         def given(outcome: Value) -> Number:
             drawn[order[0]] = outcome
@@ -155,7 +191,6 @@ def expectation(scope: Scope, variables: Iterable[Term], plan: Plan, read: Calla
 
         return law.expectation(given)
 
-    order = with_parents(variables)
     return from_here(scope, order, 1) if order else read(scope)
 
 

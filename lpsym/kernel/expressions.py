@@ -141,6 +141,33 @@ def _symmetric(function: Callable[[list[Value]], Value]) -> Meaning:
     return lambda scope, term: function(list(_entries(scope, term, _in_any_order)))
 
 
+def _folded(scope: Scope, term: Term, word: str) -> Number:
+    """The sum or the product of a comprehension, which may run over ranges that cannot be listed."""
+    if term.op != "each":
+        return scope.number(term)
+    name, collection, condition, body = term.args
+
+    def read(inner: Scope) -> Number:
+        return _folded(inner, body, word) if inner.truth(condition) else int(word == "product")
+
+    if isinstance(values := scope.value(collection), Range):
+        from .sums import multiplied, summed
+
+        return (summed if word == "sum" else multiplied)(scope, term, word, name, values, read)
+    inner, listed, found = scope.with_values(), list(_in_any_order(values)), []
+    announce(len(listed))
+    for member in listed:
+        inner[name] = member
+        found.append(read(inner))
+    return total(found) if word == "sum" else product(found)
+
+
+def _or_folded(meaning: Meaning) -> Meaning:
+    return lambda scope, term: (
+        _folded(scope, term.args[0], term.op) if term.args[0].op == "each" else meaning(scope, term)
+    )
+
+
 def _total_and_length(scope: Scope, term: Term) -> tuple[Number, Number]:
     if term.args[0].op == "each":
         entries = list(_comprehension(scope, term.args[0], _in_any_order))
@@ -263,9 +290,9 @@ MEANINGS: dict[str, Meaning] = {
     "tuple": lambda scope, term: tuple(_entries(scope, term, as_sequence)),
     "len": of_values(_length),
     "count": of_values(_count),
-    "sum": lambda scope, term: _total_and_length(scope, term)[0],
+    "sum": _or_folded(lambda scope, term: _total_and_length(scope, term)[0]),
     "mean": lambda scope, term: divide(*_total_and_length(scope, term)),
-    "product": _symmetric(lambda entries: product(map(as_number, entries))),
+    "product": _or_folded(_symmetric(lambda entries: product(map(as_number, entries)))),
     "min": _symmetric(lambda entries: _extreme(entries, -1)),
     "max": _symmetric(lambda entries: _extreme(entries, 1)),
     "sorted": _symmetric(in_increasing_order),

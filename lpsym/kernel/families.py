@@ -20,6 +20,7 @@ from .terms import Term
 from .values import (
     FiniteSet,
     Numbering,
+    Range,
     Remainder,
     Value,
     as_number,
@@ -28,6 +29,7 @@ from .values import (
     as_sequence,
     as_whole,
     contains,
+    variables_in,
 )
 
 
@@ -174,6 +176,25 @@ FAMILIES: dict[str, Callable[..., Law]] = {
     "lookup": lambda _, *pairs: checked(map(as_outcome, pairs[::2]), [as_number(x) for x in pairs[1::2]]),
 }
 """Each takes the plan, and the values of its arguments."""
+
+
+def named_law(family: str, plan: Plan, arguments: Sequence[Value]) -> Law:
+    """A count is not listed if its size is a formula, or is more than the plan allows."""
+    match family, arguments:
+        case ("binomial" | "multinomial", [size, _]) | ("hypergeometric", [_, _, size]):
+            is_long = isinstance(size, int) and plan.longest is not None and size > plan.longest
+            is_unlisted = is_long or bool(variables_in(tuple(arguments) if family == "hypergeometric" else size))
+        case "uniform", [FiniteSet(range(start=first, stop=stop))]:
+            is_unlisted = plan.longest is not None and stop - first > plan.longest
+        case "uniform", [values]:
+            is_unlisted = isinstance(values, Range)
+        case _:
+            is_unlisted = family in ("poisson", "geometric", "negative_binomial") and plan.longest is not None
+    if not is_unlisted:
+        return FAMILIES[family](plan, *arguments)
+    from .counts import unlisted_law
+
+    return unlisted_law(family, arguments)
 
 
 def open_experiment(pairs: Sequence[Value], source: Hashable) -> Law:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from flint import fmpq, fmpz, fmpz_poly
 
 from . import limits
-from .argument import Hint, announce, as_list, step
+from .argument import Hint, announce, as_list, canonical, step
 from .bernstein import Box, Side
 from .errors import Beyond, Rejected, Undefined, require
 from .formulas import (
@@ -114,23 +114,30 @@ def _has_only_whole_variables(x: Number) -> bool:
 def _by_factors(base: Number, exponent: Number) -> Number:
     """(ab)^e = a^e*b^e and b^(d + e) = b^d*b^e, for whole exponents or positive factors. So each symbol is a prime or
     an irreducible polynomial, to a power that is one term. A base that may be zero comes with no negative term."""
-    constant = _constant_term(exponent)
-    rest, is_integer = exponent - constant, is_whole(exponent)
-    terms = [(c, over(x, rest.denominator)) for c, x in monomials(rest.numerator)] if isinstance(rest, Formula) else []
+    constant, is_integer = constant_term(exponent), is_whole(exponent)
+    terms = _terms(exponent - constant)
     found, sign = [power(base, constant)], 1
-    for factor, multiplicity in _factors(base):
+    for factor, multiplicity in factors(base):
         if signs(factor) <= NONPOSITIVE if is_integer else has_sign(factor, NEGATIVE):
             factor, sign = -factor, sign * (-1) ** abs(multiplicity)
         found += [_raised(factor, rational(c * multiplicity), x) for c, x in terms if factor != 1]
     return product([*found, *(Raised(-1, x).value for c, x in terms if sign < 0 and c.numerator % 2)])
 
 
-def _constant_term(x: Number) -> Rational:
+def _terms(x: Number) -> list[tuple[Rational, Number]]:
+    """The monomials of its polynomial part, and those of the remainder over its denominator."""
+    if not isinstance(x, Formula) or x.bottom.is_one():
+        return monomials(x)
+    quotient, remainder = (monomials(polynomial(x.symbols, part)) for part in divmod(x.top, x.bottom))
+    return quotient + [(c, over(monomial, x.denominator)) for c, monomial in remainder]
+
+
+def constant_term(x: Number) -> Rational:
     """Of the quotient of its numerator by its denominator. So that of x + 1 is greater by 1."""
     return rational((x.top // x.bottom)[(0,) * len(x.symbols)]) if isinstance(x, Formula) else x
 
 
-def _factors(x: Number) -> Iterator[tuple[Number, int]]:
+def factors(x: Number) -> Iterator[tuple[Number, int]]:
     """With their multiplicities, which are negative in the denominator."""
     if not isinstance(x, Formula):
         yield -1 if x < 0 else 1, 1
@@ -138,9 +145,9 @@ def _factors(x: Number) -> Iterator[tuple[Number, int]]:
             yield from ((int(prime), int(n) * direction) for prime, n in fmpz(whole).factor_smooth(15))
         return
     for part, direction in ((x.top, 1), (x.bottom, -1)):
-        content, factors = part.factor()
-        yield from _factors(rational(content**direction))
-        yield from ((polynomial(x.symbols, factor), int(n) * direction) for factor, n in factors)
+        content, found = part.factor()
+        yield from factors(rational(content**direction))
+        yield from ((polynomial(x.symbols, factor), int(n) * direction) for factor, n in found)
 
 
 def _raised(base: Number, times: Rational, monomial: Number) -> Number:
@@ -148,6 +155,8 @@ def _raised(base: Number, times: Rational, monomial: Number) -> Number:
     match symbols_of(base):
         case [Applied("exp", argument) as symbol] if symbol.value == base:
             return exp(argument * times * monomial)
+        case [Applied("sqrt", square) as symbol] if symbol.value == base and signs(square) == POSITIVE:
+            return power(square, over(times * monomial, 2))
         case [Raised(inner, exponent) as symbol] if symbol.value == base and signs(inner) == POSITIVE:
             return power(inner, exponent * times * monomial)
     if not isinstance(times, int) or abs(times) > limits.DEGREE:
@@ -163,7 +172,7 @@ def factorial(x: Number) -> Number:
     if isinstance(x := normal(x), int):
         within_bits(x * (x.bit_length() - 2))
         return int(fmpz(1).rising(x))
-    shift = int(fmpq(_constant_term(x)).floor())
+    shift = int(fmpq(constant_term(x)).floor())
     if abs(shift) > limits.DEGREE or not has_sign(x - shift + 1, POSITIVE):
         shift = 0
     return Applied("factorial", x - shift).value * factorial_ratio(x - shift, shift)
@@ -176,6 +185,13 @@ def factorial_ratio(x: Number, shift: int) -> Number:
     limits.within(shift, limits.DEGREE, "as a degree")
     announce(shift * (1 + shift // 100))
     return product(x + n for n in range(1, shift + 1))
+
+
+def rising(x: Number, count: Number) -> Number:
+    """x(x + 1)...(x + count - 1), for x > 0 and a whole count that is not negative."""
+    if not has_sign(x, POSITIVE):
+        raise Undefined("a rising factorial starts at a number that is not positive")
+    return factorial_ratio(x - 1, count) if isinstance(count, int) else over(factorial(x + count - 1), factorial(x - 1))
 
 
 def choose(n: Number, k: Number) -> Number:
@@ -198,8 +214,8 @@ def sqrt(x: Number) -> Number:
         raise Undefined("a negative number has no square root")
     if not isinstance(x, Formula):
         return over(_sqrt_of_whole(int(x.numerator * x.denominator)), int(x.denominator))
-    content, factors = (x.top * x.bottom).factor_squarefree()
-    parts = [(polynomial(x.symbols, factor), int(exponent)) for factor, exponent in factors]
+    content, found = (x.top * x.bottom).factor_squarefree()
+    parts = [(polynomial(x.symbols, factor), int(exponent)) for factor, exponent in found]
     outside = product(whole_power(part, exponent // 2) for part, exponent in parts)
     # Where the part that is taken out is zero, what is left may be negative.
     left = product([1 if content > 0 else -1, *(part for part, exponent in parts if exponent % 2)])
@@ -220,17 +236,15 @@ def _sqrt_of_whole(n: int) -> Number:
 
 def exp(x: Number) -> Number:
     """Taken term by term, by exp(a + b) = exp(a)*exp(b)."""
-    if isinstance(x := simplified(x), Formula) and x.denominator != 1:
-        return Applied("exp", x).value
-    factors = []
-    for coefficient, monomial in monomials(x):
+    found = []
+    for coefficient, monomial in _terms(simplified(x)):
         if isinstance(coefficient, int) and abs(coefficient) <= limits.DEGREE:
             base, times = Applied("exp", monomial).value, coefficient
         else:
             times = 1 if has_sign(coefficient, POSITIVE) else -1
             base = Applied("exp", monomial * coefficient * times).value
-        factors.append(whole_power(base if times > 0 else over(1, base), abs(times)))
-    return product(factors)
+        found.append(whole_power(base if times > 0 else over(1, base), abs(times)))
+    return product(found)
 
 
 def log(x: Number) -> Number:
@@ -306,15 +320,17 @@ def read_rational(data: object) -> Rational:
     return read_numeral(data)
 
 
-def read_number(data: object, variables: Mapping[str, Variable]) -> Number:
-    """A number in a step. It may use these variables."""
+def read_number(data: object, variables: Mapping[str, Variable], symbols: Mapping[str, Symbol] = {}) -> Number:
+    """A number in a step. It may use these variables, and these symbols by their text."""
 
     def other(part: object) -> Number:
+        if symbols and canonical(part) in symbols:
+            return symbols[canonical(part)].value
         match part:
             case ["name", str(name)] if name in variables:
                 return variables[name].value
             case ["/", top, bottom]:
-                return divide(read_number(top, variables), read_number(bottom, variables))
+                return divide(read_number(top, variables, symbols), read_number(bottom, variables, symbols))
             case ["pi", "0"]:
                 return PI
             case ["power", base, exponent]:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, NoReturn, TypeVar
 
 from . import limits
 from .argument import Hint, announce, as_count, as_list
 from .errors import Beyond, Undefined, require
 from .formulas import Number, Variable, normal, product, total, variables_of, whole_power
 from .functions import read_number
+from .scopes import Scope
 from .signs import NONNEGATIVE, has_sign, is_zero
+from .terms import Term
 from .values import Remainder, Value, is_plain, read_value
 
 T = TypeVar("T")
@@ -32,6 +35,8 @@ class Plan(NamedTuple):
     """How many outcomes of a count come before its tail."""
     breaks: tuple[Number, ...] = ()
     """Where a continuous variable is cut, in increasing order."""
+    longest: int | None = None
+    """A count with more outcomes than this is summed in closed form. One whose size is a formula always is."""
     is_observed: bool = False
     """Whether only an observation's probability is asked for, so that a process needs just the compared paths."""
 
@@ -48,6 +53,7 @@ class Plan(NamedTuple):
             paths,
             as_count(hint.get("listed", 0), limits.DEGREE),
             tuple(read_number(data, variables) for data in as_list(hint.get("breaks", []))),
+            as_count(hint["longest"], limits.OUTCOMES) if "longest" in hint else None,
         )
 
 
@@ -65,6 +71,11 @@ class Law:
     exponents: Sequence[tuple[int, ...]] = ()
     remainders: frozenset[Remainder] = frozenset()
     """Those that this draw has made. A law that has some serves for one draw only."""
+
+    @property
+    def size(self) -> int:
+        """How many outcomes are listed."""
+        return len(self.outcomes)
 
     @cached_property
     def weights(self) -> Sequence[Number]:
@@ -120,6 +131,30 @@ class Law:
             raise Beyond("a quantity varies among outcomes that are not listed")
 
 
+class Unlisted(Law):
+    """A distribution that is known only by its expectations."""
+
+    def __init__(self, mean: Callable[[Callable[[Value], Number]], Number]) -> None:
+        self.mean = mean
+
+    def __getattr__(self, _: str) -> NoReturn:
+        raise Beyond("the kernel cannot list the outcomes of a count whose size is not fixed")
+
+    @property
+    def size(self) -> int:
+        return 1
+
+    def expectation(self, function: Callable[[Value], Number]) -> Number:
+        return self.mean(function)
+
+    def relabelled(self, function: Callable[[Value], Value]) -> Law:
+        return Unlisted(lambda outer: self.mean(lambda outcome: outer(function(outcome))))
+
+
+asking: ContextVar[tuple[Scope, Term, object]] = ContextVar("asking")
+"""Where the cuts of a count are filed: a scope with the counts drawn so far, the term that asks, and its part."""
+
+
 def _sum_of_powers(bases: Sequence[Number], terms: list[tuple[tuple[int, ...], Number]]) -> Number:
     """The sum of coefficient * (the product of bases[j]^exponents[j]). Each half's common powers are taken out."""
 
@@ -162,10 +197,15 @@ def checked(outcomes: Iterable[Value], chances: Sequence[Number], remainders: It
 
 def then(first: Law, second: Callable[[Value], Law]) -> Law:
     """The law of total probability: an outcome of `second`, after an outcome of `first` has been drawn for it."""
+    unlisted = Unlisted(lambda function: first.expectation(lambda outcome: second(outcome).expectation(function)))
+    if isinstance(first, Unlisted):
+        return unlisted
     outcomes: list[Value] = []
     chances: list[Number] = []
     remainders = set(first.remainders)
     for chance, law in zip(first.probabilities, first.at_each(second, Law([], [])), strict=True):
+        if isinstance(law, Unlisted):
+            return unlisted
         announce(len(first.outcomes) * len(law.outcomes))
         first.require_settled(law.probabilities)
         outcomes += law.outcomes

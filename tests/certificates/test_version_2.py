@@ -23,10 +23,11 @@ STEPS = [step for fields in BY_KERNEL.values() for step in fields["argument"]]
 KEYS = {
     "sign": "bits subdivision sum multiplier monotone descartes",
     "floor": "is",
+    "sum": "antidifference series left",
     "cut": "at after modulus",
     "point": "at",
     "supremum": "at",
-    "draws": "path counts first last compared listed breaks",
+    "draws": "path counts first last compared listed breaks longest",
     "continuation": "regions",
     "chain": "outcomes steps variables",
     "application": "outcomes",
@@ -61,7 +62,8 @@ def texts_in(data):
 def test_it_still_verifies(name):
     assert json.loads(SAVED[name])["version"] == 2
     checked = verified(Certificate.from_json(SAVED[name]), math.inf)
-    assert checked.checked_by == ("kernel" if name in BY_KERNEL else "engine")
+    # The kernel may since have come to confirm a verdict of the engine.
+    assert checked.checked_by == "kernel" or name not in BY_KERNEL
 
 
 def test_the_kernel_alone_checks_its_own(tmp_path):

@@ -16,6 +16,7 @@ Finder = Callable[[Question, "Search"], Iterable[Hint]]
 FINDERS = {
     **dict.fromkeys(("sign", "floor"), "signs"),
     "cut": "cuts",
+    "sum": "sums",
     **dict.fromkeys(("point", "supremum"), "points"),
     **dict.fromkeys(("draws", "continuation"), "draws"),
     **dict.fromkeys(("chain", "application", "merger"), "evidence"),

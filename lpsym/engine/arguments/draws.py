@@ -14,7 +14,7 @@ from lpsym.engine.arguments.cuts import needed_cut
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.errors import Undefined, Unproved
 from lpsym.kernel.expectation import Drawing
-from lpsym.kernel.formulas import variables_of, write
+from lpsym.kernel.formulas import Whole, variables_of, write
 from lpsym.kernel.functions import floor
 from lpsym.kernel.laws import Plan
 from lpsym.kernel.limits import DEGREE
@@ -22,10 +22,13 @@ from lpsym.kernel.rationals import write_rational
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.sequential import Summary
 from lpsym.kernel.signs import Unsettled, compare
+from lpsym.kernel.terms import UNKNOWNS, Term, unwrapped
 from lpsym.kernel.values import NotKept, Remainder, Value, as_whole, write_value
 
 _MOST_COMPARED = 6
 _LISTED_FOR_EVIDENCE = 24
+_LONGEST_LISTED = 100
+_ENDLESS = {"poisson", "geometric", "negative_binomial"}
 _FIRST_REGION = 24
 """Before this length there are too few counts for a region to pay."""
 
@@ -35,11 +38,41 @@ def draws(question: Question, _: object) -> Iterator[Hint]:
     scope, part = cast(Drawing, question.problem)
     # A step of evidence that is tried on all outcomes may turn on one that no expression reads.
     plan = Plan(listed=_LISTED_FOR_EVIDENCE if isinstance(part, list) and part[-1] == "all" else 0)
-    yield {"listed": plan.listed} if plan.listed else {}
-    while (wider := _widened(plan, question.failure, scope)) != plan:
-        plan = wider
+    if not _ENDLESS & scope.context.model.words and not _has_long_sizes(scope):
+        yield from _wider_and_wider(plan, question, scope)
+        return
+    plans = [plan, plan._replace(longest=_LONGEST_LISTED)]
+    first, second = reversed(plans) if _has_long_sizes(scope) else plans
+    yield from _wider_and_wider(first, question, scope)
+    failure = question.failure
+    if not _needs_outer_cut(failure, scope):
+        yield from _wider_and_wider(second, question, scope)
+        question.failure = question.failure if _needs_outer_cut(question.failure, scope) else failure
+
+
+def _has_long_sizes(scope: Scope) -> bool:
+    """Whether a name is a whole variable, or is a large number in a range without end."""
+
+    def is_endless(name: Term) -> bool:
+        ends = [end.op for each in name.reads for end in unwrapped(each.args[0]).args]
+        return "oo" in ends and unwrapped(name.args[0]).op == "range"
+
+    large = [name for name, value in scope.items() if isinstance(value, int) and value > _LONGEST_LISTED]
+    has_large = any(is_endless(name) for name in large if name.op in UNKNOWNS)
+    return has_large or any(isinstance(variable, Whole) for variable in scope.variables().values())
+
+
+def _needs_outer_cut(failure: object, scope: Scope) -> bool:
+    cut = needed_cut(failure)
+    return cut is not None and cut.variable in scope.variables().values()
+
+
+def _wider_and_wider(plan: Plan, question: Question, scope: Scope) -> Iterator[Hint]:
+    while True:
         written = {"compared": list(map(write_value, plan.compared)), "breaks": list(map(write, plan.breaks))}
         yield {field: value for field, value in {**plan._asdict(), **written}.items() if value}
+        if plan == (plan := _widened(plan, question.failure, scope)):
+            return
 
 
 def _widened(plan: Plan, failure: object, scope: Scope) -> Plan:
@@ -57,7 +90,7 @@ def _widened(plan: Plan, failure: object, scope: Scope) -> Plan:
         case NotKept(feature="listed"):
             return plan._replace(listed=max(plan.listed, min(_largest_whole(failure.detail) + 1, DEGREE)))
         case NotKept():
-            return Plan(path=True, listed=plan.listed, breaks=plan.breaks)
+            return Plan(path=True, listed=plan.listed, breaks=plan.breaks, longest=plan.longest)
     cut = needed_cut(failure)
     if cut is None or not isinstance(cut.variable, Remainder) or cut.variable.listed is not None:
         return plan
@@ -67,6 +100,8 @@ def _widened(plan: Plan, failure: object, scope: Scope) -> Plan:
         return plan._replace(breaks=tuple(sorted({*plan.breaks, cut.point}, key=cmp_to_key(compare))))
     if isinstance(failure, Unsettled) and sum(isinstance(x, Remainder) for x in variables_of(failure.polynomial)) > 1:
         # However many outcomes are listed, two tails overlap.
+        return plan
+    if any(isinstance(variable, Whole) for variable in variables_of(cut.point)):
         return plan
     return plan._replace(listed=min(max(as_whole(floor(cut.point)) + 1, plan.listed * 3 // 2), DEGREE))
 
