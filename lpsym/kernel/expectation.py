@@ -12,7 +12,7 @@ from .formulas import Formula, Interval, Number, Variable, over, total, variable
 from .laws import Law, Plan, Unlisted, asking, checked, listed, then
 from .observed_paths import compared_paths
 from .scopes import Meaning, Scope, once
-from .sequential import Design, Summary, paths, summaries
+from .sequential import Design, Summary, is_endless, paths, summaries
 from .signs import NONNEGATIVE, is_zero, signs
 from .terms import Term, choices, is_distribution, unwrapped, with_parents
 from .values import Lookup, NotKept, Remainder, Value, as_number, as_outcome, as_sequence, as_whole
@@ -149,6 +149,11 @@ def joint(scope: Scope, variables: Iterable[Term], plan: Plan, read: Callable[[S
     return from_here(scope, order) if order else Law([read(scope)], [1])
 
 
+def _without_horizon(scope: Scope, distribution: Term) -> Design | None:
+    scope, term = selected(scope, distribution)
+    return Design.of(scope, term) if is_endless(scope, term) else None
+
+
 def expectation(scope: Scope, variables: Iterable[Term], plan: Plan, read: Callable[[Scope], Number]) -> Number:
     """By Fubini's theorem, the tower rule holds for a quantity that is bounded, is never negative, or is dominated by
     one whose iterated expectation is finite. That each sum on its own converges absolutely is not enough."""
@@ -182,13 +187,18 @@ def _iterated(scope: Scope, order: Sequence[Term], plan: Plan, read: Callable[[S
     """By the tower rule, one variable after another."""
 
     def from_here(earlier: Scope, order: Sequence[Term], size: int) -> Number:
-        law, drawn = law_of_variable(earlier, order[0], plan), earlier.with_values()
-        announce(size := size * law.size)
+        drawn = earlier.with_values()
 
         def given(outcome: Value) -> Number:
             drawn[order[0]] = outcome
             return from_here(drawn, order[1:], size) if order[1:] else read(drawn)
 
+        if design := _without_horizon(earlier, order[0].args[0]):
+            from .absorption import mean_at_end
+
+            return mean_at_end(design, plan, lambda at, draw: law_of(at, draw, plan), given)
+        law = law_of_variable(earlier, order[0], plan)
+        announce(size := size * law.size)
         return law.expectation(given)
 
     return from_here(scope, order, 1) if order else read(scope)

@@ -24,6 +24,8 @@ from .values import (
     Numbering,
     Range,
     Sample,
+    Stopped,
+    Unending,
     Value,
     as_condition,
     as_extended,
@@ -80,6 +82,8 @@ def _index(collection: Value, key: Value) -> Value:
         return collection.at(as_outcome(key))
     if isinstance(collection, FiniteSet | Range):
         raise Undefined("a set has no order")
+    if isinstance(collection, Stopped):
+        return collection.entry(as_number(key))
     position, length = as_whole(key, 1), as_whole(_length(collection))
     if position > length:
         raise Undefined(f"a tuple of length {length} has no entry {write_rational(position)}")
@@ -154,6 +158,8 @@ def _folded(scope: Scope, term: Term, word: str) -> Number:
         from .sums import multiplied, summed
 
         return (summed if word == "sum" else multiplied)(scope, term, word, name, values, read)
+    if isinstance(values, Stopped) and word == "sum":
+        return total(times * read(scope.with_values([(name, x)])) for x, times in _counts(values))
     inner, listed, found = scope.with_values(), list(_in_any_order(values)), []
     announce(len(listed))
     for member in listed:
@@ -220,16 +226,19 @@ def _quantifier(combine: Callable[[Iterable[bool]], bool]) -> Meaning:
 
 
 def _stops(draws: Value) -> bool:
-    """The kernel's samples all have a horizon."""
-    if type(draws) is not tuple and not isinstance(draws, Sample):
+    if type(draws) is tuple:
+        return all(_stops(entry) for entry in draws if isinstance(entry, tuple | Sample))
+    if not isinstance(draws, Sample):
         raise Undefined("stops needs the draws of a sequential experiment")
-    return True
+    return not isinstance(draws, Unending)
 
 
 def _state(scope: Scope, term: Term) -> Value:
     draws, start, update = term.args
-    state = as_outcome(scope.value(start))
-    for outcome in as_sequence(as_outcome(scope.value(draws))):
+    sample, state = scope.value(draws), as_outcome(scope.value(start))
+    if isinstance(sample, Stopped) and sample.is_own_state(scope, term):
+        return sample.state
+    for outcome in as_sequence(as_outcome(sample)):
         state = as_outcome(scope.call(update, state, outcome))
     return state
 

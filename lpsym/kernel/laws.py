@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import NamedTuple, NoReturn, TypeVar
+from typing import NamedTuple, NoReturn, TypeAlias, TypeVar, cast
 
 from . import limits
 from .argument import Hint, announce, as_count, as_list
@@ -20,6 +20,8 @@ from .values import Remainder, Value, is_plain, read_value
 
 T = TypeVar("T")
 U = TypeVar("U")
+Form: TypeAlias = tuple[tuple[int, ...], int | None]
+"""What a draw of each outcome adds to a linear form, and the limit, if there is one, up to which its value is kept."""
 
 
 class Plan(NamedTuple):
@@ -37,6 +39,9 @@ class Plan(NamedTuple):
     """Where a continuous variable is cut, in increasing order."""
     longest: int | None = None
     """A count with more outcomes than this is summed in closed form. One whose size is a formula always is."""
+    drawn: tuple[Value, ...] = ()
+    """Without a horizon: the outcomes of a draw."""
+    forms: tuple[Form, ...] = ()
     is_observed: bool = False
     """Whether only an observation's probability is asked for, so that a process needs just the compared paths."""
 
@@ -54,7 +59,16 @@ class Plan(NamedTuple):
             as_count(hint.get("listed", 0), limits.DEGREE),
             tuple(read_number(data, variables) for data in as_list(hint.get("breaks", []))),
             as_count(hint["longest"], limits.OUTCOMES) if "longest" in hint else None,
+            drawn := tuple(read_value(data, {}) for data in as_list(hint.get("drawn", []))),
+            tuple(_read_form(data, len(drawn)) for data in as_list(hint.get("forms", []))),
         )
+
+
+def _read_form(data: object, size: int) -> Form:
+    steps, most = as_list(data, 2)
+    numbers = [*as_list(steps, size), 0 if most is None else most]
+    require(all(type(x) is int for x in numbers), "a form needs whole numbers")
+    return cast(Form, (tuple(numbers[:-1]), most))
 
 
 @dataclass(frozen=True, eq=False)

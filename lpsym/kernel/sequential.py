@@ -6,6 +6,7 @@ n - 1 draws and the next outcome. That is right because the rule gets the featur
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,7 +25,7 @@ from .laws import Law, Plan, listed, then
 from .rationals import common_denominator
 from .scopes import Scope, with_truths
 from .signs import is_zero
-from .terms import Term, is_dependent, unwrapped
+from .terms import WORDS, Term, is_dependent, unwrapped
 from .values import (
     NotKept,
     Sample,
@@ -42,6 +43,13 @@ Details: TypeAlias = tuple[tuple[Value, ...], tuple[Value, ...], tuple[tuple[tup
 
 
 _LENGTH, _COUNT = (Term("local", (), name, ["local", name]) for name in ("length+", "count+"))
+
+
+def is_endless(scope: Scope, term: Term) -> bool:
+    """Whether it is sampling without a horizon."""
+    if term.op not in ("sequential", "process"):
+        return False
+    return len(term.args) < len(WORDS[term.op].roles) or scope.value(term.args[-1]) == math.inf
 
 
 class Design(NamedTuple):
@@ -67,7 +75,7 @@ class Design(NamedTuple):
             draw, rule, *most = term.args
         else:
             draw, *most = term.args
-        horizon = as_whole(scope.value(most[0]), 0 if rule is None else 1) if most else None
+        horizon = None if is_endless(scope, term) else as_whole(scope.value(most[0]), 0 if rule is None else 1)
         limits.within(horizon or 0, limits.DRAWS, "draws")
         return Design(scope, term, start, draw, update, rule, horizon)
 
@@ -102,9 +110,11 @@ class Design(NamedTuple):
     def is_state(self, scope: Scope, term: Term) -> bool:
         """Whether `state(x, start, update)` has this process's own start and update."""
         _, start, update = term.args
-        if self.update is None or scope.situation(update) != self.scope.situation(self.update):
+        if self.update is None or update.data != self.update.data or update.locals or self.update.locals:
             return False
-        return with_truths(as_outcome(scope.value(start))) == with_truths(self.start)
+        given = [as_outcome(scope.value(start)), *(scope[name] for name in scope.needed_by(update))]
+        own = [self.start, *(self.scope[name] for name in scope.needed_by(update))]
+        return with_truths(tuple(given)) == with_truths(tuple(own))
 
 
 def paths(design: Design, law_of: Callable[[Scope, Term], Law]) -> Law:

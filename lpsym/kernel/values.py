@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NoReturn, TypeAlias, TypeGuard
 
@@ -12,7 +12,7 @@ from flint import fmpq
 from . import limits
 from .argument import canonical
 from .errors import Beyond, Rejected, Undefined
-from .formulas import Extended, Formula, Interval, Number, Variable, Whole, variables_of, write
+from .formulas import Extended, Formula, Interval, Number, Variable, Whole, normal, variables_of, write
 from .functions import floor, read_number
 from .signs import NONNEGATIVE, POSITIVE, compare, has_sign, is_zero
 
@@ -96,6 +96,29 @@ class OtherPath(Sample):
 
     def __getattr__(self, name: str) -> NoReturn:
         raise NotKept("path") if name in Sample.__slots__ else AttributeError(name)
+
+
+class Unending(OtherPath):
+    """What sampling that never stops gives. Only `stops` can read it."""
+
+    def __init__(self) -> None:
+        pass
+
+
+class Stopped(Sample):
+    """Draws without a horizon, whose length may be a formula."""
+
+    state: Value
+    is_own_state: Callable[..., bool]
+    """Given a scope and a `state` term, whether that asks for the process's own state."""
+
+    def entry(self, position: Number) -> Value:
+        front, back = position - 1, normal(self.length - position)
+        if type(front) is int and 0 <= front < len(self.first):
+            return self.first[front]
+        if type(back) is int and 0 <= back < len(self.last):
+            return self.last[-1 - back]
+        raise Beyond("an expression reads a draw that the states of a chain do not hold")
 
 
 class Block:

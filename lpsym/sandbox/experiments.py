@@ -1,6 +1,6 @@
 """Experiments and statistics whose tables are at hand: those that the strategies draw, and generic ones."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 import lpsym.api as lp
@@ -34,6 +34,29 @@ class Statistic(Expr):
         self.values = dict(zip(outcomes, values, strict=True))
         """Its value at each outcome."""
         super().__init__(lp.exact(self.values)[variable].term)
+
+
+class Process(Expr):
+    """The draws of a process on the states 1, 2, ..., which knows its own tables."""
+
+    __slots__ = ("moves", "parameter", "rows", "stops")
+
+    def __init__(
+        self,
+        variable: Expr,
+        parameter: Expr,
+        rows: Mapping[int, Sequence[Sequence[Fraction]]],
+        moves: Mapping[tuple[int, int], int],
+        stops: Mapping[int, Fraction],
+    ) -> None:
+        super().__init__(variable.term)
+        self.parameter = parameter
+        self.rows = rows
+        """For each state, the rows of its experiment."""
+        self.moves = moves
+        """The next state, by the state and the draw."""
+        self.stops = stops
+        """The probability of stopping on arrival in each state."""
 
 
 def shared_parameter(name: str, domain: Operand) -> Expr:

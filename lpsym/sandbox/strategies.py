@@ -30,11 +30,11 @@ from lpsym.engine.search.tables import (
     table_with_multiple,
 )
 from lpsym.sandbox.choices import strategy_of
-from lpsym.sandbox.experiments import Experiment, Statistic, shared_parameter, theta_with
+from lpsym.sandbox.experiments import Experiment, Process, Statistic, shared_parameter, theta_with
 
 __all__ = [
     "Censoring", "Observations", "censorings", "estimators", "experiments", "garblings", "losses", "outcomes",
-    "priors", "proportional_pairs", "statistics", "stopping_rules",
+    "priors", "processes", "proportional_pairs", "statistics", "stopping_rules",
 ]  # fmt: skip
 
 T = TypeVar("T")
@@ -191,6 +191,45 @@ def stopping_rules(
             return lp.if_else(lp.len(x) < most, lp.exact(table)[x], lp.true) if table else lp.true
 
         return lp.function(stop)
+
+    return recipe
+
+
+@_strategy
+def processes(
+    *,
+    parameter_values: int = 2,
+    degree: int | None = None,
+    max_states: int = 3,
+    outcomes: int = 2,
+    most: int | None = 4,
+    randomised: bool = False,
+    max_denominator: int = 3,
+) -> Recipe[Process]:
+    """Processes on the states 1, 2, ..., which start in state 1 and draw from the outcomes 0, 1, ....
+
+    Each state has an experiment as in `experiments`, and a chance of stopping that is free of the parameter. With
+    `most=None` there is no horizon, and sampling may never stop.
+    """
+    height = parameter_values if degree is None else degree + 1
+    parameter = theta_with(height) if degree is None else shared_parameter("p", "[0, 1]")
+
+    def probability(column: Sequence[Fraction]) -> Operand:
+        if not any(column):
+            return 0
+        return lp.exact(dict(enumerate(column)))[parameter] if degree is None else _bernstein(column, parameter)
+
+    def recipe(choices: Choices) -> Process:
+        states = range(1, choices.size(1, max_states) + 1)
+        rows = {
+            s: [draw_weights(choices, outcomes, max_denominator, zeros=True) for _ in range(height)] for s in states
+        }
+        moves = {(s, y): choices.one_of(states) for s in states for y in range(outcomes)}
+        chances = draw_fractions(choices, len(states), max_denominator if randomised else 1)
+        stops = dict(zip(states, chances, strict=True))
+        draws = lp.exact({s: dict(enumerate(map(probability, zip(*rows[s], strict=True)))) for s in states})
+        X = lp.process(1, lambda s: draws[s], lambda s, y: lp.exact(moves)[s, y], lambda s: lp.exact(stops)[s], most)
+        return Process(X, parameter, rows, moves, stops)
 
     return recipe
 

@@ -27,7 +27,7 @@ KEYS = {
     "cut": "at after modulus",
     "point": "at",
     "supremum": "at",
-    "draws": "path counts first last compared listed breaks longest",
+    "draws": "path counts first last compared listed breaks longest drawn forms",
     "continuation": "regions",
     "chain": "outcomes steps variables",
     "application": "outcomes",

@@ -134,7 +134,7 @@ def test_an_expression_without_a_value(attempt, error):
         ],
         Beyond("the kernel has no uniform distribution on a point"): [drawn("uniform([1, 1])")],
         Beyond("the kernel's normal distribution needs a positive variance"): [drawn("normal(1, 0)")],
-        Beyond("the kernel has no rule for sampling without a horizon"): [
+        Beyond("the kernel needs a finite chain for sampling without a horizon"): [
             drawn("sequential(bernoulli(p), (s) -> sum(s) == 1)")
         ],
         Beyond("the answer depends on the outcomes that an open experiment does not list"): ['P(Open == "y") == 0'],

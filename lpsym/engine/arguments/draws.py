@@ -11,8 +11,10 @@ from typing import cast
 from flint import fmpq
 
 from lpsym.engine.arguments.cuts import needed_cut
+from lpsym.engine.arguments.dispatch import Search
+from lpsym.engine.arguments.finite_chains import chain_plans, with_higher_limits
 from lpsym.kernel.argument import Hint, Question
-from lpsym.kernel.errors import Undefined, Unproved
+from lpsym.kernel.errors import Beyond, Undefined, Unproved
 from lpsym.kernel.expectation import Drawing
 from lpsym.kernel.formulas import Whole, variables_of, write
 from lpsym.kernel.functions import floor
@@ -33,20 +35,20 @@ _FIRST_REGION = 24
 """Before this length there are too few counts for a region to pay."""
 
 
-def draws(question: Question, _: object) -> Iterator[Hint]:
+def draws(question: Question, search: Search) -> Iterator[Hint]:
     """Keep as little as possible, and then one thing more each time that the kernel misses it."""
     scope, part = cast(Drawing, question.problem)
     # A step of evidence that is tried on all outcomes may turn on one that no expression reads.
     plan = Plan(listed=_LISTED_FOR_EVIDENCE if isinstance(part, list) and part[-1] == "all" else 0)
     if not _ENDLESS & scope.context.model.words and not _has_long_sizes(scope):
-        yield from _wider_and_wider(plan, question, scope)
+        yield from _wider_and_wider(plan, question, search, scope)
         return
     plans = [plan, plan._replace(longest=_LONGEST_LISTED)]
     first, second = reversed(plans) if _has_long_sizes(scope) else plans
-    yield from _wider_and_wider(first, question, scope)
+    yield from _wider_and_wider(first, question, search, scope)
     failure = question.failure
     if not _needs_outer_cut(failure, scope):
-        yield from _wider_and_wider(second, question, scope)
+        yield from _wider_and_wider(second, question, search, scope)
         question.failure = question.failure if _needs_outer_cut(question.failure, scope) else failure
 
 
@@ -67,17 +69,38 @@ def _needs_outer_cut(failure: object, scope: Scope) -> bool:
     return cut is not None and cut.variable in scope.variables().values()
 
 
-def _wider_and_wider(plan: Plan, question: Question, scope: Scope) -> Iterator[Hint]:
+def _wider_and_wider(plan: Plan, question: Question, search: Search, scope: Scope) -> Iterator[Hint]:
     while True:
-        written = {"compared": list(map(write_value, plan.compared)), "breaks": list(map(write, plan.breaks))}
-        yield {field: value for field, value in {**plan._asdict(), **written}.items() if value}
+        yield _written(plan)
         if plan == (plan := _widened(plan, question.failure, scope)):
+            break
+    if isinstance(question.failure, NotKept) and question.failure.feature == "forms":
+        yield from _on_chains(question, search, scope, plan.longest)
+
+
+def _on_chains(question: Question, search: Search, scope: Scope, longest: int | None) -> Iterator[Hint]:
+    question.failure = Beyond("the kernel needs a finite chain for sampling without a horizon")
+    for plan in (own._replace(longest=longest) for own in chain_plans(search)):
+        yield _written(plan)
+        while (wider := _widened(with_higher_limits(plan, question.failure), question.failure, scope)) != plan:
+            if (plan := wider).path:
+                break
+            yield _written(plan)
+        if _needs_outer_cut(question.failure, scope):
             return
+
+
+def _written(plan: Plan) -> Hint:
+    written = {key: list(map(write_value, getattr(plan, key))) for key in ("compared", "drawn")}
+    written |= {"breaks": list(map(write, plan.breaks)), "forms": [[list(x), most] for x, most in plan.forms]}
+    return {field: value for field, value in {**plan._asdict(), **written}.items() if value}
 
 
 def _widened(plan: Plan, failure: object, scope: Scope) -> Plan:
     match failure:
         case NotKept() if failure.feature != "listed" and plan.path:
+            return plan
+        case NotKept(feature="forms"):
             return plan
         case NotKept(feature="counts"):
             return plan._replace(counts=True)

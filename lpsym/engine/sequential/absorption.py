@@ -110,6 +110,7 @@ def absorbed(cell: Cell, rule: Absorbing, integrand: Integrand) -> Expectation:
             for depth in {value.depth for _, value in values.values() if type(value) is Listing}:
                 memory.track(memory.coordinates[0], depth)
             if memory.refinements == refinements:
+                memory.offer_to_kernel()
                 # A value is missing only where the memory has just been refined.
                 known = {end: (counts, value) for end, (counts, value) in values.items() if value is not None}
                 return _expectation(cell, chain, known, 0 if chain.always_stops else integrand(cell, Unending()))

@@ -10,11 +10,12 @@ import math
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from operator import mul
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
+from lpsym.engine.advice import Hint
 from lpsym.engine.evaluation.samples import COUNTS, EXAMPLE, PATH, Feature, Features, Layout, Sample, without_redundancy
 from lpsym.engine.evaluation.scope import Value
-from lpsym.engine.evaluation.values import Law
+from lpsym.engine.evaluation.values import Law, is_symbolic
 from lpsym.engine.evaluation.whole_numbers import Periodic
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.linear_algebra import echelon
@@ -28,9 +29,11 @@ from lpsym.engine.sequential.linear_conditions import (
     dot,
     is_whole,
 )
+from lpsym.kernel.limits import STATES
+from lpsym.kernel.values import write_value
 from lpsym.statements.errors import Undecided, Undefined
 
-MOST_STATES = 20_000
+MOST_STATES = STATES
 _MOST_EXPLORED = 10 * MOST_STATES
 _GREATEST_COUNT = 1000
 
@@ -110,6 +113,22 @@ class Memory:
         if limit > self.limits.get(steps, -1):
             self.limits[steps] = limit
             self.refinements += 1
+
+    def offer_to_kernel(self) -> None:
+        """Record what the states hold, so that the kernel can walk the same chain."""
+        if is_symbolic(self.law.outcomes):
+            return
+        kinds = ("entry", "last", "follows")
+        entries, windows, paths = ([x.detail for x in self.features if x.kind == kind] for kind in kinds)
+        hint: Hint = {
+            "rule": "finite_chain",
+            "drawn": [write_value(cast(Any, outcome)) for outcome in self.law.outcomes],
+            "forms": [[list(steps), None if x == math.inf else x] for steps, x in self.limits.items()],
+            "first": max(entries, default=0),
+            "last": max(windows, default=0),
+            "compared": list(map(write_value, paths)),
+        }
+        self.cell.advice.record.append(hint)
 
     def known_of(self, state: ChainState) -> tuple[int, tuple[tuple[int, int], ...]]:
         """What the symbols for a state's counts show unasked: a least length, and the remainders."""

@@ -56,6 +56,8 @@ class Endless(Draws):
         chain = None if is_walk else self._known(own, "chain", lambda: self._chain(own))
         if chain:
             waiting = self._known(own, "waiting", lambda: InverseSampling(self, chain))
+            if waiting:
+                chain.memory.offer_to_kernel()
             if waiting and not waiting.idle:
                 return self.up_to(cell, len(chain.chain.states), integrand)
             if waiting:
