@@ -8,6 +8,7 @@ from lpsym.api import functions, tracing
 from lpsym.api.declarations import experiment, lent, variable
 from lpsym.api.expressions import Barred, Expr, Operand, collection_of, condition_of, domain_of, term_of
 from lpsym.api.listing import members_of, values_of
+from lpsym.api.process_rules import process_rules
 from lpsym.api.real_calls import samples_of
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.notation import CONDITIONAL
@@ -93,6 +94,9 @@ def counterpart(word: Word) -> Expr | Callable[..., Expr]:
 
 def _arguments(word: Word, given: dict[str, Any]) -> list[Term]:
     first = given.get(word.arguments[0].name)
+    if word.name == "process":
+        start, most = term_of(given["start"]), given.get("most")
+        return [start, *process_rules(start, given), *([] if most is None else [term_of(most)])]
     if word.name in CONDITIONAL and isinstance(first, Barred) and first.term.op == "or" and "given" not in given:
         raise InvalidInput(
             f'in {word.name}(A | B) the bar could mean "given" or "or": write {word.name}(A, given=B), '
@@ -110,9 +114,9 @@ def _arguments(word: Word, given: dict[str, Any]) -> list[Term]:
 
 
 def _argument(word: Word, argument: Argument, value: Any, others: dict[str, list[Term]]) -> Term:
-    if argument.name == "draw" or (word.name == "sequential" and argument.name == "D" and callable(value)):
+    if word.name == "sequential" and argument.name == "D" and callable(value):
         return functions.function_term(value, called="draw", draws=True)
-    if argument.role == "&" and (word.name in ("process", "state") or ("D" in others and is_function(others["D"][0]))):
+    if argument.role == "&" and (word.name == "state" or ("D" in others and is_function(others["D"][0]))):
         return functions.function_term(value, called=argument.name)
     if argument.role == "&":
         applied_to = samples_of(others["D"][0]) if word.kind == "distribution" else others.get("d", [None])[0]

@@ -181,8 +181,10 @@ class Expr:
             "such as lp.sqrt and lp.integers"
         )
 
-    def __len__(self) -> NoReturn:
-        branching.refuse("Python's len needs a tuple: write lp.len(...)")
+    def __len__(self) -> int:
+        if unwrapped(self.term).op != "entries":
+            branching.refuse("Python's len needs a tuple: write lp.len(...)")
+        return len(unwrapped(self.term).args)
 
     def __iter__(self) -> Iterator[Expr]:
         if unwrapped(self.term).op != "entries":

@@ -49,10 +49,11 @@ def function_term(
     argument: Term | None = None,
     *,
     draws: bool = False,
+    shapes: Sequence[Term] = (),
 ) -> Term:
     """`otherwise` gives a table for a function that cannot be traced. `called` is the name for a lambda.
 
-    `argument` is what the function will be applied to, if that is known. With `draws`, it gives a distribution.
+    `argument` is what the function will be applied to, if that is known. `tracing.trace` says what the rest is.
     """
     if isinstance(definition, Expr) and is_function(definition.term):
         return definition.term
@@ -62,7 +63,7 @@ def function_term(
         raise InvalidInput(f"{definition!r} stands where a function is needed, such as lambda a: (a - p)**2")
     name = getattr(definition, "__name__", "")
     try:
-        term = tracing.trace(definition, argument, draws=draws)
+        term = tracing.trace(definition, argument, draws=draws, shapes=shapes)
     except LpsymError:
         raise
     except Exception as obstacle:

@@ -2,7 +2,7 @@
 
 import builtins
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from types import CellType, CodeType, FunctionType
 from typing import TypeGuard
@@ -12,7 +12,7 @@ from lpsym.api.expressions import Expr, term_of
 from lpsym.api.numerals import require_distinct
 from lpsym.language.tokens import canonical, is_name
 from lpsym.statements.errors import InvalidInput
-from lpsym.statements.terms import Term, apply, involved, local
+from lpsym.statements.terms import Term, apply, involved, local, numeral, unwrapped
 
 _is_drawing: ContextVar[bool] = ContextVar("drawing", default=False)
 
@@ -41,10 +41,18 @@ def _as_distribution(term: Term) -> Term:
     return term.args[0] if naming.is_unnamed(term) else term
 
 
-def trace(function: Callable[..., object], argument: Term | None = None, *, draws: bool = False) -> Term:
+def _taken_apart(term: Term, shape: Term) -> Term:
+    if (shape := unwrapped(shape)).op != "entries":
+        return term
+    return shape.rebuilt(_taken_apart(apply("index", term, numeral(n)), part) for n, part in enumerate(shape.args, 1))
+
+
+def trace(
+    function: Callable[..., object], argument: Term | None = None, *, draws: bool = False, shapes: Sequence[Term] = ()
+) -> Term:
     """A `function` term. `argument` is what it will be applied to, if that is known.
 
-    With `draws`, the function gives a distribution.
+    With `draws`, the function gives a distribution. Its first arguments are tuples wherever `shapes` are.
     """
     names = [local(canonical(name) if is_name(name) else "x") for name in argument_names(function)]
     run, start = on_symbols(function), naming.next_serial()
@@ -55,7 +63,7 @@ def trace(function: Callable[..., object], argument: Term | None = None, *, draw
         token = _is_drawing.set(draws)
         try:
             with watching.watched():
-                results.append(run(*map(Expr, names)))
+                results.append(run(*map(Expr, [*map(_taken_apart, names, shapes), *names[len(shapes) :]])))
         finally:
             _is_drawing.reset(token)
         return _as_distribution(term_of(results[-1])) if draws else term_of(results[-1])

@@ -15,7 +15,7 @@ from .scopes import Meaning, Scope, once
 from .sequential import Design, Summary, is_endless, paths, summaries
 from .signs import NONNEGATIVE, is_zero, signs
 from .terms import Term, choices, is_distribution, unwrapped, with_parents
-from .values import Lookup, NotKept, Remainder, Value, as_number, as_outcome, as_sequence, as_whole
+from .values import Lookup, Remainder, Value, as_number, as_outcome, as_sequence, as_whole
 
 T = TypeVar("T")
 
@@ -79,10 +79,8 @@ def _new_law(scope: Scope, term: Term, plan: Plan) -> Law:
         design = Design.of(scope, term)
         if plan.path:
             return paths(design, lambda at, draw: law_of(at, draw, plan))
-        if design.is_dependent and plan.is_observed:
-            return compared_paths(design, plan.compared, lambda at, draw: law_of(at, draw, plan))
         if design.is_dependent:
-            raise NotKept("path")
+            return compared_paths(design, plan.compared, lambda at, draw: law_of(at, draw, plan))
         return summaries(Summary.of(design, law_of(scope, term.args[0], plan), plan))
     if term.op == "open":
         return open_experiment([scope.value(arg) for arg in term.args], None)

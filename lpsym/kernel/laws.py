@@ -42,8 +42,6 @@ class Plan(NamedTuple):
     drawn: tuple[Value, ...] = ()
     """Without a horizon: the outcomes of a draw."""
     forms: tuple[Form, ...] = ()
-    is_observed: bool = False
-    """Whether only an observation's probability is asked for, so that a process needs just the compared paths."""
 
     @staticmethod
     def read(hint: Hint, variables: Mapping[str, Variable]) -> Plan:

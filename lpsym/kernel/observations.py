@@ -9,10 +9,9 @@ from typing import NamedTuple
 from .argument import canonical
 from .cases import Space
 from .errors import Beyond, Undefined
-from .expectation import expectation, with_plan
+from .expectation import mean_of
 from .experiments import Experiment, View, observe, statistic
 from .formulas import Number
-from .laws import Plan
 from .likelihoods import Cases, Function, combination
 from .principles import Observation, Part
 from .scopes import Scope
@@ -87,12 +86,8 @@ class Link:
 
     def likelihoods(self) -> tuple[Cases, Function, Function]:
         def chance(case: Scope, side: Side, which: str) -> Number:
-            scope, variables = side.within(case), side.variable.randoms
-
-            def mean(plan: Plan) -> Number:
-                return expectation(scope, variables, plan._replace(is_observed=True), lambda at: int(side.occurs(at)))
-
-            return with_plan(scope, self.space.term, mean, [self.leg, which])
+            scope, part = side.within(case), [self.leg, which]
+            return mean_of(scope, self.space.term, side.variable.randoms, lambda drawn: int(side.occurs(drawn)), part)
 
         def both(case: Scope) -> tuple[Scope, Number, Number]:
             return case, chance(case, self.left, "left"), chance(case, self.right, "right")

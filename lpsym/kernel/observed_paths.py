@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
+from .errors import Beyond
 from .formulas import Number, normal, total
 from .laws import Law, listed
 from .scopes import Scope
@@ -39,6 +40,8 @@ def _along(design: Design, wanted: tuple[Value, ...], law_of: Callable[[Scope, T
 
 
 def compared_paths(design: Design, paths: Collection[tuple[Value, ...]], law_of: Callable[[Scope, Term], Law]) -> Law:
+    if design.horizon is None:
+        raise Beyond("the kernel has no rule for sampling without a horizon")
     found = [_along(design, path, law_of) for path in dict.fromkeys(paths)]
     chances = [chance for _, chance in found]
     return listed([*(path for path, _ in found), OtherPath(paths)], [*chances, 1 - total(chances)])

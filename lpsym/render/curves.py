@@ -20,7 +20,7 @@ from lpsym.engine.space.allowed_values import Space, is_discrete
 from lpsym.render.layout import Point
 from lpsym.statements.errors import InvalidInput, LpsymError, Undecided
 from lpsym.statements.statement import Statement, refuse_random
-from lpsym.statements.terms import Term, apply, numeral, pairs, unwrapped
+from lpsym.statements.terms import Term, apply, horizon_of, numeral, pairs, unwrapped
 
 SAMPLES = 160
 _WINDOW = 10
@@ -60,7 +60,7 @@ def curves_of(checker: Checker, statement: Statement) -> list[Curve]:
     """
     term = statement.term
     variable = unwrapped(term.args[0] if term.op == "at" else term)
-    if variable.op == "random" and unwrapped(variable.args[0]).op == "sequential":
+    if variable.op == "random" and unwrapped(variable.args[0]).op in ("sequential", "process"):
         return [_boundary(checker, statement, variable)]
     refuse_random(term)
     space = checker.space(statement, term)
@@ -153,8 +153,9 @@ def _sampled(stretches: list[_Stretch], *, joined: bool) -> tuple[tuple[Point, .
 
 
 def _boundary(checker: Checker, statement: Statement, variable: Term) -> Curve:
-    draw, rule, *most = unwrapped(variable.args[0]).args
-    cut = Term("random", [apply("sequential", draw, rule, *(most or [numeral(_DRAWS_SHOWN + 1)]))], variable.text)
+    design = unwrapped(variable.args[0])
+    most = horizon_of(design)
+    cut = Term("random", [design if most else design.rebuilt([*design.args, numeral(_DRAWS_SHOWN + 1)])], variable.text)
     settings = tuple(pairs(statement.term.args[1:])) if statement.term.op == "at" else ()
     draws, total = apply("len", cut), apply("sum", cut)
     space: Space = checker.space(replace(statement, settings=settings), apply("E", draws))

@@ -25,7 +25,7 @@ from lpsym.render.formulas import (
 )
 from lpsym.render.symbols import PHRASES, RELATION_SIGNS
 from lpsym.render.typography import in_ascii
-from lpsym.statements.notation import ATOM, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM, strength
+from lpsym.statements.notation import ATOM, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM, is_own_state, strength
 from lpsym.statements.terms import (
     DECLARATIONS,
     UNKNOWNS,
@@ -76,7 +76,7 @@ class Notation:
 
     def number(self, term: Term, needed: int = CHOICE) -> str:
         """A condition that stands for a number is an indicator."""
-        if is_condition(term) and not term.text:
+        if is_condition(term) and not term.text and term.args:
             return r"\mathbf{1}" + fenced(self.of(term), r"\{", r"\}")
         return self.of(term, needed)
 
@@ -389,7 +389,7 @@ class Notation:
                 return scripted("f", "_", self._script.of(args[0])) + fenced(self._list(args[1:]))
             case "given":
                 return fenced(rf"{self.of(args[0])} \mid {self.of(args[1])}")
-        return self._applied(op, args)
+        return self._applied(op, args[:1] if op == "state" and is_own_state(term) else args)
 
     def _applied(self, op: str, args: Sequence[Term]) -> str:
         if FORMS[op].kind in ("distribution", "prior"):

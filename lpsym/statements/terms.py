@@ -271,12 +271,12 @@ def _choices(index: Term) -> tuple[Term, ...]:
     return collection.args if collection.op == "entries" else collection.args[1::2] if collection.op == "lookup" else ()
 
 
-def _branches(term: Term) -> Iterator[Term]:
+def branches(term: Term) -> Iterator[Term]:
     """What names, settings, calls and `if` can lead to."""
     if term.op in ("let", "at", "call", "function"):
-        yield from _branches(term.args[-1 if term.op == "function" else 0])
+        yield from branches(term.args[-1 if term.op == "function" else 0])
     elif term.op == "if":
-        yield from (*_branches(term.args[1]), *_branches(term.args[2]))
+        yield from (*branches(term.args[1]), *branches(term.args[2]))
     else:
         yield term
 
@@ -473,7 +473,7 @@ def _complaint(term: Term) -> str | None:
         return f"{args[0]} is not a distribution: to name an expression, write let {term.text} = {args[0]}"
     if op == "state" and len(args) == 2:
         return "state takes a process, or a tuple with both its start and its update: write state(x, start, update)"
-    for part in _branches(draw_of(term)) if is_dependent(term) else ():
+    for part in branches(draw_of(term)) if is_dependent(term) else ():
         if not is_distribution(part):
             fix = "write its distribution in its place" if part.op == "random" else "write one such as bernoulli(...)"
             return f"{draw_of(term)} must give the next draw's distribution, and {part} is none: {fix}"

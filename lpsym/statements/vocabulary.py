@@ -308,7 +308,8 @@ PRINCIPLE_DOCUMENTATION = {
     "conditionality": "Conditioning on any ancillary statistic keeps the evidence.",
     "durbin_conditionality": "The same, for an ancillary that is a function of the minimal sufficient statistic.",
     "likelihood": "Proportional likelihoods are equal evidence.",
-    "stopping_rule": "The same draws are the same evidence under rules that are free of parameters on that path.",
+    "stopping_rule": "The same draws are the same evidence under rules of stopping and of allocation that are free of "
+    "parameters on that path.",
     "censoring": "Noninformative censorings of one variable that leave the same set of values are equal evidence.",
 }
 DEFAULT_PRINCIPLES = ("sufficiency", "weak_conditionality")

@@ -3,9 +3,11 @@
 from fractions import Fraction
 
 import pytest
+from click.testing import CliRunner
 from support import as_expected, result
 
 import lpsym as lp
+from lpsym.cli import main
 from lpsym.document import Fault
 from lpsym.language import read_text
 
@@ -91,3 +93,28 @@ def test_python_functions_may_give_distributions():
     assert lp.check(lp.P(lp.sum(urn) == 1) == Fraction(1, 5)).verdict == "proved"
     assert lp.check(lp.E(lp.state(chain)) == a / 2 + Fraction(1, 4)).verdict == "proved"
     assert lp.check(lp.E(lp.permutations({1, 2, 3}).entry(1)) == 3).verdict == "refuted"
+
+
+def test_python_may_take_a_state_and_a_draw_apart():
+    def patient(state):
+        (ones, others), _ = state
+        share = ones / (ones + others)
+        return {(1, 1): share / 2, (1, 0): share / 2, (0, 0): 1 - share}
+
+    def update(state, draw):
+        (urn, treated), (arm, success) = state, draw
+        return tuple(balls + (arm == success) * (not turn) for turn, balls in enumerate(urn)), treated + arm
+
+    trial = lp.process(((1, 1), 0), patient, update, lambda state: False, 2)
+    assert lp.check(lp.E(lp.state(trial).entry(2)) == Fraction(9, 8)).verdict == "proved"
+
+
+def test_a_state_that_changes_its_shape_is_not_taken_apart():
+    with pytest.raises(lp.InvalidInput, match="only if update plainly gives tuples of the same lengths as start"):
+        lp.process((0,), lambda s: lp.bernoulli("1/2"), lambda s, y: (*s, y), lambda s: False, 3)
+
+
+def test_a_report_writes_the_state_as_it_was_typed(tmp_path):
+    (claims := tmp_path / "trial.claims").write_text(f"{MODEL}claim c: E(state(X)[1]) <= 2", encoding="utf-8")
+    assert CliRunner().invoke(main, ["report", str(claims), "-o", str(report := tmp_path / "trial.md")]).exit_code == 0
+    assert r"\mathrm{state}(X)_{1}" in report.read_text(encoding="utf-8")
