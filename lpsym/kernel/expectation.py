@@ -12,10 +12,11 @@ from .formulas import Formula, Interval, Number, Variable, over, total, variable
 from .laws import Law, Plan, Unlisted, asking, checked, listed, then
 from .observed_paths import compared_paths
 from .scopes import Meaning, Scope, once
+from .scopes import selected as selected
 from .sequential import Design, Summary, is_endless, paths, summaries
 from .signs import NONNEGATIVE, is_zero, signs
-from .terms import Term, choices, is_distribution, unwrapped, with_parents
-from .values import Lookup, Remainder, Value, as_number, as_outcome, as_sequence, as_whole
+from .terms import Term, is_distribution, unwrapped, with_parents
+from .values import Remainder, Value, as_number, as_sequence
 
 T = TypeVar("T")
 
@@ -36,25 +37,6 @@ def with_plan(scope: Scope, term: Term, compute: Callable[[Plan], T], part: obje
         return scope.step("draws", term, check, Drawing(scope, part), part)
     finally:
         asking.reset(token)
-
-
-def selected(scope: Scope, term: Term) -> tuple[Scope, Term]:
-    """The distribution or prior that names, settings, branches and calls lead to, and the scope of its arguments."""
-    match term.op:
-        case "let":
-            return selected(scope, term.args[0])
-        case "at":
-            return selected(scope.inside(term), term.args[0])
-        case "if":
-            return selected(scope, term.args[1] if scope.truth(term.args[0]) else term.args[2])
-        case "call":
-            *names, body = unwrapped(term.args[0]).args
-            return selected(scope.with_values(zip(names, map(scope.value, term.args[1:]), strict=True)), body)
-        case "index" if options := choices(term):
-            table, key = unwrapped(term.args[0]), as_outcome(scope.value(term.args[1]))
-            keys = range(1, len(options) + 1) if table.op == "entries" else map(scope.value, table.args[::2])
-            return selected(scope, options[as_whole(Lookup(list(map(as_outcome, keys)), range(len(options))).at(key))])
-    return scope, term
 
 
 def law_of(scope: Scope, term: Term, plan: Plan) -> Law:
@@ -155,6 +137,10 @@ def _without_horizon(scope: Scope, distribution: Term) -> Design | None:
 def expectation(scope: Scope, variables: Iterable[Term], plan: Plan, read: Callable[[Scope], Number]) -> Number:
     """By Fubini's theorem, the tower rule holds for a quantity that is bounded, is never negative, or is dominated by
     one whose iterated expectation is finite. That each sum on its own converges absolutely is not enough."""
+    if plan.any_length:
+        from .open_length import mean_at_any_length
+
+        return mean_at_any_length(scope, variables, lambda at, one, given: _iterated(at, [one], plan, given), read)
     order, start, values = with_parents(variables), Variable("", Interval(0, 1)).age, set[Number]()
     if len(order) < 2 and all(unwrapped(each.args[0]).op in FAMILIES for each in order):
         return _iterated(scope, order, plan, read)

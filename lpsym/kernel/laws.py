@@ -42,6 +42,8 @@ class Plan(NamedTuple):
     drawn: tuple[Value, ...] = ()
     """Without a horizon: the outcomes of a draw."""
     forms: tuple[Form, ...] = ()
+    any_length: bool = False
+    """Whether a mean is taken by the rules that hold for samples and processes of any length."""
 
     @staticmethod
     def read(hint: Hint, variables: Mapping[str, Variable]) -> Plan:
@@ -59,6 +61,7 @@ class Plan(NamedTuple):
             as_count(hint["longest"], limits.OUTCOMES) if "longest" in hint else None,
             drawn := tuple(read_value(data, {}) for data in as_list(hint.get("drawn", []))),
             tuple(_read_form(data, len(drawn)) for data in as_list(hint.get("forms", []))),
+            any_length=hint.get("any_length") is True,
         )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from .argument import Hint, canonical, remembered, step
 from .errors import Beyond, Undefined
 from .formulas import Interval, Number, Variable, with_older, write_intervals
-from .terms import Model, Term, involved, linked, unwrapped
+from .terms import Model, Term, choices, involved, linked, unwrapped
 from .values import (
     FiniteSet,
     Lookup,
@@ -18,6 +18,7 @@ from .values import (
     as_member,
     as_number,
     as_outcome,
+    as_whole,
     variables_in,
     write_value,
 )
@@ -143,6 +144,25 @@ def _truths(value: Value) -> Hashable:
     if isinstance(value, FiniteSet) and type(value.members) is tuple:
         value = value.members
     return tuple(map(_truths, value)) if type(value) is tuple else type(value) is bool
+
+
+def selected(scope: Scope, term: Term) -> tuple[Scope, Term]:
+    """The distribution or prior that names, settings, branches and calls lead to, and the scope of its arguments."""
+    match term.op:
+        case "let":
+            return selected(scope, term.args[0])
+        case "at":
+            return selected(scope.inside(term), term.args[0])
+        case "if":
+            return selected(scope, term.args[1] if scope.truth(term.args[0]) else term.args[2])
+        case "call":
+            *names, body = unwrapped(term.args[0]).args
+            return selected(scope.with_values(zip(names, map(scope.value, term.args[1:]), strict=True)), body)
+        case "index" if options := choices(term):
+            table, key = unwrapped(term.args[0]), as_outcome(scope.value(term.args[1]))
+            keys = range(1, len(options) + 1) if table.op == "entries" else map(scope.value, table.args[::2])
+            return selected(scope, options[as_whole(Lookup(list(map(as_outcome, keys)), range(len(options))).at(key))])
+    return scope, term
 
 
 def once(meaning: Callable[[Scope, Term], T]) -> Callable[[Scope, Term], T]:

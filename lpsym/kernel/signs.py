@@ -147,6 +147,8 @@ def _plus(first: Signs, second: Signs) -> Signs:
 def _by_enclosure(polynomial: Formula, bits: int, subdivision: object) -> Signs:
     """A polynomial's values lie in its ball, and between its least and greatest Bernstein coefficients on any boxes
     that cover the values of its symbols."""
+    if isinstance(sign := polynomial.symbols[0], Raised) and sign.base == -1 and polynomial == sign.value:
+        return NONZERO
     enclosure = ball(polynomial, bits)
     if enclosure > 0 or enclosure < 0:
         return POSITIVE if enclosure > 0 else NEGATIVE

@@ -16,9 +16,11 @@ Finder = Callable[[Question, "Search"], Iterable[Hint]]
 FINDERS = {
     **dict.fromkeys(("sign", "floor"), "signs"),
     "cut": "cuts",
+    "one_step": "one_step",
     "sum": "sums",
     **dict.fromkeys(("point", "supremum"), "points"),
-    **dict.fromkeys(("draws", "continuation"), "draws"),
+    **dict.fromkeys(("draws", "sample"), "any_length"),
+    "continuation": "draws",
     **dict.fromkeys(("chain", "application", "merger"), "evidence"),
     **dict.fromkeys(("admissibility", "minimax", "saddle", "bayes_rule"), "decisions"),
     **dict.fromkeys(("estimator", "garbling", "power", "multipliers"), "decisions"),

@@ -1,0 +1,221 @@
+"""A function of the draws so far whose mean one more draw keeps, or moves in a known way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from copy import copy
+from functools import cache, partial
+from typing import TypeAlias, cast
+
+from lpsym.engine.arguments.cuts import needed_cut
+from lpsym.engine.arguments.dispatch import Search
+from lpsym.engine.arguments.invariants import named, with_more_ranges
+from lpsym.engine.arguments.recurrences import NO_CLOSED_FORM, solution
+from lpsym.kernel.argument import Hint, Question, canonical, following
+from lpsym.kernel.errors import Beyond, Undefined, Unproved
+from lpsym.kernel.formulas import (
+    Formula,
+    Number,
+    Symbol,
+    Variable,
+    over,
+    product,
+    symbols_of,
+    symbols_within,
+    total,
+    variables_of,
+    whole_power,
+    write,
+)
+from lpsym.kernel.functions import at_value, divide, power
+from lpsym.kernel.one_step import Endless, Process, Stage, Unread, coordinates
+from lpsym.kernel.sample_moments import by_powers
+from lpsym.kernel.signs import Unsettled
+from lpsym.kernel.values import as_number
+
+Moment: TypeAlias = tuple[frozenset[str], tuple[tuple[int, int], ...]]
+"""The members that the coordinates with sets must be, and the powers of some others, by place."""
+
+_MOST_MOMENTS, _HIGHEST_DEGREE = 24, 3
+
+
+def one_step(question: Question, search: Search) -> Iterator[Hint]:
+    """A failure that a cut of an outer variable may mend is passed on at once."""
+    process = cast(Process, question.problem)
+    for hint in _hints(process, search):
+        for degree in range(_HIGHEST_DEGREE + 1):
+            yield {**hint, "degree": degree} if degree else hint
+            _pass_on_cut(process, question.failure)
+            if not degree and not isinstance(question.failure, Endless):
+                break
+    raise Beyond("no function of the draws so far was found whose mean one more draw keeps")
+
+
+def _pass_on_cut(process: Process, failure: Exception | None) -> None:
+    if failure and (cut := needed_cut(failure)) and not process.clock.later(cut.variable.value):
+        raise failure
+
+
+def _aside(search: Search) -> AbstractContextManager[None]:
+    """What the kernel is asked within this is no part of the argument."""
+    scratch = copy(search)
+    scratch.hints, scratch.memory = {}, {}
+    return following(scratch)
+
+
+def _hints(process: Process, search: Search) -> Iterator[Hint]:
+    """A bound is the last resort, since the kernel will then know no more of the mean."""
+    bounds: list[Hint] = []
+    for is_loose in (True, False):
+        try:
+            with _aside(search):
+                ranges = _ranges(process, is_loose)
+                stages = process.cases(ranges, "guess", lambda stage: stage)
+                is_fixed = stages[-1].left != 0 and all(_never_stops(process, x) for x in stages if x.left != 0)
+        except (Unproved, Undefined) as failure:
+            _pass_on_cut(process, failure)
+            if is_loose or bounds:
+                continue
+            raise Beyond(f"the kernel cannot follow one step of the process: {failure}") from None
+        for find in (_by_comparisons, _by_moments, _by_ratio) if is_fixed else (_by_comparisons,):
+            try:
+                with _aside(search):
+                    found = [{"ranges": ranges, **hint} for hint in find(process, ranges, stages)]
+            except (Unproved, Undefined, Unread) as failure:
+                _pass_on_cut(process, failure)
+                continue
+            bounds += [hint for hint in found if "bound" in hint]
+            yield from (hint for hint in found if "bound" not in hint)
+    if variables_of(process.horizon) or process.scope.context.model.is_arbitrary:
+        yield from bounds
+
+
+def _ranges(process: Process, is_loose: bool) -> list[object]:
+    """The kernel meets the features one by one, and each needs a range before it can go on."""
+    ranges: list[object] = []
+    while True:
+        try:
+            process.find_features(ranges)
+            return ranges
+        except Beyond:
+            if len(ranges) >= len(list(coordinates(process.shape, process.shape))):
+                raise
+        ranges = with_more_ranges(process, ranges, is_loose=is_loose)
+
+
+def _by_comparisons(process: Process, ranges: Sequence[object], stages: Sequence[Stage]) -> Iterator[Hint]:
+    """The event that a reaches c has the majorants a/c and (a/c)^2. A quantity that compares nothing may itself do."""
+    ratios: dict[str, Number] = {}
+
+    def note(stage: Stage) -> None:
+        try:
+            compared = [
+                x
+                for symbol in symbols_within(process.quantity(stage))
+                if symbol.image.high == 1
+                for x in symbol.arguments
+            ]
+            ratios.update(_ratios(compared, ranges, stage))
+        except Unsettled as sign:
+            ratios.update(_ratios([sign.polynomial], ranges, stage))
+            raise
+
+    with suppress(Undefined):
+        process.cases(ranges, "comparisons", note)
+    for V in (x for ratio in ratios.values() for x in (ratio, ratio * ratio)):
+        yield from ({"V": write(V), "bound": "upper"}, {"V": write(V), "bound": "upper", "drifts": True})
+    if not ratios:
+        yield from ({"drifts": True}, {"bound": "upper"}, {"bound": "lower"})
+
+
+def _never_stops(process: Process, stage: Stage) -> bool:
+    with suppress(Unproved):
+        return process.stopping(stage) == 0
+    return False
+
+
+def _free(ranges: Sequence[object], stage: Stage) -> dict[Symbol, int]:
+    """The variables of the coordinates that range over an interval, with their places."""
+    pairs = enumerate(zip(cast(Sequence[list[object]], ranges), stage.values, strict=True))
+    return {x.symbols[0]: place for place, (domain, x) in pairs if domain[0] != "set" and isinstance(x, Formula)}
+
+
+def _ratios(compared: Sequence[Number], ranges: Sequence[object], stage: Stage) -> Iterator[tuple[str, Number]]:
+    """a/c, for each multiple of a - c in which a varies with the draws and c does not."""
+    varying = [*_free(ranges, stage), *symbols_of(stage.left)]
+    for x in compared:
+        with suppress(Beyond):
+            terms = dict(by_powers(x, varying, ""))
+            if len(terms) > 1 and () in terms:
+                ratio = 1 - over(x, terms[()])
+                yield canonical(write(ratio)), ratio
+
+
+def _members(stage: Stage) -> frozenset[str]:
+    return frozenset(
+        name for name, x in stage.names.items() if name[0] == "x" and name.partition("+")[2] and x.value == 1
+    )
+
+
+def _without_ends(ranges: Sequence[object]) -> list[object]:
+    return [each if cast(list[object], each)[0] == "set" else ["interval", "()", "-oo", "oo"] for each in ranges]
+
+
+def _by_ratio(process: Process, ranges: Sequence[object], stages: Sequence[Stage]) -> Iterator[Hint]:
+    """For a quantity such as t^sum, whose mean each draw multiplies by a number that the draws do not affect."""
+    end, stage = stages[0], stages[-1]
+    quantity = process.quantity(end)
+
+    def moved(to: Stage) -> Number:
+        found = quantity
+        for symbol, place in _free(ranges, end).items():
+            found = at_value(found, cast(Variable, symbol), as_number(to.values[place]))
+        return found
+
+    rate = divide(process.mean_after(stage, ranges, moved, "guess"), moved(stage))
+    if process.clock.later(rate):
+        raise Beyond(NO_CLOSED_FORM)
+    yield {"V": write(quantity * power(rate, stage.left))}
+
+
+def _by_moments(process: Process, ranges: Sequence[object], stages: Sequence[Stage]) -> Iterator[Hint]:
+    """The mean of the quantity given the draws so far, if finitely many moments determine each other's next values."""
+    going_on, unbounded = [stage for stage in stages if stage.left != 0], _without_ends(ranges)
+
+    def in_moments(function: Callable[[Stage], Number], among: Sequence[Stage]) -> dict[Moment, Number]:
+        """What the function is for the first members of the sets, and what it gains for any others."""
+        found: dict[Moment, Number] = {}
+        for stage in among:
+            places, members = _free(ranges, stage), frozenset() if stage is among[0] else _members(stage)
+            own = {powers: -x for (some, powers), x in found.items() if not some}
+            for powers, x in by_powers(function(stage), list(places), NO_CLOSED_FORM):
+                if any(n < 0 for _, n in powers):
+                    raise Beyond(NO_CLOSED_FORM)
+                key = tuple((places[symbol], n) for symbol, n in powers)
+                own[key] = total([own.get(key, 0), x])
+            found |= {(members, powers): x for powers, x in own.items() if x != 0}
+        return found
+
+    def value(moment: Moment, after: Stage) -> Number:
+        factors = (whole_power(as_number(after.values[place]), n) for place, n in moment[1])
+        return product(factors) if moment[0] <= _members(after) else 0
+
+    start = in_moments(process.quantity, [stage for stage in stages if stage.left == 0])
+    matrix: dict[Moment, dict[Moment, Number]] = {moment: {} for moment in start}
+    pending = list(start)
+    while pending:
+        function = partial(value, column := pending.pop())
+        next_mean = partial(process.mean_after, ranges=unbounded, function=function, part="guess")
+        for row, entry in in_moments(next_mean, going_on).items():
+            pending += [] if row in matrix else [row]
+            matrix.setdefault(row, {})[column] = entry
+        if len(matrix) > _MOST_MOMENTS:
+            raise Beyond(NO_CLOSED_FORM)
+    variable = cache(named)
+    V = total(
+        weight
+        * product([*map(variable, members), *(whole_power(variable(f"x{place + 1}+"), n) for place, n in powers)])
+        for (members, powers), weight in solution(matrix, start, going_on[0].left).items()
+    )
+    yield {"V": write(V)}

@@ -1,0 +1,402 @@
+"""The mean of a quantity at the end of a sequence of draws, from one step of it.
+
+The certificate gives a function V of the draws so far, and where their features stay. The kernel checks three things.
+
+1. The features are there after the first draw, and after any other if they were before it.
+2. Wherever sampling may go on, one more draw raises the mean of V by the same number d.
+3. Wherever sampling may stop, V is the quantity.
+
+Then, by induction on the horizon, the quantity's mean is E[V after one draw] + d*(E[number of draws] - 1). This is
+Dynkin's formula (Meyn and Tweedie 2009, Markov Chains and Stochastic Stability, theorem 11.3.1). If the rise is at most
+d and V is at least the quantity, that is an upper bound, and the other way round a lower one.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar, cast
+
+from . import limits
+from .argument import Hint, as_count, as_list, remembered
+from .cases import on_pieces
+from .draws import (
+    Calculus,
+    Clock,
+    Draws,
+    Summand,
+    applied,
+    has_draws,
+    local,
+    reading_draws,
+    value_of,
+    with_meanings,
+)
+from .errors import Beyond, Rejected, Undefined, require
+from .formulas import Compound, Interval, Number, Variable, Whole, total, variables_of, whole_power, write
+from .functions import is_whole
+from .sample_moments import by_powers
+from .scopes import Meaning, Scope, selected, with_truths
+from .signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, compare
+from .terms import Term, is_dependent, unwrapped
+from .values import (
+    FiniteSet,
+    NotKept,
+    Range,
+    Value,
+    as_extended,
+    as_number,
+    as_outcome,
+    as_sequence,
+    equal,
+    is_number,
+    read_value,
+    whole_number,
+)
+
+T = TypeVar("T")
+LEFT, _PATH, _AROUND = local("left+"), local("path+"), local("around+")
+
+
+class Feature(NamedTuple):
+    """Something of the draws so far that the next draw updates."""
+
+    start: Value
+    after: Callable[[Scope, Value, Value], Value]
+
+
+class Unread(Exception):
+    def __init__(self, process: Process, key: Hashable, feature: Feature) -> None:
+        super().__init__("it reads a feature that is not kept")
+        self.process, self.key, self.feature = process, key, feature
+
+
+class History(Draws):
+    """Any draws, one at least, that have these features."""
+
+    def __init__(self, process: Process, length: Number, features: Sequence[Value]) -> None:
+        super().__init__(length)
+        self.process, self.features = process, features
+
+    def _feature(self, key: Hashable, feature: Feature, involved: Sequence[Value] = ()) -> Value:
+        if self.process.clock.later(tuple(involved)) or has_draws(tuple(involved)):
+            raise NotKept("path")
+        if key not in self.process.features:
+            raise Unread(self.process, key, feature)
+        return self.features[list(self.process.features).index(key)]
+
+    def entry(self, position: Number) -> Value:
+        if position == self.length:
+            return self._feature("last", Feature("", lambda _, __, x: x))
+        if position == 1:
+            return self._feature("first", Feature(math.inf, lambda _, first, x: x if first == math.inf else first))
+        raise NotKept("path")
+
+    def combined(self, summand: Summand, is_product: bool) -> Number:
+        def after(drawn: Scope, before: Value, x: Value) -> Value:
+            return as_number(before) * summand.at(drawn, x) if is_product else as_number(before) + summand.at(drawn, x)
+
+        return as_number(self._feature((summand.key, is_product), Feature(int(is_product), after), summand.values))
+
+    def state(self, scope: Scope, term: Term) -> Value:
+        start, update = as_outcome(scope.value(term.args[1])), Summand(scope.restricted(term.args[2]), term.args[2])
+        feature = Feature(start, lambda drawn, before, x: as_outcome(update.applied_to(drawn, before, x)))
+        return self._feature((update.key, with_truths(start), "state"), feature, [start, *update.values])
+
+
+def coordinates(shape: Value, value: Value) -> Iterator[Value]:
+    """The entries of a value, as far as the shape is a tuple too."""
+    if type(shape) is not tuple:
+        yield value
+    elif type(value) is tuple and len(value) == len(shape):
+        for inner, entry in zip(shape, value, strict=True):
+            yield from coordinates(inner, entry)
+    else:
+        raise Beyond("a state changes its number of entries")
+
+
+def _in_shape(shape: Value, entries: Iterator[Value]) -> Value:
+    return tuple(_in_shape(inner, entries) for inner in shape) if type(shape) is tuple else next(entries)
+
+
+class Named(NamedTuple):
+    value: Number
+
+
+class Stage(NamedTuple):
+    """Where a process is. The names are those that the certificate's formulas may use."""
+
+    scope: Scope
+    left: Number
+    """How many draws the horizon still allows."""
+    names: Mapping[str, Named]
+    values: tuple[Value, ...] = ()
+
+    @property
+    def next_name(self) -> str:
+        return f"x{len(self.values) + 1}+"
+
+    def read(self, data: object) -> Value:
+        if data in ("oo", "-oo"):
+            return math.inf if data == "oo" else -math.inf
+        return read_value(data, cast(Mapping[str, Variable], self.names))
+
+    def domain(self, ranges: Sequence[object]) -> FiniteSet | Range | Interval:
+        """Of the next coordinate."""
+        if len(self.values) >= len(ranges):
+            raise Beyond("the certificate does not say where a feature of the draws stays")
+        match ranges[len(self.values)]:
+            case ["set", *members]:
+                return FiniteSet(tuple(as_outcome(self.read(member)) for member in members))
+            case ["range", low, high]:
+                ends = as_extended(self.read(low)), as_extended(self.read(high))
+                require(all(isinstance(x, float) or is_whole(x) for x in ends), "a range needs whole ends")
+                require(low != "oo" and high != "-oo", "a range is the wrong way round")
+                return Range(*ends)
+            case ["interval", "[]" | "[)" | "(]" | "()" as brackets, low, high] if low != "oo" and high != "-oo":
+                ends = as_extended(self.read(low)), as_extended(self.read(high))
+                return Interval(*ends, brackets[0] == "[" and low != "-oo", brackets[1] == "]" and high != "oo")
+        raise Rejected("a step has something else where a set, a range or an interval belongs")
+
+    def with_next(self, value: Value, choices: int = 0, chosen: int = 0) -> Stage:
+        """`x2+` names the second coordinate. `x2+0` is 1 if that is the first member of its set, and otherwise 0."""
+        names = {f"{self.next_name}{member}": Named(int(member == chosen)) for member in range(choices)}
+        names |= {self.next_name: Named(as_number(value))} if is_number(value) else {}
+        scope = self.scope.with_values([(local(self.next_name), value)])
+        return Stage(scope, self.left, {**self.names, **names}, (*self.values, value))
+
+
+@dataclass(frozen=True)
+class Unknown(Compound):
+    """A number from 0 up to some end, which depends in an unknown way on what these numbers involve."""
+
+    involved: tuple[Number, ...]
+    most: int | float
+
+    @staticmethod
+    def within(scope: Scope, name: str, most: int | float) -> Number:
+        own = Variable(name, Interval(0, 1)).value
+        return Unknown((own, *(x.value for x in scope.variables().values())), most).value
+
+    @property
+    def arguments(self) -> tuple[Number, ...]:
+        return self.involved
+
+    @property
+    def written(self) -> object:
+        return ["unknown", write(self.involved[0])]
+
+    @property
+    def image(self) -> Interval:
+        return Interval(0, self.most, True, self.most != math.inf)
+
+
+class Endless(Beyond):
+    def __init__(self) -> None:
+        super().__init__("the certificate does not show that the means are finite")
+
+
+class Process:
+    """The problem of the rule "one_step"."""
+
+    def __init__(self, scope: Scope, variable: Term, calculus: Calculus, read: Callable[[Scope], Number]) -> None:
+        self.outer, self.variable, self.calculus, self.read = reading_draws(scope), variable, calculus, read
+        self.scope, self.term = selected(self.outer, variable.args[0])
+        if len(self.term.args) < (5 if self.term.op == "process" else 3):
+            raise Beyond("the kernel has no rule for sampling without a horizon")
+        self.horizon = whole_number(self.scope.value(self.term.args[-1]), 1)
+        self.features: dict[Hashable, Feature] = {}
+        self.clock = Clock()
+
+    @property
+    def shape(self) -> tuple[Value, ...]:
+        return tuple(feature.start for feature in self.features.values())
+
+    def history(self, stage: Stage) -> History:
+        return History(self, self.horizon - stage.left, as_sequence(_in_shape(self.shape, iter(stage.values))))
+
+    def _state(self, path: Value) -> Value:
+        if self.term.op != "process":
+            return path
+        return self.scope.with_values([(_PATH, path)]).value(applied("state", _PATH, *self.term.args[0:3:2]))
+
+    def quantity(self, stage: Stage) -> Number:
+        scope = self.outer.with_values([(self.variable, self.history(stage)), (_AROUND, stage.values)])
+        scope.context = stage.scope.context
+        return self.read(scope)
+
+    def stopping(self, stage: Stage) -> Number:
+        if stage.left == 0:
+            return 1
+        scope = with_meanings(stage.scope, {"arbitrary_value": _any_value})
+        chance = as_number(scope.call(self.term.args[-2], self._state(self.history(stage))))
+        if not all(self.calculus.holds(scope, x, NONNEGATIVE) for x in (chance, 1 - chance)):
+            raise Undefined("a stopping rule gives something else than a probability")
+        return chance
+
+    def next_draw(self, scope: Scope, path: Value, part: Value) -> tuple[Scope, Term]:
+        draw, scope = self.term.args[self.term.op == "process"], scope.with_values([(_AROUND, part)])
+        if is_dependent(self.term):
+            name, draw = unwrapped(draw).args
+            scope[name] = self._state(path)
+        return scope, draw
+
+    def _stage(self, scope: Scope, left: Number) -> Stage:
+        names = {name: Named(variable.value) for name, variable in self.outer.variables().items()}
+        return Stage(scope, left, names | {LEFT.text: Named(left)})
+
+    def mean_after(
+        self,
+        stage: Stage | None,
+        ranges: Sequence[object],
+        function: Callable[[Stage], Number],
+        part: str,
+        bounded: bool = False,
+    ) -> Number:
+        """Of a function of the next stage, which must be within the ranges. None is the stage before the first draw."""
+        before = self.history(stage).features if stage else self.shape
+        scope, left, clock = stage.scope if stage else self.scope, stage.left if stage else self.horizon, Clock()
+
+        def onward(drawn: Scope, x: Value) -> Number:
+            if bounded and not all(map(_is_bounded, clock.later(x))):
+                raise Endless
+            features = tuple(
+                each.after(drawn, old, as_outcome(x)) for each, old in zip(self.features.values(), before, strict=True)
+            )
+            after = self._stage(drawn, left - 1)
+            for value in coordinates(self.shape, features):
+                after = self._placed(after, value, after.domain(ranges))
+            return function(after)
+
+        return self.calculus.mean(*self.next_draw(scope, self.history(stage) if stage else (), part), onward)
+
+    def _placed(self, stage: Stage, value: Value, domain: FiniteSet | Range | Interval) -> Stage:
+        """A draw that leads outside is treated as an undefined one: it must have probability zero."""
+        if isinstance(domain, FiniteSet):
+            for chosen, member in enumerate(domain.members):
+                if equal(member, value):
+                    return stage.with_next(member, len(domain.members), chosen)
+        elif isinstance(domain, Interval) or is_whole(as_number(value)):
+            x, within = as_number(value), domain.interval if isinstance(domain, Range) else domain
+            ends = (within.low, within.low_closed, 1), (within.high, within.high_closed, -1)
+            gaps = [((x - end) * side, is_closed) for end, is_closed, side in ends if not isinstance(end, float)]
+            if all(self.calculus.holds(stage.scope, gap, NONNEGATIVE if closed else POSITIVE) for gap, closed in gaps):
+                return stage.with_next(x)
+        raise Undefined("a feature of the draws leaves its range")
+
+    def cases(self, ranges: Sequence[object], part: str, visit: Callable[[Stage], T]) -> list[T]:
+        """What `visit` gives on stages that cover all within the ranges: at the horizon, and then before it."""
+
+        def onward(stage: Stage) -> list[T]:
+            if len(stage.values) == len(list(coordinates(self.shape, self.shape))):
+                return [visit(stage)]
+            domain, name = stage.domain(ranges), local(stage.next_name)
+            if isinstance(domain, FiniteSet):
+                members = enumerate(domain.members)
+                return [x for n, member in members for x in onward(stage.with_next(member, len(domain.members), n))]
+            pieces = on_pieces(
+                stage.scope, self.variable, part, name, domain, lambda at: onward(stage.with_next(at[name]))
+            )
+            return [x for piece in pieces for x in piece]
+
+        def at_left(scope: Scope) -> list[T]:
+            return onward(self._stage(scope, scope.number(LEFT)))
+
+        before = on_pieces(self.scope, self.variable, part, LEFT, Range(1, self.horizon - 1), at_left)
+        return [*at_left(self.scope.with_values([(LEFT, 0)])), *(x for piece in before for x in piece)]
+
+    def find_features(self, ranges: Sequence[object]) -> None:
+        def read_all(stage: Stage) -> None:
+            if (chance := self.stopping(stage)) != 0:
+                self.quantity(stage)
+            if chance != 1:
+                self.calculus.mean(*self.next_draw(stage.scope, self.history(stage), "features"), lambda _, __: 0)
+
+        self.features = {}
+        while True:
+            try:
+                self.cases(ranges, "features", read_all)
+                return
+            except Unread as unread:
+                if unread.process is not self:
+                    raise
+                self.features[unread.key] = unread.feature
+
+    def check(self, hint: Hint) -> Number:
+        ranges, degree = as_list(hint.get("ranges", [])), as_count(hint.get("degree", 0), limits.DEGREE)
+        bound = hint.get("bound")
+        wanted = NONNEGATIVE if bound == "upper" else NONPOSITIVE if bound == "lower" else ZERO
+
+        def potential(stage: Stage) -> Number:
+            return as_number(stage.read(hint["V"])) if "V" in hint else self.quantity(stage)
+
+        def size(stage: Stage) -> Number:
+            return whole_power(1 + total(as_number(x) * as_number(x) for x in stage.values if is_number(x)), degree)
+
+        def require_moderate(x: Number, stage: Stage) -> None:
+            """If the next size has a mean of at most a multiple of the size, all that the size bounds has a mean."""
+            free = list(self.clock.later(stage.values) - variables_of(stage.left))
+            for powers, _ in by_powers(x, free, "a mean may be infinite") if degree else ():
+                require(
+                    all(n > 0 for _, n in powers) and sum(n for _, n in powers) <= 2 * degree, "a mean may be infinite"
+                )
+
+        def check_stage(stage: Stage) -> tuple[bool, Number | None]:
+            """Whether sampling may stop here before the horizon, and the rise if it may go on."""
+            chance, here = self.stopping(stage), potential(stage)
+            require_moderate(here, stage)
+            if chance != 0:
+                require_moderate(quantity := self.quantity(stage), stage)
+                require(
+                    self.calculus.holds(stage.scope, here - quantity, wanted),
+                    "V does not match the quantity where sampling stops",
+                )
+            if chance == 1:
+                return stage.left != 0, None
+            require_moderate(self.mean_after(stage, ranges, size, "size") if degree else 0, stage)
+            rise = self.mean_after(stage, ranges, potential, "step", bounded=not degree) - here
+            if hint.get("drifts") is True:
+                require(not self.clock.later(rise), "the rise of V depends on the draws so far")
+                return chance != 0, rise
+            require(self.calculus.holds(stage.scope, -rise, wanted), "one more draw changes the mean of V")
+            return chance != 0, 0
+
+        try:
+            self.find_features(ranges)
+            found = self.cases(ranges, "step", check_stage)
+            self.mean_after(None, ranges, size, "size")
+            first = self.mean_after(None, ranges, potential, "step", bounded=not degree)
+        except (Undefined, Unread) as error:
+            raise Beyond(f"one step of the process is not shown to be defined: {error}") from None
+        drift, *others = [rise for _, rise in found if rise is not None] or [0]
+        require(
+            all(self.calculus.holds(self.scope, rise - drift, ZERO) for rise in others), "the rise of V is not constant"
+        )
+        share = self._share_of_horizon() if any(stops for stops, _ in found) else 1
+        slack = 0 if wanted == ZERO else Unknown.within(self.outer, "the gap to a bound", math.inf)
+        return total([first, drift * (self.horizon - 1) * share, slack if bound == "lower" else -slack])
+
+    def _share_of_horizon(self) -> Number:
+        """The mean number of draws after the first, as a share of those that are allowed."""
+        scope = self.scope.restricted(self.term)
+        return remembered(
+            ("share", scope.situation(self.term)), lambda: Unknown.within(scope, "the mean number of draws", 1)
+        )
+
+
+def _is_bounded(variable: Variable) -> bool:
+    return isinstance(variable, Whole) and variable.interval.low_closed and variable.interval.high_closed
+
+
+def _any_value(ordinary: Meaning, scope: Scope, term: Term) -> Value:
+    """An arbitrary function of the draws so far may have any value in its domain."""
+    if not has_draws(scope.value(term.args[1])):
+        return ordinary(scope, term)
+    domain = scope.value(term.args[0])
+    if isinstance(domain, FiniteSet):
+        low, high = (as_number(value_of(scope, end, domain)) for end in ("min", "max"))
+        domain = Interval(low, high, True, True)
+    if not isinstance(domain, Interval) or compare(domain.low, domain.high) >= 0:
+        raise Beyond("a stopping rule needs values in an interval")
+    return Variable(term.text, domain).value

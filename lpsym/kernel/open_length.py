@@ -1,0 +1,92 @@
+"""Means that involve samples and processes of any length, whose draws have known distributions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from .any_length import mean_over_samples
+from .bernstein import Signs
+from .continuous import continuous_law
+from .draws import Calculus, OfDraw
+from .formulas import Number
+from .laws import asking
+from .one_step import Process
+from .scopes import Scope, selected
+from .signs import has_sign
+from .terms import Term, is_distribution, with_parents
+
+Reader: TypeAlias = Callable[[Scope], Number]
+_SEQUENCES = ("iid", "sequential", "process")
+
+
+class Known(NamedTuple):
+    over_one: Callable[[Scope, Term, Reader], Number]
+    """The mean over one variable that is not continuous, whose parents have been drawn."""
+    is_arbitrary: bool = False
+
+    def mean(self, scope: Scope, distribution: Term, function: OfDraw) -> Number:
+        if not is_distribution(distribution):
+            return self.in_turn(
+                scope, with_parents(distribution.randoms), lambda at: function(at, at.value(distribution))
+            )
+        draw = Term("random", [distribution], "draw+", ["name", "draw+"])
+        return self.in_turn(scope, [draw], lambda at: function(at, at[draw]))
+
+    def in_turn(self, scope: Scope, order: Sequence[Term], read: Reader) -> Number:
+        if not order:
+            return read(scope)
+
+        def onward(drawn: Scope) -> Number:
+            return self.in_turn(drawn, order[1:], read)
+
+        if law := continuous_law(*selected(scope, order[0].args[0])):
+            return law.mean(scope, order[0], order[0], onward)
+        token = asking.set((scope, *asking.get()[1:]))
+        try:
+            return self.over_one(scope, order[0], onward)
+        finally:
+            asking.reset(token)
+
+    def holds(self, scope: Scope, x: Number, wanted: Signs) -> bool:
+        return has_sign(x, wanted)
+
+
+def sequences_among(scope: Scope, order: Sequence[Term]) -> list[Term]:
+    """The samples and processes on which no other variable depends."""
+    parents = {parent for variable in order for parent in variable.args[0].randoms}
+    return [x for x in order if x not in parents and _word(x.args[0]) in _SEQUENCES]
+
+
+def _word(distribution: Term) -> str:
+    return (
+        _word(distribution.args[-1 if distribution.op == "function" else 0])
+        if distribution.op in ("let", "at", "call", "function")
+        else distribution.op
+    )
+
+
+def mean_over_sequences(
+    scope: Scope,
+    term: Term,
+    part: object,
+    variables: Sequence[Term],
+    calculus: Calculus,
+    read: Reader,
+) -> Number:
+    """They are independent, given their parents, which have been drawn."""
+    first = next((variable for variable in variables if _word(variable.args[0]) != "iid"), None)
+    if first is None:
+        return mean_over_samples(scope, term, part, variables, calculus, read) if variables else read(scope)
+    others = [variable for variable in variables if variable is not first]
+    process = Process(scope, first, calculus, lambda at: mean_over_sequences(at, term, part, others, calculus, read))
+    return scope.step("one_step", term, process.check, process, [part, first.text])
+
+
+def mean_at_any_length(
+    scope: Scope, variables: Iterable[Term], over_one: Callable[[Scope, Term, Reader], Number], read: Reader
+) -> Number:
+    known, order, (_, term, part) = Known(over_one), with_parents(variables), asking.get()
+    last = sequences_among(scope, order)
+    first = [variable for variable in order if variable not in last]
+    return known.in_turn(scope, first, lambda drawn: mean_over_sequences(drawn, term, part, last, known, read))
