@@ -12,9 +12,16 @@ from importlib import import_module
 
 import click
 
-from benchmarks import linear_programs, polynomials, sequential, sufficiency
+from benchmarks import linear_programs, polynomials, processes, sequential, sufficiency
 
-JOBS = [*polynomials.RISKS, *sequential.JOBS, *sufficiency.JOBS, *polynomials.SIGNS, *linear_programs.JOBS]
+JOBS = [
+    *polynomials.RISKS,
+    *sequential.JOBS,
+    *processes.JOBS,
+    *sufficiency.JOBS,
+    *polynomials.SIGNS,
+    *linear_programs.JOBS,
+]
 REPEATS = 3
 
 

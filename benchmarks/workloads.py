@@ -45,6 +45,12 @@ WORKLOADS = {
         "claim c: sufficient(2*X[1] + X[2], X)",
     ),
     "subsets, min, max": (10, "X ~ subsets({1..SIZE}, 3)\nclaim c: E(min(X) + max(X)) == SIZE + 1"),
+    "permutations": (5, "X ~ permutations({1..SIZE})\nclaim c: E(sum(X[i] == i for i in {1..SIZE})) == 1"),
+    "process, state, no horizon": (
+        10,
+        "parameter p in (0, 1)\nX ~ process(0, (s) -> bernoulli(p), (s, y) -> y*(s + 1), (s) -> s == SIZE)\n"
+        "claim c: E(len(X)) == (1 - p^SIZE)/((1 - p)*p^SIZE) and P(state(X) == SIZE) == 1",
+    ),
     "negative_binomial": (
         20,
         "parameter p in (0, 1)\nX ~ negative_binomial(SIZE, p)\nclaim c: E((SIZE - 1)/(X + SIZE - 1)) == p",
