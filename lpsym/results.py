@@ -82,6 +82,8 @@ class Result:
     reason: str | None = None
     culprit: Term | None = None
     """For an error: the term at fault, which may be a table's `row`."""
+    is_vacuous: bool = False
+    """For an error: whether it is that no value meets the conditions."""
     explanations: tuple[Explanation, ...] = ()
     principles: tuple[str, ...] = ()
     """The principles of evidence that the proof used."""

@@ -23,6 +23,9 @@ from lpsym.api.judging import check_rows as check_rows
 from lpsym.api.judging import forget as forget
 from lpsym.api.judging import show as show
 from lpsym.api.judging import value as value
+from lpsym.api.objects import arbitrary_function as arbitrary_function
+from lpsym.api.objects import outcome as outcome
+from lpsym.api.objects import statistic as statistic
 from lpsym.api.plots import plot as plot
 from lpsym.api.plots import plot_likelihoods as plot_likelihoods
 from lpsym.api.statements import Claim as Claim

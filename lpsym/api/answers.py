@@ -11,14 +11,15 @@ from typing import Any, Literal
 from lpsym import results, saving
 from lpsym.api import session
 from lpsym.api.expressions import Expr
+from lpsym.api.functions import Function
 from lpsym.api.statements import Claim
 from lpsym.api.writing import write_claims
 from lpsym.judge import describe
 from lpsym.judge.decide import Judge
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput, Undecided
-from lpsym.statements.statement import Statement
-from lpsym.statements.terms import Term
+from lpsym.statements.statement import Statement, declaration_text
+from lpsym.statements.terms import Term, is_distribution, is_function
 
 
 class Result:
@@ -39,13 +40,21 @@ class Result:
         self.citations: tuple[str, ...] = tuple(citation.text for citation in found.statement.citations)
         """The results that the verdict takes on trust."""
         self.explanations: tuple[str, ...] = tuple(each.sentence for each in found.explanations)
+        self.particular: tuple[str, ...] = tuple(map(declaration_text, found.particular))
+        """Lines for a claims file: the objects of a counterexample, or of an example that meets the hypotheses."""
         self.certificate: Certificate | None = found.certificate
         self.seconds: float = found.seconds
 
     @cached_property
     def witness(self) -> dict[str, Any]:
-        """For a refutation: the parameter values and outcomes at which the claim fails."""
-        return {name: _converted(results.Quantity(term)) for name, term in self.found.witness.items()}
+        """For a refutation: the parameter values, outcomes and objects at which the claim fails."""
+        objects = {term.text: term for term in self.found.particular}
+        return {
+            name: _as_object(objects[name])
+            if name in objects and not _is_plain(term)
+            else _converted(results.Quantity(term))
+            for name, term in self.found.witness.items()
+        }
 
     @cached_property
     def sides(self) -> tuple[Any, ...] | None:
@@ -134,6 +143,14 @@ def _derivations_of(found: results.Result, judge: Judge, _: Statement) -> tuple[
     from lpsym.judge.derivations import derivations
 
     return derivations(judge, found)
+
+
+def _is_plain(value: Term) -> bool:
+    return not (is_function(value) or is_distribution(value))
+
+
+def _as_object(declaration: Term) -> Expr:
+    return Function(declaration) if is_function(declaration) else Expr(declaration)
 
 
 def _converted(quantity: results.Quantity) -> Any:

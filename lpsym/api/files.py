@@ -24,7 +24,7 @@ from lpsym.language.tokens import canonical
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import UNKNOWNS, Term, is_function, subterms
+from lpsym.statements.terms import ARBITRARY, UNKNOWNS, Term, is_function, subterms
 
 
 class Model:
@@ -76,11 +76,15 @@ class Model:
 
 
 def _made_new(document: Document, terms: list[Term]) -> dict[Term, Term]:
-    """Random variables unlike those of any other file. So are the parameters, if assumptions go with them."""
+    """Random variables and arbitrary objects unlike those of any other file.
+
+    So are the parameters, if assumptions go with them.
+    """
 
     def rebuild(term: Term, args: list[Term]) -> Term:
         is_restricted = term.op in UNKNOWNS and document.assumptions
-        rank = naming.next_serial() if term.op == "random" else naming.next_rank() if is_restricted else term.rank
+        is_new = term.op in ("random", *ARBITRARY)
+        rank = naming.next_serial() if is_new else naming.next_rank() if is_restricted else term.rank
         return term.rebuilt(args, rank=rank)
 
     return naming.rewritten(subterms(*terms, *document.assumptions), rebuild)

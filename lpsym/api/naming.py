@@ -11,7 +11,7 @@ from itertools import count
 from lpsym.language.tokens import canonical, is_name
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import declaration_text
-from lpsym.statements.terms import UNKNOWNS, Term, subterms
+from lpsym.statements.terms import ARBITRARY, UNKNOWNS, Term, arbitrary_part, subterms
 
 UNNAMED = "X_"
 # Above the ranks of any file, so that what Python declares comes after what it has loaded.
@@ -60,11 +60,12 @@ def unknowns_by_name(terms: Iterable[Term]) -> dict[str, Term]:
 
 
 def rewritten(terms: Iterable[Term], rebuild: Callable[[Term, list[Term]], Term]) -> dict[Term, Term]:
-    """The image of each term, given each after its parts. `rebuild` gets a declaration and its new parts."""
+    """The image of each term, given each after its parts. `rebuild` gets a declaration, or an arbitrary object, and
+    its new parts."""
     images: dict[Term, Term] = {}
     for term in terms:
         args = [images[arg] for arg in term.args]
-        if term.op in (*UNKNOWNS, "random", "let"):
+        if term.op in (*UNKNOWNS, *ARBITRARY, "random", "let"):
             images[term] = rebuild(term, args)
         else:
             images[term] = term if tuple(args) == term.args else term.rebuilt(args)
@@ -93,7 +94,11 @@ def named_apart(*roots: Term) -> dict[Term, Term]:
     for term in unnamed:
         give(term, "X" if len(unnamed) == 1 else "", "X", 1)
 
+    owners = {arbitrary_part(term): aliases.get(term, term) for term in reversed(declared)}
+
     def rebuild(term: Term, args: list[Term]) -> Term:
+        if term.op in ARBITRARY:
+            return term.rebuilt(args, text=names[owners[term]], rank=0) if term in owners else term
         if term.op in UNKNOWNS:
             return term.rebuilt(args)
         if aliases.get(term.args[0]) is term:

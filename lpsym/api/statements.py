@@ -9,7 +9,7 @@ from typing import TypedDict, Unpack
 from lpsym.api import naming, session
 from lpsym.api.expressions import Expr, Operand, condition_of, printed_numeral, term_of
 from lpsym.document import Expected, LostZeros
-from lpsym.kernel.terms import PRINCIPLES
+from lpsym.kernel.terms import PRINCIPLES, REASONS
 from lpsym.language import read_expression
 from lpsym.language.names import closest
 from lpsym.language.pairs import refuse_pairs
@@ -61,34 +61,33 @@ class Derivation:
         self._last, self._steps = last, steps
 
     def eq(self, right: Operand, *, by: str | None = None) -> Derivation:
-        """An equality. A step between two Ev terms names one principle."""
+        """An equality. A step between two Ev terms names one principle, and any other may name its reasons."""
         if not is_evidence(self._last):
-            if by is not None:
-                raise InvalidInput("only a step between two Ev terms names a principle: remove by=")
-            return self._then("==", right)
+            return self._then("==", right, by)
         if by is None or len(principles := _principles(by)) != 1:
             raise InvalidInput('an Ev step names one principle, as in by="sufficiency"')
         step = Term("evidence_step", [self._last, term_of(right)], principles[0])
         return Derivation(step.args[1], (*self._steps, step))
 
-    def lt(self, right: Operand) -> Derivation:
-        return self._then("<", right)
+    def lt(self, right: Operand, *, by: str | None = None) -> Derivation:
+        return self._then("<", right, by)
 
-    def le(self, right: Operand) -> Derivation:
-        return self._then("<=", right)
+    def le(self, right: Operand, *, by: str | None = None) -> Derivation:
+        return self._then("<=", right, by)
 
-    def gt(self, right: Operand) -> Derivation:
-        return self._then(">", right)
+    def gt(self, right: Operand, *, by: str | None = None) -> Derivation:
+        return self._then(">", right, by)
 
-    def ge(self, right: Operand) -> Derivation:
-        return self._then(">=", right)
+    def ge(self, right: Operand, *, by: str | None = None) -> Derivation:
+        return self._then(">=", right, by)
 
     def rounds_to(self, printed: str) -> Derivation:
         return self._then("~=", Expr(printed_numeral(printed)))
 
-    def _then(self, relation: str, right: Operand) -> Derivation:
+    def _then(self, relation: str, right: Operand, by: str | None = None) -> Derivation:
         term = term_of(right, self._last)
-        return Derivation(term, (*self._steps, compare(relation, self._last, term)))
+        step = compare(relation, self._last, term)
+        return Derivation(term, (*self._steps, step if by is None else Term("by", [step], _reasons(by))))
 
     @property
     def term(self) -> Term:
@@ -143,6 +142,18 @@ def _condition(value: Operand, *near: Term) -> Term:
     if isinstance(value, str):
         return read_expression(value, naming.visible(*near))
     return term_of(value, *near) if hasattr(value, "free_symbols") else condition_of(value)
+
+
+def _reasons(given: str) -> str:
+    names = given.replace(",", " ").split()
+    for name in names or [""]:
+        if name in PRINCIPLES and name not in REASONS:
+            raise InvalidInput("only a step between two Ev terms names a principle: remove by=")
+        if name not in REASONS:
+            nearest = closest(name.lower(), REASONS)
+            fix = f"did you mean {nearest}?" if nearest else f"use one of {', '.join(REASONS)}"
+            raise InvalidInput(f"there is no reason {name!r}: {fix}")
+    return ", ".join(dict.fromkeys(names))
 
 
 def _principles(given: str | Iterable[str]) -> tuple[str, ...]:

@@ -108,6 +108,7 @@ class Judge:
         result = Result(statement, "proved", Certificate(statement, "proved", hints=_hints(record)))
         describe.explain(result, _findings(record))
         result.scope = describe.scope(statement)
+        result.explanations += describe.example(self.checker, statement)
         return self._with_value(result)
 
     def _settled(self, statement: Statement, proposition: Term, step: int | None) -> Result | Survey:

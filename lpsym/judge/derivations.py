@@ -13,6 +13,7 @@ from lpsym.engine.space.allowed_values import is_discrete
 from lpsym.judge.decide import Judge
 from lpsym.render.decimals import decimal_text, digits_to_tell_apart, loose_ends
 from lpsym.results import Derivation, Reason, Result
+from lpsym.statements.arbitrary import without_reasons
 from lpsym.statements.errors import LpsymError
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, in_order, numeral
@@ -26,6 +27,8 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
     statement = result.statement
     if statement.term.op == "derivation":
         return tuple(_as_written(result))
+    if statement.is_general:
+        return ()
     if result.verdict == "refuted" and result.comparison:
         statement = replace(statement, term=result.comparison)
     elif result.verdict not in ("proved", "refuted", "shown"):
@@ -45,7 +48,12 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
 def outline(result: Result) -> tuple[Derivation, ...]:
     """A proved comparison as a derivation of one step, whose reason names the method. It takes no computing."""
     claim = result.statement.term
-    if result.verdict != "proved" or claim.op not in RELATIONS or not is_about_a_model(claim):
+    if (
+        result.verdict != "proved"
+        or claim.op not in RELATIONS
+        or not is_about_a_model(claim)
+        or result.statement.is_general
+    ):
         return ()
     steps = replace(result.statement, term=Term("derivation", [claim]))
     return (Derivation(steps, (reasons.closing(claim.op, *claim.args),)),)
@@ -113,12 +121,15 @@ def _without_repeats(first: Term, lines: list[Line]) -> list[Line]:
 def _as_written(result: Result) -> Iterator[Derivation]:
     """The user's own steps, as far as they are proved, in runs that link up."""
     steps = result.statement.term.args[: None if result.verdict == "proved" else (result.step or 1) - 1]
+    if (is_general := result.statement.is_general) and result.verdict != "proved":
+        return
+    named = {without_reasons(step): step.text for step in steps}
     runs: list[list[Term]] = []
-    for step in steps:
+    for step in map(without_reasons, steps):
         if step.op in (*RELATIONS, "evidence_step"):
             if not runs or runs[-1][-1].args[1] is not step.args[0]:
                 runs.append([])
             runs[-1].append(step)
     for run in runs:
-        why = (Reason(step.text.replace("_", " ")) if step.text else reasons.of_step(step) for step in run)
+        why = (Reason(named[x].replace("_", " ")) if named[x] or is_general else reasons.of_step(x) for x in run)
         yield Derivation(replace(result.statement, term=Term("derivation", run)), tuple(why))

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from typing import cast
 
 from flint import arb, ctx, fmpq
 
 from lpsym.engine.advice import NoHint, RuleNote
+from lpsym.engine.checker import Checker
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
@@ -24,9 +26,9 @@ from lpsym.kernel.rationals import Rational
 from lpsym.render.decimals import decimal_text
 from lpsym.render.verdicts import by_domain, reach
 from lpsym.results import Explanation, Quantity, Result
-from lpsym.statements.errors import LpsymError, PastLimit, Undecided
+from lpsym.statements.errors import LpsymError, NoValueLeft, PastLimit, Undecided
 from lpsym.statements.notation import NOT, text_of
-from lpsym.statements.statement import Statement, refuse_random
+from lpsym.statements.statement import Statement, conjuncts, refuse_random
 from lpsym.statements.terms import Term, apply, numeral, pairs, subterms, unwrapped, with_parents
 from lpsym.statements.vocabulary import FORMS, RELATIONS
 
@@ -50,7 +52,7 @@ def failure(statement: Statement, error: LpsymError) -> Result:
         and written(culprit) not in error.message
     )
     reason = cause + (f" at {place}" if place else "") + (f", in {written(culprit)}" if named else "") + colon + fix
-    return Result(statement, "error", reason=reason, culprit=culprit)
+    return Result(statement, "error", reason=reason, culprit=culprit, is_vacuous=isinstance(error, NoValueLeft))
 
 
 def explain(result: Result, findings: list[RuleNote]) -> None:
@@ -130,6 +132,19 @@ def scope(statement: Statement) -> str:
     )
     conditions = " and ".join(text_of(each, NOT) for each in covered.conditions)
     return what and what + (f", where {conditions}" if conditions else "")
+
+
+def example(checker: Checker, statement: Statement) -> tuple[Explanation, ...]:
+    """Values of the constants that meet the hypotheses of a proved statement, if they are about constants."""
+    names = {name for part in conjuncts(statement.conditions) if part.bound for name in part.reads}
+    if not (names := names - dict(statement.settings).keys()):
+        return ()
+    with suppress(LpsymError):
+        space = checker.space(statement, apply("and", *(apply("==", name, name) for name in names)))
+        if (point := space.find(lambda _: True)) is not None:
+            values = ", ".join(f"{name} = {written(point[name])}" for name in space.unknowns if name.op == "constant")
+            return (Explanation("example", f"its hypotheses are met by {values}"),)
+    return ()
 
 
 def left_side(proposition: Term) -> Term | None:

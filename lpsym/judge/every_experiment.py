@@ -88,7 +88,8 @@ def _proof(statement: Statement, searches: list[Counterexamples], deadline: floa
         example = searches[0].example()
         sentence = f"its hypotheses are met by {_listed(example)}" if example else _NO_EXAMPLE
         result.explanations = (Explanation("example", sentence),)
-        result.particular = _declarations(example) if example else ()
+        constants = [declaration_of(*pair) for pair in example.values if not is_outcome(pair[0])] if example else []
+        result.particular = (*_declarations(example), *constants) if example else ()
     return result
 
 

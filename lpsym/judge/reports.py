@@ -86,7 +86,7 @@ def _extras(chapter: Chapter, group: int) -> Iterator[Job]:
         chapter.derivations[claim.place] = outline(result)
         jobs: list[tuple[Callable[[Judge, Statement], object], dict[Place, Any]]] = []
         jobs.append((partial(_derivations, result), chapter.derivations))
-        sides = () if claim.header else _sides(result)
+        sides = () if claim.header or result.statement.is_general else _sides(result)
         if sides and result.verdict == "refuted":
             jobs.append((partial(_witness, result, sides), chapter.witnesses))
         if sides and _deserves_a_picture(result) and plotted.isdisjoint(sides):

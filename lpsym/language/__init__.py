@@ -3,15 +3,20 @@
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from lpsym.document import Document, Place
+from lpsym.language.arbitrary import READERS
 from lpsym.language.expressions import Parser
 from lpsym.language.names import Names
 from lpsym.language.reader import Reader
 from lpsym.language.source import Misread, Passage, contents
+from lpsym.statements.errors import InvalidInput
 from lpsym.statements.terms import Term
 
-__all__ = ["Misread", "read_domain", "read_expression", "read_file", "read_text"]
+__all__ = ["Misread", "read_domain", "read_expression", "read_file", "read_function", "read_text"]
+
+T = TypeVar("T")
 
 
 def read_file(path: str | os.PathLike[str]) -> Document:
@@ -40,7 +45,15 @@ def read_domain(text: str, names: Mapping[str, Term] | None = None) -> Term:
     return _read_alone(Parser.domain, text, names)
 
 
-def _read_alone(read: Callable[[Parser], Term], text: str, names: Mapping[str, Term] | None) -> Term:
+def read_function(text: str, names: Mapping[str, Term] | None = None) -> tuple[str, Term]:
+    """The name and the body of one arbitrary function, from what follows the keyword `function`."""
+    (name, body), *others = _read_alone(READERS["function"], text, names)
+    if others:
+        raise InvalidInput("declare one function at a time")
+    return name.text, body
+
+
+def _read_alone(read: Callable[[Parser], T], text: str, names: Mapping[str, Term] | None) -> T:
     start = Place("<text>", 1, 1, text.partition("\n")[0])
     declared = dict(names or {})
     scope = Names(declared, has_outer_locals=any(term.locals for term in declared.values()))

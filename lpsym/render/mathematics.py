@@ -262,6 +262,8 @@ class Notation:
                 return rf"{fenced(self._list(args[:-1]))} \mapsto {self.of(args[-1])}"
             case "conditional":
                 return self._operator(term)
+            case "arbitrary_value":
+                return name(term.text) + fenced(self._list(args[1].args))
             case "by":
                 return self.of(args[0])
             case "at" if args[0].op in (*symbols.OPERATORS, "conditional"):

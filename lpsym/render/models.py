@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from lpsym.render import tables
 from lpsym.render.formulas import is_narrow, listed, shortened
-from lpsym.render.layout import Block, Display, Inline, Math, Paragraph, Styled
+from lpsym.render.layout import Block, Display, Inline, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, STATED, Notation
 from lpsym.statements.packed_rows import numerators_of
-from lpsym.statements.terms import Term, apply, numeral, pairs
+from lpsym.statements.terms import Term, apply, arbitrary_part, is_outcome, numeral, pairs
 
 T = TypeVar("T")
 _SHOWN = 30
@@ -35,6 +35,8 @@ def _declared(declarations: Sequence[Term]) -> Iterator[Block]:
         terms = list(group)
         if kind == "unknown":
             yield Paragraph(tuple(_unknowns(terms)))
+        elif kind == "arbitrary":
+            yield Paragraph(tuple(_arbitrary(terms)))
         elif kind != "formula":
             yield from (block for term in terms for block in (_cited if kind == "citation" else _tabulated)(term))
         elif len(terms) <= 2 and all(is_narrow(_definition(term, INLINE)) for term in terms):
@@ -50,6 +52,8 @@ def _in_a_sentence(formulas: Sequence[str]) -> Iterator[Inline]:
 
 
 def _kind(term: Term) -> str:
+    if is_outcome(term) or arbitrary_part(term):
+        return "arbitrary"
     if term.op in ("parameter", "constant"):
         return "unknown"
     if term.op == "citation":
@@ -68,6 +72,38 @@ def _unknowns(terms: Sequence[Term]) -> Iterator[Inline]:
         noun = "parameter" if op == "parameter" else "known constant"
         yield (" " if position else "") + (f"The {noun}s are " if own[1:] else f"The {noun} is ")
         yield from _in_a_sentence(domains)
+
+
+def _arbitrary(terms: Sequence[Term]) -> Iterator[Inline]:
+    for position, (_, group) in enumerate(groupby(terms, _description)):
+        own = list(group)
+        heads = [apply("call", x, *x.args[0].args[:-1]) if x.args[0].op == "function" else x for x in own]
+        yield from (" Let " if position else "Let ", Math(listed([INLINE.of(head) for head in heads])))
+        yield from (
+            part.replace("(s)", "s" * bool(own[1:])) if isinstance(part, str) else part
+            for part in _description(own[0])[1]
+        )
+        yield ". They are independent." if own[1:] and own[0].op == "random" else "."
+
+
+def _description(term: Term) -> tuple[Term | None, Text]:
+    """What an arbitrary object is, after its name. Two arbitrary distributions differ though they are described alike."""
+    part = arbitrary_part(term)
+    if part is None:
+        return None, (" be any possible outcome(s) of ", Math(INLINE.of(term.args[0].args[0])))
+    if part.op == "arbitrary":
+        names = Math(listed([INLINE.of(name) for name in part.args]))
+        depends = ("may depend on ", names) if part.args else ("is free of parameters",)
+        return part, (" be drawn from any finite distribution on the real numbers, which ", *depends)
+    domain, arguments, *shapes = part.args
+    text: list[Inline] = [" be any known real function(s)"]
+    if part is term.args[0]:
+        text += [" of ", Math(INLINE.of(arguments.args[0]))]
+    if domain.op != "reals":
+        text += [" with values in ", Math(INLINE.of(domain))]
+    for shape in shapes:
+        text += [f", {shape.text} in ", Math(INLINE.of(arguments.args[int(shape.args[0].text) - 1]))]
+    return None, tuple(text)
 
 
 def _definition(term: Term, notation: Notation) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from lpsym.engine.evaluation.scope import conjuncts
-from lpsym.render import evidence
+from lpsym.render import evidence, models
 from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, loose_ends, right_digits
 from lpsym.render.explanations import explained, lookup_table
 from lpsym.render.formulas import WIDE, listed, name, number, width, words
@@ -117,9 +117,17 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
         blocks = [*instance, *chains(derivations)]
         yield from blocks if statement.settings else led_by("Proof.", blocks)
     for explanation, is_one_of_several in told:
+        if explanation.kind == "example" and result.particular:
+            yield from _example(result)
+            continue
         yield from explained(explanation, result, (Styled("emphasis", "One of the cases."), " ") * is_one_of_several)
     if result.reason and result.reason not in [each.sentence for each, _ in told]:
         yield Paragraph((f"Reason: {result.reason}.",))
+
+
+def _example(result: Result) -> Iterator[Block]:
+    yield Paragraph(("The hypotheses can be met, as this example shows.",), "lead")
+    yield from models.model(result.particular)
 
 
 def _worth_telling(result: Result) -> list[tuple[Explanation, bool]]:
@@ -152,6 +160,7 @@ def _failing_step(result: Result) -> Iterator[Block]:
         yield Paragraph((f"Step {result.step} {fate}:",), "lead")
         step = result.statement.term.args[result.step - 1]
         by = words(f"by {evidence.principle_name(step.text)}") if step.op == "evidence_step" else ""
+        by = words(f"by {step.text.replace('_', ' ')}") if step.op == "by" else by
         yield Display(STATED.of(step) + (rf"\quad \allowbreak {by}" if by else ""))
 
 
@@ -228,7 +237,12 @@ def in_decimals(quantity: Quantity, digits: int = DIGITS) -> str | None:
 def refutation(result: Result) -> Iterator[Block]:
     """The witness, less what an explanation is about to say of it, and the corrected value."""
 
+    if result.verdict == "refuted" and result.particular:
+        yield from led_by("Counterexample.", list(models.model(result.particular)))
+
     def is_told(key: str, value: Term) -> bool:
+        if any(key == each.text for each in result.particular):
+            return True
         own = (each for each in result.explanations if each.facts.get(key) is value and each.kind != "extremum")
         return any(f"{{{key}}}" in each.template or value.op == "lookup" for each in own)
 

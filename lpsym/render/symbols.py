@@ -20,6 +20,7 @@ DISTRIBUTIONS = {"negative_binomial": "NegBinomial", "iid": "iid"}
 PHRASES = {
     "sufficient": "{0} is sufficient for {1}",
     "minimal_sufficient": "{0} is minimal sufficient for {1}",
+    "always": "{0} at every parameter value",
     "ancillary": "{0} is ancillary",
     "maximal_ancillary": "{0} is a maximal ancillary for {1}",
     "complete": "{0} is complete",

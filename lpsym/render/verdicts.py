@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lpsym.engine.evaluation.scope import conjuncts, linked
 from lpsym.results import Quantity, Result
+from lpsym.statements.arbitrary import objects_of
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import UNKNOWNS, Term, in_order, subterms, unwrapped
 
@@ -34,10 +35,16 @@ def reach(statement: Statement) -> Reach:
     experiments = (
         "every experiment of this form" if "open" in words else ("this experiment" if "random" in words else "")
     )
+    objects = [name.text for name in objects_of(statement)]
+    if objects:
+        experiments = "every choice of " + " and ".join(filter(None, (", ".join(objects[:-1]), objects[-1])))
     term = statement.term
     tied, conditions = linked(term.reads | term.bound, conjuncts(statement.conditions), UNKNOWNS)
     free = {name for name in tied if name in term.reads or name not in term.bound}
-    return Reach(experiments, "open" in words, in_order(free - fixed), conditions)
+    # A hypothesis narrows the objects, though it may share no free name with the claim.
+    parts = conjuncts(statement.conditions)
+    conditions = tuple(x for x in parts if x in conditions or x.bound or Statement(x).is_general)
+    return Reach(experiments, "open" in words or bool(objects), in_order(free - fixed), conditions)
 
 
 def by_domain(unknowns: Iterable[Term]) -> list[tuple[list[Term], Term]]:

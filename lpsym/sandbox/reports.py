@@ -12,7 +12,7 @@ import lpsym.api as lp
 from lpsym import saving
 from lpsym.api.answers import Result
 
-Standing = Literal["held", "refuted", "undecided", "meaningless", "skipped"]
+Standing = Literal["held", "vacuous", "refuted", "undecided", "meaningless", "skipped"]
 
 
 @dataclass
@@ -99,6 +99,8 @@ class Report:
             checkers = " and ".join(f"{n:,} by the {who}" for who, n in sorted(self.checked_by.items(), reverse=True))
             if checkers:
                 lines.append(f"Cases checked: {checkers}.")
+        if self.counts["vacuous"]:
+            lines.append("A vacuous case does not meet the hypotheses, so it is no test of the conjecture.")
         lines += [f"The first undecided case: {case.result.reason}" for case in self.undecided[:1]]
         if self.first_error:
             lines.append(f"The first meaningless case: {self.first_error}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import hypothesis
@@ -17,6 +17,7 @@ from lpsym.api.judging import judged
 from lpsym.engine.search.choices import Choices, Replayed
 from lpsym.sandbox.reports import Case, Report
 from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, unwrapped
 
 
 class NotEnumerable(lp.InvalidInput):
@@ -108,6 +109,10 @@ class Trial:
         if seen.get(statement) is False:
             return False
         result = lp.Result(judged(claimed, self.timeout, require_kernel=self.require_kernel), claimed, self.timeout)
+        if result.found.is_vacuous or (result.verdict == "proved" and self._meets_no_premise(claimed)):
+            report.counts["vacuous"] += 1
+            seen[statement] = False
+            return False
         if result.checked_by and statement not in seen:
             report.checked_by[result.checked_by] += 1
         if result.verdict == "refuted":
@@ -124,6 +129,25 @@ class Trial:
                 report.undecided.append(Case(objects, result))
         seen[statement] = result.verdict == "refuted"
         return seen[statement]
+
+    def _meets_no_premise(self, claimed: lp.Claim) -> bool:
+        """Whether it is an implication whose premise is false at every allowed value."""
+        denials = _denials(claimed.draft.term)
+        if not denials:
+            return False
+        denied = replace(claimed, draft=replace(claimed.draft, term=apply("or", *denials)))
+        return judged(denied, self.timeout).verdict == "proved"
+
+
+def _denials(proposition: Term) -> list[Term]:
+    """The `not A` and `not B` of `not A or not B or C`, and of `if A then ... else true`."""
+    op, args = unwrapped(proposition).op, unwrapped(proposition).args
+    if op == "if" and args[2].op == "true":
+        return [apply("not", args[0]), *_denials(args[1])]
+    if op != "or":
+        return []
+    premises = [part for arg in args[:-1] for part in (arg.args if arg.op == "or" else [arg])]
+    return [*premises, *_denials(args[-1])] if all(part.op == "not" for part in premises) else []
 
 
 def _called(function: Callable[..., object], objects: dict[str, object], subject: str) -> object:

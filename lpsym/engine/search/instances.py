@@ -36,6 +36,7 @@ from lpsym.statements.terms import (
     Term,
     apply,
     arbitrary_part,
+    is_endless_count,
     is_outcome,
     numeral,
     pairs,
@@ -155,6 +156,7 @@ class _Draft:
         row = dict(self.known.statement.settings)
         for name in self.known.statement.declarations():
             is_drawn = (name.op == "constant" and is_discrete(name)) or (name.op == "parameter" and is_endless(name))
+            is_drawn &= not is_outcome(name) or is_endless_count(name.args[0].args[0])
             if is_drawn and name not in row and name.reads <= {name, *row, *self.settings}:
                 self._set(name, row)
         for name in self.known.objects:

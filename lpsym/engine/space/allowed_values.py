@@ -167,7 +167,7 @@ class Space:
 
 
 def is_discrete(unknown: Term) -> bool:
-    return unwrapped(unknown.args[0]).op in ("set", "range")
+    return unwrapped(unknown.args[0]).op in ("set", "range", "outcomes")
 
 
 def is_endless(unknown: Term) -> bool:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from typing import NoReturn
 
 from lpsym.engine.evaluation.compiler import Compiled, blamed, compiled, conditional, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value, narrowing
-from lpsym.engine.evaluation.values import FiniteSet, concrete
+from lpsym.engine.evaluation.values import FiniteSet, WholeNumbers, concrete
 from lpsym.engine.families import is_continuous
 from lpsym.engine.laws.experiment import View, observe
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.statistics.findings import fails
 from lpsym.statements.errors import Undecided, Undefined
-from lpsym.statements.terms import Term, apply, local, numeral, subterms
+from lpsym.statements.terms import Term, apply, is_endless_count, local, numeral, subterms
 
 
 def covariance_meaning(term: Term) -> Compiled:
@@ -55,7 +56,13 @@ def always_meaning(scope: Scope, condition: Term) -> bool:
 
 
 @from_terms
-def _listed_outcomes(scope: Scope, variable: Term) -> FiniteSet:
+def _listed_outcomes(scope: Scope, variable: Term) -> Value:
+    if is_endless_count(variable) and not (law := variable.args[0]).randoms:
+        # Such a count takes every value wherever it takes the value 1.
+        is_spread = conditional(apply(">", apply("P", apply("==", variable, numeral(1))), numeral(0)))
+        return (
+            WholeNumbers(0, math.inf) if Space.of_parameters(scope, law).find(is_spread) is not None else FiniteSet([0])
+        )
     outcomes = observe(scope, View(variable))[0].require_finite().outcomes
     return FiniteSet(tuple(concrete(outcome.value) for outcome in outcomes))
 
