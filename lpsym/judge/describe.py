@@ -211,6 +211,11 @@ def value(space: Space, term: Term) -> Quantity:
 def _tabulated(case: Scope, statistic: Term) -> Lookup:
     """A constructed statistic, outcome by outcome."""
     whole = unwrapped(statistic)
+    if whole.op == "conditional":
+        *quantities, given = whole.args
+        events = {x: apply("==", given, as_term(x)) for x in as_sequence(evaluate(case, apply("outcomes", given)))}
+        levels = [x for x, event in events.items() if evaluate(case, apply(">", apply("P", event), numeral(0)))]
+        return Lookup(levels, [evaluate(case, apply(whole.text, *quantities, events[x])) for x in levels])
     named = [variable for variable in with_parents(statistic.randoms) if variable in statistic.randoms]
     if (position := FORMS[whole.op].statistic_of) is not None:
         variable = whole.args[position]

@@ -87,7 +87,7 @@ def _arbitrary(terms: Sequence[Term]) -> Iterator[Inline]:
 
 
 def _description(term: Term) -> tuple[Term | None, Text]:
-    """What an arbitrary object is, after its name. Two arbitrary distributions differ though they are described alike."""
+    """The words after an arbitrary object's name, and what tells two distributions apart that have the same words."""
     part = arbitrary_part(term)
     if part is None:
         return None, (" be any possible outcome(s) of ", Math(INLINE.of(term.args[0].args[0])))

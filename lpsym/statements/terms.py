@@ -355,7 +355,7 @@ def subterms(*roots: Term) -> Iterator[Term]:
 
 
 def has_endless_range(*roots: Term) -> bool:
-    """Whether a range such as {1..oo}, or a count's outcomes, stands in these terms or in a declaration that they use."""
+    """Whether a range such as {1..oo}, or a count's outcomes, stands in these terms or in their declarations."""
     ends = (end for term in subterms(*roots) if term.op == "range" for end in term.args)
     counts = (term.args[0] for term in subterms(*roots) if term.op == "outcomes")
     return any(map(_may_be_infinite, ends)) or any(map(is_endless_count, counts))

@@ -19,6 +19,9 @@ def long_table(size):
 VALUES = {
     "true": ("true + 1", "2", "1"),
     "false": ("false + 1", "1", "2"),
+    "Cov": ("Cov(X[1], sum(X))", "p*(1 - p)", "0"),
+    "conditional": ("E(E(X[1] | sum(X))^2)", "p*(1 + 2*p)/3", "p"),
+    "always": ("always(p < 1) + always(p < 1/2)", "1", "2"),
     "pi": ("floor(100*pi)", "314", "315"),
     "oo": ("min(oo, 3)", "3", "4"),
     "label": ('count(("a", "b", "a"), "a")', "2", "3"),
@@ -176,7 +179,8 @@ CLAIMS = {
 
 
 def test_no_word_is_left_out():
-    assert CLAIMS.keys() == WORDS.keys()
+    # The words of general statements have a counterexample for a witness, and are tested in test_forged_instances.py.
+    assert CLAIMS.keys() == WORDS.keys() - {"arbitrary", "arbitrary_value", "shape", "by"}
 
 
 def checked_fields(word, claim, verdict):
