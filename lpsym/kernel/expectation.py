@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from .argument import Hint, announce, remembered
-from .errors import Undefined
+from .errors import Beyond, Undefined
 from .families import FAMILIES, named_law, open_experiment, table
 from .formulas import Formula, Interval, Number, Variable, over, total, variables_of, whole_power, with_older
 from .laws import Law, Plan, Unlisted, asking, checked, listed, then
@@ -66,6 +66,8 @@ def _new_law(scope: Scope, term: Term, plan: Plan) -> Law:
         return summaries(Summary.of(design, law_of(scope, term.args[0], plan), plan))
     if term.op == "open":
         return open_experiment([scope.value(arg) for arg in term.args], None)
+    if term.op == "arbitrary":
+        raise Beyond(f"the outcomes of {term.text} are arbitrary, so they cannot be listed")
     if term.op == "table":
         return table(scope, term)
     return _mixture(scope, term, plan) if term.op == "mixture" else _conditioned(scope, term, plan)

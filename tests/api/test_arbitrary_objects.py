@@ -35,7 +35,7 @@ def test_a_witness_holds_objects_that_can_be_used_again():
     L, x = lp.arbitrary_function("L(a, t) in [0, oo) strictly convex in a"), lp.outcome("x", X)
     result = lp.check(lp.E(L(X, theta)) <= L(x, theta))
     at, found = result.witness["theta"], result.witness
-    assert lp.check(lp.E(found["L"](found["X"], at), theta=at) > found["L"](found["x"], at))
+    assert lp.check(lp.E(found["L"](found["X"], at)) > found["L"](found["x"], at), where=theta == at)
     assert "Counterexample" in result.latex() and "strictly convex in" in result._repr_mimebundle_()["text/markdown"]
 
 

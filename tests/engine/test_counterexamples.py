@@ -20,7 +20,7 @@ from lpsym.judge.decide import Judge
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import Rejected
 from lpsym.statements.statement import declaration_text
-from lpsym.statements.terms import apply, numeral
+from lpsym.statements.terms import apply, local, numeral
 
 LINES = {
     "theta": "parameter theta in reals",
@@ -128,7 +128,8 @@ def test_a_counterexample_beyond_the_kernel_is_the_engines_and_its_objects_are_s
     )
     found = result(text)
     assert (found.verdict, found.checked_by) == ("refuted", "engine")
-    witness = {name: apply("function", *x.args[:-1], numeral(2)) if name.text == "d" else x for name, x in found.certificate.witness}  # fmt: skip
+    above_one = apply("function", local("v"), numeral(2))
+    witness = {name: above_one if name.text == "d" else value for name, value in found.certificate.witness}
     with pytest.raises(Rejected, match=r"^an object of the witness is not shown to be of its kind$"):
         certifying.verified(replace(found.certificate, witness=tuple(witness.items())), 10)
     with pytest.raises(Rejected, match=r"^only the kernel's argument can prove a general statement$"):

@@ -76,26 +76,38 @@ def test_a_proper_counterexample(claim, witness):
         ("E(X) != theta", {"X": "{theta: 1}", "theta": "0"}, NOT_LISTED),
         ('P(X == "a") == 0', {"X": '{"a": 1}'}, NOT_LISTED),
         ("E(X; c = 1) == E(X; c = 2)", {"X": "if c == 1 then {0: 1} else {1: 1}"}, NOT_LISTED),
-        ("ancillary(U) or theta != theta", {"U": "if theta == 0 then {0: 1} else {1: 1}", "theta": "0"}, NOT_LISTED.replace("X", "U")),
+        (
+            "ancillary(U) or theta != theta",
+            {"U": "if theta == 0 then {0: 1} else {1: 1}", "theta": "0"},
+            NOT_LISTED.replace("X", "U"),
+        ),
         ("E(U) == E(V)", {"U": "{0: 1}", "V": "{1: 1}"}, "one line declares one distribution"),
         ("E(phi) <= 1", {"X": COIN, "phi": "(v) -> if v == 0 then 3 else 0"}, FALSE),
         ("E(phi) <= 1/4", {"X": COIN, "phi": "(v) -> v"}, FALSE),
         ("E(small) < 1", {"X": COIN, "small": "(v) -> 1"}, FALSE),
-        ("E(d) != theta", {"X": COIN, "d": "(v) -> theta", "theta": "0"}, "d must be a formula in its arguments, with no parameter"),
+        (
+            "E(d) != theta",
+            {"X": COIN, "d": "(v) -> theta", "theta": "0"},
+            "d must be a formula in its arguments, with no parameter",
+        ),
         ("E(d) == 0", {"X": COIN, "d": "1"}, "d needs a function"),
         ("h(1) == 0", {"h": "(t) -> 1/t"}, "a divisor is zero"),
         ("h(1) == 0", {"h": "(t) -> {1: 1}[t]"}, "h must be a formula in its arguments, with no parameter"),
         ("h((1, 2)) != (1, 2)", {"h": "(t) -> t"}, "something else stands where a finite number is needed"),
         ("2*L(1, 0) <= L(0, 0) + L(2, 0)", {"L": "(a, t) -> -a^2"}, FALSE),
         ("2*L(1, 0) <= L(0, 0) + L(2, 0)", {"L": "(a, t) -> min(a, 1)"}, FALSE),
-        ("2*L(1, 0) <= L(0, 0) + L(2, 0)", {"L": "(a, t) -> if a == 1 then 1 else 0"}, "L must be a formula in its arguments, with no parameter"),
+        (
+            "2*L(1, 0) <= L(0, 0) + L(2, 0)",
+            {"L": "(a, t) -> if a == 1 then 1 else 0"},
+            "L must be a formula in its arguments, with no parameter",
+        ),
         ("up(0) < up(1)", {"up": "(a) -> 0"}, FALSE),
         ("up(0) < up(1)", {"up": "(a) -> max(a, 1)"}, FALSE),
         ("2*bend(1) > bend(0) + bend(2)", {"bend": "(a) -> a"}, FALSE),
         ("P(X == x) > 0", {"X": COIN, "x": "2"}, "x is set to a value outside its domain"),
         ("E(X) <= 0 where always(X <= 0)", {"X": COIN}, "the conditions leave no value"),
     ],
-)  # fmt: skip
+)
 def test_a_forged_counterexample(claim, witness, complaint):
     assert refusal(fields_of(claim, **witness)) == complaint
 
@@ -114,10 +126,26 @@ def test_a_step_is_refuted_without_its_reasons():
         ["let", "Y", ["arbitrary_value", "d", ["reals"], ["entries", ["name", "X"]]]],
         ["let", "Y", ["arbitrary_value", "Y", ["reals"], ["entries", ["name", "theta"]]]],
         ["let", "Y", ["function", ["local", "a"], ["arbitrary_value", "Y", ["reals"], ["entries", "1"]]]],
-        ["let", "Y", ["function", ["local", "a"], ["arbitrary_value", "Y", ["set", ["name", "theta"]], ["entries", ["local", "a"]]]]],
-        ["let", "Y", ["function", ["local", "a"], ["arbitrary_value", "Y", ["reals"], ["entries", ["local", "a"]], ["shape", "convex", "2"]]]],
+        [
+            "let",
+            "Y",
+            [
+                "function",
+                ["local", "a"],
+                ["arbitrary_value", "Y", ["set", ["name", "theta"]], ["entries", ["local", "a"]]],
+            ],
+        ],
+        [
+            "let",
+            "Y",
+            [
+                "function",
+                ["local", "a"],
+                ["arbitrary_value", "Y", ["reals"], ["entries", ["local", "a"]], ["shape", "convex", "2"]],
+            ],
+        ],
     ],
-)  # fmt: skip
+)
 def test_a_malformed_declaration(declaration):
     fields = fields_of("E(d) == 0")
     complaint = refusal(fields | {"model": [*fields["model"], declaration]})

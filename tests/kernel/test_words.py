@@ -21,6 +21,7 @@ VALUES = {
     "false": ("false + 1", "1", "2"),
     "Cov": ("Cov(X[1], sum(X))", "p*(1 - p)", "0"),
     "conditional": ("E(E(X[1] | sum(X))^2)", "p*(1 + 2*p)/3", "p"),
+    "outcomes": ("len(seen)", "2", "1"),
     "always": ("always(p < 1) + always(p < 1/2)", "1", "2"),
     "pi": ("floor(100*pi)", "314", "315"),
     "oo": ("min(oo, 3)", "3", "4"),
@@ -166,6 +167,7 @@ Two ~ iid(bernoulli(p), 2)
 Early ~ sequential(bernoulli(p), (s) -> s[1] == 1, 2)
 Wide ~ normal(1, 4)
 Wait ~ exponential(2)
+outcome seen of Two
 cite square "a textbook": c^2 < c
 """
 CLAIMS = {
