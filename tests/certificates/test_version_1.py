@@ -43,14 +43,18 @@ def test_it_still_verifies(name):
 
 
 def test_each_notion_is_proved_and_refuted():
-    notions = {name for name, word in FORMS.items() if word.kind == "notion"}
+    notions = {name for name, word in FORMS.items() if word.kind == "notion"} - {"always"}
     for verdict in ("proved", "refuted"):
         claims = [own.statement.term for own in CERTIFICATES if own.verdict == verdict]
         assert notions <= {term.op for term in subterms(*claims)}
 
 
 def test_each_operation_occurs():
-    terms = subterms(*(term for own in CERTIFICATES for term in own.statement.terms))
+    """In this format, or for a newer word in the next."""
+    later = (
+        Certificate.from_json(path.read_text(encoding="utf-8")) for path in Path(__file__).parent.glob("v2/*.json")
+    )
+    terms = subterms(*(term for own in (*CERTIFICATES, *later) for term in own.statement.terms))
     # The checker builds `ends` for its own use.
     assert FORMS.keys() - {term.op for term in terms} == {"ends"}
 
