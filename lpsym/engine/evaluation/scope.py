@@ -71,7 +71,7 @@ def least_cell(cell: Cell, values: Iterable[Value]) -> Cell:
             pending += value
         elif not isinstance(value, int | fmpq | str):
             return cell
-    return cell.holding(variables)
+    return cell.enough_for(variables)
 
 
 def truths(values: Iterable[Value]) -> tuple[object, ...]:

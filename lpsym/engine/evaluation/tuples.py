@@ -42,10 +42,10 @@ from lpsym.engine.evaluation.values import (
 )
 from lpsym.engine.evaluation.whole_numbers import is_unbounded_count
 from lpsym.engine.numbers.cells import LINE, Cell, Extended, Interval
-from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, Symbolic, total
+from lpsym.engine.numbers.symbolic import NONNEGATIVE, POSITIVE, Real, Symbolic, total
 from lpsym.statements.errors import Undefined
 from lpsym.statements.rationals import bits, within_digits
-from lpsym.statements.terms import Term, in_order
+from lpsym.statements.terms import Term, apply, in_order, numeral, unwrapped
 
 
 def entries_meaning(term: Term) -> Compiled:
@@ -150,6 +150,8 @@ def comprehension_meaning(term: Term) -> Compiled:
 def _by_scores(term: Term, plainly: Compiled) -> Compiled:
     """The sum or mean of a comprehension, read off a sample as one number where that can be done."""
     each = term.args[0]
+    if term.op in ("all", "any"):
+        return _by_exceptions(term, plainly)
     at_once = summed(each) if term.op == "sum" or (term.op == "mean" and each.args[2].op == "true") else None
     if at_once is None:
         return plainly
@@ -159,6 +161,24 @@ def _by_scores(term: Term, plainly: Compiled) -> Compiled:
         if found is None:
             return plainly(scope)
         return found[0] if term.op == "sum" else divide(scope.cell, *found)
+
+    return blamed(term, run)
+
+
+def _by_exceptions(term: Term, plainly: Compiled) -> Compiled:
+    """`all` or `any` over draws with no horizon, by counting those that would settle it."""
+    name, collection, condition, body = term.args[0].args
+    if body.op == "each" or unwrapped(collection).op not in ("local", "random"):
+        return plainly
+    settles = apply("and", condition, body if term.op == "any" else apply("not", body))
+    members, counted = compiled(collection), summed(apply("each", name, collection, settles, numeral(1)))
+
+    def run(scope: Scope) -> Value:
+        sample = members(scope)
+        is_endless = type(sample) is Sample and sample.layout.horizon is None
+        if not (is_endless and counted and (found := counted(scope))):
+            return plainly(scope)
+        return signed(scope.cell, found[0], 0, POSITIVE) == (term.op == "any")
 
     return blamed(term, run)
 

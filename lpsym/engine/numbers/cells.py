@@ -174,6 +174,10 @@ class Cell(ABC):
         """The cell of each variable, from the first."""
         return [*self.base.layers(), self] if self.depth else []
 
+    def enough_for(self, variables: frozenset[Variable]) -> Cell:
+        """The cell on which to evaluate and remember what depends on these variables alone."""
+        return self.holding(variables)
+
     def holding(self, variables: frozenset[Variable]) -> Cell:
         """The least part of this cell that has these variables."""
         if not variables:

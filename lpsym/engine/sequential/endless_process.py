@@ -17,7 +17,7 @@ from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.factored import expanded
 from lpsym.engine.numbers.symbolic import Real, Symbolic
 from lpsym.engine.sequential.absorption import Absorbing, absorbed
-from lpsym.engine.sequential.markov_chain import MOST_STATES, Memory
+from lpsym.engine.sequential.markov_chain import Memory
 from lpsym.engine.sequential.process import NotFinite, Process
 from lpsym.statements.errors import PastLimit, Undecided
 
@@ -87,8 +87,8 @@ class EndlessProcess(Process):
             kept = "states" if self.update else "summaries of the draws so far"
             fix = ", or leave out of the state what only grows" if self.update else ""
             raise Undecided(
-                f"with no horizon, a process must go through finitely many {kept}, and at most {MOST_STATES:,}. This "
-                f"one was not shown to: give it a horizon{fix}"
+                f"with no horizon, a process must go through finitely many {kept}, and this one has too many "
+                f"or has no end of them: give it a horizon{fix}"
             ) from None
 
     def _chain(self, cell: Cell) -> Absorbing | Undecided:

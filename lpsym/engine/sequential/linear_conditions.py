@@ -7,9 +7,9 @@ taking logarithms. Its value then holds for all paths that give the same answers
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeAlias, TypeGuard, TypeVar
+from typing import NamedTuple, TypeAlias, TypeGuard, TypeVar, cast
 
 from flint import fmpq
 
@@ -19,6 +19,7 @@ from lpsym.engine.evaluation.whole_numbers import has_count
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell, Interval, Split, group_with
 from lpsym.engine.numbers.factored import factors_of
+from lpsym.engine.numbers.linear_algebra import echelon
 from lpsym.engine.numbers.symbolic import (
     Real,
     Symbol,
@@ -118,6 +119,25 @@ class SymbolicCounts:
         forms, weights = [self._forms[powers.index(1)] for powers in terms], list(terms.values())
         steps = tuple(dot(weights, [form.steps[j] for form in forms]) for j in range(len(self.variables)))
         return Linear(steps, offset + dot(weights, [form.offset for form in forms]))
+
+    def forms_in(self, values: Iterable[Real]) -> list[Steps]:
+        """As few linear forms as these values are functions of: those that span the gradients of their polynomials."""
+        size = len(self.variables)
+        rows: list[list[Real]] = []
+        for polynomial in (part for value in values for part in parts(value)):
+            others = [symbol for symbol in symbols_of([polynomial]) if symbol not in self.variables]
+            # A count inside a function such as exp is needed by itself.
+            inside = frozenset().union(*(symbol.variables for symbol in others))
+            rows += [[int(own is x) for x in self.variables] for own in self.variables if own in inside]
+            gradient: dict[tuple[int, ...], list[Real]] = {}
+            for powers, coefficient in by_monomial(polynomial, [*self.variables, *others]).items():
+                for place in (place for place in range(size) if powers[place]):
+                    lower = (*powers[:place], powers[place] - 1, *powers[place + 1 :])
+                    gradient.setdefault(lower, [0] * size)[place] = coefficient * powers[place]
+            rows += gradient.values()
+        steps = list(zip(*(form.steps for form in self._forms), strict=True))
+        forms = (tuple(dot(row, own) for own in steps) for row in echelon(self.outer, rows).values())
+        return [cast(Steps, in_whole_steps(form)) for form in forms]
 
 
 class Questioned(SignedCell):

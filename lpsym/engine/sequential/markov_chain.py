@@ -19,7 +19,7 @@ from lpsym.engine.evaluation.values import Law, is_symbolic
 from lpsym.engine.evaluation.whole_numbers import Periodic
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.linear_algebra import echelon
-from lpsym.engine.numbers.symbolic import Real, variables_of
+from lpsym.engine.numbers.symbolic import Real, Variable
 from lpsym.engine.sequential.linear_conditions import (
     Questioned,
     Steps,
@@ -35,7 +35,8 @@ from lpsym.statements.errors import Undecided, Undefined
 
 MOST_STATES = STATES
 _MOST_EXPLORED = 10 * MOST_STATES
-_GREATEST_COUNT = 1000
+_MOST_READ_SINGLY = 2000
+"""States whose probabilities move with the counts. Each costs about a millisecond."""
 
 
 class NoFiniteChain(Undecided):
@@ -102,7 +103,7 @@ class Memory:
         self.limits: dict[Steps, float] = dict(earlier.limits) if earlier else {}
         """For each form that is tracked, the value above which it is forgotten."""
         self.periods: list[int] = list(earlier.periods) if earlier else [1] * size
-        self.refinements = self.explored = 0
+        self.refinements = self.explored = self.read_singly = 0
         self._decisions: dict[Hashable, _Decision] = {}
         for feature in self.features:
             if feature.kind in ("entry", "follows"):
@@ -219,19 +220,17 @@ class Memory:
         self, cell: _OnePath, formulas: Iterable[Real], function: Callable[[Cell, Value], tuple[Real, ...]]
     ) -> tuple[Real, ...]:
         """For probabilities that move with some counts, as without replacement. The state must then hold those."""
-        if not callable(self.law.chances):
+        self.read_singly += 1
+        if not callable(self.law.chances) or self.read_singly > _MOST_READ_SINGLY:
             raise NoFiniteChain
-        used, state = frozenset().union(*map(variables_of, formulas)), cell.state
-        for variable, steps in zip(cell.counts.variables, self.coordinates, strict=True):
-            if variable in used:
-                self._hold(steps, state)
+        state = cell.state
+        for steps in cell.counts.forms_in(formulas):
+            self._hold(steps, state)
         return tuple(map(self._plain, function(self.cell, self._sample(state))))
 
     def _hold(self, steps: Steps, state: ChainState) -> None:
-        """Track a count up to its value in this state, and well beyond, so that the search seldom starts again."""
-        value = sum(map(mul, steps, state.counts))
-        if value > _GREATEST_COUNT:
-            raise NoFiniteChain
+        """Track a form up to its value in this state, and well beyond, so that the search seldom starts again."""
+        value = abs(sum(map(mul, steps, state.counts)))
         if value > self.limits.get(steps, -1):
             self.track(steps, 4 * value + 3)
 
@@ -283,6 +282,9 @@ class _OnePath(Questioned):
         super().__init__(SymbolicCounts(outer, cast(Law, memory.law), *memory.known_of(state)))
         self.tracker, self.state = memory, state
         self.asked: list[tuple[Steps, int]] = []
+
+    def enough_for(self, variables: frozenset[Variable]) -> Cell:
+        return self.holding(variables) if variables.isdisjoint(self.counts.variables) else self
 
     def compare(self, steps: Steps, threshold: Real) -> int:
         if not is_whole(steps):

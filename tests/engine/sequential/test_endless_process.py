@@ -24,6 +24,8 @@ Chain  ~ sequential(next, two)
 Streak ~ sequential(keen, ruined)
 Urn    ~ sequential((x) -> bernoulli(5/(50 - len(x))), red)
 Polya  ~ sequential((x) -> bernoulli((1 + sum(x))/(2 + len(x))), (x) -> len(x) == 9)
+Coupon ~ sequential((x) -> bernoulli(1 - sum(x)/6), (x) -> sum(x) == 6)
+Fleas  ~ sequential((x) -> {1: (4 - sum(x))/8, -1: (4 + sum(x))/8}, (x) -> sum(x) == 0)
 Ruin   ~ process(2, bet, add, (s) -> s in {0, 5})
 Run    ~ process(0, bet, run, (s) -> s == 3, oo)
 Doses  ~ process((1, false, false), cohort, decided, (s) -> s[3] or s[1] == 3)
@@ -45,12 +47,16 @@ Series ~ process(0, (s) -> normal(a*s, 1), last, (s) -> false, 3)
         ("P(sum(Streak) == 3; a = 1/2)", "2/5", "1/2", "kernel"),
         ("E(len(Urn))", "51/6", "10", "kernel"),
         ("P(sum(Polya) == 7)", "1/10", "1/9", "kernel"),
+        ("Var(len(Coupon))", "38.99", "14.7", "kernel"),
+        ("P(all(v == 1 for v in Chain))", "a/2", "a^2", "engine"),
+        ("P(any(v == -1 for v in Streak if v < 0))", "1 - a^2/2", "1", "engine"),
+        ("E(len(Fleas))", "256/70", "4", "kernel"),
         ("E(sum(Ruin))", "(2*p - 1)*E(len(Ruin))", "0", "kernel"),
         ("P(stops(Run))", "(p > 0)", "1", "kernel"),
         ("P(state(Doses)[1] == 3)", "(.9^3 + .243*.9^3)*(.7^3 + .441*.7^3)", ".9^3*.7^3", "kernel"),
         ("Var(state(Family))", "a^3*(1 + a + a^2)", "a^3", "engine"),
         ("P(state(Family) == 0)", "exp(a*(exp(a*(exp(-a) - 1)) - 1))", "exp(-a)", "engine"),
-        ("Var(state(Series))", "1 + a^2 + a^4", "3", "engine"),
+        ("Var(state(Series))", "1 + a^2 + a^4", "3", "kernel"),
     ],
 )
 def test_exact_values(left, true, false, checked_by):
