@@ -33,6 +33,7 @@ from lpsym.api.statements import Derivation as Derivation
 from lpsym.api.statements import cite as cite
 from lpsym.api.statements import claim as claim
 from lpsym.api.statements import derive as derive
+from lpsym.api.statements import principle as principle
 from lpsym.api.syntax import either as either
 from lpsym.api.syntax import exact as exact
 from lpsym.api.syntax import if_else as if_else

@@ -36,7 +36,7 @@ def of_result(found: results.Result) -> dict[str, str]:
     from lpsym.render.layout import Report
 
     statement = found.statement
-    model = models.model([*statement.declarations(), *statement.citations], statement.assumptions)
+    model = models.of_statement(statement)
     _, _, text = markdown.document(Report((), (*model, *result_sections.section(found, ())))).partition("\n\n")
     return {"text/markdown": text}
 

@@ -24,7 +24,7 @@ from lpsym.language.tokens import canonical
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import ARBITRARY, UNKNOWNS, Term, is_function, subterms
+from lpsym.statements.terms import ARBITRARY, DECLARATIONS, UNKNOWNS, Term, is_function, subterms
 
 
 class Model:
@@ -49,7 +49,8 @@ class Model:
         self.claims = {each.name: replace(each, draft=session.mapped(each.draft, images)) for each in drafts}
         """By name. The rows of a table are NAME[1], NAME[2], ..."""
         self.citations = {term.text: Expr(images[term]) for term in declared if term.op == "citation"}
-        self._names = {term.text: images[term] for term in declared if term.op != "citation"}
+        self.principles = {term.text: Expr(images[term]) for term in declared if term.op == "principle"}
+        self._names = {term.text: images[term] for term in declared if term.op in DECLARATIONS}
         for unknown in naming.unknowns_by_name(self._names.values()).values():
             naming.make_visible(unknown)
             if document.assumptions:

@@ -107,7 +107,7 @@ def statement_of(draft: Statement) -> Statement:
 
 def statements_of(*drafts: Statement) -> list[Statement]:
     """The same, for several that share their names."""
-    terms = [term for draft in drafts for term in draft.terms]
+    terms = [term for draft in drafts for term in (*draft.terms, *draft.axioms)]
     inherited = [each for term in (subterms(*terms) if assumed else ()) for each in assumed.get(term, ())]
     images = naming.named_apart(*terms, *inherited)
     return [
@@ -124,4 +124,5 @@ def mapped(statement: Statement, images: dict[Term, Term]) -> Statement:
         tuple((images[name], images[value]) for name, value in statement.settings),
         statement.principles,
         tuple(images[term] for term in statement.citations),
+        tuple(images[term] for term in statement.axioms),
     )

@@ -13,6 +13,7 @@ from lpsym.kernel.terms import PRINCIPLES, REASONS
 from lpsym.language import read_expression
 from lpsym.language.names import closest
 from lpsym.language.pairs import refuse_pairs
+from lpsym.statements.axioms import axiom
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, compare, is_evidence, label, subterms
@@ -23,8 +24,8 @@ class Clauses(TypedDict, total=False):
     """A condition, or a list of them, that narrows the parameters and constants."""
     assume: Operand
     """The same, as part of the model: distributions need be valid only where it holds."""
-    by: str | Iterable[str]
-    """The principles that a claim about evidence may use."""
+    by: str | Expr | Iterable[str | Expr]
+    """The principles that a claim about evidence may use: names of those that are built in, or one's own."""
     using: Expr | Iterable[Expr]
     """The citations that the claim may rest on."""
 
@@ -57,17 +58,19 @@ class Claim:
 class Derivation:
     """A chain of steps. Each method gives the chain with one more."""
 
-    def __init__(self, last: Term, steps: tuple[Term, ...] = ()) -> None:
-        self._last, self._steps = last, steps
+    def __init__(self, last: Term, steps: tuple[Term, ...] = (), axioms: tuple[Term, ...] = ()) -> None:
+        self._last, self._steps, self._axioms = last, steps, axioms
 
-    def eq(self, right: Operand, *, by: str | None = None) -> Derivation:
+    def eq(self, right: Operand, *, by: str | Expr | None = None) -> Derivation:
         """An equality. A step between two Ev terms names one principle, and any other may name its reasons."""
         if not is_evidence(self._last):
+            if isinstance(by, Expr):
+                raise InvalidInput("only a step between two Ev terms names a principle: remove by=")
             return self._then("==", right, by)
         if by is None or len(principles := _principles(by)) != 1:
             raise InvalidInput('an Ev step names one principle, as in by="sufficiency"')
         step = Term("evidence_step", [self._last, term_of(right)], principles[0])
-        return Derivation(step.args[1], (*self._steps, step))
+        return Derivation(step.args[1], (*self._steps, step), tuple(dict.fromkeys((*self._axioms, *_axioms(by)))))
 
     def lt(self, right: Operand, *, by: str | None = None) -> Derivation:
         return self._then("<", right, by)
@@ -111,12 +114,22 @@ def cite(name: str, source: str, proposition: Operand) -> Expr:
     return Expr(Term("citation", [label(source), condition_of(proposition)], naming.checked(name)))
 
 
+def principle(name: str, equality: Operand, *, where: Operand = True) -> Expr:
+    """A principle of evidence of one's own, for `by=`. Its arbitrary objects and constants stand for any others."""
+    sides = _condition(equality)
+    conditions = [_condition(each, sides) for each in _several(where)]
+    return Expr(
+        axiom(naming.checked(name), sides, conditions[0] if len(conditions) == 1 else apply("and", *conditions))
+    )
+
+
 def claim(proposition: Operand, *, name: str | None = None, **clauses: Unpack[Clauses]) -> Claim:
     """A proposition or a derivation with its clauses, not yet checked."""
     if isinstance(proposition, Claim):
         return replace(proposition, draft=with_clauses(proposition.draft, clauses), name=name or proposition.name)
     term = proposition.term if isinstance(proposition, Derivation) else _condition(proposition)
-    return Claim(with_clauses(Statement(term), clauses), name)
+    axioms = proposition._axioms if isinstance(proposition, Derivation) else ()
+    return Claim(with_clauses(Statement(term, axioms=axioms), clauses), name)
 
 
 def with_clauses(draft: Statement, clauses: Clauses) -> Statement:
@@ -125,7 +138,7 @@ def with_clauses(draft: Statement, clauses: Clauses) -> Statement:
     if "by" in clauses:
         if not any(term.op == "same_evidence" for term in subterms(draft.term)):
             raise InvalidInput("by= names principles for Ev(X, x) == Ev(Y, y), which is not claimed here: remove it")
-        draft = replace(draft, principles=_principles(clauses["by"]))
+        draft = replace(draft, principles=_principles(by := _listed(clauses["by"])), axioms=_axioms(by))
     return replace(
         draft,
         where=(*draft.where, *(_condition(each, draft.term) for each in _several(clauses.get("where")))),
@@ -156,10 +169,23 @@ def _reasons(given: str) -> str:
     return ", ".join(dict.fromkeys(names))
 
 
-def _principles(given: str | Iterable[str]) -> tuple[str, ...]:
-    names = given.replace(",", " ").split() if isinstance(given, str) else list(given)
+def _listed(given: str | Expr | Iterable[str | Expr]) -> list[str | Expr]:
+    if isinstance(given, str):
+        return [*given.replace(",", " ").split()]
+    return [given] if isinstance(given, Expr) else list(given)
+
+
+def _axioms(given: str | Expr | Iterable[str | Expr]) -> tuple[Term, ...]:
+    terms = [term_of(each) for each in _listed(given) if isinstance(each, Expr)]
+    if any(term.op != "principle" for term in terms):
+        raise InvalidInput("by= takes the names of principles, or what lp.principle(...) gives")
+    return tuple(dict.fromkeys(terms))
+
+
+def _principles(given: str | Expr | Iterable[str | Expr]) -> tuple[str, ...]:
+    names = [_axioms(each)[0].text if isinstance(each, Expr) else each for each in _listed(given)]
     for name in names or [""]:
-        if name not in PRINCIPLES:
+        if name not in (*PRINCIPLES, *(own.text for own in _axioms(given))):
             nearest = closest(name.lower(), PRINCIPLES)
             fix = f"did you mean {nearest}?" if nearest else f"use one of {', '.join(PRINCIPLES)}"
             raise InvalidInput(f"there is no principle {name!r}: {fix}")

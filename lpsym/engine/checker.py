@@ -16,6 +16,7 @@ from lpsym.engine.evaluation.values import concrete
 from lpsym.engine.signs.methods import root_cell
 from lpsym.engine.space.allowed_values import Space, with_settings
 from lpsym.engine.space.nonlinear_conditions import first_fault
+from lpsym.statements.axioms import with_assumptions
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput, PastLimit, Rejected, Undecided, require
 from lpsym.statements.statement import Statement, refuse_random
@@ -46,7 +47,8 @@ class Checker:
         # A row's value must lie in its domain even if that depends on what the row leaves free.
         in_domain = [apply("in", name, name.args[0]) for name in settings if not name.reads <= settings.keys()]
         parts = conjuncts((*statement.conditions, *in_domain))
-        context = Context(tuple(x for x in parts if not x.bound), statement.principles, statement.citations)
+        plain, axioms = tuple(x for x in parts if not x.bound), with_assumptions(statement)
+        context = Context(plain, statement.principles, statement.citations, axioms=axioms)
         scope = with_settings(Scope.of(self.cell, context), statement.settings)
         conditions = context.conditions + tuple(_waiting(x, context.conditions) for x in parts if x.bound)
 

@@ -146,7 +146,7 @@ class ConditionReader:
 
 def _meaning(scope: Scope, term: Term) -> tuple[object, ...]:
     """What a term's value depends on besides its free names."""
-    return (scope.context.conditions, scope.context.principles) if term.binds else ()
+    return (scope.context.conditions, scope.context.principles, scope.context.axioms) if term.binds else ()
 
 
 def _is_unevaluated(value: Real) -> bool:

@@ -83,13 +83,13 @@ class Judge:
         if statement.is_general:
             from lpsym.judge import every_experiment
 
-            return every_experiment.decide(self, statement)
+            return describe.with_chains(every_experiment.decide(self, statement))
         started = time.perf_counter()
         result = self._decide(statement)
         if result.verdict == "undecided" and has_endless_range(*statement.terms):
             from lpsym.judge import every_n
 
-            return every_n.decide(self, statement)
+            return describe.with_chains(every_n.decide(self, statement))
         seconds = certifying.allowance(time.perf_counter() - started, self.timeout, is_required=self.require_kernel)
         return certifying.certified(result, seconds, is_required=self.require_kernel)
 

@@ -73,6 +73,22 @@ def explain(result: Result, findings: list[RuleNote]) -> None:
         }
 
 
+def with_chains(result: Result) -> Result:
+    """A proof that the kernel has found, with the principles of evidence that it rests on."""
+    argument = result.certificate.argument if result.certificate else None
+    if (
+        result.verdict == "proved"
+        and argument is not None
+        and any(x.op == "Ev" for x in subterms(result.statement.term))
+    ):
+        from lpsym.engine.arguments.explained_chains import notes_on_proof
+
+        others = result.explanations
+        explain(result, list(notes_on_proof(result.statement, argument)))
+        result.explanations += others
+    return result
+
+
 def _most_telling(findings: list[RuleNote]) -> list[RuleNote]:
     """The first few. Of the chains by the same principles, one for each case, those with the most general factor."""
     chains: dict[object, list[list[RuleNote]]] = {}

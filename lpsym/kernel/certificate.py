@@ -9,7 +9,8 @@ from typing import NamedTuple
 from . import limits
 from .argument import Argument, canonical
 from .errors import Unreadable
-from .terms import PRINCIPLES, UNKNOWNS, Model, Term, arbitrary_part
+from .rewriting import has_word, objects_in
+from .terms import PRINCIPLES, UNKNOWNS, Model, Term, arbitrary_part, conjuncts, unwrapped
 
 FORMAT = "lpsym certificate"
 _STATEMENT = {"format", "version", "verdict", "model", "assume", "where", "row", "principles", "citations", "claim"}
@@ -62,19 +63,23 @@ def checked_fields(data: object) -> dict[str, object]:
         raise Unreadable(f'this is not a certificate: it lacks "format": "{FORMAT}"')
     if type(data.get("version")) is not int or data["version"] not in _FIELDS:
         raise Unreadable(f"this lpsym reads certificates up to version {max(_FIELDS)} only: upgrade it")
-    if data.keys() != _FIELDS[data["version"]]:
+    if data.keys() - {"axioms"} != _FIELDS[data["version"]]:
         raise Unreadable("a field of the certificate is missing, unknown or of the wrong type")
     return data
 
 
-def read_claim(data: object) -> Claim:
-    match fields := checked_fields(data):
+def read_claim(data: object, general: Claim | None = None) -> Claim:
+    """An instance of a general claim has that claim's axioms, whose objects stay arbitrary."""
+    match fields := {"axioms": [], **checked_fields(data)}:
         case {
             "verdict": "proved" | "refuted" as verdict, "model": list(declarations), "assume": list(assumptions),
             "where": list(where), "row": dict(row), "principles": list(principles), "citations": list(citations),
-            "claim": term, "step": None | int() as step, "witness": dict(witness),
-        } if all(principle in PRINCIPLES for principle in principles):  # fmt: skip
+            "claim": term, "step": None | int() as step, "witness": dict(witness), "axioms": list(axioms),
+        }:  # fmt: skip
             model = _read_model(declarations)
+            model.axioms = general.model.axioms if general else _read_axioms(model, axioms, assumptions)
+            if not all(principle in (*PRINCIPLES, *model.axioms) for principle in principles):
+                raise Unreadable("a field of the certificate is missing, unknown or of the wrong type")
             for citation in citations:
                 model.read(citation)
             return Claim(
@@ -92,8 +97,24 @@ def read_claim(data: object) -> Claim:
     raise Unreadable("a field of the certificate is missing, unknown or of the wrong type")
 
 
-def _read_model(declarations: list[object]) -> Model:
-    model = Model()
+def _read_axioms(model: Model, entries: list[object], assumptions: list[object]) -> dict[str, Term]:
+    """What only the axioms name is no part of the claim's model. What is assumed of their objects is a condition."""
+    stated = [entry for entry in entries if isinstance(entry, list) and entry[:1] == ["principle"]]
+    wider = _read_model([entry for entry in entries if entry not in stated], model.names)
+    axioms, assumed = dict[str, Term](), conjuncts(map(model.read, assumptions)) if stated else []
+    for axiom in map(wider.read, stated):
+        if not axiom.text.isidentifier() or axiom.text in (*PRINCIPLES, *axioms) or axiom.randoms:
+            raise Unreadable("a principle is malformed, or repeats a name")
+        if any(unwrapped(side).op != "Ev" for side in axiom.args[:2]) or has_word(axiom, "same_evidence"):
+            raise Unreadable("a principle equates two Ev terms, under a condition that equates none")
+        own = [x for x in assumed if not set(objects_in(x)).isdisjoint(objects_in(axiom))]
+        axioms[axiom.text] = Term(axiom.op, [*axiom.args, *own], axiom.text, axiom.data)
+    model.words |= wider.unknown_words
+    return axioms
+
+
+def _read_model(declarations: list[object], earlier: Mapping[str, Term] = {}) -> Model:
+    model = Model(earlier)
     for declaration in declarations:
         match declaration:
             case [str(kind), str(name), body]:

@@ -1,4 +1,4 @@
-"""The two principles that go by how an experiment is declared (Berger and Wolpert, 1988, sections 4.2 and 4.3)."""
+"""Principles that go by how an experiment is declared (Berger and Wolpert, 1988, 4.2 and 4.3; Kalbfleisch, 1975)."""
 
 from __future__ import annotations
 
@@ -14,11 +14,13 @@ from .formulas import Number, total
 from .laws import Law, Plan
 from .likelihoods import Cases, added, combination
 from .observations import Link, Side
+from .principles import is_relabelling, require_all_known
+from .rewriting import components, law_key
 from .scopes import Scope
 from .sequential import Design
 from .signs import is_zero
 from .terms import in_order, involved, parameters_among, unwrapped, with_parents
-from .values import Numbering, Value, as_outcome, as_remainder, as_sequence, equal, is_plain
+from .values import Numbering, Value, as_outcome, as_remainder, as_sequence, as_whole, equal, is_plain
 
 Masses: TypeAlias = "dict[tuple[Value | None, Hashable], Number]"
 
@@ -121,3 +123,62 @@ def is_censoring_step(link: Link) -> bool:
     if not len(left) == len(right) == len(Numbering([*left, *right]).values):
         raise Beyond("the two reports leave different values")
     return True
+
+
+def chosen(link: Link, side: Side) -> Side | None:
+    """The observation in the component that was chosen, if `mixture` declares the experiment with known weights."""
+    if (parts := components(side.variable)) is None:
+        return None
+
+    def weights(case: Scope) -> tuple[Scope, list[Number]]:
+        return case, [side.within(case).number(weight) for weight, _ in parts]
+
+    scopes, rows = zip(*link.space.cases([link.leg, "weights", side.variable.data], weights), strict=True)
+    if any(Cases(link.space, scopes).constant(weight) is None for weight in zip(*rows, strict=True)):
+        return None
+    number, outcome = as_sequence(side.outcome)
+    return Side(parts[as_whole(number) - 1][1], outcome, side.settings)
+
+
+def is_written_alike(link: Link) -> bool:
+    left, right = link.left, link.right
+    is_one_law = law_key(left.variable) == law_key(right.variable) and left.has_settings_of(right)
+    return is_one_law and equal(left.outcome, right.outcome)
+
+
+def are_equally_likely(link: Link) -> bool:
+    cases, left, right = link.likelihoods()
+    return cases.vanishes(combination([1, -1], [left, right]))
+
+
+def is_renaming(link: Link, listing: object) -> bool:
+    """Whether the two are one observation, up to a relabelling of the experiment's outcomes."""
+    if is_written_alike(link):
+        return True
+    if not are_equally_likely(link):
+        return False
+    if is_relabelling(*(pair := link.listed(listing))):
+        return True
+    require_all_known(*pair)
+    return False
+
+
+def is_mixture_step(link: Link, listing: object) -> bool:
+    """Kalbfleisch's conditionality: from a mixture with known weights to the component that was chosen. That may be
+    relabelled, but it must be performed in the same way: on the way to the observation it tosses as many coins."""
+    for direction, (whole, part) in enumerate([(link.left, link.right), (link.right, link.left)]):
+        component = chosen(link, whole)
+        if component and is_renaming(link.between(component, part, [link.leg, "component", direction]), listing):
+            first, second = innermost(link, component), innermost(link, part)
+            if first[0] == second[0] and is_renaming(link.between(first[1], second[1], [link.leg, "inner"]), listing):
+                return True
+            raise Beyond("the other side has the distribution of the component, but is performed in another way")
+    return False
+
+
+def innermost(link: Link, side: Side) -> tuple[int, Side]:
+    """The number of known coins that are tossed on the way to an observation, and what is observed after them."""
+    coins = 0
+    while inner := chosen(link, side):
+        coins, side = coins + 1, inner
+    return coins, side

@@ -1,26 +1,29 @@
 """Equalities of evidence: chains of steps, each of which is one application of one principle.
 
-Every principle keeps the observed likelihood the same up to a constant factor. So likelihoods that are not proportional
-are linked by no chain: that is the converse half of Birnbaum's theorem (1962).
+Every principle that is built in keeps the observed likelihood the same up to a constant factor. So likelihoods that are
+not proportional are linked by no chain of them: that is the converse half of Birnbaum's theorem (1962).
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 from flint import fmpq
 
-from .argument import Hint, as_fields, as_list
-from .designs import is_censoring_step, is_stopping_rule_step
+from .argument import Hint, as_fields, as_list, canonical
+from .cases import Space
+from .designs import is_censoring_step, is_mixture_step, is_renaming, is_stopping_rule_step, is_written_alike
 from .errors import Beyond, Rejected, Undefined, Unreadable, require
 from .formulas import Number, over
 from .functions import read_number
+from .invariants import require_apart, require_new_prime
 from .likelihoods import Cases, added, combination
 from .observations import Link, Pair, Side
 from .principles import (
+    CONDITIONALITY,
     Observation,
     Part,
     factor_between,
@@ -29,12 +32,12 @@ from .principles import (
     reduced,
     reductions_differ,
     require_merger,
+    scaled_kinds,
 )
 from .scopes import Meaning, Scope, once
 from .signs import NONNEGATIVE, POSITIVE, has_sign
-from .terms import Model, Term
-
-CONDITIONALITY = ("weak_conditionality", "conditionality", "durbin_conditionality")
+from .terms import PRINCIPLES, Model, Term
+from .values import equal
 
 
 class Merging(NamedTuple):
@@ -69,6 +72,8 @@ def _holds_along(link: Link, steps: Sequence[Hint], listing: object) -> bool:
     """Whether each step holds, from the left side of a link, through experiments that are built, to its right side."""
     if len(steps) == 1 and steps[0].get("by") in ("stopping_rule", "censoring"):
         return is_stopping_rule_step(link) if steps[0]["by"] == "stopping_rule" else is_censoring_step(link)
+    if len(steps) == 1 and steps[0].get("by") == "mixture_conditionality":
+        return is_mixture_step(link, listing)
     pair = link.listed(listing)
     stops = [pair.left, *(built(pair, step.get("to")) for step in steps[:-1]), pair.right]
     return all(
@@ -118,64 +123,157 @@ def _completed(cases: Cases, parts: list[Part]) -> Observation:
     return parts if cases.vanishes(rest) else [*parts, Part("remainder", rest)]
 
 
-def _by_one_step(scope: Scope, term: Term) -> bool:
-    link = Link.of(scope, term)
+def _by_own_principle(link: Link, ends: tuple[Term, Term], step: Hint, model: Model) -> bool:
+    from .axioms import Judgement, is_instance
 
-    def check(hint: Hint) -> bool:
-        return _holds_along(link, [{"by": term.text}], hint.get("outcomes"))
+    def is_same(*sides: Term) -> bool:
+        first, second = (Side.of(link.around, side) for side in sides)
+        both = link.between(first, second, [link.leg, *(side.data for side in sides)])
+        if is_written_alike(both):
+            return True
+        if not (equal(both.left.outcome, both.right.outcome) and is_renaming(both, "all")):
+            return False
+        cases, left, right = both.listed("all")
+        named = ({canonical(x.name): n for x, n in zip(*own, strict=True)} for own in _with_kinds(cases, left, right))
+        if next(named) != next(named):
+            raise Beyond("an experiment of the step is that of the principle only with its outcomes relabelled")
+        return True
 
-    return link.are_proportional() and scope.step("application", term, check, link)
+    axiom = link.around.context.model.axioms[str(step["by"])]
+    return is_instance(axiom, ends, model, step.get("objects", {}), Judgement(link.around.truth, is_same))
+
+
+def _with_kinds(cases: Cases, *observations: Observation) -> Iterator[tuple[Observation, list[int]]]:
+    return zip(observations, scaled_kinds(cases, *((1, own) for own in observations)), strict=True)
+
+
+def _factors(scope: Scope, principles: Iterable[str]) -> list[Number | None] | None:
+    """The numbers by which these principles multiply the likelihood of an observation, with None for one that is not
+    fixed. None alone, if one of the principles may link likelihoods that are not proportional."""
+    found: list[Number | None] = []
+    for principle in principles:
+        if principle in PRINCIPLES:
+            found.append(fmpq(1, 2) if principle == "weak_conditionality" else None)
+            continue
+        from .factorisation import factors_of
+
+        if (own := factors_of(scope, scope.context.model.axioms[principle])) is None:
+            return None
+        found += own
+    return found
+
+
+class Leg(NamedTuple):
+    """The steps of a chain between two experiments that are named."""
+
+    ends: tuple[Term, Term]
+    steps: list[Hint]
+    number: int
+    model: Model
+
+
+def _with_variables(scope: Scope, hint: Hint) -> Model:
+    model = Model(scope.context.model.names)
+    for name, distribution in as_fields(hint.get("variables", {})).items():
+        model.declare("random", name, distribution)
+    return model
+
+
+def legs(scope: Scope, term: Term, hint: Hint) -> Iterator[Leg]:
+    steps = [as_fields(step) for step in as_list(hint["steps"])]
+    require(steps and steps[-1].get("to") == "right", "the chain does not end at the right side")
+    require(all(x.get("by") in scope.context.principles for x in steps), "a step uses a principle that is not allowed")
+    model, start, leg = _with_variables(scope, hint), term.args[0], []
+    for number, step in enumerate(steps, 1):
+        leg.append(step)
+        match step.get("to"):
+            case ["named", data]:
+                end = model.read(data)
+            case _ if number == len(steps):
+                end = term.args[1]
+            case _:
+                continue
+        if model.unknown_words:
+            raise Beyond("a chain passes through an experiment that the kernel does not know")
+        yield Leg((start, end), leg, number, model)
+        start, leg = end, []
+
+
+def require_any_pair(space: Space, steps: Sequence[Hint], hint: Hint, ratio: Number | None = None) -> None:
+    """For two proportional likelihoods. With `if_constant`, each side first goes by sufficiency to its minimal
+    sufficient statistic, and there is one chain for a likelihood that is constant, and one for any other."""
+    from .any_pair import require_chain
+
+    allowed, is_minimal = space.scope.context.principles, "if_constant" in hint
+    require_chain(space, steps, built, (0, 1), None if is_minimal else ratio, is_minimal=is_minimal)
+    if is_minimal:
+        others = [as_fields(step) for step in as_list(hint["if_constant"])]
+        used = ["sufficiency", *(step.get("by") for step in others)]
+        require(all(principle in allowed for principle in used), "a step uses a principle that is not allowed")
+        require_chain(space, others, built, (1,), None, is_minimal=True)
 
 
 @dataclass(frozen=True)
 class Chain:
+    """The problem of the rules "chain" and "application"."""
+
     link: Link
-    principles: Sequence[str]
+    term: Term
+    is_proportional: bool
+
+    @property
+    def scope(self) -> Scope:
+        return self.link.around
 
     def check(self, hint: Hint) -> bool:
-        """True by steps that each apply an allowed principle. Under sufficiency alone, False by the reductions."""
+        """True by steps that each apply an allowed principle, and False by an invariant of all those principles."""
+        principles = self.scope.context.principles
         if "steps" not in hint:
-            require(set(self.principles) == {"sufficiency"}, "a chain needs steps")
-            require(reductions_differ(*self.link.listed("counts")), "the minimal sufficient reductions are the same")
+            factors = _factors(self.scope, principles)
+            if factors is None:
+                raise Beyond("no chain was found, and a principle may link likelihoods that are not proportional")
+            if hint.get("invariant") == "primes":
+                require_new_prime(self.link, factors)
+            else:
+                require_apart(self.link, principles, hint.get("invariant", "reduction"))
             return False
-        steps = [as_fields(step) for step in as_list(hint["steps"])]
-        require(steps and steps[-1].get("to") == "right", "the chain does not end at the right side")
-        require(all(step.get("by") in self.principles for step in steps), "a step uses a principle that is not allowed")
         try:
-            self._follow(steps, self._model(hint.get("variables", {})), hint.get("outcomes"))
+            for leg in legs(self.scope, self.term, hint):
+                require(self.holds(leg, hint), "a step of the chain fails its side condition")
         except (Undefined, Unreadable) as error:
             raise Rejected(f"an experiment of the chain is faulty: {error}") from None
         return True
 
-    def _model(self, variables: object) -> Model:
-        model = Model(self.link.space.scope.context.model.names)
-        for name, distribution in as_fields(variables).items():
-            model.declare("random", name, distribution)
-        return model
-
-    def _follow(self, steps: list[Hint], model: Model, listing: object) -> None:
-        """Named experiments cut a chain into legs."""
-        start, leg = self.link.left, []
-        for number, step in enumerate(steps, 1):
-            leg.append(step)
-            match step.get("to"):
-                case ["named", data]:
-                    end = Side.of(self.link.around, model.read(data))
-                case _ if number == len(steps):
-                    end = self.link.right
-                case _:
-                    continue
-            if model.unknown_words:
-                raise Beyond("a chain passes through an experiment that the kernel does not know")
-            link = self.link.between(start, end, number)
-            require(link.are_proportional(), "a chain stops at a likelihood that is not proportional to the others")
-            require(_holds_along(link, leg, listing), "a step of the chain fails its side condition")
-            start, leg = end, []
+    def holds(self, leg: Leg, hint: Hint) -> bool:
+        link = self.link
+        if leg.number:
+            link = link.between(Side.of(link.around, leg.ends[0]), Side.of(link.around, leg.ends[1]), leg.number)
+        is_proportional = link.are_proportional() if leg.number else self.is_proportional
+        if len(leg.steps) == 1 and leg.steps[0].get("by") not in PRINCIPLES:
+            return _by_own_principle(link, leg.ends, leg.steps[0], leg.model)
+        require(is_proportional, "a chain stops at a likelihood that is not proportional to the others")
+        listing = leg.steps[0].get("outcomes", hint.get("outcomes"))
+        if listing != "any" or len(leg.steps) == 1:
+            return _holds_along(link, leg.steps, listing)
+        require_any_pair(link.space, leg.steps, hint)
+        return True
 
 
-def _by_chain(scope: Scope, term: Term) -> bool:
-    chain = Chain(Link.of(scope, term), scope.context.principles)
-    return chain.link.are_proportional() and scope.step("chain", term, chain.check, chain)
+def one_step(scope: Scope, term: Term, hint: Hint) -> Leg:
+    return Leg((term.args[0], term.args[1]), [{**hint, "by": term.text}], 0, _with_variables(scope, hint))
 
 
-MEANINGS: dict[str, Meaning] = {"same_evidence": once(_by_chain), "evidence_step": once(_by_one_step)}
+def _is_same_evidence(scope: Scope, term: Term) -> bool:
+    link = Link.of(scope, term)
+    chain = Chain(link, term, link.are_proportional())
+    if (
+        not chain.is_proportional
+        and _factors(scope, [term.text] if term.text else scope.context.principles) is not None
+    ):
+        return False
+    if term.op == "same_evidence":
+        return scope.step("chain", term, chain.check, chain)
+    return scope.step("application", term, lambda hint: chain.holds(one_step(scope, term, hint), hint), chain)
+
+
+MEANINGS: dict[str, Meaning] = dict.fromkeys(("same_evidence", "evidence_step"), once(_is_same_evidence))

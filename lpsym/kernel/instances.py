@@ -30,7 +30,7 @@ def instance_of(claim: Claim) -> Claim:
         "claim": (step.args[0] if step.op == "by" else step).data,
         "row": {name.text: x.data for name, x in {**claim.row, **claim.witness}.items() if name not in objects},
     }
-    return read_claim({**claim.fields, **fields, "step": None, "witness": {}})
+    return read_claim({**claim.fields, **fields, "step": None, "witness": {}}, claim)
 
 
 def _declarations(claim: Claim) -> list[object]:
@@ -64,12 +64,12 @@ def obligations(claim: Claim) -> Iterator[Claim]:
             constants = (part.reads - parameters_among(part.reads)) & {*claim.row, *claim.witness}
             row = {x.text: {**claim.row, **claim.witness}[x].data for x in constants}
             # A distribution is checked wherever it is drawn.
-            yield read_claim({**blank, "model": model, "row": row, "claim": ["in", ["E", name.data], ["reals"]]})
+            yield read_claim({**blank, "model": model, "row": row, "claim": ["in", ["E", name.data], ["reals"]]}, claim)
         else:
             unused = (text for n in count() if (text := f"x{n}") not in claim.model.names)
             numbers = [["constant", next(unused), ["reals"]] for _ in given.args]
             for fields in _of_function(name, part, given, [["name", text] for _, text, _ in numbers]):
-                yield read_claim({**blank, "model": [*model, *numbers], **fields})
+                yield read_claim({**blank, "model": [*model, *numbers], **fields}, claim)
 
 
 def _is_made_of(term: Term, words: Collection[str], names: Collection[Term]) -> bool:

@@ -61,8 +61,8 @@ class Link:
     space: Space
     left: Side
     right: Side
-    leg: int = 0
-    """For a leg of a chain, the number of its last step."""
+    leg: object = 0
+    """What its questions are filed under: for a leg of a chain, the number of its last step."""
 
     @staticmethod
     def of(scope: Scope, term: Term) -> Link:
@@ -79,7 +79,7 @@ class Link:
         inner = scope.with_values((name, first[name]) for name in constants)
         return Link(scope, Space.of(inner, term, parameters_among(unknowns), conditions), left, right)
 
-    def between(self, left: Side, right: Side, leg: int) -> Link:
+    def between(self, left: Side, right: Side, leg: object) -> Link:
         if not parameters_among(involved(left.variable, right.variable)) <= set(self.space.unknowns):
             raise Beyond("a chain passes through an experiment with other parameters")
         return replace(self, left=left, right=right, leg=leg)

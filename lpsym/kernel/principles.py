@@ -19,6 +19,8 @@ from .likelihoods import Cases, Function, added, classes, combination
 from .signs import compare, is_zero
 from .values import Numbering
 
+CONDITIONALITY = ("weak_conditionality", "conditionality", "durbin_conditionality")
+
 
 class Part(NamedTuple):
     name: object
@@ -36,7 +38,7 @@ class Part(NamedTuple):
 Observation: TypeAlias = Sequence[Part]
 
 
-def _scaled_kinds(cases: Cases, *scaled: tuple[Number, Observation]) -> list[list[int]]:
+def scaled_kinds(cases: Cases, *scaled: tuple[Number, Observation]) -> list[list[int]]:
     """For each list, numbers for its parts times its factor. Parts that are shown to be equal get the same number."""
     parts = [part.times(factor, 0) for factor, own in scaled for part in own]
     sources: dict[Hashable, int] = {}
@@ -48,7 +50,7 @@ def _scaled_kinds(cases: Cases, *scaled: tuple[Number, Observation]) -> list[lis
     return [[next(numbers) for _ in own] for _, own in scaled]
 
 
-def _require_all_known(cases: Cases, *observations: Observation) -> None:
+def require_all_known(cases: Cases, *observations: Observation) -> None:
     """Needed to conclude that the outcomes lack a relation because the parts do."""
     parts = [part for own in observations for part in own]
     if any(part.source is not None for part in parts):
@@ -74,26 +76,26 @@ def is_conditioning(cases: Cases, left: Observation, right: Observation, princip
         chance, small, large = over(1, chance), right, left
     if principle == "weak_conditionality" and not is_zero(chance - fmpq(1, 2)):
         return False
-    needed, present = _scaled_kinds(cases, (chance, small), (1, large))
+    needed, present = scaled_kinds(cases, (chance, small), (1, large))
     if Counter(needed) - Counter(present):
-        _require_all_known(cases, left, right)
+        require_all_known(cases, left, right)
         return False
     if principle != "durbin_conditionality" or len(small) == len(large):
         return True
-    _require_all_known(cases, small)
+    require_all_known(cases, small)
     numbers = dict(zip(present, classes(cases.coordinates(part.likelihood for part in large)), strict=True))
     single = Counter(kind for kind, part in zip(present, large, strict=True) if part.source is None)
     inside, outside = ({numbers[kind] for kind in kinds} for kinds in (needed, single - Counter(needed)))
     if inside & outside:
         return False
-    _require_all_known(cases, large)
+    require_all_known(cases, large)
     return True
 
 
 def is_relabelling(cases: Cases, left: Observation, right: Observation) -> bool:
     """Sufficiency within one experiment: the statistic that merges two proportional outcomes, and nothing else, is
     sufficient. False means only that the two were not shown to be one experiment."""
-    first, second = _scaled_kinds(cases, (1, left), (1, right))
+    first, second = scaled_kinds(cases, (1, left), (1, right))
     return Counter(first) == Counter(second)
 
 

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator
 from . import limits
 from .certificate import Claim
 from .rationals import write_rational
-from .terms import DECLARATIONS, UNKNOWNS, WORDS, Term, arbitrary_part, unwrapped
+from .rewriting import subterms
+from .terms import DECLARATIONS, PRINCIPLES, UNKNOWNS, WORDS, Term, arbitrary_part, in_order, unwrapped
 
 _KEYWORDS = {
     "and", "or", "not", "in", "if", "then", "else", "for", "where", "by", "using", "each", "table", "open_interval",
     "title", "note", "parameter", "constant", "assume", "let", "claim", "refute", "show", "derive", "cite", "plot",
-    "function", "statistic", "outcome",
+    "function", "statistic", "outcome", "principle",
 }  # fmt: skip
 _BETWEEN = {op: f" {op} " for op in ("+", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "and", "or")}
 _BETWEEN["same_evidence"] = " == "
@@ -39,7 +40,7 @@ class Printer:
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
-        self._taken = _KEYWORDS | WORDS.keys() | claim.model.words
+        self._taken = _KEYWORDS | WORDS.keys() | claim.model.words | set(PRINCIPLES if claim.model.axioms else ())
         self._texts: dict[Term, str] = {}
         self._experiments: dict[str, str] = {}
         self.lines: list[str] = []
@@ -55,6 +56,9 @@ class Printer:
             self._taken.add(text)
             self._texts[name] = text
         return self._texts[name]
+
+    def principle(self, name: str) -> str:
+        return self.name(self.claim.model.axioms[name]) if name in self.claim.model.axioms else name
 
     def listed(self, terms: Iterable[Term]) -> str:
         return ", ".join(map(self.text, terms))
@@ -190,9 +194,10 @@ class Printer:
         if proposition.op in ("evidence_step", "by"):
             link = proposition.args[0] if proposition.op == "by" else proposition
             (left, right), sign = map(self.text, link.args), "=" if link is proposition else link.op
-            step = f"derive step{number}{where}:\n    {left}\n    {sign} {right} by {proposition.text}"
+            step = f"derive step{number}{where}:\n    {left}\n    {sign} {right} by {self.principle(proposition.text)}"
             return ("" if holds else "refute ") + step + row
-        by = f" by {', '.join(claim.principles)}" if claim.principles and "same_evidence" in claim.model.words else ""
+        named = ", ".join(map(self.principle, claim.principles))
+        by = f" by {named}" if claim.principles and "same_evidence" in claim.model.words else ""
         name = f"step{number}" if claim.term.op == "derivation" else "statement"
         return f"{'claim' if holds else 'refute'} {name}: {self.text(proposition)}{where}{by}{row}"
 
@@ -202,6 +207,12 @@ def claims_file(claim: Claim) -> str:
     printer = Printer(claim)
     for name in claim.model.names.values():
         printer.declare(name)
+    further = [x for x in subterms(*claim.model.axioms.values()) if x.op in DECLARATIONS]
+    for name in in_order(x for x in further if x.text not in claim.model.names):
+        printer.declare(name)
+    for axiom in claim.model.axioms.values():
+        left, right, condition = map(printer.text, axiom.args[:3])
+        printer.lines.append(f"principle {printer.principle(axiom.text)}: {left} == {right} where {condition}")
     lines = [f"assume {printer.text(condition)}" for condition in claim.assumptions]
     steps = claim.steps if claim.is_proved else claim.steps[: claim.step or 1]
     # A counterexample to a general derivation says nothing of the earlier steps.

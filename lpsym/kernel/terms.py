@@ -17,7 +17,7 @@ UNKNOWNS = ("parameter", "constant")
 DECLARATIONS = (*UNKNOWNS, "random", "let")
 PRINCIPLES = (
     "sufficiency", "weak_conditionality", "conditionality", "durbin_conditionality", "likelihood", "stopping_rule",
-    "censoring",
+    "censoring", "mixture_conditionality",
 )  # fmt: skip
 REASONS = (
     "algebra", "linearity", "tower", "known_factor", "jensen", "markov", "cauchy_schwarz", "independence",
@@ -105,6 +105,7 @@ WORDS = {
     "arbitrary_value": Word("vv", repeats=True),
     "shape": Word("v"),
     "by": Word("v", repeats=True),
+    "principle": Word("vvv"),
 }
 """The words that the kernel knows. A statement with any other can be read and printed, and is beyond it."""
 
@@ -115,7 +116,10 @@ DISTRIBUTIONS = frozenset({
 })  # fmt: skip
 ARBITRARY = ("arbitrary", "arbitrary_value")
 """Their text says which arbitrary distribution or function they are."""
-WITH_TEXT = ("label", "interval", "evidence_step", "citation", "packed_row", "conditional", "shape", "by", *ARBITRARY)
+WITH_TEXT = (
+    "label", "interval", "evidence_step", "citation", "principle", "packed_row", "conditional", "shape", "by",
+    *ARBITRARY,
+)  # fmt: skip
 _NOT_APPLIED = frozenset({*WITH_TEXT, *DECLARATIONS, "number", "name", "local"})
 _NONE: frozenset[Term] = frozenset()
 
@@ -279,6 +283,8 @@ class Model:
         self.names = dict(names)
         self.words: set[str] = set()
         """Those that have been read."""
+        self.axioms: dict[str, Term] = {}
+        """The principles of evidence that the certificate states for itself: two sides, and then the conditions."""
 
     @property
     def unknown_words(self) -> set[str]:
@@ -363,6 +369,8 @@ class Model:
             raise Unreadable(f"there is no word {op!r}")
         if op in WORDS and (complaint := _complaint(op, text, parts)):
             raise Unreadable(complaint)
+        if op == "evidence_step" and text not in (*PRINCIPLES, *self.axioms):
+            raise Unreadable("a step names no principle")
         self.words.add(op)
         return Term(op, parts, text, data)
 
@@ -402,8 +410,6 @@ def _complaint(op: str, text: str, args: list[Term]) -> str | None:
         return "a table consists of a header and rows"
     if op == "packed_row" and not re.fullmatch("[0-9,]*", text):
         return "a packed row must be whole numbers with commas between them"
-    if op == "evidence_step" and text not in PRINCIPLES:
-        return "a step names no principle"
     if op == "conditional" and (text, len(args)) not in (("P", 2), ("E", 2), ("Var", 2), ("Cov", 3)):
         return "only P, E, Var and Cov are conditioned on a statistic"
     if op == "by" and not (re.fullmatch(r"[\w.-]+(, [\w.-]+)*", text) and args[0].op in COMPARISONS):

@@ -23,6 +23,7 @@ from .argument import Argument, following
 from .cases import Space
 from .certificate import Claim
 from .errors import Beyond, Contradicted, TooLarge, Unreadable, require
+from .rewriting import has_word
 from .scopes import Context, Meaning, Scope
 from .terms import UNKNOWNS, Term, applied, conjuncts, is_hypothesis, linked, parameters_among
 from .values import Value, as_outcome
@@ -70,15 +71,24 @@ def verify(claim: Claim, argument: Argument) -> None:
     try:
         with following(argument):
             for proposition in claim.steps[:proved]:
-                _prove(_space(claim, proposition))
+                if claim.model.is_arbitrary and has_word(proposition, "same_evidence", "evidence_step", "proportional"):
+                    _prove_evidence(claim, proposition)
+                else:
+                    _prove(_space(claim, proposition))
             if not claim.is_proved:
                 _refute(_space(claim, claim.steps[proved]), claim)
     except RecursionError:
         raise TooLarge("too large: the statement or its argument is nested too deeply") from None
 
 
-def _space(claim: Claim, proposition: Term) -> Space:
-    """The allowed values of what a proposition leaves free. The other conditions must leave some value too."""
+def _prove_evidence(claim: Claim, proposition: Term) -> None:
+    from .any_evidence import prove
+
+    scope = _scope(claim, proposition)
+    prove(scope, proposition, [*scope.context.conditions, *scope.context.hypotheses])
+
+
+def _scope(claim: Claim, proposition: Term) -> Scope:
     # A row's value must lie in its domain even if that depends on what the row leaves free.
     in_domain = [claim.model.read(["in", x.data, x.args[0].data]) for x in claim.row if not x.reads <= claim.row.keys()]
     parts = conjuncts([*claim.assumptions, *claim.where, *in_domain])
@@ -87,7 +97,13 @@ def _space(claim: Claim, proposition: Term) -> Space:
         raise Unreadable("a random variable stands outside every P and E, or a hypothesis leaves a parameter free")
     empty = Scope()
     empty.context = Context(MEANINGS, claim.model, conditions, claim.principles, hypotheses)
-    scope = empty.with_settings(claim.row.items())
+    return empty.with_settings(claim.row.items())
+
+
+def _space(claim: Claim, proposition: Term) -> Space:
+    """The allowed values of what a proposition leaves free. The other conditions must leave some value too."""
+    scope = _scope(claim, proposition)
+    conditions, hypotheses = list(scope.context.conditions), scope.context.hypotheses
     # A hypothesis also waits for the constants that narrow the parameters over which it ranges.
     conditions = conditions + [
         applied("and", x, *(applied("==", c, c) for c in scope.needed_by(x))) for x in hypotheses

@@ -61,12 +61,22 @@ def condition(parser: Parser) -> Term:
 
 def _principles(parser: Parser) -> tuple[str, ...]:
     names = parser.new_names()
+    stated = parser.scope.principles
     for name in names:
-        if name.text not in PRINCIPLES:
-            nearest = closest(name.text.lower(), PRINCIPLES)
-            fix = f"did you mean {nearest}?" if nearest else f"use one of {', '.join(PRINCIPLES)}"
+        if name.text not in PRINCIPLES and not stated.find(name.text, parser.passage.place(name.start)):
+            known = (*PRINCIPLES, *stated.declared)
+            nearest = closest(name.text.lower(), known)
+            fix = (
+                f"did you mean {nearest}?" if nearest else f"state it above this line, or use one of {', '.join(known)}"
+            )
             raise parser.fail(f"there is no principle {name.text}: {fix}", name)
     return tuple(dict.fromkeys(name.text for name in names))
+
+
+def with_axioms(parser: Parser, statement: Statement) -> Statement:
+    """With those of the file's own principles that it names."""
+    named = [*statement.principles, *(step.text for step in statement.term.args if step.op == "evidence_step")]
+    return replace(statement, axioms=tuple(x for name, x in parser.scope.principles.declared.items() if name in named))
 
 
 def _reasons(parser: Parser, step: Term) -> Term:

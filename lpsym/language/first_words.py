@@ -68,7 +68,7 @@ def first_words_of(passage: Passage, scope: Names) -> FirstWords:
 def _declared_by(keyword: str, parser: Parser) -> tuple[str, ...]:
     if keyword in ("statistic", "outcome"):
         return tuple(takewhile(lambda name: name != "of", _listed_names(parser)))
-    return _listed_names(parser) if keyword in ("parameter", "constant", "let", "cite", "function") else ()
+    return _listed_names(parser) if keyword in ("parameter", "constant", "let", "cite", "function", "principle") else ()
 
 
 def _listed_names(parser: Parser) -> tuple[str, ...]:

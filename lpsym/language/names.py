@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from lpsym.document import Fault, Place
 from lpsym.language import foreign_syntax
@@ -32,6 +33,11 @@ class Names:
     read_table: Callable[[Cursor, dict[Term, Place]], Term] | None = None
     has_outer_locals: bool = False
     """Whether a name stands for a term from outside the text in which a local is free."""
+
+    @cached_property
+    def principles(self) -> Names:
+        """Those that the file states, which have names apart from all others."""
+        return Names()
 
     def find(self, name: str, place: Place) -> Term | None:
         found = self.local.get(name)

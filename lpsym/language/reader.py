@@ -29,6 +29,7 @@ from lpsym.language.names import Names
 from lpsym.language.pairs import refuse_pairs
 from lpsym.language.source import Misread, passages
 from lpsym.language.tokens import Token, canonical, label_text, unescaped
+from lpsym.statements.axioms import axiom
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import UNKNOWNS, Term, apply, label, unwrapped
@@ -48,7 +49,7 @@ class Reader:
     def read(self, text: str) -> Document:
         all_first_words = [first_words_of(passage, self._scope) for passage in passages(text, self.document.file)]
         for first_words in reversed(all_first_words):
-            if first_words.keyword != "cite":
+            if first_words.keyword not in ("cite", "principle"):
                 self._scope.lines.update(dict.fromkeys(first_words.declares, first_words.place.line))
         for first_words in all_first_words:
             try:
@@ -79,6 +80,8 @@ class Reader:
                 self._assumption(first_words)
             case "cite":
                 self._citation(first_words)
+            case "principle":
+                self._principle(first_words)
             case "plot":
                 self._plot(first_words)
             case "claim" | "refute" | "show" | "derive":
@@ -90,7 +93,7 @@ class Reader:
 
     def _record(self, first_words: FirstWords, error: Misread) -> None:
         cause = error.cause or error.place
-        scope = self._citations if first_words.keyword == "cite" else self._scope
+        scope = {"cite": self._citations, "principle": self._scope.principles}.get(first_words.keyword, self._scope)
         scope.faulty.update(dict.fromkeys(first_words.declares, cause))
         if first_words.keyword == "assume":
             self.document.faulty_assumption = self.document.faulty_assumption or cause
@@ -189,6 +192,19 @@ class Reader:
         self._citations.declared[name.text] = term
         self.document.items.append(Declaration(first_words.place, term, parser.places))
 
+    def _principle(self, first_words: FirstWords) -> None:
+        parser = first_words.parser
+        name = parser.expect("name", "a name")
+        if name.text in self._scope.principles.declared:
+            raise parser.fail(f"the principle {name.text} is stated already: use a new name", name)
+        parser.expect(":")
+        equality = parser.expression()
+        term = axiom(name.text, equality, claims.condition(parser) if parser.accept("where") else apply("true"))
+        parser.finish()
+        refuse_pairs(term)
+        self._scope.principles.declared[name.text] = term
+        self.document.items.append(Declaration(first_words.place, term, parser.places))
+
     def _take_name(self, first_words: FirstWords) -> None:
         key = (first_words.keyword == "plot", canonical(first_words.name))
         line = self._claim_lines.setdefault(key, first_words.place.line)
@@ -232,7 +248,7 @@ class Reader:
     def _body(self, first_words: FirstWords) -> Statement:
         first_words.parser.position = 0
         read = claims.derivation if first_words.keyword == "derive" else claims.proposition
-        statement = read(first_words.parser, self._citations)
+        statement = claims.with_axioms(first_words.parser, read(first_words.parser, self._citations))
         first_words.parser.finish()
         refuse_pairs(*statement.terms)
         return statement

@@ -58,6 +58,7 @@ class Renaming:
             where=tuple(self[term] for term in statement.where),
             settings=tuple((self[name], self[value]) for name, value in statement.settings),
             citations=tuple(self[term] for term in statement.citations),
+            axioms=tuple(self[term] for term in statement.axioms),
         )
 
     def _needs_tuple(self, parent: Term, position: int) -> bool:

@@ -17,7 +17,7 @@ _FROM_THE_LEFT = ("+", "*", "and", "or")
 
 
 def are_alike(first: Statement, second: Statement) -> bool:
-    forms = _Forms([*first.terms, *second.terms])
+    forms = _Forms([*first.terms, *first.axioms, *second.terms, *second.axioms])
     return forms.of_statement(first) == forms.of_statement(second)
 
 
@@ -39,7 +39,7 @@ class _Forms:
             self._flattened("and", statement.where),
             tuple(map(self._listed, statement.settings)),
             frozenset(statement.principles if links_evidence else ()),
-            frozenset(self._listed(statement.citations)),
+            frozenset(self._listed((*statement.citations, *statement.axioms))),
             tuple(term.text for term in statement.declarations() if term.op in UNKNOWNS),
         )
 

@@ -26,7 +26,7 @@ def claims_file(entries: Sequence[Entry], title: str | None = None) -> str:
     """The model that the statements share, and then each of them."""
     if len({entry.statement.assumptions for entry in entries}) > 1:
         raise InvalidInput("these statements assume different things: write each to a file of its own")
-    renaming = Renaming([term for entry in entries for term in entry.statement.terms])
+    renaming = Renaming([term for entry in entries for term in (*entry.statement.terms, *entry.statement.axioms)])
     sections = [[f"title {label(' '.join(title.split()))}"]] if title else []
     sections += _sections([entry._replace(statement=renaming.statement(entry.statement)) for entry in entries])
     return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
@@ -37,7 +37,8 @@ def established(certificate: Certificate) -> list[str]:
 
     Raises InvalidInput unless they read back as the certificate's own statement.
     """
-    renaming = Renaming([*certificate.statement.terms, *(term for pair in certificate.witness for term in pair)])
+    witness = (term for pair in certificate.witness for term in pair)
+    renaming = Renaming([*certificate.statement.terms, *certificate.statement.axioms, *witness])
     expected: Expected = "proved" if certificate.verdict == "proved" else "refuted"
     statement = renaming.statement(certificate.statement)
     model, claim = _sections([Entry("statement", statement, expected)])
@@ -66,7 +67,10 @@ def _sections(entries: Sequence[Entry]) -> list[list[str]]:
     statements = [entry.statement for entry in entries]
     terms = [term for statement in statements for term in statement.terms]
     citations = dict.fromkeys(citation for statement in statements for citation in statement.citations)
-    whole = Statement(terms[0], statements[0].assumptions, where=tuple(terms))
+    axioms = tuple(dict.fromkeys(axiom for statement in statements for axiom in statement.axioms))
+    if len({axiom.text for axiom in axioms}) < len(axioms):
+        raise InvalidInput("two different principles have one name: give each a name of its own")
+    whole = Statement(terms[0], statements[0].assumptions, where=tuple(terms), axioms=axioms)
     model = [*model_lines(whole), *map(declaration_text, citations)]
     return [model, [line for entry in entries for line in _claim_lines(entry)]]
 

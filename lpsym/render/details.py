@@ -43,6 +43,8 @@ class Details:
             yield from (self._short(each.sentence, 6) for each in result.explanations if each.kind == "example")
         if result.principles and result.verdict == "proved":
             yield f"by {', '.join(result.principles)}"
+        for axiom in result.statement.axioms if result.certificate else ():
+            yield self._short(f"under the {declaration_text(axiom)}", 4)
         if result.scope and (self._width is None or (covered := reach(result.statement)).is_open or covered.constants):
             yield f"for {self._short(result.scope, 4)}"
 

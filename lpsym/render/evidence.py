@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lpsym.engine.statistics.observations import ANY_OTHER
+from lpsym.kernel.terms import PRINCIPLES
 from lpsym.render import tables
 from lpsym.render.explanations import in_prose, sentence
 from lpsym.render.formulas import listed
@@ -36,6 +37,8 @@ _KINDS = {
 
 
 def principle_name(principle: str) -> str:
+    if principle not in PRINCIPLES:
+        return f"the stated principle “{principle}”"
     name = principle.replace("durbin", "Durbin's").replace("_", " ")
     return name if name.endswith(("sufficiency", "conditionality")) else f"the {name} principle"
 

@@ -39,6 +39,8 @@ def json_line(finding: Finding) -> str:
         "scope": result.scope or None,
         "explanation": [explanation.sentence for explanation in result.explanations],
     }
+    if result.certificate:
+        fields["explanation"] += [f"under the {declaration_text(axiom)}" for axiom in result.statement.axioms]
     row = {name.text: value for name, value in result.statement.settings}
     try:
         if result.verdict == "refuted":

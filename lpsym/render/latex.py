@@ -98,7 +98,7 @@ def result_latex(result: Result, derivations: Sequence[Derivation] = ()) -> str:
     the check did. Without them, it still has the witness, the engine's findings and any chain of evidence.
     """
     statement = result.statement
-    model = models.model([*statement.declarations(), *statement.citations], statement.assumptions)
+    model = models.of_statement(statement)
     return _as_fragment([*model, *result_sections.section(result, derivations)])
 
 

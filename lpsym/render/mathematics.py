@@ -125,7 +125,7 @@ class Notation:
         match op:
             case _ if term in dict(self.columns):
                 return name(dict(self.columns)[term])
-            case _ if op in (*DECLARATIONS, "local", "citation"):
+            case _ if op in (*DECLARATIONS, "local", "citation", "principle"):
                 return name(term.text)
             case "number":
                 return number(term.text, flat=self.flat)

@@ -13,6 +13,7 @@ from lpsym.render.formulas import is_narrow, listed, shortened
 from lpsym.render.layout import Block, Display, Inline, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, STATED, Notation
 from lpsym.statements.packed_rows import numerators_of
+from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, arbitrary_part, is_outcome, numeral, pairs
 
 T = TypeVar("T")
@@ -30,6 +31,12 @@ def model(declarations: Sequence[Term], assumptions: Sequence[Term] = ()) -> Ite
         yield Paragraph(("Assume throughout that ", Math(INLINE.of(condition)), "."))
 
 
+def of_statement(statement: Statement) -> Iterator[Block]:
+    """All that it rests on."""
+    declarations = statement.declarations(with_axioms=True)
+    return model([*declarations, *statement.citations, *statement.axioms], statement.assumptions)
+
+
 def _declared(declarations: Sequence[Term]) -> Iterator[Block]:
     for kind, group in groupby(declarations, _kind):
         terms = list(group)
@@ -37,6 +44,8 @@ def _declared(declarations: Sequence[Term]) -> Iterator[Block]:
             yield Paragraph(tuple(_unknowns(terms)))
         elif kind == "arbitrary":
             yield Paragraph(tuple(_arbitrary(terms)))
+        elif kind == "principle":
+            yield from (block for term in terms for block in _principle(term))
         elif kind != "formula":
             yield from (block for term in terms for block in (_cited if kind == "citation" else _tabulated)(term))
         elif len(terms) <= 2 and all(is_narrow(_definition(term, INLINE)) for term in terms):
@@ -54,6 +63,8 @@ def _in_a_sentence(formulas: Sequence[str]) -> Iterator[Inline]:
 def _kind(term: Term) -> str:
     if is_outcome(term) or arbitrary_part(term):
         return "arbitrary"
+    if term.op == "principle":
+        return "principle"
     if term.op in ("parameter", "constant"):
         return "unknown"
     if term.op == "citation":
@@ -161,3 +172,11 @@ def _cited(term: Term) -> Iterator[Block]:
     source, proposition = term.args
     lead = (Styled("strong", "Cited"), " ", Styled("code", term.text), f", from {source.text}, and not checked here:")
     yield from (Paragraph(lead, "claim"), Display(STATED.of(proposition)))
+
+
+def _principle(term: Term) -> Iterator[Block]:
+    left, right, condition = term.args
+    lead = (Styled("strong", "Principle"), " ", Styled("code", term.text), ", an axiom for any such objects:")
+    yield from (Paragraph(lead, "claim"), Display(STATED.of(apply("same_evidence", left, right))))
+    if condition.op != "true":
+        yield Display(rf"\text{{where}}\ {STATED.of(condition)}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from lpsym.statements.axioms import named_apart, with_assumptions
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, arbitrary_part, local, numeral, opened, parameters_among, subterms
@@ -66,6 +67,7 @@ def instantiated(
         where=tuple(found[term] for term in statement.where),
         settings=tuple((found[name], found[value]) for name, value in settings),
         citations=(),
+        axioms=named_apart(with_assumptions(statement), found.values()),
     )
     return instance, found
 

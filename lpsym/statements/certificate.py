@@ -39,7 +39,7 @@ class Certificate:
         """As JSON data."""
         statement = self.statement
         declarations = statement.declarations()
-        _by_name(declarations)
+        _by_name(everything := statement.declarations(with_axioms=True) if statement.axioms else declarations)
         fields: dict[str, object] = {
             "format": FORMAT,
             "version": self.version,
@@ -55,6 +55,9 @@ class Certificate:
             "witness": {name.text: encode(value) for name, value in self.witness},
             "hints": list(self.hints),
         }
+        if statement.axioms:
+            further = [term for term in everything if term not in declarations]
+            fields["axioms"] = [*([x.op, x.text, encode(x.args[0])] for x in further), *map(encode, statement.axioms)]
         return (
             fields
             if self.version == 1
@@ -115,18 +118,20 @@ def _by_name(declarations: list[Term]) -> dict[str, Term]:
 
 
 def _read(data: dict[str, object]) -> Certificate:
-    match {"argument": None, **data}:
+    match {"argument": None, "axioms": [], **data}:
         case {
             "verdict": "proved" | "refuted" as verdict, "model": list(model), "assume": list(assumptions),
             "where": list(where), "row": dict(row), "principles": list(principles),
             "citations": list(citations), "claim": claim, "step": None | int() as step,
             "witness": dict(witness), "hints": list(hints), "version": int(version),
-            "argument": None | list() as argument,
+            "argument": None | list() as argument, "axioms": list(axioms),
         } if (
             all(isinstance(principle, str) for principle in principles)
             and all(isinstance(hint, dict) for hint in hints)
         ):  # fmt: skip
             names = _read_model(model)
+            stated = [entry for entry in axioms if isinstance(entry, list) and entry[:1] == ["principle"]]
+            wider = _read_model([*model, *(entry for entry in axioms if entry not in stated)]) if axioms else names
             statement = Statement(
                 decode(claim, names),
                 tuple(decode(term, names) for term in assumptions),
@@ -134,6 +139,7 @@ def _read(data: dict[str, object]) -> Certificate:
                 _read_values(row, names),
                 tuple(principles),
                 tuple(decode(term, names) for term in citations),
+                tuple(decode(term, wider) for term in stated),
             )
             _require_plain_reading(statement)
             steps = None if argument is None else tuple(argument)

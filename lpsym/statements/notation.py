@@ -50,7 +50,7 @@ def _listed(terms: tuple[Tree, ...]) -> str:
 def _bare(term: Tree) -> str:
     op, args = term.op, term.args
     match op:
-        case "parameter" | "constant" | "random" | "let" | "number" | "local" | "citation":
+        case "parameter" | "constant" | "random" | "let" | "number" | "local" | "citation" | "principle":
             return term.text
         case "label":
             return '"' + "".join(map(_escaped, term.text)) + '"'

@@ -32,6 +32,8 @@ class Statement:
     """The parameters and constants that a table's row sets, with their values."""
     principles: tuple[str, ...] = DEFAULT_PRINCIPLES
     citations: tuple[Term, ...] = ()
+    axioms: tuple[Term, ...] = ()
+    """The user's own principles that it names. They are not among its terms, since it is not about their objects."""
 
     @property
     def conditions(self) -> tuple[Term, ...]:
@@ -47,16 +49,19 @@ class Statement:
         """Whether it has arbitrary objects, or steps that must follow by named rules. Only the kernel proves these."""
         return any(term.op in (*ARBITRARY, "by") for term in subterms(*self.terms))
 
-    def declarations(self) -> list[Term]:
+    def declarations(self, *, with_axioms: bool = False) -> list[Term]:
         """What it names, each after all that it uses, with parameters and constants in their own order."""
-        named = [term for term in subterms(*self.terms) if term.op in DECLARATIONS]
+        named = [term for term in subterms(*self.terms, *self.axioms * with_axioms) if term.op in DECLARATIONS]
         unknowns = sorted((term for term in named if term.op in UNKNOWNS), key=lambda term: term.rank)
         return [term for term in subterms(*unknowns, *named) if term.op in DECLARATIONS]
 
     def check_form(self) -> None:
         """Refuse what no values could make meaningful."""
-        for principle in self.principles:
-            if principle not in PRINCIPLES:
+        own = [axiom.text for axiom in self.axioms]
+        if any(axiom.op != "principle" for axiom in self.axioms) or len({*own} - {*PRINCIPLES}) < len(own):
+            raise InvalidInput("each principle must be stated once, under a name of its own")
+        for principle in (*self.principles, *(x.text for x in (self.term, *self.term.args) if x.op == "evidence_step")):
+            if principle not in (*PRINCIPLES, *own):
                 raise InvalidInput(f"there is no principle {principle!r}: use one of {', '.join(PRINCIPLES)}")
         for term in self.terms:
             if term.locals or is_function(term):
@@ -114,6 +119,8 @@ def declaration_text(term: Term) -> str:
         return f"{term} ~ {body}"
     if term.op == "citation":
         return f"cite {term} {body}: {term.args[1]}"
+    if term.op == "principle":
+        return f"principle {term}: {body} == {term.args[1]}" + f" where {term.args[2]}" * (term.args[2].op != "true")
     if body.op == "function":
         return f"let {term}({', '.join(map(str, body.args[:-1]))}) = {body.args[-1]}"
     return f"let {term} = {body}"
@@ -139,7 +146,7 @@ def _declaration_lines(declarations: list[Term]) -> Iterator[str]:
 def model_lines(statement: Statement) -> list[str]:
     """The lines of a claims file that a statement rests on."""
     return [
-        *_declaration_lines(statement.declarations()),
+        *_declaration_lines(statement.declarations(with_axioms=True)),
         *(f"assume {condition}" for condition in statement.assumptions),
-        *map(declaration_text, statement.citations),
+        *map(declaration_text, (*statement.citations, *statement.axioms)),
     ]

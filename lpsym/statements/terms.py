@@ -18,7 +18,6 @@ from weakref import WeakValueDictionary
 
 from lpsym.kernel.terms import ARBITRARY as ARBITRARY
 from lpsym.kernel.terms import DECLARATIONS as DECLARATIONS
-from lpsym.kernel.terms import PRINCIPLES
 from lpsym.kernel.terms import UNKNOWNS as UNKNOWNS
 from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput
@@ -458,7 +457,9 @@ def _check_argument(term: Term, position: int, arg: Term) -> None:
         raise InvalidInput("an arbitrary distribution needs a line of its own: declare D ~ arbitrary and use D", arg)
     if role == "@" and is_distribution(arg):
         raise InvalidInput(f"{arg} is a distribution: declare X ~ {arg} and use X here", arg)
-    passes_evidence = term.op in ("same_evidence", "evidence_step") or (term.op in ("let", "at") and not position)
+    passes_evidence = position < {"same_evidence": 2, "evidence_step": 2, "principle": 2, "let": 1, "at": 1}.get(
+        term.op, 0
+    )
     if is_evidence(arg) and not passes_evidence:
         raise InvalidInput("evidence has no value: it is only equated, as in Ev(X, x) == Ev(Y, y)", arg)
 
@@ -515,9 +516,9 @@ def _complaint(term: Term) -> str | None:
         return "a packed row must be whole numbers with commas between them"
     if op == "mixture" and any(unwrapped(a).op != "entries" or len(unwrapped(a).args) != 2 for a in args):
         return "each component of a mixture is a pair: write mixture((1/2, X), (1/2, Y))"
-    if op in ("same_evidence", "evidence_step") and not all(map(is_evidence, args)):
+    if op in ("same_evidence", "evidence_step", "principle") and not all(map(is_evidence, args[:2])):
         return "evidence is only equated with evidence, as in Ev(X, x) == Ev(Y, y)"
-    if op == "evidence_step" and term.text not in PRINCIPLES:
+    if op in ("evidence_step", "principle") and not term.text.isidentifier():
         return f"there is no principle {term.text!r}"
     return None
 

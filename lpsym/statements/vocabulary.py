@@ -135,6 +135,7 @@ _syntax("shape", "position", "The text is a property, such as convex, of a funct
 _declare("syntax", "outcomes", "@X", "The outcomes that are possible at some parameter value.", binds=True)
 _declare("syntax", "conditional", "@Y @more*", "P, E, Var or Cov, which is the text, given a statistic.", of=-1)
 _syntax("derivation", "steps*", "Propositions, settled in order.")
+_syntax("principle", "left right condition", "A principle of evidence that a user states. The text is its name.")
 _syntax("citation", "source proposition", "A named assumption. The text is its name.")
 
 _declare("value", "true", "", "The condition that always holds. It equals 1.")
@@ -311,5 +312,6 @@ PRINCIPLE_DOCUMENTATION = {
     "stopping_rule": "The same draws are the same evidence under rules of stopping and of allocation that are free of "
     "parameters on that path.",
     "censoring": "Noninformative censorings of one variable that leave the same set of values are equal evidence.",
+    "mixture_conditionality": "An outcome of a declared mixture with known weights is the evidence in its component.",
 }
 DEFAULT_PRINCIPLES = ("sufficiency", "weak_conditionality")

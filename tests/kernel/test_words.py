@@ -182,7 +182,8 @@ CLAIMS = {
 
 def test_no_word_is_left_out():
     # The words of general statements have a counterexample for a witness, and are tested in test_forged_instances.py.
-    assert CLAIMS.keys() == WORDS.keys() - {"arbitrary", "arbitrary_value", "shape", "by"}
+    # A principle has no value, and is tested in test_forged_principles.py.
+    assert CLAIMS.keys() == WORDS.keys() - {"arbitrary", "arbitrary_value", "shape", "by", "principle"}
 
 
 def checked_fields(word, claim, verdict):

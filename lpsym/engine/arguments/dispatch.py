@@ -68,6 +68,10 @@ class Search(Argument):
         if operations > (self._deadline - time.thread_time()) * _OPERATIONS_PER_SECOND:
             raise OutOfTime
 
+    def aside(self) -> Search:
+        """One with the same deadline, for trials whose steps are not to be kept."""
+        return Search([], self._deadline - time.thread_time())
+
     def from_engine(self, rule: str) -> Iterator[Hint]:
         """The engine's hints for a rule. They were found in the order in which they are needed, so one that has been
         offered goes to the back."""

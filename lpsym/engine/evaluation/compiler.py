@@ -133,7 +133,7 @@ def remembered(
         if term.binds:
             unknowns, conditions = linked(term.bound, scope.context.conditions, ("parameter",))
             names = (*own, *(name for name in unknowns if name.op == "constant"))
-            context = Context(conditions, scope.context.principles, showing=scope.context.showing)
+            context = Context(conditions, scope.context.principles, (), scope.context.showing, scope.context.axioms)
         values = [scope[name] for name in names]
         cell = least_cell(scope.cell, values)
         key = (token, *values, truths(values), context if term.binds else None)

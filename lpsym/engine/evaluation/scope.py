@@ -34,6 +34,7 @@ class Context:
     citations: tuple[Term, ...] = ()
     showing: bool = False
     """Whether a construction that is not unique may give any of its values."""
+    axioms: tuple[Term, ...] = ()
 
 
 class Scope(dict[Term, Value]):

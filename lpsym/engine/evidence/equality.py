@@ -21,7 +21,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lpsym.engine.advice import Hint, RuleNote
-from lpsym.engine.evaluation.compiler import Compiled, blamed, evaluate, remembered
+from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_integer, as_real, as_sequence, equal
 from lpsym.engine.evidence import principles
@@ -68,20 +68,18 @@ _ON_LIKELIHOODS: dict[str, Callable[[Pair], RuleNote]] = {
     },
 }
 _ON_DESIGNS = {"stopping_rule": stopping_rule_step, "censoring": censoring_step}
+PRINCIPLES = (*_ON_LIKELIHOODS, *_ON_DESIGNS)
+"""Those that the engine has rules for."""
 
 
-def evidence_meaning(term: Term) -> Compiled:
-    def decide(scope: Scope) -> bool:
-        link = Link(scope, term.args[0], term.args[1])
-        try:
-            if link.factor is None:
-                _note_informative_rules(link)
-                raise not_proportional(link.cases, link.left, link.right)
-            return _by_chain(link) if term.op == "same_evidence" else _linked(link, _one_step(link, term.text))
-        except StepFails as failure:
-            return fails(scope, "no_chain", failure.sentence, failure.witness, **failure.facts)
-
-    return remembered(term, blamed(term, decide))
+def are_linked(link: Link, term: Term) -> bool:
+    try:
+        if link.factor is None:
+            _note_informative_rules(link)
+            raise not_proportional(link.cases, link.left, link.right)
+        return _by_chain(link) if term.op == "same_evidence" else _linked(link, _one_step(link, term.text))
+    except StepFails as failure:
+        return fails(link.scope, "no_chain", failure.sentence, failure.witness, **failure.facts)
 
 
 def _note_informative_rules(link: Link) -> None:

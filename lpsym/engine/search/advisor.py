@@ -15,6 +15,7 @@ PROVERS = {
     "saddle": "decisions.search.minimax",
     "supermartingale": "sequential.search",
     "chain": "evidence.search.chains",
+    "kernel": "evidence.search.chains",
 }
 """The module for each rule. It has a function of the rule's name, from a problem to hints."""
 

@@ -129,7 +129,6 @@ def test_birnbaums_own_chain_holds_for_every_pair_of_experiments():
     [
         'claim c: Ev(Y, "y") == Ev(Z, "y") by sufficiency',
         'claim c: Ev(X, "x") == Ev(Y, "y") by sufficiency',
-        'claim c: Ev(X, "x") == Ev(Y, "y") by sufficiency, durbin_conditionality',
         'derive d:\n  Ev(Z, "y")\n  = Ev(M, (2, "y")) by weak_conditionality',
         'claim c: Ev(X, "other") == Ev(Y, "other")',
     ],
@@ -174,7 +173,7 @@ def test_a_constant_can_be_set_on_each_side():
 
 def test_an_incomplete_set_of_principles_is_undecided():
     coins = "parameter t in (0, 1)\nX ~ bernoulli(t)\nY ~ bernoulli(t/3)\n"
-    assert verdict(coins + "claim c: Ev(X, 1) == Ev(Y, 1) by weak_conditionality") == "undecided"
+    assert verdict(coins + "claim c: Ev(X, 1) == Ev(Y, 1) by stopping_rule") == "undecided"
 
 
 COINS = "parameter t in (0, 1)\nX ~ bernoulli(t)\nY ~ bernoulli(t/2)\nclaim c: Ev(X, 1) == Ev(Y, 1) by "

@@ -106,7 +106,7 @@ def test_weak_conditionality_through_nested_mixtures():
         claim across: Ev(M, (1, (1, 2))) == Ev(N, (2, (2, 2))) by weak_conditionality
     """)
     uneven = "H ~ mixture((1/3, X), (2/3, Y))\nM ~ mixture((1/2, H), (1/2, Y))\n"
-    assert verdict(TRIALS + uneven + "claim c: Ev(M, (1, (1, 2))) == Ev(X, 2) by weak_conditionality") == "undecided"
+    assert verdict(TRIALS + uneven + "claim c: Ev(M, (1, (1, 2))) == Ev(X, 2) by weak_conditionality") == "refuted"
 
 
 def test_censoring_with_sufficiency():

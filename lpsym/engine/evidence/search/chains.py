@@ -29,6 +29,11 @@ def _hint(*steps: tuple[str, object], outcomes: str = "observed") -> Hint:
     return {"outcomes": outcomes, "steps": [{"by": principle, "to": recipe} for principle, recipe in steps]}
 
 
+def kernel(_: None) -> Iterator[Hint]:
+    """Where the engine has no rule or no chain, the kernel may always be asked."""
+    yield {}
+
+
 def chain(link: Link) -> Iterator[Hint]:
     allowed = set(link.scope.context.principles)
     left, right = link.sides
