@@ -7,24 +7,28 @@ is then read again. That is the tower rule.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeAlias
 
 from .argument import Hint, canonical
-from .draws import Calculus, Clock, Draws, Summand, Unseen, local, reading_draws, value_of
+from .continuous import gamma
+from .draws import Calculus, Clock, Draws, Summand, has_draws, local, reading_draws, value_of
 from .errors import Beyond, Undefined
 from .extremes import draw_extreme
-from .formulas import Formula, Number, product, total, variables_of
+from .formulas import Formula, Interval, Number, Variable, product, total, variables_of, whole_power
 from .functions import divide
-from .sample_moments import NOT_POLYNOMIAL, Aggregates, Batch, Onward
-from .scopes import Scope, selected
+from .sample_moments import NOT_POLYNOMIAL, Aggregates, Batch, Onward, by_powers
+from .scopes import Scope, selected, with_truths
 from .signs import Unsettled, is_zero
+from .sums import summed
 from .terms import Term, is_distribution, unwrapped
-from .values import Value, as_number, equal, whole_number
+from .values import NotKept, Range, Value, as_number, equal, whole_number, write_value
 
-_DRAWN = local("drawn+")
+_DRAWN, _INDEX, _TOTAL = local("drawn+"), local("index+"), local("total+")
 
 _TOTALS: dict[str, Callable[..., tuple[Value, ...]]] = {
     "binomial": lambda size, n, p: ("binomial", size * n, p),
@@ -50,21 +54,64 @@ class Undrawn(Exception):
         self.batch, self.draw = batch, draw
 
 
+class Unseen(Exception):
+    """An entry of a sample must be drawn before the quantity can be read."""
+
+    def __init__(self, variable: Term, position: Number) -> None:
+        self.variable, self.position = variable, position
+
+
+class Unsummed(Exception):
+    """A sum over an index must be taken outside the mean."""
+
+    def __init__(self, key: Hashable, indices: Range) -> None:
+        self.key, self.indices = key, indices
+
+
+class Reading(NamedTuple):
+    """One evaluation of the quantity."""
+
+    scope: Scope
+    by_law: bool
+    clock: Clock
+    """Started before anything of the samples was drawn."""
+    aggregates: Aggregates
+    sums: dict[Hashable, tuple[Variable, Summand, Range]]
+    """The sums over an index that have been read. Each stands as a variable."""
+
+
+Reader: TypeAlias = Callable[[Scope, Reading], Number]
+
+
 class Independent(Draws):
-    def __init__(self, scope: Scope, parts: Parts, owner: object, aggregates: Aggregates, by_law: bool) -> None:
+    def __init__(self, variable: Term, parts: Parts, reading: Reading) -> None:
         super().__init__(parts.length)
-        self.scope = scope
-        self.parts, self.owner, self.aggregates, self.by_law = parts, owner, aggregates, by_law
+        self.variable, self.parts, self.reading = variable, parts, reading
+
+    def _require_fixed(self, value: Value) -> None:
+        if self.reading.clock.later(value):
+            raise Beyond("the kernel reads a sample of any length only at positions that are fixed before it is drawn")
 
     def entry(self, position: Number) -> Value:
+        self._require_fixed(position)
         for own, outcome in self.parts.singles:
             if is_zero(own - position):
                 return outcome
-        raise Unseen(self, position)
+        raise Unseen(self.variable, position)
+
+    def sum_over(self, summand: Summand, indices: Range) -> Number:
+        self._require_fixed((summand.values, indices))
+        values = [(x.variable,) if isinstance(x, Independent) else with_truths(x) for x in summand.values]
+        if any(has_draws(x) for x in summand.values if not isinstance(x, Independent)):
+            raise NotKept("path")
+        new = Variable("a sum", Interval(-math.inf, math.inf)), summand, indices
+        return self.reading.sums.setdefault((summand.function, *values, indices), new)[0].value
 
     def combined(self, summand: Summand, is_product: bool, by_law: bool = False) -> Number:
         shares = [summand.at(summand.scope, outcome) for _, outcome in self.parts.singles]
-        shares += [self._over(batch, summand, is_product, by_law or self.by_law) for batch in self.parts.batches]
+        shares += [
+            self._over(batch, summand, is_product, by_law or self.reading.by_law) for batch in self.parts.batches
+        ]
         return product(shares) if is_product else total(shares)
 
     def never(self, indicator: Summand) -> Value:
@@ -73,19 +120,19 @@ class Independent(Draws):
         return is_zero(self.combined(indicator, is_product=False, by_law=True))
 
     def _over(self, batch: Batch, summand: Summand, is_product: bool, by_law: bool) -> Number:
-        cases = batch.cases(self.aggregates.function_of(summand), summand.label)
+        cases = batch.cases(self.reading.aggregates.function_of(summand), summand.label)
         values = fixed_values(batch, cases)
         is_total = not is_product and all(value == outcome for _, outcome, value in cases)
         if is_total and batch.total is not None:
             return batch.total
         if len(values) == 1:
             return as_number(value_of(summand.scope, "^" if is_product else "*", values[0], batch.size))
-        if by_law and not self.aggregates.clock.later((summand.values, *values)):
-            if is_total and (family := batch.family)[0] in _TOTALS:
+        if by_law and not self.reading.aggregates.clock.later((summand.values, *values)):
+            if is_total and (family := batch.family)[0] in (*_TOTALS, "exponential"):
                 raise Undrawn(batch, partial(_draw_total, batch, family))
             if values:
                 raise Undrawn(batch, partial(_draw_count, batch, summand, values[-1]))
-        return self.aggregates.of(batch, summand, is_product)
+        return self.reading.aggregates.of(batch, summand, is_product)
 
     def extreme(self, direction: int) -> Value:
         entries = [outcome for _, outcome in self.parts.singles]
@@ -95,7 +142,7 @@ class Independent(Draws):
                 if len(values) != 1:
                     raise Undrawn(batch, partial(draw_extreme, batch, direction, values))
                 entries += values
-        return value_of(self.scope, "max" if direction > 0 else "min", tuple(entries))
+        return value_of(self.reading.scope, "max" if direction > 0 else "min", tuple(entries))
 
 
 def fixed_values(batch: Batch, cases: Sequence[tuple[Scope, Value, Number]]) -> list[Number]:
@@ -107,8 +154,12 @@ def fixed_values(batch: Batch, cases: Sequence[tuple[Scope, Value, Number]]) -> 
 
 
 def _draw_total(batch: Batch, family: Sequence[Value], onward: Onward) -> Number:
-    law = _TOTALS[str(family[0])](batch.size, *family[1:])
-    return batch.mean_under(law, lambda _, x: onward([replace(batch, is_free=False, total=as_number(x))]))
+    def given(x: Value) -> Number:
+        return onward([replace(batch, is_free=False, total=as_number(x))])
+
+    if family[0] == "exponential":
+        return gamma(batch.size, family[1]).mean(batch.scope, _TOTAL, _TOTAL, lambda drawn: given(drawn[_TOTAL]))
+    return batch.mean_under(_TOTALS[str(family[0])](batch.size, *family[1:]), lambda _, x: given(x))
 
 
 def _draw_count(batch: Batch, summand: Summand, value: Number, onward: Onward) -> Number:
@@ -136,6 +187,104 @@ def _whole_sample(scope: Scope, design: Term, calculus: Calculus) -> Batch:
     return batch
 
 
+class Samples(NamedTuple):
+    """Some `iid` variables whose parents have been drawn, and what is asked of them."""
+
+    scope: Scope
+    whole: Mapping[Term, Batch]
+    question: str
+    by_law: bool
+
+    def mean(self, read: Reader) -> Number:
+        """The quantity is read anew each time that it turns out to need an entry, or to have a sum over an index."""
+        wanted: list[tuple[Term, Number]] = []
+        samples, clock = {name: Parts(batch.size, (), (batch,)) for name, batch in self.whole.items()}, Clock()
+        while True:
+            try:
+                return self._given_entries(samples, wanted, partial(self._given_parts, read=read, clock=clock))
+            except Unseen as entry:
+                wanted.append((entry.variable, entry.position))
+            except Unsummed as error:
+                key, indices = error.key, error.indices
+                break
+
+        def at_index(inner: Scope) -> Number:
+            return self._replace(scope=inner).mean(partial(_share, read, key, inner.number(_INDEX)))
+
+        question = self.question + canonical(write_value(indices))
+        return self.mean(partial(_share, read, key, None)) + summed(
+            self.scope, _INDEX, question, _INDEX, indices, at_index
+        )
+
+    def _drawn(self, samples: Mapping[Term, Parts]) -> Value:
+        """All that has been drawn, for a scope in which the next draw is told from it."""
+        batches = [batch for parts in samples.values() for batch in parts.batches]
+        variables = [x.value for scope in (self.scope, *(x.scope for x in batches)) for x in scope.variables().values()]
+        singles = [parts.singles for parts in samples.values()]
+        return self.question, *singles, *((x.size, x.total or 0) for x in batches), *dict.fromkeys(variables)
+
+    def _given_entries(
+        self,
+        samples: Mapping[Term, Parts],
+        wanted: Sequence[tuple[Term, Number]],
+        onward: Callable[[Mapping[Term, Parts]], Number],
+    ) -> Number:
+        if not wanted:
+            return onward(samples)
+        variable, position = wanted[0]
+        length, singles, (batch,) = samples[variable]
+
+        def given(_: Scope, outcome: Value) -> Number:
+            parts = Parts(length, (*singles, (position, outcome)), (replace(batch, size=batch.size - 1),))
+            return self._given_entries({**samples, variable: parts}, wanted[1:], onward)
+
+        return batch.mean(given, (len(wanted), self._drawn(samples)))
+
+    def _given_parts(self, samples: Mapping[Term, Parts], read: Reader, clock: Clock) -> Number:
+        drawn = [(_DRAWN, self._drawn(samples))]
+        samples = _with_batches(
+            samples, lambda x: [replace(x, scope=x.scope.with_values(drawn))] if x.size != 0 else []
+        )
+        reading = Reading(self.scope, self.by_law, clock, Aggregates(), {})
+        values = [(name, Independent(name, parts, reading)) for name, parts in samples.items()]
+        try:
+            quantity = read(self.scope.with_values([*drawn, *values]), reading)
+            for key, (_, _, indices) in reading.sums.items():
+                raise Unsummed(key, indices)
+            return reading.aggregates.mean(quantity)
+        except Unsettled as sign:
+            is_open = any(variable in variables_of(sign.polynomial) for variable, _, _ in reading.sums.values())
+            raise Beyond(NOT_POLYNOMIAL) if is_open or reading.aggregates.among(sign.polynomial) else sign from None
+        except Undrawn as undrawn:
+            batch, draw = undrawn.batch, undrawn.draw
+        if not any(batch in parts.batches for parts in samples.values()):
+            raise Beyond("the kernel has no rule for these statistics of one sample together")
+        return draw(
+            lambda finer: self._given_parts(_with_batches(samples, lambda x: finer if x is batch else [x]), read, clock)
+        )
+
+
+def _with_batches(samples: Mapping[Term, Parts], change: Callable[[Batch], Sequence[Batch]]) -> Mapping[Term, Parts]:
+    return {name: x._replace(batches=tuple(chain.from_iterable(map(change, x.batches)))) for name, x in samples.items()}
+
+
+def _share(read: Reader, key: Hashable, index: Number | None, scope: Scope, reading: Reading) -> Number:
+    """A polynomial in a sum A is Q + A*R, where Q is free of A. This gives Q, or else one term of A times R."""
+    quantity = read(scope, reading)
+    if key not in reading.sums:
+        return quantity if index is None else 0
+    variable, summand, _ = reading.sums[key]
+    terms = [(dict(powers).get(variable, 0), x) for powers, x in by_powers(quantity, [variable], NOT_POLYNOMIAL)]
+    if any(degree < 0 for degree, _ in terms):
+        raise Beyond(NOT_POLYNOMIAL)
+    if index is None or all(degree < 2 for degree, _ in terms):
+        del reading.sums[key]
+    if index is None:
+        return total(x for degree, x in terms if not degree)
+    factor = total(x * whole_power(variable.value, degree - 1) for degree, x in terms if degree)
+    return summand.at(summand.scope, index) * factor
+
+
 def mean_over_samples(
     scope: Scope,
     term: Term,
@@ -144,72 +293,14 @@ def mean_over_samples(
     calculus: Calculus,
     read: Callable[[Scope], Number],
 ) -> Number:
-    """For `iid` variables whose parents have been drawn."""
-    scope, clock = reading_draws(scope), Clock()
+    scope = reading_draws(scope)
     whole = {variable: _whole_sample(*selected(scope, variable.args[0]), calculus) for variable in variables}
 
-    def given_parts(samples: Mapping[Term, Parts], by_law: bool) -> Number:
-        drawn = (_DRAWN, (canonical([term.data, part]), *(_values_in(parts) for parts in samples.values())))
-        aggregates, values = Aggregates(), {}
-        for variable, parts in samples.items():
-            batches = [replace(each, scope=each.scope.with_values([drawn])) for each in parts.batches if each.size != 0]
-            values[variable] = Independent(
-                scope, parts._replace(batches=tuple(batches)), whole[variable], aggregates, by_law
-            )
-        try:
-            return aggregates.mean(read(scope.with_values([drawn, *values.items()])))
-        except Unsettled as sign:
-            raise Beyond(NOT_POLYNOMIAL) if aggregates.among(sign.polynomial) else sign from None
-        except Undrawn as undrawn:
-            batch, draw = undrawn.batch, undrawn.draw
-
-        def onward(finer: Sequence[Batch]) -> Number:
-            def refined(parts: Parts) -> Parts:
-                return parts._replace(
-                    batches=tuple(x for each in parts.batches for x in (finer if each is batch else [each]))
-                )
-
-            return given_parts({variable: refined(value.parts) for variable, value in values.items()}, by_law)
-
-        if not any(batch in value.parts.batches for value in values.values()):
-            raise Beyond("a sum over one sample needs more of another than has been drawn")
-        return draw(onward)
-
-    def given_singles(samples: Mapping[Term, Parts], wanted: Sequence[tuple[Term, Number]], by_law: bool) -> Number:
-        if not wanted:
-            return given_parts(samples, by_law)
-        variable, position = wanted[0]
-        length, singles, (batch,) = samples[variable]
-
-        def given(_: Scope, outcome: Value) -> Number:
-            parts = Parts(length, (*singles, (position, outcome)), (replace(batch, size=batch.size - 1),))
-            return given_singles({**samples, variable: parts}, wanted[1:], by_law)
-
-        return batch.mean(given, (canonical([term.data, part]), len(wanted), *map(_values_in, samples.values())))
-
     def check(hint: Hint) -> Number:
-        wanted: list[tuple[Term, Number]] = []
-        while True:
-            try:
-                samples = {variable: Parts(batch.size, (), (batch,)) for variable, batch in whole.items()}
-                return given_singles(samples, wanted, hint.get("by_law") is True)
-            except Unseen as entry:
-                owners = [
-                    name for name in whole if isinstance(entry.draws, Independent) and entry.draws.owner is whole[name]
-                ]
-                if not owners or clock.later(entry.position):
-                    raise Beyond(
-                        "the kernel sums over the entries of a sample only from the first to the last"
-                    ) from None
-                wanted.append((owners[0], entry.position))
-            except Undefined as error:
-                raise Beyond(f"a quantity may be undefined for some samples: {error}") from None
+        samples = Samples(scope, whole, canonical([term.data, part]), hint.get("by_law") is True)
+        try:
+            return samples.mean(lambda drawn, _: read(drawn))
+        except Undefined as error:
+            raise Beyond(f"a quantity may be undefined for some samples: {error}") from None
 
     return scope.step("sample", term, check, None, part)
-
-
-def _values_in(parts: Parts) -> Value:
-    sizes = (
-        (batch.size, batch.total or 0, *(x.value for x in batch.scope.variables().values())) for batch in parts.batches
-    )
-    return parts.singles, *sizes

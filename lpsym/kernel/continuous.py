@@ -9,12 +9,12 @@ from typing import NamedTuple
 from .cases import on_pieces
 from .errors import Beyond, Undefined
 from .formulas import Extended, Interval, Number, Variable, over, total, variables_of, whole_power
-from .functions import PI, at_value, exp, normal_cdf, power, sqrt
+from .functions import PI, at_value, exp, factorial, factorial_ratio, normal_cdf, power, sqrt
 from .sample_moments import by_powers
 from .scopes import Scope
 from .signs import POSITIVE, compare, has_sign
 from .terms import Term
-from .values import Value, as_number
+from .values import Value, as_number, as_whole
 
 _NOT_POLYNOMIAL = "the kernel integrates only polynomials"
 
@@ -67,15 +67,21 @@ def farthest_uniform(support: Interval, size: Number = 1, direction: int = 1) ->
     return Continuous(Interval(low, high), low if direction > 0 else high, (high - low) * direction, primitive)
 
 
-def _exponential(rate: Value) -> Continuous:
+def gamma(shape: Number, rate: Value) -> Continuous:
+    """The total of a whole number of exponential draws, one at least."""
+
     def primitive(j: int, u: Extended) -> Number:
-        """By parts."""
-        if j < 0:
-            raise Beyond(_NOT_POLYNOMIAL)
-        return 0 if isinstance(u, float) else (j and j * primitive(j - 1, u)) - whole_power(u, j) * exp(-u)
+        if not has_sign(shape + j, POSITIVE):
+            raise Beyond("an integral may be infinite")
+        if isinstance(u, float):
+            return 0
+        terms = (over(whole_power(u, k), factorial(k)) for k in range(1, 1 if u == 0 else as_whole(shape + j)))
+        return -factorial_ratio(shape - 1, j) * exp(-u) * (1 + total(terms))
 
     if not has_sign(as_number(rate), POSITIVE):
         raise Undefined("the rate of an exponential distribution is not positive")
+    if not has_sign(shape, POSITIVE):
+        raise Beyond("there are no draws to add up")
     return Continuous(Interval(0, math.inf), 0, over(1, as_number(rate)), primitive)
 
 
@@ -99,5 +105,5 @@ def continuous_law(scope: Scope, distribution: Term) -> Continuous | None:
         return farthest_uniform(support)
     if distribution.op in ("exponential", "normal"):
         arguments = map(scope.value, distribution.args)
-        return _exponential(*arguments) if distribution.op == "exponential" else _normal(*arguments)
+        return gamma(1, *arguments) if distribution.op == "exponential" else _normal(*arguments)
     return None

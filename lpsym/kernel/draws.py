@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -68,6 +69,7 @@ def value_of(scope: Scope, op: str, *values: Value) -> Value:
 
 _ENTRY, _TRUE = local("entry+"), applied("true")
 _ZERO, _ONE = (Term("number", (), text, text) for text in "01")
+_UNLIKE = "a sum over the draws must treat all positions alike"
 _IDENTITY = applied("function", _ENTRY, _ENTRY)
 
 
@@ -104,7 +106,7 @@ class Summand(NamedTuple):
         position = Position("a position", Interval(1, math.inf, True))
         self.indexed.at_positions[position.value] = outcome
         if position in variables_of(value := as_number(self.applied_to(drawn, position.value))):
-            raise Beyond("a sum over the draws must treat all positions alike")
+            raise Beyond(_UNLIKE)
         return value
 
 
@@ -125,6 +127,10 @@ class Draws(Sample):
     def combined(self, summand: Summand, is_product: bool) -> Number:
         raise NotKept("path")
 
+    def sum_over(self, summand: Summand, indices: Range) -> Number:
+        """Of a function of an index, which may read these draws in any way."""
+        raise NotKept("path")
+
     def never(self, indicator: Summand) -> Value:
         """Whether a function that is 0 or 1 is 0 at every draw."""
         name, body = indicator.function.args
@@ -142,13 +148,6 @@ class Draws(Sample):
 
 def has_draws(value: Value) -> bool:
     return any(map(has_draws, value)) if type(value) is tuple else isinstance(value, Draws)
-
-
-class Unseen(Exception):
-    """An entry is read that has not been drawn yet."""
-
-    def __init__(self, draws: Draws, position: Number) -> None:
-        self.draws, self.position = draws, position
 
 
 def with_meanings(scope: Scope, wider: Mapping[str, Wider]) -> Scope:
@@ -182,6 +181,8 @@ def _index(ordinary: Meaning, scope: Scope, term: Term) -> Value:
     position = whole_number(scope.value(term.args[1]), 1)
     if position in draws.at_positions:
         return draws.at_positions[position]
+    if any(isinstance(variable, Position) for variable in variables_of(position)):
+        raise Beyond(_UNLIKE)
     if not has_sign(draws.length - position, NONNEGATIVE):
         raise Undefined("a sample has no entry past its length")
     return draws.entry(position)
@@ -207,17 +208,13 @@ def _over_draws(ordinary: Meaning, scope: Scope, term: Term) -> Value:
     collection, summand = scope.value(flat.args[0].args[1]), Summand(scope.restricted(function), function)
     if isinstance(collection, Draws):
         return _folded(term.op, collection, summand)
-    try:
-        return ordinary(scope, flat if term.args[0].op == "each" and term.op != "count" else term)
-    except Unseen as entry:
-        if collection != whole_numbers(1, entry.draws.length):
-            raise
-        try:
-            return _folded(term.op, entry.draws, summand._replace(indexed=entry.draws))
-        except Beyond:
-            if isinstance(collection, Range):
-                raise
-            raise entry from None
+    samples = [value for value in summand.values if isinstance(value, Draws)]
+    for draws in (each for each in samples if collection == whole_numbers(1, each.length)):
+        with suppress(Beyond):
+            return _folded(term.op, draws, summand._replace(indexed=draws))
+    if samples and term.op == "sum" and isinstance(collection, Range) and collection.high != math.inf:
+        return samples[0].sum_over(summand, collection)
+    return ordinary(scope, flat if term.args[0].op == "each" and term.op != "count" else term)
 
 
 def _folded(op: str, draws: Draws, summand: Summand) -> Value:

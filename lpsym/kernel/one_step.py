@@ -34,9 +34,9 @@ from .draws import (
     with_meanings,
 )
 from .errors import Beyond, Rejected, Undefined, require
-from .formulas import Compound, Interval, Number, Variable, Whole, total, variables_of, whole_power, write
+from .formulas import Compound, Interval, Number, Variable, total, variables_of, whole_power, write
 from .functions import is_whole
-from .sample_moments import by_powers
+from .sample_moments import by_powers, is_unbounded
 from .scopes import Meaning, Scope, selected, with_truths
 from .signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, compare
 from .terms import Term, is_dependent, unwrapped
@@ -259,7 +259,7 @@ class Process:
         scope, left, clock = stage.scope if stage else self.scope, stage.left if stage else self.horizon, Clock()
 
         def onward(drawn: Scope, x: Value) -> Number:
-            if bounded and not all(map(_is_bounded, clock.later(x))):
+            if bounded and any(map(is_unbounded, clock.later(x))):
                 raise Endless
             features = tuple(
                 each.after(drawn, old, as_outcome(x)) for each, old in zip(self.features.values(), before, strict=True)
@@ -383,10 +383,6 @@ class Process:
         return remembered(
             ("share", scope.situation(self.term)), lambda: Unknown.within(scope, "the mean number of draws", 1)
         )
-
-
-def _is_bounded(variable: Variable) -> bool:
-    return isinstance(variable, Whole) and variable.interval.low_closed and variable.interval.high_closed
 
 
 def _any_value(ordinary: Meaning, scope: Scope, term: Term) -> Value:

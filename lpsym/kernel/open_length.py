@@ -8,12 +8,13 @@ from typing import NamedTuple, TypeAlias
 from .any_length import mean_over_samples
 from .bernstein import Signs
 from .continuous import continuous_law
-from .draws import Calculus, OfDraw
-from .formulas import Number
+from .draws import Calculus, Clock, OfDraw
+from .formulas import Number, whole_power
 from .laws import asking
 from .one_step import Process
+from .sample_moments import is_moderate, is_unbounded
 from .scopes import Scope, selected
-from .signs import has_sign
+from .signs import NONNEGATIVE, has_sign, signs
 from .terms import Term, is_distribution, with_parents
 
 Reader: TypeAlias = Callable[[Scope], Number]
@@ -23,6 +24,8 @@ _SEQUENCES = ("iid", "sequential", "process")
 class Known(NamedTuple):
     over_one: Callable[[Scope, Term, Reader], Number]
     """The mean over one variable that is not continuous, whose parents have been drawn."""
+    met: set[str]
+    """Has "unbounded" once such a variable has been drawn, and "parent" once one with a parent has."""
     is_arbitrary: bool = False
 
     def mean(self, scope: Scope, distribution: Term, function: OfDraw) -> Number:
@@ -37,7 +40,11 @@ class Known(NamedTuple):
         if not order:
             return read(scope)
 
+        clock = Clock()
+
         def onward(drawn: Scope) -> Number:
+            self.met.update(["unbounded"] if any(map(is_unbounded, clock.later(drawn[order[0]]))) else [])
+            self.met.update(["parent"] if order[0].args[0].randoms else [])
             return self.in_turn(drawn, order[1:], read)
 
         if law := continuous_law(*selected(scope, order[0].args[0])):
@@ -86,7 +93,22 @@ def mean_over_sequences(
 def mean_at_any_length(
     scope: Scope, variables: Iterable[Term], over_one: Callable[[Scope, Term, Reader], Number], read: Reader
 ) -> Number:
-    known, order, (_, term, part) = Known(over_one), with_parents(variables), asking.get()
-    last = sequences_among(scope, order)
+    """By Fubini's theorem, the draws may be taken in turn if the quantity is never negative, or has a mean in absolute
+    value. A polynomial in independent draws has. For any other quantity, the mean of its square shows it."""
+    known, order, (_, term, part) = Known(over_one, set()), with_parents(variables), asking.get()
+    last, clock, values = sequences_among(scope, order), Clock(), set[Number]()
     first = [variable for variable in order if variable not in last]
-    return known.in_turn(scope, first, lambda drawn: mean_over_sequences(drawn, term, part, last, known, read))
+
+    def mean(part: object, read: Reader) -> Number:
+        return known.in_turn(scope, first, lambda drawn: mean_over_sequences(drawn, term, part, last, known, read))
+
+    def noted(drawn: Scope) -> Number:
+        values.add(value := read(drawn))
+        return value
+
+    found = mean(part, noted)
+    are_independent = "parent" not in known.met and not any(variable.args[0].randoms for variable in last)
+    is_polynomial = are_independent and all(is_moderate(x, clock.later(x)) for x in values)
+    if "unbounded" in known.met and not is_polynomial and not all(signs(x) <= NONNEGATIVE for x in values):
+        mean([part, "square"], lambda drawn: whole_power(read(drawn), 2))
+    return found

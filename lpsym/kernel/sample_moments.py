@@ -10,7 +10,7 @@ Tensor Methods in Statistics, chapter 4).
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -29,6 +29,7 @@ from .formulas import (
     Variable,
     Whole,
     coefficients,
+    is_polynomial_in,
     over,
     product,
     symbols_of,
@@ -137,6 +138,16 @@ def by_powers(x: Number, chosen: Sequence[Symbol], complaint: str) -> Iterator[t
         yield tuple((symbol, n) for symbol, n in powers if n), over(coefficient, divisor)
 
 
+def is_moderate(x: Number, variables: Iterable[Variable]) -> bool:
+    """Whether it is a polynomial in those of the variables that have no bound. Those have all their moments."""
+    return all(is_polynomial_in(x, variable) for variable in variables if is_unbounded(variable))
+
+
+def is_unbounded(variable: Variable) -> bool:
+    """A continuous draw may come as near to a pole as it likes."""
+    return not (isinstance(variable, Whole) and variable.interval.low_closed and variable.interval.high_closed)
+
+
 def _replaced(x: Number, image: Callable[[Symbol], Number], chosen: Sequence[Symbol]) -> Number:
     terms = by_powers(x, chosen, NOT_POLYNOMIAL)
     return total(coefficient * product(power(image(each), n) for each, n in powers) for powers, coefficient in terms)
@@ -187,7 +198,7 @@ class Aggregates:
     def _new(self, batch: Batch, function: OfDraw, is_product: bool, around: Value) -> Number:
         cases = batch.cases(function, around)
         is_nested = any(self.among(value) for _, _, value in cases)
-        if is_nested and is_product:
+        if is_nested and (is_product or not all(is_moderate(value, batch.new_in(x)) for _, x, value in cases)):
             raise Beyond(NOT_POLYNOMIAL)
 
         def always(wanted: frozenset[int]) -> bool:
