@@ -40,6 +40,10 @@ class Advice:
         """The hints that passed and the findings, in order."""
         self.pulse: Callable[[], None] = lambda: None
         """Called at each cut and in long searches, so that whoever asked can abandon an evaluation by raising."""
+        self.statement: object = None
+        """The one that is being judged."""
+        self.calculator: object = None
+        """The kernel, if it has done sums for a statement."""
 
     def consult(self, rule: str, problem: object, check: Callable[[Hint], T], otherwise: str) -> T:
         """What `check` makes of the first hint that it does not reject. `otherwise` says what is missing."""

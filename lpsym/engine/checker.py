@@ -41,6 +41,7 @@ class Checker:
     def space(self, statement: Statement, term: Term) -> Space:
         """The values that a statement allows of the unknowns that one of its terms leaves free."""
         statement.check_form()
+        self.cell.advice.statement = statement
         settings = dict(statement.settings)
         if any(value.reads or value.binds for value in settings.values()):
             raise InvalidInput("a row can set a name only to a fixed value")

@@ -15,8 +15,9 @@ from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, is_condition
 
 _MANY_CONSTANTS = 300
+_MANY_VALUES = 1500
 _FIRST_DRAWS = 10
-"""Past these two, a distribution is checked only at the values that a claim uses."""
+"""Past these, a distribution is checked only at the values that a claim uses."""
 
 
 def mentioning(name: Term, assumptions: tuple[Term, ...]) -> Statement:
@@ -37,8 +38,11 @@ def check_distribution(space: Space, distribution: Term) -> None:
             law.check_first_draws(drawn.cell)
         return 0
 
-    closed = (name for name in space.unknowns if name.op == "constant" and is_discrete(name) and len(name.reads) == 1)
-    if math.prod(_size(evaluate(space.scope, name.args[0])) for name in closed) <= _MANY_CONSTANTS:
+    closed = [name for name in space.unknowns if is_discrete(name) and len(name.reads) == 1]
+    sizes = {name: _size(evaluate(space.scope, name.args[0])) for name in closed}
+    constants = math.prod(size for name, size in sizes.items() if name.op == "constant")
+    # A table is as long as its parameter's domain, so it is checked whole.
+    if constants <= _MANY_CONSTANTS and (distribution.op == "table" or math.prod(sizes.values()) <= _MANY_VALUES):
         space.first().cases(lambda case: expect(case, distribution.randoms, check))
 
 

@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lpsym.engine import checker
+from lpsym.engine.arguments.calculator import Calculator
 from lpsym.engine.arguments.dispatch import OutOfTime, Search
 from lpsym.judge.collector import rare_collections
 from lpsym.kernel import errors as kernel_errors
 from lpsym.kernel.argument import Hint
-from lpsym.kernel.certificate import read_argument, read_claim
+from lpsym.kernel.certificate import read_argument, read_claim, with_verdict
 from lpsym.kernel.verdicts import verify
 from lpsym.results import Result
 from lpsym.statements.arbitrary import instantiated, objects_of
@@ -39,20 +40,25 @@ def allowance(engine_seconds: float, timeout: float, *, is_required: bool) -> fl
     return min(max(_LEAST_SECONDS, _TIMES_THE_ENGINE * engine_seconds), _SHARE_OF_TIME_LEFT * left)
 
 
-def find_argument(fields: object, engine_hints: Sequence[Hint], seconds: float = math.inf) -> list[dict[str, object]]:
+def find_argument(
+    fields: object, engine_hints: Sequence[Hint], seconds: float = math.inf, calculator: Calculator | None = None
+) -> list[dict[str, object]]:
     """The steps with which the kernel has accepted a certificate's verdict. Raises what the kernel does, or OutOfTime.
 
-    The kernel is called from here, so that no fault in the engine can skip it.
+    The kernel is called from here, so that no fault in the engine can skip it. It does not repeat the sums that it has
+    done as the engine's calculator.
     """
-    search = Search(engine_hints, seconds)
-    verify(read_claim(fields), search)
+    search = calculator.search if calculator else Search(engine_hints, seconds)
+    search.engine_hints = list(engine_hints)
+    search.allow(seconds)
+    verify(with_verdict(calculator.claim, fields) if calculator else read_claim(fields), search)
     return search.steps()
 
 
-def with_argument(certificate: Certificate, seconds: float) -> Certificate:
+def with_argument(certificate: Certificate, seconds: float, calculator: Calculator | None = None) -> Certificate:
     """The same verdict, with an argument that the kernel has accepted. Raises Rejected if the kernel contradicts it."""
     try:
-        argument = find_argument(certificate.fields(), certificate.hints, seconds)
+        argument = find_argument(certificate.fields(), certificate.hints, seconds, calculator)
     except kernel_errors.Contradicted as error:
         raise Rejected(str(error)) from None
     except kernel_errors.KernelError as error:
@@ -66,12 +72,12 @@ def with_argument(certificate: Certificate, seconds: float) -> Certificate:
     return replace(certificate, version=VERSION, hints=(), argument=tuple(argument))
 
 
-def certified(result: Result, seconds: float, *, is_required: bool) -> Result:
+def certified(result: Result, seconds: float, *, is_required: bool, calculator: Calculator | None = None) -> Result:
     """The engine's result, once the kernel has had its say."""
     if result.certificate is None:
         return result
     try:
-        return replace(result, certificate=with_argument(result.certificate, seconds))
+        return replace(result, certificate=with_argument(result.certificate, seconds, calculator))
     except Rejected as error:
         reason = (
             f"the kernel contradicts the engine, which is a bug to report: the engine has it {result.verdict}, but "

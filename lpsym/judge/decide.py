@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import chain
 
 from lpsym.engine.advice import Hint, RuleNote
+from lpsym.engine.arguments.calculator import Calculator
 from lpsym.engine.checker import Checker, Survey, steps_of
 from lpsym.engine.declarations import mentioning
 from lpsym.engine.search.advisor import advise
@@ -91,7 +92,8 @@ class Judge:
 
             return describe.with_chains(every_n.decide(self, statement))
         seconds = certifying.allowance(time.perf_counter() - started, self.timeout, is_required=self.require_kernel)
-        return certifying.certified(result, seconds, is_required=self.require_kernel)
+        calculator = Calculator.taken_from(self.checker.cell.advice, statement)
+        return certifying.certified(result, seconds, is_required=self.require_kernel, calculator=calculator)
 
     def _decide(self, statement: Statement) -> Result:
         record = self.checker.cell.advice.record

@@ -42,7 +42,7 @@ class Question:
 
 
 class Argument:
-    """The steps of a certificate. A program that writes certificates overrides the three methods."""
+    """The steps of a certificate. A program that writes certificates overrides the methods."""
 
     def __init__(self) -> None:
         self.hints: dict[str, dict[str, Hint]] = {}
@@ -58,6 +58,9 @@ class Argument:
 
     def announce(self, operations: int) -> None:
         """Hears of a long loop before it starts, and may raise to abandon the whole check."""
+
+    def report(self, progress: object) -> None:
+        """Hears how far a recursion has come, and may raise likewise."""
 
 
 _current: ContextVar[Argument] = ContextVar("argument")
@@ -98,6 +101,10 @@ def remembered(key: Hashable, compute: Callable[[], T], keep: Callable[[T], bool
 
 def announce(operations: int) -> None:
     _current.get().announce(operations)
+
+
+def report(progress: object) -> None:
+    _current.get().report(progress)
 
 
 def as_list(data: object, length: int | None = None) -> list[object]:

@@ -97,6 +97,15 @@ def read_claim(data: object, general: Claim | None = None) -> Claim:
     raise Unreadable("a field of the certificate is missing, unknown or of the wrong type")
 
 
+def with_verdict(claim: Claim, data: object) -> Claim:
+    """A certificate of the statement that has been read, on the same terms. So what is known of them still holds."""
+    other = read_claim(data)
+    if any(other.fields[key] != claim.fields[key] for key in _STATEMENT - {"verdict"}):
+        raise Unreadable("the certificate is of another statement")
+    witness = {claim.model.names[name.text]: claim.model.read(value.data) for name, value in other.witness.items()}
+    return claim._replace(is_proved=other.is_proved, step=other.step, witness=witness, fields=other.fields)
+
+
 def _read_axioms(model: Model, entries: list[object], assumptions: list[object]) -> dict[str, Term]:
     """What only the axioms name is no part of the claim's model. What is assumed of their objects is a condition."""
     stated = [entry for entry in entries if isinstance(entry, list) and entry[:1] == ["principle"]]

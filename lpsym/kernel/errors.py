@@ -29,6 +29,10 @@ class Beyond(Unproved):
     """The kernel has no rule for this, or a step is missing."""
 
 
+class MayBeUndefined(Beyond):
+    """A part of an expression has no value, and it is not known whether that part is ever reached."""
+
+
 class TooLarge(KernelError):
     """A size is past one of the limits."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from .argument import Hint, announce, remembered
@@ -11,14 +12,17 @@ from .families import FAMILIES, named_law, open_experiment, table
 from .formulas import Formula, Interval, Number, Variable, over, total, variables_of, whole_power, with_older
 from .laws import Law, Plan, Unlisted, asking, checked, listed, then
 from .observed_paths import compared_paths
+from .rationals import is_rational
 from .scopes import Meaning, Scope, once
 from .scopes import selected as selected
 from .sequential import Design, Summary, is_endless, paths, summaries
 from .signs import NONNEGATIVE, is_zero, signs
-from .terms import Term, is_distribution, unwrapped, with_parents
-from .values import Remainder, Value, as_number, as_sequence
+from .tails import RELATIONS, Tails
+from .terms import Term, applied, involved, is_distribution, unwrapped, with_parents
+from .values import Remainder, Value, are_simple, as_sequence
 
 T = TypeVar("T")
+_ZERO, _ONE, _TWO = (Term("number", (), numeral, numeral) for numeral in "012")
 
 
 class Drawing(NamedTuple):
@@ -26,15 +30,19 @@ class Drawing(NamedTuple):
 
     scope: Scope
     part: object
+    expression: Term | None = None
+    """What is read of the draws, where a term says it all."""
 
 
-def with_plan(scope: Scope, term: Term, compute: Callable[[Plan], T], part: object = None) -> T:
+def with_plan(
+    scope: Scope, term: Term, compute: Callable[[Plan], T], part: object = None, expression: Term | None = None
+) -> T:
     def check(hint: Hint) -> T:
         return compute(Plan.read(hint, scope.variables()) if hint else Plan())
 
     token = asking.set((scope, term, part))
     try:
-        return scope.step("draws", term, check, Drawing(scope, part), part)
+        return scope.step("draws", term, check, Drawing(scope, part, expression), part)
     finally:
         asking.reset(token)
 
@@ -197,21 +205,74 @@ def mean_of(
     return with_plan(scope, term, lambda plan: expectation(scope, variables, plan, read), part)
 
 
+def _mean_of_term(scope: Scope, term: Term, integrand: Term, part: object) -> Number:
+    def compute(plan: Plan) -> Number:
+        if plan.merge and integrand.randoms:
+            from .merging.variables import Laws, merged_mean
+
+            return merged_mean(scope, integrand, Laws(plan, partial(law_of, plan=plan)))
+        return expectation(scope, integrand.randoms, plan, lambda drawn: drawn.number(integrand))
+
+    return with_plan(scope, term, compute, part, integrand)
+
+
+def _indicator(event: Term) -> Term:
+    return applied("if", event, _ONE, _ZERO)
+
+
 def _moment(scope: Scope, term: Term, order: int) -> Number:
     """Of the first argument, given the second if there is one. It is read only where that condition holds."""
     quantity, *given = term.args
-    variables = frozenset().union(*(arg.randoms for arg in term.args))
 
-    def read(drawn: Scope) -> Number:
-        if given and not drawn.truth(given[0]):
-            return 0
-        value = int(drawn.truth(quantity)) if term.op == "P" else drawn.number(quantity)
-        return value if order == 1 else whole_power(value, order)
+    def spelled_out() -> Term:
+        power = _indicator(quantity) if term.op == "P" else quantity if order == 1 else applied("^", quantity, _TWO)
+        return applied("if", given[0], power, _ZERO) if given else power
 
+    integrand = remembered(("integrand", term, order), spelled_out)
     if not given:
-        return mean_of(scope, term, variables, read, order)
-    mass = _possible(mean_of(scope, term, given[0].randoms, lambda drawn: int(drawn.truth(given[0])), 0))
-    return over(mean_of(scope, term, variables, read, order), mass)
+        return _mean_of_term(scope, term, integrand, order)
+    mass = _possible(_mean_of_term(scope, term, _indicator(given[0]), 0))
+    return over(_mean_of_term(scope, term, integrand, order), mass)
+
+
+def compared_statistic(scope: Scope, term: Term) -> Term | None:
+    """S, in a probability such as P(S >= t) where only t reads a name that may have other values another time."""
+    event = term.args[0]
+    if term.op != "P" or len(term.args) > 1 or event.op not in RELATIONS or event.bound:
+        return None
+    statistic, threshold = event.args if event.args[0].randoms else event.args[::-1]
+    varies = not (statistic.locals | involved(statistic)).issuperset(threshold.free)
+    is_plain = statistic.randoms and not threshold.randoms and are_simple([scope[x] for x in term.free])
+    return statistic if varies and is_plain else None
+
+
+def _tails(scope: Scope, probability: Term) -> tuple[Tails | None]:
+    """Of the statistic in P(S == S), which has the free names of its distribution. None if the plan says not to."""
+    statistic = probability.args[0].args[0]
+
+    def compute(plan: Plan) -> Tails | None:
+        if not plan.tails:
+            return None
+        if plan.merge:
+            from .merging.variables import Laws, merged_law
+
+            return Tails(merged_law(scope, statistic, Laws(plan, partial(law_of, plan=plan))))
+        return Tails(joint(scope, statistic.randoms, plan, lambda drawn: drawn.value(statistic)))
+
+    return (with_plan(scope, probability, compute, "tails", statistic),)
+
+
+_remembered_tails = once(_tails)
+
+
+def _probability(scope: Scope, term: Term) -> Number:
+    if statistic := compared_statistic(scope, term):
+        listing = remembered(("listing", statistic), lambda: applied("P", applied("==", statistic, statistic)))
+        (tails,), (left, right) = _remembered_tails(scope, listing), term.args[0].args
+        if tails and is_rational(threshold := scope.value(right if statistic is left else left)):
+            signs = RELATIONS[term.args[0].op]
+            return tails.probability(signs if statistic is left else [-sign for sign in signs], threshold)
+    return _moment(scope, term, 1)
 
 
 def _variance(scope: Scope, term: Term) -> Number:
@@ -219,14 +280,12 @@ def _variance(scope: Scope, term: Term) -> Number:
 
 
 def risk(scope: Scope, term: Term, rule: Term, loss: Term, part: object = None) -> Number:
-    def read(drawn: Scope) -> Number:
-        return as_number(drawn.call(loss, drawn.value(rule)))
-
-    return mean_of(scope, term, rule.randoms | loss.randoms, read, part)
+    return _mean_of_term(scope, term, applied("call", loss, rule), part)
 
 
 MEANINGS: dict[str, Meaning] = {
-    **dict.fromkeys(("P", "E"), once(lambda scope, term: _moment(scope, term, 1))),
+    "P": once(_probability),
+    "E": once(lambda scope, term: _moment(scope, term, 1)),
     "Var": once(_variance),
     "risk": once(lambda scope, term: risk(scope, term, *term.args)),
 }

@@ -185,7 +185,7 @@ def _total_and_length(scope: Scope, term: Term) -> tuple[Number, Number]:
     return total(map(as_number, entries)), len(entries)
 
 
-def _extreme(entries: list[Value], direction: int) -> Extended:
+def extreme(entries: list[Value], direction: int) -> Extended:
     """The greatest entry, or with direction -1 the least. At a tie either will do, so a weak sign is enough."""
     if not entries:
         raise Undefined("there is no least or greatest of no numbers")
@@ -305,8 +305,8 @@ MEANINGS: dict[str, Meaning] = {
     "sum": _or_folded(lambda scope, term: _total_and_length(scope, term)[0]),
     "mean": lambda scope, term: divide(*_total_and_length(scope, term)),
     "product": _or_folded(_symmetric(lambda entries: product(map(as_number, entries)))),
-    "min": _symmetric(lambda entries: _extreme(entries, -1)),
-    "max": _symmetric(lambda entries: _extreme(entries, 1)),
+    "min": _symmetric(lambda entries: extreme(entries, -1)),
+    "max": _symmetric(lambda entries: extreme(entries, 1)),
     "sorted": _symmetric(in_increasing_order),
     "all": _quantifier(all),
     "any": _quantifier(any),

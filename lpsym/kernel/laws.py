@@ -44,6 +44,12 @@ class Plan(NamedTuple):
     forms: tuple[Form, ...] = ()
     any_length: bool = False
     """Whether a mean is taken by the rules that hold for samples and processes of any length."""
+    merge: bool = False
+    """Whether an expectation is found by variable elimination. With `counts`, iid samples are drawn as counts."""
+    apart: int = 0
+    """In an elimination, the most draws that a summand may read and still be taken by itself."""
+    tails: bool = False
+    """Whether a statistic's distribution is listed once, for all the thresholds that it is compared with."""
 
     @staticmethod
     def read(hint: Hint, variables: Mapping[str, Variable]) -> Plan:
@@ -62,6 +68,9 @@ class Plan(NamedTuple):
             drawn := tuple(read_value(data, {}) for data in as_list(hint.get("drawn", []))),
             tuple(_read_form(data, len(drawn)) for data in as_list(hint.get("forms", []))),
             any_length=hint.get("any_length") is True,
+            merge=hint.get("merge") is True,
+            apart=as_count(hint.get("apart", 0), limits.DRAWS),
+            tails=hint.get("tails") is True,
         )
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from flint import fmpq, fmpz
 
@@ -14,6 +14,10 @@ Rational: TypeAlias = int | fmpq
 
 FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
 _DECIMAL = re.compile(r"(-?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?(%?)")
+
+
+def is_rational(value: object) -> TypeGuard[Rational]:
+    return isinstance(value, int | fmpq)
 
 
 def rational(number: Rational) -> Rational:

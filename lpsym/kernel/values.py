@@ -180,6 +180,8 @@ def whole_number(value: Value, least: int | None = None) -> Number:
 
 
 def as_whole(value: Value, least: int | None = None) -> int:
+    if type(value) is int and (least is None or value >= least):
+        return value
     if variables_of(as_number(value)) or not isinstance(whole := whole_number(value, least), int):
         raise Beyond("a whole number is needed where a formula stands")
     return whole

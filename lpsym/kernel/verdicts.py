@@ -84,11 +84,11 @@ def verify(claim: Claim, argument: Argument) -> None:
 def _prove_evidence(claim: Claim, proposition: Term) -> None:
     from .any_evidence import prove
 
-    scope = _scope(claim, proposition)
+    scope = scope_of(claim, proposition)
     prove(scope, proposition, [*scope.context.conditions, *scope.context.hypotheses])
 
 
-def _scope(claim: Claim, proposition: Term) -> Scope:
+def scope_of(claim: Claim, proposition: Term) -> Scope:
     # A row's value must lie in its domain even if that depends on what the row leaves free.
     in_domain = [claim.model.read(["in", x.data, x.args[0].data]) for x in claim.row if not x.reads <= claim.row.keys()]
     parts = conjuncts([*claim.assumptions, *claim.where, *in_domain])
@@ -102,7 +102,7 @@ def _scope(claim: Claim, proposition: Term) -> Scope:
 
 def _space(claim: Claim, proposition: Term) -> Space:
     """The allowed values of what a proposition leaves free. The other conditions must leave some value too."""
-    scope = _scope(claim, proposition)
+    scope = scope_of(claim, proposition)
     conditions, hypotheses = list(scope.context.conditions), scope.context.hypotheses
     # A hypothesis also waits for the constants that narrow the parameters over which it ranges.
     conditions = conditions + [

@@ -6,9 +6,14 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING, cast
 
+from lpsym.engine.arguments.merging import refuse_if_hopeless
 from lpsym.kernel.argument import Argument, Hint, Question
 from lpsym.kernel.signs import Unsettled
+
+if TYPE_CHECKING:
+    from lpsym.kernel.merging.elimination import Progress
 
 Finder = Callable[[Question, "Search"], Iterable[Hint]]
 """Offers hints for a rule. After each one that fails, the question says why."""
@@ -36,12 +41,16 @@ class OutOfTime(Exception):
 
 
 class Search(Argument):
-    def __init__(self, engine_hints: Sequence[Hint], seconds: float) -> None:
+    def __init__(self, engine_hints: Sequence[Hint], seconds: float, pulse: Callable[[], None] = lambda: None) -> None:
         super().__init__()
         self.engine_hints = list(engine_hints)
         """What the engine found on its way to the verdict, in its own terms."""
+        self.allow(seconds, pulse)
+
+    def allow(self, seconds: float, pulse: Callable[[], None] = lambda: None) -> None:
+        """`pulse` is called before each long loop."""
         # Processor time, so that a busy machine gives the same label.
-        self._deadline = time.thread_time() + seconds
+        self._deadline, self._pulse = time.thread_time() + seconds, pulse
 
     def offers(self, question: Question) -> Iterator[Hint]:
         """A question that has been answered gets the same answer, as it will when the certificate is replayed."""
@@ -65,12 +74,16 @@ class Search(Argument):
             self.hints[question.rule].pop(question.key, None)
 
     def announce(self, operations: int) -> None:
+        self._pulse()
         if operations > (self._deadline - time.thread_time()) * _OPERATIONS_PER_SECOND:
             raise OutOfTime
 
     def aside(self) -> Search:
         """One with the same deadline, for trials whose steps are not to be kept."""
         return Search([], self._deadline - time.thread_time())
+
+    def report(self, progress: object) -> None:
+        refuse_if_hopeless(cast("Progress", progress))
 
     def from_engine(self, rule: str) -> Iterator[Hint]:
         """The engine's hints for a rule. They were found in the order in which they are needed, so one that has been

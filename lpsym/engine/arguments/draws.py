@@ -13,6 +13,7 @@ from flint import fmpq
 from lpsym.engine.arguments.cuts import needed_cut
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.engine.arguments.finite_chains import chain_plans, with_higher_limits
+from lpsym.engine.arguments.merging import merging_plans, tails_plans
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.errors import Beyond, Undefined, Unproved
 from lpsym.kernel.expectation import Drawing
@@ -37,7 +38,12 @@ _FIRST_REGION = 24
 
 def draws(question: Question, search: Search) -> Iterator[Hint]:
     """Keep as little as possible, and then one thing more each time that the kernel misses it."""
-    scope, part = cast(Drawing, question.problem)
+    scope, part, expression = cast(Drawing, question.problem)
+    if expression and part == "tails":
+        yield from tails_plans(scope, expression)
+        return
+    if expression and (yield from merging_plans(question, scope, expression)):
+        return
     # A step of evidence that is tried on all outcomes may turn on one that no expression reads.
     plan = Plan(listed=_LISTED_FOR_EVIDENCE if isinstance(part, list) and part[-1] == "all" else 0)
     if not _ENDLESS & scope.context.model.words and not _has_long_sizes(scope):

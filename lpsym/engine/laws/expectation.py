@@ -3,30 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 
-from flint import fmpq
-
-from lpsym.engine.evaluation.arithmetic import ORDERS
 from lpsym.engine.evaluation.compiler import conditional, evaluate, from_terms, numeric
-from lpsym.engine.evaluation.listings import Listing, as_listing
 from lpsym.engine.evaluation.sample_sums import gathered
-from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import as_real, is_symbolic, signed
+from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.values import as_real
 from lpsym.engine.laws.integrability import are_finite, require_integrable
 from lpsym.engine.laws.joint import expect, possible
 from lpsym.engine.laws.totals import with_totals
 from lpsym.engine.laws.truncation import enclosed_mean
-from lpsym.engine.numbers.factored import Weight, weighted_sum
 from lpsym.engine.numbers.symbolic import Real, over
-from lpsym.statements.errors import LpsymError, Undecided
-from lpsym.statements.terms import Term, apply, in_order, involved, numeral, unwrapped, with_parents
+from lpsym.statements.errors import Undecided
+from lpsym.statements.terms import Term, apply, numeral, unwrapped, with_parents
 
 
 @from_terms
 def probability_meaning(scope: Scope, event: Term, *given: Term) -> Real:
-    if not given and (tail := _tail(scope, event)) is not None:
-        return tail
     return _average(scope, *with_totals(scope, event, *given), is_event=True)
 
 
@@ -50,32 +42,6 @@ def variance_meaning(scope: Scope, variable: Term, *given: Term) -> Real:
 @from_terms
 def risk_meaning(scope: Scope, rule: Term, loss: Term) -> Real:
     return _expectation(scope, apply("call", loss, rule))
-
-
-def _tail(scope: Scope, event: Term) -> Real | None:
-    """P(S >= t) in a function of t, such as a p-value. The values of S are listed once for all t."""
-    if event.op not in ORDERS or not event.locals or event.binds or all(arg.randoms for arg in event.args):
-        return None
-    side = 0 if event.args[0].randoms else 1
-    statistic, level = event.args[side], event.args[1 - side]
-    known = tuple(scope[unknown] for unknown in in_order(involved(statistic)))
-    if statistic.locals or is_symbolic(known) or not are_finite(statistic.randoms):
-        return None
-
-    def listed() -> dict[Value, Weight] | None:
-        value = numeric(gathered(statistic))
-        with suppress(LpsymError):
-            found = expect(scope, statistic.randoms, lambda drawn: Listing([value(drawn)], [1]))
-            return as_listing(found).merged()
-        return None
-
-    if (masses := scope.cell.remember((statistic, "masses", *known), listed)) is None:
-        return None
-    threshold, signs = evaluate(scope, level), ORDERS[event.op][1]
-    if type(threshold) not in (int, fmpq):
-        return None
-    sides = ((threshold, value) if side else (value, threshold) for value in masses)
-    return weighted_sum(masses.values(), [int(signed(scope.cell, left, right, signs)) for left, right in sides])
 
 
 def _by_summands(word: str, term: Term) -> Term | None:

@@ -376,11 +376,11 @@ def from_dense(polynomial: fmpq_poly, symbol: Symbol) -> Real:
     return quotient((symbol,), ring(1).from_dict(terms) / polynomial.denom())
 
 
-def compose(symbols: tuple[Symbol, ...], polynomial: fmpq_mpoly, images: Sequence[Real]) -> Real:
+def compose(polynomial: fmpq_mpoly, images: Sequence[Real]) -> Real:
     """A polynomial at these values of its symbols."""
     target = symbols_of(images)
     if not target:
-        if len(symbols) == 1 and len(polynomial) > 50:
+        if len(images) == 1 and len(polynomial) > 50:
             return rational(dense_form(polynomial)(fmpq(images[0])))  # type: ignore[arg-type]
         return rational(polynomial(*(fmpq(image) for image in images)))  # type: ignore[arg-type]
     fractions = [fraction_in(target, image) for image in images]
@@ -390,7 +390,7 @@ def compose(symbols: tuple[Symbol, ...], polynomial: fmpq_mpoly, images: Sequenc
         return quotient(target, polynomial.compose(*above, ctx=ring(len(target))))
     # Each fraction's denominator enters as one more symbol, to the complementary power.
     degrees = polynomial.degrees()
-    padded = ring(len(symbols) + len(divided)).from_dict(
+    padded = ring(len(images) + len(divided)).from_dict(
         {(*powers, *(degrees[p] - powers[p] for p in divided)): entry for powers, entry in polynomial.terms()}
     )
     bottoms = [bottom for bottom in below if bottom is not None]
@@ -403,8 +403,8 @@ def replaced(value: Real, images: Mapping[KindOfSymbol, Real]) -> tuple[Real, Re
     if not isinstance(value, Symbolic):
         return value, 1
     row = [images.get(cast(KindOfSymbol, symbol), symbol.value) for symbol in value.symbols]
-    below = 1 if value.denominator is None else compose(value.symbols, value.denominator, row)
-    return compose(value.symbols, value.numerator, row), below
+    below = 1 if value.denominator is None else compose(value.denominator, row)
+    return compose(value.numerator, row), below
 
 
 def derivative(value: Real, variable: Variable) -> Real:

@@ -1,0 +1,175 @@
+"""Large sums over finitely many outcomes are left to the kernel, so that the exact work is done once.
+
+What the kernel has computed for the engine, it remembers when it checks the verdict.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from typing import cast
+
+from lpsym.engine.advice import Advice
+from lpsym.engine.arguments.dispatch import Search
+from lpsym.engine.arguments.kernel_values import Exchange
+from lpsym.engine.arguments.merging import FEW_OUTCOMES, TooManyStates, size_of
+from lpsym.engine.evaluation.compiler import Compiled, Meaning, blamed, remembered
+from lpsym.engine.evaluation.scope import Scope, Value
+from lpsym.engine.evaluation.values import as_real, written
+from lpsym.engine.laws import expectation
+from lpsym.kernel import errors, scopes, terms
+from lpsym.kernel.argument import following
+from lpsym.kernel.certificate import Claim, read_claim
+from lpsym.kernel.expectation import compared_statistic
+from lpsym.kernel.signs import Unsettled
+from lpsym.kernel.verdicts import scope_of
+from lpsym.statements import limits
+from lpsym.statements.certificate import Certificate, encode
+from lpsym.statements.errors import InvalidInput, PastLimit, Undefined
+from lpsym.statements.statement import Statement
+from lpsym.statements.terms import DECLARATIONS, Term, subterms, unwrapped, with_parents
+
+_LISTED_AT_ONCE = ("bernoulli", "binomial", "uniform", "hypergeometric", "lookup", "table")
+
+
+class Calculator:
+    """The kernel, with one statement read."""
+
+    def __init__(self, statement: Statement, advice: Advice) -> None:
+        self.statement = statement
+        self.search = Search((), math.inf, lambda: advice.pulse())
+        self.has_summed = False
+        self._terms: dict[Term, terms.Term] = {}
+
+    @staticmethod
+    def of(advice: Advice) -> Calculator:
+        """For the statement that is being judged."""
+        if not isinstance(advice.statement, Statement):
+            raise errors.Beyond("there is no statement")
+        if not isinstance(advice.calculator, Calculator) or advice.calculator.statement != advice.statement:
+            advice.calculator = Calculator(advice.statement, advice)
+        return advice.calculator
+
+    @staticmethod
+    def taken_from(advice: Advice, statement: Statement) -> Calculator | None:
+        """The one that has done sums for this statement, if any has."""
+        calculator, advice.calculator = advice.calculator, None
+        is_of_use = isinstance(calculator, Calculator) and calculator.has_summed and calculator.statement == statement
+        return cast("Calculator", calculator) if is_of_use else None
+
+    @cached_property
+    def claim(self) -> Claim:
+        try:
+            claim = read_claim(Certificate(self.statement, "proved").fields())
+        except InvalidInput as error:
+            raise errors.Beyond(error.message) from None
+        self._match([(self.statement.term, claim.term), *zip(self.statement.where, claim.where, strict=True)])
+        self._match([(name, claim.model.names[name.text]) for name in self.statement.declarations()])
+        return claim
+
+    @cached_property
+    def _context(self) -> scopes.Context:
+        return scope_of(self.claim, self.claim.term).context
+
+    def _match(self, pending: list[tuple[Term, terms.Term]]) -> None:
+        while pending:
+            own, theirs = pending.pop()
+            if own not in self._terms and own.args and own.op != "table":
+                self._terms[own] = theirs
+                pending += zip(own.args, theirs.args, strict=True)
+
+    def in_kernel(self, term: Term, exchange: Exchange) -> tuple[scopes.Scope, terms.Term]:
+        model = self.claim.model
+        if term not in self._terms:
+            if any(part.op in DECLARATIONS and part not in self._terms for part in subterms(term)):
+                raise errors.Beyond("a term is not of the statement")
+            names = {name.text: terms.Term("local", (), name.text, encode(name)) for name in term.locals}
+            self._terms[term] = model.read(encode(term), names)
+        theirs, scope = self._terms[term], scopes.Scope()
+        scope.context = self._context
+        given = {(name.op, name.text): name for name in exchange.scope}
+        for name in scope.needed_by(theirs):
+            if (name.op, name.text) not in given:
+                raise errors.Beyond(f"{name.text} has no value")
+            scope[name] = exchange.to_kernel(exchange.scope[given[name.op, name.text]])
+        return scope, theirs
+
+    def in_engine(self, theirs: terms.Term | None) -> Term | None:
+        return next((own for own, other in self._terms.items() if theirs and other.data == theirs.data), None)
+
+    def value(self, scope: Scope, term: Term, *, may_cut: bool = True) -> Value:
+        """Raises what the kernel does. Where a sign is not settled, the engine may cut its cell and ask again."""
+        exchange = Exchange(scope)
+        try:
+            with following(self.search):
+                inner, theirs = self.in_kernel(term, exchange)
+                self.has_summed = True
+                return exchange.to_engine(inner.value(theirs))
+        except Unsettled as failure:
+            if may_cut:
+                scope.cell.sign(as_real(exchange.to_engine(failure.polynomial)))
+            raise
+
+    def outcomes_saved(self, scope: Scope, term: Term) -> float:
+        """How many outcomes the engine would list and the kernel need not."""
+        with following(self.search):
+            inner, theirs = self.in_kernel(term, Exchange(scope))
+            if statistic := compared_statistic(inner, theirs):
+                return size_of(inner, statistic).outcomes
+            size = size_of(inner, terms.applied("entries", *map(_as_value, theirs.args)))
+            return size.outcomes if size.prefers_merging else 0
+
+
+def _as_value(term: terms.Term) -> terms.Term:
+    """A loss function stands for its body."""
+    function = terms.unwrapped(term)
+    return function.args[-1] if function.op == "function" else term
+
+
+def _in_kernel_if_large(in_engine: Meaning) -> Meaning:
+    def meaning(term: Term) -> Compiled:
+        listed = in_engine(term)
+        variables = with_parents(variable for arg in term.args for variable in arg.randoms)
+        is_small = len(variables) == 1 and unwrapped(variables[0].args[0]).op in _LISTED_AT_ONCE
+        if term.binds or not variables or (is_small and not (term.op == "P" and term.locals)):
+            return listed
+        return remembered(term, blamed(term, lambda scope: _value(scope, term, listed)))
+
+    return meaning
+
+
+def _value(scope: Scope, term: Term, listed: Callable[[Scope], Value]) -> Value:
+    failure: errors.KernelError | None = None
+    calculator = None
+    try:
+        calculator = Calculator.of(scope.cell.advice)
+        if (saved := calculator.outcomes_saved(scope, term)) > FEW_OUTCOMES:
+            return calculator.value(scope, term, may_cut=saved > limits.OUTCOMES)
+    except errors.KernelError as error:
+        failure = error
+    try:
+        return listed(scope)
+    except PastLimit:
+        if isinstance(failure, TooManyStates) and calculator:
+            raise PastLimit(_too_many(failure, calculator), term) from None
+        if isinstance(failure, errors.Undefined | errors.MayBeUndefined):
+            raise Undefined(str(failure), term) from None
+        raise
+
+
+def _too_many(failure: TooManyStates, calculator: Calculator) -> str:
+    count = f"{failure.states:,.0f}" if failure.states < 1e12 else f"{failure.states:.0e}".replace("e+", "e")
+    size = f"too large: this needs {'about' if failure.is_forecast else 'more than'} {count} states"
+    reader = calculator.in_engine(failure.reader)
+    if reader is None:
+        return f"{size}: make the experiment smaller"
+    if failure.draws >= 3:
+        return f"{size}, since {written(reader)} reads {failure.draws} draws together, and their paths cannot merge"
+    return f"{size}, to tell apart all that {written(reader)} reads"
+
+
+probability_meaning = _in_kernel_if_large(expectation.probability_meaning)
+expectation_meaning = _in_kernel_if_large(expectation.expectation_meaning)
+variance_meaning = _in_kernel_if_large(expectation.variance_meaning)
+risk_meaning = _in_kernel_if_large(expectation.risk_meaning)

@@ -1,0 +1,1 @@
+"""Expectations by variable elimination: an expression becomes a network of draws, whose equal states are merged."""

@@ -1,0 +1,135 @@
+"""Variable elimination against the listing of all paths."""
+
+import math
+import random
+from collections import Counter
+
+from flint import fmpq
+from support import statement
+
+from lpsym.engine.arguments.dispatch import Search
+from lpsym.kernel.argument import following
+from lpsym.kernel.certificate import read_claim
+from lpsym.kernel.errors import Beyond, Undefined
+from lpsym.kernel.formulas import Interval, Variable
+from lpsym.kernel.scopes import Scope
+from lpsym.kernel.verdicts import scope_of
+from lpsym.statements.certificate import Certificate
+
+MODEL = """
+parameter p in (0, 1)
+A ~ binomial(2, 1/3)
+B ~ uniform({0..A + 1})
+C ~ {-1: 1/4, 1/2: 1/4, 2: 1/2}
+Coins ~ iid(bernoulli(p), 3)
+Dice ~ iid(uniform({0..2}), 3)
+Tied ~ iid(bernoulli(A/2), 2)
+Some ~ iid(bernoulli(1/4), A)
+Lent ~ iid(A + C, 2)
+Cells ~ multinomial(3, (1/2, 0, 1/3, 1/6))
+Chosen ~ subsets((3, 0, 1, 1, 2), 3)
+Order ~ permutations((0, 1, 1, 3))
+let enough(x) = sum(v*len(x) for v in x) >= 4 or (len(x) > 1 and x[1] == 2)
+Stopped ~ sequential(uniform({0..2}), enough, 3)
+let next(x) = if len(x) > 0 and x[len(x)] == 1 then {0: 1/3, 2: 2/3} else bernoulli((1 + sum(x))/(2 + 2*len(x)))
+Chain ~ sequential(next, (x) -> count(x, 0)/4, 4)
+let move(s, y) = (s[1] + y, if y > 0 then max(s[2], s[1]/y) else s[2])
+Walk ~ process((0, 0), (s) -> binomial(2, 1/(2 + s[1])), move, (s) -> s[1] >= 3, 3)
+Child ~ sequential(bernoulli(1/2), (x) -> sum(x) > A, 3)
+let first(a, b) = a
+let centred(x) = tuple(v - mean(x) for v in x)
+"""
+SAMPLES = ["Coins", "Dice", "Tied", "Some", "Lent", "Cells", "Chosen", "Order", "Stopped", "Chain", "Walk", "Child"]
+
+NUMBERS = [
+    "{n} + {n}", "{n} - {n}", "{n}*{n}", "{n}/{n}", "{n}^2", "{n}^0", "0*{n}", "-{n}", "abs({n})", "mod({n}, 2)",
+    "floor({n}/2)", "if {c} then {n} else {n}", "{c}", "max({n}, {n})", "min({n}, {n}, {n})", "first({n}, {n})",
+    "sum({t})", "mean({t})", "product({t})", "max({t})", "min({t})", "len({t})", "count({t}, {n})", "count({t}, 1)",
+    "{t}[1]", "{t}[2]", "{t}[3]", "{t}[{n}]", "{s}[len({s})]", "sum({g})", "sum({g})", "product({g})", "max({g})",
+    "mean({g})", "state(Walk)[2]", "state({t}, 0, (a, b) -> 2*a + b)", "E({n})", "p*{k}", "{{0: 5, 1: 7, 2: 1}}[{n}]",
+]  # fmt: skip
+CONDITIONS = [
+    "{n} == {n}", "{n} < {n}", "{n} >= {n}", "{n} != {n}", "{c} and {c}", "{c} or {c}", "not {c}", "{n} in {t}",
+    "{n} in {{0, 2}}", "{t} == {t}", "{t} != (1, 0, 1)", "all({h})", "any({h})", "stops({s})",
+]  # fmt: skip
+TUPLES = ["{s}", "{s}", "{s}", "{s}", "sorted({t})", "tuple({g})", "({n}, {n}, {n})", "centred({t})"]
+
+
+def expression(chance, kind, depth, samples, names=()):
+    """A number (n), a condition (c), a tuple (t), or a comprehension of numbers (g) or of conditions (h)."""
+    if kind == "s" or (kind == "t" and depth <= 0):
+        return chance.choice(samples)
+    if kind == "k" or (kind == "n" and depth <= 0):
+        return chance.choice(["0", "1", "2", "A", "B", "C", f"sum({chance.choice(samples)})", *names, *names, *names])
+    if kind in "gh":
+        name, sample, loops = f"v{len(names)}", chance.choice(samples), ""
+        for _ in range(chance.choice([1, 1, 1, 2])):
+            name = f"v{len(names)}"
+            if chance.random() < 0.3:
+                loops += f" for {name} in {{1..len({sample}) - 1}}"
+                names = (*names, f"{sample}[{name} + {chance.choice('01')}]")
+            else:
+                loops += f" for {name} in {expression(chance, 't', depth - 2, samples, names)}"
+                names = (*names, name)
+            loops += f" if {expression(chance, 'c', 0, samples, names)}" * (chance.random() < 0.3)
+        return expression(chance, "n" if kind == "g" else "c", depth - 1, samples, names) + loops
+
+    class Parts(dict):
+        def __missing__(self, key):
+            return expression(chance, key, depth - 1, samples, names)
+
+    forms = {"n": NUMBERS, "c": CONDITIONS if depth > 0 else CONDITIONS[:4], "t": TUPLES}[kind]
+    return f"({chance.choice(forms).format_map(Parts())})"
+
+
+class Planned(Search):
+    def __init__(self, hint):
+        super().__init__([], math.inf)
+        self.hint = hint
+
+    def offers(self, question):
+        return iter([self.hint]) if question.rule == "draws" else super().offers(question)
+
+
+def value(claim, hint, p):
+    scope = Scope((name, p) for name in claim.term.reads)
+    scope.context = scope_of(claim, claim.term).context
+    with following(Planned(hint)):
+        return scope.value(claim.term)
+
+
+def compared(text, p):
+    """What became of each way of merging: none gives another value than the listing, or one where that has none."""
+    claim = read_claim(Certificate(statement(f"{MODEL}show it: {text}"), "proved").fields())
+    try:
+        listed = value(claim, {"path": True}, p)
+    except Undefined:
+        listed = None
+    except Beyond:
+        return
+    for hint in ({}, {"apart": 2}, {"counts": True}):
+        try:
+            merged = value(claim, {"merge": True, **hint}, p)
+        except (Beyond, Undefined):
+            yield "undefined" if listed is None else "declined counts" if "counts" in hint else "declined"
+        else:
+            assert merged == listed, (text, hint)
+            yield "equal"
+
+
+def random_quantity(seed):
+    chance = random.Random(seed)
+    samples = chance.sample(SAMPLES, chance.choice([1, 1, 2]))
+    parts = {kind: expression(chance, kind, chance.choice([2, 2, 3]), samples) for kind in "nc"}
+    return chance.choice(["E({n})", "E({n})", "P({c})", "Var({n})", "E({n} | {c})"]).format_map(parts)
+
+
+def outcomes_of(seeds):
+    symbol = Variable("p", Interval(0, 1)).value
+    return Counter(x for seed in seeds for x in compared(random_quantity(seed), fmpq(1, 3) if seed % 4 else symbol))
+
+
+def test_merging_agrees_with_the_listing_on_random_expressions():
+    found = outcomes_of(range(120))
+    assert found["equal"] > 150
+    assert found["declined"] < found["equal"] / 20
