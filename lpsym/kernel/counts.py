@@ -30,7 +30,7 @@ from .laws import Law, Unlisted, asking, checked
 from .scopes import Scope
 from .series import multisets
 from .signs import NONNEGATIVE, POSITIVE, has_sign, is_zero
-from .sums import is_bounded, sum_over
+from .sums import is_bounded, sum_over, summed
 from .terms import Term
 from .values import FiniteSet, Range, Value, as_number, as_probability, as_sequence, whole_number
 
@@ -50,26 +50,24 @@ class Count(NamedTuple):
         scope, term, part = asking.get()
         name = Term("local", (), "the count", ["local", "the count"])
 
-        def over_piece(outcome: Number, k: Whole | None) -> Number:
+        def read(inner: Scope) -> Number:
+            token = asking.set((inner, term, part))
             try:
-                value = function(outcome)
+                return function(inner[name])
             except Undefined:
-                if not is_zero(self.mass(outcome)):
+                if not is_zero(self.mass(inner.number(name))):
                     raise
                 return 0
+            finally:
+                asking.reset(token)
+
+        def add_up(value: Number, outcome: Number, k: Whole | None) -> Number:
             if k and k.value == outcome and k.interval == self.support.interval:
                 return self.mean(value, k)
             weighted = 0 if value == 0 else value * self.mass(outcome)
             return sum_over(weighted, k) if k else weighted
 
-        def visit(inner: Scope, k: Whole | None) -> Number:
-            token = asking.set((inner, term, part))
-            try:
-                return over_piece(inner.number(name), k)
-            finally:
-                asking.reset(token)
-
-        return total(on_whole_pieces(scope.with_values([(name, self.support)]), term, part, name, self.support, visit))
+        return summed(scope.with_values([(name, self.support)]), term, part, name, self.support, read, add_up)
 
     def mean(self, x: Number, k: Whole) -> Number:
         """Of a formula in a variable that runs over the whole support."""

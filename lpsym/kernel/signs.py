@@ -30,7 +30,7 @@ from .formulas import (
     Variable,
     coefficients,
     is_polynomial_in,
-    over,
+    over, Whole, polynomial as as_polynomial,
     product,
     read_polynomial,
     reduced,
@@ -107,7 +107,7 @@ def signs(x: Number) -> Signs:
     polynomial = reduced(x)
     if not isinstance(polynomial, Formula):
         return frozenset({(polynomial > 0) - (polynomial < 0)})
-    if len(evident := evident_signs(polynomial)) == 1:
+    if len(evident := evident_signs(polynomial)) == 1 or _is_linear(polynomial):
         return evident
 
     def about() -> object:
@@ -121,7 +121,52 @@ def signs(x: Number) -> Signs:
 
 def evident_signs(polynomial: Formula) -> Signs:
     """What needs no step in a certificate."""
-    return remembered(("evident", polynomial), lambda: _by_enclosure(polynomial, DEFAULT_BITS, None))
+    return remembered(("evident", polynomial), lambda: _evident(polynomial))
+
+
+def _evident(x: Formula) -> Signs:
+    if _is_linear(x):
+        least, greatest = _extreme(x, -1), _extreme(x, 1)
+        return frozenset(range((least > 0) - (least < 0), (greatest > 0) - (greatest < 0) + 1))
+    if any(isinstance(variable, Whole) for variable in variables_of(x)):
+        content, factors = x.top.factor()
+        if len(factors) > 1 or factors[0][1] > 1:
+            parts = [(cast(Formula, as_polynomial(x.symbols, factor)), int(n)) for factor, n in factors]
+            powers = (frozenset(sign**n for sign in evident_signs(part)) for part, n in parts)
+            return reduce(_times, powers, POSITIVE if content > 0 else NEGATIVE)
+    return _by_enclosure(x, DEFAULT_BITS, None)
+
+
+def _is_linear(x: Extended) -> bool:
+    """Whether it is of degree 1 in whole variables, as are their ends."""
+    if not isinstance(x, Formula):
+        return True
+    return x.top.total_degree() == 1 and x.bottom.is_one() and all(map(_has_linear_ends, x.symbols))
+
+
+def _has_linear_ends(symbol: Symbol) -> bool:
+    return isinstance(symbol, Whole) and remembered(
+        ("linear", symbol), lambda: _is_linear(symbol.interval.low) and _is_linear(symbol.interval.high)
+    )
+
+
+def _extreme(x: Formula, direction: int) -> Rational | float:
+    """A linear function is greatest, or least, with its youngest variable at an end. It is then linear in the others."""
+    rises: dict[Whole, Rational] = {}
+    found: Rational = 0
+    end: Extended = x
+    weight: Rational = 1
+    while not isinstance(end, float):
+        terms = end.top.coeffs() if isinstance(end, Formula) else [end]
+        for symbol, rise in zip(cast("tuple[Whole, ...]", symbols_of(end)), terms, strict=False):
+            rises[symbol] = rises.get(symbol, 0) + weight * rise
+        found += weight * sum(terms[len(symbols_of(end)) :])
+        if not (moving := [variable for variable, rise in rises.items() if rise]):
+            return found
+        variable = max(moving, key=lambda each: each.age)
+        weight = rises.pop(variable)
+        end = variable.interval.high if weight * direction > 0 else variable.interval.low
+    return direction * math.inf
 
 
 def by_hint(polynomial: Formula, hint: Hint) -> Signs:

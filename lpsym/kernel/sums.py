@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+import math
+from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from .argument import Hint, as_count, as_fields, as_list, as_pairs, canonical, step
 from .cases import on_whole_pieces
-from .errors import Beyond, Rejected, Undefined, require
+from .errors import Beyond, Rejected, Undefined, Unproved, require
 from .formulas import (
     Applied,
     Formula,
@@ -44,9 +46,9 @@ from .functions import (
 )
 from .scopes import Scope
 from .series import SERIES, Series, Summed, every_other
-from .signs import NEGATIVE, POSITIVE, has_sign, is_zero, symbols_around
+from .signs import NEGATIVE, POSITIVE, ZERO, Unsettled, has_sign, is_zero, symbols_around
 from .terms import Term
-from .values import Range, as_number
+from .values import Range, as_number, contains
 
 
 class Summing(NamedTuple):
@@ -57,12 +59,42 @@ class Summing(NamedTuple):
 
 
 def summed(
-    scope: Scope, term: Term, part: object, name: Term, numbers: Range, read: Callable[[Scope], Number]
+    scope: Scope,
+    term: Term,
+    part: object,
+    name: Term,
+    numbers: Range,
+    read: Callable[[Scope], Number],
+    add_up: Callable[[Number, Number, Whole | None], Number] = lambda x, _, k: sum_over(x, k) if k else x,
 ) -> Number:
-    def over_piece(inner: Scope, index: Whole | None) -> Number:
-        return sum_over(read(inner), index) if index else read(inner)
+    """The sum of what is read as a name runs through a range. `add_up` gets it on each piece, with the name's value."""
+
+    def is_zero_on(others: Range) -> bool:
+        with suppress(Unproved, Undefined):
+            return read(scope.with_values([(name, Whole(scope.new_name(name.text), others.interval).value)])) == 0
+        return False
+
+    def over_piece(inner: Scope, k: Whole | None) -> Number:
+        try:
+            return add_up(read(inner), inner.number(name), k)
+        except Unsettled as failure:
+            # If all terms but one are zero, it need not be known whether that one is the first or the last.
+            only = _only_zero(failure, k) if k and inner[name] == k.value else None
+            if only is None or not (is_zero_on(Range(-math.inf, only - 1)) and is_zero_on(Range(only + 1, math.inf))):
+                raise
+        is_inside = contains(cast(Whole, k).interval, only)
+        return over_piece(scope.with_values([(name, only)]), None) if is_inside else 0
 
     return total(on_whole_pieces(scope, term, part, name, numbers, over_piece))
+
+
+def _only_zero(failure: Unsettled, k: Whole) -> Number | None:
+    """The whole number at which a linear equation in k holds, in terms of older variables."""
+    x = failure.polynomial
+    if failure.wanted != ZERO or not isinstance(rise := slope(x, k), int) or not rise:
+        return None
+    zero = k.value - over(x, rise)
+    return zero if is_whole(zero) and all(variable.age < k.age for variable in variables_of(zero)) else None
 
 
 def multiplied(
