@@ -89,12 +89,22 @@ def step(rule: str, about: Callable[[], object], check: Callable[[Hint], T], pro
     raise question.failure or Beyond(f"the certificate lacks a step by the rule {rule!r}")
 
 
-def remembered(key: Hashable, compute: Callable[[], T], keep: Callable[[T], bool] = lambda _: True) -> T:
-    """The key must determine the result, and no result is None."""
+def remembered(
+    key: Hashable, compute: Callable[[], T], keep: Callable[[T], bool] = lambda _: True, meanwhile: T | None = None
+) -> T:
+    """The key must determine the result, and no result is None. `meanwhile` stands in for it while it is computed."""
     memory = _current.get().memory
     if (known := memory.get(key)) is not None:
         return cast(T, known)
-    if keep(found := compute()):
+    if meanwhile is None:
+        found = compute()
+    else:
+        memory[key] = meanwhile
+        try:
+            found = compute()
+        finally:
+            del memory[key]
+    if keep(found):
         memory[key] = found
     return found
 

@@ -4,12 +4,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from .argument import Hint
 from .cases import Space, on_pieces
 from .errors import Beyond, Undefined
-from .formulas import Extended, Formula, Interval, Number, Variable, coefficients, is_polynomial_in, over, variables_of
+from .formulas import (
+    Applied,
+    Extended,
+    Formula,
+    Interval,
+    Number,
+    Raised,
+    Variable,
+    coefficients,
+    is_polynomial_in,
+    over,
+    symbols_within,
+    variables_of,
+)
 from .functions import at_value, derivative
 from .scopes import Meaning, Scope, once
 from .signs import NONNEGATIVE, compare, has_sign, is_zero
@@ -39,6 +53,11 @@ class State(NamedTuple):
         """Near 0, a rational function behaves as the quotient of the lowest terms that are not zero."""
         if not isinstance(x, Formula) or self.approach not in variables_of(x):
             return x
+        functions = [symbol for symbol in symbols_within(x) if symbol.arguments and self.approach in symbol.variables]
+        if functions and all(isinstance(symbol, Applied | Raised) for symbol in functions):
+            # Such a formula is continuous wherever it is defined.
+            with suppress(Undefined):
+                return at_value(x, self.approach, 0)
         top, bottom = self._lowest_term(x.numerator), self._lowest_term(x.denominator)
         if top is None or bottom is None or top[0] > bottom[0]:
             return 0

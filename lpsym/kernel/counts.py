@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from .cases import on_whole_pieces
 from .errors import Undefined
 from .formulas import (
     Formula,

@@ -14,7 +14,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
-from itertools import count
+from itertools import combinations, count
 from operator import attrgetter
 from typing import TypeAlias, cast
 
@@ -68,6 +68,11 @@ class Symbol:
     def equation(self) -> Number:
         """A polynomial that is zero at this symbol."""
         return 0
+
+    @cached_property
+    def kinship(self) -> tuple[Number | None, Number] | None:
+        """For a power or an exponential: equal for two whose exponents differ by a positive rational factor."""
+        return None
 
     @property
     def identity(self) -> object:
@@ -166,6 +171,10 @@ class Applied(Compound):
     def equation(self) -> Number:
         return self.value * self.value - self.argument if self.function == "sqrt" else 0
 
+    @cached_property
+    def kinship(self) -> tuple[Number | None, Number] | None:
+        return (None, _direction(self.argument)) if self.function == "exp" and self.variables else None
+
 
 @dataclass(frozen=True)
 class Raised(Compound):
@@ -186,6 +195,14 @@ class Raised(Compound):
     @cached_property
     def equation(self) -> Number:
         return self.value * self.value - 1 if self.base == -1 else 0
+
+    @cached_property
+    def kinship(self) -> tuple[Number | None, Number] | None:
+        return self.base, _direction(self.exponent)
+
+
+def _direction(x: Number) -> Number:
+    return over(x, abs(x.top.leading_coefficient())) if isinstance(x, Formula) else x
 
 
 @cache
@@ -321,6 +338,11 @@ def symbols_of(x: Extended) -> tuple[Symbol, ...]:
     return x.symbols if isinstance(x, Formula) else ()
 
 
+def as_symbol(x: Number) -> Symbol | None:
+    """The symbol that a number is, if it is one."""
+    return x.symbols[0] if isinstance(x, Formula) and x.symbols[0].value == x else None
+
+
 def variables_of(x: Extended) -> frozenset[Variable]:
     return frozenset().union(*(symbol.variables for symbol in symbols_of(x)))
 
@@ -394,11 +416,26 @@ def slope(x: Number, symbol: Symbol) -> Number:
 
 def reduced(x: Number) -> Number:
     """A polynomial with the same value, and no power of a root or square root that its equation can lower."""
+    if isinstance(x, Formula) and (rewritten := _with_common_roots(x)) is not x:
+        return reduced(rewritten)
     for symbol in symbols_of(x):
         if isinstance(x, Formula) and isinstance(symbol.equation, Formula):
             symbols, (top, _), (divisor, _) = _in_one_ring(x, symbol.equation)
             if (remainder := top % divisor) != top:
                 return reduced(polynomial(symbols, remainder))
+    return x
+
+
+def _with_common_roots(x: Formula) -> Number:
+    """With both exp(y/2) and exp(y/3) as powers of exp(y/6), and so for powers of one base."""
+    for first, second in combinations([symbol for symbol in x.symbols if symbol.kinship], 2):
+        if first.kinship == second.kinship:
+            share = fmpq(cast(Rational, over(first.arguments[-1], second.arguments[-1])))
+            exponent = over(first.arguments[-1], int(share.numerator))
+            root = Raised(first.base, exponent) if isinstance(first, Raised) else Applied("exp", exponent)
+            if max(share.numerator, share.denominator) * x.top.total_degree() <= limits.DEGREE:
+                partly = substituted(x, first, whole_power(root.value, int(share.numerator)))
+                return substituted(partly, second, whole_power(root.value, int(share.denominator)))
     return x
 
 

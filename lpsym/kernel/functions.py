@@ -21,6 +21,7 @@ from .formulas import (
     Symbol,
     Variable,
     Whole,
+    as_symbol,
     monomials,
     normal,
     over,
@@ -152,12 +153,12 @@ def factors(x: Number) -> Iterator[tuple[Number, int]]:
 
 def _raised(base: Number, times: Rational, monomial: Number) -> Number:
     """base^(times*monomial). A power of a power is one power."""
-    match symbols_of(base):
-        case [Applied("exp", argument) as symbol] if symbol.value == base:
+    match as_symbol(base):
+        case Applied("exp", argument):
             return exp(argument * times * monomial)
-        case [Applied("sqrt", square) as symbol] if symbol.value == base and signs(square) == POSITIVE:
+        case Applied("sqrt", square) if signs(square) == POSITIVE:
             return power(square, over(times * monomial, 2))
-        case [Raised(inner, exponent) as symbol] if symbol.value == base and signs(inner) == POSITIVE:
+        case Raised(inner, exponent) if signs(inner) == POSITIVE:
             return power(inner, exponent * times * monomial)
     if not isinstance(times, int) or abs(times) > limits.DEGREE:
         times, monomial = 1 if times > 0 else -1, monomial * abs(times)
@@ -238,7 +239,12 @@ def exp(x: Number) -> Number:
     """Taken term by term, by exp(a + b) = exp(a)*exp(b)."""
     found = []
     for coefficient, monomial in _terms(simplified(x)):
-        if isinstance(coefficient, int) and abs(coefficient) <= limits.DEGREE:
+        logarithm = next(
+            (each for each in symbols_of(monomial) if isinstance(each, Applied) and each.function == "log"), None
+        )
+        if logarithm and (rest := over(monomial, logarithm.value)) != 1 and is_whole(rest):
+            base, times = power(logarithm.argument, rest * coefficient), 1
+        elif isinstance(coefficient, int) and abs(coefficient) <= limits.DEGREE:
             base, times = Applied("exp", monomial).value, coefficient
         else:
             times = 1 if has_sign(coefficient, POSITIVE) else -1
@@ -250,7 +256,20 @@ def exp(x: Number) -> Number:
 def log(x: Number) -> Number:
     if not has_sign(x := simplified(x), POSITIVE):
         raise Undefined("only a positive number has a logarithm")
-    return 0 if x == 1 else Applied("log", x).value
+    found: Number = 0
+    for factor, n in factors(x) if variables_of(x) else ():
+        if (own := logarithm_of_power(factor)) is not None:
+            found, x = found + n * own, x * power(factor, -n)
+    return found if x == 1 else found + Applied("log", x).value
+
+
+def logarithm_of_power(x: Number) -> Number | None:
+    match as_symbol(x):
+        case Applied("exp", argument):
+            return argument
+        case Raised(base, exponent) if signs(base) == POSITIVE:
+            return exponent * log(base)
+    return None
 
 
 def normal_cdf(x: Number) -> Number:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from . import limits
@@ -24,7 +24,7 @@ from .formulas import (
     variables_of,
     write,
 )
-from .functions import choose, constant_term, exp, factorial, floor, is_whole, log, power, rising
+from .functions import at_value, choose, constant_term, exp, factorial, floor, is_whole, log, power, rising
 from .signs import NEGATIVE, NONNEGATIVE, POSITIVE, has_sign, signs
 from .values import Range, as_number
 
@@ -100,6 +100,13 @@ class Summed(Compound):
 
     def __hash__(self) -> int:
         return hash(self.identity)
+
+    def rebuilt(self, arguments: Sequence[Number]) -> Number:
+        """Only with another last index."""
+        summand, *last = arguments
+        if summand != self.summand or not (last and is_whole(last[0])) or Range(-1, last[0]).is_empty:
+            raise Beyond("the kernel cannot put a value for a variable inside a sum that has no closed form")
+        return Series(partial(at_value, summand, self.index), lambda: 0).before(last[0] + 1)
 
     @property
     def image(self) -> Interval:

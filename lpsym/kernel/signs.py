@@ -7,7 +7,7 @@ are left. Otherwise it is `Unsettled`, and the certificate should have cut a var
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import cast
 
@@ -28,9 +28,10 @@ from .formulas import (
     Raised,
     Symbol,
     Variable,
+    Whole,
     coefficients,
     is_polynomial_in,
-    over, Whole, polynomial as as_polynomial,
+    over,
     product,
     read_polynomial,
     reduced,
@@ -45,6 +46,7 @@ from .formulas import (
     write,
     write_intervals,
 )
+from .formulas import polynomial as as_polynomial
 from .rationals import Rational
 
 NEGATIVE, ZERO, POSITIVE = frozenset({-1}), frozenset({0}), frozenset({1})
@@ -59,6 +61,11 @@ _INCREASING: dict[str, tuple[Rational | float, int, Rational, Rational | float]]
 """Strictly increasing functions: the infimum, a point, the value at that point, and the supremum."""
 
 
+RULES: dict[str, Callable[[Formula, Hint], Signs]] = {}
+"""By the key of their hints, those that put values into functions. `monotonicity` enters them, since the functions
+themselves need signs."""
+
+
 class Unsettled(Beyond):
     def __init__(self, polynomial: Formula, wanted: Signs = ZERO) -> None:
         names = ", ".join(variable.name for variable in with_older(variables_of(polynomial)))
@@ -70,7 +77,7 @@ def has_sign(x: Number, wanted: Signs) -> bool:
     """True if x has one of these signs at all values of its variables, and False if at none."""
     if not isinstance(x, Formula):
         return (x > 0) - (x < 0) in wanted
-    opposite = _times(wanted, NEGATIVE)
+    opposite = of_product(wanted, NEGATIVE)
     if wanted != opposite and not _settled(x.denominator, POSITIVE, among=NONZERO):
         wanted = opposite
     return _settled(x.numerator, wanted, among=ANY_SIGN)
@@ -103,7 +110,7 @@ def _settled(polynomial: Number, wanted: Signs, among: Signs) -> bool:
 def signs(x: Number) -> Signs:
     """The signs that are left when the certificate has had its say."""
     if isinstance(x, Formula) and x.denominator != 1:
-        return _times(signs(x.numerator), signs(x.denominator) - ZERO)
+        return of_product(signs(x.numerator), signs(x.denominator) - ZERO)
     polynomial = reduced(x)
     if not isinstance(polynomial, Formula):
         return frozenset({(polynomial > 0) - (polynomial < 0)})
@@ -116,7 +123,8 @@ def signs(x: Number) -> Signs:
     def check(hint: Hint) -> Signs:
         return evident & by_hint(polynomial, hint)
 
-    return remembered(("signs", polynomial), lambda: step("sign", about, check, polynomial))
+    # A step that leads back to its own question learns only what is evident.
+    return remembered(("signs", polynomial), lambda: step("sign", about, check, polynomial), meanwhile=evident)
 
 
 def evident_signs(polynomial: Formula) -> Signs:
@@ -133,7 +141,7 @@ def _evident(x: Formula) -> Signs:
         if len(factors) > 1 or factors[0][1] > 1:
             parts = [(cast(Formula, as_polynomial(x.symbols, factor)), int(n)) for factor, n in factors]
             powers = (frozenset(sign**n for sign in evident_signs(part)) for part, n in parts)
-            return reduce(_times, powers, POSITIVE if content > 0 else NEGATIVE)
+            return reduce(of_product, powers, POSITIVE if content > 0 else NEGATIVE)
     return _by_enclosure(x, DEFAULT_BITS, None)
 
 
@@ -151,7 +159,7 @@ def _has_linear_ends(symbol: Symbol) -> bool:
 
 
 def _extreme(x: Formula, direction: int) -> Rational | float:
-    """A linear function is greatest, or least, with its youngest variable at an end. It is then linear in the others."""
+    """A linear function is greatest, or least, with its youngest variable at an end. Then it is linear again."""
     rises: dict[Whole, Rational] = {}
     found: Rational = 0
     end: Extended = x
@@ -177,16 +185,19 @@ def by_hint(polynomial: Formula, hint: Hint) -> Signs:
         return _by_monotonicity(polynomial)
     if "descartes" in hint:
         return _by_counting_zeros(polynomial, bits, hint["descartes"])
+    for key, rule in RULES.items():
+        if key in hint:
+            return rule(polynomial, hint)
     return _by_enclosure(polynomial, bits, hint.get("subdivision")) if hint else ANY_SIGN
 
 
-def _times(first: Signs, second: Signs) -> Signs:
+def of_product(first: Signs, second: Signs) -> Signs:
     return frozenset(a * b for a in first for b in second)
 
 
-def _plus(first: Signs, second: Signs) -> Signs:
+def of_sum(first: Signs, second: Signs) -> Signs:
     """Terms of opposite signs may add up to anything. Otherwise a sum has the sign of a term that is not zero."""
-    return ANY_SIGN if -1 in _times(first, second) else frozenset(a or b for a in first for b in second)
+    return ANY_SIGN if -1 in of_product(first, second) else frozenset(a or b for a in first for b in second)
 
 
 def _by_enclosure(polynomial: Formula, bits: int, subdivision: object) -> Signs:
@@ -200,7 +211,7 @@ def _by_enclosure(polynomial: Formula, bits: int, subdivision: object) -> Signs:
     if not variables_of(polynomial) or (boxed := on_box(polynomial, bits)) is None:
         return ANY_SIGN
     box, factor = boxed
-    return _times(factor, frozenset().union(*(piece.signs() for piece in box.pieces(subdivision))))
+    return of_product(factor, frozenset().union(*(piece.signs() for piece in box.pieces(subdivision))))
 
 
 def on_box(polynomial: Formula, bits: int) -> tuple[Box, Signs] | None:
@@ -211,7 +222,7 @@ def on_box(polynomial: Formula, bits: int) -> tuple[Box, Signs] | None:
         x = substituted(x, variable, _from_fixed_interval(variable))
         if isinstance(x, Formula) and x.denominator != 1:
             boxed = on_box(x.numerator, bits) if isinstance(x.numerator, Formula) else None
-            return boxed and (boxed[0], _times(boxed[1], signs(x.denominator) - ZERO))
+            return boxed and (boxed[0], of_product(boxed[1], signs(x.denominator) - ZERO))
     sides = [_side(symbol, bits) for symbol in symbols_of(x)]
     if not sides or None in sides:
         return None
@@ -263,7 +274,7 @@ def _image_of_power(base: Number, exponent: Number) -> Interval:
     """A power of a number that is not negative is on the side of 1 that (base - 1)*exponent is of 0."""
     if -1 in signs(base):
         return Interval(-1, 1, True, True) if base == -1 else Interval(-math.inf, math.inf)
-    growth = _times(signs(base - 1), signs(exponent))
+    growth = of_product(signs(base - 1), signs(exponent))
     if -1 not in growth:
         return Interval(1, math.inf, low_closed=0 in growth)
     return Interval(0, math.inf if 1 in growth else 1, 0 in signs(base), 1 not in growth and 0 in growth)
@@ -305,8 +316,8 @@ def _by_identity(polynomial: Formula, multiplier: object, summands: object) -> S
     whole = total(product(whole_power(*power) for power in powers) for powers in products)
     require(reduced(whole - scale * polynomial) == 0, "the products do not add up to the polynomial")
     require(0 not in signs(scale), "the multiplier may be zero")
-    parts = (reduce(_times, (_of_power(*power) for power in powers), POSITIVE) for powers in products)
-    return _times(signs(scale), reduce(_plus, parts, ZERO))
+    parts = (reduce(of_product, (_of_power(*power) for power in powers), POSITIVE) for powers in products)
+    return of_product(signs(scale), reduce(of_sum, parts, ZERO))
 
 
 def symbols_around(polynomial: Number) -> Iterable[Symbol]:
@@ -335,7 +346,7 @@ def _by_monotonicity(polynomial: Formula) -> Signs:
     ):
         if not isinstance(end, float):
             change = frozenset({away, 0} if is_closed or 0 in derivative else {away})
-            possible &= _plus(signs(substituted(polynomial, variable, end)), change)
+            possible &= of_sum(signs(substituted(polynomial, variable, end)), change)
     return possible
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
 import math
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, cast
@@ -18,6 +18,7 @@ from .formulas import (
     Raised,
     Symbol,
     Whole,
+    as_symbol,
     coefficients,
     is_polynomial_in,
     over,
@@ -243,8 +244,8 @@ def _endless(term: Number, j: Whole) -> Number:
 
 def is_bounded(x: Number) -> bool:
     """Whether it is a symbol whose values lie between two rational numbers, whatever its arguments."""
-    ends = [end for symbol in symbols_of(x) if symbol.value == x for end in (symbol.image.low, symbol.image.high)]
-    return bool(ends) and not any(isinstance(end, float) or variables_of(end) for end in ends)
+    image = symbol.image if (symbol := as_symbol(x)) else None
+    return image is not None and not any(isinstance(end, float) or variables_of(end) for end in (image.low, image.high))
 
 
 def terms_in(x: Number, k: Whole) -> Iterator[tuple[Number, Number]]:
@@ -294,10 +295,10 @@ def product_over(x: Number, k: Whole) -> Number:
             if has_sign(k.value - root, POSITIVE):
                 return power(rise, count) * rising(low - root, count)
             return power(-rise, count) * rising(root - high, count)
-        match symbols_of(factor):
-            case [Raised(base, exponent) as symbol] if symbol.value == factor and k not in variables_of(base):
+        match as_symbol(factor):
+            case Raised(base, exponent) if k not in variables_of(base):
                 return power(base, sum_over(exponent, k))
-            case [Applied("exp", exponent) as symbol] if symbol.value == factor:
+            case Applied("exp", exponent):
                 return exp(sum_over(exponent, k))
         raise Beyond("the kernel has no closed form for a product")
 

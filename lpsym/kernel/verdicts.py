@@ -15,6 +15,7 @@ from . import (
     evidence,
     expectation,
     expressions,
+    monotonicity,  # noqa: F401
     priors,
     sufficiency,
     testing,

@@ -21,7 +21,7 @@ BY_KERNEL = {name: json.loads(text) for name, text in SAVED.items() if not name.
 STEPS = [step for fields in BY_KERNEL.values() for step in fields["argument"]]
 
 KEYS = {
-    "sign": "bits subdivision sum multiplier monotone descartes",
+    "sign": "bits subdivision sum multiplier monotone descartes induction ratio derivative over logarithms tangent",
     "floor": "is",
     "sum": "antidifference series left",
     "cut": "at after modulus",

@@ -113,7 +113,7 @@ def test_a_wrong_sign(attempt, error):
             Attempt("inf(t) == 1", supremum={"at": {"t": "1"}}),
         ],
         Beyond("the kernel takes limits only of rational functions"): [
-            Attempt("inf(exp(p)) == 1", supremum={"at": {"p": APPROACH}})
+            Attempt("inf(exp(-1/p)) == 0", supremum={"at": {"p": APPROACH}})
         ],
         Rejected("the condition does not hold at the point"): [
             Attempt("not dominates(T, 1 - T, wrong)", point={"at": {"t": "0"}})

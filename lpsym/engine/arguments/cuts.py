@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
-from lpsym.engine.arguments.polynomials import factors_of, youngest, zeros
+from lpsym.engine.arguments.estimates import changes_sign
+from lpsym.engine.arguments.monotonicity import changes, is_transcendental
+from lpsym.engine.arguments.polynomials import factors_of, in_powers_of, square_roots, youngest, zeros
 from lpsym.engine.arguments.whole_cuts import Cut, Periodic, at_zeros, other_cuts, settle_bases
 from lpsym.kernel.argument import Hint, Question, remembered
 from lpsym.kernel.bernstein import ANY_SIGN, Signs
 from lpsym.kernel.cases import Cutting
 from lpsym.kernel.errors import Beyond, Undefined
 from lpsym.kernel.formulas import Formula, Number, Variable, Whole, variables_of, with_older, write
-from lpsym.kernel.signs import Unsettled, compare, signs
+from lpsym.kernel.functions import factors
+from lpsym.kernel.signs import NONNEGATIVE, Unsettled, compare, signs
 from lpsym.kernel.values import Remainder
 
 _DEEPEST = 20
@@ -71,7 +75,27 @@ def _cuts(polynomial: Formula, wanted: Signs) -> Iterator[Cut]:
             if (interval.low, interval.high) == (-math.inf, math.inf) and not isinstance(variable, Remainder):
                 yield Cut(variable, 0)
     for part in doubtful:
+        yield from _at_turning_points(part)
         yield from other_cuts(part)
+
+
+def _at_turning_points(x: Number) -> Iterator[Cut]:
+    """Where a function that keeps its sign stops being monotone, or a or b changes sign in a + b*sqrt(c)."""
+    deciding = [c for root in islice(square_roots(x), 1) for c in in_powers_of(x, root)] if _has_whole(x) else []
+    if isinstance(x, Formula) and is_transcendental(x) and not changes_sign(x):
+        deciding += [change for _, change in changes(x)]
+    for each in deciding:
+        for part, n in factors(each) if variables_of(each) else ():
+            if n < 0 or not variables_of(part) or signs(part) != ANY_SIGN:
+                continue
+            if isinstance(variable := youngest(part), Whole):
+                yield from at_zeros(part, variable, NONNEGATIVE)
+            else:
+                yield from (Cut(variable, zero) for zero in zeros(part, variable) if is_within(variable, zero))
+
+
+def _has_whole(x: Number) -> bool:
+    return any(isinstance(variable, Whole) for variable in variables_of(x))
 
 
 def _at_closed_ends(polynomial: Number) -> Iterator[Cut]:

@@ -45,6 +45,8 @@ class Search(Argument):
         super().__init__()
         self.engine_hints = list(engine_hints)
         """What the engine found on its way to the verdict, in its own terms."""
+        self.depth = self.tries = 0
+        """How many steps of induction and derivatives are being tried, one inside another, and how many have been."""
         self.allow(seconds, pulse)
 
     def allow(self, seconds: float, pulse: Callable[[], None] = lambda: None) -> None:

@@ -15,8 +15,8 @@ from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.calculus import APPROACH, Maximising, State
 from lpsym.kernel.cases import Found, Seeking, Space
 from lpsym.kernel.errors import Rejected, Undefined, Unproved
-from lpsym.kernel.formulas import Extended, Interval, Number, Variable, over, variables_of, with_older
-from lpsym.kernel.functions import at_value, derivative
+from lpsym.kernel.formulas import Extended, Interval, Number, Variable, Whole, over, variables_of, with_older
+from lpsym.kernel.functions import at_value, derivative, floor, is_whole
 from lpsym.kernel.likelihoods import Cases
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.signs import Unsettled, compare, inside
@@ -122,6 +122,9 @@ def _places(formula: Number, variable: Variable, approach: Variable) -> Iterable
             found.append(end if is_closed else end + t * (middle - end))
     with suppress(Unsettled):
         found += [zero for zero in zeros(derivative(formula, variable), variable) if _may_be_inside(variable, zero)]
+    if isinstance(variable, Whole):
+        fixed = [floor(x) for x in found if not variables_of(x)]
+        return [*(x for x in found if is_whole(x)), *fixed, *(x + 1 for x in fixed)]
     return found
 
 

@@ -10,13 +10,14 @@ from typing import Any, cast
 from flint import fmpq
 
 from lpsym.engine.arguments.dispatch import Search
+from lpsym.engine.arguments.monotonicity import hints, is_transcendental
 from lpsym.engine.arguments.polynomials import Factors, conjugate, factors_of, in_powers_of, square_roots, youngest
 from lpsym.engine.arguments.samples import sample_value
 from lpsym.engine.arguments.whole_cuts import whole_part
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.balls import DEFAULT_BITS, ball, rational_bounds
 from lpsym.kernel.bernstein import ANY_SIGN, Box
-from lpsym.kernel.errors import Rejected
+from lpsym.kernel.errors import Rejected, Unproved
 from lpsym.kernel.formulas import (
     Formula,
     Number,
@@ -44,6 +45,8 @@ _LOW_DEGREE = 3
 _MOST_BOXES = 600
 _DEEPEST = 120
 _MOST_FLOORS = 100
+_MOST_NESTED = 4
+_MOST_TRIES = 30
 
 
 def sign(question: Question, search: Search) -> Iterator[Hint]:
@@ -60,7 +63,26 @@ def sign(question: Question, search: Search) -> Iterator[Hint]:
                 yield hint
     if variables_of(polynomial) and polynomial.top.total_degree() <= _LOW_DEGREE:
         yield from _by_subdivision(polynomial)
+    if is_transcendental(polynomial) and search.depth < _MOST_NESTED:
+        yield from _first_useful(hints(polynomial), polynomial, search)
     yield {}
+
+
+def _first_useful(offered: Iterable[Hint], polynomial: Formula, search: Search) -> list[Hint]:
+    """Each asks for further signs, so the depth and the number of tries are counted."""
+    search.tries = search.tries if search.depth else 0
+    search.depth += 1
+    try:
+        for hint in offered:
+            search.tries += 1
+            with suppress(Unproved):
+                if not evident_signs(polynomial) <= by_hint(polynomial, hint):
+                    return [hint]
+            if search.tries > _MOST_TRIES and search.depth > 1:
+                break
+    finally:
+        search.depth -= 1
+    return []
 
 
 def _by_subdivision(polynomial: Formula) -> Iterator[Hint]:

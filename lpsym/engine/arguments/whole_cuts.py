@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from lpsym.engine.arguments.estimates import last_before_change
 from lpsym.engine.arguments.polynomials import youngest, zeros
 from lpsym.kernel.bernstein import Signs
 from lpsym.kernel.errors import Beyond, Rejected
@@ -75,6 +76,8 @@ def at_zeros(x: Number, variable: Whole, wanted: Signs) -> Iterator[Cut]:
     """A zero that is whole goes with the side on which the question has the same answer, if there is one."""
     rises = signs(slope(x, variable)) if is_polynomial_in(x, variable) else frozenset()
     goes_right = len(rises) == 1 and (0 in wanted) == (rises <= wanted)
+    if not is_polynomial_in(x, variable) and (last := last_before_change(x, variable)) is not None:
+        yield Cut(variable, last)
     for zero in zeros(x, variable):
         if not _is_outside(variable, zero) and (below := _floor(zero)) is not None:
             places = [below] if below != zero else [below - 1, below] if goes_right else [below, below - 1]

@@ -1,0 +1,106 @@
+"""Hints for the sign of a polynomial in powers, factorials, exponentials and logarithms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lpsym.engine.arguments.estimates import changes_sign
+from lpsym.kernel.argument import Hint
+from lpsym.kernel.errors import Undefined, Unproved
+from lpsym.kernel.formulas import (
+    Applied,
+    Formula,
+    Number,
+    Raised,
+    Symbol,
+    Variable,
+    Whole,
+    coefficients,
+    over,
+    product,
+    variables_of,
+    whole_power,
+    with_older,
+    write,
+)
+from lpsym.kernel.functions import at_value, derivative
+from lpsym.kernel.series import Summed
+from lpsym.kernel.signs import NEGATIVE, POSITIVE, evident_signs, signs
+from lpsym.kernel.values import Remainder
+
+_LONGEST = 60
+"""Terms of a polynomial."""
+
+
+def _is_function(symbol: Symbol) -> bool:
+    is_known = isinstance(symbol, Raised | Summed) or (isinstance(symbol, Applied) and symbol.function != "sqrt")
+    return is_known and bool(symbol.variables)
+
+
+def is_transcendental(x: Formula) -> bool:
+    has_remainder = any(isinstance(variable, Remainder) for variable in variables_of(x))
+    return any(map(_is_function, x.symbols)) and len(x.top) <= _LONGEST and not has_remainder
+
+
+def hints(x: Formula) -> Iterator[Hint]:
+    """Those that are not seen to fail."""
+    if changes_sign(x):
+        return
+    bases = [symbol.base for symbol in x.symbols if isinstance(symbol, Raised)]
+    if is_varying := any(map(variables_of, bases)):
+        yield from _logarithms(x)
+    for symbol in filter(_is_function, x.symbols):
+        if isinstance(symbol, Applied) and symbol.function in ("exp", "log") and max(coefficients(x, [symbol])) == (1,):
+            yield {"tangent": symbol.written}
+    yield from (hint for hint, change in changes(x) if not changes_sign(change))
+    if bases and not is_varying:
+        yield from _logarithms(x)
+
+
+def _logarithms(x: Formula) -> Iterator[Hint]:
+    parts = [c * monomial for monomial, c in _by_functions(x, list(filter(_is_function, x.symbols)))]
+    if len(parts) == 2 and set(map(_evident, parts)) == {POSITIVE, NEGATIVE}:
+        yield {"logarithms": write(next(part for part in parts if _evident(part) == POSITIVE))}
+
+
+def _evident(x: Number) -> frozenset[int]:
+    return evident_signs(x) if isinstance(x, Formula) else signs(x)
+
+
+def _by_functions(x: Formula, functions: list[Symbol]) -> list[tuple[Number, Number]]:
+    """Products of these symbols, each with its coefficient."""
+    values = [symbol.value for symbol in functions]
+    return [(product(map(whole_power, values, powers)), c) for powers, c in coefficients(x, functions).items()]
+
+
+def changes(x: Formula) -> Iterator[tuple[Hint, Number]]:
+    """Steps of induction and derivatives, each of which does away with a function or lowers its coefficient."""
+    variables = with_older(variables_of(x))
+    free = [
+        each for each in variables if not any(each in with_older([other]) for other in variables if other is not each)
+    ]
+    for variable in sorted(free, key=lambda each: not isinstance(each, Whole)):
+        functions = [symbol for symbol in x.symbols if _is_function(symbol) and variable in symbol.variables]
+        with suppress(Unproved, Undefined):
+            is_smooth = all(isinstance(each, Applied) and each.function != "factorial" for each in functions)
+            if isinstance(variable, Whole) and not is_smooth:
+                yield from _steps(x, variable, _by_functions(x, functions))
+            elif functions:
+                yield from _derivatives(x, variable, _by_functions(x, functions))
+
+
+def _steps(x: Formula, n: Whole, groups: list[tuple[Number, Number]]) -> Iterator[tuple[Hint, Number]]:
+    following = at_value(x, n, n.value + 1)
+    terms = [*(monomial for monomial, _ in groups), *(monomial * c for monomial, c in groups), *(c for _, c in groups)]
+    for ratio in dict.fromkeys([1, *(over(at_value(term, n, n.value + 1), term) for term in terms)]):
+        is_usable = not isinstance(ratio, Formula) or _evident(ratio.denominator) in (POSITIVE, NEGATIVE)
+        if is_usable and signs(ratio) == POSITIVE:
+            yield {"induction": n.name, "ratio": write(ratio)}, following - ratio * x
+
+
+def _derivatives(x: Formula, variable: Variable, groups: list[tuple[Number, Number]]) -> Iterator[tuple[Hint, Number]]:
+    terms = [*(monomial * c for monomial, c in groups), *(c for _, c in groups)]
+    for divisor in dict.fromkeys([1, *(term for term in terms if variable in variables_of(term))]):
+        if _evident(divisor) in (POSITIVE, NEGATIVE):
+            yield {"derivative": variable.name, "over": write(divisor)}, derivative(over(x, divisor), variable)
