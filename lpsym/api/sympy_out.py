@@ -20,6 +20,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "and": sympy.And, "or": sympy.Or, "not": sympy.Not, "true": lambda: True, "false": lambda: False,
     "pi": lambda: sympy.pi, "oo": lambda: sympy.oo, "reals": lambda: sympy.Reals,
     "sqrt": sympy.sqrt, "exp": sympy.exp, "log": sympy.log, "abs": sympy.Abs,
+    "factorial": sympy.factorial, "choose": sympy.binomial, "mod": sympy.Mod,
     "Phi": lambda x: sympy.erfc(-x / sympy.sqrt(2)) / 2,
     "Phi_inverse": lambda u: sympy.sqrt(2) * sympy.erfinv(2 * u - 1),
     "entries": lambda *entries: entries, "set": lambda *members: frozenset(members),
@@ -69,6 +70,8 @@ def _formula(term: Term, names: Mapping[Term, Any]) -> Any:
             return as_label(term.text)
         case _ if op in (*UNKNOWNS, "local"):
             return names.get(term, sympy.Symbol(term.text))
+        case "random" | "let" | "sum" | "count" | "index" if term.randoms:
+            return sympy.Symbol(str(term))
         case "if":
             return sympy.Piecewise(*_branches(term, names))
         case "root":

@@ -53,7 +53,7 @@ MEANINGS = {
     "index": "evaluation.tuples:index_meaning",
     "each": "evaluation.tuples:comprehension_meaning",
     "len": "evaluation.tuples:length_meaning",
-    "sum": "evaluation.tuples:sum_meaning",
+    "sum": "laws.endless_sums:sum_meaning",
     "mean": "evaluation.tuples:mean_meaning",
     "product": "evaluation.tuples:product_meaning",
     "sorted": "evaluation.tuples:sorted_meaning",

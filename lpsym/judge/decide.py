@@ -18,6 +18,7 @@ from lpsym.engine.search.witnesses import Witness, witnesses
 from lpsym.judge import certifying, describe
 from lpsym.judge.collector import rare_collections
 from lpsym.judge.probing import FalseAt, Overdue, Probe, pulsing, until
+from lpsym.kernel.theorems_for_any_size import NOTIONS
 from lpsym.results import Result
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import LpsymError, PastLimit, Undecided
@@ -26,6 +27,7 @@ from lpsym.statements.terms import Term, apply, has_endless_range, subterms
 
 _SECONDS_FOR_A_VALUE = _SECONDS_FOR_GUESSES = 5
 _MOST_REMEMBERED = 200_000
+_COUNTABLE = ("poisson", "geometric", "negative_binomial")
 
 
 class Judge:
@@ -47,7 +49,12 @@ class Judge:
         return self._guarded(statement, self._decide)
 
     def show(self, statement: Statement) -> Result:
-        return self._guarded(statement, self._show)
+        result = self._guarded(statement, self._show)
+        if result.verdict == "undecided" and _may_be_endless(statement):
+            from lpsym.judge import every_n
+
+            return self._guarded(statement, lambda _: every_n.show(self, result))
+        return result
 
     def validate(self, variable: Term, assumptions: tuple[Term, ...]) -> Result | None:
         """The error in a random variable's distribution, or in an unknown's domain, if it has one."""
@@ -87,10 +94,10 @@ class Judge:
             return describe.with_chains(every_experiment.decide(self, statement))
         started = time.perf_counter()
         result = self._decide(statement)
-        if result.verdict == "undecided" and has_endless_range(*statement.terms):
+        if result.verdict == "undecided" and _may_be_endless(statement):
             from lpsym.judge import every_n
 
-            return describe.with_chains(every_n.decide(self, statement))
+            return describe.with_chains(every_n.decide(self, result))
         seconds = certifying.allowance(time.perf_counter() - started, self.timeout, is_required=self.require_kernel)
         calculator = Calculator.taken_from(self.checker.cell.advice, statement)
         return certifying.certified(result, seconds, is_required=self.require_kernel, calculator=calculator)
@@ -177,6 +184,13 @@ class Judge:
         result = Result(statement, "shown", value=describe.value(space, term))
         describe.explain(result, _findings(self.checker.cell.advice.record))
         return result
+
+
+def _may_be_endless(statement: Statement) -> bool:
+    """Whether the kernel has rules for it that the engine lacks: on whole numbers without end, or on counts."""
+    words = {term.op for term in subterms(*statement.terms)}
+    is_about_counts = not words.isdisjoint(NOTIONS) and not words.isdisjoint(_COUNTABLE)
+    return is_about_counts or has_endless_range(*statement.terms)
 
 
 def _hints(record: list[Hint | RuleNote]) -> tuple[Hint, ...]:

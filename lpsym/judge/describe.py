@@ -265,6 +265,11 @@ def _bounds(value: Value) -> tuple[str, str] | None:
         low, high, exponent = _scaled_ends(value) if type(value) is Symbolic else (value, value, 0)
     except Undecided:
         return None
+    return decimal_bounds(low, high, exponent)
+
+
+def decimal_bounds(low: Rational, high: Rational, exponent: int = 0) -> tuple[str, str]:
+    """Numerals below and above two numbers, times a power of ten."""
     return _decimal(low, -1, exponent), _decimal(high, 1, exponent)
 
 

@@ -3,39 +3,98 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
+from lpsym.engine.arguments.whole_witnesses import by_bisection, on_a_false_case
 from lpsym.engine.checker import steps_of
-from lpsym.judge import certifying, describe
+from lpsym.judge import certifying, closed_forms, describe
+from lpsym.judge.formulas import formula
 from lpsym.judge.instances import Instances, Judge
-from lpsym.results import Result
+from lpsym.results import Quantity, Result
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import Rejected, Undecided
 from lpsym.statements.statement import Statement
+from lpsym.statements.terms import Term, apply, has_endless_range, numeral
 
 _FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW = 3, 0.4
 _MOST, _SECONDS_FOR_MORE = 100, 1.0
+_SECONDS_FOR_A_VALUE = 1.0
+_SECONDS_FOR_BISECTION = 2.0
 _SECONDS_FOR_THE_KERNEL = 10.0
 _SHARE_OF_TIME_LEFT = 0.4
 
 
-def decide(judge: Judge, statement: Statement) -> Result:
-    """For a statement that the engine cannot settle by listing its cases."""
-    deadline = time.monotonic() + judge.timeout
+def decide(judge: Judge, undecided: Result) -> Result:
+    """For a statement that the engine could not settle by listing its cases."""
+    statement, deadline = undecided.statement, time.monotonic() + judge.timeout
+    if not has_endless_range(*statement.terms):
+        with suppress(Undecided):
+            return replace(_proved(statement, deadline), value=undecided.value)
+        return undecided
     if statement.term.op == "derivation":
         return _step_by_step(judge, statement, deadline)
+    return _with_value(judge, _verdict(judge, statement, deadline))
+
+
+def _verdict(judge: Judge, statement: Statement, deadline: float) -> Result:
     instances = Instances(judge, statement)
     found = instances.first_fault(_FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW)
     if found is not None:
         return _confirmed(judge, found, deadline)
     try:
         return _proved(statement, deadline)
+    except Undecided as error:
+        failure = error.message
+    searches: list[Callable[[float], Result | None]] = [
+        lambda seconds: closed_forms.refutation(statement, on_a_false_case, seconds),
+        lambda seconds: instances.first_fault(_MOST, min(_SECONDS_FOR_THE_FIRST_FEW, seconds)),
+        lambda seconds: closed_forms.refutation(statement, by_bisection, min(_SECONDS_FOR_BISECTION, seconds)),
+        lambda seconds: instances.first_fault(_MOST, min(_SECONDS_FOR_MORE, seconds)),
+    ]
+    for search in searches:
+        if (found := search(_seconds(deadline))) is not None:
+            return found if found.checked_by == "kernel" else _confirmed(judge, found, deadline)
+    reason = ", but ".join(filter(None, [instances.covered(), f"no general proof was found: {failure}"]))
+    return Result(statement, "undecided", reason=reason)
+
+
+def show(judge: Judge, undecided: Result) -> Result:
+    """The kernel's formula, once the engine has compared it with the first instances."""
+    statement = undecided.statement
+    try:
+        found = formula(statement, _seconds(time.monotonic() + judge.timeout))
     except Undecided as failure:
-        found = instances.first_fault(_MOST, min(_SECONDS_FOR_MORE, _seconds(deadline)))
-        if found is not None:
-            return _confirmed(judge, found, deadline)
-        reason = ", but ".join(filter(None, [instances.covered(), f"no general proof was found: {failure.message}"]))
-        return Result(statement, "undecided", reason=reason)
+        if not has_endless_range(*statement.terms):
+            return undecided
+        fault = Instances(judge, _equated(statement, statement.term)).first_fault(1, _SECONDS_FOR_THE_FIRST_FEW)
+        reason = f"no general formula was found: {failure.message}. To get a table, bound the whole numbers with where"
+        return replace(fault, statement=statement) if fault else Result(statement, "undecided", reason=reason)
+    fault = Instances(judge, _equated(statement, found)).first_fault(_FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW)
+    if fault is None:
+        return Result(statement, "shown", value=Quantity(found))
+    reason = (
+        fault.reason or f"the kernel finds {found}, but the engine differs at {_point(fault)}, which is a bug to report"
+    )
+    return Result(statement, "error", reason=reason, culprit=fault.culprit)
+
+
+def _equated(statement: Statement, value: Term) -> Statement:
+    same = apply("==", statement.term, value)
+    return replace(statement, term=apply("==", apply("P", same), numeral(1)) if same.randoms else same)
+
+
+def _with_value(judge: Judge, result: Result) -> Result:
+    left = describe.left_side(result.statement.term)
+    if judge.values and left is not None and result.verdict != "error":
+        with suppress(Undecided):
+            result.value = Quantity(formula(replace(result.statement, term=left), _SECONDS_FOR_A_VALUE))
+    return result
+
+
+def _point(refutation: Result) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in refutation.witness.items())
 
 
 def _seconds(deadline: float) -> float:
@@ -56,8 +115,9 @@ def _confirmed(judge: Judge, found: Result, deadline: float) -> Result:
         _proved(found.statement, deadline)
     except Undecided:
         return result
-    point = ", ".join(f"{name} = {value}" for name, value in found.witness.items())
-    reason = f"the kernel proves it in general, but the engine has it refuted at {point}, which is a bug to report"
+    reason = (
+        f"the kernel proves it in general, but the engine has it refuted at {_point(found)}, which is a bug to report"
+    )
     return Result(found.statement, "error", reason=reason)
 
 

@@ -13,11 +13,13 @@ from lpsym.engine.evaluation.values import as_term
 from lpsym.engine.search.advisor import advise
 from lpsym.engine.search.witnesses import Witness
 from lpsym.engine.space.allowed_values import Space, is_discrete, is_endless
-from lpsym.judge.probing import Overdue, pulsing, until
+from lpsym.judge.probing import Overdue, pulsing
 from lpsym.results import Result
 from lpsym.statements.errors import LpsymError, NoValueLeft
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, in_order
+
+_GROWTH = 4
 
 
 class Judge(Protocol):
@@ -54,16 +56,17 @@ class Instances:
         """A refutation or an error, in one of the next rounds up to this one."""
         if not self.names or not all(map(is_discrete, self.names)):
             return None
-        deadline = time.monotonic() + seconds
+        deadline, spent = time.thread_time() + seconds, 0.0
         try:
-            while self._rounds < rounds:
+            # A long call into FLINT cannot be cut short, so a round starts only if there is time for it to be slower.
+            while self._rounds < rounds and (started := time.thread_time()) + _GROWTH * spent < deadline:
                 for instance in self._new_ones(self._rounds + 1):
                     result = self.decided(instance, deadline)
                     self._tried.add(instance)
                     if result and result.verdict in ("refuted", "error"):
                         return result
                     self._has_gap |= result is not None and result.verdict != "proved"
-                self._rounds += 1
+                self._rounds, spent = self._rounds + 1, time.thread_time() - started
                 self._holding = self._holding if self._has_gap else list(self._tried)
         except Overdue:
             # What was abandoned may have left a half-made entry behind.
@@ -80,9 +83,13 @@ class Instances:
     def decided(self, instance: Witness, deadline: float) -> Result | None:
         """What the instance says of the whole statement, or None if the conditions exclude it. Raises Overdue."""
         judge, narrowed = self._judge, replace(self._statement, settings=(*self._statement.settings, *instance))
-        pulse, values = until(deadline), judge.values
+
+        def pulse() -> None:
+            if time.thread_time() > deadline:
+                raise Overdue
+
         pulse()
-        judge.values = False
+        values, judge.values = judge.values, False
         try:
             with pulsing(judge.checker, pulse):
                 result = judge.propose(narrowed)

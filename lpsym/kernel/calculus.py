@@ -86,7 +86,7 @@ class Maximising(NamedTuple):
     quantity: Callable[[Scope], Number]
 
 
-def supremum(space: Space, quantity: Callable[[Scope], Number]) -> Extended:
+def supremum(space: Space, quantity: Callable[[Scope], Number], part: object = None) -> Extended:
     """A value or a limit of values that no value exceeds is the least upper bound."""
 
     def check(hint: Hint) -> Extended:
@@ -100,7 +100,7 @@ def supremum(space: Space, quantity: Callable[[Scope], Number]) -> Extended:
         space.require_everywhere("bound", is_below, "the quantity exceeds its value at the place of the supremum")
         return height
 
-    return space.scope.step("supremum", space.term, check, Maximising(space, quantity))
+    return space.scope.step("supremum", space.term, check, Maximising(space, quantity), part)
 
 
 def _bound(scope: Scope, term: Term) -> Extended:

@@ -7,8 +7,9 @@ rational functions therefore holds on the space exactly when it holds among thes
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias, cast
 
 from flint import fmpq_mat
@@ -16,10 +17,24 @@ from flint import fmpq_mat
 from .argument import announce
 from .cases import Space
 from .errors import Beyond
-from .formulas import Formula, Number, Symbol, Variable, Whole, coefficients, normal, over, reduced, symbols_of, total
+from .formulas import (
+    Formula,
+    Interval,
+    Number,
+    Symbol,
+    Variable,
+    Whole,
+    coefficients,
+    normal,
+    over,
+    reduced,
+    symbols_of,
+    total,
+)
+from .functions import at_value
 from .rationals import Rational, common_denominator, rational
 from .scopes import Scope
-from .signs import is_zero
+from .signs import inside, is_zero, signs
 from .values import Numbering, Value
 
 Function: TypeAlias = Sequence[Number]
@@ -88,8 +103,18 @@ class Cases(NamedTuple):
         coordinates = self.coordinates([function])
         if first_nonzero(coordinates.columns[0]) is None:
             return True
-        coordinates.require_faithful()
+        if not coordinates.is_faithful and all(0 in signs(x) for x in self._at_some_points(function)):
+            coordinates.require_faithful()
         return False
+
+    def _at_some_points(self, function: Function) -> Iterator[Number]:
+        """Its values at two points of each case. They can rule out a relation where the coordinates cannot."""
+        for (case, x), is_lower in itertools.product(zip(self.scopes, function, strict=True), (False, True)):
+            for variable in sorted(self.varying(case), key=lambda each: -each.age):
+                if not isinstance(variable, Whole):
+                    centre = inside(variable.interval)
+                    x = at_value(x, variable, inside(Interval(variable.interval.low, centre)) if is_lower else centre)
+            yield x
 
     def ratio(self, function: Function, other: Function) -> Number | None:
         """The number c, free of parameters, with function = c*other, if there is one. `other` must not vanish."""
@@ -101,7 +126,11 @@ class Cases(NamedTuple):
         differences = [x - factor * y for x, y in zip(top, bottom, strict=True)]
         if first_nonzero(differences) is None:
             return factor
-        coordinates.require_faithful()
+        values = zip(self._at_some_points(function), self._at_some_points(other), strict=True)
+        if not coordinates.is_faithful and all(
+            0 in signs(a * d - b * c) for (a, b), (c, d) in itertools.pairwise(values)
+        ):
+            coordinates.require_faithful()
         return None
 
     def constant(self, function: Function) -> Number | None:

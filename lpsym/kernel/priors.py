@@ -13,23 +13,29 @@ from .errors import Beyond, Undefined, require
 from .expectation import law_of, mean_of, selected
 from .formulas import (
     Extended,
+    Formula,
     Interval,
     Number,
     Variable,
     coefficients,
     is_polynomial_in,
     over,
+    product,
     simplified,
+    slope,
     substituted,
+    symbols_of,
     total,
+    variables_of,
+    whole_power,
 )
-from .functions import read_number
+from .functions import derivative, divide, factorial, power, read_number
 from .laws import Plan
 from .likelihoods import matrix_product
 from .scopes import Meaning, Scope, once
 from .signs import NONNEGATIVE, POSITIVE, compare, has_sign, is_zero
-from .terms import Term, in_order, involved, is_distribution, parameters_among
-from .values import Lookup, Value, as_number, as_outcome, as_sequence
+from .terms import Term, applied, in_order, involved, is_distribution, parameters_among
+from .values import Lookup, Value, as_number, as_outcome, as_sequence, contains
 
 Quantities: TypeAlias = Callable[[Scope], Sequence[Number]]
 
@@ -81,6 +87,32 @@ class Beta(NamedTuple):
         return [[self._integral(x * y) for y in others] for x in first(self.point)]
 
     def _integral(self, integrand: Number) -> Extended:
+        """By conjugacy: a factor p^i*(1 - p)^j adds i and j to the shapes, and changes the normalising constant."""
+        if not isinstance(integrand, Formula) or is_polynomial_in(integrand, self.variable):
+            return self._of_polynomial(integrand)
+        p, parts = self.variable.value, []
+        functions = [
+            x for x in symbols_of(integrand.numerator) if x is not self.variable and self.variable in x.variables
+        ]
+        for exponents, polynomial in coefficients(integrand.numerator, functions).items():
+            factor = over(
+                product(whole_power(x.value, n) for x, n in zip(functions, exponents, strict=True)),
+                integrand.denominator,
+            )
+            i, j = beta_exponents(over(derivative(factor, self.variable), factor), self.variable)
+            if not (has_sign(self.a + i, NONNEGATIVE) and has_sign(self.b + j, NONNEGATIVE)):
+                raise Beyond("an integral against a beta prior may diverge")
+            updated = self._replace(a=self.a + i, b=self.b + j)
+            part = updated._of_polynomial(polynomial * over(factor, power(p, i) * power(1 - p, j)))
+            parts.append(part if isinstance(part, float) else part * over(updated._constant(), self._constant()))
+        return parts[0] if len(parts) == 1 else total(map(finite, parts))
+
+    def _constant(self) -> Number:
+        """The beta function, by which the density is divided. A shape of 0 counts as 1."""
+        a, b = (1 if is_zero(shape) else shape for shape in (self.a, self.b))
+        return over(factorial(a - 1) * factorial(b - 1), factorial(a + b - 1))
+
+    def _of_polynomial(self, integrand: Number) -> Extended:
         """The k-th moment is the product of (a + i)/(a + b + i) over i < k. A shape of 0 is raised to 1 by dividing the
         integrand by p or by 1 - p. If that leaves a remainder, the integral diverges at that end."""
         if not is_polynomial_in(integrand, self.variable):
@@ -108,6 +140,15 @@ class Beta(NamedTuple):
         return over(top, bottom)
 
 
+def beta_exponents(log_slope: Number, variable: Variable) -> tuple[Number, Number]:
+    """The i and j for which the logarithm of p^i*(1 - p)^j has this derivative."""
+    p = variable.value
+    line = simplified(log_slope * p * (1 - p))
+    if not is_polynomial_in(line, variable) or variable in variables_of(slope(line, variable)):
+        raise Beyond("a function is not conjugate to a beta prior")
+    return substituted(line, variable, 0), -substituted(line, variable, 1)
+
+
 Prior: TypeAlias = Discrete | Beta
 
 
@@ -132,6 +173,15 @@ def stated_prior(space: Space, term: Term) -> tuple[Prior, Extended]:
     scope, term = selected(space.scope, term)
     if term.op == "beta":
         prior = Beta.on(space, *map(scope.number, term.args))
+        return prior, prior.mass
+    if term.op == "jeffreys":
+        flat = Beta.on(space, 1, 1)
+        point = scope.with_values((name, flat.point[name]) for name in space.unknowns)
+        information = point.number(applied("fisher_information", *term.args))
+        i, j = beta_exponents(divide(derivative(information, flat.variable), information), flat.variable)
+        if not all(space.cases("support", lambda at: contains(Interval(0, 1, True, True), at[space.unknowns[0]]))):
+            raise Beyond("the kernel knows Jeffreys's prior only as a beta prior")
+        prior = Beta.on(space, over(i, 2) + 1, over(j, 2) + 1)
         return prior, prior.mass
     if is_distribution(term) and term.op != "lookup":
         law = law_of(scope, term, Plan())

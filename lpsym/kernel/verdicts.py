@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from . import (
     ancillarity,
@@ -20,13 +20,15 @@ from . import (
     sufficiency,
     testing,
 )
-from .argument import Argument, following
+from .argument import Argument, Hint, as_list, following
 from .cases import Space
 from .certificate import Claim
 from .errors import Beyond, Contradicted, TooLarge, Unreadable, require
+from .formulas import Interval, Whole
 from .rewriting import has_word
 from .scopes import Context, Meaning, Scope
 from .terms import UNKNOWNS, Term, applied, conjuncts, is_hypothesis, linked, parameters_among
+from .theorems_for_any_size import with_theorems
 from .values import Value, as_outcome
 
 
@@ -50,6 +52,7 @@ MEANINGS = Meanings(
     | testing.MEANINGS
     | comparison.MEANINGS
 )
+MEANINGS.update(with_theorems(MEANINGS))
 
 
 def verify(claim: Claim, argument: Argument) -> None:
@@ -75,9 +78,9 @@ def verify(claim: Claim, argument: Argument) -> None:
                 if claim.model.is_arbitrary and has_word(proposition, "same_evidence", "evidence_step", "proportional"):
                     _prove_evidence(claim, proposition)
                 else:
-                    _prove(_space(claim, proposition))
+                    _prove(allowed_values(claim, proposition))
             if not claim.is_proved:
-                _refute(_space(claim, claim.steps[proved]), claim)
+                _refute(allowed_values(claim, claim.steps[proved]), claim)
     except RecursionError:
         raise TooLarge("too large: the statement or its argument is nested too deeply") from None
 
@@ -101,7 +104,7 @@ def scope_of(claim: Claim, proposition: Term) -> Scope:
     return empty.with_settings(claim.row.items())
 
 
-def _space(claim: Claim, proposition: Term) -> Space:
+def allowed_values(claim: Claim, proposition: Term) -> Space:
     """The allowed values of what a proposition leaves free. The other conditions must leave some value too."""
     scope = scope_of(claim, proposition)
     conditions, hypotheses = list(scope.context.conditions), scope.context.hypotheses
@@ -137,5 +140,19 @@ def _prove(space: Space) -> None:
 def _refute(space: Space, claim: Claim) -> None:
     require(claim.witness.keys() == set(space.unknowns), "the witness must set exactly the names that are free")
     values: dict[Term, Value] = {name: as_outcome(space.scope.value(value)) for name, value in claim.witness.items()}
-    if space.allowed(values).truth(space.term):
-        raise Contradicted("the claim is true at the witness")
+
+    def check(hint: Hint) -> None:
+        if at_witness(space, values, as_list(hint.get("variables", []))).truth(space.term):
+            raise Contradicted("the claim is true at the witness")
+
+    space.scope.step("witness", space.term, check, values)
+
+
+def at_witness(space: Space, values: Mapping[Term, Value], kept: Sequence[object]) -> Scope:
+    """The whole numbers with these names are kept as variables that have one value. So a closed form serves in place of
+    a list of outcomes, and an enclosure in place of a power with millions of digits."""
+    point = dict(values)
+    for name, value in values.items():
+        if name.text in kept and type(value) is int:
+            point[name] = Whole(name.text, Interval(value, value, True, True)).value
+    return space.allowed(point)

@@ -355,13 +355,19 @@ def subterms(*roots: Term) -> Iterator[Term]:
 
 def has_endless_range(*roots: Term) -> bool:
     """Whether a range such as {1..oo}, or a count's outcomes, stands in these terms or in their declarations."""
-    ends = (end for term in subterms(*roots) if term.op == "range" for end in term.args)
-    counts = (term.args[0] for term in subterms(*roots) if term.op == "outcomes")
-    return any(map(_may_be_infinite, ends)) or any(map(is_endless_count, counts))
+    return any(
+        is_endless_range(term) if term.op == "range" else is_endless_count(term.args[0])
+        for term in subterms(*roots)
+        if term.op in ("range", "outcomes")
+    )
 
 
 def is_endless_count(variable: Term) -> bool:
     return variable.op == "random" and variable.args[0].op in ("poisson", "geometric", "negative_binomial")
+
+
+def is_endless_range(term: Term) -> bool:
+    return unwrapped(term).op == "range" and any(map(_may_be_infinite, unwrapped(term).args))
 
 
 def _may_be_infinite(end: Term) -> bool:

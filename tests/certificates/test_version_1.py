@@ -21,10 +21,9 @@ CERTIFICATES = list(map(Certificate.from_json, SAVED.values()))
 HINTS = [hint for certificate in CERTIFICATES for hint in certificate.hints]
 BEYOND_THE_KERNEL = """
     admissible-by-limits arithmetic calculus censoring-counterexample chain-named-censoring chain-named-draws
-    complete-proved continuous counts-inadmissible counts-polynomial counts-quotient counts-sufficient counts-table
-    counts-test distributions equivalent-censoring-proved equivalent-censoring-refuted
+    continuous counts-inadmissible counts-test equivalent-censoring-proved equivalent-censoring-refuted
     estimable-proved likelihood-consistent-refuted location maximal-ancillary-proved minimal-sufficient-proved
-    minimax-risk-enclosed no-horizon priors supermartingale supermartingale2 witness-crossing witness-logarithm
+    minimax-risk-enclosed no-horizon supermartingale supermartingale2 witness-crossing witness-logarithm
 """
 """These keep the engine's label. Each of the others gets an argument as it is verified."""
 

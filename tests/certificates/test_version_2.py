@@ -40,6 +40,11 @@ KEYS = {
     "garbling": "garbling prior losses",
     "power": "at better",
     "multipliers": "multipliers",
+    "witness": "variables",
+    "exponential_family": "applies",
+    "unbiased": "estimator derivative",
+    "threshold": "at rejects",
+    "conjugate": "prior",
 }
 """Of the hints for each rule."""
 FORMS = {

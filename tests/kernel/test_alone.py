@@ -13,7 +13,7 @@ def folder(tmp_path_factory):
     folder = copy_kernel(tmp_path_factory.mktemp("alone"))
     proof, refutation, beyond = (
         result(text_of(claim)).certificate.fields()
-        for claim in ("Ev(B, 1) == Ev(G, 1)", "E(B) < 1", "fisher_information(B) > 0")
+        for claim in ("Ev(B, 1) == Ev(G, 1)", "E(B) < 1", "Phi_inverse(p/2) < 0")
     )
     files = {
         "proof": proof,
@@ -56,7 +56,7 @@ def test_certificates_that_hold(folder):
     [
         ("reversed", 1, "does not hold: the claim is true at the witness"),
         ("stepless", 1, "is beyond the kernel: the sign of a function of a count is not established"),
-        ("engine", 1, "is beyond the kernel: the kernel has no rule for fisher_information"),
+        ("engine", 1, "is beyond the kernel: the kernel has no rule for Phi_inverse"),
         ("list", 2, 'cannot be read: this is not a certificate: it lacks "format": "lpsym certificate"'),
         ("binary", 2, "cannot be read: 'utf-8' codec can't decode byte 0xff in position 0: invalid start byte"),
         ("absent", 2, "cannot be read: [Errno 2] No such file or directory: 'absent'"),

@@ -89,7 +89,7 @@ def test_a_wrong_region_or_rule(attempt, error):
     keeping("P(N <= 2) == 5/2*exp(-1)", listed=3),
     keeping("P(Z <= 1) == Phi(1)", breaks=["0", "1"]),
     keeping("sufficient(sum(X), X)"),
-    keeping("sufficient(G, G)"),
+    Attempt("sufficient(G, G)", draws={}, exponential_family={}),
     region([2, 5], "-1", "1"),
 )
 def test_enough_is_kept(attempt):

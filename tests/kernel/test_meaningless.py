@@ -161,13 +161,18 @@ def test_a_distribution_that_is_none(attempt, error):
             "admissible(2*T, T, wrong, {0, 1})",
             'admissible("a", T, wrong, [0, 1])',
         ],
-        Beyond("the kernel needs all outcomes listed for this"): ["complete(G > 0) and minimal_sufficient(G, G)"],
+        Beyond("the kernel needs all outcomes listed for this"): [
+            Attempt("minimal_sufficient(G, G)", exponential_family={})
+        ],
         Beyond("the statistic may merge outcomes that are not listed"): [
             "sufficient(G > 0, G)",
-            "sufficient(G, (G, Coin))",
+            Attempt("sufficient(G, (G, Coin))", exponential_family={}),
         ],
         Beyond("a statistic reads an unlisted outcome that the experiment does not report"): ["sufficient(G, G > 0)"],
-        Beyond("an outcome is a function of outcomes that are not listed"): ["sufficient(2*G, G)", "ancillary(Z)"],
+        Beyond("an outcome is a function of outcomes that are not listed"): [
+            Attempt("sufficient(2*G, G)", exponential_family={}),
+            "ancillary(Z)",
+        ],
         Beyond("the outcomes, or the rule that stops the draws, move with a parameter"): [
             Attempt("sufficient(1, S)", "S ~ {p: 1}"),
             Attempt("sufficient(sum(S), S)", "S ~ sequential(bernoulli(1/2), (s) -> p, 2)", draws={}),
@@ -175,7 +180,6 @@ def test_a_distribution_that_is_none(attempt, error):
         Beyond("the kernel rules out a linear relation only among rational functions of the parameters"): [
             "not proportional(log(p^2), log(p))",
             "not proportional(0, log(p^2) - 2*log(p))",
-            Attempt("not ancillary(S)", TRANSCENDENTAL),
             Attempt("complete(S)", TRANSCENDENTAL),
             Attempt("umvue(S, S)", TRANSCENDENTAL),
             Attempt(
@@ -228,9 +232,7 @@ def test_a_notion_that_does_not_apply(attempt, error):
             "posterior(t, T == 1, {0: 1/2, 1: 1/2}) > 0 where t < p",
         ],
         Beyond("the kernel's priors are finite, or beta"): ["posterior(p, B == 1, uniform([0, 1])) == 1/2"],
-        Beyond("the kernel integrates only polynomials against a beta prior"): [
-            "posterior(exp(p), B == 1, beta(1, 1)) > 0"
-        ],
+        Beyond("a function is not conjugate to a beta prior"): ["posterior(exp(p), B == 1, beta(1, 1)) > 0"],
         Beyond("an integral diverges in both directions"): ["posterior(2*p - 1, B >= 0, beta(0, 0)) == 0"],
         Beyond("an integral against an improper prior diverges"): [
             "posterior(p, B == 0, beta(0, 0)) == 0",

@@ -14,6 +14,7 @@ from lpsym.kernel.certificate import read_claim
 from lpsym.kernel.printing import claims_file
 from lpsym.language import read_text
 from lpsym.language.tokens import KEYWORDS, STATEMENTS
+from lpsym.statements.terms import has_endless_range
 
 FIXTURES = {
     path: json.loads(path.read_text(encoding="utf-8"))
@@ -29,7 +30,8 @@ def assert_reads_back(fields):
     document, judge = read_text(text), Judge()
     assert text.isascii()
     assert not [str(item) for item in document.items if isinstance(item, Fault)], text
-    verdicts = [judge.propose(case.statement).verdict for claim in document.claims for case in claim.cases]
+    statements = [case.statement for claim in document.claims for case in claim.cases]
+    verdicts = [(judge.decide if has_endless_range(*x.terms) else judge.propose)(x).verdict for x in statements]
     assert verdicts == [claim.expected for claim in document.claims], text
     assert verdicts[-1] == fields["verdict"]
 

@@ -72,6 +72,8 @@ VALUES = {
     "inf": ("inf(1/p)", "1", "0"),
     "beta": ("posterior(p, B == 2, beta(1, 1))", "3/4", "1"),
     "posterior": ("posterior(t, T == 1, {0: 1/2, 1: 1/2})", "3/4", "1/2"),
+    "fisher_information": ("fisher_information(B; p = 1/2)", "8", "4"),
+    "jeffreys": ("posterior(p, B == 2, jeffreys(B))", "5/6", "3/4"),
     "marginal": ("marginal(B == 1, beta(1, 1))", "1/3", "1/2"),
     "deficiency": ("deficiency(Coin, T)", "1/4", "1/2"),
     "minimax_risk": ("minimax_risk(T, wrong, {0, 1})", "1/4", "1/2"),

@@ -23,12 +23,14 @@ FINDERS = {
     "cut": "cuts",
     "one_step": "one_step",
     "sum": "sums",
-    **dict.fromkeys(("point", "supremum"), "points"),
+    **dict.fromkeys(("point", "supremum", "witness"), "points"),
     **dict.fromkeys(("draws", "sample"), "any_length"),
     "continuation": "draws",
     **dict.fromkeys(("chain", "application", "merger"), "evidence"),
     **dict.fromkeys(("admissibility", "minimax", "saddle", "bayes_rule"), "decisions"),
     **dict.fromkeys(("estimator", "garbling", "power", "multipliers"), "decisions"),
+    "exponential_family": "any_size_theorems",
+    **dict.fromkeys(("unbiased", "threshold", "conjugate"), "exponential"),
 }
 """The module for each rule, which has a finder of the rule's name. It is loaded when it is first needed."""
 

@@ -20,9 +20,11 @@ from lpsym.kernel.functions import at_value, derivative, floor, is_whole
 from lpsym.kernel.likelihoods import Cases
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.signs import Unsettled, compare, inside
-from lpsym.kernel.values import write_value
+from lpsym.kernel.terms import Term
+from lpsym.kernel.values import Value, write_value
 
 _SHARES = [fmpq(n, 100) for n in (50, 30, 70, 10, 90, 1, 99)]
+_LARGE = 1000
 Place = dict[Variable, Number]
 
 
@@ -65,6 +67,17 @@ def point(question: Question, _: object) -> Iterator[Hint]:
     yield {}
     space, condition = cast(Seeking, question.problem)
     yield from ({"at": found} for found in points_where(space, condition, question.failure))
+
+
+def large_numbers(values: Mapping[Term, Value]) -> list[str]:
+    """The names of those at which a closed form is likely to be quicker than the definition."""
+    return sorted(name.text for name, value in values.items() if type(value) is int and abs(value) > _LARGE)
+
+
+def witness(question: Question, _: object) -> Iterator[Hint]:
+    if large := large_numbers(cast("Mapping[Term, Value]", question.problem)):
+        yield {"variables": large}
+    yield {}
 
 
 def supremum(question: Question, _: object) -> Iterator[Hint]:

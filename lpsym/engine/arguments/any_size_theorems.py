@@ -1,0 +1,35 @@
+"""Whether a notion is better settled by a theorem on exponential families, or by listing the outcomes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import cast
+
+from lpsym.engine.arguments.cuts import needed_cut
+from lpsym.kernel.argument import Hint, Question
+from lpsym.kernel.formulas import Whole
+from lpsym.kernel.scopes import Scope
+from lpsym.kernel.terms import Term, with_parents
+
+_COUNTABLE = ("poisson", "geometric", "negative_binomial")
+
+
+def exponential_family(question: Question, search: object) -> Iterator[Hint]:
+    """The engine's own verdict comes with hints for a listing. Without one, or without end, a theorem is tried."""
+    scope, term = cast("tuple[Scope, Term]", question.problem)
+    variables = with_parents(variable for arg in term.args for variable in arg.randoms)
+    outer = scope.variables().values()
+    is_general = any(isinstance(variable, Whole) for variable in outer)
+    if is_general or any(_is_endless(each) for each in (*term.reads, *variables)):
+        yield {"applies": True}
+        cut = needed_cut(question.failure)
+        if is_general or (cut is not None and cut.variable in outer):
+            return
+    yield {}
+
+
+def _is_endless(term: Term) -> bool:
+    """Whether a count with no greatest value, or a range without end, stands in it."""
+    if term.op == "range":
+        return any(end.op == "oo" for end in term.args)
+    return term.op in _COUNTABLE or (term.op != "table" and any(map(_is_endless, term.args)))
