@@ -6,7 +6,7 @@ Instance k comes from seed k, so the same statement gets the same counterexample
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -19,7 +19,7 @@ from lpsym.engine.search.advisor import advise
 from lpsym.engine.search.choices import Clamped, Seeded
 from lpsym.engine.search.instances import Generator, Instance
 from lpsym.engine.search.shrinking import simpler
-from lpsym.engine.search.witnesses import Witness, witnesses
+from lpsym.engine.search.witnesses import Witness, guesses, witnesses
 from lpsym.engine.space.allowed_values import Space
 from lpsym.judge.instances import Judge
 from lpsym.judge.probing import Overdue
@@ -151,18 +151,29 @@ class Counterexamples:
             survey = self._checker.survey(concrete, concrete.term, stop)
         except _FalseOn as false:
             survey = false.survey
+        except Undefined as error:
+            # It may be false at one value of a constant, though it has no value at another.
+            points = () if isinstance(error, NoValueLeft) else guesses(self._checker.space(concrete, concrete.term))
+            if (witness := self._first_false(concrete, islice(points, 3))) is None:
+                raise
+            return witness
         if not (survey.false or survey.doubts):
             return None
-        for witness in islice(witnesses(survey), 20):
-            with suppress(Undecided):
-                self._checker.refute(concrete, concrete.term, witness)
-                return witness
+        if (witness := self._first_false(concrete, islice(witnesses(survey), 20))) is not None:
+            return witness
         if any(term.op in ("same_evidence", "evidence_step") for term in subterms(concrete.term)):
             steps = Term("derivation", [concrete.term]) if concrete.term.op == "evidence_step" else concrete.term
             result = self._judge.decide(replace(concrete, term=steps))
             if result.certificate:
                 return result.certificate.witness if result.verdict == "refuted" else None
         raise Undecided("the instance is not settled")
+
+    def _first_false(self, concrete: Statement, points: Iterable[Witness]) -> Witness | None:
+        for witness in points:
+            with suppress(Undecided, Undefined):
+                self._checker.refute(concrete, concrete.term, witness)
+                return witness
+        return None
 
     def _allowed(self, instance: Instance, *, outcomes_only: bool = False) -> Found | None:
         """With allowed values of the constants that the conditions involve, if there are such values."""

@@ -80,7 +80,7 @@ def test_a_hypothesis_narrows_the_constants_and_has_an_example():
         ("c <= 1/4 where always(p*c <= 1/4)", "proved"),
         ("c <= 1/4 where always(p*c <= 1/4) and p <= 1/2", "refuted"),
         ("c <= 1/2 where p <= 1/2 and always(p*c <= 1/4)", "proved"),
-        ("c <= 1/2 or b <= 1/2 where always(p*c <= 1/4) and p <= b and b > 0", "proved"),
+        ("c <= 1/2 where always(p*c <= 1/4) and p <= b and b in {1/2, 1}", "proved"),
         ("c <= 1/2 where always(p*c <= 1/4) and p <= b and b > 0", "refuted"),
         ("c == 0 where sufficient(T + c*d/2, X) and not minimal_sufficient(T + c*d/2, X) and c in {0, 1}", "refuted"),
         ("c == 7 where ancillary(T)", "error"),
