@@ -24,7 +24,7 @@ from lpsym.engine.space.allowed_values import Space
 from lpsym.judge.instances import Judge
 from lpsym.judge.probing import Overdue
 from lpsym.statements.arbitrary import instantiated
-from lpsym.statements.errors import InvalidInput, LpsymError, NoValueLeft, PastLimit, Undecided, Undefined
+from lpsym.statements.errors import InvalidInput, LpsymError, NoValueLeft, PastLimit, Undecided, Undefined, WrongKind
 from lpsym.statements.statement import Statement, conjuncts
 from lpsym.statements.terms import UNKNOWNS, Term, apply, is_outcome, subterms
 
@@ -106,7 +106,9 @@ class Counterexamples:
                 return None
             self.errors, self.error = self.errors + 1, self.error or error
             found = Found(instance.objects, instance.settings, error.message)
-            if isinstance(error, Undefined) and (self.undefined is None or found.size < self.undefined.size):
+            # A formula that was drawn may have been given a tuple, which is no fault of the statement.
+            is_own_fault = isinstance(error, Undefined) and not isinstance(error, WrongKind)
+            if is_own_fault and (self.undefined is None or found.size < self.undefined.size):
                 self.undefined = found
         return None
 
@@ -194,7 +196,7 @@ class Counterexamples:
     def example(self) -> Found | None:
         """One that meets the conditions, and is neither the most trivial nor the longest."""
         ranked = sorted(self._holding, key=lambda instance: Found(*instance).size)
-        return self._allowed(ranked[len(ranked) // 2]) if ranked else None
+        return self._allowed(ranked[len(ranked) // 3]) if ranked else None
 
     def _shrunk(self, numbers: Sequence[int], instance: Instance, found: Found) -> Found:
         """Lower the numbers that it was drawn from, and then simplify its terms, for as long as it gets shorter."""

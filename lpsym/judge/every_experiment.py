@@ -49,7 +49,8 @@ def decide(judge: Judge, statement: Statement) -> Result:
     for number in range((early.step or 1) - 1 if early else len(steps)):
         if steps[1:] and not (reason := _why_unproved(statement, steps[number], deadline) or ""):
             continue
-        seconds = _SECONDS_FOR_AN_EXAMPLE if early or unsettled else _SECONDS_FOR_MORE
+        is_settled = early or unsettled or searches[number].undefined
+        seconds = _SECONDS_FOR_AN_EXAMPLE if is_settled else _SECONDS_FOR_MORE
         if found := refuted(number, _MOST, seconds):
             return found
         unsettled = unsettled or _unsettled(statement, searches[number], reason, _step(statement, number))
@@ -99,21 +100,21 @@ def _disagreement(statement: Statement, found: Found, finding: str, number: int)
 
 
 def _unsettled(statement: Statement, search: Counterexamples, reason: str, step: int | None) -> Result:
-    if (fault := search.undefined) and not search.held and not search.false:
-        return Result(statement, "error", reason=f"with {_listed(fault)}, {fault.reason}", step=step)
-    if search.error and search.tried == search.errors:
-        return Result(statement, "error", reason=search.error.message, step=step)
+    """As for a concrete claim, it is an error to have no value for objects that meet the conditions."""
     if search.false:
         found = f"the engine finds it false with {_listed(search.false)}, but {search.false.reason}"
         return Result(statement, "undecided", reason=found, step=step)
-    if fault:
-        tried = f"it has no value with {_listed(fault)} ({fault.reason}), which a hypothesis could exclude"
-    elif search.held:
+    if fault := search.undefined:
+        reason = f"{fault.reason}. That is so with {_listed(fault)}, which a hypothesis after `where` could exclude"
+        return Result(statement, "error", reason=reason, step=step)
+    if search.error and search.errors + search.unmet == search.tried:
+        return Result(statement, "error", reason=search.error.message, step=step)
+    if search.held:
         tried = f"it holds on {search.held} small instance{'s' * (search.held != 1)}"
+    elif search.unmet == search.tried:
+        tried = "no small instance was found that meets its hypotheses"
     else:
-        tried = "no small instance " + (
-            "meets its hypotheses" if search.unmet == search.tried else "could be evaluated"
-        )
+        tried = "no small instance could be evaluated"
     return Result(statement, "undecided", reason=f"{tried}, and no general proof was found: {reason}", step=step)
 
 

@@ -24,6 +24,10 @@ class Undefined(InvalidInput):
     """An expression has no value here. That is excused at an outcome of probability zero."""
 
 
+class WrongKind(Undefined):
+    """A tuple stands where a number is needed, or the like."""
+
+
 class NoValueLeft(Undefined):
     """The conditions exclude every value of some parameters and constants."""
 

@@ -159,12 +159,12 @@ def test_a_proof_shows_an_example_or_says_that_there_is_none(credulous_kernel):
     assert found.explanations[0].sentence.startswith("no example that meets its hypotheses was found")
 
 
-def test_an_undecided_claim_says_what_was_tried(monkeypatch):
+def test_a_claim_with_no_verdict_says_what_was_tried(monkeypatch):
     monkeypatch.setattr(every_experiment, "_MOST", 30)
     found = result(MODEL + "claim it: Var(X) <= 10^12")
     assert found.verdict == "undecided" and re.match(r"it holds on \d+ small instances, and no general", found.reason)
     found = result(MODEL + "claim it: Cov(d, T)^2/Var(T) <= Var(d)")
-    assert found.verdict == "undecided" and found.reason.startswith("it has no value with X ~ ")
+    assert found.verdict == "error" and found.reason.startswith("division by zero is undefined. That is so with X ~ ")
 
 
 def test_a_claim_that_has_no_meaning_on_any_instance_is_an_error(monkeypatch):

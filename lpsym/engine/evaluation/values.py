@@ -31,7 +31,7 @@ from lpsym.engine.numbers.symbolic import (
     variables_of,
 )
 from lpsym.statements import limits
-from lpsym.statements.errors import Endless, LpsymError, Undecided, Undefined
+from lpsym.statements.errors import Endless, LpsymError, Undecided, Undefined, WrongKind
 from lpsym.statements.terms import Term, apply, label
 
 Integrand: TypeAlias = Callable[[Cell, Value], Expectation]
@@ -233,7 +233,7 @@ def _wrong(value: Value, wanted: str) -> Exception:
         return Ambiguous()
     if has_unlisted(value):
         return depends_on_unlisted()
-    return Undefined(f"{written(value)} stands where {wanted}")
+    return WrongKind(f"{written(value)} stands where {wanted}")
 
 
 def as_number(value: Value) -> Number:
