@@ -414,15 +414,21 @@ def slope(x: Number, symbol: Symbol) -> Number:
     return _lowest_terms(x.symbols, top, x.bottom**2)
 
 
+def remainder(x: Number, divisor: Formula) -> Number:
+    """Of one polynomial on division by another. It is x itself if nothing divides."""
+    if not isinstance(x, Formula):
+        return x
+    symbols, (top, _), (bottom, _) = _in_one_ring(x, divisor)
+    return x if (left := top % bottom) == top else polynomial(symbols, left)
+
+
 def reduced(x: Number) -> Number:
     """A polynomial with the same value, and no power of a root or square root that its equation can lower."""
     if isinstance(x, Formula) and (rewritten := _with_common_roots(x)) is not x:
         return reduced(rewritten)
     for symbol in symbols_of(x):
-        if isinstance(x, Formula) and isinstance(symbol.equation, Formula):
-            symbols, (top, _), (divisor, _) = _in_one_ring(x, symbol.equation)
-            if (remainder := top % divisor) != top:
-                return reduced(polynomial(symbols, remainder))
+        if isinstance(symbol.equation, Formula) and (left := remainder(x, symbol.equation)) is not x:
+            return reduced(left)
     return x
 
 

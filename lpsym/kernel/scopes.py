@@ -35,6 +35,8 @@ class Context(NamedTuple):
     principles: Sequence[str]
     hypotheses: Sequence[Term] = ()
     """The parts that range over the parameters. They are not among the conditions."""
+    theory: object = None
+    """In a statement about arbitrary objects, what is assumed of them: a `deductions.Theory`."""
 
 
 class Scope(dict[Term, Value]):

@@ -21,7 +21,8 @@ PRINCIPLES = (
 )  # fmt: skip
 REASONS = (
     "algebra", "linearity", "tower", "known_factor", "jensen", "markov", "cauchy_schwarz", "independence",
-    "optional_stopping", "induction", "hudson", "stein",
+    "monotonicity", "chebyshev", "change_of_measure", "completeness", "optional_stopping", "induction", "hudson",
+    "stein",
 )  # fmt: skip
 """The rules that a step of a derivation may name."""
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "~=")

@@ -75,21 +75,30 @@ def verify(claim: Claim, argument: Argument) -> None:
     try:
         with following(argument):
             for proposition in claim.steps[:proved]:
-                if claim.model.is_arbitrary and has_word(proposition, "same_evidence", "evidence_step", "proportional"):
-                    _prove_evidence(claim, proposition)
+                if claim.model.is_arbitrary:
+                    _prove_in_general(claim, proposition)
                 else:
-                    _prove(allowed_values(claim, proposition))
+                    _prove(allowed_values(claim, proposition.args[0] if proposition.op == "by" else proposition))
             if not claim.is_proved:
                 _refute(allowed_values(claim, claim.steps[proved]), claim)
     except RecursionError:
         raise TooLarge("too large: the statement or its argument is nested too deeply") from None
 
 
-def _prove_evidence(claim: Claim, proposition: Term) -> None:
-    from .any_evidence import prove
-
+def _prove_in_general(claim: Claim, proposition: Term) -> None:
+    """Likelihoods may be proportional by the way in which two experiments are built, or by the hypotheses."""
     scope = scope_of(claim, proposition)
-    prove(scope, proposition, [*scope.context.conditions, *scope.context.hypotheses])
+    if has_word(proposition, "same_evidence", "evidence_step", "proportional"):
+        from . import any_evidence
+
+        try:
+            return any_evidence.prove(scope, proposition, [*scope.context.conditions, *scope.context.hypotheses])
+        except Beyond:
+            if has_word(proposition, "same_evidence", "evidence_step"):
+                raise
+    from . import theorems
+
+    return theorems.prove(scope, proposition)
 
 
 def scope_of(claim: Claim, proposition: Term) -> Scope:

@@ -24,6 +24,7 @@ FINDERS = {
     "one_step": "one_step",
     "sum": "sums",
     **dict.fromkeys(("point", "supremum", "witness"), "points"),
+    **dict.fromkeys(("inequality", "somewhere"), "search.inequalities"),
     **dict.fromkeys(("draws", "sample"), "any_length"),
     "continuation": "draws",
     **dict.fromkeys(("chain", "application", "merger"), "evidence"),

@@ -1,4 +1,4 @@
-"""A basis that is optimal in floating point, from HiGHS. It may be wrong by a near miss."""
+"""Linear programs in floating point, from HiGHS. An answer may be wrong by a near miss."""
 
 from __future__ import annotations
 
@@ -17,6 +17,26 @@ def basis_of(
     bounds: list[float],
 ) -> list[int] | None:
     """The basic columns, with each row's slack numbered after the program's own. `rows` says where entries stand."""
+    basis = _solved(equations, rows, columns, costs, bounds).getBasis()
+    statuses = chain(basis.col_status, basis.row_status)
+    basic = [number for number, status in enumerate(statuses) if status == highspy.HighsBasisStatus.kBasic]
+    return basic if basis.valid and len(basic) == len(bounds) else None
+
+
+def values_of(columns: Sequence[dict[int, float]], costs: list[float], bounds: list[float]) -> list[float] | None:
+    """The cheapest solution of some equations, with no value negative. Each column has its entries by row."""
+    solver = _solved(range(len(bounds)), columns, [list(column.values()) for column in columns], costs, bounds)
+    is_solved = solver.getModelStatus() == highspy.HighsModelStatus.kOptimal
+    return list(solver.getSolution().col_value) if is_solved else None
+
+
+def _solved(
+    equations: Container[int],
+    rows: Sequence[Iterable[int]],
+    columns: list[list[float]],
+    costs: list[float],
+    bounds: list[float],
+) -> highspy.Highs:
     lp = highspy.HighsLp()
     lp.num_col_, lp.num_row_ = len(costs), len(bounds)
     lp.col_cost_, lp.col_lower_, lp.col_upper_ = costs, [0.0] * len(costs), [highspy.kHighsInf] * len(costs)
@@ -41,7 +61,4 @@ def basis_of(
     # So a thread of our own keeps this solve and the user's apart.
     with ThreadPoolExecutor(1) as thread:
         thread.submit(solver.run).result()
-    basis = solver.getBasis()
-    statuses = chain(basis.col_status, basis.row_status)
-    basic = [number for number, status in enumerate(statuses) if status == highspy.HighsBasisStatus.kBasic]
-    return basic if basis.valid and len(basic) == len(bounds) else None
+    return solver

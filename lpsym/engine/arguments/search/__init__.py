@@ -1,0 +1,1 @@
+"""The search for deductions about arbitrary objects."""
