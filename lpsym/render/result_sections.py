@@ -79,7 +79,9 @@ def scope(covered: Reach) -> Iterator[Inline]:
     what = covered.experiments * (covered.is_open or not covered.constants)
     if not (what or covered.unknowns):
         return
-    yield " for " + " and ".join(filter(None, (what, "all " if covered.unknowns else "")))
+    yield " for " + (", and " if " and " in what else " and ").join(
+        filter(None, (what, "all " if covered.unknowns else ""))
+    )
     for position, (names, domain) in enumerate(by_domain(covered.unknowns)):
         if position:
             yield " and "

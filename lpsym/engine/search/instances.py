@@ -48,6 +48,7 @@ from lpsym.statements.terms import (
 
 _MOST_KEYS, _MOST_POINTS, _FIRST_MEMBERS = 40, 4, 6
 _USUAL = [numeral(n) for n in (0, 1, 2, -1, 3)]
+_ALL_NUMBERS = Term("interval", [apply("negative", apply("oo")), apply("oo")], "()")
 _NEEDS_SMOOTHNESS = ("diff", "fisher_information", "jeffreys", "integral", "posterior", "marginal")
 _KINDS = ("plain", "plain", "plain", "fixed", "rare", "sufficient", "ancillary")
 
@@ -72,6 +73,8 @@ class Generator:
         """What the hypotheses ask of a statistic, or of an experiment."""
         self.equations: list[Term] = []
         """Quantities that the conditions want to be 0 at every parameter value."""
+        self.bounds: dict[Term, Term] = {}
+        """The interval or set within which a hypothesis keeps a statistic, or an experiment's outcomes."""
         for condition in self.conditions:
             self._read(condition)
         self._domains: dict[Term, Domain] = {}
@@ -94,11 +97,27 @@ class Generator:
             for variable in variables:
                 self.roles[variable].append("multiple")
         elif op == "always":
-            parts = map(unwrapped, conjuncts(args))
+            parts = [unwrapped(part) for part in conjuncts(args)]
+            for part in parts:
+                self._bound(part)
             self.equations += [difference(*part.args) for part in parts if part.op == "==" and not part.randoms]
         elif op == "==" and not parameters_among(condition.reads) and not any(map(is_outcome, condition.reads)):
             with suppress(LpsymError):
                 self.equations += [] if condition.binds else [difference(*args)]
+
+    def _bound(self, part: Term) -> None:
+        if part.op == "in" and part.args[1].is_closed:
+            self.bounds[part.args[0]] = part.args[1]
+        elif part.op in ("<", "<=", ">", ">="):
+            low, high = part.args if "<" in part.op else part.args[::-1]
+            variable = high if low.is_closed else low
+            known = self.bounds.get(variable, _ALL_NUMBERS)
+            if known.op == "interval" and low.is_closed:
+                brackets = ("[" if "=" in part.op else "(") + known.text[1]
+                self.bounds[variable] = Term("interval", [low, known.args[1]], brackets)
+            elif known.op == "interval" and high.is_closed:
+                brackets = known.text[0] + ("]" if "=" in part.op else ")")
+                self.bounds[variable] = Term("interval", [known.args[0], high], brackets)
 
     def domain(self, term: Term) -> Domain:
         if term not in self._domains:
@@ -113,7 +132,7 @@ class Generator:
             own = [condition for condition in self.conditions if condition.reads == {name} and not condition.binds]
             near = [side for condition in own for side in condition.args if side.is_closed and side.op == "number"]
             near += [apply("+", x, step) for x in near for step in (ONE, numeral(-1), TWO, numeral(-2))]
-            members = [x for x in self.domain(name.args[0]).members if x.is_closed] or _USUAL
+            members = [x for x in self.domain(name.args[0]).members if x.is_closed] + _USUAL * bool(name.args[0].reads)
             found = [self.plain(x) for x in (*given, *members, *near)]
             allowed = [x for x in dict.fromkeys(found) if x in found[: len(given)] or self._allows(name, x, own)]
             self._points[name] = (allowed or found)[: max(_MOST_POINTS, len(set(given)) + 1)]
@@ -228,6 +247,10 @@ class _Draft:
             kind = self.choices.one_of(kinds)
             self.experiments[law] = own = draw_experiment(self.choices, kind, self.branches[law.args].height, earlier)
             self.values[law] = [numeral(str(x)) for x in draw_outcomes(self.choices, len(own.rows[0]))]
+            if name in self.known.bounds:
+                left = [x for x in self.known.domain(self.known.bounds[name]).members if x.op == "number"]
+                within = [left.pop(self.choices.size(0, len(left) - 1) // 2) for _ in own.rows[0][: len(left)]]
+                self.values[law][: len(within)] = sorted(within, key=lambda x: Fraction(x.text))
         self._write(name)
 
     def _write(self, name: Term) -> None:
@@ -239,7 +262,8 @@ class _Draft:
             self.objects[name] = functions.table(_arguments(name), own, self.values[name], self._domain(name))
 
     def _domain(self, name: Term) -> Domain:
-        return self.known.domain((arbitrary_part(name) or name).args[0])
+        declared = (arbitrary_part(name) or name).args[0]
+        return self.known.domain(self.known.bounds.get(name, declared) if declared.op == "reals" else declared)
 
     def _is_on_outcomes(self, name: Term) -> bool:
         """Whether it is a statistic of an arbitrary experiment itself."""
