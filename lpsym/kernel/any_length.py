@@ -14,7 +14,8 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
-from .argument import Hint, canonical
+from . import limits
+from .argument import Hint, as_count, canonical
 from .continuous import gamma
 from .draws import Calculus, Clock, Draws, Summand, has_draws, local, reading_draws, value_of
 from .errors import Beyond, Undefined
@@ -194,6 +195,7 @@ class Samples(NamedTuple):
     whole: Mapping[Term, Batch]
     question: str
     by_law: bool
+    most_entries: int
 
     def mean(self, read: Reader) -> Number:
         """The quantity is read anew each time that it turns out to need an entry, or to have a sum over an index."""
@@ -204,6 +206,8 @@ class Samples(NamedTuple):
                 return self._given_entries(samples, wanted, partial(self._given_parts, read=read, clock=clock))
             except Unseen as entry:
                 wanted.append((entry.variable, entry.position))
+                if len(wanted) > self.most_entries:
+                    raise Beyond("the quantity reads more single draws than the certificate allows") from None
             except Unsummed as error:
                 key, indices = error.key, error.indices
                 break
@@ -297,10 +301,11 @@ def mean_over_samples(
     whole = {variable: _whole_sample(*selected(scope, variable.args[0]), calculus) for variable in variables}
 
     def check(hint: Hint) -> Number:
-        samples = Samples(scope, whole, canonical([term.data, part]), hint.get("by_law") is True)
+        most_entries = as_count(hint.get("entries", 0), limits.DRAWS)
+        samples = Samples(scope, whole, canonical([term.data, part]), hint.get("by_law") is True, most_entries)
         try:
             return samples.mean(lambda drawn, _: read(drawn))
         except Undefined as error:
             raise Beyond(f"a quantity may be undefined for some samples: {error}") from None
 
-    return scope.step("sample", term, check, None, part)
+    return scope.step("sample", term, check, term, part)

@@ -19,8 +19,9 @@ from .errors import Beyond, Undefined
 from .formulas import Interval, Number, Variable, Whole, variables_of
 from .scopes import Meaning, Scope, with_truths
 from .signs import NONNEGATIVE, has_sign
-from .terms import WORDS, Term
+from .terms import WORDS, Term, applied
 from .values import (
+    FiniteSet,
     NotKept,
     Range,
     Sample,
@@ -51,10 +52,6 @@ class Calculus(Protocol):
 
 def local(name: str) -> Term:
     return Term("local", (), name, ["local", name])
-
-
-def applied(op: str, *args: Term) -> Term:
-    return Term(op, args, "", [op, *(arg.data for arg in args)])
 
 
 def with_arguments(scope: Scope, op: str, *values: Value) -> tuple[Scope, Term]:
@@ -212,6 +209,9 @@ def _over_draws(ordinary: Meaning, scope: Scope, term: Term) -> Value:
     for draws in (each for each in samples if collection == whole_numbers(1, each.length)):
         with suppress(Beyond):
             return _folded(term.op, draws, summand._replace(indexed=draws))
+    if isinstance(collection, FiniteSet) and isinstance(members := collection.members, range):
+        is_fixed = all(isinstance(each.length, int) for each in samples)
+        collection = Range(members.start, members.stop - 1) if is_fixed else collection
     if samples and term.op == "sum" and isinstance(collection, Range) and collection.high != math.inf:
         return samples[0].sum_over(summand, collection)
     return ordinary(scope, flat if term.args[0].op == "each" and term.op != "count" else term)

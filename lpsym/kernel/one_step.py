@@ -26,7 +26,6 @@ from .draws import (
     Clock,
     Draws,
     Summand,
-    applied,
     has_draws,
     local,
     reading_draws,
@@ -39,7 +38,7 @@ from .functions import is_whole
 from .sample_moments import by_powers, is_unbounded
 from .scopes import Meaning, Scope, selected, with_truths
 from .signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, compare
-from .terms import Term, is_dependent, unwrapped
+from .terms import Term, applied, is_dependent, unwrapped
 from .values import (
     FiniteSet,
     NotKept,

@@ -42,8 +42,8 @@ def assert_as_listed(model, quantity, least, sizes):
 
 
 @st.composite
-def tables(draw, outcomes=st.lists(st.integers(-2, 3), min_size=1, max_size=3, unique=True)):
-    values = draw(outcomes)
+def tables(draw):
+    values = draw(st.lists(st.integers(-2, 3), min_size=1, max_size=3, unique=True))
     weights = draw(st.lists(st.integers(0, 3), min_size=len(values), max_size=len(values)).filter(any))
     return "{" + ", ".join(f"{x}: {Fraction(w, sum(weights))}" for x, w in zip(values, weights, strict=True)) + "}"
 

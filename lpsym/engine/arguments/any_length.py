@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import cast
 
 from lpsym.engine.arguments import draws as of_fixed_length
@@ -12,24 +13,31 @@ from lpsym.engine.arguments.dispatch import Search
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.errors import Beyond, KernelError
 from lpsym.kernel.expectation import Drawing, selected
-from lpsym.kernel.formulas import variables_of
+from lpsym.kernel.formulas import Number, variables_of
 from lpsym.kernel.laws import asking
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.terms import Term, with_parents
 
-_LONGEST_LISTED = 100
+_LONGEST_LISTED, _MOST_ENTRIES, _MANY_DRAWS = 100, 8, 8
 _WITH_LENGTH = {"iid": 2, "sequential": 3, "process": 5}
 """How many arguments each word has if its last is a length."""
 
+_by_moments_alone = ContextVar("by moments alone", default=False)
+
 
 def draws(question: Question, search: Search) -> Iterator[Hint]:
-    """The rules for any length are also the last resort for a fixed one."""
-    scope, plan = cast(Drawing, question.problem).scope, {"any_length": True, "longest": _LONGEST_LISTED}
-    if has_open_length(scope):
+    """For a fixed length, these rules come first for the moments of many draws, and are otherwise the last resort."""
+    scope, term = cast(Drawing, question.problem).scope, asking.get()[1]
+    plan, lengths = {"any_length": True, "longest": _LONGEST_LISTED}, _lengths(scope, term)
+    if _by_moments_alone.get() or any(variables_of(length) for _, length in lengths if length is not None):
         yield plan
         return
+    if _are_many(term, lengths):
+        search.memory[sample, term] = "moments"
+        yield plan
+    search.memory.pop((sample, term), None)
     yield from of_fixed_length.draws(question, search)
-    if isinstance(failure := question.failure, Beyond) and any(designs(scope)) and not _needs_cut(failure, scope):
+    if isinstance(failure := question.failure, Beyond) and lengths and not _needs_cut(failure, scope):
         yield plan
         question.failure = question.failure if _needs_cut(question.failure, scope) else failure
 
@@ -39,24 +47,40 @@ def _needs_cut(failure: object, scope: Scope) -> bool:
     return cut is not None and cut.variable in scope.variables().values()
 
 
-def sample(question: Question, _: object) -> Iterator[Hint]:
+def sample(question: Question, search: Search) -> Iterator[Hint]:
     """By moments, and failing that by the distribution of a total or of counts."""
-    yield {}
-    yield {"by_law": True}
+    yield {"entries": _MOST_ENTRIES}
+    if not _by_moments_alone.get() and (sample, question.problem) not in search.memory:
+        yield {"entries": _MOST_ENTRIES, "by_law": True}
 
 
-def designs(scope: Scope) -> Iterator[tuple[Scope, Term]]:
-    """The samples and processes with a length that the term in question draws."""
+def _lengths(scope: Scope, term: Term) -> list[tuple[str, Number | None]]:
+    """The word and the length of each sample or process that a term draws. A random length is None."""
+    found: list[tuple[str, Number | None]] = []
     if _WITH_LENGTH.keys() & scope.context.model.words:
-        for variable in with_parents(variable for arg in asking.get()[1].args for variable in arg.randoms):
+        for variable in with_parents(variable for arg in term.args for variable in arg.randoms):
             with suppress(KernelError):
                 inner, design = selected(scope, variable.args[0])
                 if len(design.args) == _WITH_LENGTH.get(design.op):
-                    yield inner, design
+                    found.append((design.op, None if design.args[-1].randoms else inner.number(design.args[-1])))
+    return found
 
 
-def has_open_length(scope: Scope) -> bool:
-    with suppress(KernelError):
-        lengths = [inner.number(design.args[-1]) for inner, design in designs(scope) if not design.args[-1].randoms]
-        return any(map(variables_of, lengths))
-    return False
+def _are_many(term: Term, lengths: Sequence[tuple[str, Number | None]]) -> bool:
+    is_moment = term.op == "risk" or (term.op in ("E", "Var") and len(term.args) == 1)
+    is_long = any(length is None or (isinstance(length, int) and length >= _MANY_DRAWS) for _, length in lengths)
+    return is_moment and is_long and all(word == "iid" for word, _ in lengths)
+
+
+def has_quick_moments(scope: Scope, term: Term) -> bool:
+    """Whether the kernel has a mean over many independent draws from their moments. It then remembers the value."""
+    if not _are_many(term, _lengths(scope, term)):
+        return False
+    token = _by_moments_alone.set(True)
+    try:
+        scope.value(term)
+    except KernelError:
+        return False
+    finally:
+        _by_moments_alone.reset(token)
+    return True

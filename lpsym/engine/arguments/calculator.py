@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import cast
 
 from lpsym.engine.advice import Advice
+from lpsym.engine.arguments.any_length import has_quick_moments
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.engine.arguments.kernel_values import Exchange
 from lpsym.engine.arguments.merging import FEW_OUTCOMES, TooManyStates, size_of
@@ -115,6 +116,8 @@ class Calculator:
         """How many outcomes the engine would list and the kernel need not."""
         with following(self.search):
             inner, theirs = self.in_kernel(term, Exchange(scope))
+            if has_quick_moments(inner, theirs):
+                return math.inf
             if statistic := compared_statistic(inner, theirs):
                 return size_of(inner, statistic).outcomes
             size = size_of(inner, terms.applied("entries", *map(_as_value, theirs.args)))
