@@ -15,6 +15,7 @@ from lpsym.judge.collector import rare_collections
 from lpsym.kernel import errors as kernel_errors
 from lpsym.kernel.argument import Hint
 from lpsym.kernel.certificate import read_argument, read_claim, with_verdict
+from lpsym.kernel.signs import Unsettled
 from lpsym.kernel.verdicts import verify
 from lpsym.results import Result
 from lpsym.statements.arbitrary import instantiated, objects_of
@@ -51,7 +52,16 @@ def find_argument(
     search = calculator.search if calculator else Search(engine_hints, seconds)
     search.engine_hints = list(engine_hints)
     search.allow(seconds)
-    verify(with_verdict(calculator.claim, fields) if calculator else read_claim(fields), search)
+    try:
+        verify(with_verdict(calculator.claim, fields) if calculator else read_claim(fields), search)
+    except Unsettled as failure:
+        from lpsym.engine.arguments.whole_cuts import has_open_sum
+
+        if "envelope" in search.hints or not search.exact_means or not has_open_sum(failure.polynomial):
+            raise
+        search = search.aside()
+        search.prefers_bounds = True
+        verify(read_claim(fields), search)
     return search.steps()
 
 

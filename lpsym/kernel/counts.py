@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from .envelopes import Enveloping, exact_or_bounded
 from .errors import Undefined
 from .formulas import (
     Formula,
@@ -25,7 +26,7 @@ from .formulas import (
     whole_power,
 )
 from .functions import absolute, choose, exp, factorial, power
-from .laws import Law, Unlisted, asking, checked
+from .laws import Law, Unlisted, asking, checked, then
 from .scopes import Scope
 from .series import multisets
 from .signs import NONNEGATIVE, POSITIVE, has_sign, is_zero
@@ -66,7 +67,9 @@ class Count(NamedTuple):
             weighted = 0 if value == 0 else value * self.mass(outcome)
             return sum_over(weighted, k) if k else weighted
 
-        return summed(scope.with_values([(name, self.support)]), term, part, name, self.support, read, add_up)
+        scope = scope.with_values([(name, self.support)])
+        exact = partial(summed, scope, term, part, name, self.support, read, add_up)
+        return exact_or_bounded(Enveloping(scope, term, name, self.support, read), part, exact, self.mean)
 
     def mean(self, x: Number, k: Whole) -> Number:
         """Of a formula in a variable that runs over the whole support."""
@@ -167,6 +170,16 @@ def _multinomial(n: Value, probabilities: Value) -> Callable[[Callable[[Value], 
         return count.expectation(lambda k: given((*earlier, as_number(k)), function))
 
     return partial(given, ())
+
+
+def pooled(means: Sequence[Value]) -> Law:
+    """Independent Poisson counts have a Poisson total, and given that they are multinomial."""
+    for mean in means:
+        _poisson(mean)
+    if is_zero(overall := total(map(as_number, means))):
+        return Law([(0,) * len(means)], [1])
+    shares = tuple(over(as_number(mean), overall) for mean in means)
+    return then(unlisted_law("poisson", [overall]), lambda size: unlisted_law("multinomial", [size, shares]))
 
 
 def magnitude(x: Number, is_drawn: Callable[[Variable], bool]) -> Number:

@@ -197,6 +197,14 @@ def _iterated(scope: Scope, order: Sequence[Term], plan: Plan, read: Callable[[S
         announce(size := size * law.size)
         return law.expectation(given)
 
+    if plan.pooled and (counts := [x for x in order if x.args[0].op == "poisson" and not x.args[0].randoms]):
+        from .counts import pooled
+
+        def given_counts(outcomes: Value) -> Number:
+            drawn = scope.with_values(zip(counts, as_sequence(outcomes), strict=True))
+            return _iterated(drawn, [x for x in order if x not in counts], plan, read)
+
+        return pooled([scope.value(x.args[0].args[0]) for x in counts]).expectation(given_counts)
     return from_here(scope, order, 1) if order else read(scope)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from typing import NamedTuple, NoReturn, TypeAlias, TypeVar, cast
 from . import limits
 from .argument import Hint, announce, as_count, as_list
 from .errors import Beyond, Undefined, require
-from .formulas import Number, Variable, normal, product, total, variables_of, whole_power
+from .formulas import Compound, Interval, Number, Variable, normal, product, total, variables_of, whole_power, write
 from .functions import read_number
 from .scopes import Scope
 from .signs import NONNEGATIVE, has_sign, is_zero
@@ -50,6 +51,8 @@ class Plan(NamedTuple):
     """In an elimination, the most draws that a summand may read and still be taken by itself."""
     tails: bool = False
     """Whether a statistic's distribution is listed once, for all the thresholds that it is compared with."""
+    pooled: bool = False
+    """Whether independent Poisson counts are drawn as their total and its shares."""
 
     @staticmethod
     def read(hint: Hint, variables: Mapping[str, Variable]) -> Plan:
@@ -71,6 +74,7 @@ class Plan(NamedTuple):
             merge=hint.get("merge") is True,
             apart=as_count(hint.get("apart", 0), limits.DRAWS),
             tails=hint.get("tails") is True,
+            pooled=hint.get("pooled") is True,
         )
 
 
@@ -173,6 +177,31 @@ class Unlisted(Law):
 
     def relabelled(self, function: Callable[[Value], Value]) -> Law:
         return Unlisted(lambda outer: self.mean(lambda outcome: outer(function(outcome))))
+
+
+@dataclass(frozen=True)
+class Unknown(Compound):
+    """A number from 0 up to some end, which depends in an unknown way on what these numbers involve."""
+
+    involved: tuple[Number, ...]
+    most: int | float
+
+    @staticmethod
+    def within(scope: Scope, name: str, most: int | float) -> Number:
+        own = Variable(name, Interval(0, 1)).value
+        return Unknown((own, *(x.value for x in scope.variables().values())), most).value
+
+    @property
+    def arguments(self) -> tuple[Number, ...]:
+        return self.involved
+
+    @property
+    def written(self) -> object:
+        return ["unknown", write(self.involved[0])]
+
+    @property
+    def image(self) -> Interval:
+        return Interval(0, self.most, True, self.most != math.inf)
 
 
 asking: ContextVar[tuple[Scope, Term, object]] = ContextVar("asking")

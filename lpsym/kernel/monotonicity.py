@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from .argument import Hint, canonical
+from .argument import Hint, as_list, canonical
 from .bernstein import ANY_SIGN, Signs
 from .errors import Beyond, Rejected, Undefined, require
 from .formulas import (
     Applied,
     Formula,
+    Interval,
     Number,
     Raised,
     Variable,
@@ -115,4 +116,21 @@ def by_tangent(x: Formula, hint: Hint) -> Signs:
     return possible
 
 
-RULES.update(induction=by_induction, derivative=by_derivative, logarithms=by_logarithms, tangent=by_tangent)
+def by_total(x: Formula, hint: Hint) -> Signs:
+    """A function of u + v takes no value that it does not take on the interval of that sum."""
+    u, v = (_free_variable(name, x) for name in as_list(hint.get("total"), 2))
+    first, second = u.interval, v.interval
+    require(u is not v and not (isinstance(u, Whole) or isinstance(v, Whole)), "a total needs two real variables")
+    ends = (first.low, second.low), (first.high, second.high)
+    low, high = (a if isinstance(a, float) else b if isinstance(b, float) else a + b for a, b in ends)
+    closed = first.low_closed and second.low_closed, first.high_closed and second.high_closed
+    both = Variable(u.name, Interval(low, high, *closed))
+    try:
+        function = at_value(at_value(x, v, 0), u, both.value)
+        require(at_value(function, both, u.value + v.value) == x, "the polynomial is no function of the total")
+    except Undefined:
+        raise Rejected("the polynomial is no function of the total") from None
+    return signs(function)
+
+
+RULES.update(total=by_total, induction=by_induction, derivative=by_derivative, logarithms=by_logarithms, tangent=by_tangent)

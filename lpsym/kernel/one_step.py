@@ -15,7 +15,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeVar, cast
 
 from . import limits
@@ -33,8 +32,9 @@ from .draws import (
     with_meanings,
 )
 from .errors import Beyond, Rejected, Undefined, require
-from .formulas import Compound, Interval, Number, Variable, total, variables_of, whole_power, write
+from .formulas import Interval, Number, Variable, total, variables_of, whole_power
 from .functions import is_whole
+from .laws import Unknown
 from .sample_moments import by_powers, is_unbounded
 from .scopes import Meaning, Scope, selected, with_truths
 from .signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, compare
@@ -164,31 +164,6 @@ class Stage(NamedTuple):
         names |= {self.next_name: Named(as_number(value))} if is_number(value) else {}
         scope = self.scope.with_values([(local(self.next_name), value)])
         return Stage(scope, self.left, {**self.names, **names}, (*self.values, value))
-
-
-@dataclass(frozen=True)
-class Unknown(Compound):
-    """A number from 0 up to some end, which depends in an unknown way on what these numbers involve."""
-
-    involved: tuple[Number, ...]
-    most: int | float
-
-    @staticmethod
-    def within(scope: Scope, name: str, most: int | float) -> Number:
-        own = Variable(name, Interval(0, 1)).value
-        return Unknown((own, *(x.value for x in scope.variables().values())), most).value
-
-    @property
-    def arguments(self) -> tuple[Number, ...]:
-        return self.involved
-
-    @property
-    def written(self) -> object:
-        return ["unknown", write(self.involved[0])]
-
-    @property
-    def image(self) -> Interval:
-        return Interval(0, self.most, True, self.most != math.inf)
 
 
 class Endless(Beyond):

@@ -23,6 +23,7 @@ FINDERS = {
     "cut": "cuts",
     "one_step": "one_step",
     "sum": "sums",
+    "envelope": "envelopes",
     **dict.fromkeys(("point", "supremum", "witness"), "points"),
     **dict.fromkeys(("inequality", "somewhere"), "search.inequalities"),
     **dict.fromkeys(("draws", "sample"), "any_length"),
@@ -50,6 +51,9 @@ class Search(Argument):
         """What the engine found on its way to the verdict, in its own terms."""
         self.depth = self.tries = 0
         """How many steps of induction and derivatives are being tried, one inside another, and how many have been."""
+        self.prefers_bounds = False
+        """Whether an expectation that can be bounded is, even if it could be left as a sum."""
+        self.exact_means: set[str] = set()
         self.allow(seconds, pulse)
 
     def allow(self, seconds: float, pulse: Callable[[], None] = lambda: None) -> None:
@@ -75,6 +79,8 @@ class Search(Argument):
     def passed(self, question: Question, hint: Hint) -> None:
         if hint:
             self.hints.setdefault(question.rule, {})[question.key] = hint
+        elif question.rule == "envelope":
+            self.exact_means.add(question.key)
         elif question.rule in self.hints:
             self.hints[question.rule].pop(question.key, None)
 

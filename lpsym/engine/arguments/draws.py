@@ -15,6 +15,7 @@ from lpsym.engine.arguments.dispatch import Search
 from lpsym.engine.arguments.finite_chains import chain_plans, with_higher_limits
 from lpsym.engine.arguments.merging import merging_plans, tails_plans
 from lpsym.kernel.argument import Hint, Question
+from lpsym.kernel.balls import DEFAULT_BITS, ball
 from lpsym.kernel.errors import Beyond, Undefined, Unproved
 from lpsym.kernel.expectation import Drawing
 from lpsym.kernel.formulas import Whole, variables_of, write
@@ -25,7 +26,7 @@ from lpsym.kernel.rationals import write_rational
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.sequential import Summary
 from lpsym.kernel.signs import Unsettled, compare
-from lpsym.kernel.terms import UNKNOWNS, Term, unwrapped
+from lpsym.kernel.terms import UNKNOWNS, Term, unwrapped, with_parents
 from lpsym.kernel.values import NotKept, Remainder, Value, as_whole, write_value
 
 _MOST_COMPARED = 6
@@ -55,6 +56,9 @@ def draws(question: Question, search: Search) -> Iterator[Hint]:
     failure = question.failure
     if not _needs_outer_cut(failure, scope):
         yield from _wider_and_wider(second, question, search, scope)
+        counts = [x for x in with_parents(expression.randoms) if x.args[0].op == "poisson"] if expression else []
+        if len(counts) > 1 and not _needs_outer_cut(question.failure, scope):
+            yield _written(plans[1]._replace(pooled=True))
         question.failure = question.failure if _needs_outer_cut(question.failure, scope) else failure
 
 
@@ -130,7 +134,7 @@ def _widened(plan: Plan, failure: object, scope: Scope) -> Plan:
     if isinstance(failure, Unsettled) and sum(isinstance(x, Remainder) for x in variables_of(failure.polynomial)) > 1:
         # However many outcomes are listed, two tails overlap.
         return plan
-    if any(isinstance(variable, Whole) for variable in variables_of(cut.point)):
+    if any(isinstance(x, Whole) for x in variables_of(cut.point)) or not ball(cut.point, DEFAULT_BITS).is_finite():
         return plan
     return plan._replace(listed=min(max(as_whole(floor(cut.point)) + 1, plan.listed * 3 // 2), DEGREE))
 

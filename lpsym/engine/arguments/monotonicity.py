@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 
 from lpsym.engine.arguments.estimates import changes_sign
+from lpsym.engine.arguments.whole_cuts import has_open_sum
 from lpsym.kernel.argument import Hint
 from lpsym.kernel.errors import Undefined, Unproved
 from lpsym.kernel.formulas import (
@@ -19,6 +21,7 @@ from lpsym.kernel.formulas import (
     coefficients,
     over,
     product,
+    slope,
     variables_of,
     whole_power,
     with_older,
@@ -40,13 +43,16 @@ def _is_function(symbol: Symbol) -> bool:
 
 def is_transcendental(x: Formula) -> bool:
     has_remainder = any(isinstance(variable, Remainder) for variable in variables_of(x))
-    return any(map(_is_function, x.symbols)) and len(x.top) <= _LONGEST and not has_remainder
+    return any(map(_is_function, x.symbols)) and len(x.top) <= _LONGEST and not has_remainder and not has_open_sum(x)
 
 
 def hints(x: Formula) -> Iterator[Hint]:
     """Those that are not seen to fail."""
     if changes_sign(x):
         return
+    for u, v in combinations(with_older(variables_of(x)), 2):
+        if {u, v} <= set(x.symbols) and slope(x, u) == slope(x, v):
+            yield {"total": [u.name, v.name]}
     bases = [symbol.base for symbol in x.symbols if isinstance(symbol, Raised)]
     if is_varying := any(map(variables_of, bases)):
         yield from _logarithms(x)

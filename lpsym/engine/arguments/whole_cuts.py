@@ -27,6 +27,7 @@ from lpsym.kernel.formulas import (
     with_older,
 )
 from lpsym.kernel.functions import floor, is_whole
+from lpsym.kernel.series import Summed
 from lpsym.kernel.signs import NEGATIVE, NONNEGATIVE, POSITIVE, Unsettled, has_sign, signs
 from lpsym.kernel.values import Range
 
@@ -103,8 +104,17 @@ def _divides(variable: Whole, place: Number) -> bool:
     return not (Range(variable.interval.low, place).is_empty or Range(place + 1, variable.interval.high).is_empty)
 
 
+def has_open_sum(x: Number) -> bool:
+    """Whether it has a sum with no closed form, whose terms depend on a variable."""
+    return any(isinstance(each, Summed) and variables_of(each.summand) - {each.index} for each in symbols_of(x))
+
+
 def other_cuts(x: Number) -> Iterator[Cut]:
     """What may help where no zero can be found: to know which powers grow, and to take some numbers singly."""
+    has_real = not all(isinstance(variable, Whole) for variable in variables_of(x))
+    if has_open_sum(x) or (has_real and isinstance(youngest(x), Whole) and is_polynomial_in(x, youngest(x))):
+        # What is left after the first few would be no easier.
+        return
     for symbol in symbols_of(x):
         if isinstance(symbol, Raised):
             has_sign(symbol.exponent, NONNEGATIVE)
