@@ -18,14 +18,14 @@ from lpsym.engine.search.witnesses import Witness, witnesses
 from lpsym.judge import certifying, describe
 from lpsym.judge.collector import rare_collections
 from lpsym.judge.probing import FalseAt, Overdue, Probe, pulsing, until
-from lpsym.kernel.theorems_for_any_size import NOTIONS
 from lpsym.results import Result
 from lpsym.statements.certificate import Certificate
-from lpsym.statements.errors import LpsymError, PastLimit, Undecided
+from lpsym.statements.errors import LpsymError, PastLimit, Rejected, Undecided
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, has_endless_range, subterms
 
 _SECONDS_FOR_A_VALUE = _SECONDS_FOR_GUESSES = 5
+_SECONDS_FOR_SERIES, _SECONDS_FOR_A_TURN = 0.3, 3
 _MOST_REMEMBERED = 200_000
 _COUNTABLE = ("poisson", "geometric", "negative_binomial")
 
@@ -93,7 +93,12 @@ class Judge:
 
             return describe.with_chains(every_experiment.decide(self, statement))
         started = time.perf_counter()
-        result = self._decide(statement)
+        try:
+            with pulsing(self.checker, _kernel_in_between(statement)):
+                result = self._decide(statement)
+        except _ProvedMeanwhile as proof:
+            self.checker = Checker(advise)
+            return Result(statement, "proved", proof.certificate, scope=describe.scope(statement))
         if result.verdict == "undecided" and _may_be_endless(statement):
             from lpsym.judge import every_n
 
@@ -189,8 +194,28 @@ class Judge:
 def _may_be_endless(statement: Statement) -> bool:
     """Whether the kernel has rules for it that the engine lacks: on whole numbers without end, or on counts."""
     words = {term.op for term in subterms(*statement.terms)}
-    is_about_counts = not words.isdisjoint(NOTIONS) and not words.isdisjoint(_COUNTABLE)
-    return is_about_counts or has_endless_range(*statement.terms)
+    return not words.isdisjoint(_COUNTABLE) or has_endless_range(*statement.terms)
+
+
+class _ProvedMeanwhile(Exception):
+    def __init__(self, certificate: Certificate) -> None:
+        self.certificate = certificate
+
+
+def _kernel_in_between(statement: Statement) -> Callable[[], None]:
+    """A pulse that gives the kernel one turn, if the engine's series in several counts are taking long."""
+    turns = [time.thread_time() + _SECONDS_FOR_SERIES]
+
+    def pulse() -> None:
+        if turns and time.thread_time() > turns[0]:
+            turns.clear()
+            if sum(term.op in _COUNTABLE for term in subterms(*statement.terms)) > 1:
+                with suppress(Undecided, Rejected):
+                    raise _ProvedMeanwhile(
+                        certifying.with_argument(Certificate(statement, "proved"), _SECONDS_FOR_A_TURN)
+                    )
+
+    return pulse
 
 
 def _hints(record: list[Hint | RuleNote]) -> tuple[Hint, ...]:

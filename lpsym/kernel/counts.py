@@ -28,9 +28,9 @@ from .formulas import (
 from .functions import absolute, choose, exp, factorial, power
 from .laws import Law, Unlisted, asking, checked, then
 from .scopes import Scope
-from .series import multisets
+from .series import is_bounded, multisets
 from .signs import NONNEGATIVE, POSITIVE, has_sign, is_zero
-from .sums import is_bounded, sum_over, summed
+from .sums import sum_over, summed
 from .terms import Term
 from .values import FiniteSet, Range, Value, as_number, as_probability, as_sequence, whole_number
 

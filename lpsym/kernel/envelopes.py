@@ -40,7 +40,7 @@ def exact_or_bounded(
             return exact()
         k = Whole(scope.new_name(name.text), support.interval)
         side = 1 if "above" in hint else -1
-        envelope = read_number(hint.get("above", hint.get("below")), scope.variables() | {k.name: k})
+        envelope = read_number(hint.get("above") or hint.get("below"), scope.variables() | {k.name: k})
         require(is_polynomial_in(envelope, k), "an envelope must be a polynomial")
 
         def require_beside(piece: Scope) -> None:

@@ -133,4 +133,6 @@ def by_total(x: Formula, hint: Hint) -> Signs:
     return signs(function)
 
 
-RULES.update(total=by_total, induction=by_induction, derivative=by_derivative, logarithms=by_logarithms, tangent=by_tangent)
+RULES.update(
+    total=by_total, induction=by_induction, derivative=by_derivative, logarithms=by_logarithms, tangent=by_tangent
+)

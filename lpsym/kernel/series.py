@@ -14,17 +14,21 @@ from .errors import Beyond, require
 from .formulas import (
     Compound,
     Extended,
+    Formula,
     Interval,
     Number,
     Variable,
     Whole,
+    as_symbol,
     over,
+    product,
     symbols_within,
     total,
     variables_of,
+    whole_power,
     write,
 )
-from .functions import at_value, choose, constant_term, exp, factorial, floor, is_whole, log, power, rising
+from .functions import at_value, choose, constant_term, exp, factorial, factors, floor, is_whole, log, power, rising
 from .signs import NEGATIVE, NONNEGATIVE, POSITIVE, has_sign, signs
 from .values import Range, as_number
 
@@ -91,9 +95,10 @@ class Summed(Compound):
 
     @cached_property
     def identity(self) -> tuple[str, tuple[int, ...]]:
-        """Its text, and which variable each name in it stands for. The index does not count."""
-        within = (symbol for x in self.arguments for symbol in symbols_within(x))
-        return canonical(self.written), tuple(x.age for x in within if isinstance(x, Variable) and x in self.variables)
+        """Its text, and which variable each name in it stands for. An index is known by the depth of its sum."""
+        within = [symbol for x in self.arguments for symbol in symbols_within(x)]
+        depths: dict[Variable, int] = {x.index: -x.nesting for x in (self, *within) if isinstance(x, Summed)}
+        return canonical(self.written), tuple(depths.get(x, x.age) for x in within if isinstance(x, Variable))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Summed) and self.identity == other.identity
@@ -102,8 +107,10 @@ class Summed(Compound):
         return hash(self.identity)
 
     def rebuilt(self, arguments: Sequence[Number]) -> Number:
-        """Only with another last index."""
+        """Only with another last index, or without an end and with other bounded factors."""
         summand, *last = arguments
+        if not last and without_bounded(summand, self.index) == without_bounded(self.summand, self.index):
+            return Summed.of(partial(at_value, summand, self.index), math.inf)
         if summand != self.summand or not (last and is_whole(last[0])) or Range(-1, last[0]).is_empty:
             raise Beyond("the kernel cannot put a value for a variable inside a sum that has no closed form")
         return Series(partial(at_value, summand, self.index), lambda: 0).before(last[0] + 1)
@@ -113,6 +120,23 @@ class Summed(Compound):
         possible = signs(self.summand)
         low, high = -math.inf if -1 in possible else 0, math.inf if 1 in possible else 0
         return Interval(low, high, low == 0 and 0 in possible, high == 0 and 0 in possible)
+
+
+def is_bounded(x: Number, k: Variable | None = None) -> bool:
+    """Whether it is a symbol that lies between two rational numbers whatever its arguments, or an infinite sum in which
+    only such symbols involve k."""
+    symbol = as_symbol(x)
+    if isinstance(symbol, Summed):
+        is_endless = isinstance(symbol.index.interval.high, float)
+        return k is not None and is_endless and k not in variables_of(without_bounded(symbol.summand, k))
+    ends = (symbol.image.low, symbol.image.high) if symbol else (math.inf,)
+    return not any(isinstance(end, float) or variables_of(end) for end in ends)
+
+
+def without_bounded(x: Number, k: Variable) -> Number:
+    """Without the factors of its numerator that stay bounded as k moves."""
+    above = factors(x.numerator) if isinstance(x, Formula) else ()
+    return over(x, product(whole_power(factor, n) for factor, n in above if is_bounded(factor, k)))
 
 
 def _size(n: Number) -> Number:

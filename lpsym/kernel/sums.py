@@ -46,7 +46,7 @@ from .functions import (
     with_images,
 )
 from .scopes import Scope
-from .series import SERIES, Series, Summed, every_other
+from .series import SERIES, Series, Summed, every_other, without_bounded
 from .signs import NEGATIVE, POSITIVE, ZERO, Unsettled, has_sign, is_zero, symbols_around
 from .terms import Term
 from .values import Range, as_number, contains
@@ -225,7 +225,7 @@ def _left_as_it_is(summand: Number, k: Whole, shift: Number) -> Number:
     else:
         require(not Range(0, start).is_empty, "a shifted index is negative")
         early = 0
-    j = Whole(k.name, Range(0, high if isinstance(high, float) else high + shift).interval)
+    j = Whole(k.name, Range(low + shift, high if isinstance(high, float) else high + shift).interval)
     found = [early]
     for coefficient, term in terms_in(at_value(summand, k, j.value - shift), j):
         series = Series(partial(at_value, term, j), partial(_endless, term, j))
@@ -236,16 +236,8 @@ def _left_as_it_is(summand: Number, k: Whole, shift: Number) -> Number:
 
 def _endless(term: Number, j: Whole) -> Number:
     """By Raabe's test, terms add up absolutely if j times them decays. A bounded factor does not matter."""
-    factors_above = factors(term.numerator) if isinstance(term, Formula) else ()
-    bounded = product(whole_power(x, n) for x, n in factors_above if is_bounded(x))
-    _require_decay(over(term, bounded) * j.value, j)
+    _require_decay(without_bounded(term, j) * j.value, j)
     return Summed.of(partial(at_value, term, j), j.interval.high)
-
-
-def is_bounded(x: Number) -> bool:
-    """Whether it is a symbol whose values lie between two rational numbers, whatever its arguments."""
-    image = symbol.image if (symbol := as_symbol(x)) else None
-    return image is not None and not any(isinstance(end, float) or variables_of(end) for end in (image.low, image.high))
 
 
 def terms_in(x: Number, k: Whole) -> Iterator[tuple[Number, Number]]:

@@ -21,13 +21,14 @@ BY_KERNEL = {name: json.loads(text) for name, text in SAVED.items() if not name.
 STEPS = [step for fields in BY_KERNEL.values() for step in fields["argument"]]
 
 KEYS = {
-    "sign": "bits subdivision sum multiplier monotone descartes induction ratio derivative over logarithms tangent",
+    "sign": "bits subdivision sum multiplier monotone descartes induction ratio derivative over logarithms tangent total",
     "floor": "is",
+    "envelope": "above below onward",
     "sum": "antidifference series left",
     "cut": "at after modulus",
     "point": "at",
     "supremum": "at",
-    "draws": "path counts first last compared listed breaks longest drawn forms",
+    "draws": "path counts first last compared listed breaks longest pooled drawn forms",
     "continuation": "regions",
     "chain": "outcomes steps variables",
     "application": "outcomes",

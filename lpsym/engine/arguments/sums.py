@@ -29,11 +29,13 @@ from lpsym.kernel.formulas import (
     slope,
     substituted,
     symbols_of,
+    symbols_within,
     variables_of,
     whole_power,
     write,
 )
 from lpsym.kernel.functions import constant_term, factors, floor, is_whole, sqrt
+from lpsym.kernel.series import Summed
 from lpsym.kernel.signs import NONNEGATIVE, POSITIVE, has_sign
 from lpsym.kernel.sums import Summing, shifted, terms_in
 
@@ -126,12 +128,17 @@ class Split:
     def _leave(self, term: Number) -> None:
         """The index is shifted so that the first argument of a function, or else the first pole, is next to 0."""
         k = self.k
-        functions = [x for x in symbols_of(term) if k in x.variables and not isinstance(x, Applied | Raised)]
-        places = [x for symbol in functions for x in symbol.arguments]
+        functions = [x for x in symbols_within(term) if not isinstance(x, Applied | Raised | Summed)]
+        places = [x for symbol in functions for x in symbol.arguments if k in variables_of(x)]
         poles = [x for x, n in factors(term) if n < 0 and is_polynomial_in(x, k) and k in variables_of(x)]
         places = places or [_monic(pole, k) - 1 for pole in poles]
         shifts = [constant_term(x) for x in places if is_polynomial_in(x, k) and slope(x, k) == 1]
-        self.left.append([write(term), write(floor(min(shifts, default=0)))])
+        shift = floor(min(shifts, default=0))
+        for each in _factorials(term, k):
+            if each.rise == -1:
+                # This asks for a cut if the last terms cannot be shifted.
+                has_sign(each.argument - shift, NONNEGATIVE)
+        self.left.append([write(term), write(shift)])
 
 
 def _is_rational(x: Number, k: Whole) -> bool:
