@@ -57,7 +57,7 @@ def find_argument(
     except Unsettled as failure:
         from lpsym.engine.arguments.whole_cuts import has_open_sum
 
-        if "envelope" in search.hints or not search.exact_means or not has_open_sum(failure.polynomial):
+        if not search.exact_means or not has_open_sum(failure.polynomial):
             raise
         search = search.aside()
         search.prefers_bounds = True

@@ -21,7 +21,8 @@ BY_KERNEL = {name: json.loads(text) for name, text in SAVED.items() if not name.
 STEPS = [step for fields in BY_KERNEL.values() for step in fields["argument"]]
 
 KEYS = {
-    "sign": "bits subdivision sum multiplier monotone descartes induction ratio derivative over logarithms tangent total",
+    "sign": "bits subdivision sum multiplier monotone descartes "
+    "induction ratio derivative over logarithms tangent total",
     "floor": "is",
     "envelope": "above below onward",
     "sum": "antidifference series left",

@@ -14,7 +14,7 @@ from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.cases import on_pieces
 from lpsym.kernel.envelopes import Enveloping
 from lpsym.kernel.errors import Undefined, Unproved
-from lpsym.kernel.formulas import Formula, Interval, Number, Variable, as_symbol, over, write
+from lpsym.kernel.formulas import Formula, Interval, Number, Variable, as_symbol, over, whole_power, write
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.signs import POSITIVE, Unsettled, has_sign
 
@@ -55,16 +55,13 @@ def _steps(problem: Enveloping) -> tuple[list[Number], list[Number]]:
 
 
 def _for_steps(problem: Enveloping, places: list[Number], values: list[Number]) -> Iterator[Hint]:
-    """It is the function's value in the middle, or at the first outcome, and meets the other value at the jumps."""
-    x, low = (
-        Variable(problem.scope.new_name(problem.name.text), Interval(0, 1)).value,
-        cast(Number, problem.support.low),
-    )
+    """It has the function's value in the middle, or at 0, and meets the other value at the jumps."""
+    x = Variable(problem.scope.new_name(problem.name.text), Interval(0, 1)).value
     match places, values:
         case [a, b], [outer, inner, other] if outer == other:
-            shape, onward = over(2 * x - a - b, b - a) * over(2 * x - a - b, b - a), {}
-        case [a], [inner, outer] if has_sign(a - low, POSITIVE):
-            shape, onward = over(x - low, a - low), {"onward": True}
+            shape, onward = whole_power(over(2 * x - a - b, b - a), 2), {}
+        case [a], [inner, outer] if has_sign(a, POSITIVE):
+            shape, onward = over(x, a), {"onward": True}
         case _:
             return
     side = "above" if has_sign(outer - inner, POSITIVE) else "below"

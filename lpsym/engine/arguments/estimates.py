@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from random import Random
 
 from flint import arb, ctx
@@ -20,11 +20,12 @@ from lpsym.kernel.formulas import (
     variables_of,
     with_older,
 )
+from lpsym.kernel.series import Summed
 
 _BITS = 200
 _SAMPLES = 24
 _NEAR, _FURTHEST = 40, 10**30
-_FUNCTIONS = {
+_FUNCTIONS: dict[str, Callable[[arb], arb]] = {
     "sqrt": arb.sqrt,
     "exp": arb.exp,
     "log": arb.log,
@@ -33,7 +34,7 @@ _FUNCTIONS = {
 }
 
 
-def _value(x: Extended, point: Mapping[Variable, arb]) -> arb:
+def approximately(x: Extended, point: Mapping[Variable, arb]) -> arb:
     if not isinstance(x, Formula):
         return arb(x)
     values, found = [_of_symbol(symbol, point) for symbol in x.symbols], []
@@ -52,15 +53,18 @@ def _of_symbol(symbol: Symbol, point: Mapping[Variable, arb]) -> arb:
         case Variable():
             return point[symbol]
         case Applied(function, argument) if function in _FUNCTIONS:
-            return _FUNCTIONS[function](_value(argument, point))  # type: ignore[no-any-return, operator]
+            return _FUNCTIONS[function](approximately(argument, point))
         case Raised(base, exponent):
-            return _value(base, point) ** _value(exponent, point)
+            return approximately(base, point) ** approximately(exponent, point)
+        case Summed(summand, index) if (last := approximately(index.interval.high, point)) < _NEAR:
+            places = range(round(float(last)) + 1)
+            return sum((approximately(summand, {**point, index: arb(place)}) for place in places), arb(0))
     return ball(symbol.value, _BITS)
 
 
 def _sign_at(x: Number, point: Mapping[Variable, arb]) -> int:
     """0 where it is not clear."""
-    value = _value(x, point)
+    value = approximately(x, point)
     return int(value > 0) - int(value < 0)
 
 
@@ -82,7 +86,7 @@ def changes_sign(x: Number) -> bool:
         for _ in range(_SAMPLES):
             point: dict[Variable, arb] = {}
             for variable in with_older(variables_of(x)):
-                low, high = (_value(end, point) for end in (variable.interval.low, variable.interval.high))
+                low, high = (approximately(end, point) for end in (variable.interval.low, variable.interval.high))
                 point[variable] = _place(variable, low, high, chance)
             seen.add(_sign_at(x, point))
             if seen >= {-1, 1}:
