@@ -15,7 +15,7 @@ from .observed_paths import compared_paths
 from .rationals import is_rational
 from .scopes import Meaning, Scope, once
 from .scopes import selected as selected
-from .sequential import Design, Summary, is_endless, paths, summaries
+from .sequential import Design, Summary, draw_by_draw, is_endless, paths, summaries
 from .signs import NONNEGATIVE, is_zero, signs
 from .tails import RELATIONS, Tails
 from .terms import Term, applied, involved, is_distribution, unwrapped, with_parents
@@ -69,6 +69,8 @@ def _new_law(scope: Scope, term: Term, plan: Plan) -> Law:
         return named_law(term.op, plan, [scope.value(arg) for arg in term.args])
     if term.op in ("iid", "sequential", "process"):
         design = Design.of(scope, term)
+        if plan.path and plan.longest is not None and design.is_dependent:
+            return draw_by_draw(design, lambda at, draw: law_of(at, draw, plan))
         if plan.path:
             return paths(design, lambda at, draw: law_of(at, draw, plan))
         if design.is_dependent:

@@ -21,7 +21,7 @@ from .errors import Beyond, Undefined, require
 from .families import counts_in_trials
 from .formulas import Formula, Interval, Number, normal, over, total
 from .functions import read_rational
-from .laws import Law, Plan, listed, then
+from .laws import Law, Plan, Unlisted, listed, then
 from .rationals import common_denominator
 from .scopes import Scope, with_truths
 from .signs import is_zero
@@ -148,6 +148,22 @@ def paths(design: Design, law_of: Callable[[Scope, Term], Law]) -> Law:
     return listed(
         (as_sequence(reached)[0] for reached, _ in ended), (chance for _, chance in ended), running.remainders
     )
+
+
+def draw_by_draw(design: Design, law_of: Callable[[Scope, Term], Law]) -> Law:
+    """For draws that are summed in closed form. By the tower rule, each sum is inside that of the draw before."""
+
+    def onward(path: tuple[Value, ...], state: Value, read: Callable[[Value], Number]) -> Number:
+        def given(outcome: Value) -> Number:
+            longer, after = (*path, as_outcome(outcome)), design.after(state, as_outcome(outcome))
+            stop = design.stopping(after, len(longer))
+            ended = 0 if is_zero(stop) else stop * read(longer)
+            is_over = len(longer) == design.most or is_zero(1 - stop)
+            return normal(ended + (0 if is_over else (1 - stop) * onward(longer, after, read)))
+
+        return law_of(*design.next_draw(state)).expectation(given)
+
+    return Unlisted(partial(onward, (), design.start))
 
 
 @dataclass(frozen=True)

@@ -54,8 +54,8 @@ Series ~ process(0, (s) -> normal(a*s, 1), last, (s) -> false, 3)
         ("E(sum(Ruin))", "(2*p - 1)*E(len(Ruin))", "0", "kernel"),
         ("P(stops(Run))", "(p > 0)", "1", "kernel"),
         ("P(state(Doses)[1] == 3)", "(.9^3 + .243*.9^3)*(.7^3 + .441*.7^3)", ".9^3*.7^3", "kernel"),
-        ("Var(state(Family))", "a^3*(1 + a + a^2)", "a^3", "engine"),
-        ("P(state(Family) == 0)", "exp(a*(exp(a*(exp(-a) - 1)) - 1))", "exp(-a)", "engine"),
+        ("Var(state(Family))", "a^3*(1 + a + a^2)", "a^3", "kernel"),
+        ("P(state(Family) == 0)", "exp(a*(exp(a*(exp(-a) - 1)) - 1))", "exp(-a)", "kernel"),
         ("Var(state(Series))", "1 + a^2 + a^4", "3", "kernel"),
     ],
 )
