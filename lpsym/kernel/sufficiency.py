@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
+from .argument import Hint
 from .cases import Space
 from .errors import Beyond, Undefined
+from .expectation import law_of
 from .experiments import (
     Experiment,
     Rest,
@@ -19,10 +22,11 @@ from .experiments import (
     together,
 )
 from .formulas import Number
+from .laws import Plan
 from .likelihoods import Cases, Function, added, classes, combination
-from .scopes import Meaning, Scope, once, tabulated
+from .scopes import Meaning, Scope, once, selected, tabulated
 from .signs import POSITIVE, has_sign
-from .terms import Term
+from .terms import Term, unwrapped
 from .values import Lookup, Value, as_number, as_sequence, equal
 
 
@@ -41,9 +45,48 @@ def _experiment(scope: Scope, term: Term) -> Experiment:
     return observe(Space.of_parameters(scope, term), None, View.of(term.args[1], term.args[0]))[0]
 
 
+class FactorsMayAgree(Beyond):
+    """The statistic has a value on each path, but likelihoods with different factors may yet be proportional."""
+
+
+@once
+def by_factors(scope: Scope, term: Term) -> bool:
+    """`sufficient` or `minimal_sufficient` for a sample, from the factors of its paths' likelihoods."""
+    from .merging.path_likelihoods import path_classes
+    from .merging.variables import Laws
+
+    given, sample, plan = term.args[0], unwrapped(term.args[1]), Plan(merge=True)
+    statistic(given)
+    if sample.op != "random" or sample.args[0].randoms or not given.randoms <= {sample}:
+        raise Beyond("the kernel merges paths only for a statistic of one sample")
+    space, laws = Space.of_parameters(scope, term), Laws(plan, partial(law_of, plan=plan))
+    case, *others = space.cases("factors", lambda case: case)
+    if others or selected(case, sample.args[0])[1].op not in ("iid", "sequential", "process"):
+        raise Beyond("the kernel merges paths only for a sample, on a parameter space that is one case")
+    found = path_classes(case, Cases(space, [case]).varying(case), given, sample, laws)
+    pairs = set(zip(numbered(found.statistics), found.likelihoods, strict=True))
+    is_sufficient = len(pairs) == len({level for level, _ in pairs})
+    if is_sufficient and (term.op == "sufficient" or len(pairs) > len(set(found.likelihoods))):
+        return term.op == "sufficient"
+    if not found.is_faithful:
+        raise FactorsMayAgree(
+            "the kernel tells likelihoods apart by their factors only if those are in the parameters alone"
+        )
+    return is_sufficient
+
+
+def _if_merged(scope: Scope, term: Term) -> bool | None:
+    def check(hint: Hint) -> bool | None:
+        return by_factors(scope, term) if hint.get("merge") is True else None
+
+    return scope.step("factors", term, check, (scope, term))
+
+
 def _sufficient(scope: Scope, term: Term) -> bool:
     """The factorisation criterion (Fisher, 1922; Neyman, 1935): T is sufficient for a discrete X exactly if outcomes
     with the same value of T have proportional likelihoods. An unlisted outcome must have a value of T to itself."""
+    if (merged := _if_merged(scope, term)) is not None:
+        return merged
     experiment = _experiment(scope, term)
     (values,), cases = experiment.statistics, experiment.cases
     levels = partition(values)
@@ -62,6 +105,8 @@ def _sufficient(scope: Scope, term: Term) -> bool:
 def _minimal_sufficient(scope: Scope, term: Term) -> bool:
     """Lehmann and Scheffe (1950): T is minimal sufficient for a finite X exactly if it merges the outcomes with
     proportional likelihoods, and no others."""
+    if (merged := _if_merged(scope, term)) is not None:
+        return merged
     experiment = _experiment(scope, term).finite()
     numbers, levels = classes(experiment.coordinates), numbered(experiment.statistics[0])
     pairs = set(zip(numbers, levels, strict=True))

@@ -31,6 +31,7 @@ KEYS = {
     "supremum": "at",
     "draws": "path counts first last compared listed breaks longest pooled drawn forms",
     "continuation": "regions",
+    "factors": "merge",
     "chain": "outcomes steps variables",
     "application": "outcomes",
     "merger": "of statistic",

@@ -99,14 +99,16 @@ class Calculator:
     def in_engine(self, theirs: terms.Term | None) -> Term | None:
         return next((own for own, other in self._terms.items() if theirs and other.data == theirs.data), None)
 
-    def value(self, scope: Scope, term: Term, *, may_cut: bool = True) -> Value:
+    def value(
+        self, scope: Scope, term: Term, *, may_cut: bool = True, read: scopes.Meaning = scopes.Scope.value
+    ) -> Value:
         """Raises what the kernel does. Where a sign is not settled, the engine may cut its cell and ask again."""
         exchange = Exchange(scope)
         try:
             with following(self.search):
                 inner, theirs = self.in_kernel(term, exchange)
                 self.has_summed = True
-                return exchange.to_engine(inner.value(theirs))
+                return exchange.to_engine(read(inner, theirs))
         except Unsettled as failure:
             if may_cut:
                 scope.cell.sign(as_real(exchange.to_engine(failure.polynomial)))

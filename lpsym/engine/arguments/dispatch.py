@@ -21,6 +21,7 @@ Finder = Callable[[Question, "Search"], Iterable[Hint]]
 FINDERS = {
     **dict.fromkeys(("sign", "floor"), "signs"),
     "cut": "cuts",
+    "factors": "merging",
     "one_step": "one_step",
     "sum": "sums",
     "envelope": "envelopes",

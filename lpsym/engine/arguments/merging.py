@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
+from lpsym.engine.arguments.cuts import needed_cut
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.errors import KernelError, MayBeUndefined, TooLarge
 from lpsym.kernel.expectation import law_of
@@ -14,7 +15,7 @@ from lpsym.kernel.limits import OUTCOMES
 from lpsym.kernel.scopes import Scope, selected
 from lpsym.kernel.sequential import Design
 from lpsym.kernel.signs import Unsettled
-from lpsym.kernel.terms import DECLARATIONS, Term, involved, is_distribution, with_parents
+from lpsym.kernel.terms import DECLARATIONS, Term, involved, is_distribution, unwrapped, with_parents
 from lpsym.kernel.values import are_simple, as_sequence, as_whole
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _MOST_TRIALS_FOR_TAILS = 5000
 """Past this, writing out each probability costs more than many sums of them."""
 _OUTCOMES_IF_UNKNOWN = 4
 _DRAWS_APART = 8
+_SHORTEST_MERGED = 6
 _STATES_BEFORE_FORECAST = 2000
 _MOST_STATES = OUTCOMES // 4
 _NOT_LISTED = {
@@ -155,6 +157,33 @@ def tails_plans(scope: Scope, statistic: Term) -> Iterator[Hint]:
         yield from ({**hint, "tails": True} for hint in _merging_hints(scope, statistic))
     elif size.outcomes > _FEW_FOR_TAILS and not _has_many_trials(scope, statistic):
         yield from ({"tails": True}, {"tails": True, "counts": True})
+    yield {}
+
+
+def has_many_paths(scope: Scope, notion: Term) -> bool:
+    """Whether a notion is about a long sample of which the counts are not enough."""
+    statistic, sample = notion.args[0], unwrapped(notion.args[1])
+    if sample.op != "random" or statistic.randoms != {sample} or not _NOT_LISTED.isdisjoint(words_in(sample)):
+        return False
+    try:
+        own, term = selected(scope, sample.args[0])
+        if term.op not in ("iid", "sequential", "process"):
+            return False
+        design = Design.of(own, term)
+        if design.is_dependent:
+            return design.most >= _SHORTEST_MERGED
+        return design.most >= 2 * _SHORTEST_MERGED and {"each", "index"} <= words_in(statistic)
+    except KernelError:
+        return False
+
+
+def factors(question: Question, _: object) -> Iterator[Hint]:
+    scope, notion = cast("tuple[Scope, Term]", question.problem)
+    if has_many_paths(scope, notion):
+        yield {"merge": True}
+        cut = needed_cut(question.failure)
+        if cut and cut.variable in scope.variables().values():
+            return
     yield {}
 
 

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lpsym.engine.evaluation.compiler import function_of
 from lpsym.engine.evaluation.listings import Expectation, as_mean
@@ -151,6 +151,16 @@ class Process(Law):
                 return _Reached(path, state, 0)
             chance = chance * (stop if len(path) == len(wanted) else 1 - stop)
         return _Reached(path, state, chance)
+
+    def random_path(self, cell: Cell, choose: Callable[[list[Any]], Any]) -> tuple[tuple[Value, ...], Real]:
+        """With its probability."""
+        reached = _Reached((), self.start, 1)
+        while True:
+            ended: list[_Reached] = []
+            going_on = self._one_more_draw(cell, [reached], ended)
+            reached, has_ended = choose([*((each, True) for each in ended), *((each, False) for each in going_on)])
+            if has_ended:
+                return reached.path, reached.chance
 
     def check_first_draws(self, cell: Cell) -> None:
         running = [_Reached((), self.start, 1)]

@@ -59,7 +59,7 @@ def _two_outcomes(experiment: Experiment, first: int, second: int) -> dict[str, 
     return {"outcome": experiment.outcomes[first].value, "other outcome": experiment.outcomes[second].value}
 
 
-def _merges_only_proportional(scope: Scope, experiment: Experiment) -> bool:
+def merges_only_proportional(scope: Scope, experiment: Experiment) -> bool:
     cases, classes = experiment.cases, experiment.classes
     for first, *others in experiment.levels:
         for other in others:
@@ -129,7 +129,7 @@ def _fails_beside_total(scope: Scope, statistic: Term, variable: Term) -> bool:
     if with_totals(scope, pair) == (pair,) or as_integer(scope.cell, evaluate(scope, size)) <= _MOST_COUNTS_LISTED:
         return False
     with suppress(Undecided):
-        if not _merges_only_proportional(scope, observe(scope, View(pair, (statistic,)))[0]):
+        if not merges_only_proportional(scope, observe(scope, View(pair, (statistic,)))[0]):
             return not fails(scope, "pooled", "these are outcomes of {pair}", {}, pair=pair)
     return False
 
@@ -144,7 +144,7 @@ def sufficient(scope: Scope, statistic: Term, variable: Term) -> bool:
 
     def test(experiment: Experiment) -> bool:
         sentence = "outcomes with the same value of the statistic have proportional likelihoods"
-        return _merges_only_proportional(scope, experiment) and _note_classes(scope, "sufficient", sentence, experiment)
+        return merges_only_proportional(scope, experiment) and _note_classes(scope, "sufficient", sentence, experiment)
 
     return holds_on(scope, [View(variable, (statistic,), by_counts=True)], test, at_a_time=2)
 
@@ -165,7 +165,7 @@ def require_none_hidden(*experiments: Experiment) -> None:
             raise Undecided("outcomes that are not listed may have proportional likelihoods")
 
 
-def _parts_none_proportional(scope: Scope, experiment: Experiment) -> bool:
+def parts_none_proportional(scope: Scope, experiment: Experiment) -> bool:
     homes: dict[int, tuple[list[int], int]] = {}
     for level in experiment.levels:
         for position in level:
@@ -188,14 +188,14 @@ def minimal_sufficient_meaning(scope: Scope, statistic: Term, variable: Term) ->
     except OutcomesMove:
         # Two outcomes with proportional likelihoods are possible at the same parameter values.
         return (
-            holds_among_possible(scope, view, partial(_parts_none_proportional, scope))
+            holds_among_possible(scope, view, partial(parts_none_proportional, scope))
             and quietly(scope, lambda: sufficient(scope, statistic, variable))
             and holds(scope, "pointwise", sentence)
         )
     if len(experiment.remainders) == 1 and (size := len(experiment.outcomes)) < _MOST_MATCHED:
         # Far enough out to pass what the finite parts of a mixture can match.
         (experiment,), _ = observe_on(experiment.cases.space, [view], depth=size)
-    if not (_parts_none_proportional(scope, experiment) and _merges_only_proportional(scope, experiment)):
+    if not (parts_none_proportional(scope, experiment) and merges_only_proportional(scope, experiment)):
         return False
     require_none_hidden(experiment)
     return _note_classes(scope, "minimal_sufficient", sentence, experiment)

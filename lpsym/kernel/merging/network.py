@@ -114,6 +114,8 @@ class Network:
         """Whether a sum of sums becomes one running sum."""
         self.reader: Term | None = None
         """The term that new nodes belong to."""
+        self.running: Sequence[Node] = ()
+        """What the network of a sample gives wherever it stops, besides what is read of it."""
 
     def constant(self, content: Content) -> Node:
         if (node := self._nodes.get(key := key_of(content))) is None:

@@ -53,7 +53,7 @@ def merged_mean(scope: Scope, integrand: Term, laws: Laws) -> Number:
     """By linearity, a summand that reads at most `plan.apart` draws has an elimination of its own."""
     variables = Variables(scope, integrand, laws)
     if sample := variables.only_stopped_sample():
-        return Elimination().mean(*_sampling(scope, sample, [(Frame(scope, {}), integrand)], laws, is_number=True))
+        return Elimination().mean(*sampling(scope, sample, [(Frame(scope, {}), integrand)], laws, is_number=True))
     network = variables.network
     root = network.number(variables.root())
     elimination, means, rest = Elimination(), [], []
@@ -226,7 +226,7 @@ class StoppedSample(Stopped):
         scope = self._variables.scope.with_values(zip(self._parents, parents, strict=True))
         return remembered(
             ("readings", scope.situation(self._variable.args[0]), laws.plan, *self._readings),
-            lambda: Elimination().law(*_sampling(scope, self._variable, [*self._readings.values()], laws)),
+            lambda: Elimination().law(*sampling(scope, self._variable, [*self._readings.values()], laws)),
         )
 
     def read(self, frame: Frame, term: Term) -> Node:
@@ -241,14 +241,20 @@ class StoppedSample(Stopped):
         return self.read(Frame(self._variables.scope, {}), self._variable)
 
 
-def _sampling(
-    scope: Scope, variable: Term, readings: Sequence[Reading], laws: Laws, *, is_number: bool = False
+def sampling(
+    scope: Scope,
+    variable: Term,
+    readings: Sequence[Reading],
+    laws: Laws,
+    *,
+    is_number: bool = False,
+    network: Network | None = None,
 ) -> tuple[list[Exit], list[Node]]:
     """The network of a sample: an exit at each length at which it may stop, and the nodes that must have values."""
     own, term = selected(scope, variable.args[0])
     design, frame = Design.of(own, term), Frame(own, {})
     # The parents are known here, and the sample is the one variable that is drawn.
-    network, draws = Network(regroups=False), Entries.of([])
+    network, draws = network or Network(regroups=False), Entries.of([])
     unroller = Unroller(network, _RULES, {variable}, lambda _: draws)
     exits: list[Exit] = []
     required: list[Node] = []
@@ -256,7 +262,7 @@ def _sampling(
     def outputs() -> list[Node]:
         frames = [(outer.with_values((name, draws) for name in outer.pending), read) for outer, read in readings]
         nodes = [unroller.node(unroller.sealed(*reading)) for reading in frames]
-        return list(map(network.number, nodes)) if is_number else nodes
+        return list(map(network.number, nodes)) if is_number else [*nodes, *network.running]
 
     state: Partial = draws if design.update is None else design.start
     for length in range(1, design.most + 1):
