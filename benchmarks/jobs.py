@@ -1,16 +1,10 @@
 """What a benchmark consists of."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 from lpsym.engine.arguments.dispatch import FINDERS
 from lpsym.engine.meanings import MEANINGS
-from lpsym.judge.certifying import with_argument
-from lpsym.judge.collector import rare_collections
-from lpsym.statements.certificate import Certificate
-from lpsym.statements.statement import Statement
-from lpsym.statements.terms import apply
 
 LPSYM = (
     "lpsym.api",
@@ -46,12 +40,11 @@ def decided(claim, **clauses):
     return bool(result)
 
 
-@rare_collections()
 def certified(*quantities):
-    """Their values, which the engine finds and the kernel then proves, in one certificate."""
+    """The tuple of their values, as the kernel computes them."""
     import lpsym as lp
 
-    found = [lp.show(quantity) for quantity in quantities]
-    equalities = [apply("==", x.found.statement.term, x.found.value.exact) for x in found]
-    with_argument(Certificate(Statement(apply("and", *equalities, apply("true"))), "proved"), math.inf)
-    return found
+    result = lp.show(quantities, require_kernel=True)
+    if result.verdict != "shown":
+        raise RuntimeError(result.reason)
+    return result

@@ -30,8 +30,8 @@ def risk_by_lpsym(estimates):
 
     p = lp.parameter("p", "[0, 1]")
     X = lp.binomial(len(estimates) - 1, p)
-    (found,) = certified(lp.E((lp.exact(dict(enumerate(estimates)))[X] - p) ** 2))
-    return lambda: at_probe(found)
+    found = certified(lp.E((lp.exact(dict(enumerate(estimates)))[X] - p) ** 2))
+    return lambda: at_probe(found)[0]
 
 
 @needs("sympy")

@@ -47,7 +47,7 @@ def doses_by_lpsym(cohorts):
     none = (0,) * len(DOSES)
     X = lp.process((1, none, none), cohort, update, lambda s: False, cohorts)
     found = certified(lp.P(lp.state(X).entry(1) == TARGET), lp.E(lp.sum(X)))
-    return lambda: [str(result.value) for result in found]
+    return lambda: list(map(str, found.value))
 
 
 @needs("icepool")
@@ -114,7 +114,7 @@ def winner_by_lpsym(patients):
 
     X = lp.sequential(patient, lambda x: False, patients)
     found = certified(lp.E(lp.sum(lp.each(lambda v: v.entry(1), X))))
-    return lambda: [str(result.value) for result in found]
+    return lambda: list(map(str, found.value))
 
 
 @needs("icepool")

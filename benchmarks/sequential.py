@@ -27,13 +27,13 @@ def characteristics(horizon, **settings):
 @needs(*LPSYM)
 def numbers_by_lpsym(horizon):
     found = characteristics(horizon, p=AT)
-    return lambda: [str(result.value) for result in found]
+    return lambda: list(map(str, found.value))
 
 
 @needs(*LPSYM)
 def polynomials_by_lpsym(horizon):
     found = characteristics(horizon)
-    return lambda: [str(at_probe(result)) for result in found]
+    return lambda: list(map(str, at_probe(found)))
 
 
 @needs("icepool")

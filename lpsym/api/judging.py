@@ -52,18 +52,25 @@ def check_rows(
     return found
 
 
-def show(expression: Operand, *, timeout: float | None = None, **clauses: Unpack[Clauses]) -> Result:
-    """Compute an expression. The result has its value, and what was found on the way."""
+def show(
+    expression: Operand, *, timeout: float | None = None, require_kernel: bool = False, **clauses: Unpack[Clauses]
+) -> Result:
+    """Compute an expression. The result has its value, and what was found on the way.
+
+    With `require_kernel` the kernel computes the value, or else it is undecided.
+    """
     draft = expression.draft if isinstance(expression, Claim) else Statement(term_of(expression))
-    return _answer(Claim(with_clauses(draft, clauses), expected="shown"), timeout)
+    return _answer(Claim(with_clauses(draft, clauses), expected="shown"), timeout, require_kernel=require_kernel)
 
 
-def value(expression: Operand, *, timeout: float | None = None, **clauses: Unpack[Clauses]) -> Any:
+def value(
+    expression: Operand, *, timeout: float | None = None, require_kernel: bool = False, **clauses: Unpack[Clauses]
+) -> Any:
     """The exact value, as a SymPy expression in the parameters and constants that are free.
 
     A tuple, a lookup table and a label come as Python's own. A number known only by bounds is an AccumBounds.
     """
-    result = show(expression, timeout=timeout, **clauses)
+    result = show(expression, timeout=timeout, require_kernel=require_kernel, **clauses)
     if result.verdict == "undecided":
         raise Undecided(result.reason or "")
     return result.value
@@ -77,7 +84,8 @@ def _answer(claimed: Claim, timeout: float | None, *, require_kernel: bool = Fal
 
 
 def judged(claimed: Claim, timeout: float | None, *, require_kernel: bool = False) -> results.Result:
-    job, statement = Judge.show if claimed.expected == "shown" else Judge.decide, claimed.statement
+    shows = Judge.show_by_kernel if require_kernel else Judge.show
+    job, statement = shows if claimed.expected == "shown" else Judge.decide, claimed.statement
     found = session.run(job, statement, timeout, require_kernel=require_kernel)
     if lost := claimed.lost_zeros:
         return agreed(

@@ -18,14 +18,17 @@ from lpsym.engine.search.witnesses import Witness, witnesses
 from lpsym.judge import certifying, describe
 from lpsym.judge.collector import rare_collections
 from lpsym.judge.probing import FalseAt, Overdue, Probe, pulsing, until
+from lpsym.kernel.errors import KernelError
+from lpsym.kernel.verdicts import require_known_words
 from lpsym.results import Result
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import LpsymError, PastLimit, Rejected, Undecided
-from lpsym.statements.statement import Statement
+from lpsym.statements.statement import Statement, refuse_random
 from lpsym.statements.terms import Term, apply, has_endless_range, subterms
 
 _SECONDS_FOR_A_VALUE = _SECONDS_FOR_GUESSES = 5
 _SECONDS_FOR_SERIES, _SECONDS_FOR_A_TURN = 0.3, 3
+_BEYOND = "its value is beyond the kernel: "
 _MOST_REMEMBERED = 200_000
 _COUNTABLE = ("poisson", "geometric", "negative_binomial")
 
@@ -55,6 +58,10 @@ class Judge:
 
             return self._guarded(statement, lambda _: every_n.show(self, result))
         return result
+
+    def show_by_kernel(self, statement: Statement) -> Result:
+        """A value that the kernel alone has computed."""
+        return self._guarded(statement, self._show_by_kernel)
 
     def validate(self, variable: Term, assumptions: tuple[Term, ...]) -> Result | None:
         """The error in a random variable's distribution, or in an unknown's domain, if it has one."""
@@ -189,6 +196,18 @@ class Judge:
         result = Result(statement, "shown", value=describe.value(space, term))
         describe.explain(result, _findings(self.checker.cell.advice.record))
         return result
+
+    def _show_by_kernel(self, statement: Statement) -> Result:
+        refuse_random(statement.term)
+        space = self.checker.space(statement, statement.term)
+        try:
+            calculator = Calculator.of(self.checker.cell.advice)
+            require_known_words(calculator.claim)
+            value = describe.value(space, statement.term, calculator.value)
+        except KernelError as error:
+            shown = self.show(statement)
+            return shown if shown.verdict == "error" else Result(statement, "undecided", reason=_BEYOND + str(error))
+        return Result(statement, "shown", value=value)
 
 
 def _may_be_endless(statement: Statement) -> bool:

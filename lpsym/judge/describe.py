@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import cast
@@ -213,11 +213,11 @@ def _failing_part(result: Result, false: Term, point: Scope) -> tuple[Term, Scop
     return None
 
 
-def value(space: Space, term: Term) -> Quantity:
+def value(space: Space, term: Term, evaluator: Callable[[Scope, Term], Value] = evaluate) -> Quantity:
     """Over all the allowed values of what the term leaves free."""
     if not any(FORMS[part.op].statistic_of is not None and part.randoms for part in subterms(term)):
         refuse_random(term)
-    found = space.cases(lambda case: (case, _tabulated(case, term) if term.randoms else evaluate(case, term)))
+    found = space.cases(lambda case: (case, _tabulated(case, term) if term.randoms else evaluator(case, term)))
     if all(own is found[0][1] for _, own in found) and (single := quantity(found[0][1])):
         return single
     exact = piecewise(space.unknowns, found)
@@ -242,13 +242,18 @@ def _tabulated(case: Scope, statistic: Term) -> Lookup:
 
 
 def quantity(value: Value) -> Quantity | None:
-    if type(value) is Symbolic and all(type(x) is Variable and type(x.name) is Term for x in value.symbols):
+    entries = value if type(value) is tuple else (value,)
+    if entries and all(map(_is_in_declared_names, entries)):
         return Quantity(partial(_as_term_if_writable, value))
     exact, bounds = _as_term_if_writable(value), _bounds(value)
     if exact and bounds and any(term.op == "integral" for term in subterms(exact)):
         # An integral with no closed form says less than its digits do.
         exact = None
     return Quantity(exact, bounds) if exact or bounds else None
+
+
+def _is_in_declared_names(value: Value) -> bool:
+    return type(value) is Symbolic and all(type(x) is Variable and type(x.name) is Term for x in value.symbols)
 
 
 def _as_term_if_writable(value: Value) -> Term | None:

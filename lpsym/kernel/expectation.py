@@ -228,6 +228,10 @@ def _mean_of_term(scope: Scope, term: Term, integrand: Term, part: object) -> Nu
     return with_plan(scope, term, compute, part, integrand)
 
 
+def probability_of(scope: Scope, term: Term, event: Term, part: object) -> Number:
+    return _mean_of_term(scope, term, _indicator(event), part)
+
+
 def _indicator(event: Term) -> Term:
     return applied("if", event, _ONE, _ZERO)
 
@@ -243,7 +247,7 @@ def _moment(scope: Scope, term: Term, order: int) -> Number:
     integrand = remembered(("integrand", term, order), spelled_out)
     if not given:
         return _mean_of_term(scope, term, integrand, order)
-    mass = _possible(_mean_of_term(scope, term, _indicator(given[0]), 0))
+    mass = _possible(probability_of(scope, term, given[0], 0))
     return over(_mean_of_term(scope, term, integrand, order), mass)
 
 

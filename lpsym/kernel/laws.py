@@ -49,6 +49,8 @@ class Plan(NamedTuple):
     """Whether an expectation is found by variable elimination. With `counts`, iid samples are drawn as counts."""
     apart: int = 0
     """In an elimination, the most draws that a summand may read and still be taken by itself."""
+    as_read: bool = False
+    """In an elimination, whether the draws of an iid sample are made in the order in which they are first read."""
     tails: bool = False
     """Whether a statistic's distribution is listed once, for all the thresholds that it is compared with."""
     pooled: bool = False
@@ -73,6 +75,7 @@ class Plan(NamedTuple):
             any_length=hint.get("any_length") is True,
             merge=hint.get("merge") is True,
             apart=as_count(hint.get("apart", 0), limits.DRAWS),
+            as_read=hint.get("as_read") is True,
             tails=hint.get("tails") is True,
             pooled=hint.get("pooled") is True,
         )

@@ -10,7 +10,7 @@ from .argument import announce, as_list, as_pairs
 from .calculus import State
 from .cases import Space
 from .errors import Beyond, Undefined, require
-from .expectation import law_of, mean_of, selected
+from .expectation import law_of, probability_of, selected
 from .formulas import (
     Extended,
     Formula,
@@ -213,7 +213,7 @@ def _discrete(space: Space, table: Lookup) -> Discrete:
 
 
 def _likelihood(term: Term, data: Term) -> Quantities:
-    return lambda at: [mean_of(at, term, data.randoms, lambda drawn: int(drawn.truth(data)), None)]
+    return lambda at: [probability_of(at, term, data, None)]
 
 
 def _posterior(scope: Scope, term: Term) -> Number:

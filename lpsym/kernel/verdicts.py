@@ -55,10 +55,14 @@ MEANINGS = Meanings(
 MEANINGS.update(with_theorems(MEANINGS))
 
 
-def verify(claim: Claim, argument: Argument) -> None:
-    """Returns only if the argument establishes the verdict. No citation is used, so it holds without them."""
+def require_known_words(claim: Claim) -> None:
     if claim.model.unknown_words:
         raise Beyond(f"the kernel has no rule for {', '.join(sorted(claim.model.unknown_words))}")
+
+
+def verify(claim: Claim, argument: Argument) -> None:
+    """Returns only if the argument establishes the verdict. No citation is used, so it holds without them."""
+    require_known_words(claim)
     if claim.is_proved:
         require(claim.step is None and not claim.witness, "a proof has no witness and no failing step")
     elif claim.term.op == "derivation":

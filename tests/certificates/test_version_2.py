@@ -29,7 +29,7 @@ KEYS = {
     "cut": "at after modulus",
     "point": "at",
     "supremum": "at",
-    "draws": "path counts first last compared listed breaks longest pooled drawn forms",
+    "draws": "merge apart as_read tails path counts first last compared listed breaks longest pooled drawn forms",
     "continuation": "regions",
     "factors": "merge",
     "chain": "outcomes steps variables",

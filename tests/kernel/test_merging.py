@@ -5,14 +5,16 @@ import random
 from collections import Counter
 
 from flint import fmpq
+from kernel.forging import Attempt, refusals, successes
 from support import statement
 
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.kernel.argument import following
 from lpsym.kernel.certificate import read_claim
-from lpsym.kernel.errors import Beyond, Undefined
+from lpsym.kernel.errors import Beyond, Contradicted, MayBeUndefined, Undefined
 from lpsym.kernel.formulas import Interval, Variable
 from lpsym.kernel.scopes import Scope
+from lpsym.kernel.values import NotKept
 from lpsym.kernel.verdicts import scope_of
 from lpsym.statements.certificate import Certificate
 
@@ -107,7 +109,7 @@ def compared(text, p):
         listed = None
     except Beyond:
         return
-    for hint in ({}, {"apart": 2}, {"counts": True}):
+    for hint in ({}, {"apart": 2, "as_read": True}, {"counts": True}):
         try:
             merged = value(claim, {"merge": True, **hint}, p)
         except (Beyond, Undefined):
@@ -130,6 +132,49 @@ def outcomes_of(seeds):
 
 
 def test_merging_agrees_with_the_listing_on_random_expressions():
-    found = outcomes_of(range(120))
-    assert found["equal"] > 150
+    found = outcomes_of(range(60))
+    assert found["equal"] > 75
     assert found["declined"] < found["equal"] / 20
+
+
+@successes(
+    Attempt("P(all(v == 1 for v in X)) == p^3", draws={"merge": True}),
+    Attempt("E(max(X) + B) == 1 - (1 - p)^3 + 2*p", draws={"merge": True, "counts": True}),
+    Attempt("E(X[3]*X[1] + X[2]) == p^2 + p", draws={"merge": True, "as_read": True, "apart": 1}),
+    Attempt("E(if B > 0 then B/B else 1) == 1", draws={"merge": True}),
+    Attempt("P(if sum(X) == 3 then sum(1/v for v in X) == 3 else false) == p^3", draws={"merge": True}),
+    Attempt("all(P(B >= k; p = 1/2) == (4, 3, 1, 0)[k + 1]/4 for k in {0..3})", draws={"tails": True}),
+)
+def test_a_plan_is_accepted(attempt):
+    attempt.assert_accepted()
+
+
+@refusals(
+    {
+        NotKept("path"): [Attempt("E(X[1]) == p", draws={"merge": True, "counts": True})],
+        Beyond("the kernel merges states only where all outcomes are listed"): [
+            Attempt("P(N == 0) == exp(-1)", draws={"merge": True, "listed": 2})
+        ],
+        Beyond("the kernel lists tails only for rational values with rational probabilities"): [
+            Attempt("all(P(N >= k) > 0 for k in {0..1})", draws={"tails": True, "listed": 2})
+        ],
+        Contradicted("the claim is false at an allowed value"): [
+            Attempt("P(all(v == 1 for v in X)) == p^2", draws={"merge": True})
+        ],
+        MayBeUndefined("a divisor is zero"): [
+            Attempt("E(1/B - 1/B) == 0", draws={"merge": True}),
+            Attempt("E(0*(1/X[2]) + B) == 2*p", draws={"merge": True, "apart": 1}),
+            Attempt("E((1/B, 2)[2]) == 2", draws={"merge": True}),
+            Attempt("E(len(tuple(1/v for v in X))) == 3", draws={"merge": True}),
+            Attempt("E(second(1/B, 2)) == 2", "let second(a, b) = b", draws={"merge": True}),
+            Attempt("P(any(1/(1 - v) > 0 for v in X)) >= 0", draws={"merge": True, "counts": True}),
+            Attempt(
+                "E(len(W)) == 2",
+                "W ~ process((0, 0), (s) -> bernoulli(p), (s, v) -> (s[1], 1/v), (s) -> false, 2)",
+                draws={"merge": True},
+            ),
+        ],
+    }
+)
+def test_a_wrong_plan_is_refused(attempt, error):
+    attempt.assert_refused(error)

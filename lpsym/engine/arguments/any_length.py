@@ -11,7 +11,7 @@ from lpsym.engine.arguments import draws as of_fixed_length
 from lpsym.engine.arguments.cuts import needed_cut
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.kernel.argument import Hint, Question
-from lpsym.kernel.errors import Beyond, KernelError
+from lpsym.kernel.errors import Beyond, KernelError, MayBeUndefined
 from lpsym.kernel.expectation import Drawing, selected
 from lpsym.kernel.formulas import Number, variables_of
 from lpsym.kernel.laws import asking
@@ -37,6 +37,8 @@ def draws(question: Question, search: Search) -> Iterator[Hint]:
         yield plan
     search.memory.pop((sample, term), None)
     yield from of_fixed_length.draws(question, search)
+    if isinstance(question.failure, MayBeUndefined):
+        return
     if isinstance(failure := question.failure, Beyond) and lengths and not _needs_cut(failure, scope):
         yield plan
         question.failure = question.failure if _needs_cut(question.failure, scope) else failure

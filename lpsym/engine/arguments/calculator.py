@@ -31,6 +31,7 @@ from lpsym.statements.errors import InvalidInput, PastLimit, Undefined
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import DECLARATIONS, Term, subterms, unwrapped, with_parents
 
+_BY_DISTRIBUTION = ", since the next draw depends on so much of the past"
 _LISTED_AT_ONCE = ("bernoulli", "binomial", "uniform", "hypergeometric", "lookup", "table")
 
 
@@ -137,7 +138,8 @@ def _in_kernel_if_large(in_engine: Meaning) -> Meaning:
         listed = in_engine(term)
         variables = with_parents(variable for arg in term.args for variable in arg.randoms)
         is_small = len(variables) == 1 and unwrapped(variables[0].args[0]).op in _LISTED_AT_ONCE
-        if term.binds or not variables or (is_small and not (term.op == "P" and term.locals)):
+        is_sum = term.op in ("E", "Var") and len(term.args) == 1 and expectation.by_summands(term.op, term.args[0])
+        if term.binds or not variables or is_sum or (is_small and not (term.op == "P" and term.locals)):
             return listed
         return remembered(term, blamed(term, lambda scope: _value(scope, term, listed)))
 
@@ -145,33 +147,32 @@ def _in_kernel_if_large(in_engine: Meaning) -> Meaning:
 
 
 def _value(scope: Scope, term: Term, listed: Callable[[Scope], Value]) -> Value:
-    failure: errors.KernelError | None = None
-    calculator = None
+    fault, saved = None, 0.0
     try:
         calculator = Calculator.of(scope.cell.advice)
         if (saved := calculator.outcomes_saved(scope, term)) > FEW_OUTCOMES:
             return calculator.value(scope, term, may_cut=saved > limits.OUTCOMES)
-    except errors.KernelError as error:
-        failure = error
+    except TooManyStates as failure:
+        if saved > limits.OUTCOMES:
+            raise PastLimit(_too_many(failure, calculator.in_engine(failure.reader))) from None
+    except (errors.Undefined, errors.MayBeUndefined) as failure:
+        fault = Undefined(str(failure))
+    except (errors.KernelError, RecursionError):
+        pass
     try:
         return listed(scope)
-    except PastLimit:
-        if isinstance(failure, TooManyStates) and calculator:
-            raise PastLimit(_too_many(failure, calculator), term) from None
-        if isinstance(failure, errors.Undefined | errors.MayBeUndefined):
-            raise Undefined(str(failure), term) from None
-        raise
+    except (PastLimit, RecursionError):
+        # The engine can say where an expression is undefined only if it can list the outcomes.
+        if fault is None:
+            raise
+        raise fault from None
 
 
-def _too_many(failure: TooManyStates, calculator: Calculator) -> str:
-    count = f"{failure.states:,.0f}" if failure.states < 1e12 else f"{failure.states:.0e}".replace("e+", "e")
-    size = f"too large: this needs {'about' if failure.is_forecast else 'more than'} {count} states"
-    reader = calculator.in_engine(failure.reader)
-    if reader is None:
-        return f"{size}: make the experiment smaller"
-    if failure.draws >= 3:
-        return f"{size}, since {written(reader)} reads {failure.draws} draws together, and their paths cannot merge"
-    return f"{size}, to tell apart all that {written(reader)} reads"
+def _too_many(failure: TooManyStates, reader: Term | None) -> str:
+    count = f"{failure.states:,.0f}" if not failure.is_forecast else f"10^{math.log10(failure.states):.0f}"
+    size = f"too large: this needs {'about' if failure.is_forecast else 'at least'} {count} states"
+    cause = f", since paths that {written(reader)} can tell apart cannot be merged" if reader else _BY_DISTRIBUTION
+    return f"{size}{cause}. Use fewer draws, or read less of them at once"
 
 
 probability_meaning = _in_kernel_if_large(expectation.probability_meaning)

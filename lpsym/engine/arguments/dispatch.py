@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
-from lpsym.engine.arguments.merging import refuse_if_hopeless
+from lpsym.engine.arguments.merging import MOST_FORECAST, refuse_if_hopeless
 from lpsym.kernel.argument import Argument, Hint, Question
 from lpsym.kernel.signs import Unsettled
 
@@ -55,6 +55,7 @@ class Search(Argument):
         self.prefers_bounds = False
         """Whether an expectation that can be bounded is, even if it could be left as a sum."""
         self.exact_means: set[str] = set()
+        self.most_forecast: float = MOST_FORECAST
         self.allow(seconds, pulse)
 
     def allow(self, seconds: float, pulse: Callable[[], None] = lambda: None) -> None:
@@ -65,6 +66,8 @@ class Search(Argument):
     def offers(self, question: Question) -> Iterator[Hint]:
         """A question that has been answered gets the same answer, as it will when the certificate is replayed."""
         self.announce(0)
+        if question.rule in ("draws", "factors"):
+            self.most_forecast = MOST_FORECAST
         if question.rule in self.hints and question.key in self.hints[question.rule]:
             yield self.hints[question.rule][question.key]
         module = import_module(f"lpsym.engine.arguments.{FINDERS[question.rule]}")
@@ -95,7 +98,7 @@ class Search(Argument):
         return Search([], self._deadline - time.thread_time())
 
     def report(self, progress: object) -> None:
-        refuse_if_hopeless(cast("Progress", progress))
+        refuse_if_hopeless(cast("Progress", progress), self.most_forecast)
 
     def from_engine(self, rule: str) -> Iterator[Hint]:
         """The engine's hints for a rule. They were found in the order in which they are needed, so one that has been

@@ -41,9 +41,9 @@ def draws(question: Question, search: Search) -> Iterator[Hint]:
     """Keep as little as possible, and then one thing more each time that the kernel misses it."""
     scope, part, expression = cast(Drawing, question.problem)
     if expression and part == "tails":
-        yield from tails_plans(scope, expression)
+        yield from tails_plans(search, scope, expression)
         return
-    if expression and (yield from merging_plans(question, scope, expression)):
+    if expression and (yield from merging_plans(question, search, scope, expression)):
         return
     # A step of evidence that is tried on all outcomes may turn on one that no expression reads.
     plan = Plan(listed=_LISTED_FOR_EVIDENCE if isinstance(part, list) and part[-1] == "all" else 0)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING, NamedTuple, cast
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from lpsym.engine.arguments.cuts import needed_cut
 from lpsym.kernel.argument import Hint, Question
-from lpsym.kernel.errors import KernelError, MayBeUndefined, TooLarge
+from lpsym.kernel.errors import Beyond, KernelError, MayBeUndefined
 from lpsym.kernel.expectation import law_of
 from lpsym.kernel.laws import Plan
 from lpsym.kernel.limits import OUTCOMES
@@ -20,6 +22,7 @@ from lpsym.kernel.values import are_simple, as_sequence, as_whole
 
 if TYPE_CHECKING:
     from lpsym.kernel.merging.elimination import Progress
+    from lpsym.kernel.merging.schedule import Schedule
 
 FEW_OUTCOMES = 300
 """So many are listed faster than a network is built."""
@@ -29,14 +32,21 @@ _MOST_TRIALS_FOR_TAILS = 5000
 _OUTCOMES_IF_UNKNOWN = 4
 _DRAWS_APART = 8
 _SHORTEST_MERGED = 6
-_STATES_BEFORE_FORECAST = 2000
+_STATES_BEFORE_FORECAST = 200
+_FEW_STATES = 2000
 _MOST_STATES = OUTCOMES // 4
+MOST_FORECAST = 20 * _MOST_STATES
 _NOT_LISTED = {
     "poisson", "negative_binomial", "geometric", "normal", "exponential", "beta", "open", "arbitrary",
 }  # fmt: skip
 _READ_COUNTS = {"sorted", "count", "in"}
 _READ_EACH_DRAW = {"each", "product", "index", "sorted", "min", "max", "all", "any", "tuple", "state", "in"}
 """Without these, a sample's length, total and counts are most likely all that is read."""
+
+
+class Patience(Protocol):
+    most_forecast: float
+    """The number of states, as forecast, past which an elimination is given up."""
 
 
 class Size(NamedTuple):
@@ -120,27 +130,31 @@ def _lists_first(scope: Scope, expression: Term) -> bool:
     return _outcomes_of_draw(design) <= 2 and not are_simple([scope[name] for name in involved(variable)])
 
 
-def _merging_hints(scope: Scope, expression: Term) -> Iterator[Hint]:
+def _merging_hints(search: Patience, scope: Scope, expression: Term) -> Iterator[Hint]:
     """Counts suit a sample that is sorted or counted, or has two outcomes. They fail at once if its order is read."""
     hint = {"merge": True, "apart": _DRAWS_APART}
     samples = [selected(scope, x.args[0]) for x in with_parents(expression.randoms) if not x.args[0].randoms]
     draws = [_outcomes_of_draw(Design.of(own, term)) for own, term in samples if term.op == "iid"]
     if draws and (max(draws) <= 2 or not _READ_COUNTS.isdisjoint(words_in(expression))):
         yield {**hint, "counts": True}
-    yield hint
+    orders = [hint, {**hint, "as_read": True}] if draws and "index" in words_in(expression) else [hint]
+    # Either order may need far fewer states than the other, so each is first given up early.
+    for most in (_FEW_STATES, MOST_FORECAST)[-len(orders) :]:
+        search.most_forecast = most
+        yield from orders
 
 
-def merging_plans(question: Question, scope: Scope, expression: Term) -> Generator[Hint, None, bool]:
+def merging_plans(question: Question, search: Patience, scope: Scope, expression: Term) -> Generator[Hint, None, bool]:
     """Returns whether the last failure should stand, since listing would not get past it."""
     size = size_of(scope, expression)
     if not size.prefers_merging:
         return False
     listing: list[Hint] = [{}] if _lists_first(scope, expression) else []
-    for hint in (*listing, *_merging_hints(scope, expression)):
+    for hint in chain(listing, _merging_hints(search, scope, expression)):
         yield hint
         if isinstance(question.failure, Unsettled):
             return True
-    return isinstance(question.failure, MayBeUndefined) and size.outcomes > OUTCOMES
+    return isinstance(question.failure, MayBeUndefined | TooManyStates) and size.outcomes > OUTCOMES
 
 
 def _has_many_trials(scope: Scope, statistic: Term) -> bool:
@@ -151,10 +165,10 @@ def _has_many_trials(scope: Scope, statistic: Term) -> bool:
     return False
 
 
-def tails_plans(scope: Scope, statistic: Term) -> Iterator[Hint]:
+def tails_plans(search: Patience, scope: Scope, statistic: Term) -> Iterator[Hint]:
     size = size_of(scope, statistic)
     if size.prefers_merging:
-        yield from ({**hint, "tails": True} for hint in _merging_hints(scope, statistic))
+        yield from ({**hint, "tails": True} for hint in _merging_hints(search, scope, statistic))
     elif size.outcomes > _FEW_FOR_TAILS and not _has_many_trials(scope, statistic):
         yield from ({"tails": True}, {"tails": True, "counts": True})
     yield {}
@@ -187,26 +201,36 @@ def factors(question: Question, _: object) -> Iterator[Hint]:
     yield {}
 
 
-class TooManyStates(TooLarge):
-    def __init__(self, states: float, *, is_forecast: bool, draws: int, reader: Term | None) -> None:
-        super().__init__("too large: there are too many states")
-        self.states, self.is_forecast, self.draws, self.reader = states, is_forecast, draws, reader
+class TooManyStates(Beyond):
+    def __init__(self, states: float, *, is_forecast: bool, reader: Term | None) -> None:
+        super().__init__("there are too many states")
+        self.states, self.is_forecast, self.reader = states, is_forecast, reader
 
 
-def refuse_if_hopeless(progress: Progress) -> None:
-    """Draws that are kept as they are multiply the states, so those still to be kept will too."""
+def refuse_if_hopeless(progress: Progress, most_forecast: float) -> None:
+    """While no states merge, each quantity that is kept multiplies them. So those still to be kept will too."""
     if progress.after_draw < _STATES_BEFORE_FORECAST:
         return
-    schedule, kept = progress.schedule, list(progress.kept)
-    draws = [node for node in kept if node.is_draw]
-    forecast, most = float(progress.after_draw), len(draws)
-    if len(draws) >= 3:
-        until = max(schedule.last_read[node] for node in draws)
-        most = sum(node.is_draw and schedule.last_read[node] >= until for node in schedule.steps[: int(until) + 1])
-        forecast = math.exp(min(math.log(progress.states) * most / len(draws), 700))
-    is_forecast = forecast > 4 * _MOST_STATES
+    schedule, kept = progress.schedule, [node for node in progress.kept if node.time]
+    forecast = 0.0
+    if not progress.merged and len(kept) >= 2 and (progress.states > _FEW_STATES or most_forecast <= _FEW_STATES):
+        forecast = math.exp(min(math.log(progress.states) * _most_kept(schedule) / len(kept), 700))
+    is_forecast = forecast > most_forecast
     if is_forecast or progress.after_draw > _MOST_STATES:
-        oldest = min(draws or kept, key=lambda node: node.order, default=None)
-        reader = schedule.last_reader(oldest) if oldest else None
+        oldest = max(kept, key=lambda node: (schedule.last_read[node], not node.is_arithmetic), default=None)
         states = forecast if is_forecast else progress.after_draw
-        raise TooManyStates(states, is_forecast=is_forecast, draws=most, reader=reader)
+        raise TooManyStates(states, is_forecast=is_forecast, reader=schedule.last_reader(oldest) if oldest else None)
+
+
+def _most_kept(schedule: Schedule) -> int:
+    """Of the nodes that depend on the draws, at any one draw."""
+    ends: list[float] = []
+    most = 0
+    for position, node in enumerate(schedule.steps):
+        if node.is_draw:
+            while ends and ends[0] <= position:
+                heapq.heappop(ends)
+            most = max(most, len(ends))
+        if node.time and node not in schedule.tally:
+            heapq.heappush(ends, schedule.last_read[node])
+    return most

@@ -23,7 +23,7 @@ def probability_meaning(scope: Scope, event: Term, *given: Term) -> Real:
 
 
 def _expectation(scope: Scope, variable: Term, *given: Term) -> Real:
-    if not given and (linear := _by_summands("E", variable)):
+    if not given and (linear := by_summands("E", variable)):
         return as_real(evaluate(scope, linear))
     return _average(scope, *with_totals(scope, variable, *given))
 
@@ -33,7 +33,7 @@ expectation_meaning = from_terms(_expectation)
 
 @from_terms
 def variance_meaning(scope: Scope, variable: Term, *given: Term) -> Real:
-    if not given and (linear := _by_summands("Var", variable)):
+    if not given and (linear := by_summands("Var", variable)):
         return as_real(evaluate(scope, linear))
     mean = _expectation(scope, variable, *given)
     return _expectation(scope, apply("^", variable, numeral(2)), *given) - mean * mean
@@ -44,14 +44,14 @@ def risk_meaning(scope: Scope, rule: Term, loss: Term) -> Real:
     return _expectation(scope, apply("call", loss, rule))
 
 
-def _by_summands(word: str, term: Term) -> Term | None:
+def by_summands(word: str, term: Term) -> Term | None:
     """E or Var of a sum, written in those of its parts, which have fewer joint outcomes. All must be finite."""
     term, variables = unwrapped(term), with_parents(term.randoms)
     if len(variables) < 2:
         return None
     if term.op in ("*", "/", "negative"):
         varying, *others = [arg for arg in term.args if arg.randoms]
-        if others or (term.op == "/" and term.args[1].randoms) or not (inner := _by_summands(word, varying)):
+        if others or (term.op == "/" and term.args[1].randoms) or not (inner := by_summands(word, varying)):
             return None
         factor = term.rebuilt(numeral(1) if arg is varying else arg for arg in term.args)
         return apply("*", inner, factor if word == "E" else apply("^", factor, numeral(2)))

@@ -38,6 +38,8 @@ class Progress(NamedTuple):
     schedule: Schedule
     kept: Iterable[Node]
     states: int
+    merged: int
+    """How many states have just been merged into others."""
     after_draw: int
 
 
@@ -108,9 +110,9 @@ class Elimination:
         for position, node in enumerate(schedule.steps):
             if node.is_draw:
                 states.columns = {x: own for x, own in states.columns.items() if schedule.last_read[x] >= position}
-                states = states.merged()
+                before, states = len(states.rows), states.merged()
                 states.rows = [_with_same_moments(row, degree) for row in states.rows]
-                states = self._drawn(states, node, schedule, position)
+                states = self._drawn(states, node, schedule, position, before)
             elif node in schedule.tally:
                 for more in (each for each in node.inputs if each not in schedule.tally):
                     states.shifts = list(map(add, states.shifts, self._increments(states, more)))
@@ -129,14 +131,14 @@ class Elimination:
         self._close(states, schedule, None, found)
         return found
 
-    def _drawn(self, states: States, draw: Node, schedule: Schedule, position: int) -> States:
+    def _drawn(self, states: States, draw: Node, schedule: Schedule, position: int, before: int) -> States:
         laws = self._column(states, draw.inputs[0])
         self._refuse_faults(laws)
         outcomes = {law: self._outcomes(law) for law in set(laws)}
         denominator = math.lcm(*(own.denominator for own in outcomes.values()))
         sizes = [len(outcomes[law].codes) for law in laws]
         states.columns = {x: own for x, own in states.columns.items() if schedule.last_read[x] > position}
-        report(Progress(schedule, states.columns, len(laws), sum(sizes)))
+        report(Progress(schedule, states.columns, len(laws), before - len(laws), sum(sizes)))
         limits.within(sum(sizes), limits.OUTCOMES, "states")
         limits.within(sum(map(len, states.rows)), limits.OUTCOMES, "states")
         announce(sum(map(int.__mul__, sizes, map(len, states.rows))) // 8)

@@ -125,13 +125,20 @@ class Network:
         return node
 
     def draw(self, time: Time, *law: Node) -> Node:
-        """No two draws have one time, and a draw comes after its law."""
+        """No two draws have one time, and a draw comes after its law. With no time, it gets one at its first use."""
         return Node(None, law, time, next(self._serials))
+
+    def later(self) -> int:
+        """A number to start a time with, which then comes after all that there are."""
+        return next(self._serials)
 
     def apply(self, function: Function, *inputs: Node) -> Node:
         if function is choose and type(inputs[0].content) is bool:
             return inputs[1] if inputs[0].content else inputs[2]
         if (node := self._nodes.get(key := (function, *inputs))) is None:
+            for draw in (each for each in inputs if not each.time and each.is_draw):
+                draw.time = (self.later(),)
+                draw.order = draw.time, self.later()
             time = max((each.time for each in inputs), default=())
             node = self._nodes[key] = Node(function, inputs, time, next(self._serials))
             node.reader = self.reader
@@ -157,7 +164,10 @@ class Network:
         for monomial, coefficient in varying.items():
             share = coefficient if unit == 1 else over(coefficient, unit)
             cofactors.setdefault(monomial[-1], []).append((monomial[:-1], share))
-        increments = (self._times(Polynomial(cofactors[node]), node) for node in sorted(cofactors, key=by_order))
+        increments = [self._times(Polynomial(cofactors[node]), node) for node in sorted(cofactors, key=by_order)]
+        if len(increments) > 1 and increments[0].function is not add:
+            # So the first summand is part of the running sum before the second is drawn.
+            increments.insert(0, self.constant(0))
         found = self.scaled(unit, reduce(lambda total, more: self.apply(add, total, more), increments))
         return found if constant == 0 else self.apply(add, found, self.constant(constant))
 

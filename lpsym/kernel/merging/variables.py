@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from itertools import count
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -93,7 +92,6 @@ class Variables:
         self.required: list[Node] = []
         """The laws, which must be sound even where no draw from them is needed."""
         self._made: dict[Term, Pending] = {}
-        self._blocks = count()
         self._shared_block: int | None = None
 
     def root(self) -> Node:
@@ -126,7 +124,7 @@ class Variables:
 
     def drawn(self, law: Node) -> Node:
         self.required.append(law)
-        return self.network.draw((next(self._blocks),), law)
+        return self.network.draw((self.network.later(),), law)
 
     def _independent(self, scope: Scope, term: Term, rank: int) -> Entries:
         """Samples that have no parents are drawn side by side, since they may be read in pairs."""
@@ -140,15 +138,17 @@ class Variables:
             and not known.remainders
             and all(map(is_plain, known.outcomes))
         ):
-            cells = sources.cells(self.network, next(self._blocks), size, known.probabilities)
+            cells = sources.cells(self.network, self.network.later(), size, known.probabilities)
             return Entries(list(map(Entry, known.outcomes, cells)), size, is_ordered=False)
         self.required.append(law)
-        block = self._shared_block if known is not None and self._shared_block is not None else next(self._blocks)
+        if self.laws.plan.as_read and known is not None:
+            return Entries.of(self.network.draw((), law) for _ in range(size))
+        block = self._shared_block if known is not None and self._shared_block is not None else self.network.later()
         self._shared_block = block if known is not None else self._shared_block
         return Entries.of(self.network.draw((block, position, rank), law) for position in range(size))
 
     def _exchangeable(self, family: str, *arguments: Value) -> Entries:
-        network, block = self.network, next(self._blocks)
+        network, block = self.network, self.network.later()
         if family == "permutations":
             members = [as_outcome(member) for member in as_sequence(arguments[0])]
             return Entries.of(sources.in_random_order(network, block, members))
