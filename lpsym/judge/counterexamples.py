@@ -8,7 +8,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
 
@@ -21,18 +21,18 @@ from lpsym.engine.search.instances import Generator, Instance
 from lpsym.engine.search.shrinking import simpler
 from lpsym.engine.search.witnesses import Witness, guesses, witnesses
 from lpsym.engine.space.allowed_values import Space
-from lpsym.judge.instances import Judge
 from lpsym.judge.probing import Overdue
 from lpsym.statements.arbitrary import instantiated
 from lpsym.statements.errors import InvalidInput, LpsymError, NoValueLeft, PastLimit, Undecided, Undefined, WrongKind
 from lpsym.statements.statement import Statement, conjuncts
-from lpsym.statements.terms import UNKNOWNS, Term, apply, is_outcome, subterms
+from lpsym.statements.terms import UNKNOWNS, Term, apply, is_outcome
 
 T = TypeVar("T")
 
 _SECONDS_FOR_ONE = 0.3
 _SHRINKS, _SECONDS_TO_SHRINK = 120, 1.0
-_MOST_OFFERED = 4
+_MOST_OFFERED, _LARGE = 4, 400
+_SEEDS_FOR_EACH_SIZE = 8
 _GROWTH = (0.3, 0.45, 0.6, 0.45, 0.75)
 """In turn, the chance that a size goes on growing."""
 
@@ -56,8 +56,8 @@ class _FalseOn(Exception):
 
 
 class Counterexamples:
-    def __init__(self, judge: Judge, statement: Statement, step: Term) -> None:
-        self._judge, self._statement, self._step = judge, statement, step
+    def __init__(self, statement: Statement, step: Term) -> None:
+        self._statement, self._step = statement, step
         self._checker = Checker(advise)
         self._generator = Generator(statement, self._checker.cell)
         self._seen: set[object] = set()
@@ -78,9 +78,9 @@ class Counterexamples:
         """The counterexamples, each made small, among those of the first instances that have not been tried."""
         deadline = time.thread_time() + seconds
         while self._seeds < count and self._offered < _MOST_OFFERED and time.thread_time() < deadline:
-            if until_example and (self.held or not self.has_hypotheses):
+            if until_example and (not self.has_hypotheses or 0 in map(self._trivialities, self._holding)):
                 return
-            choices = Seeded(self._seeds, _GROWTH[self._seeds % len(_GROWTH)])
+            choices = Seeded(self._seeds, _GROWTH[self._seeds % len(_GROWTH)], 1 + self._seeds // _SEEDS_FOR_EACH_SIZE)
             self._seeds += 1
             instance = self._generator(choices)
             if _key(instance) in self._seen:
@@ -163,11 +163,6 @@ class Counterexamples:
             return None
         if (witness := self._first_false(concrete, islice(witnesses(survey), 20))) is not None:
             return witness
-        if any(term.op in ("same_evidence", "evidence_step") for term in subterms(concrete.term)):
-            steps = Term("derivation", [concrete.term]) if concrete.term.op == "evidence_step" else concrete.term
-            result = self._judge.decide(replace(concrete, term=steps))
-            if result.certificate:
-                return result.certificate.witness if result.verdict == "refuted" else None
         raise Undecided("the instance is not settled")
 
     def _first_false(self, concrete: Statement, points: Iterable[Witness]) -> Witness | None:
@@ -194,9 +189,17 @@ class Counterexamples:
         return None
 
     def example(self) -> Found | None:
-        """One that meets the conditions, and is neither the most trivial nor the longest."""
-        ranked = sorted(self._holding, key=lambda instance: Found(*instance).size)
-        return self._allowed(ranked[len(ranked) // 3]) if ranked else None
+        """A short one that meets the conditions, with as few trivial objects as may be."""
+        ranked = sorted(self._holding, key=lambda instance: (self._trivialities(instance), Found(*instance).size))
+        return self._allowed(ranked[0]) if ranked else None
+
+    @staticmethod
+    def _trivialities(instance: Instance) -> int:
+        """How many of its functions are constant, and how many of its distributions ignore their parameters."""
+        return sum(
+            not value.args[-1].locals if value.op == "function" else bool(name.args[0].args) and not value.reads
+            for name, value in instance.objects.items()
+        )
 
     def _shrunk(self, numbers: Sequence[int], instance: Instance, found: Found) -> Found:
         """Lower the numbers that it was drawn from, and then simplify its terms, for as long as it gets shorter."""
@@ -214,17 +217,21 @@ class Counterexamples:
                     return True
             return False
 
-        best = Clamped(numbers)
+        best, is_large = Clamped(numbers), Found(*instance).size > _LARGE
         self._generator(best)
-        for place in range(len(numbers)):
+        for place in range(0 if is_large else len(numbers)):
             low, now = (best.lowest[place], best.made[place]) if place < len(best.made) else (0, 0)
             for number in sorted({low, now - 1}) if low < now and len(seen) <= _SHRINKS // 2 else ():
                 choices = Clamped([*best.made[:place], number, *best.made[place + 1 :]])
                 if improves(self._generator(choices), _SHRINKS // 2):
                     best = choices
                     break
-        while any(improves(other, _SHRINKS) for other in simpler(instance)):
-            pass
+        # With the outcomes as they were found, there is one case to evaluate instead of many.
+        outcomes = tuple(pair for pair in found.values if is_outcome(pair[0]) and pair not in instance.settings)
+        for fixed in dict.fromkeys([outcomes, ()]):
+            instance = instance._replace(settings=(*(x for x in instance.settings if x not in outcomes), *fixed))
+            while any(improves(other, _SHRINKS) for other in simpler(instance)):
+                pass
         return found
 
 

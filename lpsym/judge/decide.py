@@ -47,9 +47,9 @@ class Judge:
         """The engine's verdict, checked by the kernel as far as its rules go."""
         return self._guarded(statement, self._certified)
 
-    def propose(self, statement: Statement) -> Result:
-        """The engine's verdict alone."""
-        return self._guarded(statement, self._decide)
+    def propose(self, statement: Statement, *, is_model_sound: bool = False) -> Result:
+        """The engine's verdict alone. A sound model is checked only where the claim draws from it."""
+        return self._guarded(statement, self._decide, is_model_sound=is_model_sound)
 
     def show(self, statement: Statement) -> Result:
         result = self._guarded(statement, self._show)
@@ -74,11 +74,13 @@ class Judge:
         return self._validated[key]
 
     @rare_collections()
-    def _guarded(self, statement: Statement, run: Callable[[Statement], Result]) -> Result:
+    def _guarded(
+        self, statement: Statement, run: Callable[[Statement], Result], *, is_model_sound: bool = False
+    ) -> Result:
         start = time.perf_counter()
         if len(self.checker.cell.memory) > _MOST_REMEMBERED:
             self.checker = Checker(advise)
-        variables = (term for term in subterms(*statement.terms) if term.op == "random")
+        variables = (term for term in subterms(*statement.terms) if term.op == "random" and not is_model_sound)
         fault = next(filter(None, (self.validate(each, statement.assumptions) for each in variables)), None)
         self.checker.cell.advice.record.clear()
         try:

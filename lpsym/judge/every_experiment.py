@@ -18,7 +18,7 @@ from lpsym.statements.statement import Statement, conjuncts, declaration_text, r
 from lpsym.statements.terms import Term, in_order, is_outcome
 
 _FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW = 24, 0.4
-_FOR_AN_EXAMPLE, _SECONDS_FOR_AN_EXAMPLE = 120, 0.5
+_FOR_AN_EXAMPLE, _SECONDS_FOR_AN_EXAMPLE = 120, 0.3
 _MOST, _SECONDS_FOR_MORE = 1200, 5.0
 _SECONDS_FOR_THE_KERNEL = 10.0
 _SHARE_OF_TIME_LEFT = 0.3
@@ -31,7 +31,7 @@ def decide(judge: Judge, statement: Statement) -> Result:
     deadline, steps = time.monotonic() + judge.timeout, steps_of(statement)
     if not objects_of(statement):
         return _with_reasons(judge, statement, deadline)
-    searches = [Counterexamples(judge, statement, step) for step in steps]
+    searches = [Counterexamples(statement, step) for step in steps]
 
     def refuted(number: int, count: int, seconds: float) -> Result | None:
         found = searches[number].among_first(count, min(seconds, _seconds(deadline)))
@@ -135,7 +135,7 @@ def _refutation(judge: Judge, statement: Statement, number: int, found: Found, d
     instance, images = instantiated(statement, steps_of(statement)[number], found.objects, found.values)
     if instance.term.op == "evidence_step":
         instance = replace(instance, term=Term("derivation", [instance.term]))
-    own = judge.propose(instance)
+    own = judge.propose(instance, is_model_sound=True)
     certificate = Certificate(statement, "refuted", witness, step, own.certificate.hints if own.certificate else ())
     try:
         certificate = certifying.with_argument(certificate, _seconds(deadline))
@@ -153,9 +153,8 @@ def _refutation(judge: Judge, statement: Statement, number: int, found: Found, d
     if any(part.binds for part in conjuncts(instance.conditions)):
         # What is told is why the claim fails, and not why its hypotheses hold.
         plain = tuple(part for part in conjuncts(instance.conditions) if not part.binds)
-        own = judge.propose(
-            replace(instance, assumptions=tuple(x for x in instance.assumptions if not x.binds), where=plain)
-        )
+        assumptions = tuple(x for x in instance.assumptions if not x.binds)
+        own = judge.propose(replace(instance, assumptions=assumptions, where=plain), is_model_sound=True)
     originals = {image: term for term, image in images.items()}
     return replace(
         own,

@@ -93,8 +93,9 @@ def every_choice(recipe: Recipe[object]) -> Iterator[list[int]]:
 class Seeded(Choices):
     """At random, with sizes that lean to the small. The same seed gives the same numbers."""
 
-    def __init__(self, seed: int, growth: float) -> None:
-        self._random, self._growth = Random(seed), growth
+    def __init__(self, seed: int, growth: float, reach: int = 100) -> None:
+        """`growth` is the chance that a size goes on growing, and `reach` how far it may exceed its minimum."""
+        self._random, self._growth, self._reach = Random(seed), growth, reach
         self.made: list[int] = []
 
     def number(self, low: int, high: int) -> int:
@@ -102,7 +103,7 @@ class Seeded(Choices):
 
     def size(self, low: int, high: int) -> int:
         chosen = low + (low < high and self._random.random() < 0.9)
-        while chosen < high and self._random.random() < self._growth:
+        while chosen < min(high, low + self._reach) and self._random.random() < self._growth:
             chosen += 1
         return self._kept(chosen)
 

@@ -31,10 +31,14 @@ def _with_fewer_branches(term: Term) -> Iterator[Term]:
     """Of a table or a distribution. The branches of a formula are left alone, since its shape may need them."""
     if term.op == "if" and term.args[0].op in ("==", "<="):
         condition, then, otherwise = term.args
-        yield from (then, otherwise)
+        yield from dict.fromkeys((then, *_later_branches(otherwise)[::-3], otherwise))
         yield from (
             term.rebuilt([condition, then, rest]) for rest in _with_fewer_branches(otherwise) if rest is not then
         )
+
+
+def _later_branches(term: Term) -> list[Term]:
+    return [term, *_later_branches(term.args[2])] if term.op == "if" and term.args[0].op == "==" else [term]
 
 
 def _rows(law: Term) -> dict[Term, dict[Term, Fraction]]:

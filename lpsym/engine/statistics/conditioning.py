@@ -10,6 +10,7 @@ from lpsym.engine.evaluation.scope import Scope, Value, narrowing
 from lpsym.engine.evaluation.values import FiniteSet, WholeNumbers, concrete
 from lpsym.engine.families import is_continuous
 from lpsym.engine.laws.experiment import View, observe
+from lpsym.engine.laws.integrability import are_finite
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.statistics.findings import fails
 from lpsym.statements.errors import Undecided, Undefined
@@ -63,6 +64,8 @@ def _listed_outcomes(scope: Scope, variable: Term) -> Value:
         return (
             WholeNumbers(0, math.inf) if Space.of_parameters(scope, law).find(is_spread) is not None else FiniteSet([0])
         )
+    if not are_finite(variable.randoms) and any(x.op in ("iid", "sequential", "process") for x in subterms(variable)):
+        raise Undecided(f"{variable} may have infinitely many outcomes, which cannot be listed")
     outcomes = observe(scope, View(variable))[0].require_finite().outcomes
     return FiniteSet(tuple(concrete(outcome.value) for outcome in outcomes))
 
