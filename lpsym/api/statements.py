@@ -15,7 +15,7 @@ from lpsym.language.names import closest
 from lpsym.language.pairs import refuse_pairs
 from lpsym.statements.axioms import axiom
 from lpsym.statements.errors import InvalidInput
-from lpsym.statements.statement import Statement
+from lpsym.statements.statement import Statement, with_premises
 from lpsym.statements.terms import Term, apply, compare, is_evidence, label, subterms
 
 
@@ -46,7 +46,7 @@ class Claim:
             refuse_pairs(*statement.terms)
         except InvalidInput as error:
             raise InvalidInput(f"{error}. In Python, an interval is lp.interval(a, b)") from None
-        return statement
+        return statement if self.expected == "shown" else with_premises(statement)
 
     def __bool__(self) -> bool:
         raise TypeError("Python cannot tell whether a claim is true: call lp.check(...) for a verdict")

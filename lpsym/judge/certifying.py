@@ -33,6 +33,10 @@ class BeyondKernel(Undecided):
     """The kernel neither confirms a verdict nor contradicts it."""
 
 
+class KernelOutOfTime(BeyondKernel):
+    pass
+
+
 def allowance(engine_seconds: float, timeout: float, *, is_required: bool) -> float:
     """Seconds for the kernel. Unless it is required, it must not cost a claim the verdict that the engine has found."""
     left = timeout - engine_seconds
@@ -74,7 +78,7 @@ def with_argument(certificate: Certificate, seconds: float, calculator: Calculat
     except kernel_errors.KernelError as error:
         raise BeyondKernel(str(error)) from None
     except OutOfTime:
-        raise BeyondKernel("its check would take too long: allow more with --timeout") from None
+        raise KernelOutOfTime("its check would take too long: allow more with --timeout") from None
     except Exception as error:
         # The kernel has not accepted anything, so a fault in the search costs only the label.
         warnings.warn(f"the search for an argument failed, which is a bug to report: {error!r}", stacklevel=1)

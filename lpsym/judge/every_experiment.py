@@ -3,6 +3,7 @@ refute it."""
 
 from __future__ import annotations
 
+import math
 import time
 from dataclasses import replace
 
@@ -17,10 +18,10 @@ from lpsym.statements.errors import Rejected, Undecided
 from lpsym.statements.statement import Statement, conjuncts, declaration_text, refuse_random
 from lpsym.statements.terms import Term, in_order, is_outcome
 
-_FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW = 24, 0.4
+_FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW = 60, 0.3
 _FOR_AN_EXAMPLE, _SECONDS_FOR_AN_EXAMPLE = 120, 0.3
 _MOST, _SECONDS_FOR_MORE = 1200, 5.0
-_SECONDS_FOR_THE_KERNEL = 10.0
+_SECONDS_FOR_A_SHORT_PROOF, _SECONDS_BETWEEN, _SECONDS_FOR_THE_KERNEL = 1.2, 1.0, 10.0
 _SHARE_OF_TIME_LEFT = 0.3
 _NO_EXAMPLE = "no example that meets its hypotheses was found, so it may hold only because there is none"
 
@@ -37,13 +38,18 @@ def decide(judge: Judge, statement: Statement) -> Result:
         found = searches[number].among_first(count, min(seconds, _seconds(deadline)))
         return next(filter(None, (_refutation(judge, statement, number, each, deadline) for each in found)), None)
 
-    at_once = (refuted(number, _FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW / len(steps)) for number in range(len(steps)))
-    early, reason = next(filter(None, at_once), None), ""
-    if early is None:
+    def first_refuted(count: int, seconds: float) -> Result | None:
+        return next(filter(None, (refuted(number, count, seconds / len(steps)) for number in range(len(steps)))), None)
+
+    early, reason = first_refuted(_FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW), ""
+    # A long search for a proof must not stand before a counterexample that is near at hand.
+    for seconds in (_SECONDS_FOR_A_SHORT_PROOF, math.inf) if early is None else ():
         try:
-            return _proof(statement, searches, deadline)
+            return _proof(statement, searches, min(seconds, _seconds(deadline)))
         except Undecided as failure:
             reason = failure.message
+            if not isinstance(failure, certifying.KernelOutOfTime) or (early := first_refuted(_MOST, _SECONDS_BETWEEN)):
+                break
     # The step that is named is the first false one, as far as that can be told.
     unsettled: Result | None = None
     for number in range((early.step or 1) - 1 if early else len(steps)):
@@ -59,7 +65,7 @@ def decide(judge: Judge, statement: Statement) -> Result:
 
 def _why_unproved(statement: Statement, step: Term, deadline: float) -> str | None:
     try:
-        _certificate(replace(statement, term=Term("derivation", [step])), deadline)
+        _certificate(replace(statement, term=Term("derivation", [step])), _seconds(deadline))
     except Undecided as failure:
         return failure.message
     return None
@@ -73,14 +79,14 @@ def _step(statement: Statement, number: int) -> int | None:
     return number + 1 if statement.term.op == "derivation" else None
 
 
-def _certificate(statement: Statement, deadline: float) -> Certificate:
+def _certificate(statement: Statement, seconds: float) -> Certificate:
     """Raises Undecided unless the kernel proves it."""
-    return certifying.with_argument(Certificate(statement, "proved"), _seconds(deadline))
+    return certifying.with_argument(Certificate(statement, "proved"), seconds)
 
 
-def _proof(statement: Statement, searches: list[Counterexamples], deadline: float) -> Result:
+def _proof(statement: Statement, searches: list[Counterexamples], seconds: float) -> Result:
     """The instances that the engine has evaluated must agree with it."""
-    result = Result(statement, "proved", _certificate(statement, deadline), scope=describe.scope(statement))
+    result = Result(statement, "proved", _certificate(statement, seconds), scope=describe.scope(statement))
     list(searches[0].among_first(_FOR_AN_EXAMPLE, _SECONDS_FOR_AN_EXAMPLE, until_example=True))
     for number, search in enumerate(searches):
         if fault := search.false or search.undefined:
@@ -173,7 +179,7 @@ def _refutation(judge: Judge, statement: Statement, number: int, found: Found, d
 def _with_reasons(judge: Judge, statement: Statement, deadline: float) -> Result:
     """A derivation about a concrete model. A step is refuted as it would be without its reasons."""
     try:
-        return Result(statement, "proved", _certificate(statement, deadline), scope=describe.scope(statement))
+        return Result(statement, "proved", _certificate(statement, _seconds(deadline)), scope=describe.scope(statement))
     except Undecided as failure:
         first, whole = None, Result(statement, "undecided", reason=failure.message)
     for number, step in enumerate(steps_of(statement), 1):

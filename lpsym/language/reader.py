@@ -31,7 +31,7 @@ from lpsym.language.source import Misread, passages
 from lpsym.language.tokens import Token, canonical, label_text, unescaped
 from lpsym.statements.axioms import axiom
 from lpsym.statements.errors import InvalidInput
-from lpsym.statements.statement import Statement
+from lpsym.statements.statement import Statement, with_premises
 from lpsym.statements.terms import UNKNOWNS, Term, apply, label, unwrapped
 
 _NOT_DOMAINS = ("number", "label", "entries", "lookup", "open")
@@ -251,7 +251,7 @@ class Reader:
         statement = claims.with_axioms(first_words.parser, read(first_words.parser, self._citations))
         first_words.parser.finish()
         refuse_pairs(*statement.terms)
-        return statement
+        return statement if first_words.keyword == "show" else with_premises(statement)
 
     def _add_claim(self, first_words: FirstWords, cases: list[Case], header: tuple[str, ...] = ()) -> None:
         parser = first_words.parser

@@ -1,7 +1,7 @@
 """A statement: a term, with everything that its meaning depends on."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lpsym.kernel.terms import PRINCIPLES
 from lpsym.statements.errors import InvalidInput
@@ -11,6 +11,7 @@ from lpsym.statements.terms import (
     DECLARATIONS,
     UNKNOWNS,
     Term,
+    apply,
     arbitrary_part,
     is_evidence,
     is_function,
@@ -19,7 +20,7 @@ from lpsym.statements.terms import (
     subterms,
     unwrapped,
 )
-from lpsym.statements.vocabulary import DEFAULT_PRINCIPLES
+from lpsym.statements.vocabulary import DEFAULT_PRINCIPLES, FORMS
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,25 @@ class Statement:
             raise InvalidInput("a row sets one name twice")
         if any(citation.op != "citation" for citation in self.citations):
             raise InvalidInput("only a citation can be cited")
+
+
+def with_premises(statement: Statement) -> Statement:
+    """`C where H` as `not H or C`, if H leaves C's parameters free but has a statistic made from all their values.
+
+    So `where P(d != rao_blackwell(d, T)) > 0` picks the values that the claim is about, and leaves the statistic alone.
+    """
+    parts = conjuncts(statement.where)
+    premises = [part for part in parts if part.bound and _is_premise(part, statement.term)]
+    if not premises or statement.term.op == "derivation":
+        return statement
+    term = apply("or", *(apply("not", premise) for premise in premises), statement.term)
+    return replace(statement, term=term, where=tuple(part for part in parts if part not in premises))
+
+
+def _is_premise(condition: Term, proposition: Term) -> bool:
+    free, words = parameters_among(condition.reads), (FORMS[term.op] for term in subterms(condition))
+    ranging = (word for word in words if word.binds and word.name != "outcomes")
+    return bool(free) and proposition.reads >= set(free) and all(word.statistic_of is not None for word in ranging)
 
 
 def conjuncts(conditions: Iterable[Term]) -> tuple[Term, ...]:

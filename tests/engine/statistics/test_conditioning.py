@@ -90,6 +90,13 @@ def test_a_hypothesis_ranges_over_what_the_other_parts_allow(claim, verdict):
     assert result(f"{COINS}claim it: {claim}").verdict == verdict
 
 
+def test_a_condition_on_a_constructed_statistic_picks_values_and_leaves_the_statistic_alone():
+    model = COINS.replace("(0, 1)", "[0, 1]") + "let averaged = rao_blackwell(d, T)\n"
+    assert result(model + "claim it: Var(averaged) < Var(d)").verdict == "refuted"
+    assert result(model + "claim it: Var(averaged) < Var(d) where P(d != averaged) > 0").verdict == "proved"
+    assert result(model + "claim it: p < 1/2 where p < sup(Var(d))").verdict == "error"
+
+
 def test_an_outcome_is_any_that_is_possible_somewhere():
     as_expected("""
         parameter t in {0, 1, 2}
