@@ -11,8 +11,11 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, product
 
+from lpsym.judge.certifying import with_argument
 from lpsym.judge.decide import Judge
 from lpsym.language import read_text
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.errors import Undecided
 from lpsym.statements.statement import conjuncts
 from lpsym.statements.terms import apply, numeral
 
@@ -230,12 +233,23 @@ def by_brute_force(statement, worlds):
     return "undefined" if None in found else "holds" if found else "vacuous"
 
 
+def is_proved_by_the_kernel(statement, seconds):
+    """With no search for a counterexample first, which would hide a wrong proof."""
+    try:
+        with_argument(Certificate(statement, "proved"), seconds)
+    except Undecided:
+        return False
+    return True
+
+
 if __name__ == "__main__":
     tally = Counter()
     for name, theorem in STATEMENTS.items():
         for own in (theorem, *mutants(theorem)):
             result = Judge(timeout=20).decide(own)
             pair = (by_brute_force(own, 300), result.verdict)
+            assert pair[0] in ("holds", "vacuous") or pair[1] != "proved", own
+            assert pair[1] != "refuted" or not is_proved_by_the_kernel(own, 1), own
             tally["theorem" if own is theorem else "mutant", *pair] += 1
             if pair not in (("false", "refuted"), ("holds", "proved")):
                 print(name, pair, own.term, "where", *own.where, "\n   ", result.reason, flush=True)
