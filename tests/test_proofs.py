@@ -89,9 +89,9 @@ def test_each_erratum_has_a_refutation_and_a_correction():
 def test_the_counts_are_true():
     counts = Counter(entry[2] for entry in ENTRIES)
     assert counts == {status: int(count) for status, count, _ in rows("## Index", 3)}
-    settled = counts["settled"] + counts["instance"]
-    assert settled >= 105
-    assert f"Claims settle {settled} of the 125 statements." in INDEX
+    settled, instances = counts["settled"], counts["instance"]
+    assert settled + instances >= 105
+    assert f"Claims settle {settled} of the 125 statements, and check {instances} more on an instance." in INDEX
 
 
 def test_no_claim_rests_on_a_citation():

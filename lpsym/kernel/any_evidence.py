@@ -13,10 +13,10 @@ from .errors import Beyond, Rejected, Undefined, Unreadable
 from .evidence import Leg, legs, one_step, require_any_pair
 from .factorisation import Likelihoods, Product, are_apart, is_observed_as, on_cases
 from .formulas import Interval, Variable
-from .likelihoods import Cases
+from .likelihoods import Cases, combination
 from .rewriting import components, has_word, law_key, law_written, lent, subterms, unfolded
 from .scopes import Scope
-from .signs import is_zero
+from .signs import ZERO, signs
 from .sorts import CONDITION, is_concrete, sort_of
 from .terms import PRINCIPLES, Model, Term, applied, is_dependent, parameters_among, unwrapped
 
@@ -47,6 +47,9 @@ class Evidence:
             return all(map(self.is_shown, term.args))
         if term.op == "in" and term.args[1].op == "outcomes":
             return facts.is_possible(self.likelihood(applied("Ev", term.args[1].args[0], term.args[0])))
+        if term.op == "ancillary" and facts.is_known(term.args[0]):
+            self._require_event(applied("==", term.args[0], term.args[0]))
+            return True
         if term.op not in ("proportional", "==") or not has_word(term, "P"):
             return facts.is_given(term) and (term.op != "==" or sort_of(self.cases, condition) >= CONDITION)
         if facts.is_stated(term):
@@ -57,7 +60,8 @@ class Evidence:
         if term.op == "proportional":
             return facts.are_proportional(left, right)
         left, right = facts.resolved(left), facts.resolved(right)
-        return left.unknowns == right.unknowns and all(is_zero(x - y) for x, y in zip(left[0], right[0], strict=True))
+        differences = combination([1, -1], [left.formula, right.formula])
+        return left.unknowns == right.unknowns and all(signs(x) == ZERO for x in differences)
 
     def _require_event(self, event: Term) -> None:
         if not sort_of(self.cases, event) >= CONDITION:

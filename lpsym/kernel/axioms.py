@@ -3,11 +3,13 @@
 An instance puts an experiment for each arbitrary experiment, a known value for each outcome and constant, and a known
 function for each arbitrary function or statistic. Its two sides must be those of the step, in either order: the same
 outcomes of experiments with the same distributions. Where the principle names a mixture, the step must declare one.
+Where a side is a function of an experiment that the other side shows, the step must write it as one.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -77,6 +79,22 @@ def _holds(
     axiom: Term, ends: tuple[Term, Term], own: dict[str, Term], forced: dict[str, Term], model: Model, by: Judgement
 ) -> bool:
     objects, doubts = own | forced, list[Unproved]()
+    for side, end in zip(axiom.args, ends, strict=False):
+        statistic, shown = unfolded(side).args[0], unfolded(end).args[0]
+        source, *others = statistic.args[1].args if statistic.op == "arbitrary_value" else [statistic] * 2
+        if not others and source.op == "random" and source.text in forced:
+            # No function of an experiment has more outcomes than it has.
+            with suppress(Unproved):
+                if by.is_true(
+                    applied(">", *(applied("len", applied("outcomes", x)) for x in (shown, forced[source.text])))
+                ):
+                    return False
+            if key(instance(statistic, objects, model)) != key(shown):
+                raise _Missing(
+                    f"no function for {statistic.text} was found that gives the step's statistic as it is written"
+                )
+            if _is_applied_only_to(source, statistic.text, axiom):
+                forced[statistic.text] = objects[statistic.text]
     checks: list[tuple[Term, Callable[[Term], bool]]] = [
         (side, partial(by.is_same, end)) for side, end in zip(axiom.args, ends, strict=False)
     ]
@@ -96,6 +114,12 @@ def _holds(
         raise doubts[0]
     _require_admissible(axiom, objects)
     return True
+
+
+def _is_applied_only_to(source: Term, function: str, axiom: Term) -> bool:
+    """Then its values at the outcomes of that experiment are all that matter."""
+    uses = [x.args[1].args[0] for x in subterms(unfolded(axiom)) if (x.op, x.text) == ("arbitrary_value", function)]
+    return all(x is source or (x.op == "constant" and key(x.args[0]) == key(applied("outcomes", source))) for x in uses)
 
 
 def _conditions(axiom: Term) -> Iterator[Term]:
@@ -131,8 +155,9 @@ def instance(term: Term, objects: Mapping[str, Term], model: Model) -> Term:
         if part.op == "constant" or (part.op == "random" and part.args[0].op == "arbitrary"):
             require(unwrapped(found := given(part, part.op == "constant")).op != "function", "a function is misused")
             return found
-        if part.op in ("at", "diff", "table") and any(x.op == "constant" for x in subterms(part)):
-            raise Beyond("the kernel makes no instance of a principle that sets a name beside a constant")
+        varied = {"at": part.args[1::2], "diff": part.args[1:], "table": part.args[:1]}.get(part.op, ())
+        if any(name.op == "constant" for name in varied):
+            raise Beyond("the kernel makes no instance of a principle that sets or varies a constant")
         together = [] if part.op == "mixture" else with_parents(x for arg in part.args for x in arg.randoms)
         drawn = [x.text for root in together if not root.args[0].randoms for x in with_parents(put(root).randoms)]
         if len(drawn) > len(set(drawn)):

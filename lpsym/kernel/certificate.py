@@ -10,7 +10,7 @@ from . import limits
 from .argument import Argument, canonical
 from .errors import Unreadable
 from .rewriting import has_word, objects_in
-from .terms import PRINCIPLES, UNKNOWNS, Model, Term, arbitrary_part, conjuncts, unwrapped
+from .terms import ARBITRARY, PRINCIPLES, UNKNOWNS, Model, Term, arbitrary_part, conjuncts, unwrapped
 
 FORMAT = "lpsym certificate"
 _STATEMENT = {"format", "version", "verdict", "model", "assume", "where", "row", "principles", "citations", "claim"}
@@ -118,7 +118,7 @@ def _read_axioms(model: Model, entries: list[object], assumptions: list[object])
             raise Unreadable("a principle equates two Ev terms, under a condition that equates none")
         own = [x for x in assumed if not set(objects_in(x)).isdisjoint(objects_in(axiom))]
         axioms[axiom.text] = Term(axiom.op, [*axiom.args, *own], axiom.text, axiom.data)
-    model.words |= wider.unknown_words
+    model.words |= wider.words.difference(ARBITRARY)
     return axioms
 
 

@@ -123,7 +123,7 @@ def _completed(cases: Cases, parts: list[Part]) -> Observation:
     return parts if cases.vanishes(rest) else [*parts, Part("remainder", rest)]
 
 
-def _by_own_principle(link: Link, ends: tuple[Term, Term], step: Hint, model: Model) -> bool:
+def _by_own_principle(link: Link, ends: tuple[Term, Term], hint: Hint, model: Model) -> bool:
     from .axioms import Judgement, is_instance
 
     def is_same(*sides: Term) -> bool:
@@ -139,8 +139,8 @@ def _by_own_principle(link: Link, ends: tuple[Term, Term], step: Hint, model: Mo
             raise Beyond("an experiment of the step is that of the principle only with its outcomes relabelled")
         return True
 
-    axiom = link.around.context.model.axioms[str(step["by"])]
-    return is_instance(axiom, ends, model, step.get("objects", {}), Judgement(link.around.truth, is_same))
+    axiom = link.around.context.model.axioms[str(hint["by"])]
+    return is_instance(axiom, ends, model, hint.get("objects", {}), Judgement(link.around.truth, is_same))
 
 
 def _with_kinds(cases: Cases, *observations: Observation) -> Iterator[tuple[Observation, list[int]]]:

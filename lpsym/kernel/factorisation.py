@@ -20,9 +20,19 @@ from .formulas import Interval, Number, Variable, normal, over, whole_power
 from .likelihoods import Cases, Function
 from .rewriting import components, has_word, is_pointwise, key, law_key, law_written, lent, rebuilt, subterms, unfolded
 from .scopes import Scope
-from .signs import NONNEGATIVE, POSITIVE, has_sign, signs
+from .signs import NONNEGATIVE, POSITIVE, signs
 from .sorts import is_concrete
-from .terms import DECLARATIONS, Term, applied, conjuncts, involved, is_dependent, parameters_among, with_parents
+from .terms import (
+    COMPARISONS,
+    DECLARATIONS,
+    Term,
+    applied,
+    conjuncts,
+    involved,
+    is_dependent,
+    parameters_among,
+    with_parents,
+)
 from .values import as_sequence, write_value
 
 T = TypeVar("T")
@@ -64,6 +74,8 @@ class Likelihoods:
         self._known: dict[str, Number | None] = {}
         self._possible: list[set[str]] = []
         """The unknowns of each product that is positive at some parameter value."""
+        self._indicators: set[str] = set()
+        """The unknowns that are 0 or 1: the factors of rules that are not randomised."""
         self._rules: list[tuple[Counter[str], Product]] = []
         self._given = [unfolded(x) for x in conjuncts(conditions)]
         # A condition that leaves a parameter free holds at all values that are allowed.
@@ -256,6 +268,8 @@ class Likelihoods:
                 name, is_known = ["rule", *map(key, law.args[1:]), outcome.data], all(map(self.is_known, law.args[1:]))
                 if is_known and is_written and self._may_follow(law, outcome.args):
                     self._positive(name)
+                if is_known and unfolded(law.args[1]).args[-1].op in (*COMPARISONS, "and", "or", "not", "in"):
+                    self._indicators.add(canonical(name))
                 return self._unknown(name, is_known=is_known).times(*draws)
             if self.are_equal(law.args[1], _numeral(len(outcome.args)) if is_written else applied("len", outcome)):
                 return self._one.times(*draws)
@@ -285,7 +299,8 @@ class Likelihoods:
             if (value := self._known[name]) is None:
                 may_vanish = not any(name in own for own in self._possible)
                 number = sum(x is not None for x in self._known.values())
-                value = self._known[name] = Variable(f"factor {number}", Interval(0, math.inf, may_vanish)).value
+                value = Variable(f"factor {number}", Interval(0, math.inf, may_vanish)).value
+                value = self._known[name] = 1 if name in self._indicators and not may_vanish else value
             found = found.times(Product([whole_power(value, given.unknowns[name])] * len(found.formula), Counter()))
         for old, new in self._rules:
             while old <= found.unknowns:
@@ -314,7 +329,7 @@ class Likelihoods:
         if all(possible) and all(self.cases.constant(side.formula) is not None for side in (one, other)):
             return True
         factor = self.ratio(*((second, first) if possible[0] else (first, second)))
-        return factor is not None and has_sign(factor, POSITIVE)
+        return factor is not None and signs(factor) == POSITIVE
 
 
 def _numeral(number: object) -> Term:

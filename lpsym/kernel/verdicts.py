@@ -23,7 +23,7 @@ from . import (
 from .argument import Argument, Hint, as_list, following
 from .cases import Space
 from .certificate import Claim
-from .errors import Beyond, Contradicted, TooLarge, Unreadable, require
+from .errors import Beyond, Contradicted, TooLarge, Unproved, Unreadable, require
 from .formulas import Interval, Whole
 from .rewriting import has_word
 from .scopes import Context, Meaning, Scope
@@ -92,12 +92,12 @@ def verify(claim: Claim, argument: Argument) -> None:
 def _prove_in_general(claim: Claim, proposition: Term) -> None:
     """Likelihoods may be proportional by the way in which two experiments are built, or by the hypotheses."""
     scope = scope_of(claim, proposition)
-    if has_word(proposition, "same_evidence", "evidence_step", "proportional"):
+    if has_word(proposition, "same_evidence", "evidence_step", "proportional", "outcomes"):
         from . import any_evidence
 
         try:
             return any_evidence.prove(scope, proposition, [*scope.context.conditions, *scope.context.hypotheses])
-        except Beyond:
+        except (Unproved, Contradicted):
             if has_word(proposition, "same_evidence", "evidence_step"):
                 raise
     from . import theorems

@@ -32,8 +32,8 @@ KEYS = {
     "draws": "merge apart as_read tails path counts first last compared listed breaks longest pooled drawn forms",
     "continuation": "regions",
     "factors": "merge",
-    "chain": "outcomes steps variables",
-    "application": "outcomes",
+    "chain": "outcomes steps variables invariant if_constant fixed ratio",
+    "application": "outcomes objects variables",
     "merger": "of statistic",
     "admissibility": "priors better",
     "minimax": "prior better bound",
@@ -54,7 +54,7 @@ FORMS = {
     "number": "+ * ^ / name sqrt exp log Phi pi zero approach+",
     "outcome": "label entries draws unlisted",
     "prior": "beta",
-    "listing": "all counts observed",
+    "listing": "all counts observed any",
     "experiment": "left right mixture reduced coin bridge named",
 }
 """What may stand inside a hint."""

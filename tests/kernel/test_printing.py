@@ -31,7 +31,9 @@ def assert_reads_back(fields):
     assert text.isascii()
     assert not [str(item) for item in document.items if isinstance(item, Fault)], text
     statements = [case.statement for claim in document.claims for case in claim.cases]
-    verdicts = [(judge.decide if has_endless_range(*x.terms) else judge.propose)(x).verdict for x in statements]
+    verdicts = [
+        (judge.decide if x.is_general or has_endless_range(*x.terms) else judge.propose)(x).verdict for x in statements
+    ]
     assert verdicts == [claim.expected for claim in document.claims], text
     assert verdicts[-1] == fields["verdict"]
 

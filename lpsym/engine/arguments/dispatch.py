@@ -95,7 +95,7 @@ class Search(Argument):
 
     def aside(self) -> Search:
         """One with the same deadline, for trials whose steps are not to be kept."""
-        return Search([], self._deadline - time.thread_time())
+        return Search([], self._deadline - time.thread_time(), self._pulse)
 
     def report(self, progress: object) -> None:
         refuse_if_hopeless(cast("Progress", progress), self.most_forecast)

@@ -55,7 +55,7 @@ def _by_kernel(link: Link, scope: Scope, term: Term) -> bool:
     from lpsym.kernel.certificate import read_claim
     from lpsym.kernel.verdicts import verify
 
-    statement, search = _statement(scope, term), Search([], _SECONDS)
+    statement, search = _statement(scope, term), Search([], _SECONDS, scope.cell.advice.pulse)
     try:
         verify(read_claim(Certificate(statement, "proved").fields()), search)
     except Contradicted as error:

@@ -42,9 +42,16 @@ class Names:
         return ["name", next(name for name, own in self.variables.items() if own == distribution)]
 
     def data(self, term: Term) -> object:
-        """A variable that the kernel has made up gets a name."""
-        if term.op == "random" and term.data != ["name", term.text]:
+        """A variable that the kernel has made up gets a name, and an arbitrary function is called by its own."""
+        if term.op == "random" and (term.data != ["name", term.text] or term.text not in self.model.names):
             return self.declared(self.data(term.args[0]))
+        if term.op == "arbitrary_value":
+            is_statistic = self.model.names[term.text].args[0].op != "function"
+            return (
+                ["name", term.text]
+                if is_statistic
+                else ["call", ["name", term.text], *map(self.data, term.args[1].args)]
+            )
         if term.op == "number" or term.data == ["name", term.text] or not term.args:
             return term.data
         return [term.op, *filter(None, [term.text]), *map(self.data, term.args)]
@@ -111,7 +118,7 @@ class _Graph:
         entries = stop.args[1].args if stop.args[1].op == "entries" else ()
         if len(entries) != 2 or not str(entries[0].data).isdigit():
             raise Unproved("the component is not written out")
-        return [entry.data for entry in entries]
+        return list(map(self.names.data, entries))
 
     def add_mixtures(self, left: Term, right: Term) -> None:
         """A fair one, and one in which the two observations are equally likely."""
@@ -119,10 +126,12 @@ class _Graph:
         for weight in [*([number_data(over(1, 1 + factor))] if factor else []), "1/2"]:
             weights = weight, weight if weight == "1/2" else ["+", "1", ["negative", weight]]
             with suppress(*_NO_ANSWER):
-                parts = (["entries", w, x.args[0].data] for w, x in zip(weights, (left, right), strict=True))
+                parts = (
+                    ["entries", w, self.names.data(x.args[0])] for w, x in zip(weights, (left, right), strict=True)
+                )
                 mixture = self.names.declared(["mixture", *parts])
                 for number, end in (("1", left), ("2", right)):
-                    self.add(["Ev", mixture, ["entries", number, end.args[1].data]])
+                    self.add(["Ev", mixture, ["entries", number, self.names.data(end.args[1])]])
 
     def images(self, stop: Term) -> Iterator[Term]:
         """Where a principle leads from an observation that determines all the objects of its other side."""
@@ -141,7 +150,7 @@ class _Graph:
                 values = as_sequence(self.problem.scope.value(applied("outcomes", stop.args[0])))
                 outcomes = [write_value(value) for value in values if is_plain(value)]
             for outcome in outcomes if len(outcomes) <= _MOST_OUTCOMES else ():
-                self.add(["Ev", stop.args[0].data, outcome])
+                self.add(["Ev", self.names.data(stop.args[0]), outcome])
 
     def step(self, here: Term, there: Term, *, is_far: bool = False) -> Hint | None:
         """Unless the step may go far, it stays in one experiment or goes between a mixture and a component."""
@@ -166,7 +175,10 @@ class _Graph:
                 if (here, there) not in self.tried or (here, there) in far:
                     self.tried[here, there] = self.step(here, there, is_far=(here, there) in far)
                 if step := self.tried[here, there]:
-                    routes[there] = [*routes[here], {**step, "to": "right" if there is goal else ["named", there.data]}]
+                    routes[there] = [
+                        *routes[here],
+                        {**step, "to": "right" if there is goal else ["named", self.names.data(there)]},
+                    ]
                     if there is goal:
                         return routes[there]
                     queue.append(there)
@@ -179,7 +191,7 @@ class _Graph:
         if not (start.op == goal.op == "Ev") or start.locals or goal.locals:
             return None
         self.stops |= {(law_key(end.args[0]), key(end.args[1])): end for end in (goal, start)}
-        first, last = self.inward(start), self.inward(self.add(goal.data))
+        first, last = self.inward(start), self.inward(self.add(self.names.data(goal)))
         self.add_mixtures(first, last)
         if (steps := self.shortest(start, goal, set())) or (steps := self.shortest(start, goal, {(first, last)})):
             return steps

@@ -40,6 +40,9 @@ class _Matching:
             elif pattern.op == term.op and len(pattern.args) == len(term.args):
                 for pair in zip(pattern.args, term.args, strict=True):
                     self.compare(*pair)
+            elif pattern.op == "==" and pattern.args[0].op == "arbitrary_value":
+                # Any event is a level set of its own indicator.
+                self._abstract(pattern.args[0], term)
             elif pattern.op == "entries" and not term.randoms:
                 for place, entry in enumerate(pattern.args, 1):
                     self.compare(entry, self.model.read(["index", self.data(term), str(place)]))
