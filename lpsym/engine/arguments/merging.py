@@ -116,9 +116,17 @@ def _has_summary(scope: Scope, expression: Term, variable: Term) -> bool:
         return term.op not in ("permutations", "subsets", "multinomial")
     design = Design.of(own, term)
     if design.is_dependent:
-        return False
+        return _is_only_compared(expression)
     words = words_in(expression)
     return _READ_EACH_DRAW.isdisjoint(words) and ("count" not in words or _outcomes_of_draw(design) <= 2)
+
+
+def _is_only_compared(term: Term) -> bool:
+    """Whether the draws stand only in comparisons with fixed tuples, so that those paths alone are needed."""
+    term = unwrapped(term)
+    if term.op in ("==", "!=") and {unwrapped(side).op for side in term.args if side.randoms} == {"random"}:
+        return not all(side.randoms or side.locals for side in term.args)
+    return not term.randoms or (term.op != "random" and all(map(_is_only_compared, term.args)))
 
 
 def _lists_first(scope: Scope, expression: Term) -> bool:

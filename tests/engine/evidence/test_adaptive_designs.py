@@ -48,6 +48,7 @@ Count ~ binomial(30, pa)
     [
         ("Ev(Long, long) == Ev((A2, B2), (30, 10))", "proved"),
         ("Ev(Long, long) == Ev((A2, B2), (30, 11))", "refuted"),
+        ("proportional(P(Long == long), pa^30*(1 - pa)^10*pb^10*(1 - pb)^10)", "proved"),
         ("Ev(Early, seen) == Ev((A, B), (5, 0)) by conditionality", "proved"),
         ("Ev(Either, (1, seen)) == Ev((A, B), (5, 0))", "proved"),
         ("Ev((Early, B), (seen, 1)) == Ev((Urn, B), (seen, 1))", "proved"),
