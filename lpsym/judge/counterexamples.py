@@ -16,7 +16,7 @@ from lpsym.engine.checker import Checker, Survey
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_term
 from lpsym.engine.search.advisor import advise
-from lpsym.engine.search.choices import Clamped, Seeded
+from lpsym.engine.search.choices import Choices, Clamped, Seeded
 from lpsym.engine.search.instances import Generator, Instance
 from lpsym.engine.search.shrinking import simpler
 from lpsym.engine.search.witnesses import Witness, guesses, witnesses
@@ -29,7 +29,7 @@ from lpsym.statements.terms import UNKNOWNS, Term, apply, is_outcome
 
 T = TypeVar("T")
 
-_SECONDS_FOR_ONE = 0.3
+_SECONDS_FOR_ONE = 0.4
 _SHRINKS, _SECONDS_TO_SHRINK = 120, 1.0
 _MOST_OFFERED, _LARGE = 4, 400
 _SEEDS_FOR_EACH_SIZE = 8
@@ -82,14 +82,18 @@ class Counterexamples:
                 return
             choices = Seeded(self._seeds, _GROWTH[self._seeds % len(_GROWTH)], 1 + self._seeds // _SEEDS_FOR_EACH_SIZE)
             self._seeds += 1
-            instance = self._generator(choices)
-            if _key(instance) in self._seen:
+            if (instance := self._drawn(choices)) is None or _key(instance) in self._seen:
                 continue
             self._seen.add(_key(instance))
             if found := self._counted(instance):
                 self._offered += 1
                 self.false = self._shrunk(choices.made, instance, found)
                 yield self.false
+
+    def _drawn(self, choices: Choices) -> Instance | None:
+        with suppress(Undecided):
+            return self._timed(lambda: self._generator(choices))
+        return None
 
     def _counted(self, instance: Instance) -> Found | None:
         self.tried += 1
@@ -118,7 +122,7 @@ class Counterexamples:
         return concrete, {image: term for term, image in images.items() if term.op in UNKNOWNS}
 
     def _timed(self, work: Callable[[], T]) -> T:
-        deadline = time.thread_time() + _SECONDS_FOR_ONE * (1 if self.tried > 1 else 3)
+        deadline = time.thread_time() + _SECONDS_FOR_ONE
 
         def pulse() -> None:
             if time.thread_time() > deadline:
@@ -218,12 +222,12 @@ class Counterexamples:
             return False
 
         best, is_large = Clamped(numbers), Found(*instance).size > _LARGE
-        self._generator(best)
+        self._drawn(best)
         for place in range(0 if is_large else len(numbers)):
             low, now = (best.lowest[place], best.made[place]) if place < len(best.made) else (0, 0)
             for number in sorted({low, now - 1}) if low < now and len(seen) <= _SHRINKS // 2 else ():
                 choices = Clamped([*best.made[:place], number, *best.made[place + 1 :]])
-                if improves(self._generator(choices), _SHRINKS // 2):
+                if (other := self._drawn(choices)) and improves(other, _SHRINKS // 2):
                     best = choices
                     break
         # With the outcomes as they were found, there is one case to evaluate instead of many.

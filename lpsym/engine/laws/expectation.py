@@ -28,7 +28,17 @@ def _expectation(scope: Scope, variable: Term, *given: Term) -> Real:
     return _average(scope, *with_totals(scope, variable, *given))
 
 
-expectation_meaning = from_terms(_expectation)
+@from_terms
+def expectation_meaning(scope: Scope, variable: Term, *given: Term) -> Real:
+    try:
+        return _expectation(scope, variable, *given)
+    except Undecided:
+        if given or (inner := unwrapped(variable)).op != "conditional" or inner.text not in ("E", "P"):
+            raise
+    # The tower rule, where the levels of the statistic cannot be summed over. It must have a value at every draw.
+    quantity, statistic = inner.args
+    evaluate(scope, apply("P", apply("==", statistic, statistic)))
+    return as_real(evaluate(scope, apply(inner.text, quantity)))
 
 
 @from_terms

@@ -18,7 +18,6 @@ from flint import fmpq
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Context, Scope
 from lpsym.engine.evaluation.values import as_sequence, as_term
-from lpsym.engine.laws.integrability import are_finite
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.search import functions
 from lpsym.engine.search.arguments_met import arguments_met
@@ -330,8 +329,6 @@ class _Draft:
             pools = (self._pool(arg) or _USUAL[:3] for arg in term.args)
             return [Term("entries", key) for key in islice(product(*pools), _MOST_KEYS)]
         if term.locals or parameters_among(term.reads) or term.binds:
-            return None
-        if not are_finite(term.randoms) and term.op == "random":
             return None
         with suppress(LpsymError, KeyError):
             image = images([term, *self.settings], self.objects)

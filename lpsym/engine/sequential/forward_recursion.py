@@ -152,6 +152,7 @@ class ForwardRecursion:
         """On to this length under the rule, unless every path has ended or the work allowed is done."""
         stopping = self.law.stopping(cell)
         while self.rows and self.length < most and self.work < work:
+            cell.advice.pulse()
             self.advance(self.length + 1)
             for key, (low, row) in list(self.rows.items()):
                 self._stop(key, low, row, self._stops(cell, stopping, key, low, row))

@@ -56,7 +56,9 @@ def test_it_is_no_statistic_while_it_involves_a_parameter():
     assert found.verdict == "error" and "involves the parameter p" in found.reason
 
 
-def test_a_continuous_statistic_is_undecided():
+def test_a_continuous_statistic_has_only_the_tower_rule():
+    chain = "U ~ uniform([0, 1])\nW ~ bernoulli(U)\n"
+    as_expected(chain + "claim half: E(P(W == 1 | U)) == 1/2\nrefute third: E(E(W | U)) == 1/3")
     found = result("Z ~ normal(0, 1)\nclaim it: Var(E(Z^2 | abs(Z))) == 2")
     assert found.verdict == "undecided"
 
