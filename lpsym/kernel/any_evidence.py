@@ -10,7 +10,7 @@ from dataclasses import replace
 from .argument import Hint
 from .axioms import Judgement, is_instance
 from .errors import Beyond, Rejected, Undefined, Unreadable
-from .evidence import Leg, legs, one_step, require_any_pair
+from .evidence import Leg, extended, legs, one_step, require_any_pair
 from .factorisation import Likelihoods, Product, are_apart, is_observed_as, on_cases
 from .formulas import Interval, Variable
 from .likelihoods import Cases, combination
@@ -18,7 +18,7 @@ from .rewriting import components, has_word, law_key, law_written, lent, subterm
 from .scopes import Scope
 from .signs import ZERO, signs
 from .sorts import CONDITION, is_concrete, sort_of
-from .terms import PRINCIPLES, Model, Term, applied, is_dependent, parameters_among, unwrapped
+from .terms import PRINCIPLES, Term, applied, is_dependent, parameters_among, unwrapped
 
 
 def prove(scope: Scope, proposition: Term, conditions: Sequence[Term]) -> None:
@@ -95,10 +95,8 @@ class Evidence:
         """If the two likelihoods are proportional, a new constant may be the first over the second."""
         if not self.likelihoods.are_proportional(*map(self.likelihood, self.term.args)):
             raise Beyond("the likelihoods are not shown to be proportional")
-        model = Model(self.scope.context.model.names)
-        model.declare("constant", name, ["interval", "()", "0", ["oo"]])
-        model.axioms, constant = self.scope.context.model.axioms, model.names[name]
-        value = Variable(self.scope.new_name(name), Interval(0, math.inf)).value
+        model = extended(self.scope.context.model, "constant", {name: ["interval", "()", "0", ["oo"]]})
+        constant, value = model.names[name], Variable(self.scope.new_name(name), Interval(0, math.inf)).value
         scope, *scopes = (own.with_values([(constant, value)]) for own in (self.scope, *self.cases.scopes))
         scope.context = scope.context._replace(model=model)
         left, right = (applied("P", is_observed_as(*unwrapped(side).args)) for side in self.term.args)

@@ -79,22 +79,8 @@ def _holds(
     axiom: Term, ends: tuple[Term, Term], own: dict[str, Term], forced: dict[str, Term], model: Model, by: Judgement
 ) -> bool:
     objects, doubts = own | forced, list[Unproved]()
-    for side, end in zip(axiom.args, ends, strict=False):
-        statistic, shown = unfolded(side).args[0], unfolded(end).args[0]
-        source, *others = statistic.args[1].args if statistic.op == "arbitrary_value" else [statistic] * 2
-        if not others and source.op == "random" and source.text in forced:
-            # No function of an experiment has more outcomes than it has.
-            with suppress(Unproved):
-                if by.is_true(
-                    applied(">", *(applied("len", applied("outcomes", x)) for x in (shown, forced[source.text])))
-                ):
-                    return False
-            if key(instance(statistic, objects, model)) != key(shown):
-                raise _Missing(
-                    f"no function for {statistic.text} was found that gives the step's statistic as it is written"
-                )
-            if _is_applied_only_to(source, statistic.text, axiom):
-                forced[statistic.text] = objects[statistic.text]
+    if not all(_shows_function(axiom, *pair, objects, forced, model, by) for pair in _experiments(axiom, ends)):
+        return False
     checks: list[tuple[Term, Callable[[Term], bool]]] = [
         (side, partial(by.is_same, end)) for side, end in zip(axiom.args, ends, strict=False)
     ]
@@ -116,10 +102,29 @@ def _holds(
     return True
 
 
-def _is_applied_only_to(source: Term, function: str, axiom: Term) -> bool:
-    """Then its values at the outcomes of that experiment are all that matter."""
-    uses = [x.args[1].args[0] for x in subterms(unfolded(axiom)) if (x.op, x.text) == ("arbitrary_value", function)]
-    return all(x is source or (x.op == "constant" and key(x.args[0]) == key(applied("outcomes", source))) for x in uses)
+def _experiments(axiom: Term, ends: tuple[Term, Term]) -> Iterator[tuple[Term, Term]]:
+    return ((unfolded(side).args[0], unfolded(end).args[0]) for side, end in zip(axiom.args, ends, strict=False))
+
+
+def _shows_function(
+    axiom: Term, side: Term, shown: Term, objects: dict[str, Term], forced: dict[str, Term], model: Model, by: Judgement
+) -> bool:
+    """For a side g(A), where the step determines A. No function of an experiment has more outcomes than it has. And a
+    statistic that is written as g(A) determines g at the outcomes of A, which may be all that the principle reads."""
+    match side.args[1].args if side.op == "arbitrary_value" else ():
+        case [source] if source.op == "random" and source.text in forced:
+            sizes = (applied("len", applied("outcomes", variable)) for variable in (shown, forced[source.text]))
+        case _:
+            return True
+    with suppress(Unproved):
+        if by.is_true(applied(">", *sizes)):
+            return False
+    if key(instance(side, objects, model)) != key(shown):
+        raise _Missing(f"no function for {side.text} was found that gives the step's statistic as it is written")
+    uses = (x.args[1].args[0] for x in subterms(unfolded(axiom)) if (x.op, x.text) == (side.op, side.text))
+    if all(x is source or (x.op == "constant" and key(x.args[0]) == key(applied("outcomes", source))) for x in uses):
+        forced[side.text] = objects[side.text]
+    return True
 
 
 def _conditions(axiom: Term) -> Iterator[Term]:

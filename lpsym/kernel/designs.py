@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from itertools import accumulate
 from typing import TypeAlias
 
+from .argument import canonical
 from .censoring import product_side
 from .errors import Beyond, Undefined
 from .expectation import law_of, selected, with_plan
@@ -14,7 +15,7 @@ from .formulas import Number, total
 from .laws import Law, Plan
 from .likelihoods import Cases, added, combination
 from .observations import Link, Side
-from .principles import is_relabelling, require_all_known
+from .principles import is_relabelling, require_all_known, scaled_kinds
 from .rewriting import components, law_key
 from .scopes import Scope
 from .sequential import Design
@@ -140,27 +141,42 @@ def chosen(link: Link, side: Side) -> Side | None:
     return Side(parts[as_whole(number) - 1][1], outcome, side.settings)
 
 
-def is_written_alike(link: Link) -> bool:
+def _is_written_alike(link: Link) -> bool:
     left, right = link.left, link.right
     is_one_law = law_key(left.variable) == law_key(right.variable) and left.has_settings_of(right)
     return is_one_law and equal(left.outcome, right.outcome)
 
 
-def are_equally_likely(link: Link) -> bool:
+def _are_equally_likely(link: Link) -> bool:
     cases, left, right = link.likelihoods()
     return cases.vanishes(combination([1, -1], [left, right]))
 
 
 def is_renaming(link: Link, listing: object) -> bool:
     """Whether the two are one observation, up to a relabelling of the experiment's outcomes."""
-    if is_written_alike(link):
+    if _is_written_alike(link):
         return True
-    if not are_equally_likely(link):
+    if not _are_equally_likely(link):
         return False
     if is_relabelling(*(pair := link.listed(listing))):
         return True
     require_all_known(*pair)
     return False
+
+
+def is_one_observation(link: Link) -> bool:
+    """Whether the two are the same outcome of experiments with the same distribution."""
+    if _is_written_alike(link):
+        return True
+    if not (equal(link.left.outcome, link.right.outcome) and is_renaming(link, "all")):
+        return False
+    cases, *observations = link.listed("all")
+    kinds = scaled_kinds(cases, *((1, parts) for parts in observations))
+    names = ([canonical(part.name) for part in parts] for parts in observations)
+    first, second = (dict(zip(*own, strict=True)) for own in zip(names, kinds, strict=True))
+    if first != second:
+        raise Beyond("an experiment of the step is that of the principle only with its outcomes relabelled")
+    return True
 
 
 def is_mixture_step(link: Link, listing: object) -> bool:

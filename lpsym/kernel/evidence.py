@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from .argument import Hint, as_fields, as_list, canonical
+from .argument import Hint, as_fields, as_list
 from .cases import Space
-from .designs import is_censoring_step, is_mixture_step, is_renaming, is_stopping_rule_step, is_written_alike
+from .designs import is_censoring_step, is_mixture_step, is_one_observation, is_stopping_rule_step
 from .errors import Beyond, Rejected, Undefined, Unreadable, require
 from .formulas import Number, over
 from .functions import read_number
@@ -32,12 +32,11 @@ from .principles import (
     reduced,
     reductions_differ,
     require_merger,
-    scaled_kinds,
 )
+from .rewriting import subterms
 from .scopes import Meaning, Scope, once
 from .signs import NONNEGATIVE, POSITIVE, has_sign
-from .terms import PRINCIPLES, Model, Term
-from .values import equal
+from .terms import DECLARATIONS, PRINCIPLES, Model, Term
 
 
 class Merging(NamedTuple):
@@ -126,25 +125,12 @@ def _completed(cases: Cases, parts: list[Part]) -> Observation:
 def _by_own_principle(link: Link, ends: tuple[Term, Term], hint: Hint, model: Model) -> bool:
     from .axioms import Judgement, is_instance
 
-    def is_same(*sides: Term) -> bool:
-        first, second = (Side.of(link.around, side) for side in sides)
-        both = link.between(first, second, [link.leg, *(side.data for side in sides)])
-        if is_written_alike(both):
-            return True
-        if not (equal(both.left.outcome, both.right.outcome) and is_renaming(both, "all")):
-            return False
-        cases, left, right = both.listed("all")
-        named = ({canonical(x.name): n for x, n in zip(*own, strict=True)} for own in _with_kinds(cases, left, right))
-        if next(named) != next(named):
-            raise Beyond("an experiment of the step is that of the principle only with its outcomes relabelled")
-        return True
+    def is_same(left: Term, right: Term) -> bool:
+        sides = Side.of(link.around, left), Side.of(link.around, right)
+        return is_one_observation(link.between(*sides, [link.leg, left.data, right.data]))
 
     axiom = link.around.context.model.axioms[str(hint["by"])]
     return is_instance(axiom, ends, model, hint.get("objects", {}), Judgement(link.around.truth, is_same))
-
-
-def _with_kinds(cases: Cases, *observations: Observation) -> Iterator[tuple[Observation, list[int]]]:
-    return zip(observations, scaled_kinds(cases, *((1, own) for own in observations)), strict=True)
 
 
 def _factors(scope: Scope, principles: Iterable[str]) -> list[Number | None] | None:
@@ -172,11 +158,22 @@ class Leg(NamedTuple):
     model: Model
 
 
+def taken_names(model: Model) -> set[str]:
+    """Terms are compared by their names, so a step may reuse none of these, even if only an axiom has it."""
+    return {*model.names, *(term.text for term in subterms(*model.axioms.values()) if term.op in DECLARATIONS)}
+
+
+def extended(model: Model, kind: str, declarations: Hint) -> Model:
+    wider = Model(model.names)
+    wider.axioms = model.axioms
+    for name, body in declarations.items():
+        wider.declare(kind, name, body)
+        require(name not in taken_names(model), "a step declares a name that a principle uses")
+    return wider
+
+
 def _with_variables(scope: Scope, hint: Hint) -> Model:
-    model = Model(scope.context.model.names)
-    for name, distribution in as_fields(hint.get("variables", {})).items():
-        model.declare("random", name, distribution)
-    return model
+    return extended(scope.context.model, "random", as_fields(hint.get("variables", {})))
 
 
 def legs(scope: Scope, term: Term, hint: Hint) -> Iterator[Leg]:

@@ -195,6 +195,9 @@ def test_what_follows_is_accepted(attempt):
                 application={"objects": {"g": ["function", ["local", "v"], ["name", "p"]]}},
             )
         ],
+        Rejected("a step declares a name that a principle uses"): [
+            step("B, 1", "B, 2", "anything", application={"variables": {"A": ["bernoulli", "1"]}})
+        ],
         Unreadable("a principle is malformed, or repeats a name"): [
             with_axiom(lambda axiom: [axiom, axiom]),
             with_axiom(lambda axiom: [["principle", "sufficiency", *axiom[2:]]]),

@@ -10,6 +10,7 @@ from lpsym.engine.evaluation.compiler import conditional
 from lpsym.engine.evidence.principles import not_proportional
 from lpsym.engine.statistics.observations import Link
 from lpsym.kernel.argument import Hint, as_fields, as_list
+from lpsym.kernel.terms import PRINCIPLES
 from lpsym.statements.certificate import decode
 from lpsym.statements.errors import LpsymError
 from lpsym.statements.statement import Statement, conjuncts
@@ -39,9 +40,11 @@ def notes_on_proof(statement: Statement, argument: Sequence[object]) -> Iterator
     for step in (step for step in statement.term.args if step.op == "evidence_step"):
         sentence = f"{{left}} and {{right}} are one application of {step.text} apart"
         yield RuleNote("principle", sentence, {"left": step.args[0], "right": step.args[1], "principles": (step.text,)})
-    for hint in _hints(argument, "chain"):
-        if "steps" in hint:
-            yield _chain(statement, hint)
+    for hint in (hint for hint in _hints(argument, "chain") if "steps" in hint):
+        if statement.is_general and all(as_fields(step)["by"] in PRINCIPLES for step in as_list(hint["steps"])):
+            sentence = "by the model and the hypotheses, the two likelihoods differ only in factors free of parameters"
+            yield RuleNote("principle", sentence)
+        yield _chain(statement, hint)
 
 
 def _chain(statement: Statement, hint: Hint) -> RuleNote:
@@ -83,7 +86,7 @@ def notes_on_refutation(statement: Statement, argument: Sequence[object], link: 
         yield RuleNote("no_chain", f"the condition of {axiom.text} fails here: {{condition}}", {"condition": condition})
     elif link.factor is None and not (axiom and _hints(argument, "application")):
         failure = not_proportional(link.cases, link.left, link.right)
-        ending = f", and the two sides are no instance of {axiom.text}" if axiom else ", which no step can change"
+        ending = f". So the two sides are no instance of {axiom.text}" if axiom else ". No step changes that"
         yield RuleNote("no_chain", failure.sentence + ending, {**failure.witness, **failure.facts}, (*failure.witness,))
     elif axiom:
         sentence = f"the two sides are no instance of {axiom.text}, which equates {{left}} and {{right}}"

@@ -13,7 +13,7 @@ from lpsym.kernel.any_evidence import Evidence
 from lpsym.kernel.argument import Hint, announce, following
 from lpsym.kernel.axioms import instance, match
 from lpsym.kernel.errors import Contradicted, Unproved, Unreadable
-from lpsym.kernel.evidence import Chain, Leg
+from lpsym.kernel.evidence import Chain, Leg, extended, taken_names
 from lpsym.kernel.formulas import Number, over, write
 from lpsym.kernel.observations import Side
 from lpsym.kernel.rewriting import components, key, law_key, unfolded
@@ -26,17 +26,21 @@ _MOST_OUTCOMES, _MOST_STOPS = 16, 40
 _NO_ANSWER = (Unproved, Contradicted, Unreadable)
 
 
+def _new_name(letter: str, model: Model) -> str:
+    taken = taken_names(model)
+    return next(name for n in count(1) if (name := letter + str(n) * (n > 1)) not in taken)
+
+
 class Names:
     """The variables that a hint declares."""
 
     def __init__(self, problem: Problem) -> None:
-        self.model = Model(problem.scope.context.model.names)
-        self.model.axioms = problem.scope.context.model.axioms
+        self.model = extended(problem.scope.context.model, "random", {})
         self.variables: dict[str, object] = {}
 
     def declared(self, distribution: object) -> list[str]:
         if distribution not in self.variables.values():
-            name = next(name for n in count(1) if (name := "M" + str(n) * (n > 1)) not in self.model.names)
+            name = _new_name("M", self.model)
             self.model.declare("random", name, distribution)
             self.variables[name] = distribution
         return ["name", next(name for name, own in self.variables.items() if own == distribution)]
@@ -217,9 +221,7 @@ def named_chain(problem: Problem, search: Search) -> Iterator[Hint]:
     with following(search.aside()):
         hint = _chain(problem)
         if hint is None and isinstance(problem, Evidence) and problem.scope.context.model.axioms:
-            name = next(
-                name for n in count(1) if (name := "c" + str(n) * (n > 1)) not in problem.scope.context.model.names
-            )
+            name = _new_name("c", problem.scope.context.model)
             with suppress(*_NO_ANSWER):
                 hint = (found := _chain(problem.with_ratio(name))) and {**found, "ratio": name}
     if hint:
