@@ -59,13 +59,15 @@ def find_argument(
     try:
         verify(with_verdict(calculator.claim, fields) if calculator else read_claim(fields), search)
     except Unsettled as failure:
-        from lpsym.engine.arguments.whole_cuts import has_open_sum
-
-        if not search.exact_means or not has_open_sum(failure.polynomial):
+        if not search.exact_means or "P" not in (claim := read_claim(fields)).model.words:
             raise
+        # A bound on a probability may be easier to compare than its exact value.
         search = search.aside()
         search.prefers_bounds = True
-        verify(read_claim(fields), search)
+        try:
+            verify(claim, search)
+        except kernel_errors.Unproved:
+            raise failure from None
     return search.steps()
 
 

@@ -287,15 +287,32 @@ _APPLIED = FUNCTIONS | {"factorial": factorial}
 
 def at_value(x: Number, variable: Variable, value: Number) -> Number:
     """With a value put for a variable, also inside functions. Undefined if a divisor or an argument then fails."""
-    if not isinstance(x, Formula) or variable not in variables_of(x):
+    return at_values(x, {variable: value})
+
+
+def at_values(x: Number, values: Mapping[Variable, Number]) -> Number:
+    """With values put for several variables at once."""
+    if not isinstance(x, Formula) or variables_of(x).isdisjoint(values):
         return x
-    return divide(*with_images(x, [_symbol_at(symbol, variable, value) for symbol in x.symbols]))
+    return divide(*with_images(x, [_symbol_at(symbol, values) for symbol in x.symbols]))
 
 
-def _symbol_at(symbol: Symbol, variable: Variable, value: Number) -> Number:
-    if not isinstance(symbol, Compound) or variable not in symbol.variables:
-        return value if symbol is variable else symbol.value
-    arguments = [at_value(argument, variable, value) for argument in symbol.arguments]
+class Binder(Compound):
+    """A function's value in whose arguments a variable is bound."""
+
+    def at(self, values: Mapping[Variable, Number]) -> Number:
+        raise NotImplementedError
+
+    def derivative(self, variable: Variable) -> Number:
+        raise NotImplementedError
+
+
+def _symbol_at(symbol: Symbol, values: Mapping[Variable, Number]) -> Number:
+    if not isinstance(symbol, Compound) or symbol.variables.isdisjoint(values):
+        return values.get(symbol, symbol.value) if isinstance(symbol, Variable) else symbol.value
+    if isinstance(symbol, Binder):
+        return symbol.at(values)
+    arguments = [at_values(argument, values) for argument in symbol.arguments]
     if isinstance(symbol, Applied):
         return _APPLIED[symbol.function](*arguments)
     return power(*arguments) if isinstance(symbol, Raised) else symbol.rebuilt(arguments)
@@ -318,6 +335,8 @@ def derivative(x: Number, variable: Variable) -> Number:
 def _derivative(symbol: Symbol, variable: Variable) -> Number:
     if symbol is variable:
         return 1
+    if isinstance(symbol, Binder):
+        return symbol.derivative(variable)
     if isinstance(symbol, Raised):
         base, exponent = symbol.arguments
         rate = derivative(exponent, variable) * log(base) if variable in variables_of(exponent) else 0

@@ -18,6 +18,7 @@ from .formulas import (
     as_symbol,
     coefficients,
     over,
+    symbols_of,
     symbols_within,
     total,
     variables_of,
@@ -56,15 +57,22 @@ def _from_ends(x: Number, variable: Variable, changes: Signs) -> Signs:
 
 
 def by_induction(x: Formula, hint: Hint) -> Signs:
-    """If r(n) > 0 and f(n + 1) - r(n)*f(n) keeps one sign, then f(n) over the product of the earlier r is monotone."""
+    """If r(n) > 0 and f(n + 1) - r(n)*f(n) keeps one sign, then f(n) over the product of the earlier r is monotone.
+    If that difference is zero and f starts at zero, it stays there, whatever the sign of r."""
     ratio = _read(hint.get("ratio", "1"), x)
     n = _free_variable(hint.get("induction"), x, ratio)
     require(isinstance(n, Whole), "induction needs a whole variable")
     earlier = Range(n.interval.low, n.interval.high - 1)
-    require(not earlier.is_empty and signs(ratio) == POSITIVE, "induction needs two numbers, and a positive ratio")
+    require(not earlier.is_empty, "induction needs two numbers")
     m = n.value if earlier.interval == n.interval else Whole(n.name, earlier.interval).value
     try:
-        return _from_ends(x, n, signs(at_value(x, n, m + 1) - at_value(ratio * x, n, m)))
+        changes = signs(at_value(x, n, m + 1) - at_value(ratio * x, n, m))
+        if signs(ratio) == POSITIVE:
+            return _from_ends(x, n, changes)
+        start = n.interval.low
+        stays = changes == ZERO and not isinstance(start, float) and signs(at_value(x, n, start)) == ZERO
+        require(stays, "the ratio of an induction may not be positive")
+        return ZERO
     except Undefined:
         raise Rejected("the step of an induction is undefined") from None
 
@@ -133,6 +141,30 @@ def by_total(x: Formula, hint: Hint) -> Signs:
     return signs(function)
 
 
+def gathered(x: Number) -> Number:
+    """Finite sums that end alike are added term by term, and summed again. After a step of induction, what then
+    telescopes is the certificate of Wilf and Zeilberger (1990)."""
+    from .series import Summed
+    from .sums import sum_over
+
+    sums = [each for each in symbols_of(x) if isinstance(each, Summed) and each.index.interval.high_closed]
+    indices = {each.index.interval: Whole(each.index.name, each.index.interval) for each in sums}
+    summands: dict[Whole, Number] = dict.fromkeys(indices.values(), 0)
+    rest: Number = x
+    for exponents, coefficient in coefficients(x, sums).items():
+        if sum(exponents) == 1:
+            own = sums[exponents.index(1)]
+            index = indices[own.index.interval]
+            summands[index] += coefficient * at_value(own.summand, own.index, index.value)
+            rest -= coefficient * own.value
+    return rest + total(sum_over(summand, index) for index, summand in summands.items())
+
+
 RULES.update(
-    total=by_total, induction=by_induction, derivative=by_derivative, logarithms=by_logarithms, tangent=by_tangent
+    gather=lambda x, _: signs(gathered(x)),
+    total=by_total,
+    induction=by_induction,
+    derivative=by_derivative,
+    logarithms=by_logarithms,
+    tangent=by_tangent,
 )

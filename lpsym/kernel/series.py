@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from . import limits
 from .argument import announce, canonical
 from .errors import Beyond, require
 from .formulas import (
-    Compound,
     Extended,
     Formula,
     Interval,
@@ -28,7 +27,22 @@ from .formulas import (
     whole_power,
     write,
 )
-from .functions import at_value, choose, constant_term, exp, factorial, factors, floor, is_whole, log, power, rising
+from .functions import (
+    Binder,
+    at_value,
+    at_values,
+    choose,
+    constant_term,
+    derivative,
+    exp,
+    factorial,
+    factors,
+    floor,
+    is_whole,
+    log,
+    power,
+    rising,
+)
 from .signs import NEGATIVE, NONNEGATIVE, POSITIVE, has_sign, signs
 from .values import Range, as_number
 
@@ -69,7 +83,7 @@ class Series(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Summed(Compound):
+class Summed(Binder):
     """A sum that is left as it is, over all values of an index that starts at 0. It converges absolutely."""
 
     summand: Number
@@ -106,14 +120,25 @@ class Summed(Compound):
     def __hash__(self) -> int:
         return hash(self.identity)
 
-    def rebuilt(self, arguments: Sequence[Number]) -> Number:
-        """Only with another last index, or without an end and with other bounded factors."""
-        summand, *last = arguments
-        if not last and without_bounded(summand, self.index) == without_bounded(self.summand, self.index):
-            return Summed.of(partial(at_value, summand, self.index), math.inf)
-        if summand != self.summand or not (last and is_whole(last[0])) or Range(-1, last[0]).is_empty:
-            raise Beyond("the kernel cannot put a value for a variable inside a sum that has no closed form")
-        return Series(partial(at_value, summand, self.index), lambda: 0).before(last[0] + 1)
+    def at(self, values: Mapping[Variable, Number]) -> Number:
+        """Without an end, only its bounded factors may change, since it must still converge."""
+
+        def term(j: Number) -> Number:
+            return at_values(self.summand, {**values, self.index: j})
+
+        if isinstance(last := self.index.interval.high, float):
+            if not variables_of(without_bounded(self.summand, self.index)).isdisjoint(values):
+                raise Beyond("the kernel cannot put a value for a variable inside an infinite sum")
+            return Summed.of(term, math.inf)
+        if not is_whole(last := at_values(last, values)) or Range(-1, last).is_empty:
+            raise Beyond("a sum that has no closed form would end before it starts, or between two whole numbers")
+        return Series(term, lambda: 0).before(last + 1)
+
+    def derivative(self, variable: Variable) -> Number:
+        last = self.index.interval.high
+        if isinstance(last, float) or variable in variables_of(last):
+            raise Beyond("the kernel takes the derivative of a sum only if it has a fixed, finite number of terms")
+        return Summed.of(partial(at_value, derivative(self.summand, variable), self.index), last + 1)
 
     @property
     def image(self) -> Interval:

@@ -22,7 +22,7 @@ STEPS = [step for fields in BY_KERNEL.values() for step in fields["argument"]]
 
 KEYS = {
     "sign": "bits subdivision sum multiplier monotone descartes "
-    "induction ratio derivative over logarithms tangent total",
+    "induction ratio derivative over logarithms tangent total gather",
     "floor": "is",
     "envelope": "above below onward",
     "sum": "antidifference series left",

@@ -71,6 +71,10 @@ def attempt(claim, **hints):
         "r*(9/10)^r < 4 and (1 + 1/r)^r < exp(1) and factorial(r) >= 2^(r - 1)",
         "sum(1/j^2 for j in {1..r}) <= 2 - 1/r",
         "P(abs(A - m) < 3*sqrt(m)) >= 8/9 and P(W >= r) <= (1 - p)/p",
+        "P(Y >= r; q = p) == P(W <= size - r) where r <= size",
+        "sum((-1)^j*choose(2*r, j)^2 for j in {0..2*r}) == (-1)^r*choose(2*r, r)",
+        "all(P(U == j) == 1/r for j in {1..r}) and not any(j > r for j in {0..r})",
+        "E(exp(x*G)) == p/(1 - (1 - p)*exp(x)) where (1 - p)*exp(x) < 1",
         "sup(P(Y == size) | q <= 1/2) == 1/2^size",
     ],
 )
@@ -111,6 +115,7 @@ def test_a_proof_is_found_and_replays(claim):
             attempt("sum(1/j for j in {1..oo}) > 0"),
             attempt("E(Sign*4^G; p = 1/2) == 0", draws={"longest": 0}),
         ],
+        Beyond("an entry has no value, though an earlier one may decide"): [attempt("all(1/j > 0 for j in {-r..r})")],
         Beyond("the kernel compares no ranges whose ends are not fixed and finite"): [
             attempt("{r..0} != {r + 1..0}"),
         ],
@@ -163,7 +168,7 @@ BELOW_ONE = "(1/2)^r < 3/r"
         ],
         Rejected("an index is shifted by a number that is not plainly whole"): [of_sum("1", left=[["1", "1/2"]])],
         Rejected("the function may both rise and fall"): [attempt("(r - 5)^2 + 2^-r > 1/40", sign={"induction": "r"})],
-        Rejected("induction needs two numbers, and a positive ratio"): [
+        Rejected("the ratio of an induction may not be positive"): [
             attempt(BELOW_ONE, sign={"induction": "r", "ratio": "-1"})
         ],
         Rejected("induction needs a whole variable"): [attempt("exp(m) > 1 + m", sign={"induction": "m"})],

@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
-from lpsym.engine.arguments.estimates import changes_sign
+from lpsym.engine.arguments.estimates import changes_sign, vanishes
 from lpsym.engine.arguments.monotonicity import changes, is_transcendental
 from lpsym.engine.arguments.polynomials import factors_of, in_powers_of, square_roots, youngest, zeros
-from lpsym.engine.arguments.whole_cuts import Cut, Periodic, at_zeros, other_cuts, settle_bases
+from lpsym.engine.arguments.whole_cuts import Cut, Periodic, at_zeros, has_open_sum, other_cuts, settle_bases
 from lpsym.kernel.argument import Hint, Question, remembered
 from lpsym.kernel.bernstein import ANY_SIGN, Signs
 from lpsym.kernel.cases import Cutting
@@ -17,7 +17,7 @@ from lpsym.kernel.errors import Beyond, Undefined
 from lpsym.kernel.formulas import Formula, Number, Variable, Whole, variables_of, with_older, write
 from lpsym.kernel.functions import factors
 from lpsym.kernel.signs import NONNEGATIVE, Unsettled, compare, signs
-from lpsym.kernel.values import Remainder
+from lpsym.kernel.values import Range, Remainder
 
 _DEEPEST = 20
 
@@ -81,8 +81,17 @@ def _cuts(polynomial: Formula, wanted: Signs) -> Iterator[Cut]:
 
 def _at_turning_points(x: Number) -> Iterator[Cut]:
     """Where a function that keeps its sign stops being monotone, or a or b changes sign in a + b*sqrt(c)."""
+    last = next((each for each in reversed(with_older(variables_of(x))) if isinstance(each, Whole)), None)
+    if (
+        isinstance(x, Formula)
+        and is_transcendental(x)
+        and last
+        and (vanishes(x) or not (has_open_sum(x) or changes_sign(x)))
+    ):
+        # Induction needs two numbers, so this asks for a cut where the ends meet.
+        _ = Range(last.interval.low, last.interval.high - 1).is_empty
     deciding = [c for root in islice(square_roots(x), 1) for c in in_powers_of(x, root)] if _has_whole(x) else []
-    if isinstance(x, Formula) and is_transcendental(x) and not changes_sign(x):
+    if isinstance(x, Formula) and is_transcendental(x) and not has_open_sum(x) and not changes_sign(x):
         deciding += [change for _, change in changes(x)]
     for each in deciding:
         for part, n in factors(each) if variables_of(each) else ():

@@ -79,19 +79,32 @@ def _place(variable: Variable, low: arb, high: arb, chance: Random) -> arb:
     return place.mid().floor() if isinstance(variable, Whole) else place.mid()
 
 
-def changes_sign(x: Number) -> bool:
-    """Whether it is seen to take both signs, at some points that are always the same."""
-    chance, seen = Random(0), set()
-    with ctx.workprec(_BITS):
-        for _ in range(_SAMPLES):
-            point: dict[Variable, arb] = {}
+def _values(x: Number) -> Iterator[arb]:
+    """At some points that are always the same."""
+    chance = Random(0)
+    for _ in range(_SAMPLES):
+        point: dict[Variable, arb] = {}
+        with ctx.workprec(_BITS):
             for variable in with_older(variables_of(x)):
                 low, high = (approximately(end, point) for end in (variable.interval.low, variable.interval.high))
                 point[variable] = _place(variable, low, high, chance)
-            seen.add(_sign_at(x, point))
-            if seen >= {-1, 1}:
-                return True
+            value = approximately(x, point)
+        yield value
+
+
+def changes_sign(x: Number) -> bool:
+    """Whether it is seen to take both signs."""
+    seen = set()
+    for value in _values(x):
+        seen.add(int(value > 0) - int(value < 0))
+        if seen >= {-1, 1}:
+            return True
     return False
+
+
+def vanishes(x: Number) -> bool:
+    """Whether it seems to be zero throughout."""
+    return not any(value > 0 or value < 0 for value in _values(x)) and any(value.is_finite() for value in _values(x))
 
 
 def last_before_change(x: Number, n: Whole) -> int | None:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations
 
-from lpsym.engine.arguments.estimates import changes_sign
+from lpsym.engine.arguments.estimates import changes_sign, vanishes
 from lpsym.engine.arguments.whole_cuts import has_open_sum
 from lpsym.kernel.argument import Hint
 from lpsym.kernel.errors import Undefined, Unproved
 from lpsym.kernel.formulas import (
     Applied,
     Formula,
+    Interval,
     Number,
     Raised,
     Symbol,
@@ -22,15 +23,17 @@ from lpsym.kernel.formulas import (
     over,
     product,
     slope,
+    symbols_of,
     variables_of,
     whole_power,
     with_older,
     write,
 )
 from lpsym.kernel.functions import at_value, derivative
+from lpsym.kernel.monotonicity import gathered
 from lpsym.kernel.series import Summed
 from lpsym.kernel.signs import NEGATIVE, POSITIVE, evident_signs, signs
-from lpsym.kernel.values import Remainder
+from lpsym.kernel.values import Range, Remainder
 
 _LONGEST = 60
 """Terms of a polynomial."""
@@ -43,12 +46,20 @@ def _is_function(symbol: Symbol) -> bool:
 
 def is_transcendental(x: Formula) -> bool:
     has_remainder = any(isinstance(variable, Remainder) for variable in variables_of(x))
-    return any(map(_is_function, x.symbols)) and len(x.top) <= _LONGEST and not has_remainder and not has_open_sum(x)
+    return any(map(_is_function, x.symbols)) and len(x.top) <= _LONGEST and not has_remainder
 
 
 def hints(x: Formula) -> Iterator[Hint]:
     """Those that are not seen to fail."""
     if changes_sign(x):
+        return
+    sums = [symbol for symbol in x.symbols if isinstance(symbol, Summed)]
+    with suppress(Unproved, Undefined):
+        if sums and gathered(x) != x:
+            yield {"gather": True}
+            return
+    if has_open_sum(x):
+        yield from _recurrences(x) if vanishes(x) else ()
         return
     for u, v in combinations(with_older(variables_of(x)), 2):
         if {u, v} <= set(x.symbols) and slope(x, u) == slope(x, v):
@@ -62,6 +73,26 @@ def hints(x: Formula) -> Iterator[Hint]:
     yield from (hint for hint, change in changes(x) if not changes_sign(change))
     if bases and not is_varying:
         yield from _logarithms(x)
+
+
+def _recurrences(x: Formula) -> Iterator[Hint]:
+    """Zeilberger's algorithm for a recurrence of the first order: the ratio that cancels a sum."""
+    ratio = Variable("ratio+", Interval(1, 2))
+    for n in (each for each in _free_variables(x) if isinstance(each, Whole)):
+        with suppress(Unproved, Undefined):
+            if not (earlier := Range(n.interval.low, n.interval.high - 1)).is_empty:
+                m = Whole(n.name, earlier.interval)
+                change = gathered(at_value(x, n, m.value + 1) - ratio.value * at_value(x, n, m.value))
+                weights = (slope(change, each) for each in symbols_of(change) if isinstance(each, Summed))
+                if (rise := slope(weight := next(weights, change), ratio)) != 0:
+                    yield {"induction": n.name, "ratio": write(ratio.value - over(weight, rise))}
+
+
+def _free_variables(x: Formula) -> list[Variable]:
+    variables = with_older(variables_of(x))
+    return [
+        each for each in variables if not any(each in with_older([other]) for other in variables if other is not each)
+    ]
 
 
 def _logarithms(x: Formula) -> Iterator[Hint]:
@@ -82,11 +113,7 @@ def _by_functions(x: Formula, functions: list[Symbol]) -> list[tuple[Number, Num
 
 def changes(x: Formula) -> Iterator[tuple[Hint, Number]]:
     """Steps of induction and derivatives, each of which does away with a function or lowers its coefficient."""
-    variables = with_older(variables_of(x))
-    free = [
-        each for each in variables if not any(each in with_older([other]) for other in variables if other is not each)
-    ]
-    for variable in sorted(free, key=lambda each: not isinstance(each, Whole)):
+    for variable in sorted(_free_variables(x), key=lambda each: not isinstance(each, Whole)):
         functions = [symbol for symbol in x.symbols if _is_function(symbol) and variable in symbol.variables]
         with suppress(Unproved, Undefined):
             is_smooth = all(isinstance(each, Applied) and each.function != "factorial" for each in functions)

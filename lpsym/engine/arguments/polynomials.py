@@ -26,9 +26,9 @@ from lpsym.kernel.formulas import (
     variables_of,
     with_older,
 )
-from lpsym.kernel.functions import read_number, sqrt
+from lpsym.kernel.functions import log, read_number, sqrt
 from lpsym.kernel.rationals import Rational, common_denominator, rational, write_rational
-from lpsym.kernel.signs import NEGATIVE, has_sign, is_zero
+from lpsym.kernel.signs import NEGATIVE, POSITIVE, has_sign, is_zero
 
 Factors = list[tuple[Number, int]]
 
@@ -69,6 +69,11 @@ def zeros(x: Number, variable: Variable) -> list[Number]:
 def _zeros_of_factor(x: Number, variable: Variable) -> Iterable[Number]:
     if variable not in variables_of(x):
         return []
+    moving = [symbol for symbol in symbols_of(x) if variable in symbol.variables]
+    if moving == [Applied("exp", variable.value)] and len(powers := in_powers_of(x, moving[0])) == 2:
+        return (
+            [log(level)] if not is_zero(powers[1]) and has_sign(level := over(-powers[0], powers[1]), POSITIVE) else []
+        )
     if not is_polynomial_in(x, variable):
         root = next((root for root in square_roots(x) if variable in root.variables), None)
         return zeros(x * conjugate(x, root), variable) if root and len(in_powers_of(x, root)) == 2 else []

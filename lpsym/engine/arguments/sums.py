@@ -13,7 +13,7 @@ from functools import cmp_to_key
 from itertools import permutations
 from typing import NamedTuple, cast
 
-from lpsym.engine.arguments.polynomials import in_powers_of
+from lpsym.engine.arguments.polynomials import in_powers_of, square_roots
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.errors import Undefined
 from lpsym.kernel.formulas import (
@@ -130,7 +130,8 @@ class Split:
         k = self.k
         functions = [x for x in symbols_within(term) if not isinstance(x, Applied | Raised | Summed)]
         places = [x for symbol in functions for x in symbol.arguments if k in variables_of(x)]
-        poles = [x for x, n in factors(term) if n < 0 and is_polynomial_in(x, k) and k in variables_of(x)]
+        places = places or [x.argument for x in square_roots(term) if k in x.variables]
+        poles = [x for x, n in factors(term) if n < 0 and symbols_of(x) == (k,)]
         places = places or [_monic(pole, k) - 1 for pole in poles]
         shifts = [constant_term(x) for x in places if is_polynomial_in(x, k) and slope(x, k) == 1]
         shift = floor(min(shifts, default=0))
