@@ -8,7 +8,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
 
@@ -17,7 +17,8 @@ from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_term
 from lpsym.engine.search.advisor import advise
 from lpsym.engine.search.choices import Choices, Clamped, Seeded
-from lpsym.engine.search.instances import Generator, Instance
+from lpsym.engine.search.instances import Instance, draw_instance
+from lpsym.engine.search.requirements import Requirements
 from lpsym.engine.search.shrinking import simpler
 from lpsym.engine.search.witnesses import Witness, guesses, witnesses
 from lpsym.engine.space.allowed_values import Space
@@ -44,6 +45,8 @@ class Found:
     objects: dict[Term, Term]
     values: Witness
     reason: str = ""
+    is_proper: bool = True
+    """False once the kernel has failed to show that the objects are of their kinds."""
 
     @property
     def size(self) -> int:
@@ -59,14 +62,19 @@ class Counterexamples:
     def __init__(self, statement: Statement, step: Term) -> None:
         self._statement, self._step = statement, step
         self._checker = Checker(advise)
-        self._generator = Generator(statement, self._checker.cell)
+        self._requirements = Requirements(statement, self._checker.cell)
+        self._existing = replace(statement, where=(*self._requirements.existence(), *statement.where))
         self._seen: set[object] = set()
         self._seeds = self._offered = 0
         self.tried = self.held = self.unmet = self.errors = 0
         self._holding: list[Instance] = []
-        self.false: Found | None = None
+        self._false: list[Found] = []
         self.undefined: Found | None = None
         self.error: LpsymError | None = None
+
+    @property
+    def false(self) -> Found | None:
+        return next((found for found in self._false if found.is_proper), None)
 
     @property
     def has_hypotheses(self) -> bool:
@@ -87,12 +95,12 @@ class Counterexamples:
             self._seen.add(_key(instance))
             if found := self._counted(instance):
                 self._offered += 1
-                self.false = self._shrunk(choices.made, instance, found)
-                yield self.false
+                self._false.append(self._shrunk(choices.made, instance, found))
+                yield self._false[-1]
 
     def _drawn(self, choices: Choices) -> Instance | None:
         with suppress(Undecided):
-            return self._timed(lambda: self._generator(choices))
+            return self._timed(lambda: draw_instance(self._requirements, choices))
         return None
 
     def _counted(self, instance: Instance) -> Found | None:
@@ -118,7 +126,7 @@ class Counterexamples:
 
     def _narrowed(self, instance: Instance) -> tuple[Statement, dict[Term, Term]]:
         """The concrete statement, and for each of its unknowns the one that it stands for."""
-        concrete, images = instantiated(self._statement, self._step, *instance)
+        concrete, images = instantiated(self._existing, self._step, *instance)
         return concrete, {image: term for term, image in images.items() if term.op in UNKNOWNS}
 
     def _timed(self, work: Callable[[], T]) -> T:
@@ -134,7 +142,7 @@ class Counterexamples:
         except Overdue:
             # What was abandoned may have left a half-made entry behind.
             self._checker = Checker(advise)
-            self._generator = Generator(self._statement, self._checker.cell)
+            self._requirements = Requirements(self._statement, self._checker.cell)
             raise Undecided("an instance takes too long") from None
         finally:
             self._checker.cell.advice.pulse = lambda: None
@@ -147,7 +155,7 @@ class Counterexamples:
         if witness is None:
             return None
         values = (*instance.settings, *((originals[name], value) for name, value in witness))
-        return self._allowed(instance._replace(settings=values), outcomes_only=True) or Found(instance.objects, values)
+        return self._allowed(instance._replace(settings=values), needed_only=True) or Found(instance.objects, values)
 
     def _witness(self, concrete: Statement) -> Witness | None:
         def stop(space: Space, case: Scope) -> None:
@@ -176,11 +184,12 @@ class Counterexamples:
                 return witness
         return None
 
-    def _allowed(self, instance: Instance, *, outcomes_only: bool = False) -> Found | None:
+    def _allowed(self, instance: Instance, *, needed_only: bool = False) -> Found | None:
         """With allowed values of the constants that the conditions involve, if there are such values."""
         concrete, originals = self._narrowed(instance)
         names = {name for part in concrete.conditions for name in part.reads if name.op == "constant"}
-        wanted = [name for name in names if is_outcome(name) or not outcomes_only]
+        in_domains = {name for part in self._requirements.existence() for name in part.reads}
+        wanted = [x for x in names if is_outcome(x) or originals[x] in in_domains or not needed_only]
         term = apply("and", apply("true"), *(apply("==", name, name) for name in wanted))
 
         def point() -> Witness:

@@ -145,14 +145,13 @@ def _refutation(judge: Judge, statement: Statement, number: int, found: Found, d
     certificate = Certificate(statement, "refuted", witness, step, own.certificate.hints if own.certificate else ())
     try:
         certificate = certifying.with_argument(certificate, _seconds(deadline))
-    except Rejected as error:
-        reason = f"the kernel contradicts the engine, which is a bug to report: with {_listed(found)}, {error.message}"
-        return Result(statement, "error", reason=reason, step=step)
-    except certifying.BeyondKernel as error:
+    except (Rejected, certifying.BeyondKernel) as error:
+        found.is_proper = certifying.has_proper_objects(certificate, _seconds(deadline))
         found.reason = f"that is beyond the kernel: {error.message}"
-        if judge.require_kernel or own.verdict != "refuted":
-            return None
-        if not certifying.has_proper_objects(certificate, _seconds(deadline)):
+        if found.is_proper and isinstance(error, Rejected):
+            reason = f"the kernel contradicts the engine, which is a bug to report: with {_listed(found)}, "
+            return Result(statement, "error", reason=reason + error.message, step=step)
+        if judge.require_kernel or own.verdict != "refuted" or not found.is_proper:
             return None
         if _why_unproved(statement, steps_of(statement)[number], deadline) is None:
             return _disagreement(statement, found, "false", number)

@@ -10,7 +10,8 @@ from itertools import count
 
 from .certificate import Claim, read_claim
 from .errors import require
-from .terms import Term, arbitrary_part, parameters_among
+from .rewriting import subterms
+from .terms import Term, arbitrary_part
 
 Fields = Mapping[str, object]
 _SMOOTH = frozenset({"number", "local", "+", "*", "/", "^", "negative", "exp"})
@@ -51,25 +52,29 @@ def _declarations(claim: Claim) -> list[object]:
 
 
 def obligations(claim: Claim) -> Iterator[Claim]:
-    """Claims that say together that each object of the witness is of its kind. They assume nothing."""
+    """Claims that say together that each object of the witness is of its kind.
+
+    They assume nothing. A constant in a domain has the witness's value, unless the statement also gives it others.
+    """
     model, laws = _declarations(claim), dict[str, object]()
-    blank = {**claim.fields, "verdict": "proved", "assume": [], "where": [], "row": {}, "step": None, "witness": {}}
+    blank = {**claim.fields, "verdict": "proved", "assume": [], "where": [], "step": None, "witness": {}}
+    terms = (claim.term, *claim.assumptions, *claim.where)
+    varied = {x for term in subterms(*terms) if term.op in ("at", "diff") for x in term.args[1::2]}
+    fixed = {x: value for x, value in {**claim.row, **claim.witness}.items() if x.op == "constant" and x not in varied}
     for name in claim.model.names.values():
         if (part := arbitrary_part(name)) is None:
             continue
-        given = claim.witness[name]
+        given, row = claim.witness[name], {x.text: fixed[x].data for x in part.reads & fixed.keys()}
         if name.op == "random":
             require(laws.setdefault(part.text, given.data) == given.data, "one line declares one distribution")
             require(_is_listed(given, part.args), f"{name.text} must list numerals, with formulas in its parameters")
-            constants = (part.reads - parameters_among(part.reads)) & {*claim.row, *claim.witness}
-            row = {x.text: {**claim.row, **claim.witness}[x].data for x in constants}
             # A distribution is checked wherever it is drawn.
             yield read_claim({**blank, "model": model, "row": row, "claim": ["in", ["E", name.data], ["reals"]]}, claim)
         else:
             unused = (text for n in count() if (text := f"x{n}") not in claim.model.names)
             numbers = [["constant", next(unused), ["reals"]] for _ in given.args]
             for fields in _of_function(name, part, given, [["name", text] for _, text, _ in numbers]):
-                yield read_claim({**blank, "model": [*model, *numbers], **fields}, claim)
+                yield read_claim({**blank, "model": [*model, *numbers], "row": row, **fields}, claim)
 
 
 def _is_made_of(term: Term, words: Collection[str], names: Collection[Term]) -> bool:

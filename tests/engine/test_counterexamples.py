@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 from click.testing import CliRunner
@@ -13,7 +14,8 @@ from support import result, statement
 from lpsym.cli import main
 from lpsym.engine.search.advisor import advise
 from lpsym.engine.search.choices import Seeded
-from lpsym.engine.search.instances import Generator
+from lpsym.engine.search.instances import draw_instance
+from lpsym.engine.search.requirements import Requirements
 from lpsym.engine.signs.methods import root_cell
 from lpsym.judge import certifying, every_experiment
 from lpsym.judge.decide import Judge
@@ -106,9 +108,18 @@ def test_a_counterexample_is_small_and_the_same_each_time():
 def test_the_functions_that_are_drawn_are_of_their_kind(declaration):
     arguments = "0, 1" if "a, t" in declaration else "0"
     stated = statement(f"constant c in (0, oo)\n{declaration}\nclaim it: g({arguments}) == 0")
-    generator = Generator(stated, root_cell(advise))
-    for witness in {tuple(generator(Seeded(seed, 0.5)).objects.items()) for seed in range(8)}:
+    requirements = Requirements(stated, root_cell(advise))
+    for witness in {tuple(draw_instance(requirements, Seeded(seed, 0.5)).objects.items()) for seed in range(8)}:
         assert certifying.has_proper_objects(Certificate(stated, "refuted", witness), 10), str(witness[0][1])
+
+
+@pytest.mark.parametrize("assumption", ["assume a < b", ""])
+def test_a_domain_with_constants_is_not_empty_at_the_witness(assumption):
+    model = f"constant a, b in reals\n{assumption}\nX ~ arbitrary\nstatistic d of X in [a, b]\n"
+    for claim in ("Var(d) <= (b - a)^2/5", "E(d) <= 0"):
+        found = result(f"{model}claim it: {claim}")
+        assert (found.verdict, found.checked_by) == ("refuted", "kernel")
+        assert Fraction(str(found.witness["a"])) <= Fraction(str(found.witness["b"]))
 
 
 def test_a_refuted_derivation_names_its_first_false_step():

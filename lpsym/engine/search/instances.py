@@ -16,20 +16,18 @@ from typing import NamedTuple
 from flint import fmpq
 
 from lpsym.engine.evaluation.compiler import evaluate
-from lpsym.engine.evaluation.scope import Context, Scope
+from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_sequence, as_term
-from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.search import functions
-from lpsym.engine.search.arguments_met import arguments_met
 from lpsym.engine.search.choices import Choices
 from lpsym.engine.search.equations import solved
 from lpsym.engine.search.experiments import Branches, Experiment, draw_experiment, draw_outcomes
 from lpsym.engine.search.functions import ONE, TWO, Domain, difference
+from lpsym.engine.search.requirements import USUAL, Requirements, is_plain
 from lpsym.engine.search.tables import draw_partition
 from lpsym.engine.space.allowed_values import Space, is_discrete, is_endless
-from lpsym.statements.arbitrary import images, objects_of
+from lpsym.statements.arbitrary import images
 from lpsym.statements.errors import LpsymError
-from lpsym.statements.statement import Statement, conjuncts
 from lpsym.statements.terms import (
     UNKNOWNS,
     Term,
@@ -38,17 +36,14 @@ from lpsym.statements.terms import (
     is_endless_count,
     is_outcome,
     numeral,
-    pairs,
     parameters_among,
     plain_local,
     subterms,
-    unwrapped,
 )
 
-_MOST_KEYS, _MOST_POINTS, _FIRST_MEMBERS = 40, 4, 6
-_USUAL = [numeral(n) for n in (0, 1, 2, -1, 3)]
-_ALL_NUMBERS = Term("interval", [apply("negative", apply("oo")), apply("oo")], "()")
-_NEEDS_SMOOTHNESS = ("diff", "fisher_information", "jeffreys", "integral", "posterior", "marginal")
+_MOST_KEYS, _FIRST_MEMBERS = 40, 6
+_STYLES, _SMOOTH_STYLES = ("==", "==", "==", "<=", "smooth"), ("==", "<=", *["smooth"] * 8)
+"""How a distribution depends on the parameters, each as often as it is to be drawn."""
 _KINDS = ("plain", "plain", "plain", "fixed", "rare", "sufficient", "ancillary")
 
 
@@ -59,108 +54,17 @@ class Instance(NamedTuple):
     """For the constants that range over whole numbers or over a set."""
 
 
-class Generator:
-    """What is known of a statement before anything is drawn."""
-
-    def __init__(self, statement: Statement, cell: Cell) -> None:
-        self.statement, self.objects = statement, objects_of(statement)
-        self.scope = Scope.of(cell, Context())
-        self.conditions = [unwrapped(part) for part in conjuncts(statement.conditions)]
-        self.terms = list(subterms(*statement.terms))
-        self.arguments = arguments_met(statement.terms)
-        self.roles: dict[Term, list[str]] = defaultdict(list)
-        """What the hypotheses ask of a statistic, or of an experiment."""
-        self.equations: list[Term] = []
-        """Quantities that the conditions want to be 0 at every parameter value."""
-        self.bounds: dict[Term, Term] = {}
-        """The interval or set within which a hypothesis keeps a statistic, or an experiment's outcomes."""
-        for condition in self.conditions:
-            self._read(condition)
-        self._domains: dict[Term, Domain] = {}
-        self._points: dict[Term, list[Term]] = {}
-
-    def _read(self, condition: Term) -> None:
-        op, args = condition.op, condition.args
-        variables = {variable for arg in args for variable in subterms(arg) if variable.op == "random"}
-        if op in ("sufficient", "minimal_sufficient", "ancillary", "maximal_ancillary", "complete"):
-            role = op.rpartition("_")[2]
-            self.roles[args[0]].append(role)
-            for variable in variables:
-                self.roles[variable].append("fixed" if variable is args[0] and role == "ancillary" else role)
-        elif op == "independent":
-            for variable in (*args, *variables):
-                self.roles[variable].append("independent")
-        elif op == "noninformative_censoring":
-            self.roles[args[3]].append("fixed")
-        elif op == "proportional" or (op == "always" and any(map(is_outcome, condition.reads))):
-            for variable in variables:
-                self.roles[variable].append("multiple")
-        elif op == "always":
-            parts = [unwrapped(part) for part in conjuncts(args)]
-            for part in parts:
-                self._bound(part)
-            self.equations += [difference(*part.args) for part in parts if part.op == "==" and not part.randoms]
-        elif op == "==" and not parameters_among(condition.reads) and not any(map(is_outcome, condition.reads)):
-            with suppress(LpsymError):
-                self.equations += [] if condition.binds else [difference(*args)]
-
-    def _bound(self, part: Term) -> None:
-        if part.op == "in" and part.args[1].is_closed:
-            self.bounds[part.args[0]] = part.args[1]
-        elif part.op in ("<", "<=", ">", ">="):
-            low, high = part.args if "<" in part.op else part.args[::-1]
-            variable = high if low.is_closed else low
-            known = self.bounds.get(variable, _ALL_NUMBERS)
-            if known.op == "interval" and low.is_closed:
-                brackets = ("[" if "=" in part.op else "(") + known.text[1]
-                self.bounds[variable] = Term("interval", [low, known.args[1]], brackets)
-            elif known.op == "interval" and high.is_closed:
-                brackets = known.text[0] + ("]" if "=" in part.op else ")")
-                self.bounds[variable] = Term("interval", [known.args[0], high], brackets)
-
-    def domain(self, term: Term) -> Domain:
-        if term not in self._domains:
-            self._domains[term] = Domain(term, self.scope)
-        return self._domains[term]
-
-    def points(self, name: Term) -> list[Term]:
-        """Simple values of a parameter or constant: first those that the statement sets, or compares it with."""
-        if name not in self._points:
-            settings = (pair for term in self.terms if term.op == "at" for pair in pairs(term.args[1:]))
-            given = [value for own, value in settings if own is name and value.is_closed]
-            own = [condition for condition in self.conditions if condition.reads == {name} and not condition.binds]
-            near = [side for condition in own for side in condition.args if side.is_closed and side.op == "number"]
-            near += [apply("+", x, step) for x in near for step in (ONE, numeral(-1), TWO, numeral(-2))]
-            members = [x for x in self.domain(name.args[0]).members if x.is_closed] + _USUAL * bool(name.args[0].reads)
-            found = [self.plain(x) for x in (*given, *members, *near)]
-            allowed = [x for x in dict.fromkeys(found) if x in found[: len(given)] or self._allows(name, x, own)]
-            self._points[name] = (allowed or found)[: max(_MOST_POINTS, len(set(given)) + 1)]
-        return self._points[name]
-
-    def _allows(self, name: Term, value: Term, conditions: Sequence[Term]) -> bool:
-        if name.args[0].reads:
-            return True
-        known = filter(_is_plain, conditions)
-        with suppress(LpsymError):
-            return bool(evaluate(self.scope, apply("at", apply("and", apply("true"), *known), name, value)))
-        return False
-
-    def plain(self, term: Term) -> Term:
-        with suppress(LpsymError):
-            return as_term(evaluate(self.scope, term))
-        return term
-
-    def __call__(self, choices: Choices) -> Instance:
-        return _Draft(self, choices).instance()
+def draw_instance(requirements: Requirements, choices: Choices) -> Instance:
+    return _Draft(requirements, choices).instance()
 
 
 class _Draft:
     """One instance while it is drawn."""
 
-    def __init__(self, generator: Generator, choices: Choices) -> None:
-        self.known, self.choices = generator, choices
+    def __init__(self, requirements: Requirements, choices: Choices) -> None:
+        self.known, self.choices = requirements, choices
         # Some instances are left to meet the hypotheses by chance, in ways that no construction foresees.
-        self.roles = generator.roles if generator.roles and choices.number(0, 3) < 3 else {}
+        self.roles = requirements.roles if requirements.roles and choices.number(0, 3) < 3 else {}
         self.objects: dict[Term, Term] = {}
         self.settings: dict[Term, Term] = {}
         self.branches: dict[tuple[Term, ...], Branches] = {}
@@ -190,7 +94,7 @@ class _Draft:
 
     def _set(self, name: Term, row: dict[Term, Term]) -> None:
         scope = self._scope(row | self.settings)
-        own = [x for x in self.known.conditions if name in x.reads and x.reads <= {name, *scope} and _is_plain(x)]
+        own = [x for x in self.known.conditions if name in x.reads and x.reads <= {name, *scope} and is_plain(x)]
         with suppress(LpsymError):
             members = Space(scope, [name], own).first(_FIRST_MEMBERS).cases(lambda case: case[name])
             # A set of few members is run through by the checker.
@@ -203,14 +107,9 @@ class _Draft:
         choices, known = self.choices, self.known
         if not parameters:
             return Branches(())
-        is_wanted = any("complete" in roles for roles in self.roles.values())
-        height = min(choices.size(1, 4) + (is_wanted and choices.number(0, 1)), 4)
-        needs_smoothness = any(term.op in _NEEDS_SMOOTHNESS for term in known.terms) or any(
-            term.op == "parameter" for equation in known.equations for term in _outside_draws(equation)
-        )
-        style = choices.one_of(
-            ("==", "<=", *["smooth"] * 8) if needs_smoothness else ("==", "==", "==", "<=", "smooth")
-        )
+        needs_rank = any("complete" in roles for roles in self.roles.values())
+        height = min(choices.size(1, 4) + (needs_rank and choices.number(0, 1)), 4)
+        style = choices.one_of(_SMOOTH_STYLES if known.needs_smoothness else _STYLES)
         if style == "smooth" and (weight := self._weight(choices.one_of(parameters))):
             return Branches((), weight, min(height, 3))
         conditions: list[Term] = []
@@ -254,29 +153,29 @@ class _Draft:
 
     def _write(self, name: Term) -> None:
         if name.op == "random":
-            law = name.args[0]
-            self.objects[name] = self.branches[law.args].law(self.values[law], self.experiments[law].rows)
+            (body,) = name.args
+            self.objects[name] = self.branches[body.args].law(self.values[body], self.experiments[body].rows)
         elif name in self.keys:
-            own = self.values[name.args[0].args[1].args[0].args[0]] if self._is_on_outcomes(name) else self.keys[name]
+            own = self.values[law] if (law := self._law_under(name)) else self.keys[name]
             self.objects[name] = functions.table(_arguments(name), own, self.values[name], self._domain(name))
 
     def _domain(self, name: Term) -> Domain:
         declared = (arbitrary_part(name) or name).args[0]
         return self.known.domain(self.known.bounds.get(name, declared) if declared.op == "reals" else declared)
 
-    def _is_on_outcomes(self, name: Term) -> bool:
-        """Whether it is a statistic of an arbitrary experiment itself."""
+    def _law_under(self, name: Term) -> Term | None:
+        """For a statistic of an arbitrary experiment itself, that experiment's distribution."""
         if name.args[0].op != "arbitrary_value":
-            return False
-        variable = name.args[0].args[1].args[0]
-        return variable.op == "random" and variable.args[0] in self.experiments
+            return None
+        (variable,) = name.args[0].args[1].args
+        return variable.args[0] if variable.op == "random" and variable.args[0] in self.experiments else None
 
     def _function(self, name: Term) -> None:
         choices, part = self.choices, arbitrary_part(name) or name
         domain, arguments = self._domain(name), _arguments(name)
         sites = [[self._pool(arg) for arg in site] for site in self.known.arguments.get(part.text, ())]
-        keys = [key for site in sites for key in islice(product(*(pool or _USUAL[:3] for pool in site)), _MOST_KEYS)]
-        keys = list(dict.fromkeys(keys))[:_MOST_KEYS] or [(_USUAL[0],) * len(arguments)]
+        keys = [key for site in sites for key in islice(product(*(pool or USUAL[:3] for pool in site)), _MOST_KEYS)]
+        keys = list(dict.fromkeys(keys))[:_MOST_KEYS] or [(USUAL[0],) * len(arguments)]
         numeric = [n for n in range(len(arguments)) if not any(key[n].op in ("entries", "label") for key in keys)]
         is_computed = any(pool is None for site in sites for pool in site)
         ways = ("formula", "formula", "table") if is_computed else ("table",) * 4 + ("formula",)
@@ -298,10 +197,10 @@ class _Draft:
         """A partition of a table's keys that a hypothesis asks for, or None where any values will do."""
         choices, keys, roles = self.choices, self.keys[name], self.roles.get(name, ())
         apart = list(range(len(keys)))
-        if not self._is_on_outcomes(name):
+        if (law := self._law_under(name)) is None:
             unordered = [frozenset((x, key.args.count(x)) for x in key.args) or key for key in keys]
             return choices.one_of([apart, unordered, None] if roles else [None, None, None, apart, unordered])
-        experiment = self.experiments[name.args[0].args[1].args[0].args[0]]
+        experiment = self.experiments[law]
         for role, partitions in (("independent", experiment.independent), ("ancillary", experiment.ancillary)):
             if role in roles and partitions and "sufficient" not in roles:
                 alike = [x for x in self.known.objects if x.op == "let" and role in self.roles.get(x, ())]
@@ -314,9 +213,8 @@ class _Draft:
 
     def _pool(self, term: Term) -> list[Term] | None:
         """Values that an argument takes, or None if they are not known."""
-        term = (
-            term if term in self.objects else unwrapped(term) if term.op == "let" and not arbitrary_part(term) else term
-        )
+        while term.op == "let" and not arbitrary_part(term):
+            term = term.args[0]
         if term.op == "random" and term.args[0] in self.values:
             return self.values[term.args[0]]
         if term in self.keys and term.randoms:
@@ -326,7 +224,7 @@ class _Draft:
         if term.op in UNKNOWNS:
             return [self.settings[term]] if term in self.settings else self.known.points(term)[:3]
         if term.op == "entries":
-            pools = (self._pool(arg) or _USUAL[:3] for arg in term.args)
+            pools = (self._pool(arg) or USUAL[:3] for arg in term.args)
             return [Term("entries", key) for key in islice(product(*pools), _MOST_KEYS)]
         if term.locals or parameters_among(term.reads) or term.binds:
             return None
@@ -396,13 +294,3 @@ def _kinds_for(roles: set[str], *, has_earlier: bool) -> Sequence[str]:
 
 def _arguments(name: Term) -> Sequence[Term]:
     return name.args[0].args[:-1] if name.args[0].op == "function" else [plain_local("x")]
-
-
-def _is_plain(condition: Term) -> bool:
-    """Whether it involves no arbitrary object, and no word that ranges over the parameters."""
-    return not (condition.binds or Statement(condition).is_general)
-
-
-def _outside_draws(term: Term) -> list[Term]:
-    """Its parts that stand outside every declaration."""
-    return [term, *(part for arg in term.args if term.op not in ("random", *UNKNOWNS) for part in _outside_draws(arg))]
