@@ -159,6 +159,8 @@ WORKLOADS = {
     "most_powerful": (50, COIN + "claim c: most_powerful(X > 2*SIZE/3, X, p <= 1/2, p > 1/2)"),
     "more_informative": (20, TABLE + "refute c: more_informative(X, Y)"),
     "more_informative, on an interval": (10, COIN + "Y ~ binomial(SIZE - 1, p)\nclaim c: more_informative(X, Y)"),
+    "Cov, always": (100, SAMPLE + "claim c: always(Cov(X[1], E(X[1] | sum(X))) == p*(1 - p)/SIZE)"),
+    "arbitrary": (20, "X ~ arbitrary\nS ~ iid(X, SIZE)\nrefute c: Var(mean(S)) == Var(X)"),
     "deficiency": (10, TABLE + "show c: deficiency(X, Y)"),
 }
 

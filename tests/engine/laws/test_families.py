@@ -19,7 +19,7 @@ COUNTS = [
 
 def test_every_distribution_is_a_family_or_is_built_from_others():
     distributions = {name for name, word in WORDS.items() if word.kind == "distribution"}
-    assert distributions - {"iid", "sequential", "mixture", "given"} == FAMILIES.keys()
+    assert distributions - {"arbitrary", "iid", "sequential", "process", "mixture", "given"} == FAMILIES.keys()
 
 
 @pytest.mark.parametrize("text", COUNTS)
