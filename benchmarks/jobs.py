@@ -1,15 +1,17 @@
 """What a benchmark consists of."""
 
+import pkgutil
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lpsym.engine.arguments.dispatch import FINDERS
-from lpsym.engine.meanings import MEANINGS
+import lpsym as lp
 
-LPSYM = (
-    "lpsym.api",
-    *(f"lpsym.engine.{place.partition(':')[0]}" for place in MEANINGS.values()),
-    *(f"lpsym.engine.arguments.{module}" for module in FINDERS.values()),
+_PARTS = ("lpsym.api.", "lpsym.engine.", "lpsym.judge.", "lpsym.kernel.")
+_WITH_LIBRARIES = (".search.", "sympy", "plots")
+LPSYM = tuple(
+    name
+    for _, name, _ in pkgutil.walk_packages(lp.__path__, "lpsym.")
+    if name.startswith(_PARTS) and not name.endswith("__main__") and not any(x in name for x in _WITH_LIBRARIES)
 )
 """Imports are timed on neither side."""
 
@@ -32,8 +34,6 @@ def needs(*modules):
 
 def decided(claim, **clauses):
     """Whether a claim holds, by a verdict that the kernel has checked."""
-    import lpsym as lp
-
     result = lp.check(claim, **clauses)
     if result.found.checked_by != "kernel":
         raise RuntimeError(f"the kernel did not check this verdict: {result.verdict}")
@@ -42,8 +42,6 @@ def decided(claim, **clauses):
 
 def certified(*quantities):
     """The tuple of their values, as the kernel computes them."""
-    import lpsym as lp
-
     result = lp.show(quantities, require_kernel=True)
     if result.verdict != "shown":
         raise RuntimeError(result.reason)
