@@ -148,9 +148,19 @@ def _largest_whole(value: Value) -> int:
 def continuation(question: Question, _: object) -> Iterator[Hint]:
     summary = cast(Summary, question.problem)
     with suppress(Unproved, Undefined):
-        if regions := list(_trapezoids(summary)):
+        if not _has_powers_of_draws(summary.design.rule) and (regions := list(_trapezoids(summary))):
             yield {"regions": regions}
     yield {}
+
+
+def _has_powers_of_draws(rule: Term | None) -> bool:
+    """The sign of such a power over a region is slower to prove than the rule is to ask at each point."""
+    seen, pending = set[Term](), [rule] if rule else []
+    while pending:
+        if (term := pending.pop()) not in seen:
+            seen.add(term)
+            pending += term.args
+    return any(term.op == "^" and term.args[1].locals for term in seen)
 
 
 def _trapezoids(summary: Summary) -> Iterator[Hint]:
