@@ -257,7 +257,7 @@ def log(x: Number) -> Number:
     if not has_sign(x := simplified(x), POSITIVE):
         raise Undefined("only a positive number has a logarithm")
     found: Number = 0
-    for factor, n in factors(x) if variables_of(x) else ():
+    for factor, n in factors(x) if isinstance(x, Formula) else ():
         if (own := logarithm_of_power(factor)) is not None:
             found, x = found + n * own, x * power(factor, -n)
     return found if x == 1 else found + Applied("log", x).value

@@ -102,6 +102,11 @@ def changes_sign(x: Number) -> bool:
     return False
 
 
+def is_nearer_zero(x: Number, y: Number) -> bool:
+    """Whether x seems always to lie between 0 and y."""
+    return not any(value < 0 for value in _values(x * (y - x)))
+
+
 def vanishes(x: Number) -> bool:
     """Whether it seems to be zero throughout."""
     return not any(value > 0 or value < 0 for value in _values(x)) and any(value.is_finite() for value in _values(x))

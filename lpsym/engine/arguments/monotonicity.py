@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations
 
-from lpsym.engine.arguments.estimates import changes_sign, vanishes
+from lpsym.engine.arguments.estimates import changes_sign, is_nearer_zero, vanishes
 from lpsym.engine.arguments.whole_cuts import has_open_sum
 from lpsym.kernel.argument import Hint
 from lpsym.kernel.errors import Undefined, Unproved
@@ -23,19 +23,20 @@ from lpsym.kernel.formulas import (
     over,
     product,
     slope,
+    substituted,
     symbols_of,
     variables_of,
     whole_power,
     with_older,
     write,
 )
-from lpsym.kernel.functions import at_value, derivative
+from lpsym.kernel.functions import at_value, derivative, factors
 from lpsym.kernel.monotonicity import gathered
 from lpsym.kernel.series import Summed
 from lpsym.kernel.signs import NEGATIVE, POSITIVE, evident_signs, signs
 from lpsym.kernel.values import Range, Remainder
 
-_LONGEST = 60
+_LONGEST = 300
 """Terms of a polynomial."""
 
 
@@ -68,11 +69,19 @@ def hints(x: Formula) -> Iterator[Hint]:
     if is_varying := any(map(variables_of, bases)):
         yield from _logarithms(x)
     for symbol in filter(_is_function, x.symbols):
-        if isinstance(symbol, Applied) and symbol.function in ("exp", "log") and max(coefficients(x, [symbol])) == (1,):
+        if isinstance(symbol, Applied) and symbol.function in ("exp", "log") and _gains_by_tangent(x, symbol):
             yield {"tangent": symbol.written}
     yield from (hint for hint, change in changes(x) if not changes_sign(change))
     if bases and not is_varying:
         yield from _logarithms(x)
+
+
+def _gains_by_tangent(x: Formula, symbol: Applied) -> bool:
+    """A bound helps only if, in place of the symbol, it takes the function towards zero and not past it."""
+    y = symbol.argument
+    bounds = [1 + y] if symbol.function == "exp" else [1 - over(1, y), y - 1]
+    is_linear = max(coefficients(x, [symbol])) == (1,)
+    return is_linear and any(is_nearer_zero(substituted(x, symbol, bound), x) for bound in bounds)
 
 
 def _recurrences(x: Formula) -> Iterator[Hint]:
@@ -118,9 +127,15 @@ def changes(x: Formula) -> Iterator[tuple[Hint, Number]]:
         with suppress(Unproved, Undefined):
             is_smooth = all(isinstance(each, Applied) and each.function != "factorial" for each in functions)
             if isinstance(variable, Whole) and not is_smooth:
-                yield from _steps(x, variable, _by_functions(x, functions))
+                yield from sorted(_steps(x, variable, _by_functions(x, functions)), key=_complexity)
             elif functions:
-                yield from _derivatives(x, variable, _by_functions(x, functions))
+                yield from sorted(_derivatives(x, variable, _by_functions(x, functions)), key=_complexity)
+
+
+def _complexity(candidate: tuple[Hint, Number]) -> int:
+    """The terms of the factors that have functions."""
+    parts = factors(candidate[1]) if isinstance(candidate[1], Formula) else ()
+    return sum(len(x.top) - 1 for x, n in parts if n > 0 and isinstance(x, Formula) and is_transcendental(x))
 
 
 def _steps(x: Formula, n: Whole, groups: list[tuple[Number, Number]]) -> Iterator[tuple[Hint, Number]]:

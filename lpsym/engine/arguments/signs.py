@@ -10,6 +10,7 @@ from typing import Any, cast
 from flint import fmpq
 
 from lpsym.engine.arguments.dispatch import Search
+from lpsym.engine.arguments.estimates import changes_sign
 from lpsym.engine.arguments.monotonicity import hints, is_transcendental
 from lpsym.engine.arguments.polynomials import Factors, conjugate, factors_of, in_powers_of, square_roots, youngest
 from lpsym.engine.arguments.samples import sample_value
@@ -46,40 +47,48 @@ _MOST_BOXES = 600
 _DEEPEST = 120
 _MOST_FLOORS = 100
 _MOST_NESTED = 6
-_MOST_TRIES = 30
+_MOST_TRIES = 12
 
 
 def sign(question: Question, search: Search) -> Iterator[Hint]:
     """The first hint that says more than is evident, or none."""
     polynomial = cast(Formula, question.problem)
+    has_functions = is_transcendental(polynomial)
+    is_subdivided_first = polynomial.top.total_degree() > _LOW_DEGREE and not has_functions
     if variables_of(polynomial):
         if len(factors := factors_of(polynomial, irreducible=False)) > 2 or factors[1][1] > 1:
             yield _identity([factors])
-        if polynomial.top.total_degree() > _LOW_DEGREE:
+        if is_subdivided_first:
             yield from _by_subdivision(polynomial)
+    if has_functions and (factors := factors_of(polynomial, irreducible=True)) != [(1, 1), (polynomial, 1)]:
+        # So its multiples share one search.
+        yield _identity([factors])
+    if has_functions and search.depth < _MOST_NESTED:
+        yield from _first_useful(hints(polynomial), polynomial, search)
     for hint in _candidates(polynomial, search) if variables_of(polynomial) else _for_a_number(polynomial):
         with suppress(Rejected):
             if not evident_signs(polynomial) <= by_hint(polynomial, hint):
                 yield hint
-    if variables_of(polynomial) and polynomial.top.total_degree() <= _LOW_DEGREE:
+    if (
+        variables_of(polynomial)
+        and not is_subdivided_first
+        and not (has_functions and (search.depth or changes_sign(polynomial)))
+    ):
         yield from _by_subdivision(polynomial)
-    if is_transcendental(polynomial) and search.depth < _MOST_NESTED:
-        yield from _first_useful(hints(polynomial), polynomial, search)
     yield {}
 
 
 def _first_useful(offered: Iterable[Hint], polynomial: Formula, search: Search) -> list[Hint]:
     """Each asks for further signs, so the depth and the number of tries are counted."""
-    search.tries = search.tries if search.depth else 0
     search.depth += 1
     try:
         for hint in offered:
-            search.tries += 1
+            search.tries = 0 if search.depth == 1 else search.tries + 1
+            if search.tries > _MOST_TRIES:
+                break
             with suppress(Unproved):
                 if not evident_signs(polynomial) <= by_hint(polynomial, hint):
                     return [hint]
-            if search.tries > _MOST_TRIES and search.depth > 1:
-                break
     finally:
         search.depth -= 1
     return []
