@@ -16,7 +16,7 @@ from .rationals import is_rational
 from .scopes import Meaning, Scope, once
 from .scopes import selected as selected
 from .sequential import Design, Summary, draw_by_draw, is_endless, paths, summaries
-from .signs import NONNEGATIVE, is_zero, signs
+from .signs import NONNEGATIVE, evident_signs, is_zero, signs
 from .tails import RELATIONS, Tails
 from .terms import Term, applied, involved, is_distribution, unwrapped, with_parents
 from .values import Remainder, Value, are_simple, as_sequence
@@ -169,11 +169,16 @@ def expectation(scope: Scope, variables: Iterable[Term], plan: Plan, read: Calla
 
     found = _iterated(scope, order, plan, noted)
     drawn = filter(is_drawn, with_older(variable for value in values for variable in variables_of(value)))
-    if any(map(_is_endless, drawn)) and not all(signs(value) <= NONNEGATIVE for value in values):
+    if any(map(_is_endless, drawn)) and not all(map(_is_plainly_nonnegative, values)):
         from .counts import magnitude
 
         _iterated(scope, order, plan, lambda drawn: magnitude(read(drawn), is_drawn))
     return found
+
+
+def _is_plainly_nonnegative(x: Number) -> bool:
+    parts = (x.numerator, x.denominator) if isinstance(x, Formula) else (x,)
+    return all((evident_signs(part) if isinstance(part, Formula) else signs(part)) <= NONNEGATIVE for part in parts)
 
 
 def _is_endless(variable: Variable) -> bool:
