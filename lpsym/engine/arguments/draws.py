@@ -23,6 +23,7 @@ from lpsym.kernel.functions import floor
 from lpsym.kernel.laws import Plan
 from lpsym.kernel.limits import DEGREE
 from lpsym.kernel.rationals import write_rational
+from lpsym.kernel.rewriting import subterms
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.sequential import Summary
 from lpsym.kernel.signs import Unsettled, compare
@@ -155,12 +156,7 @@ def continuation(question: Question, _: object) -> Iterator[Hint]:
 
 def _has_powers_of_draws(rule: Term | None) -> bool:
     """The sign of such a power over a region is slower to prove than the rule is to ask at each point."""
-    seen, pending = set[Term](), [rule] if rule else []
-    while pending:
-        if (term := pending.pop()) not in seen:
-            seen.add(term)
-            pending += term.args
-    return any(term.op == "^" and term.args[1].locals for term in seen)
+    return rule is not None and any(term.op == "^" and term.args[1].locals for term in subterms(rule))
 
 
 def _trapezoids(summary: Summary) -> Iterator[Hint]:
