@@ -42,8 +42,8 @@ def require_chain(
         [Part(side, combination([x], [f])), Part("others", combination([1, -x], [cases.one, f]), side, False)]
         for side, x in zip(("left", "right"), sizes, strict=True)
     )
-    require(steps and steps[-1].get("to") == "right", "the chain does not end at the right side")
-    stops = [left, *(built(Pair(cases, left, right), step.get("to")) for step in steps)]
+    require(steps, "a chain needs steps")
+    stops = [left, *(built(Pair(cases, left, right), step.get("to")) for step in steps[:-1]), right]
 
     def are_apart(one: Part, other: Part) -> bool:
         """If the shape of a likelihood is strictly monotone in a share, it is that of an outcome in a block only for a

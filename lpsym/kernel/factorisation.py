@@ -55,6 +55,12 @@ def _is_one_outcome(event: Term) -> bool:
     return event.op == "==" and event.args[0].op == "random" and not event.args[1].randoms
 
 
+def _with_positive_chance(fact: Term) -> list[Term]:
+    """No probability is negative, so one that is said to differ from 0 is positive."""
+    sides = [fact.args, fact.args[::-1]] if fact.op in ("<", ">", "!=") else []
+    return [x.args[0] for x, zero in sides if x.op == "P" and len(x.args) == 1 and zero.data == "0"]
+
+
 def are_apart(terms: Sequence[Term]) -> bool:
     """Expressions that have no ancestor in common are independent."""
     ancestors = [parent for term in terms for parent in with_parents(term.randoms)]
@@ -82,11 +88,15 @@ class Likelihoods:
         self._given += [y for x in self._given if x.op == "always" and not x.args[0].randoms for y in conjuncts(x.args)]
         self._is_narrowed = any(parameters_among(x.reads) and not is_concrete(x) for x in conditions)
         self._ancillary = [x.args[-1] for x in self._given if x.op in ("ancillary", "noninformative_censoring")]
+        self._events = [is_observed_as(unfolded(x.args[0].args[0]), x) for x in self._outcomes]
+        """Those that are stated to be possible."""
+        self._events += [event for fact in self._given for event in _with_positive_chance(fact)]
         # An equality may bear on the parts of an earlier one, so they are read twice.
-        for stage in (*[self._note_equality] * 2, self._note_preimages, self._note_possible, self._note_relation):
-            for fact in (*self._outcomes, *self._given):
+        stages = [(self._note_equality, [*self._outcomes, *self._given] * 2), (self._note_preimages, self._given)]
+        for note, facts in (*stages, (self._note_possible, self._events), (self._note_relation, self._given)):
+            for fact in facts:
                 with suppress(Beyond):
-                    stage(fact)
+                    note(fact)
 
     def normal(self, term: Term) -> Term:
         """With one spelling for values that are known to be equal."""
@@ -118,10 +128,10 @@ class Likelihoods:
             self._equal[canonical(other.data)] = kept
 
     def _examples(self, *variables: Term) -> Iterator[dict[Term, Term]]:
-        """A possible outcome for each of these independent variables: one that is declared, or a number."""
+        """A possible outcome for each of these independent variables: one that is stated to be, or a number."""
 
         def outcomes(variable: Term) -> list[Term]:
-            found = [x for x in self._outcomes if unfolded(x.args[0].args[0]) is variable]
+            found = [x.args[1] for x in self._events if _is_one_outcome(x) and x.args[0] is variable]
             with suppress(Beyond):
                 listed = self.cases.space.scope.value(applied("outcomes", variable)) if is_concrete(variable) else ()
                 found += [_numeral(x) for x in map(write_value, as_sequence(listed)) if isinstance(x, str)]
@@ -149,19 +159,15 @@ class Likelihoods:
                     self._identify(*(is_observed_as(report, unfolded(report, at)) for report in fact.args[:2]))
         elif fact.op == "noninformative_censoring" and fact.args[0].randoms == set(fact.args[2:]):
             report, seen, variable, time = fact.args
-            for at in self._examples(variable, time):
-                if self.are_equal(unfolded(report, at), seen):
-                    fixed = is_observed_as(unfolded(report, {time: at[time]}), seen)
+            for at in self._examples(time) if are_apart([variable, time]) else ():
+                fixed = is_observed_as(unfolded(report, at), seen)
+                is_stated = any(self.are_equal(fixed, event) for event in self._events)
+                if is_stated or any(self.is_given(unfolded(fixed, value)) for value in self._examples(variable)):
                     text = canonical(self.normal(is_observed_as(report, seen)).data)
                     self._identify(self._sections.setdefault(text, fixed), fixed)
 
-    def _note_possible(self, fact: Term) -> None:
-        if fact in self._outcomes:
-            self._possible.append(set(self.chance(is_observed_as(fact.args[0].args[0], fact)).unknowns))
-        elif fact.op in ("<", ">", "!="):
-            for quantity, zero in (fact.args, fact.args[::-1]):
-                if quantity.op == "P" and zero.data == "0":
-                    self._possible.append(set(self.quantity(quantity).unknowns))
+    def _note_possible(self, event: Term) -> None:
+        self._possible.append(set(self.chance(event).unknowns))
 
     def _note_relation(self, fact: Term) -> None:
         """Given the value of a sufficient statistic, an outcome has a known probability. A chain by the principles
@@ -259,8 +265,9 @@ class Likelihoods:
         is_conditioned = law.op == "given" and law.args[0].op == "random" and self.is_known(law.args[1])
         if is_conditioned and self.is_given(unfolded(law.args[1], {law.args[0]: outcome})):
             return self._positive(["given", law.data]).times(self.chance(is_observed_as(law.args[0], outcome)))
-        if law.op in ("iid", "sequential") and not is_dependent(law):
-            draw, is_written = lent(variable, 0, law.args[0]), outcome.op == "entries"
+        if law.op in ("iid", "sequential"):
+            # Draws that depend on the past have one factor, whatever the rule is that stops them.
+            draw, is_written = lent(variable, 0, law.args[0]), outcome.op == "entries" and not is_dependent(law)
             draws = [self.chance(is_observed_as(draw, x)) for x in outcome.args] if is_written else []
             if not is_written:
                 draws.append(self._unknown(["draws", law_key(draw), outcome.data], is_known=self.is_known(draw)))

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
+from .argument import canonical
 from .errors import Beyond
 from .expectation import law_of
 from .formulas import Interval
 from .laws import Plan, checked
 from .likelihoods import Cases
-from .rewriting import has_word
+from .rewriting import has_word, key
 from .signs import NONNEGATIVE, is_zero, signs
-from .terms import ARBITRARY, Term, is_dependent, is_distribution, unwrapped
+from .terms import ARBITRARY, Term, applied, is_dependent, is_distribution, unwrapped
 from .values import FiniteSet, Range, Value, as_number, as_outcome, is_number, whole_number
 
 Sort: TypeAlias = frozenset[str]
@@ -22,11 +23,12 @@ CHANCE, NUMBERS = NUMBER | {"in [0, 1]"}, SAMPLE | {"of numbers"}
 CONDITION = CHANCE | {"condition"}
 
 _SIGNATURES: dict[str, tuple[Sort, Sort]] = {
-    **dict.fromkeys(("+", "*", "negative", "abs", "floor", "ceil", "exp", "Phi"), (NUMBER, NUMBER)),
+    **dict.fromkeys(("+", "negative", "abs", "floor", "ceil", "exp", "Phi"), (NUMBER, NUMBER)),
     **dict.fromkeys(("<", "<=", ">", ">="), (NUMBER, CONDITION)),
     **dict.fromkeys(("and", "or", "not"), (CONDITION, CONDITION)),
     **dict.fromkeys(("==", "!="), (OUTCOME, CONDITION)),
     "entries": (OUTCOME, OUTCOME),
+    "bernoulli": (CHANCE, NUMBER),
     "len": (SAMPLE, NUMBER),
     "sum": (NUMBERS, NUMBER),
     "mean": (NUMBERS | {"not empty"}, NUMBER),
@@ -72,8 +74,10 @@ def sort_of(cases: Cases, term: Term, locals_: Mapping[Term, Sort] = {}) -> Sort
         for case in cases.scopes:
             checked(range(len(args)), [case.number(weight) for weight in weights])
         return OUTCOME.intersection(*map(of, parts))
-    if op in ("iid", "sequential") and not is_dependent(term):
-        sample = NUMBERS if of(args[0]) >= NUMBER else SAMPLE
+    if op in ("iid", "sequential"):
+        sample = NUMBERS if (called(args[0], NUMBERS) if is_dependent(term) else of(args[0])) >= NUMBER else SAMPLE
+        if is_dependent(term) and sample != NUMBERS:
+            raise Beyond("draws that depend on the past must be numbers here")
         if op == "sequential" and not called(args[1], sample | {"not empty"}) >= CHANCE:
             raise Beyond("a stopping rule may give something else than a probability: declare it in [0, 1]")
         for size in args[1 + (op == "sequential") :]:
@@ -105,6 +109,10 @@ def sort_of(cases: Cases, term: Term, locals_: Mapping[Term, Sort] = {}) -> Sort
             if all(isinstance(domain, FiniteSet | Interval) for domain in domains):
                 of(args[0], NUMBER if any(isinstance(domain, Interval) for domain in domains) else OUTCOME)
                 return CONDITION
+        case "index" if key(args[1]) in (canonical("1"), key(applied("len", args[0]))):
+            return NUMBER if of(args[0], SAMPLE | {"not empty"}) >= NUMBERS else OUTCOME
+        case "*":
+            return CHANCE.intersection(*(of(arg, NUMBER) for arg in args))
         case "count":
             of(args[0], SAMPLE)
             of(args[1])

@@ -83,7 +83,11 @@ def number_data(number: Number) -> object:
     """As a term. Its variables have the names of their constants."""
 
     def as_term(data: object) -> object:
-        return list(map(as_term, data)) if isinstance(data, list) else str(data)
+        match list(map(as_term, data)) if isinstance(data, list) else str(data):
+            case ["+" | "*", only] | ["*", "1", only] | ["^", only, "1"]:
+                return only
+            case other:
+                return other
 
     return as_term(write(number))
 
@@ -124,18 +128,13 @@ class _Graph:
             raise Unproved("the component is not written out")
         return list(map(self.names.data, entries))
 
-    def add_mixtures(self, left: Term, right: Term) -> None:
-        """A fair one, and one in which the two observations are equally likely."""
-        factor = ratio(self.problem, left, right) if self.own else None
-        for weight in [*([number_data(over(1, 1 + factor))] if factor else []), "1/2"]:
-            weights = weight, weight if weight == "1/2" else ["+", "1", ["negative", weight]]
-            with suppress(*_NO_ANSWER):
-                parts = (
-                    ["entries", w, self.names.data(x.args[0])] for w, x in zip(weights, (left, right), strict=True)
-                )
-                mixture = self.names.declared(["mixture", *parts])
-                for number, end in (("1", left), ("2", right)):
-                    self.add(["Ev", mixture, ["entries", number, self.names.data(end.args[1])]])
+    def add_mixture(self, left: Term, right: Term, weight: object) -> None:
+        weights = weight, weight if weight == "1/2" else ["+", "1", ["negative", weight]]
+        with suppress(*_NO_ANSWER):
+            parts = (["entries", w, self.names.data(x.args[0])] for w, x in zip(weights, (left, right), strict=True))
+            mixture = self.names.declared(["mixture", *parts])
+            for number, end in (("1", left), ("2", right)):
+                self.add(["Ev", mixture, ["entries", number, self.names.data(end.args[1])]])
 
     def images(self, stop: Term) -> Iterator[Term]:
         """Where a principle leads from an observation that determines all the objects of its other side."""
@@ -188,6 +187,21 @@ class _Graph:
                     queue.append(there)
         return None
 
+    def by_two_coins(self) -> Hint | None:
+        """Fair coins link any two observations that are equally likely, as the sides are in some mixture."""
+        left, right = map(unfolded, self.problem.term.args)
+        if not (left.op == right.op == "Ev" and (factor := ratio(self.problem, left, right))):
+            return None
+        self.add_mixture(left, right, number_data(over(1, 1 + factor)))
+        stops = [["named", self.names.data(stop)] for stop in self.stops.values()]
+        self.stops.clear()
+        if not stops:
+            return None
+        route = stops[0], ["bridge", "left", "right", "1"], stops[1], "right"
+        coins = "mixture", "weak", "weak", "mixture"
+        steps = [{"by": f"{coin}_conditionality", "to": stop} for coin, stop in zip(coins, route, strict=True)]
+        return {"steps": steps, "variables": self.names.used_by(steps), "fixed": True}
+
     def chain(self, start: Term, goal: Term) -> list[Hint] | None:
         """First one step; then through mixtures; then through other outcomes, and where the principles lead."""
         if step := self.step(start, goal, is_far=True):
@@ -196,7 +210,10 @@ class _Graph:
             return None
         self.stops |= {(law_key(end.args[0]), key(end.args[1])): end for end in (goal, start)}
         first, last = self.inward(start), self.inward(self.add(self.names.data(goal)))
-        self.add_mixtures(first, last)
+        if self.own and (factor := ratio(self.problem, first, last)):
+            # In this one the two observations are equally likely.
+            self.add_mixture(first, last, number_data(over(1, 1 + factor)))
+        self.add_mixture(first, last, "1/2")
         if (steps := self.shortest(start, goal, set())) or (steps := self.shortest(start, goal, {(first, last)})):
             return steps
         for stop in (first, last) if self.own else ():
@@ -220,7 +237,7 @@ def named_chain(problem: Problem, search: Search) -> Iterator[Hint]:
     # The steps that fail must leave nothing in the certificate.
     with following(search.aside()):
         hint = _chain(problem)
-        if hint is None and isinstance(problem, Evidence) and problem.scope.context.model.axioms:
+        if hint is None and isinstance(problem, Evidence):
             name = _new_name("c", problem.scope.context.model)
             with suppress(*_NO_ANSWER):
                 hint = (found := _chain(problem.with_ratio(name))) and {**found, "ratio": name}
@@ -230,5 +247,7 @@ def named_chain(problem: Problem, search: Search) -> Iterator[Hint]:
 
 def _chain(problem: Problem) -> Hint | None:
     graph = _Graph(problem)
+    if {"weak_conditionality", "mixture_conditionality"} <= set(graph.principles) and (hint := graph.by_two_coins()):
+        return hint
     steps = graph.chain(*map(unfolded, problem.term.args))
     return {"steps": steps, "variables": graph.names.used_by(steps)} if steps else None

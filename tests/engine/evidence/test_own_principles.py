@@ -90,6 +90,7 @@ refute own_coins: Ev(Coin, 1) == Ev(Third, 1) by coin, equal
 claim three_halvings: Ev(Eighth, "a") == Ev(Coin, 1) by weak_conditionality
 refute some_factor: Ev(Coin, 1) == Ev(Scaled, 1) by weak_conditionality
 claim through_coins: Ev(Eighth, "a") == Ev(Third, 1) by weak_conditionality, durbin_conditionality
+claim both_coins: Ev(Coin, 1) == Ev(Third, 1) by weak_conditionality, mixture_conditionality
 claim countable: Ev(X, 2) == Ev(Wait, 2) by durbin_conditionality, sufficiency
 refute a_share: Ev(X, 2) == Ev(Y, (1, 1, 0)) by durbin_conditionality
 """)
