@@ -116,8 +116,6 @@ class Independent(Draws):
         return product(shares) if is_product else total(shares)
 
     def never(self, indicator: Summand) -> Value:
-        if any(batch.calculus.is_arbitrary for batch in self.parts.batches):
-            return super().never(indicator)
         return is_zero(self.combined(indicator, is_product=False, by_law=True))
 
     def _over(self, batch: Batch, summand: Summand, is_product: bool, by_law: bool) -> Number:
@@ -128,7 +126,11 @@ class Independent(Draws):
             return batch.total
         if len(values) == 1:
             return as_number(value_of(summand.scope, "^" if is_product else "*", values[0], batch.size))
-        if by_law and not self.reading.aggregates.clock.later((summand.values, *values)):
+        if (
+            by_law
+            and not batch.calculus.is_arbitrary
+            and not self.reading.aggregates.clock.later((summand.values, *values))
+        ):
             if is_total and (family := batch.family)[0] in (*_TOTALS, "exponential"):
                 raise Undrawn(batch, partial(_draw_total, batch, family))
             if values:
@@ -138,6 +140,8 @@ class Independent(Draws):
     def extreme(self, direction: int) -> Value:
         entries = [outcome for _, outcome in self.parts.singles]
         for batch in self.parts.batches:
+            if batch.calculus.is_arbitrary:
+                raise Beyond("the kernel has no rule for the greatest or least of any number of arbitrary draws")
             if direction not in batch.outdone and not is_zero(batch.size):
                 values = fixed_values(batch, batch.cases(lambda _, outcome: as_number(outcome), "outcomes"))
                 if len(values) != 1:
@@ -291,21 +295,15 @@ def _share(read: Reader, key: Hashable, index: Number | None, scope: Scope, read
 
 def mean_over_samples(
     scope: Scope,
-    term: Term,
-    part: object,
+    question: str,
     variables: Sequence[Term],
     calculus: Calculus,
     read: Callable[[Scope], Number],
+    hint: Hint,
 ) -> Number:
-    scope = reading_draws(scope)
+    scope, most_entries = reading_draws(calculus.apart(scope)), as_count(hint.get("entries", 0), limits.DRAWS)
     whole = {variable: _whole_sample(*selected(scope, variable.args[0]), calculus) for variable in variables}
-
-    def check(hint: Hint) -> Number:
-        most_entries = as_count(hint.get("entries", 0), limits.DRAWS)
-        samples = Samples(scope, whole, canonical([term.data, part]), hint.get("by_law") is True, most_entries)
-        try:
-            return samples.mean(lambda drawn, _: read(drawn))
-        except Undefined as error:
-            raise Beyond(f"a quantity may be undefined for some samples: {error}") from None
-
-    return scope.step("sample", term, check, term, part)
+    try:
+        return Samples(scope, whole, question, hint.get("by_law") is True, most_entries).mean(lambda at, _: read(at))
+    except Undefined as error:
+        raise Beyond(f"a quantity may be undefined for some samples: {error}") from None

@@ -10,13 +10,16 @@ from typing import TypeAlias
 from flint import fmpq
 
 from . import functions
+from .arbitrary_samples import has_only_rules, over_sequences, require_stepwise
 from .argument import remembered
 from .bernstein import ANY_SIGN
 from .deductions import RELATIONS, Fact, guarded, is_divisor, note_fact, require_sign, theory_of
+from .draws import OfDraw, has_draws, local
 from .errors import Beyond, Undefined
 from .expectation import law_of, mean_of, selected, with_plan
 from .formulas import Formula, Interval, Number, over, product, total, whole_power
 from .means import matchings
+from .open_length import sequences_among
 from .quantities import (
     Draw,
     Law,
@@ -65,7 +68,12 @@ def is_general(term: Term) -> bool:
 
 
 def is_plain(scope: Scope, term: Term) -> bool:
-    return not is_general(term) and all(map(is_plain_number, numbers_in(scope[x] for x in term.free if x in scope)))
+    return not is_general(term) and _has_plain_values(scope, term)
+
+
+def _has_plain_values(scope: Scope, term: Term) -> bool:
+    values = tuple(scope[x] for x in term.free if x in scope)
+    return not has_draws(values) and all(map(is_plain_number, numbers_in(values)))
 
 
 def _plain_value(scope: Scope, term: Term) -> Value:
@@ -278,10 +286,24 @@ def expectation(scope: Scope, term: Term, variables: Iterable[Term], read: Reade
     return theory_of(scope).calculus.mean(value, law)
 
 
+def _has_fixed_length(variable: Term, scope: Scope) -> bool:
+    if variable.args[0].randoms:
+        return False
+    inner, design = selected(scope, variable.args[0])
+    return unwrapped(design.args[-1]).op == "function" or not isinstance(inner.value(design.args[-1]), Formula)
+
+
 def _over_others(scope: Scope, term: Term, variables: Sequence[Term], read: Reader) -> Number:
     """The expectation over variables that are not arbitrary, given the draws of those that are."""
     if not variables:
         return read(scope)
+    if last := [x for x in sequences_among(variables) if is_general(x) or not _has_fixed_length(x, scope)]:
+
+        def of_draw(at: Scope, distribution: Term, function: OfDraw) -> Number:
+            return expected(at, term, distribution, function)
+
+        others = [x for x in variables if x not in last]
+        return _over_others(scope, term, others, lambda at: over_sequences(at, term, last, of_draw, read))
     first, *later = variables
 
     def given(inner: Scope, value: Value) -> Number:
@@ -322,6 +344,11 @@ def _weighted(scope: Scope, weights: Sequence[Number], values: Iterable[Number])
     return tidy(total(weight * value for weight, value in zip(weights, values, strict=True)))
 
 
+def _for_part(scope: Scope, part: str) -> Scope:
+    """The steps for one of a term's several means are filed apart."""
+    return scope.with_values([(local(f"{part}+"), 1)] if part else [])
+
+
 def _given_event(scope: Scope, term: Term, parts: Sequence[Term], read: Reader, event: Term) -> Number:
     """E(Y | B) = E(Y*[B])/P(B), where Y is read only within B."""
 
@@ -329,7 +356,7 @@ def _given_event(scope: Scope, term: Term, parts: Sequence[Term], read: Reader, 
         x = indicator_of(drawn, event)
         return 0 if x == 0 else x * read(guarded(drawn, facts_of(drawn, event)))
 
-    mass = expectation(scope, term, event.randoms, lambda drawn: indicator_of(drawn, event))
+    mass = expectation(_for_part(scope, "condition"), term, event.randoms, lambda drawn: indicator_of(drawn, event))
     part = expectation(scope, term, frozenset().union(*(x.randoms for x in parts)), inside)
     return quotient(scope, part, mass, "a condition may have probability zero")
 
@@ -381,7 +408,10 @@ def _conditioned(scope: Scope, term: Term, condition: Term | None, read: Reader)
 def _moment(scope: Scope, term: Term) -> Number:
     word = term.text or ("E" if term.op == "rao_blackwell" else term.op)
     count = 2 if word == "Cov" else 1
-    mean = partial(_conditioned, scope, term, term.args[count] if term.args[count:] else None)
+
+    def mean(read: Reader, part: str = "") -> Number:
+        return _conditioned(_for_part(scope, part), term, term.args[count] if term.args[count:] else None, read)
+
     first, second = (
         partial(indicator_of if word == "P" else Scope.number, term=x) for x in (term.args[0], term.args[count - 1])
     )
@@ -393,7 +423,7 @@ def _moment(scope: Scope, term: Term) -> Number:
         theory_of(scope).met.extend(("power", x, 2) for x in factors)
         return product(factors)
 
-    return tidy(mean(both) - mean(first) * mean(second))
+    return tidy(mean(both, "both") - mean(first) * mean(second, "second"))
 
 
 def risk(scope: Scope, term: Term, rule: Term, loss: Term) -> Number:
@@ -449,6 +479,9 @@ def _meaning(scope: Scope, term: Term) -> Value:
     if term.op == "number":
         return term.number
     if term.op != "/" and is_plain(scope, term):
+        return _plain_value(scope, term)
+    if term.op in ("P", "E", "Var", "Cov") and has_only_rules(term) and _has_plain_values(scope, term):
+        require_stepwise(scope)
         return _plain_value(scope, term)
     if term.op in _OWN:
         return _OWN[term.op](scope, term)

@@ -49,6 +49,12 @@ class Calculus(Protocol):
 
     def holds(self, scope: Scope, x: Number, wanted: Signs) -> bool: ...
 
+    def apart(self, scope: Scope) -> Scope:
+        """The same scope, but that what is learnt in it stays there."""
+
+    def read(self, scope: Scope, data: object, names: Mapping[str, Number]) -> Number:
+        """A number in a step, which may use these names."""
+
 
 def local(name: str) -> Term:
     return Term("local", (), name, ["local", name])
@@ -65,7 +71,7 @@ def value_of(scope: Scope, op: str, *values: Value) -> Value:
 
 
 _ENTRY, _TRUE = local("entry+"), applied("true")
-_ZERO, _ONE = (Term("number", (), text, text) for text in "01")
+NOUGHT, _ONE = (Term("number", (), text, text) for text in "01")
 _UNLIKE = "a sum over the draws must treat all positions alike"
 _IDENTITY = applied("function", _ENTRY, _ENTRY)
 
@@ -130,11 +136,7 @@ class Draws(Sample):
 
     def never(self, indicator: Summand) -> Value:
         """Whether a function that is 0 or 1 is 0 at every draw."""
-        name, body = indicator.function.args
-        opposite = remembered(
-            ("not", body), lambda: applied("function", name, applied("+", _ONE, applied("negative", body)))
-        )
-        return self.combined(indicator._replace(function=opposite), is_product=True)
+        raise NotKept("path")
 
     def extreme(self, direction: int) -> Value:
         raise NotKept("path")
@@ -147,22 +149,23 @@ def has_draws(value: Value) -> bool:
     return any(map(has_draws, value)) if type(value) is tuple else isinstance(value, Draws)
 
 
-def with_meanings(scope: Scope, wider: Mapping[str, Wider]) -> Scope:
-    ordinary, inner = scope.context.meanings, scope.with_values()
-    own = {op: partial(_either, ordinary, meaning) for op, meaning in wider.items()}
-    inner.context = scope.context._replace(meanings=ChainMap(own, ordinary))  # type: ignore[arg-type]
+def with_meanings(scope: Scope, meanings: dict[str, Meaning]) -> Scope:
+    inner = scope.with_values()
+    inner.context = scope.context._replace(meanings=ChainMap(meanings, scope.context.meanings))  # type: ignore[arg-type]
     return inner
 
 
 def reading_draws(scope: Scope) -> Scope:
     """The same scope, in which the words that read a tuple also read `Draws`."""
-    return with_meanings(scope, _MEANINGS | {op: _drawing for op, word in WORDS.items() if "r" in word.roles})
+    ordinary = scope.context.meanings
 
+    def either(wider: Wider, scope: Scope, term: Term) -> Value:
+        if any(has_draws(scope.get(name, 0)) for name in term.free):
+            return wider(ordinary[term.op], scope, term)
+        return ordinary[term.op](scope, term)
 
-def _either(ordinary: Mapping[str, Meaning], wider: Wider, scope: Scope, term: Term) -> Value:
-    if any(has_draws(scope.get(name, 0)) for name in term.free):
-        return wider(ordinary[term.op], scope, term)
-    return ordinary[term.op](scope, term)
+    wider = _MEANINGS | {op: _drawing for op, word in WORDS.items() if "r" in word.roles}
+    return with_meanings(scope, {op: partial(either, meaning) for op, meaning in wider.items()})
 
 
 def _drawing(ordinary: Meaning, scope: Scope, term: Term) -> Value:
@@ -194,10 +197,10 @@ def _flattened(term: Term) -> tuple[Term, Term]:
     body = applied(op, body) if body.op == "each" else body
     flat = applied(op, applied("each", name, collection, condition, body))
     if op in ("all", "any"):
-        body = applied("if", body, *((_ZERO, _ONE) if op == "all" else (_ONE, _ZERO)))
+        body = applied("if", body, *((NOUGHT, _ONE) if op == "all" else (_ONE, NOUGHT)))
     elif body is _ENTRY:
         return flat, _IDENTITY
-    return flat, applied("function", name, applied("if", condition, body, _ONE if op == "product" else _ZERO))
+    return flat, applied("function", name, applied("if", condition, body, _ONE if op == "product" else NOUGHT))
 
 
 def _over_draws(ordinary: Meaning, scope: Scope, term: Term) -> Value:

@@ -15,12 +15,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar, cast
+from functools import partial
+from typing import NamedTuple, TypeVar
 
-from . import limits
-from .argument import Hint, as_count, as_list, remembered
+from . import limits, quantities
+from .argument import Hint, as_count, as_list, canonical
+from .bernstein import Signs
 from .cases import on_pieces
 from .draws import (
+    NOUGHT,
     Calculus,
     Clock,
     Draws,
@@ -32,12 +35,11 @@ from .draws import (
     with_meanings,
 )
 from .errors import Beyond, Rejected, Undefined, require
-from .formulas import Interval, Number, Variable, total, variables_of, whole_power
+from .formulas import Formula, Interval, Number, Variable, over, total, variables_of, whole_power
 from .functions import is_whole
-from .laws import Unknown
 from .sample_moments import by_powers, is_unbounded
-from .scopes import Meaning, Scope, selected, with_truths
-from .signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, compare
+from .scopes import Scope, selected, with_truths
+from .signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Unsettled, compare
 from .terms import Term, applied, is_dependent, unwrapped
 from .values import (
     FiniteSet,
@@ -48,14 +50,12 @@ from .values import (
     as_number,
     as_outcome,
     as_sequence,
-    equal,
     is_number,
-    read_value,
     whole_number,
 )
 
 T = TypeVar("T")
-LEFT, _PATH, _AROUND = local("left+"), local("path+"), local("around+")
+LEFT, _PATH, _AROUND, _SUPPOSING = local("left+"), local("path+"), local("around+"), local("supposing+")
 
 
 class Feature(NamedTuple):
@@ -86,7 +86,7 @@ class History(Draws):
         return self.features[list(self.process.features).index(key)]
 
     def entry(self, position: Number) -> Value:
-        if position == self.length:
+        if position == self.length and (position != 1 or "first" not in self.process.features):
             return self._feature("last", Feature("", lambda _, __, x: x))
         if position == 1:
             return self._feature("first", Feature(math.inf, lambda _, first, x: x if first == math.inf else first))
@@ -97,6 +97,11 @@ class History(Draws):
             return as_number(before) * summand.at(drawn, x) if is_product else as_number(before) + summand.at(drawn, x)
 
         return as_number(self._feature((summand.key, is_product), Feature(int(is_product), after), summand.values))
+
+    def never(self, indicator: Summand) -> Value:
+        name, body = indicator.function.args
+        opposite = indicator._replace(function=applied("function", name, applied("==", body, NOUGHT)))
+        return value_of(indicator.scope, "==", self.combined(opposite, is_product=True), 1)
 
     def state(self, scope: Scope, term: Term) -> Value:
         start, update = as_outcome(scope.value(term.args[1])), Summand(scope.restricted(term.args[2]), term.args[2])
@@ -119,17 +124,14 @@ def _in_shape(shape: Value, entries: Iterator[Value]) -> Value:
     return tuple(_in_shape(inner, entries) for inner in shape) if type(shape) is tuple else next(entries)
 
 
-class Named(NamedTuple):
-    value: Number
-
-
 class Stage(NamedTuple):
     """Where a process is. The names are those that the certificate's formulas may use."""
 
     scope: Scope
+    calculus: Calculus
     left: Number
     """How many draws the horizon still allows."""
-    names: Mapping[str, Named]
+    names: Mapping[str, Number]
     values: tuple[Value, ...] = ()
 
     @property
@@ -137,9 +139,14 @@ class Stage(NamedTuple):
         return f"x{len(self.values) + 1}+"
 
     def read(self, data: object) -> Value:
-        if data in ("oo", "-oo"):
-            return math.inf if data == "oo" else -math.inf
-        return read_value(data, cast(Mapping[str, Variable], self.names))
+        match data:
+            case "oo" | "-oo":
+                return math.inf if data == "oo" else -math.inf
+            case ["label", str(text)]:
+                return text
+            case ["entries", *entries]:
+                return tuple(map(self.read, entries))
+        return self.calculus.read(self.scope, data, self.names)
 
     def domain(self, ranges: Sequence[object]) -> FiniteSet | Range | Interval:
         """Of the next coordinate."""
@@ -160,10 +167,28 @@ class Stage(NamedTuple):
 
     def with_next(self, value: Value, choices: int = 0, chosen: int = 0) -> Stage:
         """`x2+` names the second coordinate. `x2+0` is 1 if that is the first member of its set, and otherwise 0."""
-        names = {f"{self.next_name}{member}": Named(int(member == chosen)) for member in range(choices)}
-        names |= {self.next_name: Named(as_number(value))} if is_number(value) else {}
+        names: dict[str, Number] = {f"{self.next_name}{member}": int(member == chosen) for member in range(choices)}
+        names |= {self.next_name: as_number(value)} if is_number(value) else {}
         scope = self.scope.with_values([(local(self.next_name), value)])
-        return Stage(scope, self.left, {**self.names, **names}, (*self.values, value))
+        return self._replace(scope=scope, names={**self.names, **names}, values=(*self.values, value))
+
+
+def _unknown(name: str, question: object, scope: Scope, most: int | float) -> Number:
+    """A number from 0 up to some end, of which nothing else is known but that the scope's values determine it."""
+    values = (scope[each] for each in sorted(scope, key=lambda each: (each.op, each.text)))
+    domain = Interval(0, most, True, most != math.inf)
+    return quantities.applied(f"{name} in {canonical(question)}", tuple(map(as_outcome, values)), domain)
+
+
+class AnyValue(Variable):
+    """The value of an arbitrary function in a stopping rule."""
+
+
+class Branch(NamedTuple):
+    """A value, where the greater of each pair of numbers is the first, or they are equal."""
+
+    value: Number
+    supposed: Sequence[tuple[Number, Number]]
 
 
 class Endless(Beyond):
@@ -174,10 +199,13 @@ class Endless(Beyond):
 class Process:
     """The problem of the rule "one_step"."""
 
-    def __init__(self, scope: Scope, variable: Term, calculus: Calculus, read: Callable[[Scope], Number]) -> None:
+    def __init__(
+        self, scope: Scope, variable: Term, calculus: Calculus, read: Callable[[Scope], Number], question: object
+    ) -> None:
+        self.question, self.supposes = question, False
         self.outer, self.variable, self.calculus, self.read = reading_draws(scope), variable, calculus, read
         self.scope, self.term = selected(self.outer, variable.args[0])
-        if len(self.term.args) < (5 if self.term.op == "process" else 3):
+        if len(self.term.args) < {"iid": 2, "sequential": 3, "process": 5}[self.term.op]:
             raise Beyond("the kernel has no rule for sampling without a horizon")
         self.horizon = whole_number(self.scope.value(self.term.args[-1]), 1)
         self.features: dict[Hashable, Feature] = {}
@@ -196,18 +224,60 @@ class Process:
         return self.scope.with_values([(_PATH, path)]).value(applied("state", _PATH, *self.term.args[0:3:2]))
 
     def quantity(self, stage: Stage) -> Number:
-        scope = self.outer.with_values([(self.variable, self.history(stage)), (_AROUND, stage.values)])
+        scope = self.outer.with_values([(self.variable, self.history(stage)), (_AROUND, stage.values), *_marks(stage)])
         scope.context = stage.scope.context
         return self.read(scope)
 
     def stopping(self, stage: Stage) -> Number:
-        if stage.left == 0:
-            return 1
+        if stage.left == 0 or self.term.op == "iid":
+            return int(stage.left == 0)
         scope = with_meanings(stage.scope, {"arbitrary_value": _any_value})
         chance = as_number(scope.call(self.term.args[-2], self._state(self.history(stage))))
         if not all(self.calculus.holds(scope, x, NONNEGATIVE) for x in (chance, 1 - chance)):
             raise Undefined("a stopping rule gives something else than a probability")
         return chance
+
+    def branches(self, stage: Stage, evaluate: Callable[[Stage], Number]) -> list[Branch]:
+        """The values that cover a stage, when each inequality that it leaves open is supposed true, and then false."""
+        if not self.supposes:
+            return [Branch(evaluate(stage), [])]
+        found, pending, clock = [], [list[bool]()], Clock()
+
+        def compared(scope: Scope, term: Term) -> Value:
+            try:
+                return stage.scope.context.meanings[term.op](scope, term)
+            except Unsettled:
+                # What is remembered, or is summed over, has no mark.
+                sides = [scope.number(side) for side in term.args[:: 1 if ">" in term.op else -1]]
+                if _SUPPOSING not in scope or not all(isinstance(x, AnyValue) for x in clock.later(tuple(sides))):
+                    raise
+            if len(supposed) == len(truths):
+                pending.append([*truths, False])
+                truths.append(True)
+            supposed.append((sides[0], sides[1]) if (truth := truths[len(supposed)]) else (sides[1], sides[0]))
+            return truth
+
+        scope = with_meanings(
+            stage.scope.with_values([(_SUPPOSING, 1)]), dict.fromkeys(("<", "<=", ">", ">="), compared)
+        )
+        while pending:
+            truths, supposed = pending.pop(), list[tuple[Number, Number]]()
+            found.append(Branch(evaluate(stage._replace(scope=scope)), supposed))
+        return found
+
+    def options(self, stage: Stage) -> tuple[bool, bool]:
+        """Whether sampling may stop, and whether it may go on."""
+        chances = [branch.value for branch in self.branches(stage, self.stopping)]
+        return any(x != 0 for x in chances), any(x != 1 for x in chances)
+
+    def _holds_on(self, branch: Branch, scope: Scope, x: Number, wanted: Signs) -> bool:
+        """A multiple of a number that is supposed not to be negative has the sign of the other factor, or is 0."""
+        for difference in (greater - less for greater, less in branch.supposed):
+            if isinstance(x, Formula) and isinstance(difference, Formula):
+                factor = over(x.numerator, difference.numerator)
+                if factor.denominator == 1 or not isinstance(factor, Formula):
+                    return self.calculus.holds(scope, over(factor * difference.denominator, x.denominator), wanted)
+        return self.calculus.holds(scope, x, wanted)
 
     def next_draw(self, scope: Scope, path: Value, part: Value) -> tuple[Scope, Term]:
         draw, scope = self.term.args[self.term.op == "process"], scope.with_values([(_AROUND, part)])
@@ -217,8 +287,8 @@ class Process:
         return scope, draw
 
     def _stage(self, scope: Scope, left: Number) -> Stage:
-        names = {name: Named(variable.value) for name, variable in self.outer.variables().items()}
-        return Stage(scope, left, names | {LEFT.text: Named(left)})
+        names = {name: variable.value for name, variable in self.outer.variables().items()}
+        return Stage(self.calculus.apart(scope), self.calculus, left, {**names, LEFT.text: left})
 
     def mean_after(
         self,
@@ -245,11 +315,18 @@ class Process:
 
         return self.calculus.mean(*self.next_draw(scope, self.history(stage) if stage else (), part), onward)
 
+    def _is_same(self, scope: Scope, x: Value, y: Value) -> bool:
+        if is_number(x) and is_number(y):
+            return self.calculus.holds(scope, x - y, ZERO)
+        if type(x) is tuple and type(y) is tuple:
+            return len(x) == len(y) and all(map(partial(self._is_same, scope), x, y))
+        return x == y
+
     def _placed(self, stage: Stage, value: Value, domain: FiniteSet | Range | Interval) -> Stage:
         """A draw that leads outside is treated as an undefined one: it must have probability zero."""
         if isinstance(domain, FiniteSet):
             for chosen, member in enumerate(domain.members):
-                if equal(member, value):
+                if self._is_same(stage.scope, member, value):
                     return stage.with_next(member, len(domain.members), chosen)
         elif isinstance(domain, Interval) or is_whole(as_number(value)):
             x, within = as_number(value), domain.interval if isinstance(domain, Range) else domain
@@ -282,9 +359,10 @@ class Process:
 
     def find_features(self, ranges: Sequence[object]) -> None:
         def read_all(stage: Stage) -> None:
-            if (chance := self.stopping(stage)) != 0:
-                self.quantity(stage)
-            if chance != 1:
+            may_stop, may_go_on = self.options(stage)
+            if may_stop:
+                self.branches(stage, self.quantity)
+            if may_go_on:
                 self.calculus.mean(*self.next_draw(stage.scope, self.history(stage), "features"), lambda _, __: 0)
 
         self.features = {}
@@ -299,7 +377,7 @@ class Process:
 
     def check(self, hint: Hint) -> Number:
         ranges, degree = as_list(hint.get("ranges", [])), as_count(hint.get("degree", 0), limits.DEGREE)
-        bound = hint.get("bound")
+        bound, self.supposes = hint.get("bound"), hint.get("supposes") is True
         wanted = NONNEGATIVE if bound == "upper" else NONPOSITIVE if bound == "lower" else ZERO
 
         def potential(stage: Stage) -> Number:
@@ -318,23 +396,21 @@ class Process:
 
         def check_stage(stage: Stage) -> tuple[bool, Number | None]:
             """Whether sampling may stop here before the horizon, and the rise if it may go on."""
-            chance, here = self.stopping(stage), potential(stage)
+            (may_stop, may_go_on), here = self.options(stage), potential(stage)
             require_moderate(here, stage)
-            if chance != 0:
-                require_moderate(quantity := self.quantity(stage), stage)
-                require(
-                    self.calculus.holds(stage.scope, here - quantity, wanted),
-                    "V does not match the quantity where sampling stops",
-                )
-            if chance == 1:
+            for branch in self.branches(stage, self.quantity) if may_stop else ():
+                require_moderate(branch.value, stage)
+                is_matched = self._holds_on(branch, stage.scope, here - branch.value, wanted)
+                require(is_matched, "V does not match the quantity where sampling stops")
+            if not may_go_on:
                 return stage.left != 0, None
             require_moderate(self.mean_after(stage, ranges, size, "size") if degree else 0, stage)
             rise = self.mean_after(stage, ranges, potential, "step", bounded=not degree) - here
             if hint.get("drifts") is True:
                 require(not self.clock.later(rise), "the rise of V depends on the draws so far")
-                return chance != 0, rise
+                return may_stop, rise
             require(self.calculus.holds(stage.scope, -rise, wanted), "one more draw changes the mean of V")
-            return chance != 0, 0
+            return may_stop, 0
 
         try:
             self.find_features(ranges)
@@ -347,26 +423,23 @@ class Process:
         require(
             all(self.calculus.holds(self.scope, rise - drift, ZERO) for rise in others), "the rise of V is not constant"
         )
-        share = self._share_of_horizon() if any(stops for stops, _ in found) else 1
-        slack = 0 if wanted == ZERO else Unknown.within(self.outer, "the gap to a bound", math.inf)
-        return total([first, drift * (self.horizon - 1) * share, slack if bound == "lower" else -slack])
-
-    def _share_of_horizon(self) -> Number:
-        """The mean number of draws after the first, as a share of those that are allowed."""
-        scope = self.scope.restricted(self.term)
-        return remembered(
-            ("share", scope.situation(self.term)), lambda: Unknown.within(scope, "the mean number of draws", 1)
-        )
+        share: Number = 1
+        if any(stops for stops, _ in found):
+            share = _unknown("the share of the horizon", self.term.data, self.scope.restricted(self.term), 1)
+        gap = 0 if wanted == ZERO else _unknown("the gap to a bound", [self.question, hint], self.outer, math.inf)
+        return total([first, drift * (self.horizon - 1) * share, gap if bound == "lower" else -gap])
 
 
-def _any_value(ordinary: Meaning, scope: Scope, term: Term) -> Value:
-    """An arbitrary function of the draws so far may have any value in its domain."""
-    if not has_draws(scope.value(term.args[1])):
-        return ordinary(scope, term)
-    domain = scope.value(term.args[0])
+def _marks(stage: Stage) -> list[tuple[Term, Value]]:
+    return [(_SUPPOSING, 1)] if _SUPPOSING in stage.scope else []
+
+
+def _any_value(scope: Scope, term: Term) -> Value:
+    """An arbitrary function may have any value in its domain."""
+    domain, _ = scope.value(term.args[0]), scope.value(term.args[1])
     if isinstance(domain, FiniteSet):
         low, high = (as_number(value_of(scope, end, domain)) for end in ("min", "max"))
         domain = Interval(low, high, True, True)
     if not isinstance(domain, Interval) or compare(domain.low, domain.high) >= 0:
         raise Beyond("a stopping rule needs values in an interval")
-    return Variable(term.text, domain).value
+    return AnyValue(term.text, domain).value

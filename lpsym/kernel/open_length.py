@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias, cast
 
 from .any_length import mean_over_samples
+from .argument import Hint, canonical
 from .bernstein import Signs
 from .continuous import continuous_law
 from .draws import Calculus, Clock, OfDraw
-from .formulas import Number, whole_power
+from .formulas import Number, Variable, whole_power
+from .functions import read_number
 from .laws import asking
 from .one_step import Process
 from .sample_moments import is_moderate, is_unbounded
@@ -19,6 +21,10 @@ from .terms import Term, is_distribution, with_parents
 
 Reader: TypeAlias = Callable[[Scope], Number]
 _SEQUENCES = ("iid", "sequential", "process")
+
+
+class Named(NamedTuple):
+    value: Number
 
 
 class Known(NamedTuple):
@@ -58,36 +64,50 @@ class Known(NamedTuple):
     def holds(self, scope: Scope, x: Number, wanted: Signs) -> bool:
         return has_sign(x, wanted)
 
+    def apart(self, scope: Scope) -> Scope:
+        return scope
 
-def sequences_among(scope: Scope, order: Sequence[Term]) -> list[Term]:
+    def read(self, scope: Scope, data: object, names: Mapping[str, Number]) -> Number:
+        return read_number(data, cast(Mapping[str, Variable], {name: Named(x) for name, x in names.items()}))
+
+
+def sequences_among(order: Sequence[Term]) -> list[Term]:
     """The samples and processes on which no other variable depends."""
     parents = {parent for variable in order for parent in variable.args[0].randoms}
     return [x for x in order if x not in parents and _word(x.args[0]) in _SEQUENCES]
 
 
 def _word(distribution: Term) -> str:
-    return (
-        _word(distribution.args[-1 if distribution.op == "function" else 0])
-        if distribution.op in ("let", "at", "call", "function")
-        else distribution.op
-    )
+    while distribution.op in ("let", "at", "call", "function"):
+        distribution = distribution.args[-1 if distribution.op == "function" else 0]
+    return distribution.op
+
+
+def is_process(variable: Term) -> bool:
+    return _word(variable.args[0]) != "iid"
 
 
 def mean_over_sequences(
-    scope: Scope,
-    term: Term,
-    part: object,
-    variables: Sequence[Term],
-    calculus: Calculus,
-    read: Reader,
+    scope: Scope, term: Term, part: object, variables: Sequence[Term], calculus: Calculus, read: Reader
 ) -> Number:
-    """They are independent, given their parents, which have been drawn."""
-    first = next((variable for variable in variables if _word(variable.args[0]) != "iid"), None)
-    if first is None:
-        return mean_over_samples(scope, term, part, variables, calculus, read) if variables else read(scope)
-    others = [variable for variable in variables if variable is not first]
-    process = Process(scope, first, calculus, lambda at: mean_over_sequences(at, term, part, others, calculus, read))
-    return scope.step("one_step", term, process.check, process, [part, first.text])
+    """They are independent, given their parents, which have been drawn. A sample may also be taken as a process."""
+    if not variables:
+        return read(scope)
+    first, *others = sorted(variables, key=is_process, reverse=True)
+
+    def onward(drawn: Scope) -> Number:
+        return mean_over_sequences(drawn, term, part, others, calculus, read)
+
+    def stepwise() -> Number:
+        process = Process(scope, first, calculus, onward, [term.data, part, first.text])
+        return scope.step("one_step", term, process.check, process, [part, first.text])
+
+    def check(hint: Hint) -> Number:
+        if hint.get("stepwise") is True:
+            return stepwise()
+        return mean_over_samples(scope, canonical([term.data, part]), variables, calculus, read, hint)
+
+    return stepwise() if is_process(first) else scope.step("sample", term, check, term, part)
 
 
 def mean_at_any_length(
@@ -96,7 +116,7 @@ def mean_at_any_length(
     """By Fubini's theorem, the draws may be taken in turn if the quantity is never negative, or has a mean in absolute
     value. A polynomial in independent draws has. For any other quantity, the mean of its square shows it."""
     known, order, (_, term, part) = Known(over_one, set()), with_parents(variables), asking.get()
-    last, clock, values = sequences_among(scope, order), Clock(), set[Number]()
+    last, clock, values = sequences_among(order), Clock(), set[Number]()
     first = [variable for variable in order if variable not in last]
 
     def mean(part: object, read: Reader) -> Number:

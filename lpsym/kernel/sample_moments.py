@@ -201,9 +201,11 @@ class Aggregates:
         if is_nested and (is_product or not all(is_moderate(value, batch.new_in(x)) for _, x, value in cases)):
             raise Beyond(NOT_POLYNOMIAL)
 
+        is_plain = not (is_nested or batch.calculus.is_arbitrary)
+
         def always(wanted: frozenset[int]) -> bool:
             with suppress(Unsettled):
-                return not is_nested and all(batch.calculus.holds(drawn, value, wanted) for drawn, _, value in cases)
+                return is_plain and all(batch.calculus.holds(drawn, value, wanted) for drawn, _, value in cases)
             return False
 
         kind = Whole if all(is_whole(value) for _, _, value in cases) else Variable

@@ -16,6 +16,7 @@ from lpsym.kernel.expectation import Drawing, selected
 from lpsym.kernel.formulas import Number, variables_of
 from lpsym.kernel.laws import asking
 from lpsym.kernel.scopes import Scope
+from lpsym.kernel.signs import Unsettled
 from lpsym.kernel.terms import Term, with_parents
 
 _LONGEST_LISTED, _MOST_ENTRIES, _MANY_DRAWS = 100, 8, 8
@@ -50,10 +51,14 @@ def _needs_cut(failure: object, scope: Scope) -> bool:
 
 
 def sample(question: Question, search: Search) -> Iterator[Hint]:
-    """By moments, and failing that by the distribution of a total or of counts."""
+    """By moments, and failing that by the distribution of a total or of counts. A probability may have a bound."""
     yield {"entries": _MOST_ENTRIES}
     if not _by_moments_alone.get() and (sample, question.problem) not in search.memory:
         yield {"entries": _MOST_ENTRIES, "by_law": True}
+        if cast(Term, question.problem).op == "P":
+            failure = question.failure
+            yield {"stepwise": True}
+            question.failure = question.failure if isinstance(question.failure, Unsettled) else failure
 
 
 def _lengths(scope: Scope, term: Term) -> list[tuple[str, Number | None]]:

@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 from lpsym.engine.arguments.polynomials import in_powers_of
 from lpsym.engine.arguments.recurrences import combination_of
+from lpsym.kernel.bernstein import Signs
+from lpsym.kernel.deductions import Fact, theory_of
 from lpsym.kernel.errors import Undefined, Unproved
 from lpsym.kernel.expectation import selected
 from lpsym.kernel.formulas import Extended, Formula, Interval, Number, Variable, Whole, over, total, variables_of, write
 from lpsym.kernel.functions import is_whole
 from lpsym.kernel.one_step import LEFT, Process, Stage, Unread, coordinates
+from lpsym.kernel.quantities import Draw, symbol_of
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, signs
 from lpsym.kernel.terms import is_distribution
@@ -25,6 +28,8 @@ _LONGEST, _LONGEST_UNLISTED, _WIDEST = 7, 3, 40
 class Reached(NamedTuple):
     length: int
     values: tuple[Value, ...]
+    scope: Scope
+    """Of the last draw."""
 
 
 def named(name: str) -> Number:
@@ -57,14 +62,18 @@ def _first_draws(process: Process) -> Iterator[Reached]:
     paths: dict[tuple[Value, ...], tuple[Value, ...]] = {process.shape: ()}
     for length in range(1, _LONGEST + 1):
         longer: dict[tuple[Value, ...], tuple[Value, ...]] = {}
+        scopes: dict[tuple[Value, ...], Scope] = {}
         for features, path in paths.items():
             with suppress(Unproved, Undefined):
                 for drawn, x in _outcomes(process, path):
                     after = (
                         each.after(drawn, old, x) for each, old in zip(process.features.values(), features, strict=True)
                     )
-                    longer.setdefault(tuple(after), (*path, x))
-        yield from (Reached(length, tuple(coordinates(process.shape, features))) for features in longer)
+                    longer.setdefault(key := tuple(after), (*path, x))
+                    scopes[key] = drawn
+        yield from (
+            Reached(length, tuple(coordinates(process.shape, features)), scopes[features]) for features in longer
+        )
         is_listed = not any(_is_unlisted(process, path) for path in longer.values())
         if len(longer) > _WIDEST or (length == _LONGEST_UNLISTED and not is_listed):
             return
@@ -99,13 +108,25 @@ def _range(process: Process, reached: Sequence[Reached], place: int, length: Num
     low, high = (_bound(process, reached, place, None if is_loose else length, side) for side in (-1, 1))
     if not is_loose and all(is_whole(as_number(x)) for x in values):
         return ["range", write(low), write(high)]
-    is_positive = low == 0 and all(_holds(process, as_number(x), POSITIVE) for x in values)
+    is_positive = low == 0 and _always(process, reached, place, POSITIVE)
     return ["interval", "(]" if is_positive else "[]", write(low), write(high)]
 
 
-def _holds(process: Process, x: Number, wanted: frozenset[int]) -> bool:
+def _always(process: Process, reached: Sequence[Reached], place: int, wanted: Signs) -> bool:
+    """Of arbitrary draws only the first is looked at. A failing deduction is slow, so unlikely ones are skipped."""
+    rows = [(as_number(each.values[place]), each.scope) for each in reached if each.length == 1]
+    if not process.calculus.is_arbitrary:
+        rows = [(as_number(each.values[place]), each.scope) for each in reached]
+    elif wanted == POSITIVE:
+        return all(Fact(x, POSITIVE) in theory_of(scope).guards for x, scope in rows)
+    elif any(isinstance(symbol_of(x), Draw) for x, _ in rows):
+        return False
+    return all(_holds(process, x, wanted, scope) for x, scope in rows)
+
+
+def _holds(process: Process, x: Number, wanted: Signs, scope: Scope | None = None) -> bool:
     with suppress(Unproved):
-        return process.calculus.holds(process.scope, x, wanted)
+        return process.calculus.holds(process.scope if scope is None else scope, x, wanted)
     return False
 
 
@@ -120,7 +141,7 @@ def _bound(process: Process, reached: Sequence[Reached], place: int, length: Num
         line = combination_of([[1] * len(farthest), list(farthest)], list(farthest.values()))
         if line and len(farthest) > 2 and all(_holds(process, (farthest[n] - x) * side, NONNEGATIVE) for n, x in rows):
             return line[0] + line[1] * length
-    return 0 if side < 0 and all(_holds(process, x, NONNEGATIVE) for _, x in rows) else side * math.inf
+    return 0 if side < 0 and _always(process, reached, place, NONNEGATIVE) else side * math.inf
 
 
 def _chances(process: Process, stage: Stage) -> list[tuple[Stage, Number]]:

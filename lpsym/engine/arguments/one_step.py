@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from copy import copy
 from functools import cache, partial
-from typing import TypeAlias, cast
+from typing import NamedTuple, TypeAlias, cast
 
 from lpsym.engine.arguments.cuts import needed_cut
 from lpsym.engine.arguments.dispatch import Search
@@ -19,8 +19,10 @@ from lpsym.kernel.formulas import (
     Number,
     Symbol,
     Variable,
+    monomials,
     over,
     product,
+    substituted,
     symbols_of,
     symbols_within,
     total,
@@ -30,8 +32,10 @@ from lpsym.kernel.formulas import (
 )
 from lpsym.kernel.functions import at_value, divide, power
 from lpsym.kernel.one_step import Endless, Process, Stage, Unread, coordinates
+from lpsym.kernel.quantities import Opaque, is_plain_number
 from lpsym.kernel.sample_moments import by_powers
 from lpsym.kernel.signs import Unsettled
+from lpsym.kernel.terms import is_dependent
 from lpsym.kernel.values import as_number
 
 Moment: TypeAlias = tuple[frozenset[str], tuple[tuple[int, int], ...]]
@@ -68,20 +72,26 @@ def _hints(process: Process, search: Search) -> Iterator[Hint]:
     """A bound is the last resort, since the kernel will then know no more of the mean."""
     bounds: list[Hint] = []
     for is_loose in (True, False):
+        process.supposes = supposes = is_loose or not is_dependent(process.term)
         try:
             with _aside(search):
                 ranges = _ranges(process, is_loose)
                 stages = process.cases(ranges, "guess", lambda stage: stage)
-                is_fixed = stages[-1].left != 0 and all(_never_stops(process, x) for x in stages if x.left != 0)
+                is_fixed = all(_never_stops(process, x) for x in stages if x.left != 0)
         except (Unproved, Undefined) as failure:
             _pass_on_cut(process, failure)
             if is_loose or bounds:
                 continue
             raise Beyond(f"the kernel cannot follow one step of the process: {failure}") from None
-        for find in (_by_comparisons, _by_moments, _by_ratio) if is_fixed else (_by_comparisons,):
+        for find in (
+            (_itself, _by_moments, _by_ratio, _fixed_bounds, _stopped_bounds)
+            if is_fixed
+            else (_itself, _stopped_bounds)
+        ):
+            process.supposes = supposes
             try:
                 with _aside(search):
-                    found = [{"ranges": ranges, **hint} for hint in find(process, ranges, stages)]
+                    found = [{"ranges": ranges, "supposes": supposes, **hint} for hint in find(process, ranges, stages)]
             except (Unproved, Undefined, Unread) as failure:
                 _pass_on_cut(process, failure)
                 continue
@@ -104,34 +114,101 @@ def _ranges(process: Process, is_loose: bool) -> list[object]:
         ranges = with_more_ranges(process, ranges, is_loose=is_loose)
 
 
-def _by_comparisons(process: Process, ranges: Sequence[object], stages: Sequence[Stage]) -> Iterator[Hint]:
-    """The event that a reaches c has the majorants a/c and (a/c)^2. A quantity that compares nothing may itself do."""
-    ratios: dict[str, Number] = {}
+class Comparison(NamedTuple):
+    """Of a with c, at a stage."""
 
-    def note(stage: Stage) -> None:
+    a: Number
+    c: Number
+    stage: Stage
+
+
+def _comparisons(process: Process, ranges: Sequence[object]) -> list[Comparison]:
+    """Those that the quantity makes. If one side does not vary with the draws, it is c."""
+    found: dict[str, Comparison] = {}
+
+    def is_fixed(x: Number) -> bool:
+        return not process.clock.later(x)
+
+    def note(a: Number, c: Number, stage: Stage) -> None:
+        a, c = (c, a) if is_fixed(a) else (a, c)
+        if not is_fixed(a):
+            found.setdefault(min(canonical(write(a - c)), canonical(write(c - a))), Comparison(a, c, stage))
+
+    def note_sign(x: Number, stage: Stage) -> None:
+        terms = [over(c * term, x.denominator) for c, term in monomials(x.numerator)] if isinstance(x, Formula) else []
+        c = -total(filter(is_fixed, terms))
+        note(x + c, c, stage)
+
+    def visit(stage: Stage) -> None:
+        if _never_stops(process, stage):
+            return
         try:
-            compared = [
-                x
-                for symbol in symbols_within(process.quantity(stage))
-                if symbol.image.high == 1
-                for x in symbol.arguments
-            ]
-            ratios.update(_ratios(compared, ranges, stage))
+            for value, supposed in process.branches(stage, process.quantity):
+                for symbol in symbols_within(value):
+                    is_indicator = isinstance(symbol, Opaque) and symbol.kind == "positive"
+                    for x in _without_abs(symbol.arguments[0]) if is_indicator else ():
+                        note_sign(x, stage)
+                for a, c in supposed[-1:] if value != 0 else ():
+                    note(a, c, stage)
         except Unsettled as sign:
-            ratios.update(_ratios([sign.polynomial], ranges, stage))
+            note_sign(sign.polynomial, stage)
             raise
 
     with suppress(Undefined):
-        process.cases(ranges, "comparisons", note)
-    for V in (x for ratio in ratios.values() for x in (ratio, ratio * ratio)):
-        yield from ({"V": write(V), "bound": "upper"}, {"V": write(V), "bound": "upper", "drifts": True})
-    if not ratios:
+        process.cases(ranges, "comparisons", visit)
+    return list(found.values())
+
+
+def _without_abs(x: Number) -> list[Number]:
+    for symbol in symbols_of(x):
+        if isinstance(symbol, Opaque) and symbol.kind == "abs":
+            return [substituted(x, symbol, sign * symbol.arguments[0]) for sign in (1, -1)]
+    return [x]
+
+
+def _itself(process: Process, ranges: Sequence[object], _: Sequence[Stage]) -> Iterator[Hint]:
+    """A quantity that compares nothing may itself do."""
+    if not _comparisons(process, ranges):
         yield from ({"drifts": True}, {"bound": "upper"}, {"bound": "lower"})
+
+
+def _stopped_bounds(process: Process, ranges: Sequence[object], _: Sequence[Stage]) -> Iterator[Hint]:
+    """The event that a reaches c has the majorants a/c and (a/c)^2. One minus either is below the opposite event."""
+    for a, c, __ in reversed(_comparisons(process, ranges)):
+        for hint in (
+            x for n in (1, 2) if c != 0 and is_plain_number(c) for x in _both_ways(whole_power(over(a, c), n))
+        ):
+            yield from (hint, {**hint, "drifts": True})
+
+
+def _both_ways(V: Number) -> Iterator[Hint]:
+    yield from ({"V": write(V), "bound": "upper"}, {"V": write(1 - V), "bound": "lower"})
+
+
+def _value(data: object, stage: Stage) -> Number:
+    return as_number(stage.read(data))
+
+
+def _fixed_bounds(process: Process, ranges: Sequence[object], stages: Sequence[Stage]) -> Iterator[Hint]:
+    """The same majorants, with their means given the draws so far. If a is written about its mean, it is squared."""
+
+    def given_draws(x: Number) -> Number:
+        return _given_draws(process, ranges, stages, partial(_value, write(x)))
+
+    majorants: list[tuple[int, Number]] = []
+    for a, c, _ in _comparisons(process, ranges):
+        mean = process.mean_after(None, _without_ends(ranges), partial(_value, write(given_draws(a))), "guess")
+        for centre, exponent in ((mean, 2), (0, 1), (0, 2)):
+            if (distance := c - centre) != 0 and is_plain_number(distance):
+                majorants.append((len(canonical(write(distance))), whole_power(over(a - centre, distance), exponent)))
+    for _, majorant in sorted(dict.fromkeys(majorants), key=lambda pair: pair[0]):
+        with suppress(Unproved, Undefined):
+            yield from _both_ways(given_draws(majorant))
 
 
 def _never_stops(process: Process, stage: Stage) -> bool:
     with suppress(Unproved):
-        return process.stopping(stage) == 0
+        return not process.options(stage)[0]
     return False
 
 
@@ -141,21 +218,8 @@ def _free(ranges: Sequence[object], stage: Stage) -> dict[Symbol, int]:
     return {x.symbols[0]: place for place, (domain, x) in pairs if domain[0] != "set" and isinstance(x, Formula)}
 
 
-def _ratios(compared: Sequence[Number], ranges: Sequence[object], stage: Stage) -> Iterator[tuple[str, Number]]:
-    """a/c, for each multiple of a - c in which a varies with the draws and c does not."""
-    varying = [*_free(ranges, stage), *symbols_of(stage.left)]
-    for x in compared:
-        with suppress(Beyond):
-            terms = dict(by_powers(x, varying, ""))
-            if len(terms) > 1 and () in terms:
-                ratio = 1 - over(x, terms[()])
-                yield canonical(write(ratio)), ratio
-
-
 def _members(stage: Stage) -> frozenset[str]:
-    return frozenset(
-        name for name, x in stage.names.items() if name[0] == "x" and name.partition("+")[2] and x.value == 1
-    )
+    return frozenset(name for name, x in stage.names.items() if name[0] == "x" and name.partition("+")[2] and x == 1)
 
 
 def _without_ends(ranges: Sequence[object]) -> list[object]:
@@ -180,7 +244,13 @@ def _by_ratio(process: Process, ranges: Sequence[object], stages: Sequence[Stage
 
 
 def _by_moments(process: Process, ranges: Sequence[object], stages: Sequence[Stage]) -> Iterator[Hint]:
-    """The mean of the quantity given the draws so far, if finitely many moments determine each other's next values."""
+    yield {"V": write(_given_draws(process, ranges, stages, process.quantity))}
+
+
+def _given_draws(
+    process: Process, ranges: Sequence[object], stages: Sequence[Stage], final: Callable[[Stage], Number]
+) -> Number:
+    """The mean of a final value given the draws so far, if finitely many moments determine each other's next values."""
     going_on, unbounded = [stage for stage in stages if stage.left != 0], _without_ends(ranges)
 
     def in_moments(function: Callable[[Stage], Number], among: Sequence[Stage]) -> dict[Moment, Number]:
@@ -201,10 +271,10 @@ def _by_moments(process: Process, ranges: Sequence[object], stages: Sequence[Sta
         factors = (whole_power(as_number(after.values[place]), n) for place, n in moment[1])
         return product(factors) if moment[0] <= _members(after) else 0
 
-    start = in_moments(process.quantity, [stage for stage in stages if stage.left == 0])
+    start = in_moments(final, [stage for stage in stages if stage.left == 0])
     matrix: dict[Moment, dict[Moment, Number]] = {moment: {} for moment in start}
     pending = list(start)
-    while pending:
+    while pending and going_on:
         function = partial(value, column := pending.pop())
         next_mean = partial(process.mean_after, ranges=unbounded, function=function, part="guess")
         for row, entry in in_moments(next_mean, going_on).items():
@@ -213,9 +283,8 @@ def _by_moments(process: Process, ranges: Sequence[object], stages: Sequence[Sta
         if len(matrix) > _MOST_MOMENTS:
             raise Beyond(NO_CLOSED_FORM)
     variable = cache(named)
-    V = total(
+    return total(
         weight
         * product([*map(variable, members), *(whole_power(variable(f"x{place + 1}+"), n) for place, n in powers)])
-        for (members, powers), weight in solution(matrix, start, going_on[0].left).items()
+        for (members, powers), weight in (solution(matrix, start, going_on[0].left) if going_on else start).items()
     )
-    yield {"V": write(V)}
