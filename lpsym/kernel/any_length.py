@@ -16,7 +16,6 @@ from typing import NamedTuple, TypeAlias
 
 from . import limits
 from .argument import Hint, as_count, canonical
-from .continuous import gamma
 from .draws import Calculus, Clock, Draws, Summand, has_draws, local, reading_draws, value_of
 from .errors import Beyond, Undefined
 from .extremes import draw_extreme
@@ -29,7 +28,7 @@ from .sums import summed
 from .terms import Term, is_distribution, unwrapped
 from .values import NotKept, Range, Value, as_number, equal, whole_number, write_value
 
-_DRAWN, _INDEX, _TOTAL = local("drawn+"), local("index+"), local("total+")
+_DRAWN, _INDEX = local("drawn+"), local("index+")
 
 _TOTALS: dict[str, Callable[..., tuple[Value, ...]]] = {
     "binomial": lambda size, n, p: ("binomial", size * n, p),
@@ -131,7 +130,7 @@ class Independent(Draws):
             and not batch.calculus.is_arbitrary
             and not self.reading.aggregates.clock.later((summand.values, *values))
         ):
-            if is_total and (family := batch.family)[0] in (*_TOTALS, "exponential"):
+            if is_total and (family := batch.family)[0] in _TOTALS:
                 raise Undrawn(batch, partial(_draw_total, batch, family))
             if values:
                 raise Undrawn(batch, partial(_draw_count, batch, summand, values[-1]))
@@ -159,12 +158,8 @@ def fixed_values(batch: Batch, cases: Sequence[tuple[Scope, Value, Number]]) -> 
 
 
 def _draw_total(batch: Batch, family: Sequence[Value], onward: Onward) -> Number:
-    def given(x: Value) -> Number:
-        return onward([replace(batch, is_free=False, total=as_number(x))])
-
-    if family[0] == "exponential":
-        return gamma(batch.size, family[1]).mean(batch.scope, _TOTAL, _TOTAL, lambda drawn: given(drawn[_TOTAL]))
-    return batch.mean_under(_TOTALS[str(family[0])](batch.size, *family[1:]), lambda _, x: given(x))
+    law = _TOTALS[str(family[0])](batch.size, *family[1:])
+    return batch.mean_under(law, lambda _, x: onward([replace(batch, is_free=False, total=as_number(x))]))
 
 
 def _draw_count(batch: Batch, summand: Summand, value: Number, onward: Onward) -> Number:

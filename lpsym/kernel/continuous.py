@@ -9,12 +9,12 @@ from typing import NamedTuple
 from .cases import on_pieces
 from .errors import Beyond, Undefined
 from .formulas import Extended, Interval, Number, Variable, over, total, variables_of, whole_power
-from .functions import PI, at_value, exp, factorial, factorial_ratio, normal_cdf, power, sqrt
+from .functions import PI, at_value, exp, normal_cdf, power, sqrt
 from .sample_moments import by_powers
 from .scopes import Scope
 from .signs import POSITIVE, compare, has_sign
 from .terms import Term
-from .values import Value, as_number, as_whole
+from .values import as_number
 
 _NOT_POLYNOMIAL = "the kernel integrates only polynomials"
 
@@ -67,25 +67,19 @@ def farthest_uniform(support: Interval, size: Number = 1, direction: int = 1) ->
     return Continuous(Interval(low, high), low if direction > 0 else high, (high - low) * direction, primitive)
 
 
-def gamma(shape: Number, rate: Value) -> Continuous:
-    """The total of a whole number of exponential draws, one at least."""
-
+def _exponential(rate: Number) -> Continuous:
     def primitive(j: int, u: Extended) -> Number:
-        if not has_sign(shape + j, POSITIVE):
-            raise Beyond("an integral may be infinite")
-        if isinstance(u, float):
-            return 0
-        terms = (over(whole_power(u, k), factorial(k)) for k in range(1, 1 if u == 0 else as_whole(shape + j)))
-        return -factorial_ratio(shape - 1, j) * exp(-u) * (1 + total(terms))
+        """By parts."""
+        if j < 0:
+            raise Beyond(_NOT_POLYNOMIAL)
+        return 0 if isinstance(u, float) else (j and j * primitive(j - 1, u)) - whole_power(u, j) * exp(-u)
 
-    if not has_sign(as_number(rate), POSITIVE):
+    if not has_sign(rate, POSITIVE):
         raise Undefined("the rate of an exponential distribution is not positive")
-    if not has_sign(shape, POSITIVE):
-        raise Beyond("there are no draws to add up")
-    return Continuous(Interval(0, math.inf), 0, over(1, as_number(rate)), primitive)
+    return Continuous(Interval(0, math.inf), 0, over(1, rate), primitive)
 
 
-def _normal(mean: Value, variance: Value) -> Continuous:
+def _normal(mean: Number, variance: Number) -> Continuous:
     def primitive(j: int, u: Extended) -> Number:
         """By parts, since the density's derivative is -u times the density."""
         if j < 0:
@@ -95,15 +89,15 @@ def _normal(mean: Value, variance: Value) -> Continuous:
         edge = 0 if isinstance(u, float) else whole_power(u, j - 1) * over(exp(over(u * u, -2)), sqrt(2 * PI))
         return (j - 1) * primitive(j - 2, u) - edge if j > 1 else -edge
 
-    if not has_sign(as_number(variance), POSITIVE):
+    if not has_sign(variance, POSITIVE):
         raise Beyond("the kernel's normal distribution needs a positive variance")
-    return Continuous(Interval(-math.inf, math.inf), as_number(mean), sqrt(as_number(variance)), primitive)
+    return Continuous(Interval(-math.inf, math.inf), mean, sqrt(variance), primitive)
 
 
 def continuous_law(scope: Scope, distribution: Term) -> Continuous | None:
     if distribution.op == "uniform" and isinstance(support := scope.value(distribution.args[0]), Interval):
         return farthest_uniform(support)
-    if distribution.op in ("exponential", "normal"):
-        arguments = map(scope.value, distribution.args)
-        return gamma(1, *arguments) if distribution.op == "exponential" else _normal(*arguments)
-    return None
+    arguments = map(scope.number, distribution.args)
+    if distribution.op == "exponential":
+        return _exponential(*arguments)
+    return _normal(*arguments) if distribution.op == "normal" else None

@@ -417,17 +417,15 @@ class Process:
             found = self.cases(ranges, "step", check_stage)
             self.mean_after(None, ranges, size, "size")
             first = self.mean_after(None, ranges, potential, "step", bounded=not degree)
+            share = _unknown("the share of the horizon", self.term.data, self.scope.restricted(self.term), 1)
+            gap = 0 if wanted == ZERO else _unknown("the gap to a bound", [self.question, hint], self.outer, math.inf)
         except (Undefined, Unread) as error:
             raise Beyond(f"one step of the process is not shown to be defined: {error}") from None
         drift, *others = [rise for _, rise in found if rise is not None] or [0]
-        require(
-            all(self.calculus.holds(self.scope, rise - drift, ZERO) for rise in others), "the rise of V is not constant"
-        )
-        share: Number = 1
-        if any(stops for stops, _ in found):
-            share = _unknown("the share of the horizon", self.term.data, self.scope.restricted(self.term), 1)
-        gap = 0 if wanted == ZERO else _unknown("the gap to a bound", [self.question, hint], self.outer, math.inf)
-        return total([first, drift * (self.horizon - 1) * share, gap if bound == "lower" else -gap])
+        is_constant = all(self.calculus.holds(self.scope, rise - drift, ZERO) for rise in others)
+        require(is_constant, "the rise of V is not constant")
+        further = (self.horizon - 1) * (share if any(may_stop for may_stop, _ in found) else 1)
+        return total([first, drift * further, gap if bound == "lower" else -gap])
 
 
 def _marks(stage: Stage) -> list[tuple[Term, Value]]:

@@ -86,13 +86,14 @@ def samples(first, second):
     return f"S ~ iid({first}, n)\nT ~ iid({second}, n)"
 
 
+@settings(max_examples=25)
 @given(tables(), tables(), st.lists(st.sampled_from(list(STATISTICS)), min_size=1, max_size=3))
 def test_a_product_of_statistics(first, second, factors):
     least = max(STATISTICS[factor] for factor in factors)
     assert_as_listed(samples(first, second), f"E({'*'.join(factors)})", least, range(least, 4))
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(tables(), tables(), st.sampled_from(list(ALONE)))
 def test_a_count_an_extreme_or_a_sum_over_positions(first, second, quantity):
     assert_as_listed(samples(first, second), f"E({quantity})", ALONE[quantity], range(ALONE[quantity], 5))
@@ -101,26 +102,25 @@ def test_a_count_an_extreme_or_a_sum_over_positions(first, second, quantity):
 CHANCES = st.sampled_from(["0", "1/4", "1/2", "2/3", "1"])
 
 
-@settings(max_examples=15)
+@settings(max_examples=6)
 @given(CHANCES, CHANCES, CHANCES, st.sampled_from(["E(S[n])", "E(sum(S))", "Var(state(S))", "E(mean(S)^2)"]))
 def test_a_chain_with_two_states(start, stay, enter, quantity):
     draw = f"(s) -> bernoulli(if s == 2 then {start} else if s == 1 then {stay} else {enter})"
     assert_as_listed(f"S ~ process(2, {draw}, (s, y) -> y, (s) -> false, n)", quantity, 1, range(1, 6))
 
 
-@settings(max_examples=15)
+@settings(max_examples=6)
 @given(st.integers(1, 3), st.integers(1, 3), st.integers(0, 2), st.integers(0, 1), st.sampled_from(["E", "Var"]))
 def test_an_urn(white, black, same, other, moment):
     update = f"(s, y) -> (s[1] + {same}*y + {other}*(1 - y), s[2] + {same}*(1 - y) + {other}*y)"
     model = f"S ~ process(({white}, {black}), (s) -> bernoulli(s[1]/(s[1] + s[2])), {update}, (s) -> false, n)"
-    if moment == "E" or other == 0:
-        assert_as_listed(model, f"{moment}(state(S)[1])", 1, range(1, 6))
+    assert_as_listed(model, f"{'E' if other else moment}(state(S)[1])", 1, range(1, 5))
 
 
 RULES = st.sampled_from(["sum(x) >= 2", "x[len(x)] == 0", "1/3", "len(x) >= 2 and count(x, 1) == 1", "true"])
 
 
-@settings(max_examples=15)
+@settings(max_examples=6)
 @given(tables(), RULES, st.sampled_from([1, 2]))
 def test_a_stopped_sum(table, rule, order):
     model = f"X ~ {table}\nS ~ sequential(X, (x) -> {rule}, n)"

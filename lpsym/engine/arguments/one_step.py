@@ -22,6 +22,7 @@ from lpsym.kernel.formulas import (
     monomials,
     over,
     product,
+    slope,
     substituted,
     symbols_of,
     symbols_within,
@@ -115,43 +116,47 @@ def _ranges(process: Process, is_loose: bool) -> list[object]:
 
 
 class Comparison(NamedTuple):
-    """Of a with c, at a stage."""
+    """Of a with c."""
 
     a: Number
     c: Number
-    stage: Stage
+    is_reached: bool
+    """Whether the event is likely to be that a reaches c, and not that it stays below."""
 
 
 def _comparisons(process: Process, ranges: Sequence[object]) -> list[Comparison]:
     """Those that the quantity makes. If one side does not vary with the draws, it is c."""
     found: dict[str, Comparison] = {}
+    early: list[Stage] = []
 
     def is_fixed(x: Number) -> bool:
         return not process.clock.later(x)
 
-    def note(a: Number, c: Number, stage: Stage) -> None:
-        a, c = (c, a) if is_fixed(a) else (a, c)
+    def note(a: Number, c: Number, is_reached: bool) -> None:
+        a, c, is_reached = (c, a, not is_reached) if is_fixed(a) else (a, c, is_reached)
         if not is_fixed(a):
-            found.setdefault(min(canonical(write(a - c)), canonical(write(c - a))), Comparison(a, c, stage))
+            found.setdefault(min(canonical(write(a - c)), canonical(write(c - a))), Comparison(a, c, is_reached))
 
-    def note_sign(x: Number, stage: Stage) -> None:
+    def note_sign(x: Number, is_reached: bool) -> None:
         terms = [over(c * term, x.denominator) for c, term in monomials(x.numerator)] if isinstance(x, Formula) else []
         c = -total(filter(is_fixed, terms))
-        note(x + c, c, stage)
+        note(x + c, c, is_reached)
 
     def visit(stage: Stage) -> None:
-        if _never_stops(process, stage):
+        # Stages before the horizon come first, and their formulas serve at the horizon too.
+        if _never_stops(process, stage) or (stage.left == 0 and early):
             return
+        early.extend([stage] if stage.left != 0 else [])
         try:
             for value, supposed in process.branches(stage, process.quantity):
                 for symbol in symbols_within(value):
                     is_indicator = isinstance(symbol, Opaque) and symbol.kind == "positive"
                     for x in _without_abs(symbol.arguments[0]) if is_indicator else ():
-                        note_sign(x, stage)
+                        note_sign(x, slope(value, symbol) != -1)
                 for a, c in supposed[-1:] if value != 0 else ():
-                    note(a, c, stage)
+                    note(a, c, True)
         except Unsettled as sign:
-            note_sign(sign.polynomial, stage)
+            note_sign(sign.polynomial, True)
             raise
 
     with suppress(Undefined):
@@ -174,15 +179,18 @@ def _itself(process: Process, ranges: Sequence[object], _: Sequence[Stage]) -> I
 
 def _stopped_bounds(process: Process, ranges: Sequence[object], _: Sequence[Stage]) -> Iterator[Hint]:
     """The event that a reaches c has the majorants a/c and (a/c)^2. One minus either is below the opposite event."""
-    for a, c, __ in reversed(_comparisons(process, ranges)):
-        for hint in (
-            x for n in (1, 2) if c != 0 and is_plain_number(c) for x in _both_ways(whole_power(over(a, c), n))
-        ):
-            yield from (hint, {**hint, "drifts": True})
+    comparisons = _comparisons(process, ranges)
+    sides = [x.a for x in comparisons]
+    for a, c, is_reached in comparisons:
+        exponents = (2,) if -a in sides else (1, 2)
+        for exponent in exponents if c != 0 and is_plain_number(c) else ():
+            for hint in _both_ways(whole_power(over(a, c), exponent), is_reached):
+                yield from (hint, {**hint, "drifts": True})
 
 
-def _both_ways(V: Number) -> Iterator[Hint]:
-    yield from ({"V": write(V), "bound": "upper"}, {"V": write(1 - V), "bound": "lower"})
+def _both_ways(V: Number, is_reached: bool) -> list[Hint]:
+    hints: list[Hint] = [{"V": write(V), "bound": "upper"}, {"V": write(1 - V), "bound": "lower"}]
+    return hints if is_reached else hints[::-1]
 
 
 def _value(data: object, stage: Stage) -> Number:
@@ -195,15 +203,16 @@ def _fixed_bounds(process: Process, ranges: Sequence[object], stages: Sequence[S
     def given_draws(x: Number) -> Number:
         return _given_draws(process, ranges, stages, partial(_value, write(x)))
 
-    majorants: list[tuple[int, Number]] = []
-    for a, c, _ in _comparisons(process, ranges):
+    majorants: list[tuple[int, Number, bool]] = []
+    for a, c, is_reached in _comparisons(process, ranges):
         mean = process.mean_after(None, _without_ends(ranges), partial(_value, write(given_draws(a))), "guess")
         for centre, exponent in ((mean, 2), (0, 1), (0, 2)):
             if (distance := c - centre) != 0 and is_plain_number(distance):
-                majorants.append((len(canonical(write(distance))), whole_power(over(a - centre, distance), exponent)))
-    for _, majorant in sorted(dict.fromkeys(majorants), key=lambda pair: pair[0]):
+                majorant = whole_power(over(a - centre, distance), exponent)
+                majorants.append((len(canonical(write(distance))), majorant, is_reached))
+    for _, majorant, is_reached in sorted(dict.fromkeys(majorants), key=lambda pair: pair[0]):
         with suppress(Unproved, Undefined):
-            yield from _both_ways(given_draws(majorant))
+            yield from _both_ways(given_draws(majorant), is_reached)
 
 
 def _never_stops(process: Process, stage: Stage) -> bool:
