@@ -173,11 +173,11 @@ class Stage(NamedTuple):
         return self._replace(scope=scope, names={**self.names, **names}, values=(*self.values, value))
 
 
-def _unknown(name: str, question: object, scope: Scope, most: int | float) -> Number:
-    """A number from 0 up to some end, of which nothing else is known but that the scope's values determine it."""
-    values = (scope[each] for each in sorted(scope, key=lambda each: (each.op, each.text)))
+def _unknown(name: str, about: Term, scope: Scope, most: int | float, *others: Number) -> Number:
+    """A number from 0 up to some end, of which nothing else is known but that these values determine it."""
+    values = [scope[each] for each in sorted(scope, key=lambda each: (each.op, each.text))]
     domain = Interval(0, most, True, most != math.inf)
-    return quantities.applied(f"{name} in {canonical(question)}", tuple(map(as_outcome, values)), domain)
+    return quantities.applied(f"{name} in {canonical(about.data)}", tuple(map(as_outcome, [*values, *others])), domain)
 
 
 class AnyValue(Variable):
@@ -200,7 +200,7 @@ class Process:
     """The problem of the rule "one_step"."""
 
     def __init__(
-        self, scope: Scope, variable: Term, calculus: Calculus, read: Callable[[Scope], Number], question: object
+        self, scope: Scope, variable: Term, calculus: Calculus, read: Callable[[Scope], Number], question: Term
     ) -> None:
         self.question, self.supposes = question, False
         self.outer, self.variable, self.calculus, self.read = reading_draws(scope), variable, calculus, read
@@ -231,7 +231,7 @@ class Process:
     def stopping(self, stage: Stage) -> Number:
         if stage.left == 0 or self.term.op == "iid":
             return int(stage.left == 0)
-        scope = with_meanings(stage.scope, {"arbitrary_value": _any_value})
+        scope = with_meanings(stage.scope, {"arbitrary_value": partial(_any_value, stage.scope, Clock())})
         chance = as_number(scope.call(self.term.args[-2], self._state(self.history(stage))))
         if not all(self.calculus.holds(scope, x, NONNEGATIVE) for x in (chance, 1 - chance)):
             raise Undefined("a stopping rule gives something else than a probability")
@@ -417,8 +417,9 @@ class Process:
             found = self.cases(ranges, "step", check_stage)
             self.mean_after(None, ranges, size, "size")
             first = self.mean_after(None, ranges, potential, "step", bounded=not degree)
-            share = _unknown("the share of the horizon", self.term.data, self.scope.restricted(self.term), 1)
-            gap = 0 if wanted == ZERO else _unknown("the gap to a bound", [self.question, hint], self.outer, math.inf)
+            share = _unknown("the share of the horizon", self.term, self.scope.restricted(self.term), 1)
+            own = Variable("the gap to a bound", Interval(0, 1)).value
+            gap = 0 if wanted == ZERO else _unknown("a gap", self.question, self.outer, math.inf, own)
         except (Undefined, Unread) as error:
             raise Beyond(f"one step of the process is not shown to be defined: {error}") from None
         drift, *others = [rise for _, rise in found if rise is not None] or [0]
@@ -432,9 +433,11 @@ def _marks(stage: Stage) -> list[tuple[Term, Value]]:
     return [(_SUPPOSING, 1)] if _SUPPOSING in stage.scope else []
 
 
-def _any_value(scope: Scope, term: Term) -> Value:
-    """An arbitrary function may have any value in its domain."""
-    domain, _ = scope.value(term.args[0]), scope.value(term.args[1])
+def _any_value(outer: Scope, clock: Clock, scope: Scope, term: Term) -> Value:
+    """An arbitrary function may have any value in its domain, at arguments that no sum or mean runs over."""
+    domain, arguments = scope.value(term.args[0]), scope.value(term.args[1])
+    if clock.later(arguments) or quantities.draws_of(*quantities.numbers_in([arguments])):
+        return outer.context.meanings[term.op](scope, term)
     if isinstance(domain, FiniteSet):
         low, high = (as_number(value_of(scope, end, domain)) for end in ("min", "max"))
         domain = Interval(low, high, True, True)

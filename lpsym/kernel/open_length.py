@@ -99,7 +99,7 @@ def mean_over_sequences(
         return mean_over_sequences(drawn, term, part, others, calculus, read)
 
     def stepwise() -> Number:
-        process = Process(scope, first, calculus, onward, [term.data, part, first.text])
+        process = Process(scope, first, calculus, onward, term)
         return scope.step("one_step", term, process.check, process, [part, first.text])
 
     def check(hint: Hint) -> Number:

@@ -29,7 +29,8 @@ KEYS = {
     "cut": "at after modulus",
     "point": "at",
     "supremum": "at",
-    "draws": "merge apart as_read tails path counts first last compared listed breaks longest pooled drawn forms any_length",
+    "draws": "merge apart as_read tails path counts first last compared listed "
+    "breaks longest pooled drawn forms any_length",
     "continuation": "regions",
     "sample": "entries by_law stepwise",
     "one_step": "ranges V drifts bound degree supposes",
