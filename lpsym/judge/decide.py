@@ -53,7 +53,7 @@ class Judge:
 
     def show(self, statement: Statement) -> Result:
         result = self._guarded(statement, self._show)
-        if result.verdict == "undecided" and _may_be_endless(statement):
+        if _may_be_endless(result):
             from lpsym.judge import every_n
 
             return self._guarded(statement, lambda _: every_n.show(self, result))
@@ -108,7 +108,15 @@ class Judge:
         except _ProvedMeanwhile as proof:
             self.checker = Checker(advise)
             return Result(statement, "proved", proof.certificate, scope=describe.scope(statement))
-        if result.verdict == "undecided" and _may_be_endless(statement):
+        except _LongListing:
+            from lpsym.judge import every_n
+
+            self.checker = Checker(advise)
+            result = every_n.decide(self, Result(statement, "undecided"))
+            if result.verdict != "undecided":
+                return describe.with_chains(result)
+            result = self._decide(statement)
+        if _may_be_endless(result):
             from lpsym.judge import every_n
 
             return describe.with_chains(every_n.decide(self, result))
@@ -212,10 +220,16 @@ class Judge:
         return Result(statement, "shown", value=value)
 
 
-def _may_be_endless(statement: Statement) -> bool:
-    """Whether the kernel has rules for it that the engine lacks: on whole numbers without end, or on counts."""
-    words = {term.op for term in subterms(*statement.terms)}
-    return not words.isdisjoint(_COUNTABLE) or has_endless_range(*statement.terms)
+def _may_be_endless(result: Result) -> bool:
+    """Whether the engine has given up, and the kernel has rules that it lacks: on endless ranges, or on counts."""
+    terms = result.statement.terms
+    if result.verdict != "undecided":
+        return describe.is_too_large(result) and has_endless_range(*terms)
+    return has_endless_range(*terms) or any(term.op in _COUNTABLE for term in subterms(*terms))
+
+
+class _LongListing(Exception):
+    """The engine is taking long over whole numbers that a condition bounds. A general argument may be quicker."""
 
 
 class _ProvedMeanwhile(Exception):
@@ -230,6 +244,8 @@ def _kernel_in_between(statement: Statement) -> Callable[[], None]:
     def pulse() -> None:
         if turns and time.thread_time() > turns[0]:
             turns.clear()
+            if has_endless_range(*statement.terms):
+                raise _LongListing
             if sum(term.op in _COUNTABLE for term in subterms(*statement.terms)) > 1:
                 with suppress(Undecided, Rejected):
                     raise _ProvedMeanwhile(

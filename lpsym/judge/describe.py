@@ -55,6 +55,10 @@ def failure(statement: Statement, error: LpsymError) -> Result:
     return Result(statement, "error", reason=reason, culprit=culprit, is_vacuous=isinstance(error, NoValueLeft))
 
 
+def is_too_large(result: Result) -> bool:
+    return result.verdict == "error" and (result.reason or "").startswith("too large")
+
+
 def explain(result: Result, findings: list[RuleNote]) -> None:
     used = (
         principle for finding in findings for principle in cast("Iterable[str]", finding.facts.get("principles", ()))

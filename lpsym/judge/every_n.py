@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from lpsym.engine.arguments.whole_witnesses import by_bisection, on_a_false_case
 from lpsym.engine.checker import steps_of
@@ -20,14 +21,15 @@ from lpsym.statements.terms import Term, apply, has_endless_range, numeral
 
 _FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW = 3, 0.4
 _MOST, _SECONDS_FOR_MORE = 100, 1.0
-_SECONDS_FOR_A_VALUE = 1.0
+_SECONDS_FOR_A_VALUE = 0.5
+_SECONDS_FOR_A_QUICK_PROOF = 1.0
 _SECONDS_FOR_BISECTION = 2.0
 _SECONDS_FOR_THE_KERNEL = 10.0
 _SHARE_OF_TIME_LEFT = 0.4
 
 
 def decide(judge: Judge, undecided: Result) -> Result:
-    """For a statement that the engine could not settle by listing its cases."""
+    """For a statement that the engine could not settle, or found too large."""
     statement, deadline = undecided.statement, time.monotonic() + judge.timeout
     if not has_endless_range(*statement.terms):
         with suppress(Undecided):
@@ -35,7 +37,8 @@ def decide(judge: Judge, undecided: Result) -> Result:
         return undecided
     if statement.term.op == "derivation":
         return _step_by_step(judge, statement, deadline)
-    return _with_value(judge, _verdict(judge, statement, deadline))
+    result = _verdict(judge, statement, deadline)
+    return undecided if result.verdict == "undecided" and undecided.verdict == "error" else _with_value(judge, result)
 
 
 def _verdict(judge: Judge, statement: Statement, deadline: float) -> Result:
@@ -43,21 +46,35 @@ def _verdict(judge: Judge, statement: Statement, deadline: float) -> Result:
     found = instances.first_fault(_FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW)
     if found is not None:
         return _confirmed(judge, found, deadline)
-    try:
-        return _proved(statement, deadline)
-    except Undecided as error:
-        failure = error.message
-    searches: list[Callable[[float], Result | None]] = [
-        lambda seconds: closed_forms.refutation(statement, on_a_false_case, seconds),
-        lambda seconds: instances.first_fault(_MOST, min(_SECONDS_FOR_THE_FIRST_FEW, seconds)),
-        lambda seconds: closed_forms.refutation(statement, by_bisection, min(_SECONDS_FOR_BISECTION, seconds)),
-        lambda seconds: instances.first_fault(_MOST, min(_SECONDS_FOR_MORE, seconds)),
+    failure, is_slow = "", True
+    # A proof that is slow to fail must not keep a witness waiting.
+    for most in (_SECONDS_FOR_A_QUICK_PROOF, _SECONDS_FOR_THE_KERNEL):
+        started = time.thread_time()
+        try:
+            return _proved(statement, deadline, most) if is_slow else _undecided(instances, failure)
+        except Undecided as error:
+            failure, spent = error.message, time.thread_time() - started
+        is_slow = spent > most / 2
+        if most == _SECONDS_FOR_A_QUICK_PROOF or not is_slow:
+            found = _counterexample(instances, statement, deadline, 0 if is_slow else 2 * spent + _SECONDS_FOR_MORE)
+            if found is not None:
+                return found if found.checked_by == "kernel" else _confirmed(judge, found, deadline)
+    return _undecided(instances, failure)
+
+
+def _counterexample(instances: Instances, statement: Statement, deadline: float, for_cases: float) -> Result | None:
+    searches: list[tuple[Callable[[float], Result | None], float]] = [
+        (partial(closed_forms.refutation, statement, on_a_false_case), for_cases),
+        (partial(instances.first_fault, _MOST), _SECONDS_FOR_THE_FIRST_FEW),
+        (partial(closed_forms.refutation, statement, by_bisection), _SECONDS_FOR_BISECTION),
+        (partial(instances.first_fault, _MOST), _SECONDS_FOR_MORE),
     ]
-    for search in searches:
-        if (found := search(_seconds(deadline))) is not None:
-            return found if found.checked_by == "kernel" else _confirmed(judge, found, deadline)
+    return next(filter(None, (search(min(most, _seconds(deadline))) for search, most in searches if most)), None)
+
+
+def _undecided(instances: Instances, failure: str) -> Result:
     reason = ", but ".join(filter(None, [instances.covered(), f"no general proof was found: {failure}"]))
-    return Result(statement, "undecided", reason=reason)
+    return Result(instances.statement, "undecided", reason=reason)
 
 
 def show(judge: Judge, undecided: Result) -> Result:
@@ -66,7 +83,7 @@ def show(judge: Judge, undecided: Result) -> Result:
     try:
         found = formula(statement, _seconds(time.monotonic() + judge.timeout))
     except Undecided as failure:
-        if not has_endless_range(*statement.terms):
+        if undecided.verdict == "error" or not has_endless_range(*statement.terms):
             return undecided
         fault = Instances(judge, _equated(statement, statement.term)).first_fault(1, _SECONDS_FOR_THE_FIRST_FEW)
         reason = f"no general formula was found: {failure.message}. To get a table, bound the whole numbers with where"
@@ -101,8 +118,8 @@ def _seconds(deadline: float) -> float:
     return min(_SECONDS_FOR_THE_KERNEL, _SHARE_OF_TIME_LEFT * (deadline - time.monotonic()))
 
 
-def _proved(statement: Statement, deadline: float) -> Result:
-    certificate = certifying.with_argument(Certificate(statement, "proved"), _seconds(deadline))
+def _proved(statement: Statement, deadline: float, most: float = _SECONDS_FOR_THE_KERNEL) -> Result:
+    certificate = certifying.with_argument(Certificate(statement, "proved"), min(most, _seconds(deadline)))
     return Result(statement, "proved", certificate, scope=describe.scope(statement))
 
 

@@ -80,7 +80,7 @@ def _outcomes(
     totals = [_weighted_sum(row, counts) for row in family.rows]
 
     def visit(drawn: Scope) -> Case:
-        drawn = case.with_values(drawn.items())
+        drawn = drawn.with_values((name, value) for name, value in case.items() if name not in drawn)
         is_named = len(totals) == 1 and drawn.value(argument) == drawn[family.names[0]]
         names = zip(family.names, [decode(argument.data, declared)] if is_named else totals, strict=True)
         return Case(drawn, family.reduced(drawn, term), [*written, *names])

@@ -13,6 +13,7 @@ from lpsym.engine.evaluation.values import as_term
 from lpsym.engine.search.advisor import advise
 from lpsym.engine.search.witnesses import Witness
 from lpsym.engine.space.allowed_values import Space, is_discrete, is_endless
+from lpsym.judge.describe import is_too_large
 from lpsym.judge.probing import Overdue, pulsing
 from lpsym.results import Result
 from lpsym.statements.errors import LpsymError, NoValueLeft
@@ -20,6 +21,7 @@ from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, in_order
 
 _GROWTH = 4
+_SECONDS_FOR_THE_FIRST = 2.0
 
 
 class Judge(Protocol):
@@ -40,7 +42,7 @@ class Instances:
     each such name has one of its first k values."""
 
     def __init__(self, judge: Judge, statement: Statement) -> None:
-        self._judge, self._statement = judge, statement
+        self._judge, self.statement = judge, statement
         space = judge.checker.space(statement, statement.term)
         needed = {each for name in space.unknowns if is_endless(name) for each in name.reads}
         self.names = in_order(name for name in space.unknowns if name in needed)
@@ -61,7 +63,7 @@ class Instances:
             # A long call into FLINT cannot be cut short, so a round starts only if there is time for it to be slower.
             while self._rounds < rounds and (started := time.thread_time()) + _GROWTH * spent < deadline:
                 for instance in self._new_ones(self._rounds + 1):
-                    result = self.decided(instance, deadline)
+                    result = self.decided(instance, deadline + _SECONDS_FOR_THE_FIRST * (not self._tried))
                     self._tried.add(instance)
                     if result and result.verdict in ("refuted", "error"):
                         return result
@@ -82,7 +84,7 @@ class Instances:
 
     def decided(self, instance: Witness, deadline: float) -> Result | None:
         """What the instance says of the whole statement, or None if the conditions exclude it. Raises Overdue."""
-        judge, narrowed = self._judge, replace(self._statement, settings=(*self._statement.settings, *instance))
+        judge, narrowed = self._judge, replace(self.statement, settings=(*self.statement.settings, *instance))
 
         def pulse() -> None:
             if time.thread_time() > deadline:
@@ -107,7 +109,7 @@ class Instances:
         return False
 
     def _widened(self, result: Result, instance: Witness) -> Result:
-        statement = self._statement
+        statement = self.statement
         if result.verdict == "error":
             if is_too_large(result):
                 return Result(statement, "undecided", reason=result.reason)
@@ -132,10 +134,6 @@ class Instances:
         if len(self.names) > 1 and math.prod(map(len, columns.values())) != len(self._holding):
             return f"it holds at the first {len(self._holding)} values of ({', '.join(map(str, self.names))})"
         return "it holds for " + " and ".join(_extent(name, columns[name]) for name in names)
-
-
-def is_too_large(result: Result) -> bool:
-    return result.verdict == "error" and (result.reason or "").startswith("too large")
 
 
 def _written(instance: Witness) -> str:

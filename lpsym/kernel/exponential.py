@@ -8,14 +8,14 @@ On the boundary it is the limit of that, since each family's probabilities are c
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar, cast
 
 from flint import fmpq_mat
 
 from .cases import Space, on_pieces
 from .counts import COUNTS
-from .draws import Draws, Summand, reading_draws
+from .draws import Draws, Summand, local, reading_draws
 from .errors import Beyond, Undefined
 from .experiments import statistic
 from .formulas import (
@@ -37,7 +37,7 @@ from .laws import checked
 from .likelihoods import Cases, first_nonzero, rank, weighted_sum
 from .rationals import Rational, common_denominator, rational
 from .scopes import Scope, selected
-from .signs import NEGATIVE, POSITIVE, compare, inside, is_zero, signs
+from .signs import compare, inside, is_zero
 from .terms import Term, applied, in_order, unwrapped
 from .values import (
     Numbering,
@@ -63,6 +63,10 @@ class Source(NamedTuple):
     arguments: tuple[Number, ...]
     """For the last two, the number of trials and then the chances."""
     outcomes: tuple[Term, ...] = ()
+
+    @property
+    def design(self) -> Hashable:
+        return self.size, self.family, self.outcomes, len(self.arguments)
 
     @staticmethod
     def of(scope: Scope, variable: Term) -> Source:
@@ -204,7 +208,7 @@ class Family:
         values = [count.value for count in counts]
         self._intercepts = [score - weighted_sum(own, values) for score, own in zip(scores, gains, strict=True)]
         self.ranges = [Range(*(_end(weighted_sum(row, values), counts, x) for x in (-1, 1))) for row in self.rows]
-        self.names = [Term("local", (), f"total+{number}", None) for number in range(1, len(self.rows) + 1)]
+        self.names = [local(f"total+{number}") for number in range(1, len(self.rows) + 1)]
 
     @property
     def variables(self) -> list[Term]:
@@ -277,16 +281,14 @@ class Family:
         return self.cases(part, lambda drawn: self.reduced(drawn, term))
 
     def require_sufficient(self, term: Term, part: object) -> None:
-        """The totals must be functions of the statistic: linear ones, or the inverse of one that is monotone."""
+        """The totals must be linear functions of the statistic."""
         (drawn, value), *others = self.cases(part, lambda drawn: (drawn, statistic(term)(drawn)))
         numbers, totals = list(_numbers_in(value)), self._own_variables(drawn)
         left_open = variables_in(tuple(numbers)).difference(totals, self.space.scope.variables().values())
         free = [*totals, *sorted(left_open, key=lambda variable: variable.age)]
         linear = [[slope(x, variable) for variable in free] for x in numbers if _is_linear(x, free)]
         units = [[int(x is variable) for variable in free] for x in totals]
-        is_linear = not totals or (bool(linear) and rank(linear) == rank([*linear, *units]))
-        alone = (x for x in numbers if len(totals) == 1 and variables_of(x).isdisjoint(left_open))
-        if others or not (is_linear or any(_is_monotone(x, totals[0]) for x in alone)):
+        if others or (totals and (not linear or rank(linear) < rank([*linear, *units]))):
             raise Beyond("a statistic is not shown to determine the minimal sufficient one")
 
 
@@ -312,9 +314,7 @@ def _interior(space: Space, variables: Sequence[Term]) -> tuple[Scope, list[Vari
         ends = [(_moved(x.interval.low, point), value, _moved(x.interval.high, point)) for x, value in point.items()]
         is_limit = all(compare(low, value) <= 0 <= compare(high, value) for low, value, high in ends)
         for inner, other in zip(sources, own, strict=True):
-            is_limit &= inner._replace(arguments=other.arguments) == other and len(inner.arguments) == len(
-                other.arguments
-            )
+            is_limit &= inner.design == other.design
             pairs = zip(inner.arguments, other.arguments, strict=True)
             is_limit = is_limit and all(is_zero(as_number(_moved(x, point)) - y) for x, y in pairs)
         if not is_limit:
@@ -370,14 +370,3 @@ def _numbers_in(value: Value) -> Iterator[Number]:
         yield from (x for entry in as_sequence(value) for x in _numbers_in(entry))
     elif type(as_outcome(value)) is not str:
         yield as_number(value)
-
-
-def _is_monotone(x: Number, count: Variable) -> bool:
-    """Whether each step from one whole number to the next changes it in one direction."""
-    low, high = count.interval.low, count.interval.high
-    if compare(low, high) >= 0:
-        return False
-    before = Whole(
-        count.name, Interval(low, high if isinstance(high, float) else high - 1, True, count.interval.high_closed)
-    )
-    return signs(at_value(x, count, before.value + 1) - at_value(x, count, before.value)) in (POSITIVE, NEGATIVE)

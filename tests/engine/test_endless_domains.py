@@ -78,7 +78,7 @@ def test_a_false_claim_is_refuted_at_its_least_instance(claim, witness):
 
 def test_many_instances_prove_nothing(monkeypatch):
     monkeypatch.setattr(every_n, "_MOST", 8)
-    found = result(f"{MODEL}claim it: min(mod(n^j, 7) for j in {{1..n}}) < 7")
+    found = result(f"{MODEL}claim it: Phi_inverse(1/(n + 2)) < 0")
     assert found.verdict == "undecided"
     assert found.reason.startswith("it holds for n up to 8, but no general proof was found: ")
 

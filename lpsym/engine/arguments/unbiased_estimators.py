@@ -28,7 +28,7 @@ from lpsym.kernel.formulas import (
     whole_power,
     write,
 )
-from lpsym.kernel.functions import at_value, derivative, exp, power
+from lpsym.kernel.functions import at_value, derivative, power
 from lpsym.kernel.signs import NONNEGATIVE, POSITIVE, has_sign, is_zero, signs
 
 Written: TypeAlias = object
@@ -50,6 +50,8 @@ class _NoFormula(Exception):
 
 def estimator_of(family: Family, target: Number) -> Written | None:
     try:
+        if variables_of(target).isdisjoint(family.parameters):
+            return as_formula(target)
         totals, target = _in_chances(family, target)
         chances = [total.chance for total in totals]
         numerator, denominator = (target.numerator, target.denominator) if isinstance(target, Formula) else (target, 1)
@@ -86,6 +88,8 @@ def _in_chances(family: Family, target: Number) -> tuple[list[Total], Number]:
     left, means = list(family.parameters), _means(family)
     for number, (name, values) in enumerate(zip(family.names, family.ranges, strict=True)):
         mean, size = means[number], None if isinstance(values.high, float) else values.high
+        if mean == 0:
+            raise _NoFormula
         if size is None:
             size = _successes_awaited(family, number)
         is_bounded = not isinstance(values.high, float)
@@ -154,7 +158,8 @@ def _of_product(family: Family, totals: Sequence[Total], term: Number) -> Writte
             raise _NoFormula
         a = substituted(line, total.chance, 0)
         b = slope(line, total.chance) if total.size is None else -substituted(line, total.chance, 1)
-        term = over(term, power(x, a) * (exp(b * x) if total.size is None else power(1 - x, b)))
+        term = over(term, power(x, a))
+        term = at_value(term, total.chance, 0) if total.size is None else over(term, power(1 - x, b))
         if total.size is None:
             factors.append(_of_poisson(total.name, a, b))
         elif not total.is_bounded:

@@ -78,13 +78,19 @@ class Space:
             _locate(error, scope, self.unknowns[:done])
             raise
 
+        was_endless = type(domain) is WholeNumbers
+
         def onward(cell: Cell, value: Value) -> list[T]:
+            if was_endless:
+                cell.advice.pulse()
             inner = scope.on(cell)
             inner[later[0]] = value
             return self._from(done + 1, inner, left, on_case)
 
         if type(domain) is WholeNumbers:
             domain = whole_numbers_left(scope, domain, left, later)
+            if self.reach and type(domain) is FiniteSet:
+                domain = FiniteSet(domain.members[: self.reach])
         if type(domain) is WholeNumbers:
             if not self.reach:
                 name = later[0]

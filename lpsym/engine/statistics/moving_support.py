@@ -17,6 +17,7 @@ from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases
 from lpsym.engine.statistics.findings import forget_findings, holds
 from lpsym.engine.statistics.observations import chance
+from lpsym.statements.errors import Endless
 
 T = TypeVar("T")
 
@@ -39,6 +40,10 @@ def holds_on(scope: Scope, views: Sequence[View], test: Callable[..., bool], *, 
         return test(*observe_on(space, views)[0])
     except OutcomesMove:
         pass
+    except Endless:
+        if test(*observe_on(space.first(), views)[0]):
+            raise
+        return False
 
     def passes(base: Scope, points: list[Scope]) -> bool:
         return test(*observe_on(_Chosen(space, base, points), views)[0])

@@ -26,7 +26,7 @@ from lpsym.engine.statistics.findings import Tabulated, contrast, fails, from_st
 from lpsym.engine.statistics.moving_support import holds_among_possible, holds_on
 from lpsym.engine.statistics.observations import identity
 from lpsym.engine.statistics.proportional_tails import depth_to_meet, is_plain_count, tails_agree
-from lpsym.statements.errors import Undecided
+from lpsym.statements.errors import Endless, Undecided
 from lpsym.statements.terms import Term, apply, unwrapped
 
 _MOST_MATCHED = 200
@@ -185,6 +185,10 @@ def minimal_sufficient_meaning(scope: Scope, statistic: Term, variable: Term) ->
     sentence = "the statistic merges two outcomes exactly when their likelihoods are proportional"
     try:
         (experiment,) = observe(scope, view)
+    except Endless:
+        if sufficient(scope, statistic, variable):
+            raise
+        return False
     except OutcomesMove:
         # Two outcomes with proportional likelihoods are possible at the same parameter values.
         return (
