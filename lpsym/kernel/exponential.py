@@ -109,12 +109,13 @@ class Source(NamedTuple):
         is_finite = not isinstance(high, float)
         one = Whole(name, Interval(low, high, True, is_finite))
         count = Whole(name, Interval(size * low, high if isinstance(high, float) else size * high, True, is_finite))
-        # An outcome's probability is that of the one before it, times this ratio.
-        ratio, scores = over(law.up(one.value), law.down(one.value + 1)), list[Number]()
+        scores: list[Number] = []
         for theta in parameters:
             if not any(theta in variables_of(x) for x in self.arguments):
                 scores.append(0)
                 continue
+            # An outcome's probability is that of the one before it, times this ratio.
+            ratio = over(law.up(one.value), law.down(one.value + 1))
             gain = over(derivative(ratio, theta), ratio) if ratio != 0 else 0
             if one in variables_of(gain) or is_zero(gain.denominator if isinstance(gain, Formula) else 1):
                 raise Beyond(f"the score of {self.variable.text} is not linear in its outcome")

@@ -22,6 +22,8 @@ constant m in {1..oo}
 constant k in {0..m}
 Y ~ binomial(m, p)
 Closed ~ binomial(m, q)
+Two ~ binomial(2, q)
+Sure ~ binomial(m, 1)
 Squared ~ binomial(m, p^2)
 Wait ~ negative_binomial(m, p)
 Hits ~ poisson(m*rate)
@@ -31,6 +33,7 @@ Genes ~ multinomial(m, (p^2, 2*p*(1 - p), (1 - p)^2))
 Kinked ~ binomial(m, if q == 0 then 1 else q)
 """
 TOTAL, SIZE = ["local", "total+1"], ["local", "m"]
+THEOREM = {"applies": True}
 
 
 def attempt(claim, **hints):
@@ -43,6 +46,7 @@ def attempt(claim, **hints):
         "minimal_sufficient(Closed, Closed) and complete(Closed)",
         "minimal_sufficient((Y, Squared), (Y, Squared))",
         "sufficient((Coins[1], sum(x for x in Coins)), Coins)",
+        "sufficient(Y, (Y, Sure))",
         "complete(2*Genes[1] + Genes[2])",
         "umvue(sum((x - mean(Coins))^2 for x in Coins), Coins) and umvue(2^Hits, Hits)",
         "P(unbiased_estimator(1/p, Wait) == (Wait + m)/m) == 1",
@@ -102,13 +106,17 @@ def test_a_theorem_applies(claim):
             attempt("most_powerful(Wait > 1, Wait, p == c, p != c)", threshold={"at": "1", "rejects": "above"})
         ],
         Beyond("this theorem for any size needs a value of q inside its interval"): [
-            attempt("most_powerful(Closed > 1, Closed, q == 0, q > 0)", threshold={"at": "1", "rejects": "above"}),
+            attempt(
+                "most_powerful(Two > 1, Two, q == 0, q > 0)",
+                threshold={"at": "1", "rejects": "above"},
+                exponential_family=THEOREM,
+            ),
         ],
         Rejected("the rule is not Bayes for the prior"): [
             attempt("admissible(Y/m + 1, Y, loss, reals)", conjugate={"prior": {"beta": ["1", "1"]}})
         ],
         Rejected("the rule's risk exceeds the Bayes risk of the prior"): [
-            attempt("minimax((Y + 1)/(m + 2), Y, loss, reals) where m == 1")
+            attempt("minimax((B + 1)/4, B, loss, reals)", exponential_family=THEOREM)
         ],
         Contradicted("the claim is true at the witness"): [
             Attempt(
