@@ -35,7 +35,6 @@ _TOTALS: dict[str, Callable[..., tuple[Value, ...]]] = {
     "poisson": lambda size, mean: ("poisson", size * mean),
     "geometric": lambda size, p: ("negative_binomial", size, p),
     "negative_binomial": lambda size, r, p: ("negative_binomial", size * r, p),
-    "normal": lambda size, mean, variance: ("normal", size * mean, size * variance),
 }
 """The distribution of a sum of independent draws (Casella and Berger 2002, sections 4.6 and 5.2)."""
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .cases import on_pieces
 from .errors import Beyond, Undefined
 from .formulas import Extended, Interval, Number, Variable, over, total, variables_of, whole_power
-from .functions import PI, at_value, exp, normal_cdf, power, sqrt
+from .functions import at_value, exp, power
 from .sample_moments import by_powers
 from .scopes import Scope
 from .signs import POSITIVE, compare, has_sign
@@ -79,25 +79,7 @@ def _exponential(rate: Number) -> Continuous:
     return Continuous(Interval(0, math.inf), 0, over(1, rate), primitive)
 
 
-def _normal(mean: Number, variance: Number) -> Continuous:
-    def primitive(j: int, u: Extended) -> Number:
-        """By parts, since the density's derivative is -u times the density."""
-        if j < 0:
-            raise Beyond(_NOT_POLYNOMIAL)
-        if j == 0:
-            return int(u > 0) if isinstance(u, float) else normal_cdf(u)
-        edge = 0 if isinstance(u, float) else whole_power(u, j - 1) * over(exp(over(u * u, -2)), sqrt(2 * PI))
-        return (j - 1) * primitive(j - 2, u) - edge if j > 1 else -edge
-
-    if not has_sign(variance, POSITIVE):
-        raise Beyond("the kernel's normal distribution needs a positive variance")
-    return Continuous(Interval(-math.inf, math.inf), mean, sqrt(variance), primitive)
-
-
 def continuous_law(scope: Scope, distribution: Term) -> Continuous | None:
     if distribution.op == "uniform" and isinstance(support := scope.value(distribution.args[0]), Interval):
         return farthest_uniform(support)
-    arguments = map(scope.number, distribution.args)
-    if distribution.op == "exponential":
-        return _exponential(*arguments)
-    return _normal(*arguments) if distribution.op == "normal" else None
+    return _exponential(scope.number(distribution.args[0])) if distribution.op == "exponential" else None
