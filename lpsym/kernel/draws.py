@@ -22,6 +22,7 @@ from .signs import NONNEGATIVE, has_sign
 from .terms import WORDS, Term, applied
 from .values import (
     FiniteSet,
+    Lookup,
     NotKept,
     Range,
     Sample,
@@ -146,6 +147,7 @@ class Draws(Sample):
 
 
 def has_draws(value: Value) -> bool:
+    value = tuple(value.entries) if isinstance(value, Lookup) else value
     return any(map(has_draws, value)) if type(value) is tuple else isinstance(value, Draws)
 
 
