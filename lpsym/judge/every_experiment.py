@@ -21,7 +21,7 @@ from lpsym.statements.terms import Term, in_order, is_outcome
 _FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW = 60, 0.3
 _FOR_AN_EXAMPLE, _SECONDS_FOR_AN_EXAMPLE = 120, 0.3
 _MOST, _SECONDS_FOR_MORE = 1200, 5.0
-_SECONDS_FOR_A_SHORT_PROOF, _SECONDS_BETWEEN, _SECONDS_FOR_THE_KERNEL = 1.2, 1.0, 10.0
+_SECONDS_FOR_A_SHORT_PROOF, _SECONDS_BETWEEN, _SECONDS_FOR_THE_KERNEL = 1.6, 1.0, 10.0
 _SHARE_OF_TIME_LEFT = 0.3
 _NO_EXAMPLE = "no example that meets its hypotheses was found, so it may hold only because there is none"
 
