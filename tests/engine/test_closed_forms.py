@@ -60,7 +60,7 @@ JUDGE = Judge(values=False)
 @pytest.mark.parametrize(
     ("claim", "least"),
     [
-        ("P(X <= 2; p = 1/100000) > .01", "840592"),
+        ("P(X == 0; p = 1/1000000) > 1/2", "693147"),
         ("posterior(p, X == n, beta(1, 1)) < .999999", "999998"),
         ("(n - 100000)^2 > 0", "100000"),
     ],
