@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from .envelopes import Enveloping, exact_or_bounded
-from .errors import Undefined
+from .errors import Beyond, Undefined
 from .formulas import (
     Formula,
     Number,
@@ -47,7 +47,9 @@ class Count(NamedTuple):
 
     def expectation(self, function: Callable[[Value], Number]) -> Number:
         """On each piece of the support the function is one formula. It needs no value where the mass is zero."""
-        scope, term, part = asking.get()
+        if (asker := asking.get(None)) is None:
+            raise Beyond("the kernel cannot list the outcomes of a count whose size is not fixed")
+        scope, term, part = asker
         name = Term("local", (), "the count", ["local", "the count"])
 
         def read(inner: Scope) -> Number:

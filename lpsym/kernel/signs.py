@@ -336,7 +336,9 @@ def _by_monotonicity(polynomial: Formula) -> Signs:
     require(variables_of(polynomial), "only a function of a variable can be monotone")
     variable = with_older(variables_of(polynomial))[-1]
     require(is_polynomial_in(polynomial, variable), "a monotone function must be a polynomial in its variable")
-    derivative, interval = signs(slope(polynomial, variable)), variable.interval
+    # A sign may hold at whole numbers alone, so there the difference takes the place of the derivative.
+    is_whole, interval = isinstance(variable, Whole), variable.interval
+    derivative = signs(substituted(polynomial, variable, variable.value + 1) - polynomial if is_whole else slope(polynomial, variable))
     require(not NONZERO <= derivative, "the derivative may change its sign")
     direction = 1 if 1 in derivative else -1
     possible = ANY_SIGN

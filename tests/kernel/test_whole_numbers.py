@@ -203,6 +203,19 @@ def test_a_right_hint(attempt):
     attempt.assert_accepted()
 
 
+def test_a_sign_at_whole_numbers_says_nothing_of_a_derivative_between_them():
+    """The derivative 6n^2 - 6n is not negative at any whole number, yet the function falls from 0 to -1."""
+
+    class ByInduction(Forger):
+        def offers(self, question):
+            is_quadratic = question.rule == "sign" and question.problem.top.total_degree() == 2
+            return iter([{"induction": "size"}]) if is_quadratic else super().offers(question)
+
+    verify(read_claim(fields_of("size^2 >= size", MODEL)), ByInduction({}))
+    with pytest.raises(Rejected, match=r"^the derivative may change its sign$"):
+        verify(read_claim(fields_of("2*size^3 >= 3*size^2", MODEL)), ByInduction({"sign": {"monotone": True}}))
+
+
 def small_points(variables, point):
     """The first two values of each whole variable, and one inside each other interval."""
     if not variables:
