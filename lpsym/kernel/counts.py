@@ -70,7 +70,7 @@ class Count(NamedTuple):
             return sum_over(weighted, k) if k else weighted
 
         scope = scope.with_values([(name, self.support)])
-        exact = partial(summed, scope, term, part, name, self.support, read, add_up)
+        exact = partial(summed, scope, term, part, name, self.support, add_up=add_up)
         return exact_or_bounded(Enveloping(scope, term, name, self.support, read), part, exact, self.mean)
 
     def mean(self, x: Number, k: Whole) -> Number:

@@ -29,7 +29,10 @@ class Enveloping(NamedTuple):
 
 
 def exact_or_bounded(
-    problem: Enveloping, part: object, exact: Callable[[], Number], mean: Callable[[Number, Whole], Number]
+    problem: Enveloping,
+    part: object,
+    exact: Callable[[Callable[[Scope], Number]], Number],
+    mean: Callable[[Number, Whole], Number],
 ) -> Number:
     """If a step function f is at most a polynomial g on the real line, or from the first outcome on, then E f(X) is
     E g(X) less some number that is not negative. Likewise with g below f."""
@@ -37,7 +40,9 @@ def exact_or_bounded(
 
     def check(hint: Hint) -> Number:
         if not hint:
-            return exact()
+            return exact(read)
+        if hint.get("complement") is True:
+            return 1 - exact(lambda drawn: 1 - read(drawn))
         k = Whole(scope.new_name(name.text), support.interval)
         side = 1 if "above" in hint else -1
         envelope = read_number(hint.get("above") or hint.get("below"), scope.variables() | {k.name: k})

@@ -148,9 +148,9 @@ def _symmetric(function: Callable[[list[Value]], Value]) -> Meaning:
 
 
 def _folded(scope: Scope, term: Term, word: str) -> Number:
-    """The sum or the product of a comprehension, which may run over ranges that cannot be listed."""
+    """The sum, the length or the product of a comprehension, which may run over ranges that cannot be listed."""
     if term.op != "each":
-        return scope.number(term)
+        return 1 if word == "len" else scope.number(term)
     name, collection, condition, body = term.args
 
     def read(inner: Scope) -> Number:
@@ -159,15 +159,15 @@ def _folded(scope: Scope, term: Term, word: str) -> Number:
     if isinstance(values := scope.value(collection), Range):
         from .sums import multiplied, summed
 
-        return (summed if word == "sum" else multiplied)(scope, term, word, name, values, read)
-    if isinstance(values, Stopped) and word == "sum":
+        return (multiplied if word == "product" else summed)(scope, term, word, name, values, read)
+    if isinstance(values, Stopped) and word != "product":
         return total(times * read(scope.with_values([(name, x)])) for x, times in _counts(values))
     inner, listed, found = scope.with_values(), list(_in_any_order(values)), []
     announce(len(listed))
     for member in listed:
         inner[name] = member
         found.append(read(inner))
-    return total(found) if word == "sum" else product(found)
+    return product(found) if word == "product" else total(found)
 
 
 def _or_folded(meaning: Meaning) -> Meaning:
@@ -178,11 +178,12 @@ def _or_folded(meaning: Meaning) -> Meaning:
 
 def _total_and_length(scope: Scope, term: Term) -> tuple[Number, Number]:
     if term.args[0].op == "each":
-        entries = list(_comprehension(scope, term.args[0], _in_any_order))
-    elif isinstance(collection := scope.value(term.args[0]), Sample) and collection.total is not None:
+        return _folded(scope, term.args[0], "sum"), _folded(scope, term.args[0], "len")
+    if isinstance(collection := scope.value(term.args[0]), Sample) and collection.total is not None:
         return collection.total, collection.length
-    else:
-        entries = list(_in_any_order(collection))
+    if isinstance(collection, Range) and not (isinstance(collection.low, float) or isinstance(collection.high, float)):
+        return divide((collection.low + collection.high) * _length(collection), 2), _length(collection)
+    entries = list(_in_any_order(collection))
     return total(map(as_number, entries)), len(entries)
 
 

@@ -338,7 +338,9 @@ def _by_monotonicity(polynomial: Formula) -> Signs:
     require(is_polynomial_in(polynomial, variable), "a monotone function must be a polynomial in its variable")
     # A sign may hold at whole numbers alone, so there the difference takes the place of the derivative.
     is_whole, interval = isinstance(variable, Whole), variable.interval
-    derivative = signs(substituted(polynomial, variable, variable.value + 1) - polynomial if is_whole else slope(polynomial, variable))
+    derivative = signs(
+        substituted(polynomial, variable, variable.value + 1) - polynomial if is_whole else slope(polynomial, variable)
+    )
     require(not NONZERO <= derivative, "the derivative may change its sign")
     direction = 1 if 1 in derivative else -1
     possible = ANY_SIGN

@@ -24,7 +24,7 @@ KEYS = {
     "sign": "bits subdivision sum multiplier monotone descartes "
     "induction ratio derivative over logarithms tangent total gather",
     "floor": "is",
-    "envelope": "above below onward",
+    "envelope": "above below onward complement",
     "sum": "antidifference series left",
     "cut": "at after modulus",
     "point": "at",

@@ -75,6 +75,7 @@ def attempt(claim, **hints):
         "sum((-1)^j*choose(2*r, j)^2 for j in {0..2*r}) == (-1)^r*choose(2*r, r)",
         "all(P(U == j) == 1/r for j in {1..r}) and not any(j > r for j in {0..r})",
         "E(exp(x*G)) == p/(1 - (1 - p)*exp(x)) where (1 - p)*exp(x) < 1",
+        "mean(j^2 for j in {1..r}) == (r + 1)*(2*r + 1)/6 and sum({k..size}) == (size + k)*(size - k + 1)/2",
         "sup(P(Y == size) | q <= 1/2) == 1/2^size",
     ],
 )

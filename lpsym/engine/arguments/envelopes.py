@@ -14,23 +14,39 @@ from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.cases import on_pieces
 from lpsym.kernel.envelopes import Enveloping
 from lpsym.kernel.errors import Undefined, Unproved
-from lpsym.kernel.formulas import Formula, Interval, Number, Variable, as_symbol, over, whole_power, write
+from lpsym.kernel.formulas import Formula, Interval, Number, Variable, Whole, as_symbol, over, whole_power, write
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.signs import POSITIVE, Unsettled, has_sign
+from lpsym.kernel.values import Range
 
 
 def envelope(question: Question, search: Search) -> Iterator[Hint]:
     """The exact value is tried first, unless the search has met one that it could not compare."""
     problem = cast(Enveloping, question.problem)
+    # Draws that follow different listed outcomes share one step.
+    is_new = question.key not in search.exact_means and question.key not in search.hints.get("envelope", ())
     if not search.prefers_bounds:
+        if is_new and "hypergeometric" in problem.scope.context.model.words and _is_upper_tail(problem):
+            yield {"complement": True}
+            if needed_cut(question.failure):
+                return
         yield {}
         if not isinstance(question.failure, Unsettled) or needed_cut(question.failure):
             return
-    # Draws that follow different listed outcomes share one step.
-    if question.key not in search.exact_means and question.key not in search.hints.get("envelope", ()):
+    if is_new:
         yield from _for_steps(problem, *_steps(problem))
     if search.prefers_bounds:
         yield {}
+
+
+def _is_upper_tail(problem: Enveloping) -> bool:
+    """Its complement needs no cases on where the support ends."""
+    if not isinstance(last := problem.support.high, Formula):
+        return False
+    beyond = Whole(problem.scope.new_name(problem.name.text), Range(last + 1, math.inf).interval)
+    with suppress(Unproved, Undefined):
+        return problem.read(problem.scope.with_values([(problem.name, beyond.value)])) == 1
+    return False
 
 
 def _steps(problem: Enveloping) -> tuple[list[Number], list[Number]]:
