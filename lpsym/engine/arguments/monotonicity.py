@@ -47,7 +47,11 @@ def _is_function(symbol: Symbol) -> bool:
 
 def is_transcendental(x: Formula) -> bool:
     has_remainder = any(isinstance(variable, Remainder) for variable in variables_of(x))
-    return any(map(_is_function, x.symbols)) and len(x.top) <= _LONGEST and not has_remainder
+    # A bound on the normal tail needs a limit at infinity, which no rule takes.
+    has_tail = any(
+        isinstance(symbol, Applied) and symbol.function == "Phi" and symbol.variables for symbol in x.symbols
+    )
+    return any(map(_is_function, x.symbols)) and len(x.top) <= _LONGEST and not (has_remainder or has_tail)
 
 
 def hints(x: Formula) -> Iterator[Hint]:

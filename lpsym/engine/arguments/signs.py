@@ -63,7 +63,7 @@ def sign(question: Question, search: Search) -> Iterator[Hint]:
     if has_functions and (factors := factors_of(polynomial, irreducible=True)) != [(1, 1), (polynomial, 1)]:
         # So its multiples share one search.
         yield _identity([factors])
-    if has_functions and search.depth < _MOST_NESTED:
+    if has_functions and (not search.depth or (search.depth < _MOST_NESTED and search.tries < _MOST_TRIES)):
         yield from _first_useful(hints(polynomial), polynomial, search)
     for hint in _candidates(polynomial, search) if variables_of(polynomial) else _for_a_number(polynomial):
         with suppress(Rejected):
