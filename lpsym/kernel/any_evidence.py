@@ -11,7 +11,7 @@ from .argument import Hint
 from .axioms import Judgement, is_instance
 from .errors import Beyond, Rejected, Undefined, Unreadable
 from .evidence import Leg, extended, legs, one_step, require_any_pair
-from .factorisation import Likelihoods, Product, are_apart, is_observed_as, on_cases
+from .factorisation import Likelihoods, Product, is_observed_as, on_cases
 from .formulas import Interval, Variable
 from .likelihoods import Cases, combination
 from .rewriting import components, has_word, law_key, law_written, lent, subterms, unfolded
@@ -47,9 +47,6 @@ class Evidence:
             return all(map(self.is_shown, term.args))
         if term.op == "in" and term.args[1].op == "outcomes":
             return facts.is_possible(self.likelihood(applied("Ev", term.args[1].args[0], term.args[0])))
-        if term.op == "ancillary" and facts.is_known(term.args[0]):
-            self._require_event(applied("==", term.args[0], term.args[0]))
-            return True
         if term.op not in ("proportional", "==") or not has_word(term, "P"):
             return facts.is_given(term) and (term.op != "==" or sort_of(self.cases, condition) >= CONDITION)
         if facts.is_stated(term):
@@ -156,7 +153,7 @@ class Evidence:
         return principle == "likelihood" or self._is_conditioning(principle, whole, part)
 
     def _is_conditioning(self, principle: str, whole: Term, part: Term) -> bool:
-        """On the coin of a mixture, on the other entries of a tuple, or on the event that declares the part."""
+        """On the coin of a mixture, or on the event that declares the part."""
         facts, (variable, outcome), law = self.likelihoods, whole.args, law_written(part.args[0])
         parts, outcome = components(variable) or [], facts.normal(outcome)
         chances = [self.cases.constant([case.number(weight) for case in self.cases.scopes]) for weight, _ in parts]
@@ -165,11 +162,6 @@ class Evidence:
                 allows = {"weak_conditionality": 2 * chance == 1, "mixture_conditionality": None not in chances}
                 is_chosen = self._is_same(applied("Ev", component, outcome.args[1]), part)
                 return is_chosen and allows.get(principle, principle == "conditionality")
-        if principle != "conditionality":
-            return False
-        if law.op == "given" and law.args[1].randoms == {law.args[0]}:
+        if principle == "conditionality" and law.op == "given" and law.args[1].randoms == {law.args[0]}:
             return facts.is_known(law.args[1]) and self._is_same(whole, applied("Ev", law.args[0], part.args[1]))
-        if variable.op != "entries" or (outcome.op, len(outcome.args)) != ("entries", len(variable.args)):
-            return False
-        kept = [applied("Ev", x, y) for x, y in zip(variable.args, outcome.args, strict=True) if not facts.is_known(x)]
-        return are_apart(variable.args) and len(kept) == 1 and self._is_same(kept[0], part)
+        return False

@@ -122,15 +122,15 @@ def _completed(cases: Cases, parts: list[Part]) -> Observation:
     return parts if cases.vanishes(rest) else [*parts, Part("remainder", rest)]
 
 
-def _by_own_principle(link: Link, ends: tuple[Term, Term], hint: Hint, model: Model) -> bool:
+def _by_own_principle(link: Link, leg: Leg, hint: Hint) -> bool:
     from .axioms import Judgement, is_instance
 
     def is_same(left: Term, right: Term) -> bool:
         sides = Side.of(link.around, left), Side.of(link.around, right)
         return is_one_observation(link.between(*sides, [link.leg, left.data, right.data]))
 
-    axiom = link.around.context.model.axioms[str(hint["by"])]
-    return is_instance(axiom, ends, model, hint.get("objects", {}), Judgement(link.around.truth, is_same))
+    axiom = link.around.context.model.axioms[str(leg.steps[0]["by"])]
+    return is_instance(axiom, leg.ends, leg.model, hint.get("objects", {}), Judgement(link.around.truth, is_same))
 
 
 def _factors(scope: Scope, principles: Iterable[str]) -> list[Number | None] | None:
@@ -247,7 +247,7 @@ class Chain:
             link = link.between(Side.of(link.around, leg.ends[0]), Side.of(link.around, leg.ends[1]), leg.number)
         is_proportional = link.are_proportional() if leg.number else self.is_proportional
         if len(leg.steps) == 1 and leg.steps[0].get("by") not in PRINCIPLES:
-            return _by_own_principle(link, leg.ends, leg.steps[0], leg.model)
+            return _by_own_principle(link, leg, leg.steps[0])
         require(is_proportional, "a chain stops at a likelihood that is not proportional to the others")
         listing = leg.steps[0].get("outcomes", hint.get("outcomes"))
         if listing != "any" or len(leg.steps) == 1:

@@ -265,9 +265,8 @@ class Likelihoods:
         is_conditioned = law.op == "given" and law.args[0].op == "random" and self.is_known(law.args[1])
         if is_conditioned and self.is_given(unfolded(law.args[1], {law.args[0]: outcome})):
             return self._positive(["given", law.data]).times(self.chance(is_observed_as(law.args[0], outcome)))
-        if law.op in ("iid", "sequential"):
-            # Draws that depend on the past have one factor, whatever the rule is that stops them.
-            draw, is_written = lent(variable, 0, law.args[0]), outcome.op == "entries" and not is_dependent(law)
+        if law.op in ("iid", "sequential") and not is_dependent(law):
+            draw, is_written = lent(variable, 0, law.args[0]), outcome.op == "entries"
             draws = [self.chance(is_observed_as(draw, x)) for x in outcome.args] if is_written else []
             if not is_written:
                 draws.append(self._unknown(["draws", law_key(draw), outcome.data], is_known=self.is_known(draw)))

@@ -28,7 +28,6 @@ _SIGNATURES: dict[str, tuple[Sort, Sort]] = {
     **dict.fromkeys(("and", "or", "not"), (CONDITION, CONDITION)),
     **dict.fromkeys(("==", "!="), (OUTCOME, CONDITION)),
     "entries": (OUTCOME, OUTCOME),
-    "bernoulli": (CHANCE, NUMBER),
     "len": (SAMPLE, NUMBER),
     "sum": (NUMBERS, NUMBER),
     "mean": (NUMBERS | {"not empty"}, NUMBER),
@@ -74,10 +73,8 @@ def sort_of(cases: Cases, term: Term, locals_: Mapping[Term, Sort] = {}) -> Sort
         for case in cases.scopes:
             checked(range(len(args)), [case.number(weight) for weight in weights])
         return OUTCOME.intersection(*map(of, parts))
-    if op in ("iid", "sequential"):
-        sample = NUMBERS if (called(args[0], NUMBERS) if is_dependent(term) else of(args[0])) >= NUMBER else SAMPLE
-        if is_dependent(term) and sample != NUMBERS:
-            raise Beyond("draws that depend on the past must be numbers here")
+    if op in ("iid", "sequential") and not is_dependent(term):
+        sample = NUMBERS if of(args[0]) >= NUMBER else SAMPLE
         if op == "sequential" and not called(args[1], sample | {"not empty"}) >= CHANCE:
             raise Beyond("a stopping rule may give something else than a probability: declare it in [0, 1]")
         for size in args[1 + (op == "sequential") :]:
@@ -104,11 +101,6 @@ def sort_of(cases: Cases, term: Term, locals_: Mapping[Term, Sort] = {}) -> Sort
         case "if":
             of(args[0], CONDITION)
             return of(args[1]) & of(args[2])
-        case "in" if is_concrete(args[1]):
-            domains = [case.value(args[1]) for case in cases.scopes]
-            if all(isinstance(domain, FiniteSet | Interval) for domain in domains):
-                of(args[0], NUMBER if any(isinstance(domain, Interval) for domain in domains) else OUTCOME)
-                return CONDITION
         case "index" if key(args[1]) in (canonical("1"), key(applied("len", args[0]))):
             return NUMBER if of(args[0], SAMPLE | {"not empty"}) >= NUMBERS else OUTCOME
         case "*":

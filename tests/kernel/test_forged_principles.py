@@ -29,13 +29,6 @@ Unruly ~ sequential(A, g, most)
 Informed ~ sequential(A, (path) -> informed(path, p), most)
 Trials ~ sequential(bernoulli(p), stop, 4)
 Mild ~ sequential(bernoulli(p), sometimes, 4)
-let next_draw(past) = bernoulli(informed(past, p))
-Adaptive ~ sequential(next_draw, stop, most)
-Adapted ~ sequential(next_draw, sometimes, 5)
-Unrelated ~ sequential((past) -> bernoulli(stop(past)), stop, most)
-outcome e of Adaptive
-outcome e2 of Adapted
-outcome e3 of Unrelated
 outcome m of report(A, d)
 outcome s of Stopped
 outcome i of Informed
@@ -104,7 +97,6 @@ def with_axiom(change):
             "Ev((report(A, Known), Known), (report(a, k), k)) == Ev(report(A, k), report(a, k))",
             "Ev(Stopped, s) == Ev(Planned, s) by stopping_rule",
             "Ev(Stopped, s) == Ev(Sized, s) where len(s) == most",
-            "Ev(Adaptive, e) == Ev(Adapted, e2) where e == e2",
             "Ev(report(A, C), m) == Ev(report(A, d), m) where noninformative_censoring(report(A, C), m, A, C)",
             "Ev(Mild, (1, 0, 1)) == Ev(X, (1, 1, 0))",
             "Ev(Trials, (1, 0)) == Ev(B, 1) where stop((1,)) < 1 and stop((1, 0)) > 0",
@@ -130,7 +122,6 @@ def test_what_follows_is_accepted(attempt):
             claim("Ev(A, a) == Ev(C, d) where not alike"),
             claim("Ev(A, a) == Ev(C, d) where always(P(A == a) == p*P(C == d))"),
             claim("Ev(A, a) == Ev(C, d) where proportional(P(A == a)*P(A == b), P(C == d)*P(A == b))"),
-            claim("Ev(Adaptive, e) == Ev(Unrelated, e3) where e == e3"),
             claim("Ev(Informed, i) == Ev(AsLong, i)"),
             claim("Ev(A, a) == Ev(A, b) where sufficient(g(A), A)"),
             claim("Ev(g(A), g(a)) == Ev(h(A), h(a)) where equivalent_censoring(g(A), h(A), A, A == b)"),

@@ -96,6 +96,9 @@ class Space:
                 name = later[0]
                 raise Endless(f"{name} has infinitely many values: set it, or bound it as in where {name} <= 20")
             domain = FiniteSet(_first_members(domain, self.reach))
+        if later[0].args[0].op == "outcomes":
+            # Two samples have many pairs of outcomes, and a condition may exclude nearly all of them.
+            scope.cell.advice.pulse()
         if type(domain) is not RealInterval:
             return [found for value in as_sequence(domain) for found in onward(scope.cell, value)]
         low, high, low_closed, high_closed = interval = tightened(scope, domain.interval, left, later)
