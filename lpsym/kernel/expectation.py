@@ -155,13 +155,14 @@ def expectation(scope: Scope, variables: Iterable[Term], plan: Plan, read: Calla
         from .open_length import mean_at_any_length
 
         return mean_at_any_length(scope, variables, lambda at, one, given: _iterated(at, [one], plan, given), read)
-    order, start, values = with_parents(variables), Variable("", Interval(0, 1)).age, set[Number]()
+    order, start, values = with_parents(variables), Variable("", Interval(0, 1)).age, list[Number]()
     if len(order) < 2 and all(unwrapped(each.args[0]).op in FAMILIES for each in order):
         return _iterated(scope, order, plan, read)
 
     def noted(drawn: Scope) -> Number:
         value = read(drawn)
-        values.add(value if isinstance(value, Formula) else -1 if value < 0 else 0)
+        if isinstance(value, Formula) or (value < 0 and values[-1:] != [-1]):
+            values.append(value if isinstance(value, Formula) else -1)
         return value
 
     def is_drawn(variable: Variable) -> bool:

@@ -160,8 +160,12 @@ def gathered(x: Number) -> Number:
     return rest + total(sum_over(summand, index) for index, summand in summands.items())
 
 
+def by_gathering(x: Formula, hint: Hint) -> Signs:
+    return signs(gathered(x)) if hint.get("gather") is True else ANY_SIGN
+
+
 RULES.update(
-    gather=lambda x, _: signs(gathered(x)),
+    gather=by_gathering,
     total=by_total,
     induction=by_induction,
     derivative=by_derivative,

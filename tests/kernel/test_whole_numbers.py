@@ -2,6 +2,7 @@
 
 import json
 import math
+from contextlib import nullcontext
 
 import pytest
 from flint import arb
@@ -172,6 +173,14 @@ BELOW_ONE = "(1/2)^r < 3/r"
         Rejected("the ratio of an induction may not be positive"): [
             attempt(BELOW_ONE, sign={"induction": "r", "ratio": "-1"})
         ],
+        Rejected("a total needs two real variables"): [attempt("2^r > m", sign={"total": ["r", "m"]})],
+        Rejected("a shifted index is negative"): [of_sum("1", left=[["1", ["+", ["*", "-1", R], "-1"]]])],
+        Rejected("a part of a sum is undefined: a rising factorial starts at a number that is not positive"): [
+            of_sum("1", series=series("1", "negative_binomial", "1/2", "-1/2"))
+        ],
+        Beyond("the kernel takes a negative number only to a power that is plainly whole"): [
+            attempt("(-1)^r*r^2 < 2*r + 5", sign={"derivative": "r"})
+        ],
         Rejected("induction needs a whole variable"): [attempt("exp(m) > 1 + m", sign={"induction": "m"})],
         Rejected("a step names no variable, or one that another's interval involves"): [
             attempt("2^size > k", sign={"induction": "size"}),
@@ -215,6 +224,21 @@ def test_a_sign_at_whole_numbers_says_nothing_of_a_derivative_between_them():
     verify(read_claim(fields_of("size^2 >= size", MODEL)), ByInduction({}))
     with pytest.raises(Rejected, match=r"^the derivative may change its sign$"):
         verify(read_claim(fields_of("2*size^3 >= 3*size^2", MODEL)), ByInduction({"sign": {"monotone": True}}))
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"),
+    [
+        ("E(A*g(A, 0)) == m*E(g(A + 1, 0))", True),
+        ("E(m*g(A, A2) + mu*g(A2, A)) == E(A*g(A - 1, A2) + A2*g(A2 - 1, A))", True),
+        ("E(g(A, A2)) == E(g(A2, A))", False),
+        ("E(A*f(A)) == m*E(f(A + 1))", False),
+    ],
+)
+def test_hudsons_identity_needs_a_bounded_function_and_keeps_arguments_apart(claim, holds):
+    proof = Attempt(claim, MODEL + "function g(a, b) in [-1, 1]\nfunction f(a)")
+    with nullcontext() if holds else pytest.raises(Beyond):
+        proof.run()
 
 
 def small_points(variables, point):
