@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TypedDict, Unpack
+from typing import TypeAlias, TypedDict, Unpack
 
 from lpsym.api import naming, session
 from lpsym.api.expressions import Expr, Operand, condition_of, printed_numeral, term_of
@@ -15,6 +15,7 @@ from lpsym.language.names import closest
 from lpsym.language.pairs import refuse_pairs
 from lpsym.statements.axioms import axiom
 from lpsym.statements.errors import InvalidInput
+from lpsym.statements.lemmas import instances
 from lpsym.statements.statement import Statement, with_premises
 from lpsym.statements.terms import Term, apply, compare, is_evidence, label, subterms
 
@@ -61,36 +62,42 @@ class Derivation:
     def __init__(self, last: Term, steps: tuple[Term, ...] = (), axioms: tuple[Term, ...] = ()) -> None:
         self._last, self._steps, self._axioms = last, steps, axioms
 
-    def eq(self, right: Operand, *, by: str | Expr | None = None) -> Derivation:
+    def eq(self, right: Operand, *, by: Reason | Expr = None) -> Derivation:
         """An equality. A step between two Ev terms names one principle, and any other may name its reasons."""
         if not is_evidence(self._last):
             if isinstance(by, Expr):
                 raise InvalidInput("only a step between two Ev terms names a principle: remove by=")
             return self._then("==", right, by)
-        if by is None or len(principles := _principles(by)) != 1:
+        if not isinstance(by, str | Expr) or len(principles := _principles(by)) != 1:
             raise InvalidInput('an Ev step names one principle, as in by="sufficiency"')
         step = Term("evidence_step", [self._last, term_of(right)], principles[0])
         return Derivation(step.args[1], (*self._steps, step), tuple(dict.fromkeys((*self._axioms, *_axioms(by)))))
 
-    def lt(self, right: Operand, *, by: str | None = None) -> Derivation:
+    def lt(self, right: Operand, *, by: Reason = None) -> Derivation:
         return self._then("<", right, by)
 
-    def le(self, right: Operand, *, by: str | None = None) -> Derivation:
+    def le(self, right: Operand, *, by: Reason = None) -> Derivation:
         return self._then("<=", right, by)
 
-    def gt(self, right: Operand, *, by: str | None = None) -> Derivation:
+    def gt(self, right: Operand, *, by: Reason = None) -> Derivation:
         return self._then(">", right, by)
 
-    def ge(self, right: Operand, *, by: str | None = None) -> Derivation:
+    def ge(self, right: Operand, *, by: Reason = None) -> Derivation:
         return self._then(">=", right, by)
 
     def rounds_to(self, printed: str) -> Derivation:
         return self._then("~=", Expr(printed_numeral(printed)))
 
-    def _then(self, relation: str, right: Operand, by: str | None = None) -> Derivation:
+    def _then(self, relation: str, right: Operand, by: Reason = None) -> Derivation:
         term = term_of(right, self._last)
         step = compare(relation, self._last, term)
-        return Derivation(term, (*self._steps, step if by is None else Term("by", [step], _reasons(by))))
+        if isinstance(by, Claim | Derivation):
+            step = Term(
+                "by", [step, *instances(by.draft if isinstance(by, Claim) else Statement(by.term), step)], "lemma"
+            )
+        elif by is not None:
+            step = Term("by", [step], _reasons(by))
+        return Derivation(term, (*self._steps, step))
 
     @property
     def term(self) -> Term:
@@ -102,6 +109,10 @@ class Derivation:
 
     def __repr__(self) -> str:
         return naming.described(self.term if self._steps else self._last)
+
+
+Reason: TypeAlias = str | Claim | Derivation | None
+"""The names of rules, or an earlier claim or derivation as a lemma."""
 
 
 def derive(first: Operand) -> Derivation:

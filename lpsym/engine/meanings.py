@@ -74,6 +74,7 @@ MEANINGS = {
     "Var": "arguments.calculator:variance_meaning",
     "Cov": "statistics.conditioning:covariance_meaning",
     "conditional": "statistics.conditioning:conditional_meaning",
+    "by": "statistics.conditioning:step_meaning",
     "always": "statistics.conditioning:always_meaning",
     "outcomes": "statistics.conditioning:outcomes_meaning",
     "arbitrary": "statistics.conditioning:arbitrary_meaning",

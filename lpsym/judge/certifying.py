@@ -118,7 +118,7 @@ def verified(certificate: Certificate, timeout: float, *, is_required: bool = Fa
         checker.require_sound_model(certificate.statement)
         return certificate
     started = time.perf_counter()
-    checker.verify(_instance_of(certificate, timeout) if certificate.statement.is_general else certificate)
+    checker.verify(_instance_of(certificate, timeout) if objects_of(certificate.statement) else certificate)
     seconds = allowance(time.perf_counter() - started, timeout, is_required=is_required)
     try:
         return with_argument(certificate, seconds)

@@ -8,7 +8,7 @@ import time
 from dataclasses import replace
 
 from lpsym.engine.checker import steps_of
-from lpsym.judge import certifying, describe
+from lpsym.judge import certifying, describe, reasons
 from lpsym.judge.counterexamples import Counterexamples, Found
 from lpsym.judge.instances import Judge
 from lpsym.results import Explanation, Result
@@ -27,6 +27,14 @@ _NO_EXAMPLE = "no example that meets its hypotheses was found, so it may hold on
 
 
 def decide(judge: Judge, statement: Statement) -> Result:
+    result = _decide(judge, statement)
+    for number, step in enumerate(steps_of(statement), 1) if result.verdict == "proved" else ():
+        if complaint := reasons.objection(statement, step):
+            return Result(statement, "undecided", reason=complaint, step=number)
+    return result
+
+
+def _decide(judge: Judge, statement: Statement) -> Result:
     statement.check_form()
     refuse_random(statement.term)
     deadline, steps = time.monotonic() + judge.timeout, steps_of(statement)
@@ -54,6 +62,9 @@ def decide(judge: Judge, statement: Statement) -> Result:
     unsettled: Result | None = None
     for number in range((early.step or 1) - 1 if early else len(steps)):
         if steps[1:] and not (reason := _why_unproved(statement, steps[number], deadline) or ""):
+            continue
+        if complaint := reasons.true_otherwise(statement, steps[number]):
+            unsettled = unsettled or Result(statement, "undecided", reason=complaint, step=number + 1)
             continue
         is_settled = early or unsettled or searches[number].undefined
         seconds = _SECONDS_FOR_AN_EXAMPLE if is_settled else _SECONDS_FOR_MORE
@@ -181,6 +192,9 @@ def _with_reasons(judge: Judge, statement: Statement, deadline: float) -> Result
         return Result(statement, "proved", _certificate(statement, _seconds(deadline)), scope=describe.scope(statement))
     except Undecided as failure:
         first, whole = None, Result(statement, "undecided", reason=failure.message)
+    own = judge.decide(replace(statement, term=Term("derivation", map(without_reasons, steps_of(statement)))))
+    if own.verdict == "proved" and own.certificate:
+        return replace(own, statement=statement, certificate=replace(own.certificate, statement=statement))
     for number, step in enumerate(steps_of(statement), 1):
         own = judge.decide(replace(statement, term=Term("derivation", [without_reasons(step)])))
         if own.verdict == "refuted" and own.certificate:

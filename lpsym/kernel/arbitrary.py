@@ -60,6 +60,7 @@ Reader: TypeAlias = Callable[[Scope], Number]
 _LONGEST_TUPLE = 6
 """A sample up to this size is a tuple of draws."""
 _LONGEST_LIST = 12
+_FINITE = ("binomial", "hypergeometric", "multinomial", "subsets", "permutations", "lookup", "table")
 
 
 def is_general(term: Term) -> bool:
@@ -262,7 +263,7 @@ def drawing(scope: Scope, variables: Iterable[Term]) -> Iterator[tuple[Scope, La
     """A scope with a new possible draw for each arbitrary variable among these and their parents; the law of those
     draws; and the variables that are left."""
     theory, inner = theory_of(scope), scope.with_values()
-    taken = draws_of(*numbers_in(scope.values()), *(x for x, _ in theory.guards)).union(theory.drawn)
+    taken = draws_of(*numbers_in(scope.values()), *(x for x, _ in (*theory.facts, *theory.guards))).union(theory.drawn)
     law, others = list[Opaque](), list[Term]()
     for variable in with_parents(variables):
         if not (experiments := experiments_of(scope, variable)):
@@ -335,6 +336,9 @@ def expected(scope: Scope, term: Term, distribution: Term, read: Callable[[Scope
         return _weighted(own, [1 - success, success], (within(own, outcome) for outcome in (0, 1)))
     if not (is_distribution(chosen) and is_plain(own, chosen)):
         raise Beyond(f"the kernel has no rule for {chosen.op} with arbitrary arguments")
+    if chosen.op not in _FINITE and not (chosen.op == "uniform" and unwrapped(chosen.args[0]).op != "interval"):
+        # An iterated sum without end may converge where the expectation does not exist.
+        raise Beyond(f"the kernel cannot draw from {chosen.op} here, beside arbitrary objects")
     return with_plan(own, chosen, lambda plan: law_of(own, chosen, plan).expectation(partial(within, own)))
 
 
@@ -364,7 +368,7 @@ def _given_event(scope: Scope, term: Term, parts: Sequence[Term], read: Reader, 
 def _given_value(scope: Scope, term: Term, read: Reader, statistic: Term, level: Value) -> Number | None:
     """E(Y | T == t), if t is the value of T at draws that are possible under the same law."""
     theory = theory_of(scope)
-    guards = (symbol_of(x) for x, possible in theory.guards if possible == POSITIVE)
+    guards = (symbol_of(x) for x, possible in (*reversed(theory.guards), *theory.facts) if possible == POSITIVE)
     outer = [x for x in guards if isinstance(x, Opaque) and x.kind == "chance"]
     with drawing(scope, frozenset().union(*(arg.randoms for arg in term.args))) as (inner, law, others):
         if not statistic.randoms.isdisjoint(others):

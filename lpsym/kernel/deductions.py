@@ -7,6 +7,7 @@ expectations, and from the defining properties of functions, until a number has 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import NamedTuple, cast
@@ -87,7 +88,8 @@ class Fact(NamedTuple):
     signs: Signs
 
 
-ABSURD = Fact(1, frozenset())
+class Absurd(Exception):
+    """A quantity has no sign left, so the assumptions contradict one another."""
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,11 @@ class Theory:
 
 def theory_of(scope: Scope) -> Theory:
     return cast(Theory, scope.context.theory)
+
+
+def experiments_in(scope: Scope) -> dict[str, Term]:
+    bodies = (name.args[0] for name in scope.context.model.names.values())
+    return {body.text: body for body in bodies if body.op == "arbitrary"}
 
 
 def with_theory(scope: Scope, theory: Theory) -> Scope:
@@ -173,8 +180,10 @@ def require_sign(scope: Scope, x: Number, wanted: Signs, complaint: str, reasons
         if not hint:
             raise Beyond(complaint)
         deduction.used.clear()
-        found = deduction.assuming(Fact(x, ANY_SIGN - wanted)).fact(hint.get("contradiction"))
-        require(found == ABSURD, "the deduction does not end in a contradiction")
+        reading = deduction.assuming(Fact(x, ANY_SIGN))
+        for data in as_list(hint.get("symbols", [])):
+            reading = reading._replace(symbols=(*reading.symbols, reading.number(data)))
+        reading.rule_out(Fact(x, ANY_SIGN - wanted), hint.get("contradiction"))
         require(not reasons or reasons & deduction.used, "the deduction does not use the step's reason")
 
     step("inequality", about, check, Inequality(deduction, Fact(x, wanted)))
@@ -206,6 +215,8 @@ class Deduction(NamedTuple):
     assumed: tuple[Fact, ...]
     reasons: frozenset[str] | None
     used: set[str]
+    symbols: tuple[Number, ...] = ()
+    """Those that the hint lists, to refer to by number."""
     is_averaged: bool = False
     """Whether an expectation is taken of the fact at hand."""
 
@@ -229,9 +240,12 @@ class Deduction(NamedTuple):
 
     def _at_any(self, draws: frozenset[Draw], law: Law, proof: object) -> Fact:
         """A fact that holds at each outcome of some draws that is possible under a law."""
-        self._use("monotonicity", "jensen", "markov", "cauchy_schwarz", "completeness")
         kept = (fact for fact in self.assumed if draws.isdisjoint(draws_of(fact.quantity)))
-        return self._replace(assumed=(*kept, *(Fact(x.value, POSITIVE) for x in law)), is_averaged=True).fact(proof)
+        found = self._replace(assumed=(*kept, *(Fact(x.value, POSITIVE) for x in law)), is_averaged=True).fact(proof)
+        if found.signs != ZERO:
+            # That equal quantities have equal expectations needs no reason.
+            self._use("monotonicity", "jensen", "markov", "cauchy_schwarz", "completeness")
+        return found
 
     def require_possible(self, law: Law) -> None:
         require(all(self.known(x.value) <= POSITIVE for x in law), "an outcome may be impossible")
@@ -239,8 +253,14 @@ class Deduction(NamedTuple):
     def fact(self, proof: object) -> Fact:
         quantity, possible = self._algebra(proof)
         quantity = tidy(quantity)
-        possible &= ANY_SIGN if isinstance(quantity, Formula) else signs(quantity)
-        return Fact(quantity, possible) if possible else ABSURD
+        if not (possible := possible & (ANY_SIGN if isinstance(quantity, Formula) else signs(quantity))):
+            raise Absurd
+        return Fact(quantity, possible)
+
+    def rule_out(self, supposed: Fact, proof: object) -> None:
+        with suppress(Absurd):
+            self.assuming(supposed).fact(proof)
+            raise Rejected("a deduction does not end in a contradiction")
 
     def _algebra(self, proof: object) -> Fact:
         match proof:
@@ -257,14 +277,15 @@ class Deduction(NamedTuple):
                 x, possible = self.fact(part)
                 return Fact(x * x, frozenset(sign * sign for sign in possible))
             case ["never", data, str(relation), part] if relation in RELATIONS:
-                supposed = Fact(self.number(data), RELATIONS[relation])
-                require(self.assuming(supposed).fact(part) == ABSURD, "a case does not end in a contradiction")
+                self.rule_out(supposed := Fact(self.number(data), RELATIONS[relation]), part)
                 return Fact(supposed.quantity, self.known(supposed.quantity) - supposed.signs)
             case ["where", data, str(relation), part] if relation in RELATIONS:
                 self.used.update(["markov"] if self.is_averaged else [])
                 supposed = Fact(self.number(data), RELATIONS[relation])
-                x, possible = self.assuming(supposed).fact(part)
-                return Fact(indicator(*supposed) * x, possible | ZERO)
+                with suppress(Absurd):
+                    x, possible = self.assuming(supposed).fact(part)
+                    return Fact(indicator(*supposed) * x, possible | ZERO)
+                return Fact(indicator(*supposed), ZERO)
             case ["equal", data, name, part]:
                 (difference, possible), x, symbol = self.fact(part), self.number(data), symbol_of(self.number(name))
                 rate = slope(difference, symbol) if symbol else 0
@@ -277,7 +298,7 @@ class Deduction(NamedTuple):
         """An expectation is an average of the values at possible outcomes, and a sum in which each is one term."""
         theory = theory_of(self.scope)
         match proof:
-            case ["mean", chances, given, part]:
+            case ["average", chances, given, part]:
                 law, condition = as_law(self._numbers(chances)), self._numbers(given)
                 self.require_possible(law if condition else ())
                 x, possible = self._at_any(draws_in(law), law, part)
@@ -291,6 +312,11 @@ class Deduction(NamedTuple):
                 draws = draws_in(as_law(self._numbers(chances)))
                 x, possible = self._at_any(draws, (), part)
                 return Fact(theory.calculus.summed(x, draws), _averaged(possible))
+            case ["ancillary", chances, others, data]:
+                laws, x = [as_law(self._numbers(each)) for each in (chances, others)], self.number(data)
+                require(draws_in(laws[0]) == draws_in(laws[1]), "two laws are of different draws")
+                require(all(theory.calculus.is_free([x], law, ()) for law in laws), "a quantity may not be ancillary")
+                return Fact(theory.calculus.mean(x, laws[0]) - theory.calculus.mean(x, laws[1]), ZERO)
             case ["notion", index, data] if theory.notions:
                 self._use("completeness")
                 notion = theory.notions[as_count(index, len(theory.notions) - 1)]
@@ -373,6 +399,8 @@ class Deduction(NamedTuple):
 
     def _symbol(self, data: object) -> Number:
         match data:
+            case ["symbol", number] if self.symbols:
+                return self.symbols[as_count(number, len(self.symbols) - 1)]
             case ["draw", str(experiment), copy]:
                 return Draw(experiment, as_count(copy, limits.DRAWS)).value
             case ["apply", "value", name, *values]:
@@ -381,6 +409,8 @@ class Deduction(NamedTuple):
             case ["apply", "slope", str(name), *values]:
                 return Opaque("slope", name, ()).at(tuple(map(self._value, values)))
             case ["apply", "chance", str(name), outcome, *values]:
+                declared = experiments_in(self.scope).get(name)
+                require(not declared or len(declared.args) == len(values), "a chance has the wrong parameters")
                 return chance(name, self.number(outcome), tuple(map(self._value, values))).value
             case ["apply", str(kind), "", argument]:
                 return concrete(kind, self.number(argument))

@@ -277,7 +277,8 @@ def _moved(old: tuple[Symbol, ...], new: tuple[Symbol, ...], *polynomials: fmpq_
     """The same polynomials, in a ring with other symbols."""
     if old == new:
         return polynomials
-    places = {place: new.index(symbol) for place, symbol in enumerate(old) if symbol in new}
+    among = {symbol: place for place, symbol in enumerate(new)}
+    places = {place: among[symbol] for place, symbol in enumerate(old) if symbol in among}
     return [each.project_to_context(_ring(len(new)), mapping=places) for each in polynomials]  # type: ignore[arg-type]
 
 
@@ -412,6 +413,17 @@ def slope(x: Number, symbol: Symbol) -> Number:
     place = x.symbols.index(symbol)
     top = x.top.derivative(place) * x.bottom - x.top * x.bottom.derivative(place)
     return _lowest_terms(x.symbols, top, x.bottom**2)
+
+
+def composed(x: Formula, images: Sequence[Formula | Rational]) -> tuple[Number, Number]:
+    """Its numerator and denominator, with a polynomial in place of each symbol."""
+    symbols = tuple(sorted({symbol for y in images for symbol in symbols_of(y)}, key=attrgetter("order")))
+    ring = _ring(max(1, len(symbols)))
+    tops = [_moved(y.symbols, symbols, y.top)[0] if isinstance(y, Formula) else ring.constant(y) for y in images]
+    degree = max(x.top.total_degree(), x.bottom.total_degree()) * max(y.total_degree() for y in tops)
+    limits.within(int(degree), limits.DEGREE, "as a degree")
+    top, bottom = (_lowest_terms(symbols, y.compose(*tops, ctx=ring), ring.constant(1)) for y in (x.top, x.bottom))
+    return top, bottom
 
 
 def remainder(x: Number, divisor: Formula) -> Number:

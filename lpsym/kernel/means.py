@@ -40,12 +40,14 @@ class Notion(NamedTuple):
 
     `independent`: they are. `sufficient`: the first is for the second, which is ancillary if the first is empty.
     `complete`: the first is. `umvue`: the first is one, among the functions of the second.
+    `most_powerful`: the first is, at this value of the alternative, against the laws of the null hypothesis.
     """
 
     kind: str
     law: Law
     first: Quantities
     second: Quantities
+    null: tuple[Law, ...] = ()
 
     def within(self, law: Law) -> Iterator[Notion]:
         """The same, for each way to take its draws from among these."""

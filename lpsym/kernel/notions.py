@@ -15,7 +15,7 @@ from .arbitrary import chance_of, drawing, facts_of, greater, is_general, risk
 from .argument import Hint, as_count, canonical
 from .bernstein import Signs
 from .cases import Space
-from .deductions import Deduction, Fact, note_fact, require_sign, theory_of, unguarded, with_theory
+from .deductions import Deduction, Fact, experiments_in, note_fact, require_sign, theory_of, unguarded, with_theory
 from .errors import Beyond, Undefined, require
 from .formulas import Interval, Number, over, product, symbols_within, write
 from .means import Notion, are_known, as_conditional
@@ -89,7 +89,8 @@ def use_hypotheses(scope: Scope, is_allowed: bool = False) -> bool:
     if not is_allowed and len(theory.points) < _MOST_POINTS and not draws_of(*numbers_in(point.values())):
         conditions = [x for x in scope.context.conditions if not x.reads.isdisjoint(point)]
         with if_possible():
-            is_allowed = all(not is_general(x) and scope.with_members(point).truth(x) for x in conditions)
+            there = scope.with_members(point)
+            is_allowed = all(not is_general(x) and there.truth(x) for x in conditions)
     if is_allowed:
         theory.points.append(point)
         _use(theory.hypotheses, unguarded(scope))
@@ -130,20 +131,24 @@ def everywhere(scope: Scope, term: Term, part: object, visit: Callable[[Scope], 
 
 
 def somewhere(scope: Scope, term: Term, visit: Callable[[Scope], None]) -> None:
-    """What holds wherever some facts do, holds at the allowed value at which they are known to."""
-    known = theory_of(scope).somewhere
+    """What holds wherever some facts do, holds at the allowed value at which they are known to. The hint may instead
+    choose one of the allowed values that the statement has named."""
+    theory = theory_of(scope)
+    points = [point for point in theory.points if term.bound <= point.keys()]
+
+    def given_facts(number: int, case: Scope) -> None:
+        for fact in theory.somewhere[number - 1](case) if number else ():
+            note_fact(case, *fact)
+        visit(case)
 
     def check(hint: Hint) -> None:
-        number = as_count(hint.get("like", 0), len(known))
+        if "named" in hint and points:
+            return visit(_at(extended(scope), points[as_count(hint["named"], len(points) - 1)]))
+        number = as_count(hint.get("like", 0), len(theory.somewhere))
+        everywhere(scope, term, ["somewhere", number], partial(given_facts, number))
+        return None
 
-        def given_facts(case: Scope) -> None:
-            for fact in known[number - 1](case) if number else ():
-                note_fact(case, *fact)
-            visit(case)
-
-        everywhere(scope, term, ["somewhere", number], given_facts)
-
-    scope.step("somewhere", term, check, len(known))
+    scope.step("somewhere", term, check, (len(theory.somewhere), len(points)))
 
 
 def at_parameters(home: Scope, term: Term, use: Callable[[Scope, Term], T]) -> Callable[[Scope], T]:
@@ -192,6 +197,28 @@ def _note_proportional(scope: Scope, term: Term) -> None:
     note_fact(scope, scope.number(term.args[0]) - factor * scope.number(term.args[1]), ZERO)
 
 
+def _null_points(scope: Scope, term: Term) -> list[Scope]:
+    """The scopes at the values of a test's null hypothesis, which must be finitely many."""
+    space = parameter_space(scope, term, term.bound).given([term.args[2]])
+    if any(map(is_general, space.conditions)):
+        raise Beyond("the kernel needs a null hypothesis that does not depend on arbitrary objects")
+    points = [_at(scope, point) for point in space.cases("size", point_of)]
+    if variables_in(tuple(x[name] for x in points for name in space.unknowns)) - {*scope.variables().values()}:
+        raise Beyond("the kernel needs a null hypothesis of finitely many points")
+    return points
+
+
+def _note_most_powerful(scope: Scope, term: Term) -> None:
+    if is_general(term.args[3]) or not scope.truth(term.args[3]):
+        return
+    laws = []
+    for point in (*_null_points(scope, term), scope):
+        with observing(point, *term.args[:2]) as (drawn, law, (_, data)):
+            laws.append(law)
+            test = drawn.number(term.args[0])
+    theory_of(scope).notions.append(Notion(term.op, laws[-1], (test,), data, tuple(laws[:-1])))
+
+
 def _gain(scope: Scope, term: Term) -> Number:
     better, worse, loss = term.args
     if parameters_among(better.reads | worse.reads):
@@ -205,6 +232,7 @@ HYPOTHESES: dict[str, Callable[[Scope, Term], None]] = {
     ),
     **dict.fromkeys(("ancillary", "complete", "independent", "umvue"), _note_notion),
     "always": _note_always,
+    "most_powerful": _note_most_powerful,
     "proportional": _note_proportional,
     "dominates": lambda scope, term: note_fact(scope, _gain(scope, term), NONNEGATIVE),
 }
@@ -216,14 +244,27 @@ WITNESSES: dict[tuple[str, bool], Callable[[Scope, Term], list[Fact]]] = {
 
 
 def use_notion(deduction: Deduction, notion: Notion, x: Number) -> Fact:
+    """What a hypothesis that speaks of every function says of this one."""
+    require(notion.kind in ("complete", "umvue", "most_powerful"), "a notion says nothing of every function")
+    statistic = notion.first if notion.kind == "complete" else notion.second
+    require(are_known([x], statistic, draws_in(notion.law)), "a quantity is not a function of the statistic")
+    if notion.kind != "most_powerful":
+        return _of_estimator_of_zero(deduction, notion, x)
+    scope, lead = extended(deduction.scope), product(notion.first) - x
+    if draws_in(notion.law) & draws_of(*(fact.quantity for fact in theory_of(scope).facts)):
+        raise Beyond("a test is needed at every outcome, and not at one")
+    mean = theory_of(scope).calculus.mean
+    for bound in (x, 1 - x, *(mean(lead, law) for law in notion.null)):
+        require_sign(scope, bound, NONNEGATIVE, "a quantity is not shown to be a test of at most that size")
+    return Fact(mean(lead, notion.law), NONNEGATIVE)
+
+
+def _of_estimator_of_zero(deduction: Deduction, notion: Notion, x: Number) -> Fact:
     """Let x be a function of the statistic whose expectation is 0 at every parameter value. If the statistic is
     complete, x is 0 at each possible outcome. A UMVUE is uncorrelated with x, or adding a multiple of x would lower its
     variance. A part of x that is the same at all parameter values is read afresh at each."""
     scope, law = deduction.scope, notion.law
-    theory, experiments = theory_of(scope), _experiments(scope)
-    require(notion.kind in ("complete", "umvue"), "a notion says nothing of estimators of zero")
-    statistic = notion.first if notion.kind == "complete" else notion.second
-    require(are_known([x], statistic, draws_in(law)), "a quantity is not a function of the statistic")
+    theory, experiments = theory_of(scope), experiments_in(scope)
     free: dict[Mean, tuple[Sequence[Number], Number, Law]] = {}
     for symbol in (each for each in symbols_within(x) if isinstance(each, Mean)):
         found = as_conditional(symbol, law) if symbol.given or symbol.draws else ((), symbol.body, symbol.law)
@@ -245,11 +286,6 @@ def use_notion(deduction: Deduction, notion: Notion, x: Number) -> Fact:
         return Fact(theory.calculus.mean(x * product(notion.first), law), ZERO)
     deduction.require_possible(law)
     return Fact(x, ZERO)
-
-
-def _experiments(scope: Scope) -> dict[str, Term]:
-    bodies = (name.args[0] for name in scope.context.model.names.values())
-    return {body.text: body for body in bodies if body.op == "arbitrary"}
 
 
 def _any_function(scope: Scope, values: Sequence[Number], offset: int = 0, domain: Interval = REALS) -> Number:
@@ -376,7 +412,7 @@ def _prove_averaging(scope: Scope, term: Term) -> None:
 
 def _prove_most_powerful(scope: Scope, term: Term) -> None:
     """No test of at most its size has more power, where the null hypothesis has finitely many points."""
-    test, data, null, alternative = term.args
+    test, data, _, alternative = term.args
     space, inner = parameter_space(scope, term, term.bound), extended(scope, new_functions=1)
 
     def powers(case: Scope) -> list[Number]:
@@ -387,15 +423,8 @@ def _prove_most_powerful(scope: Scope, term: Term) -> None:
         return [theory_of(case).calculus.mean(x, law) for x in (own, _any_function(scope, values, domain=UNIT))]
 
     everywhere(scope, term, "defined", powers)
-    if any(map(is_general, space.given([null]).conditions)):
-        raise Beyond("the kernel needs a null hypothesis that does not depend on arbitrary objects")
-    points = [_at(inner, point) for point in space.given([null]).cases("size", point_of)]
-    if any(
-        variables_in(tuple(point[name] for name in space.unknowns)) - {*scope.variables().values()} for point in points
-    ):
-        raise Beyond("the kernel needs a null hypothesis of finitely many points")
-    sizes = [powers(point) for point in points if use_hypotheses(point, is_allowed=True)]
-    for _, other in sizes:
+    sizes = [powers(point) for point in _null_points(inner, term) if use_hypotheses(point, is_allowed=True)]
+    for _own, other in sizes:
         note_fact(inner, reduce(partial(greater, inner), (own for own, _ in sizes)) - other, NONNEGATIVE)
 
     def on_case(case: Scope) -> None:

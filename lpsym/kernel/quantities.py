@@ -25,6 +25,7 @@ from .formulas import (
     Number,
     Symbol,
     coefficients,
+    composed,
     monomials,
     over,
     polynomial,
@@ -99,6 +100,10 @@ class Opaque(Compound):
     def draws(self) -> frozenset[Draw]:
         return draws_of(*self.arguments)
 
+    @property
+    def is_indicator(self) -> bool:
+        return self.kind in ("positive", "zero") or self.domain == FiniteSet((0, 1))
+
     def at(self, values: tuple[Value, ...]) -> Number:
         """The same function at other arguments."""
         if self.kind in _IMAGES:
@@ -113,12 +118,12 @@ class Opaque(Compound):
     def equations(self) -> list[Formula]:
         """Polynomials that are zero by its definition."""
         if self.kind not in ("positive", "zero", "abs", "inverse"):
-            return []
+            return [cast(Formula, self.value * self.value - self.value)] if self.is_indicator else []
         own, x = self.value, cast(Formula, self.values[0])
         at_zero = indicator(x, ZERO)
         found = {
             "positive": [own * own - own, own * at_zero],
-            "zero": [own * own - own, own * x],
+            "zero": [own * own - own, own * x if symbol_of(x) else 0],
             "abs": [own * own - x * x],
             "inverse": [own * x - 1 + at_zero, own * at_zero],
         }[self.kind]
@@ -256,9 +261,17 @@ def split(x: Number, draws: frozenset[Draw]) -> list[tuple[Number, Number]]:
     """As a sum of products: a coefficient that is free of these draws, and a monomial in symbols that are not."""
     if isinstance(x, Formula) and draws & draws_of(x.denominator):
         raise Beyond("a denominator is random")
-    random = [symbol for symbol in symbols_of(x) if draws & _free_draws(symbol)]
-    values = [symbol.value for symbol in random]
-    return [(c, product(map(whole_power, values, powers))) for powers, c in coefficients(x, random).items()]
+    return terms_in(x, [symbol for symbol in symbols_of(x) if not draws.isdisjoint(_free_draws(symbol))])
+
+
+def terms_in(x: Number, symbols: Sequence[Symbol]) -> list[tuple[Number, Number]]:
+    """As coefficients, and monomials in some symbols that are not in the denominator."""
+
+    def monomial(powers: tuple[tuple[Symbol, int], ...]) -> Number:
+        return remembered(powers, lambda: product(whole_power(symbol.value, n) for symbol, n in powers))
+
+    terms = coefficients(x, symbols).items()
+    return [(c, monomial(tuple(pair for pair in zip(symbols, powers, strict=True) if pair[1]))) for powers, c in terms]
 
 
 def replaced(x: Number, images: Mapping[Symbol, Number]) -> Number:
@@ -266,7 +279,8 @@ def replaced(x: Number, images: Mapping[Symbol, Number]) -> Number:
     new = [images[symbol] if symbol in images else _within(symbol, images) for symbol in symbols_of(x)]
     if not isinstance(x, Formula) or all(y is symbol.value for symbol, y in zip(x.symbols, new, strict=True)):
         return x
-    top, bottom = functions.with_images(x, new)
+    are_polynomials = all(y.denominator == 1 for y in new if isinstance(y, Formula))
+    top, bottom = composed(x, new) if are_polynomials else functions.with_images(x, new)
     if bottom == 0:
         raise Beyond("a denominator has become zero")
     return tidy(over(top, bottom))
@@ -289,8 +303,12 @@ def _within(symbol: Symbol, images: Mapping[Symbol, Number]) -> Number:
 def tidy(x: Number) -> Number:
     """The same quantity, reduced by the equations of its indicators, inverses and absolute values."""
     if isinstance(x, Formula):
+        degrees = dict(zip(x.symbols, x.top.degrees(), strict=True))
         for equation in (each for symbol in x.symbols if isinstance(symbol, Opaque) for each in symbol.equations):
-            if (left := remainder(top := x.numerator, equation)) is not top:
+            may_divide = all(
+                degrees.get(y, 0) >= n for y, n in zip(equation.symbols, equation.top.monomial(0), strict=True)
+            )
+            if may_divide and (left := remainder(top := x.numerator, equation)) is not top:
                 return tidy(over(left, x.denominator))
     return x
 
@@ -298,7 +316,7 @@ def tidy(x: Number) -> Number:
 def _by_cases(make: Callable[[tuple[Value, ...]], Number], values: tuple[Value, ...]) -> Number:
     """A function of an indicator is its value at 1 where the event holds, and its value at 0 elsewhere."""
     for symbol in (each for x in numbers_in(values) for each in symbols_of(x)):
-        if isinstance(symbol, Opaque) and symbol.kind in ("positive", "zero"):
+        if isinstance(symbol, Opaque) and symbol.is_indicator:
             if any(isinstance(x, Formula) and symbol in symbols_of(x.denominator) for x in numbers_in(values)):
                 raise Beyond("a denominator has an indicator")
             yes, no = (each_number(partial(substituted, symbol=symbol, value=n), values) for n in (1, 0))
@@ -345,12 +363,12 @@ def _concrete(kind: str, x: Number) -> Number:
     scale, symbol = x.top.leading_coefficient(), symbol_of(x)
     if kind == "positive" and scale != 1:
         return indicator(over(x, scale), frozenset({1 if scale > 0 else -1}))
-    if kind == "abs" and scale != 1:
-        return concrete(kind, over(x, scale)) * abs(scale)
-    if kind in ("zero", "inverse") and (factors := factors_of(x))[1:] != [(x, 1)]:
-        if kind == "zero":
-            return tidy(1 - product(1 - concrete(kind, factor) for factor, _ in factors))
+    if kind == "abs" and x.denominator == 1 and (factors := factors_of(x))[1:] != [(x, 1)]:
+        return tidy(product(whole_power(concrete(kind, factor), n) for factor, n in factors))
+    if kind == "inverse" and (factors := factors_of(x))[1:] != [(x, 1)]:
         return tidy(x.denominator * product(whole_power(inverse(factor), n) for factor, n in factors))
+    if kind == "zero" and (parts := _ways_to_vanish(x)) != [x]:
+        return tidy(1 - product(1 - concrete(kind, part) for part in parts))
     if kind == "exp" and (terms := [(c, over(m, x.denominator)) for c, m in monomials(x.numerator)]) != [(1, x)]:
         return tidy(product(_power_of_exp(c, term) for c, term in terms))
     image = symbol.image if isinstance(symbol, Opaque) else REALS
@@ -359,6 +377,13 @@ def _concrete(kind: str, x: Number) -> Number:
         inverted = Opaque("inverse", "", (x,), Interval(0, math.inf, image.low_closed)).value
         return {"zero": at_zero, "positive": 1 - at_zero, "abs": x, "inverse": inverted}[kind]
     return Opaque(kind, "", (x,), _IMAGES[kind]).value
+
+
+def _ways_to_vanish(x: Number) -> list[Number]:
+    """Its factors that are symbols or plain, and the product of the others. Each leads with the coefficient 1."""
+    factors = [over(y, y.top.leading_coefficient()) for y, _ in factors_of(x) if isinstance(y, Formula)]
+    simple = [y for y in factors if symbol_of(y) or is_plain_number(y)]
+    return simple + [y for y in [product(y for y in factors if y not in simple)] if y != 1]
 
 
 def _power_of_exp(times: Number, x: Number) -> Number:

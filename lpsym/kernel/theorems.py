@@ -51,18 +51,20 @@ def prove(scope: Scope, proposition: Term) -> None:
 
 
 def _prove_step(scope: Scope, term: Term) -> None:
-    """Each lemma is proved here again, and then assumed. A kind of fact comes with the rules of conditioning, but only
+    """A lemma is assumed only once it is proved here. A kind of fact comes with the rules of conditioning, but only
     where a fact of that kind is used."""
-    step, *lemmas = term.args
-    for number, lemma in enumerate(lemmas):
-        _prove(scope, term, lemma, _ALL, lemmas[:number])
+    step, lemmas = term.args[0], list[Term]()
+    for lemma in term.args[1:]:
+        with if_possible():
+            _prove(scope, term, lemma, _ALL, tuple(lemmas))
+            lemmas.append(lemma)
     named = _ALL.intersection(term.text.replace("chebyshev", "markov").split(", "))
     try:
-        _prove(scope, term, step, named | {"linearity"}, lemmas, frozenset())
+        _prove(scope, term, step, named | {"linearity", "completeness"}, lemmas, frozenset())
     except Beyond:
         if not named & DEDUCTIONS:
             raise
-        _prove(scope, term, step, named | (FORMS - {"independence"}), lemmas, named & DEDUCTIONS)
+        _prove(scope, term, step, named | {"completeness"} | (FORMS - {"independence"}), lemmas, named & DEDUCTIONS)
 
 
 def _prove(

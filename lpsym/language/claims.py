@@ -6,6 +6,7 @@ from lpsym.kernel.terms import PRINCIPLES, REASONS
 from lpsym.language.expressions import Parser
 from lpsym.language.names import Names, closest
 from lpsym.statements.errors import InvalidInput
+from lpsym.statements.lemmas import instances
 from lpsym.statements.notation import SUM
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, subterms
@@ -80,15 +81,25 @@ def with_axioms(parser: Parser, statement: Statement) -> Statement:
 
 
 def _reasons(parser: Parser, step: Term) -> Term:
-    names = parser.new_names()
-    for name in names:
-        if name.text in PRINCIPLES and name.text not in REASONS:
+    """A rule's name keeps its meaning even if a claim has it too."""
+    names, claims, lemmas = parser.new_names(), parser.scope.claims, []
+    for name in (name for name in names if name.text not in REASONS):
+        if lemma := claims.get(name.text):
+            try:
+                lemmas += instances(lemma, step)
+            except InvalidInput as error:
+                raise parser.fail(error.message, name) from None
+        elif name.text in claims:
+            raise parser.fail(f"{name.text} cannot be a lemma: name a `claim` or `derive` that has no table", name)
+        elif name.text in PRINCIPLES:
             raise parser.fail("only a step between two Ev terms names a principle: remove `by`", name)
-        if name.text not in REASONS:
-            nearest = closest(name.text.lower(), REASONS)
-            fix = f"did you mean {nearest}?" if nearest else f"use one of {', '.join(REASONS)}"
+        else:
+            nearest = closest(name.text.lower(), (*REASONS, *claims))
+            fix = (
+                f"did you mean {nearest}?" if nearest else f"name a claim above it, or use one of {', '.join(REASONS)}"
+            )
             raise parser.fail(f"there is no reason {name.text}: {fix}", name)
-    return Term("by", [step], ", ".join(dict.fromkeys(name.text for name in names)))
+    return Term("by", [step, *dict.fromkeys(lemmas)], ", ".join(dict.fromkeys(name.text for name in names)))
 
 
 def _citations(parser: Parser, citations: Names) -> tuple[Term, ...]:

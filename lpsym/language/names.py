@@ -11,6 +11,7 @@ from lpsym.document import Fault, Place
 from lpsym.language import foreign_syntax
 from lpsym.language.cursor import Cursor
 from lpsym.language.source import Misread, shortened
+from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, local, plain_local
 from lpsym.statements.vocabulary import WORDS
 
@@ -30,6 +31,8 @@ class Names:
     """For a name whose declaration failed, the fault behind that."""
     lines: dict[str, int] = field(default_factory=dict)
     """Where the file first declares each name, later ones too."""
+    claims: dict[str, Statement | None] = field(default_factory=dict)
+    """Those above, with the statement of each that may serve as a lemma."""
     read_table: Callable[[Cursor, dict[Term, Place]], Term] | None = None
     has_outer_locals: bool = False
     """Whether a name stands for a term from outside the text in which a local is free."""

@@ -259,7 +259,9 @@ class Reader:
             "refuted" if first_words.refutes else "shown" if first_words.keyword == "show" else "proved"
         )
         source = parser.typed(int(parser.tokens[0].kind == ":"), len(parser.tokens) - 2)
-        keyword = cast("Keyword", first_words.keyword)
+        keyword, statement = cast("Keyword", first_words.keyword), cases[0].statement if cases else None
+        is_lemma = expected == "proved" and not header
+        self._scope.claims[first_words.name] = statement if is_lemma and isinstance(statement, Statement) else None
         self.document.items.append(
             Claim(first_words.place, first_words.name, keyword, expected, tuple(cases), header, source, parser.places)
         )

@@ -46,6 +46,8 @@ KEYS = {
     "garbling": "garbling prior losses",
     "power": "at better",
     "multipliers": "multipliers",
+    "inequality": "symbols contradiction",
+    "somewhere": "like named",
     "witness": "variables",
     "exponential_family": "applies",
     "unbiased": "estimator derivative",

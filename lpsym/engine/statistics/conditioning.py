@@ -23,6 +23,11 @@ def covariance_meaning(term: Term) -> Compiled:
     return compiled(apply("+", joint, apply("negative", apply("*", *apart))))
 
 
+def step_meaning(term: Term) -> Compiled:
+    """A step is true or false whatever its reasons."""
+    return compiled(term.args[0])
+
+
 def conditional_meaning(term: Term) -> Compiled:
     """E(Y | T) is g(T), where g(t) = E(Y | T == t)."""
     *quantities, statistic = term.args

@@ -7,24 +7,27 @@ zero shows that each of its facts is an equation, and the search goes on from th
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
 from lpsym.engine.arguments.dispatch import Search
-from lpsym.engine.arguments.search.candidates import Fixed, distinct, is_indicator
+from lpsym.engine.arguments.search.candidates import distinct, is_indicator
 from lpsym.engine.arguments.search.estimators import use_notions
+from lpsym.engine.arguments.search.fixed import Fixed
 from lpsym.engine.arguments.search.programs import Combination, Program, is_coefficient
-from lpsym.engine.arguments.search.situations import Setting, Situation, free_symbols, split_over
-from lpsym.engine.arguments.search.squares import numerator
+from lpsym.engine.arguments.search.situations import Exhausted, Setting, Situation, free_symbols
 from lpsym.engine.arguments.search.steps import (
     Step,
     added,
+    as_hint,
     averaged,
     both,
     clash,
     known,
     multiplied,
     never,
+    root,
     scaled,
     squared,
     upright,
@@ -35,17 +38,20 @@ from lpsym.kernel.argument import Hint, Question, announce
 from lpsym.kernel.bernstein import ANY_SIGN, Signs
 from lpsym.kernel.deductions import Inequality, theory_of
 from lpsym.kernel.formulas import Formula, Number, over, symbols_of
-from lpsym.kernel.quantities import Opaque, drawn_by, draws_of, factors_of, is_plain_number
+from lpsym.kernel.quantities import Opaque, drawn_by, draws_of, factors_of, is_plain_number, terms_in
 from lpsym.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Unsettled, has_sign, signs
 
 _GREATEST_EFFORT = 3
 _MOST_ROUNDS = 12
-_MOST_CASES = 3
+_MOST_CASES, _MOST_EQUATIONS = 3, 20
+_MOST_NULLS, _LONGEST_NULL = 4, 8
 
 
 def somewhere(question: Question, _: Search) -> Iterator[Hint]:
+    witnesses, points = cast(tuple[int, int], question.problem)
+    yield from ({"like": number + 1} for number in range(witnesses))
+    yield from ({"named": number} for number in range(points))
     yield {}
-    yield from ({"like": number + 1} for number in range(cast(int, question.problem)))
 
 
 def inequality(question: Question, search: Search) -> Iterator[Hint]:
@@ -57,9 +63,10 @@ def inequality(question: Question, search: Search) -> Iterator[Hint]:
         prover = Prover()
         # A question about each parameter value is one of many guesses.
         is_guess = deduction.reasons is None and "completeness" not in theory_of(deduction.scope).rules
-        if found := prover.excluded(situation, x, ANY_SIGN - wanted, 1 if is_guess else _GREATEST_EFFORT):
-            yield {"contradiction": found.proof()}
-        elif prover.unsettled:
+        with suppress(Exhausted):
+            if found := prover.excluded(situation, x, ANY_SIGN - wanted, 0 if is_guess else _GREATEST_EFFORT):
+                yield as_hint(found)
+        if prover.unsettled:
             raise prover.unsettled
         search.memory[failed] = True
     yield {}
@@ -92,17 +99,21 @@ class Prover:
 
     def refute(self, situation: Situation, effort: int) -> Step | None:
         """The situation keeps what is learned on the way."""
-        told: set[Number] = set()
+        told, zeros = set[Number](), set[Number]()
         for _ in range(_MOST_ROUNDS):
             announce(1000)
             rewritten = [situation.rewritten(step) for step in situation.facts]
             if found := next((step for step in rewritten if step.is_absurd), None):
                 return found
             situation.tell(*rewritten)
-            self._find_signs(situation, effort, told)
+            if effort >= 0:
+                self._find_signs(situation, effort, told)
+            situation.tell(*(self._cleared(situation, step) for step in rewritten if step.signs != NONZERO))
             if self._solve_products(situation, told):
                 continue
-            steps = self._columns(situation, effort)
+            steps = self._columns(situation, effort, told)
+            if steps is None:
+                continue
             if found := next((step for step in steps if step.is_absurd), None):
                 return found
             program = Program(steps, is_symbolic=True)
@@ -112,27 +123,45 @@ class Prover:
             plain = Program(steps, is_symbolic=False) if effort > 1 and program.has_coefficients else None
             if plain and (found := self._contradiction(plain.combination(strict))):
                 return found
-            if not self._learn(situation, program, steps, told):
+            if effort < 0 or not self._learn(situation, program, steps, zeros):
                 return None
         return None
 
-    def _columns(self, situation: Situation, effort: int) -> list[Step]:
-        fixed = Fixed(situation, effort, self.refute)
-        steps = [*fixed.linear, *(fixed.nonlinear() if effort else ())]
-        steps = distinct(self._cleared(situation, _as_rewritten(situation, step)) for step in steps)
+    def _in_a_cell(self, situation: Situation, effort: int) -> Step | None:
+        return self.refute(situation, effort) or (self._by_cases(situation, _MOST_CASES, -1) if effort > 1 else None)
+
+    def _columns(self, situation: Situation, effort: int, told: set[Number]) -> list[Step] | None:
+        """None if the equations have made one of the facts zero, and the situation has been told."""
+        fixed = Fixed(situation, effort, self._in_a_cell)
+        steps = [_as_rewritten(situation, step) for step in (*fixed.linear, *(fixed.nonlinear() if effort > 0 else ()))]
+        vanished = [x for x in steps if x.quantity == 0 and x.original and x.original[0].quantity not in told]
+        if vanished := [x for x in vanished if x.original and x.original[0].averaged and x.signs == NONNEGATIVE]:
+            before = sum(map(len, situation.sure.values()))
+            for step in sorted(vanished, key=_size)[:_MOST_NULLS]:
+                told.add(cast("tuple[Step, Step]", step.original)[0].quantity)
+                _tell_zero(situation, step, known(0))
+            if sum(map(len, situation.sure.values())) > before:
+                return None
+        steps = distinct(self._cleared(situation, step) for step in situation.setting.spend(steps))
         symbols = list({x: None for step in steps for x in symbols_of(step.quantity) if not is_coefficient(x)})
         equations = [step for step in steps if step.signs == ZERO and isinstance(step.quantity, Formula)]
-        rows = (
-            {m for step in fixed.facts for _, m in split_over(numerator(step.quantity), symbols)} if equations else ()
-        )
-        for step in equations[:20]:
-            own = [m for _, m in split_over(step.quantity, symbols)]
-            ratios = {x for row in rows for m in own if isinstance(x := over(row, m), Formula) and x.denominator == 1}
-            steps += [multiplied(step, known(x)) for x in sorted(ratios, key=lambda x: str(x.symbols))]
+        rows = {m: None for step in steps if equations for _, m in terms_in(step.quantity, symbols)}
+        for step in equations[:_MOST_EQUATIONS]:
+            own = [m for _, m in terms_in(step.quantity, symbols) if isinstance(m, Formula)]
+            pairs = ((row, m) for m in own for row in rows if set(m.symbols) <= set(symbols_of(row)))
+            ratios = {x: None for pair in pairs if isinstance(x := over(*pair), Formula) and x.denominator == 1}
+            steps += situation.setting.spend(multiplied(step, known(x)) for x in ratios)
         return steps
 
     def _cleared(self, situation: Situation, step: Step) -> Step:
         """Without its denominator."""
+        for symbol in symbols_of(step.quantity):
+            if isinstance(symbol, Opaque) and symbol.kind == "inverse" and not draws_of(symbol.value):
+                divisor = upright(situation.signed(symbol.arguments[0]))
+                for _ in range(2 if divisor.signs == POSITIVE else 0):
+                    step = (
+                        situation.rewritten(multiplied(step, divisor)) if symbol in symbols_of(step.quantity) else step
+                    )
         x = step.quantity
         if not isinstance(x, Formula) or x.denominator == 1:
             return step
@@ -145,7 +174,12 @@ class Prover:
         quantities = [step.quantity for step in situation.facts]
         wanted = [y for x in quantities if isinstance(x, Formula) for y, _ in factors_of(x.denominator)]
         for symbol in free_symbols(quantities):
-            if isinstance(symbol, Opaque) and symbol.kind in ("sqrt", "log", "inverse", *["abs", "positive"] * effort):
+            if isinstance(symbol, Opaque) and symbol.kind in (
+                "sqrt",
+                "log",
+                "inverse",
+                *["abs", "positive"] * (effort > 0 and not situation.is_in_a_cell),
+            ):
                 wanted.append(symbol.arguments[0])
         for x in wanted:
             if is_plain_number(x) or x in told or not (current := situation.signed(x)).signs >= NONZERO:
@@ -158,25 +192,23 @@ class Prover:
                 if found := self.refute(trial, min(effort, 1)):
                     situation.tell(both(never(x, supposed, found), current))
                     break
+        for symbol in free_symbols(quantities):
+            if isinstance(symbol, Opaque) and symbol.kind == "sqrt":
+                situation.tell(*(step for step in [root(situation.signed(symbol.arguments[0]))] if step.signs == ZERO))
 
     def _solve_products(self, situation: Situation, told: set[Number]) -> bool:
         """A product is zero only if a factor is."""
         for equation in list(situation.unsolved):
-            factors = [x for x, _ in factors_of(equation.quantity)[1:]]
-            if equation.quantity in told or [(factors or [0])[0]] == [
-                x for x, n in factors_of(equation.quantity)[1:] for _ in range(n)
-            ]:
+            factors = [x for x, n in factors_of(equation.quantity) for _ in range(n)]
+            if equation.quantity in told or not factors[1:]:
                 continue
             told.add(equation.quantity)
             parts = {x: self._nonzero(situation, x) for x in factors}
-            if len(left := [x for x, part in parts.items() if part is None]) == 1:
-                steps = [
-                    parts.get(x) or known(x, NONZERO if x == left[0] else ANY_SIGN)
-                    for x, n in factors_of(equation.quantity)
-                    for _ in range(n)
-                ]
-                whole = multiplied(*steps)
-                situation.tell(never(left[0], NONZERO, clash(replace(whole, signs=NONZERO), equation)))
+            left = [x for x, part in parts.items() if part is None]
+            if len(left) == 0 or (len(left) == 1 and factors[2:]):
+                whole = multiplied(*(parts[x] or known(x, NONZERO) for x in factors))
+                absurdity = clash(replace(whole, signs=NONZERO), equation)
+                situation.tell(never(left[0], NONZERO, absurdity) if left else absurdity)
                 return True
         return False
 
@@ -209,21 +241,21 @@ class Prover:
         """If facts that are not negative add up to zero, each is zero. Whether that has told anything new."""
         is_new = False
         for _ in range(3):
-            combination = program.combination(x for x in steps if x.signs == NONNEGATIVE and (x.quantity,) not in told)
+            combination = program.combination(x for x in steps if x.signs == NONNEGATIVE and x.quantity not in told)
             terms = self._weighted(combination)
             if not combination or not terms or added(*terms).quantity != 0:
                 break
             for step, weight, term in zip(*combination, terms, strict=True):
-                if step.signs != NONNEGATIVE or (step.quantity,) in told or signs(weight) != POSITIVE:
+                if step.signs != NONNEGATIVE or step.quantity in told or signs(weight) != POSITIVE:
                     continue
-                told.add((step.quantity,))  # type: ignore[arg-type]
+                told.add(step.quantity)
                 positive = scaled(known(step.quantity, POSITIVE), weight)
                 at_most_zero = never(step.quantity, POSITIVE, added(positive, *(x for x in terms if x is not term)))
                 _tell_zero(situation, step, at_most_zero)
                 is_new = True
         return is_new
 
-    def _by_cases(self, situation: Situation, depth: int) -> Step | None:
+    def _by_cases(self, situation: Situation, depth: int, effort: int = 0) -> Step | None:
         """On the sign of the argument of an indicator or of an absolute value."""
         symbols = free_symbols(situation.rewritten(step).quantity for step in situation.facts)
         symbol = next((x for x in reversed(symbols) if is_indicator(x) or getattr(x, "kind", "") == "abs"), None)
@@ -233,10 +265,16 @@ class Prover:
 
         def refuted(step: Step) -> Step | None:
             case = situation.given(both(step, situation.signed(x)))
-            return self.refute(case, 0) or self._by_cases(case, depth - 1) or self.refute(case, 1)
+            found = self.refute(case, effort) or self._by_cases(case, depth - 1, effort)
+            return found or (self.refute(case, 1) if effort >= 0 else None)
 
         first = refuted(known(x, supposed))
         return first and refuted(never(x, supposed, first))
+
+
+def _size(step: Step) -> int:
+    x = step.original[0].quantity if step.original else step.quantity
+    return len(x.top) if isinstance(x, Formula) else 0
 
 
 def _needs_sign(quantity: Number, x: Number) -> bool:
@@ -255,9 +293,12 @@ def _tell_zero(situation: Situation, step: Step, at_most_zero: Step) -> None:
     if step.original:
         step, change = step.original
         at_most_zero = added(at_most_zero, scaled(change, -1))
-    if step.averaged:
+    if step.averaged and (step.averaged[1].strictly or _size(step.averaged[1]) <= _LONGEST_NULL):
         law, inside = step.averaged
         sure = vanishing(situation.setting.calculus, law, inside, at_most_zero)
+        sure = [x for x in sure if not situation.inner(law).signed(x.quantity).signs <= x.signs]
+        if not (sure := [x for x in sure if situation.inner(law).rewritten(x).quantity != 0 or 0 not in x.signs]):
+            return
         situation.tell_sure(law, sure)
         _at_outcomes(situation, law, sure)
     elif step.strictly:

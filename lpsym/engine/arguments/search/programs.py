@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -51,6 +52,14 @@ class Program:
         self._places: dict[Symbol, int | float] = {}
         """A symbol's number, or as a float the value that it is tried at."""
         self._columns = {step: column for step in steps if (column := self._column(step.quantity))}
+        self._sides = {
+            step: [
+                (row, side) for row, x in column.items() for side in ((True, False) if step.signs == ZERO else (x > 0,))
+            ]
+            for step, column in self._columns.items()
+        }
+        """The terms of each, with the signs that a weight can give them."""
+        self._steps = self._usable()
 
     @property
     def has_coefficients(self) -> bool:
@@ -65,10 +74,11 @@ class Program:
 
     def _column(self, x: Number) -> dict[Row, float]:
         if not isinstance(x, Formula):
-            return {(): float(x)} if x else {}
+            return {(): 1.0 if x > 0 else -1.0} if x else {}
         places, column = [self._place(symbol) for symbol in x.symbols], dict[Row, float]()
+        largest = max(map(abs, x.top.coeffs()))
         for exponents, coefficient in x.top.terms():
-            entry, row = float(coefficient), []
+            entry, row = float(coefficient / largest), []
             for place, exponent in zip(places, exponents, strict=True):
                 if exponent and isinstance(place, float):
                     entry *= place ** int(exponent)
@@ -81,28 +91,22 @@ class Program:
 
     def _usable(self) -> list[Step]:
         """Without those that have a term which no other can cancel."""
-        steps = list(self._columns)
-        while True:
-            up, down = dict[Row, int](), dict[Row, int]()
-            for step in steps:
-                for row, entry in self._columns[step].items():
-                    for counts in (up, down) if step.signs == ZERO else (up if entry > 0 else down,):
-                        counts[row] = counts.get(row, 0) + 1
-            kept = [
+        steps, count = list(self._columns), -1
+        while len(steps) != count:
+            count, rows = len(steps), Counter(side for step in steps for side in self._sides[step])
+            steps = [
                 step
                 for step in steps
                 if all(
-                    (down if entry > 0 else up).get(row, 0) > (step.signs == ZERO)
-                    for row, entry in self._columns[step].items()
+                    rows[row, True] + rows[row, False] > 2 if step.signs == ZERO else rows[row, not is_positive]
+                    for row, is_positive in self._sides[step]
                 )
             ]
-            if len(kept) == len(steps):
-                return steps
-            steps = kept
+        return steps
 
     def combination(self, wanted: Iterable[Step]) -> Combination | None:
         """No weight of an inequality is negative at the trial point, and one of the wanted facts is among them."""
-        steps, chosen = self._usable(), set(wanted)
+        steps, chosen = self._steps, set(wanted)
         if chosen.isdisjoint(steps):
             return None
         signed = [(step, sign) for step in steps for sign in ((1, -1) if step.signs == ZERO else (1,))]

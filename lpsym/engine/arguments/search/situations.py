@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, cast
 
 from lpsym.engine.arguments.search.steps import (
@@ -27,19 +27,17 @@ from lpsym.engine.arguments.search.steps import (
     upright,
     value_of,
 )
+from lpsym.kernel.argument import announce, remembered
 from lpsym.kernel.bernstein import ANY_SIGN
 from lpsym.kernel.deductions import Deduction, Fact, theory_of
 from lpsym.kernel.formulas import (
     Formula,
     Number,
     Symbol,
-    coefficients,
     over,
-    product,
     slope,
+    substituted,
     symbols_of,
-    symbols_within,
-    whole_power,
 )
 from lpsym.kernel.means import Calculus, as_conditional, is_known, matchings
 from lpsym.kernel.quantities import (
@@ -54,11 +52,17 @@ from lpsym.kernel.quantities import (
     moved,
     replaced,
     symbol_of,
+    terms_in,
 )
 from lpsym.kernel.signs import NEGATIVE, NONZERO, POSITIVE, ZERO, signs
 from lpsym.kernel.theorems import DEDUCTIONS
 
 _MOST_REWRITES = 40
+_MOST_WORK = 60_000
+
+
+class Exhausted(Exception):
+    pass
 
 
 class Setting:
@@ -67,6 +71,19 @@ class Setting:
     def __init__(self, deduction: Deduction) -> None:
         self.deduction, self.theory, self.reasons = deduction, theory_of(deduction.scope), deduction.reasons
         self.calculus: Calculus = self.theory.calculus
+        self.empty_cells: dict[Hashable, Step | None] = {}
+        self._work_left = _MOST_WORK
+
+    def spend(self, steps: Iterable[Step]) -> list[Step]:
+        """A count of terms ends the search, so that it ends at the same place on every machine."""
+        found = []
+        for step in steps:
+            found.append(step)
+            self._work_left -= 4 + (len(step.quantity.top) if isinstance(step.quantity, Formula) else 0)
+            if self._work_left < 0:
+                raise Exhausted
+        announce(0)
+        return found
 
     def by_shape(self, rule: str, function: object, *premises: Step) -> Fact:
         facts = (Fact(step.quantity, step.signs) for step in premises)
@@ -88,15 +105,20 @@ class Average(NamedTuple):
 
 
 def free_symbols(numbers: Iterable[Number]) -> list[Symbol]:
-    """Also those inside functions, but not those under an expectation."""
+    """Also those inside functions. Under an expectation, only those that are not random."""
     found: dict[Symbol, None] = {}
-    pending = [symbol for x in numbers for symbol in symbols_of(x)]
-    for symbol in pending:
-        if symbol not in found:
-            found[symbol] = None
-            inside = symbol.at if isinstance(symbol, Mean) else symbol.arguments if isinstance(symbol, Opaque) else ()
-            pending += [each for x in inside for each in symbols_of(x)]
+    for symbol in (symbol for x in numbers for symbol in symbols_of(x)):
+        found.update(remembered((free_symbols, symbol), partial(_within, symbol)))
     return list(found)
+
+
+def _within(symbol: Symbol) -> dict[Symbol, None]:
+    inside = free_symbols(
+        symbol.at if isinstance(symbol, Mean) else symbol.arguments if isinstance(symbol, Opaque) else ()
+    )
+    if isinstance(symbol, Mean):
+        inside += [x for x in free_symbols([symbol.body, *symbol.given]) if not draws_of(x.value)]
+    return dict.fromkeys([symbol, *inside])
 
 
 def cofactor(monomial: Number, factor: Number, law: Law) -> Number | None:
@@ -121,6 +143,8 @@ class Situation:
         """As they were told."""
         self.solved: dict[Symbol, Step] = {}
         self.unsolved: list[Step] = []
+        self.is_in_a_cell = False
+        """Whether only what is true of one outcome matters here."""
         self.sure: dict[Law, list[Step]] = {}
         """What holds at each outcome that is possible under a law."""
         self._derived: dict[Symbol, Step | None] = {}
@@ -132,6 +156,7 @@ class Situation:
         other = Situation(self.setting)
         other.facts, other.solved, other.unsolved = list(self.facts), dict(self.solved), list(self.unsolved)
         other.sure = {law: list(steps) for law, steps in self.sure.items()}
+        other.is_in_a_cell = self.is_in_a_cell
         other.tell(*facts)
         return other
 
@@ -144,7 +169,8 @@ class Situation:
 
     def tell(self, *facts: Step) -> None:
         for step in map(upright, facts):
-            if step.signs == ANY_SIGN or any(x.quantity == step.quantity and x.signs <= step.signs for x in self.facts):
+            is_empty = step.signs == ANY_SIGN or (step.quantity == 0 and not step.is_absurd)
+            if is_empty or any(x.quantity == step.quantity and x.signs <= step.signs for x in self.facts):
                 continue
             self.facts.append(step)
             self._forget()
@@ -173,12 +199,13 @@ class Situation:
         equation = self.rewritten(equation)
         if isinstance(x := equation.quantity, Formula) and x.denominator != 1:
             equation = multiplied(equation, known(x.denominator))
-        inner = {each for symbol in symbols_of(x) for y in symbol.arguments for each in symbols_within(y)}
-        for symbol in symbols_of(x := equation.quantity):
-            if is_plain_number(symbol.value) or symbol in inner:
-                continue
+        x = equation.quantity
+        symbols = [y for y in symbols_of(x) if not is_plain_number(y.value) and (draws_of(y.value) or not draws_of(x))]
+        inner = {each for symbol in symbols for each in free_symbols([symbol.value])[1:]}
+        for symbol in sorted(symbols, key=inner.__contains__):
             if is_plain_number(rate := slope(x, symbol)) and 0 not in signs(rate):
-                stale = self._taken(old for old in self.solved if symbol in free_symbols([old.value]))
+                is_deep = symbol not in inner
+                stale = self._taken(old for old in self.solved if is_deep and symbol in free_symbols([old.value]))
                 self.solved[symbol] = equation
                 for each in stale:
                     self._solve(each)
@@ -187,16 +214,25 @@ class Situation:
 
     def rewritten(self, step: Step) -> Step:
         for _ in range(_MOST_REWRITES):
-            equations = ((symbol, self._equation_for(symbol)) for symbol in free_symbols([step.quantity]))
-            if (found := next(((symbol, x) for symbol, x in equations if x), None)) is None:
+            if (change := next(self._changes(step.quantity), None)) is None:
                 break
-            step = replace(added(step, difference(-step.quantity, *found)), signs=step.signs)
+            step = replace(added(step, *self.setting.spend([change])), signs=step.signs)
         return step
+
+    def _changes(self, x: Number) -> Iterator[Step]:
+        """A symbol that its own equation has inside a function is replaced only outside functions."""
+        for symbol in free_symbols([x]):
+            if (equation := self._equation_for(symbol)) is None:
+                continue
+            if symbol not in free_symbols([value := value_of(symbol, equation)]):
+                yield difference(-x, symbol, equation)
+            elif symbol in symbols_of(x) and isinstance(x, Formula) and symbol not in symbols_of(x.denominator):
+                yield multiplied(equation, known(over(substituted(x, symbol, value) - x, equation.quantity)))
 
     def change(self, x: Number) -> Step:
         """The equation between x and what it is rewritten to."""
-        after = self.rewritten(Step(x, ZERO, lambda: ["sum"]))
-        return replace(after, quantity=after.quantity - x)
+        after = self.rewritten(before := Step(x, ZERO, lambda: ["sum"]))
+        return replace(after, quantity=0 if after is before else after.quantity - x)
 
     def _equation_for(self, symbol: Symbol) -> Step | None:
         if symbol in self.solved:
@@ -277,7 +313,7 @@ class Situation:
         elif (factors := factors_of(x))[1:] != [(x, 1)]:
             parts = [(self.signed(factor), n) for factor, n in factors]
             yield multiplied(*(each for step, n in parts for each in [squared(step)] * (n // 2) + [step] * (n % 2)))
-        elif len(terms := split_over(x, arbitrary)) > 1:
+        elif len(terms := terms_in(x, arbitrary)) > 1:
             yield added(*(self.signed(c * monomial) for c, monomial in terms))
 
     def _of_symbol(self, symbol: Symbol) -> Iterator[Step]:
@@ -321,12 +357,6 @@ class Situation:
 
 def has_plain_divisor(x: Number) -> bool:
     return not isinstance(x, Formula) or 0 not in signs(x.denominator)
-
-
-def split_over(x: Number, symbols: Sequence[Symbol]) -> list[tuple[Number, Number]]:
-    """As coefficients, and monomials in these symbols."""
-    values = [symbol.value for symbol in symbols]
-    return [(c, product(map(whole_power, values, powers))) for powers, c in coefficients(x, symbols).items()]
 
 
 def _is_free_of(step: Step, draws: frozenset[Draw]) -> bool:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from lpsym.engine.arguments.search.situations import Average, Situation, cofactor, split_over
+from lpsym.engine.arguments.search.situations import Average, Situation, cofactor
 from lpsym.engine.arguments.search.steps import Step, added, averaged, known, multiplied, never, squared
 from lpsym.kernel.formulas import Formula, Number, coefficients, symbols_of, total, whole_power
 from lpsym.kernel.means import is_known
-from lpsym.kernel.quantities import Draw, draws_in, factors_of, is_plain_number, tidy
+from lpsym.kernel.quantities import Draw, draws_in, factors_of, is_plain_number, terms_in, tidy
 from lpsym.kernel.signs import NEGATIVE, NONNEGATIVE, POSITIVE
 
-_MOST_SQUARES = 6
+_MOST_SQUARES, _HIGHEST_DEGREE = 6, 6
 
 
 def square_root(monomial: Number) -> Number | None:
@@ -40,7 +40,7 @@ def completed(x: Number) -> Iterator[Number]:
                 break
         else:
             return
-        if isinstance(x, Formula) and len(x.top) > 60:
+        if isinstance(x, Formula) and (len(x.top) > 60 or x.top.total_degree() > _HIGHEST_DEGREE):
             return
 
 
@@ -56,7 +56,7 @@ def completed_under(
         bodies = {
             each: found[1] for each in symbols_of(x) if (found := situation.average_of(each)) and found[0] == average
         }
-        terms = [(c, bodies[symbols_of(m)[0]]) for c, m in split_over(x, list(bodies)) if _is_one_symbol(m)]
+        terms = [(c, bodies[symbols_of(m)[0]]) for c, m in terms_in(x, list(bodies)) if _is_one_symbol(m)]
         roots = [(c, root) for c, body in terms if (root := square_root(body)) is not None]
         if not roots:
             yield from completed(x)
@@ -68,7 +68,7 @@ def completed_under(
         if unknown := [each for each in conditions if not is_known(root, each, draws)]:
             yield (base := base - mean(base, law, (*given, *unknown[0])))
         x = 4 * lead * x - mean(base * base, law, given)
-        if isinstance(x, Formula) and len(x.top) > 200:
+        if isinstance(x, Formula) and (len(x.top) > 200 or x.top.total_degree() > _HIGHEST_DEGREE):
             return
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial, reduce
+from typing import cast
 
+from lpsym.kernel.argument import Hint, canonical
 from lpsym.kernel.bernstein import ANY_SIGN, Signs
 from lpsym.kernel.deductions import RELATIONS
 from lpsym.kernel.formulas import Formula, Number, Symbol, Variable, over, product, slope, total, whole_power, write
@@ -22,7 +24,7 @@ from lpsym.kernel.quantities import (
     replaced,
     tidy,
 )
-from lpsym.kernel.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, of_product, of_sum, signs
+from lpsym.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, of_product, of_sum, signs
 from lpsym.kernel.values import FiniteSet, as_number
 
 _RELATION = {possible: relation for relation, possible in RELATIONS.items()}
@@ -88,8 +90,16 @@ def never(x: Number, supposed: Signs, absurdity: Step, among: Signs = ANY_SIGN) 
 def where(x: Number, supposed: Signs, step: Step) -> Step:
     """The step rests on x having one of these signs."""
     quantity, possible = (1, ZERO) if step.is_absurd else (step.quantity, step.signs | ZERO)
-    weight = indicator(x, supposed)
-    return Step(tidy(weight * quantity), possible, lambda: ["where", write(x), _RELATION[supposed], step.proof()])
+
+    def strictly() -> tuple[Number, Signs, Step]:
+        return x, supposed, multiplied(added(known(1), scaled(outside(known(x, supposed)), -1)), step)
+
+    return Step(
+        tidy(indicator(x, supposed) * quantity),
+        possible,
+        lambda: ["where", write(x), _RELATION[supposed], step.proof()],
+        strictly if step.signs == POSITIVE else None,
+    )
 
 
 def outside(step: Step) -> Step:
@@ -107,11 +117,14 @@ def clash(first: Step, second: Step) -> Step:
 
 def event(x: Number, supposed: Signs) -> Step:
     """An indicator is not negative."""
+    return where(x, supposed, known(1))
 
-    def strictly() -> tuple[Number, Signs, Step]:
-        return x, supposed, added(known(1), scaled(outside(known(x, supposed)), -1))
 
-    return replace(where(x, supposed, known(1)), strictly=strictly)
+def lesser_factor(step: Step, first: Number, second: Number, whole: Step) -> Step:
+    """If a product of two factors is not negative, and nor is their sum, then the first is not."""
+    short = scaled(known(first, NEGATIVE), -1)
+    both_factors = multiplied(short, added(whole, short))
+    return never(first, NEGATIVE, added(both_factors, scaled(step, over(first * second, step.quantity))))
 
 
 def divided(x: Number, top: Step, bottom: Step) -> Step:
@@ -138,7 +151,7 @@ def bounds_of(symbol: Symbol) -> list[Step]:
     if not isinstance(symbol, Opaque):
         return [step for step in map(known, [x, *(step.quantity for step in found)]) if not step.signs >= NONZERO]
     if isinstance(symbol.domain, FiniteSet):
-        members = product(x - as_number(member) for member in symbol.domain.members)
+        members = tidy(product(x - as_number(member) for member in symbol.domain.members))
         found.append(Step(members, ZERO, lambda: ["bound", symbol.written, "members"]))
     return found
 
@@ -177,7 +190,7 @@ def averaged(calculus: Calculus, law: Law, given: Sequence[Number], step: Step) 
     return Step(
         calculus.mean(step.quantity, law, given),
         _one_sided(step.signs),
-        lambda: ["mean", _written(law), [write(x) for x in given], step.proof()],
+        lambda: ["average", _written(law), [write(x) for x in given], step.proof()],
         averaged=None if given else (law, step),
     )
 
@@ -214,3 +227,29 @@ def both(first: Step, second: Step) -> Step:
     # Under the supposition, the first fact's own signs are ruled out by the second.
     inner = never(x, ANY_SIGN - first.signs, clash(known(x, ANY_SIGN - first.signs), first), ANY_SIGN - left)
     return never(x, ANY_SIGN - left, clash(inner, second))
+
+
+def as_hint(absurdity: Step) -> Hint:
+    """With each symbol written once, and no sum, product or power that changes nothing."""
+    numbers: dict[str, int] = {}
+    symbols: list[object] = []
+
+    def shortened(data: object) -> object:
+        match data:
+            case ["^", x, 1] | ["*", "1", x] | ["+" | "*" | "sum" | "product", x]:
+                return shortened(x)
+            case ["apply", "value", name, *values]:
+                return numbered(["apply", "value", name, *map(shortened, values)])
+            case ["apply", *_] | ["mean", list(), _, list(), list()]:
+                return numbered(list(map(shortened, cast(list[object], data))))
+            case ["label", _]:
+                return data
+        return list(map(shortened, data)) if isinstance(data, list) else data
+
+    def numbered(symbol: list[object]) -> object:
+        if (number := numbers.setdefault(canonical(symbol), len(numbers))) == len(symbols):
+            symbols.append(symbol)
+        return ["symbol", number]
+
+    contradiction = shortened(absurdity.proof())
+    return {"symbols": symbols, "contradiction": contradiction}
