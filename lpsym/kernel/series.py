@@ -108,11 +108,13 @@ class Summed(Binder):
         return frozenset().union(*map(variables_of, self.arguments)) - {self.index}
 
     @cached_property
-    def identity(self) -> tuple[str, tuple[int, ...]]:
-        """Its text, and which variable each name in it stands for. An index is known by the depth of its sum."""
+    def identity(self) -> tuple[str, tuple[str, ...], tuple[int, ...]]:
+        """Its text, and which variable stands where, since they may share a name. An index is known by its depth."""
         within = [symbol for x in self.arguments for symbol in symbols_within(x)]
         depths: dict[Variable, int] = {x.index: -x.nesting for x in (self, *within) if isinstance(x, Summed)}
-        return canonical(self.written), tuple(depths.get(x, x.age) for x in within if isinstance(x, Variable))
+        formulas = [x for symbol in (self, *within) for x in symbol.arguments if isinstance(x, Formula)]
+        variables = tuple(depths.get(x, x.age) for x in within if isinstance(x, Variable))
+        return canonical(self.written), tuple(f"{x.top}/{x.bottom}" for x in formulas), variables
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Summed) and self.identity == other.identity
