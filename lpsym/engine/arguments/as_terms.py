@@ -29,6 +29,7 @@ from lpsym.kernel.formulas import (
     whole_power,
 )
 from lpsym.kernel.rationals import Rational, write_rational
+from lpsym.kernel.series import Summed
 from lpsym.kernel.signs import NONNEGATIVE, NONPOSITIVE, evident_signs
 from lpsym.kernel.values import Value
 from lpsym.statements.errors import Undecided
@@ -206,6 +207,8 @@ def _symbol(symbol: Symbol, names: Names) -> Term:
             return apply(function, as_term(argument, names))
         case Raised(base, exponent):
             return apply("^", as_term(base, names), as_term(exponent, names))
+        case Summed():
+            raise Undecided("it is a sum with no closed form")
         case Root(whole, low, high):
             t = local("t")
             terms = (apply("*", numeral(c), apply("^", t, numeral(n))) for n, c in enumerate(whole) if c)
