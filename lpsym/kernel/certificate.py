@@ -100,7 +100,7 @@ def read_claim(data: object, general: Claim | None = None) -> Claim:
 def with_verdict(claim: Claim, data: object) -> Claim:
     """A certificate of the statement that has been read, on the same terms. So what is known of them still holds."""
     other = read_claim(data)
-    if any(other.fields[key] != claim.fields[key] for key in _STATEMENT - {"verdict"}):
+    if any(other.fields[key] != claim.fields[key] for key in {*_STATEMENT, "axioms"} - {"verdict"}):
         raise Unreadable("the certificate is of another statement")
     witness = {claim.model.names[name.text]: claim.model.read(value.data) for name, value in other.witness.items()}
     return claim._replace(is_proved=other.is_proved, step=other.step, witness=witness, fields=other.fields)

@@ -7,7 +7,7 @@ import math
 from .argument import remembered
 from .cases import Space
 from .experiments import View, as_concrete, observe
-from .scopes import Meaning, Scope, once
+from .scopes import Meaning, Scope, once, regression
 from .signs import POSITIVE, has_sign
 from .terms import Term, applied, involved, parameters_among
 from .values import FiniteSet, Value, as_outcome, whole_numbers
@@ -25,14 +25,7 @@ def _covariance(scope: Scope, term: Term) -> Value:
 
 
 def _conditional(scope: Scope, term: Term) -> Value:
-    """E(Y | T) is g(T), where g(t) = E(Y | T == t). So it is for P, Var and Cov."""
-    *quantities, statistic = term.args
-
-    def as_function() -> Term:
-        level = Term("local", (), "level", ["local", "level"])
-        return applied("function", level, applied(term.text, *quantities, applied("==", statistic, level)))
-
-    return scope.call(remembered(("spelled out", term), as_function), as_outcome(scope.value(statistic)))
+    return scope.call(regression(term), as_outcome(scope.value(term.args[-1])))
 
 
 def _always(scope: Scope, term: Term) -> bool:

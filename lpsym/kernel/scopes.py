@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from .argument import Hint, canonical, remembered, step
 from .errors import Beyond, Undefined
 from .formulas import Interval, Number, Variable, with_older, write_intervals
-from .terms import Model, Term, choices, involved, linked, unwrapped
+from .terms import Model, Term, applied, choices, involved, linked, unwrapped
 from .values import (
     FiniteSet,
     Lookup,
@@ -187,6 +187,17 @@ def tabulated(make: Callable[[Scope, Term], Lookup], position: int) -> Meaning:
         return table(undrawn, term).at(as_outcome(scope.value(variable)))
 
     return value
+
+
+def regression(term: Term) -> Term:
+    """E(Y | T) is g(T), where g(t) = E(Y | T == t). So it is for P, Var and Cov. This gives g."""
+    *quantities, statistic = term.args
+
+    def as_function() -> Term:
+        level = Term("local", (), "level", ["local", "level"])
+        return applied("function", level, applied(term.text, *quantities, applied("==", statistic, level)))
+
+    return remembered(("spelled out", term), as_function)
 
 
 def of_values(function: Callable[..., Value]) -> Meaning:

@@ -25,7 +25,7 @@ from .laws import Law, Plan, Unlisted, listed, then
 from .rationals import common_denominator
 from .scopes import Scope, with_truths
 from .signs import is_zero
-from .terms import WORDS, Term, is_dependent, unwrapped
+from .terms import WORDS, Term, choices, is_dependent, unwrapped
 from .values import (
     NotKept,
     Sample,
@@ -43,6 +43,14 @@ Details: TypeAlias = tuple[tuple[Value, ...], tuple[Value, ...], tuple[tuple[tup
 
 
 _LENGTH, _COUNT = (Term("local", (), name, ["local", name]) for name in ("length+", "count+"))
+
+
+def is_sample(term: Term) -> bool:
+    """Whether it leads to `iid`, `sequential` or `process`, whichever branches are taken."""
+    if term.op in ("let", "at", "call", "function"):
+        return is_sample(term.args[-1 if term.op == "function" else 0])
+    branches = term.args[1:] if term.op == "if" else choices(term) if term.op == "index" else ()
+    return all(map(is_sample, branches)) if branches else term.op in ("iid", "sequential", "process")
 
 
 def is_endless(scope: Scope, term: Term) -> bool:

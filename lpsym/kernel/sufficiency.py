@@ -66,13 +66,14 @@ def by_factors(scope: Scope, term: Term) -> bool:
     found = path_classes(case, Cases(space, [case]).varying(case), given, sample, laws)
     pairs = set(zip(numbered(found.statistics), found.likelihoods, strict=True))
     is_sufficient = len(pairs) == len({level for level, _ in pairs})
-    if is_sufficient and (term.op == "sufficient" or len(pairs) > len(set(found.likelihoods))):
-        return term.op == "sufficient"
+    if is_sufficient and term.op == "sufficient":
+        return True
+    # A factor with a constant may vanish at every parameter value, and then its paths are impossible.
     if not found.is_faithful:
         raise FactorsMayAgree(
             "the kernel tells likelihoods apart by their factors only if those are in the parameters alone"
         )
-    return is_sufficient
+    return is_sufficient and len(pairs) == len(set(found.likelihoods))
 
 
 def _if_merged(scope: Scope, term: Term) -> bool | None:

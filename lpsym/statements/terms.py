@@ -306,8 +306,17 @@ def _with_own_process(*args: Term) -> tuple[Term, ...]:
         op, parts = term.op, term.args
         if op == "process":
             return [parts[0], apply("call", parts[2], state, draw)]
-        if op in ("let", "random", "given"):
+        if op in ("let", "random"):
             return found_in(parts[0])
+        if op == "given":
+            inside = found_in(parts[0])
+            for hidden in in_order(inside[0].randoms | inside[1].randoms):
+                raise InvalidInput(
+                    f"the state of {args[0]} depends on {hidden}, which `given` draws again and does not keep: "
+                    f"write the condition after | instead, as in E(state({parts[0]}) | {parts[1]})",
+                    args[0],
+                )
+            return inside
         if op == "at":
             return [x if x.reads.isdisjoint(parts[1::2]) else apply(op, x, *parts[1:]) for x in found_in(parts[0])]
         if op == "if":

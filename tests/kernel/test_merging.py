@@ -38,10 +38,21 @@ Chain ~ sequential(next, (x) -> count(x, 0)/4, 4)
 let move(s, y) = (s[1] + y, if y > 0 then max(s[2], s[1]/y) else s[2])
 Walk ~ process((0, 0), (s) -> binomial(2, 1/(2 + s[1])), move, (s) -> s[1] >= 3, 3)
 Child ~ sequential(bernoulli(1/2), (x) -> sum(x) > A, 3)
+let walk(a, n) = process(a, (s) -> {0: p, 1: 0, 2: 1 - p}, (s, y) -> s + y/(4 - s), (s) -> s == 4, n)
+Led ~ walk(A, 2)
+Fixed ~ (walk(3/2, 3); p = 1/2)
+Empty ~ iid(bernoulli(p), 0)
+Truths ~ iid({true: 1/3, false: 2/3}, 3)
+Arms ~ process("a", (s) -> {("a", 1): 1/2, ("b", s == "a"): 1/2}, (s, y) -> y[1], (s) -> 1/3, 3)
+let OnA = tuple(y[2] for y in Arms if y[1] == "a")
+let score(x) = sum(v - p for v in x)
 let first(a, b) = a
 let centred(x) = tuple(v - mean(x) for v in x)
 """
-SAMPLES = ["Coins", "Dice", "Tied", "Some", "Lent", "Cells", "Chosen", "Order", "Stopped", "Chain", "Walk", "Child"]
+SAMPLES = [
+    "Coins", "Dice", "Tied", "Some", "Lent", "Cells", "Chosen", "Order", "Stopped", "Chain", "Walk", "Child", "Led",
+    "Fixed", "Empty", "Truths", "OnA",
+]  # fmt: skip
 
 NUMBERS = [
     "{n} + {n}", "{n} - {n}", "{n}*{n}", "{n}/{n}", "{n}^2", "{n}^0", "0*{n}", "-{n}", "abs({n})", "mod({n}, 2)",
@@ -49,6 +60,7 @@ NUMBERS = [
     "sum({t})", "mean({t})", "product({t})", "max({t})", "min({t})", "len({t})", "count({t}, {n})", "count({t}, 1)",
     "{t}[1]", "{t}[2]", "{t}[3]", "{t}[{n}]", "{s}[len({s})]", "sum({g})", "sum({g})", "product({g})", "max({g})",
     "mean({g})", "state(Walk)[2]", "state({t}, 0, (a, b) -> 2*a + b)", "E({n})", "p*{k}", "{{0: 5, 1: 7, 2: 1}}[{n}]",
+    "state(Led)", "(score({t}); p = 1/4)", "E({n} | len({s}) + A)", "sum(P(sum({s}) >= j) for j in {{0..2}})",
 ]  # fmt: skip
 CONDITIONS = [
     "{n} == {n}", "{n} < {n}", "{n} >= {n}", "{n} != {n}", "{c} and {c}", "{c} or {c}", "not {c}", "{n} in {t}",

@@ -86,7 +86,9 @@ ONE_CASE = "the kernel merges paths only for a sample, on a parameter space that
             merging("sufficient(1, S)", "iid(uniform({0, p}), 2)")
         ],
         Beyond("the kernel tells likelihoods apart by their factors only if those are in the parameters alone"): [
-            merging("not sufficient(1, S)", "iid(bernoulli(1/2 + u*p/2), 2)")
+            merging("not sufficient(1, S)", "iid(bernoulli(1/2 + u*p/2), 2)"),
+            # At u = 0 one path alone is possible, so every statistic is minimal sufficient.
+            merging("not minimal_sufficient(S, S)", "iid(bernoulli(1 - exp(-u*p)), 2)"),
         ],
         Undefined("a statistic involves a parameter"): [merging("sufficient(p + sum(S), S)", "iid(bernoulli(p), 2)")],
         MayBeUndefined("a divisor is zero"): [merging("sufficient(1/sum(S), S)", "iid(bernoulli(p), 2)")],

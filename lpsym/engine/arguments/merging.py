@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
@@ -15,9 +16,9 @@ from lpsym.kernel.expectation import law_of
 from lpsym.kernel.laws import Plan
 from lpsym.kernel.limits import OUTCOMES
 from lpsym.kernel.scopes import Scope, selected
-from lpsym.kernel.sequential import Design
+from lpsym.kernel.sequential import Design, is_sample
 from lpsym.kernel.signs import Unsettled
-from lpsym.kernel.terms import DECLARATIONS, Term, involved, is_distribution, unwrapped, with_parents
+from lpsym.kernel.terms import DECLARATIONS, Term, involved, is_dependent, is_distribution, unwrapped, with_parents
 from lpsym.kernel.values import are_simple, as_sequence, as_whole
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ _FEW_FOR_TAILS = 20
 _MOST_TRIALS_FOR_TAILS = 5000
 """Past this, writing out each probability costs more than many sums of them."""
 _OUTCOMES_IF_UNKNOWN = 4
+_FEW_DRAWS = 3
+_DRAWS_IF_UNKNOWN = 8
 _DRAWS_APART = 8
 _SHORTEST_MERGED = 6
 _STATES_BEFORE_FORECAST = 200
@@ -78,15 +81,32 @@ def size_of(scope: Scope, expression: Term) -> Size:
     try:
         if not variables or expression.bound or not _NOT_LISTED.isdisjoint(words_in(*variables)):
             return Size(0)
-        outcomes = math.exp(min(sum(_log_outcomes(scope, each.args[0]) for each in variables), 700))
+        logs = [
+            (_log_outcomes_of_child(scope, own, expression) if own.randoms else _log_outcomes(scope, own))
+            for own in (each.args[0] for each in variables)
+        ]
+        outcomes = math.exp(min(sum(logs), 700))
         return Size(outcomes, len(variables) == 1 and _has_summary(scope, expression, variables[0]))
     except KernelError:
         return Size(0)
 
 
+def _log_outcomes_of_child(scope: Scope, distribution: Term, expression: Term) -> float:
+    """For a distribution that reads other variables. A sample is large unless its totals are enough."""
+    draws = _FEW_DRAWS
+    words = words_in(distribution, expression)
+    if is_sample(distribution) and (_has_dependent_draws(distribution) or not _READ_EACH_DRAW.isdisjoint(words)):
+        draws = _DRAWS_IF_UNKNOWN
+        with suppress(KernelError):
+            draws = Design.of(*selected(scope, distribution)).horizon or _FEW_DRAWS
+    return draws * math.log(_OUTCOMES_IF_UNKNOWN)
+
+
+def _has_dependent_draws(term: Term) -> bool:
+    return is_dependent(term) or any(_has_dependent_draws(arg) for arg in term.args if is_distribution(arg))
+
+
 def _log_outcomes(scope: Scope, distribution: Term) -> float:
-    if distribution.randoms:
-        return 3 * math.log(_OUTCOMES_IF_UNKNOWN)
     scope, term = selected(scope, distribution)
     if term.op in ("iid", "sequential", "process"):
         design = Design.of(scope, term)

@@ -16,7 +16,7 @@ from ..errors import Undefined
 from ..formulas import Number, whole_power
 from ..functions import divide
 from ..laws import Law
-from ..scopes import Scope, with_truths
+from ..scopes import Scope, regression, with_truths
 from ..terms import Term, unwrapped
 from ..values import NotKept, Value, as_condition, as_number, as_outcome, as_whole
 from .network import Content, Fault, Function, Network, Node, Polynomial, by_order, choose, first
@@ -382,6 +382,18 @@ def _call(unroller: Unroller, frame: Frame, term: Term) -> Partial:
     return unroller.unroll(*unroller.call(frame, function, *(unroller.unroll(frame, arg) for arg in arguments)))
 
 
+def _conditional(unroller: Unroller, frame: Frame, term: Term) -> Partial:
+    level = unroller.outcome(unroller.unroll(frame, term.args[-1]))
+    return unroller.unroll(*unroller.call(frame, regression(term), level))
+
+
+def _with_settings(unroller: Unroller, frame: Frame, term: Term) -> Partial:
+    """The variables are drawn outside, so the settings reach the expression alone."""
+    if any(unroller.waiting(frame, value) for value in term.args[2::2]):
+        return unroller.opaque(frame, term, Scope.value)
+    return unroller.unroll(frame._replace(scope=frame.scope.inside(term)), term.args[0])
+
+
 RULES: dict[str, Rule] = {
     "+": _sum,
     "negative": _negative,
@@ -392,6 +404,8 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(("and", "or"), _connective),
     "if": _if,
     "call": _call,
+    "conditional": _conditional,
+    "at": _with_settings,
     "entries": lambda unroller, frame, term: Entries.of(
         [unroller.checked(unroller.unroll(frame, x)) for x in term.args]
     ),

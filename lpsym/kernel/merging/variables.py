@@ -15,7 +15,7 @@ from ..families import FAMILIES, named_law
 from ..formulas import Number, total
 from ..laws import Law, Plan, checked
 from ..scopes import Scope, selected
-from ..sequential import Design
+from ..sequential import Design, is_sample
 from ..terms import Term, in_order, is_distribution, unwrapped, with_parents
 from ..values import (
     FiniteSet,
@@ -30,7 +30,7 @@ from ..values import (
 )
 from . import folds, sources, unrolling
 from .elimination import Elimination
-from .network import Fault, Network, Node, Polynomial, ancestors, factors, summands
+from .network import Fault, Network, Node, Polynomial, ancestors, factors, first, summands
 from .schedule import Exit
 from .unrolling import Entries, Entry, Frame, Partial, Pending, Stopped, Unroller, is_known
 
@@ -38,7 +38,6 @@ Reading = tuple[Frame, Term]
 """An expression in one sample. Each of its names that is not known stands for that sample."""
 
 _RULES = unrolling.RULES | folds.RULES
-_SAMPLES = ("iid", "sequential", "process")
 
 
 class Laws(NamedTuple):
@@ -114,7 +113,7 @@ class Variables:
         scope, term = self.scope, unwrapped(variable.args[0])
         if not term.randoms:
             scope, term = selected(scope, term)
-        if term.op in _SAMPLES and (term.op != "iid" or term.args[1].randoms):
+        if is_sample(term) and (term.op != "iid" or term.args[1].randoms):
             return StoppedSample(self, variable)
         if term.op == "iid":
             return self._independent(scope, term, variable.rank)
@@ -274,7 +273,8 @@ def sampling(
             state, checks = unroller.with_checks(
                 partial(folds.state_after, unroller, frame, draws, design.start, design.update)
             )
-            required += checks
+            # Samples that stopped before this draw are not updated, so no check may come before it.
+            required += [check if check.time == draw.time else network.apply(first, draw, check) for check in checks]
             _mark_sure(Entries.of([state, *checks]))
         if length == design.most or design.rule is None:
             continue

@@ -55,6 +55,40 @@ def test_the_words_have_their_meaning_in_the_engine_and_the_kernel(left, true, f
         assert (found.verdict, found.checked_by) == (verdict, "kernel"), found.reason
 
 
+LONG = """
+parameter p in (0, 1)
+Rate ~ uniform({1/4, 1/2})
+let chart(rate) = process(0, (s) -> bernoulli(rate), (s, y) -> max(0, s + 2*y - 1), (s) -> s >= 4, 30)
+Low ~ chart(1/4)
+High ~ chart(1/2)
+let mixed = (E(len(Low)) + E(len(High)))/2
+let score(x) = sum(v - p for v in x)
+let dose = (10, 20, 40)
+Called ~ chart(Rate)
+Written ~ process(0, (s) -> bernoulli(Rate), (s, y) -> max(0, s + 2*y - 1), (s) -> s >= 4, 30)
+Picked ~ if Rate == 1/4 then chart(1/4) else chart(1/2)
+Doses ~ process((1, 0), (s) -> uniform({0..5}), (s, y) -> (s[1] + (y == 0), s[2] + dose[s[1]]), (s) -> s[1] == 4, 20)
+Sixes ~ binomial(20, 1/6)
+"""
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "E(len(Called)) == mixed",
+        "E(len(Written)) == mixed",
+        "E(len(Picked)) == mixed",
+        "Var(E(len(High) | High[1])) + E(Var(len(High) | High[1])) == Var(len(High))",
+        "P((score(High); p = 1/3) > 2) == P(3*sum(High) - len(High) > 6)",
+        # The update has no value in the state at which sampling stops.
+        "P(state(Doses)[1] == 4) == P(Sixes >= 3)",
+    ],
+)
+def test_paths_that_are_too_many_to_list(claim):
+    found = result(f"{LONG}claim c: {claim}")
+    assert (found.verdict, found.checked_by) == ("proved", "kernel"), found.reason
+
+
 def test_a_file_may_use_the_words_as_names():
     as_expected("let state = 2\nlet process(x) = x + 1\nlet permutations = 6\nclaim c: process(state) < permutations")
 
@@ -63,6 +97,10 @@ def test_a_file_may_use_the_words_as_names():
     ("line", "message"),
     [
         ("let s = E(state(Urn))", "Urn is not a variable that `process` declares, so it has no state of its own"),
+        (
+            "K ~ bernoulli(a)\nW ~ begun(K)\nV ~ given(W, K == 1)\nlet s = E(state(V)[1])",
+            "the state of V depends on K, which `given` draws again and does not keep: write the condition after |",
+        ),
         ("let s = E(state(X, 0))", "state takes a process, or a tuple with both its start and its update"),
         ("W ~ process(0, two, update, two, 3)", "two must give the next draw's distribution, and s[1] == 2 is none"),
         ("W ~ sequential(never, never, 3)", "never must give the next draw's distribution, and false is none"),
