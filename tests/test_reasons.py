@@ -7,6 +7,7 @@ from lpsym.judge import reasons
 from lpsym.judge.certifying import verified, with_argument
 from lpsym.judge.decide import Judge
 from lpsym.language import read_text
+from lpsym.language.writer import established
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import Undecided
 
@@ -79,6 +80,7 @@ def test_a_true_step_with_another_reason_is_told_the_right_one(step, rule):
         ("E(d) = E(E(d | T)) by jensen", "undecided", 1, misnamed("jensen", "tower")),
         ("E(d) = E(E(d | T)) by jensen <= E(d^2) by jensen", "refuted", 2, None),
         ("E(d) >= 0 by wrong", "refuted", 1, None),
+        ("Var(e) = Var(E(e | X))/2 by total", "refuted", 1, None),
         ("E(2*B + 1) = 2*E(B) + 1 by linearity = 8*p + 1 by algebra", "proved", None, None),
         ("P(B >= 3) <= 4*p/3 by markov", "proved", None, None),
         ("E(exp(Z)) >= exp(E(Z)) by jensen", "proved", None, None),
@@ -90,7 +92,7 @@ def test_the_verdict_on_a_derivation(step, verdict, number, reason):
     result = Judge().decide(last(step))
     assert (result.verdict, result.step, result.reason or None) == (verdict, number, reason)
     if result.certificate:
-        verified(Certificate.from_json(result.certificate.to_json()), 10)
+        assert established(verified(Certificate.from_json(result.certificate.to_json()), 10))
 
 
 @pytest.mark.parametrize(

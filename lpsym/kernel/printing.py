@@ -191,6 +191,9 @@ class Printer:
         where = f" where {' and '.join(map(self.text, claim.where))}" if claim.where else ""
         cells = map(self.name, claim.row), map(self._cell, claim.row.values())
         row = " for each" + _indented(cells) if claim.row else ""
+        if proposition.op == "by" and proposition.args[1:]:
+            # Its lemmas are a means to the proof, and no part of what it says.
+            proposition = proposition.args[0]
         if proposition.op in ("evidence_step", "by"):
             link = proposition.args[0] if proposition.op == "by" else proposition
             (left, right), sign = map(self.text, link.args), "=" if link is proposition else link.op

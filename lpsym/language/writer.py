@@ -9,6 +9,7 @@ from lpsym.language.renaming import Renaming
 from lpsym.language.same_statement import are_alike
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput
+from lpsym.statements.lemmas import without_lemmas
 from lpsym.statements.notation import cell_text, text_of
 from lpsym.statements.statement import Statement, declaration_text, model_lines
 from lpsym.statements.terms import label, subterms
@@ -28,7 +29,9 @@ def claims_file(entries: Sequence[Entry], title: str | None = None) -> str:
         raise InvalidInput("these statements assume different things: write each to a file of its own")
     renaming = Renaming([term for entry in entries for term in (*entry.statement.terms, *entry.statement.axioms)])
     sections = [[f"title {label(' '.join(title.split()))}"]] if title else []
-    sections += _sections([entry._replace(statement=renaming.statement(entry.statement)) for entry in entries])
+    sections += _sections(
+        [entry._replace(statement=without_lemmas(renaming.statement(entry.statement))) for entry in entries]
+    )
     return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
 
 
@@ -40,7 +43,7 @@ def established(certificate: Certificate) -> list[str]:
     witness = (term for pair in certificate.witness for term in pair)
     renaming = Renaming([*certificate.statement.terms, *certificate.statement.axioms, *witness])
     expected: Expected = "proved" if certificate.verdict == "proved" else "refuted"
-    statement = renaming.statement(certificate.statement)
+    statement = without_lemmas(renaming.statement(certificate.statement))
     model, claim = _sections([Entry("statement", statement, expected)])
     lines = "\n".join(model + claim).split("\n")
     values = ", ".join(f"{renaming[name]} = {renaming[value]}" for name, value in certificate.witness)

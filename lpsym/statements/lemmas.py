@@ -5,6 +5,7 @@ Nothing here is trusted. The kernel proves each instance afresh before it uses i
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from lpsym.statements.errors import InvalidInput
@@ -29,6 +30,14 @@ def instances(lemma: Statement, step: Term) -> list[Term]:
         with suppress(InvalidInput):
             propositions += [_replaced(part, binding) for part in parts]
     return list(dict.fromkeys(propositions or parts))
+
+
+def without_lemmas(statement: Statement) -> Statement:
+    """What it says, for a file that lacks the claims which its steps name. Those steps lose their reasons."""
+    if statement.term.op != "derivation":
+        return statement
+    steps = (step.args[0] if step.op == "by" and step.args[1:] else step for step in statement.term.args)
+    return replace(statement, term=statement.term.rebuilt(steps))
 
 
 def _propositions(term: Term) -> Iterator[Term]:

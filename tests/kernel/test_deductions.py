@@ -52,6 +52,7 @@ def test_a_theorem_is_proved_and_its_certificate_replays(case):
         ("E(d | T > 0) == E(d | T > 0)", "a condition may have probability zero"),
         ("E(rao_blackwell(d, T)) == E(d)", "the conditional expectation in rao_blackwell may depend on the parameters"),
         ("E(f(X, 1)/f(X, 0); theta = 0) == 1", "no deduction of it was found"),
+        ("E(E(d | T)) < E(d)", "no deduction of it was found"),
         ("E(L(d)) > L(E(d)) where Var(d) > 0", "no deduction of it was found"),
         ("E(d; theta = 1) == 0 where E(d) == 0", "no deduction of it was found"),
         ("E(d; theta = 1) == 0 where always(E(d) == 0) and theta < 1", "no deduction of it was found"),

@@ -147,7 +147,7 @@ class Fixed:
 
     def _after_elimination(self) -> Iterator[Step]:
         """The squares that can be completed once a fact has been used to remove a term from the newest assumption."""
-        last = self.facts[-1].quantity
+        last = self.facts[-1].quantity if self.facts else 0
         for symbol in symbols_of(last) if isinstance(last, Formula) and last.denominator == 1 else ():
             if not is_plain_number(rate := slope(last, symbol)) or is_plain_number(symbol.value):
                 continue
