@@ -10,14 +10,13 @@ from flint import fmpq
 
 from .argument import announce, canonical
 from .bernstein import Signs
-from .cases import on_pieces
-from .errors import Beyond, Undefined
+from .errors import Undefined
 from .formulas import Extended, Interval, Number, normal, product, total
 from .functions import FUNCTIONS, PI, absolute, choose, divide, factorial, floor, power
 from .rationals import digits_and_unit, write_rational
 from .scopes import Meaning, Scope, of_values, once
 from .signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, compare, has_sign, signs
-from .terms import Term, unwrapped
+from .terms import Term
 from .values import (
     FiniteSet,
     Lookup,
@@ -216,25 +215,7 @@ def _order_of_entries(left: Value, right: Value) -> int:
 def _quantifier(combine: Callable[[Iterable[bool]], bool]) -> Meaning:
     """`all` and `any` read from the left, as far as needed. If each entry has a value, their order does not matter."""
 
-    def over_range(scope: Scope, each: Term, numbers: Range) -> bool:
-        name, _, condition, body = each.args
-
-        def visit(inner: Scope) -> bool:
-            return inner.truth(body) if inner.truth(condition) else combine([])
-
-        return combine(on_pieces(scope, each, None, name, numbers, visit))
-
     def holds(scope: Scope, term: Term) -> bool:
-        each = term.args[0]
-        if (
-            each.op == "each"
-            and unwrapped(each.args[1]).op == "range"
-            and isinstance(numbers := scope.value(each.args[1]), Range)
-        ):
-            try:
-                return over_range(scope, each, numbers)
-            except Undefined:
-                raise Beyond("an entry has no value, though an earlier one may decide") from None
         try:
             return combine(map(as_condition, _entries(scope, term, as_sequence)))
         except NotKept as in_order:

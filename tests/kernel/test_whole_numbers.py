@@ -74,7 +74,6 @@ def attempt(claim, **hints):
         "P(abs(A - m) < 3*sqrt(m)) >= 8/9 and P(W >= r) <= (1 - p)/p",
         "P(Y >= r; q = p) == P(W <= size - r) where r <= size",
         "sum((-1)^j*choose(2*r, j)^2 for j in {0..2*r}) == (-1)^r*choose(2*r, r)",
-        "all(P(U == j) == 1/r for j in {1..r}) and not any(j > r for j in {0..r})",
         "E(exp(x*G)) == p/(1 - (1 - p)*exp(x)) where (1 - p)*exp(x) < 1",
         "mean(j^2 for j in {1..r}) == (r + 1)*(2*r + 1)/6 and sum({k..size}) == (size + k)*(size - k + 1)/2",
         "sup(P(Y == size) | q <= 1/2) == 1/2^size",
@@ -117,7 +116,6 @@ def test_a_proof_is_found_and_replays(claim):
             attempt("sum(1/j for j in {1..oo}) > 0"),
             attempt("E(Sign*4^G; p = 1/2) == 0", draws={"longest": 0}),
         ],
-        Beyond("an entry has no value, though an earlier one may decide"): [attempt("all(1/j > 0 for j in {-r..r})")],
         Beyond("the kernel compares no ranges whose ends are not fixed and finite"): [
             attempt("{r..0} != {r + 1..0}"),
         ],
