@@ -54,11 +54,11 @@ def law_of(scope: Scope, term: Term, plan: Plan) -> Law:
     scope, term = selected(scope, term)
     if not is_distribution(term):
         raise Undefined("one branch is a distribution and the other is not")
-    # Two draws never share a remainder, since they need not be equal within it.
+    # Two draws never share a remainder, since they need not be equal within it. An unlisted law may hold some too.
     return remembered(
         ("law", scope.situation(term), plan),
         lambda: _new_law(scope.restricted(term), term, plan),
-        keep=lambda law: not law.remainders,
+        keep=lambda law: not (law.remainders or isinstance(law, Unlisted)),
     )
 
 

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from kernel.forging import fields_of
+from kernel.forging import Attempt, fields_of
 
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.kernel.certificate import read_claim
@@ -34,3 +34,18 @@ def test_a_double_sum_tells_its_two_indices_apart(first, second):
     compare_double_sums(first, f"2*{first}/2")
     with pytest.raises(Beyond, match=r"^the sign of a function of m, r is not established$"):
         compare_double_sums(first, second)
+
+
+TWO_DRAWS = """
+constant r in {1..oo}
+Y ~ binomial(r, 1/2)
+let Selected = given(Z, Y >= 1)
+First ~ Selected
+Second ~ Selected
+"""
+
+
+def test_two_draws_from_an_unlisted_distribution_are_independent():
+    Attempt("P(First > 0 and Second > 0) == 1/4", TWO_DRAWS, draws={"breaks": ["0"]}).assert_accepted()
+    with pytest.raises(Beyond, match=r"^the sign of a function of a draw, a draw is not established$"):
+        Attempt("P(First == Second) == 1", TWO_DRAWS, draws={}).run()
