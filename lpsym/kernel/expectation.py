@@ -78,8 +78,6 @@ def _new_law(scope: Scope, term: Term, plan: Plan) -> Law:
         return summaries(Summary.of(design, law_of(scope, term.args[0], plan), plan))
     if term.op == "open":
         return open_experiment([scope.value(arg) for arg in term.args], None)
-    if term.op == "arbitrary":
-        raise Beyond(f"the outcomes of {term.text} are arbitrary, so they cannot be listed")
     if term.op == "table":
         return table(scope, term)
     return _mixture(scope, term, plan) if term.op == "mixture" else _conditioned(scope, term, plan)
