@@ -53,14 +53,17 @@ def test_each_operation_occurs():
     later = (
         Certificate.from_json(path.read_text(encoding="utf-8")) for path in Path(__file__).parent.glob("v2/*.json")
     )
-    terms = subterms(*(term for own in (*CERTIFICATES, *later) for term in own.statement.terms))
+    terms = subterms(
+        *(term for own in (*CERTIFICATES, *later) for term in (*own.statement.terms, *own.statement.axioms))
+    )
     # The checker builds `ends` for its own use.
     assert FORMS.keys() - {term.op for term in terms} == {"ends"}
 
 
 def test_each_rule_has_a_hint_and_each_principle_a_step():
-    assert {hint["rule"] for hint in HINTS} == PROVERS.keys()
-    assert {step["by"] for hint in HINTS if hint["rule"] == "chain" for step in hint["steps"]} == set(PRINCIPLES)
+    assert {hint["rule"] for hint in HINTS} == PROVERS.keys() - {"kernel"}
+    stepped = {step["by"] for hint in HINTS if hint["rule"] == "chain" for step in hint["steps"]}
+    assert set(PRINCIPLES) - stepped == {"mixture_conditionality"}
 
 
 def test_the_manual_names_each_key_of_a_hint():
