@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 FEW_OUTCOMES = 300
 """So many are listed faster than a network is built."""
+_FEW_FOR_A_FAULT = 5000
+"""Past this, it is left to the engine to say whether an expression is undefined, and where."""
 _FEW_FOR_TAILS = 20
 _MOST_TRIALS_FOR_TAILS = 5000
 """Past this, writing out each probability costs more than many sums of them."""
@@ -182,7 +184,9 @@ def merging_plans(question: Question, search: Patience, scope: Scope, expression
         yield hint
         if isinstance(question.failure, Unsettled):
             return True
-    return isinstance(question.failure, MayBeUndefined | TooManyStates) and size.outcomes > OUTCOMES
+    if isinstance(question.failure, MayBeUndefined):
+        return size.outcomes > _FEW_FOR_A_FAULT
+    return isinstance(question.failure, TooManyStates) and size.outcomes > OUTCOMES
 
 
 def _has_many_trials(scope: Scope, statistic: Term) -> bool:

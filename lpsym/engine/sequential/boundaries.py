@@ -57,7 +57,10 @@ class LongPaths:
         def attempt(features: Features) -> list[Branch[T]]:
             kept = without_redundancy(features | {COUNTS}, len(self.periods))
             if PATH in kept or EXAMPLE in features:
-                raise Undecided("with no horizon, the order of all the draws is out of reach")
+                raise Undecided(
+                    "with no horizon, the order of all the draws is out of reach: give a horizon, or keep what is "
+                    "needed of them as the state of a process"
+                )
             while True:
                 before = (self.start, *self.periods)
                 found = self._explore(function, heights, kept)

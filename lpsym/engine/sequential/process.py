@@ -131,6 +131,10 @@ class Process(Law):
         if (size := self._size(own)) is not None:
             limits.within(size / 2, MOST_PATHS, "paths of a process")
             with suppress(NotFinite):
+                # An expression that has no value on most paths is found out before they are all listed.
+                for seed in range(_TRIAL_PATHS if size > _FEW_PATHS else 0):
+                    path, chance = self.random_path(own, random.Random(seed).choice)
+                    Finite([path], [chance]).values(cell, integrand)
                 return own.remember((self, "paths"), lambda: self._paths(own)).expect(cell, integrand)
         return self._draw_by_draw(cell, (), self.start, integrand)
 

@@ -134,14 +134,14 @@ class Elimination:
     def _drawn(self, states: States, draw: Node, schedule: Schedule, position: int, before: int) -> States:
         laws = self._column(states, draw.inputs[0])
         self._refuse_faults(laws)
-        outcomes = {law: self._outcomes(law) for law in set(laws)}
-        denominator = math.lcm(*(own.denominator for own in outcomes.values()))
-        sizes = [len(outcomes[law].codes) for law in laws]
+        sizes = list(map(cache(self._size), laws))
         states.columns = {x: own for x, own in states.columns.items() if schedule.last_read[x] > position}
         report(Progress(schedule, states.columns, len(laws), before - len(laws), sum(sizes)))
         limits.within(sum(sizes), limits.OUTCOMES, "states")
         limits.within(sum(map(len, states.rows)), limits.OUTCOMES, "states")
         announce(sum(map(int.__mul__, sizes, map(len, states.rows))) // 8)
+        outcomes = {law: self._outcomes(law) for law in set(laws)}
+        denominator = math.lcm(*(own.denominator for own in outcomes.values()))
         after = states.at(list(chain.from_iterable(map(repeat, range(len(laws)), sizes))))
         after.columns[draw] = list(chain.from_iterable(outcomes[law].codes for law in laws))
         after.factors = list(chain.from_iterable(map(self._weights, laws, repeat(denominator))))
@@ -211,12 +211,22 @@ class Elimination:
 
         return coded
 
-    def _listed(self, code: int) -> _Outcomes:
+    def _law(self, code: int) -> Law:
         law = self._contents[code]
         assert isinstance(law, Law)
         if law.remainders:
             raise Beyond("the kernel merges states only where all outcomes are listed")
-        pairs = [(x, chance) for x, chance in zip(law.outcomes, law.probabilities, strict=True) if chance != 0]
+        return law
+
+    def _size(self, code: int) -> int:
+        """Found before any probability is, so that a draw that is too large is refused early."""
+        weights = self._law(code).weights
+        return len(weights) - weights.count(0)
+
+    def _listed(self, code: int) -> _Outcomes:
+        law = self._law(code)
+        rows = zip(law.outcomes, law.probabilities, law.weights, strict=True)
+        pairs = [(x, chance) for x, chance, weight in rows if weight != 0]
         chances = [chance for _, chance in pairs]
         denominator = common_denominator(chance for chance in chances if not isinstance(chance, Formula))
         return _Outcomes([self._code(x) for x, _ in pairs], chances, denominator)

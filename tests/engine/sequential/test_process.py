@@ -89,6 +89,12 @@ def test_paths_that_are_too_many_to_list(claim):
     assert (found.verdict, found.checked_by) == ("proved", "kernel"), found.reason
 
 
+def test_a_draw_with_too_many_states_is_refused_with_their_number(monkeypatch):
+    monkeypatch.setattr("lpsym.engine.arguments.merging._MOST_STATES", 1000)
+    found = result("Order ~ permutations({1..20})\nshow s: P(sum(Order[i] <= 3 for i in {1..9}) < 2)")
+    assert found.verdict == "error" and "this needs at least 3,420 states" in found.reason
+
+
 def test_a_file_may_use_the_words_as_names():
     as_expected("let state = 2\nlet process(x) = x + 1\nlet permutations = 6\nclaim c: process(state) < permutations")
 
