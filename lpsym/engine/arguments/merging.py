@@ -75,7 +75,9 @@ def words_in(*terms: Term) -> set[str]:
             parts |= set(term.args[:1] if term.op == "table" else term.args) - seen
         seen |= parts
         pending += parts
-    return {term.op for term in seen if term.randoms or term.locals or is_distribution(term)}
+    # An index into a fixed table picks no draw.
+    read = ((term, term.args[0] if term.op == "index" else term) for term in seen)
+    return {term.op for term, part in read if part.randoms or part.locals or is_distribution(term)}
 
 
 def size_of(scope: Scope, expression: Term) -> Size:
@@ -96,7 +98,7 @@ def size_of(scope: Scope, expression: Term) -> Size:
 def _log_outcomes_of_child(scope: Scope, distribution: Term, expression: Term) -> float:
     """For a distribution that reads other variables. A sample is large unless its totals are enough."""
     draws = _FEW_DRAWS
-    words = words_in(distribution, expression)
+    words = words_in(expression)
     if is_sample(distribution) and (_has_dependent_draws(distribution) or not _READ_EACH_DRAW.isdisjoint(words)):
         draws = _DRAWS_IF_UNKNOWN
         with suppress(KernelError):
