@@ -14,7 +14,7 @@ from .evidence import Leg, extended, legs, one_step, require_any_pair
 from .factorisation import Likelihoods, Product, is_observed_as, on_cases
 from .formulas import Interval, Variable
 from .likelihoods import Cases, combination
-from .rewriting import components, has_word, law_key, law_written, lent, subterms, unfolded
+from .rewriting import components, has_word, law_key, law_written, lent, unfolded
 from .scopes import Scope
 from .signs import ZERO, signs
 from .sorts import CONDITION, is_concrete, sort_of
@@ -48,11 +48,11 @@ class Evidence:
         if term.op == "in" and term.args[1].op == "outcomes":
             return facts.is_possible(self.likelihood(applied("Ev", term.args[1].args[0], term.args[0])))
         if term.op not in ("proportional", "==") or not has_word(term, "P"):
-            return facts.is_given(term) and (term.op != "==" or sort_of(self.cases, condition) >= CONDITION)
+            return facts.is_stated(term) or (facts.is_given(term) and sort_of(self.cases, condition) >= CONDITION)
         if facts.is_stated(term):
             return True
-        for chance in (x for x in subterms(unfolded(term)) if x.op == "P"):
-            self._require_event(chance.args[0])
+        for side in term.args:
+            sort_of(self.cases, side)
         left, right = map(facts.quantity, term.args)
         if term.op == "proportional":
             return facts.are_proportional(left, right)

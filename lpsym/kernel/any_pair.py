@@ -51,7 +51,7 @@ def require_chain(
         if one.source is None and other.source is None:
             return cases.ratio(one.likelihood, other.likelihood) is None
         single = one if one.source is None else other
-        if single.source is not None or not is_minimal:
+        if single.source is not None:
             return False
         if cases.ratio(single.likelihood, f) is not None:
             return True
@@ -66,7 +66,9 @@ def require_chain(
             chance = factor_between(cases, large[0], small[0])
             outside = _without(large, inside := [part.times(chance, 0) for part in small])
             require(step["by"] != "weak_conditionality" or is_zero(2 * chance - 1), "a coin in a chain is not fair")
-            if step["by"] == "durbin_conditionality" and not all(are_apart(*x) for x in product(inside, outside)):
+            # Only with `is_minimal` is it known whether f is constant.
+            apart = (is_minimal and are_apart(*x) for x in product(inside, outside))
+            if step["by"] == "durbin_conditionality" and not all(apart):
                 raise Beyond("an ancillary event may part outcomes that are proportional")
         else:
             require(step.get("by") == "likelihood", "this principle links only experiments that are named")

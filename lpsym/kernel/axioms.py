@@ -178,11 +178,17 @@ def _require_admissible(axiom: Term, objects: Mapping[str, Term]) -> None:
     for name in objects_in(axiom):
         body, found = name.args[0], objects[name.text]
         if name.op == "random":
-            barred = {x.text for x in parts if x.op == "parameter"} - {x.text for x in body.args}
+            # One that has all of the principle's parameters, and has some, stands for an experiment with any.
+            named = {x.text for x in body.args}
+            is_any = bool(named) and all(x.text in named for x in parts if x.op == "parameter")
+            has_other = not is_any and any(x.text not in named for x in parameters_among(involved(found)))
             twins = {law_key(objects[x.text]) for x in parts if x.op == "random" and x.args[0].data == body.data}
-            if len(twins) > 1 or any(x.op == "parameter" and x.text in barred for x in involved(found)):
+            if len(twins) > 1 or has_other:
                 raise Beyond(f"what is put for {name.text} has another parameter, or is not drawn like its twin")
-        elif name.op == "let":
+        elif name.op == "constant":
+            if found.data != name.data and any(x.op == "parameter" and name in x.reads for x in parts):
+                raise Beyond(f"a parameter's domain depends on {name.text}, so nothing else can be put for it")
+        else:
             domain, _, *shapes = (body.args[-1] if body.op == "function" else body).args
             # A rule must give a probability wherever it is asked, and its other values do not matter.
             is_rule = all(x.op == "sequential" for x in parts if name in x.args)

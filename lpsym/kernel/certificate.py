@@ -116,8 +116,10 @@ def _read_axioms(model: Model, entries: list[object], assumptions: list[object])
             raise Unreadable("a principle is malformed, or repeats a name")
         if any(unwrapped(side).op != "Ev" for side in axiom.args[:2]) or has_word(axiom, "same_evidence"):
             raise Unreadable("a principle equates two Ev terms, under a condition that equates none")
-        own = [x for x in assumed if not set(objects_in(x)).isdisjoint(objects_in(axiom))]
-        axioms[axiom.text] = Term(axiom.op, [*axiom.args, *own], axiom.text, axiom.data)
+        # One assumption may bring in an object that another is about.
+        while own := [x for x in assumed if x not in axiom.args[2:] and set(objects_in(x)) & set(objects_in(axiom))]:
+            axiom = Term(axiom.op, [*axiom.args, *own], axiom.text, axiom.data)
+        axioms[axiom.text] = axiom
     model.words |= wider.words.difference(ARBITRARY)
     return axioms
 

@@ -226,6 +226,7 @@ class Chain:
         """True by steps that each apply an allowed principle, and False by an invariant of all those principles."""
         principles = self.scope.context.principles
         if "steps" not in hint:
+            require(principles, "an equality of evidence names no principle")
             factors = _factors(self.scope, principles)
             if factors is None:
                 raise Beyond("no chain was found, and a principle may link likelihoods that are not proportional")

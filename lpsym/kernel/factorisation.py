@@ -52,7 +52,9 @@ def is_observed_as(variable: Term, outcome: Term) -> Term:
 
 
 def _is_one_outcome(event: Term) -> bool:
-    return event.op == "==" and event.args[0].op == "random" and not event.args[1].randoms
+    """The same one at all values of the parameters."""
+    is_fixed = event.op == "==" and not (event.args[1].randoms or parameters_among(event.args[1].reads))
+    return is_fixed and event.args[0].op == "random"
 
 
 def _with_positive_chance(fact: Term) -> list[Term]:

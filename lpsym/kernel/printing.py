@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from . import limits
 from .certificate import Claim
 from .rationals import write_rational
-from .rewriting import subterms
+from .rewriting import has_word, subterms
 from .terms import DECLARATIONS, PRINCIPLES, UNKNOWNS, WORDS, Term, arbitrary_part, in_order, unwrapped
 
 _KEYWORDS = {
@@ -194,13 +194,14 @@ class Printer:
         if proposition.op == "by" and proposition.args[1:]:
             # Its lemmas are a means to the proof, and no part of what it says.
             proposition = proposition.args[0]
+        named = ", ".join(map(self.principle, claim.principles))
+        by = f" by {named}" if claim.principles and "same_evidence" in claim.model.words else ""
         if proposition.op in ("evidence_step", "by"):
             link = proposition.args[0] if proposition.op == "by" else proposition
             (left, right), sign = map(self.text, link.args), "=" if link is proposition else link.op
             step = f"derive step{number}{where}:\n    {left}\n    {sign} {right} by {self.principle(proposition.text)}"
-            return ("" if holds else "refute ") + step + row
-        named = ", ".join(map(self.principle, claim.principles))
-        by = f" by {named}" if claim.principles and "same_evidence" in claim.model.words else ""
+            is_used = any(has_word(x, "same_evidence") for x in (*claim.assumptions, *claim.where))
+            return f"# In the conditions, evidence is equated{by}.\n" * is_used + "refute " * (not holds) + step + row
         name = f"step{number}" if claim.term.op == "derivation" else "statement"
         return f"{'claim' if holds else 'refute'} {name}: {self.text(proposition)}{where}{by}{row}"
 

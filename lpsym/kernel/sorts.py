@@ -105,6 +105,9 @@ def sort_of(cases: Cases, term: Term, locals_: Mapping[Term, Sort] = {}) -> Sort
             return NUMBER if of(args[0], SAMPLE | {"not empty"}) >= NUMBERS else OUTCOME
         case "*":
             return CHANCE.intersection(*(of(arg, NUMBER) for arg in args))
+        case "P" if len(args) == 1:
+            of(args[0], CONDITION)
+            return CHANCE
         case "count":
             of(args[0], SAMPLE)
             of(args[1])

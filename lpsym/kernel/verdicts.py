@@ -23,13 +23,18 @@ from . import (
 from .argument import Argument, Hint, as_list, following
 from .cases import Space
 from .certificate import Claim
-from .errors import Beyond, Contradicted, TooLarge, Unproved, Unreadable, require
+from .errors import Beyond, Contradicted, TooLarge, Undefined, Unproved, Unreadable, require
 from .formulas import Interval, Whole
-from .rewriting import has_word
+from .rewriting import has_word, subterms
 from .scopes import Context, Meaning, Scope
 from .terms import UNKNOWNS, Term, applied, conjuncts, is_hypothesis, linked, parameters_among
 from .theorems_for_any_size import with_theorems
 from .values import Value, as_outcome
+
+_OF_STATISTICS = (
+    "Ev", "ancillary", "complete", "sufficient", "minimal_sufficient", "equivalent_censoring",
+    "noninformative_censoring",
+)  # fmt: skip
 
 
 class Meanings(dict[str, Meaning]):
@@ -92,6 +97,10 @@ def verify(claim: Claim, argument: Argument) -> None:
 def _prove_in_general(claim: Claim, proposition: Term) -> None:
     """Likelihoods may be proportional by the way in which two experiments are built, or by the hypotheses."""
     scope = scope_of(claim, proposition)
+    # A hypothesis is taken as it stands, and is never evaluated.
+    notions = (x for x in subterms(*claim.assumptions, *claim.where) if x.op in _OF_STATISTICS)
+    if any(parameters_among(arg.reads) for notion in notions for arg in notion.args):
+        raise Undefined("a statistic involves a parameter")
     if has_word(proposition, "same_evidence", "evidence_step", "proportional", "outcomes"):
         from . import any_evidence
 

@@ -40,7 +40,10 @@ def with_assumptions(statement: Statement) -> tuple[Term, ...]:
     """Its axioms, each of which holds only for objects that meet what the file assumes of them."""
     found = []
     for own in statement.axioms:
-        assumed = [part for part in conjuncts(statement.assumptions) if _objects(part) & _objects(own)]
+        parts, objects = conjuncts(statement.assumptions), _objects(own)
+        while wider := {name for part in parts if _objects(part) & objects for name in _objects(part)} - objects:
+            objects |= wider
+        assumed = [part for part in parts if _objects(part) & objects]
         found.append(own.rebuilt([*own.args[:2], apply("and", own.args[2], *assumed)]) if assumed else own)
     return tuple(found)
 
