@@ -56,7 +56,7 @@ Series ~ process(0, (s) -> normal(a*s, 1), last, (s) -> false, 3)
         ("P(state(Doses)[1] == 3)", "(.9^3 + .243*.9^3)*(.7^3 + .441*.7^3)", ".9^3*.7^3", "kernel"),
         ("Var(state(Family))", "a^3*(1 + a + a^2)", "a^3", "kernel"),
         ("P(state(Family) == 0)", "exp(a*(exp(a*(exp(-a) - 1)) - 1))", "exp(-a)", "kernel"),
-        ("Var(state(Series))", "1 + a^2 + a^4", "3", "kernel"),
+        ("Var(state(Series))", "1 + a^2 + a^4", "3", "engine"),
     ],
 )
 def test_exact_values(left, true, false, checked_by):
