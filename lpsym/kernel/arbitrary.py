@@ -21,6 +21,7 @@ from .formulas import Formula, Interval, Number, over, product, total, whole_pow
 from .means import matchings
 from .open_length import sequences_among
 from .quantities import (
+    REALS,
     Draw,
     Law,
     Opaque,
@@ -84,10 +85,16 @@ def _plain_value(scope: Scope, term: Term) -> Value:
 
 
 def indicator_of(scope: Scope, term: Term) -> Number:
-    x = scope.number(term)
-    if tidy(x * x) != x:
-        raise Undefined("something else stands where a condition is needed")
-    return x
+    return scope.number(term) if _is_condition(term) else int(scope.truth(term))
+
+
+def _is_condition(term: Term) -> bool:
+    """An indicator does not tell a condition from a number that is 0 or 1, so the word must."""
+    if term.op in ("let", "at", "call"):
+        return _is_condition(term.args[0])
+    if term.op in ("if", "function"):
+        return all(map(_is_condition, term.args[1:] if term.op == "if" else term.args[-1:]))
+    return term.op in (*RELATIONS, "and", "or", "not", "in", "true", "false")
 
 
 def facts_of(scope: Scope, term: Term, truth: bool = True) -> list[Fact]:
@@ -116,6 +123,8 @@ def opened(scope: Scope, term: Term) -> tuple[Scope, Term]:
 
 
 def _within(x: Number, domain: Interval) -> list[Fact]:
+    if domain.low == REALS.high or domain.high == REALS.low:
+        return [Fact(1, ZERO)]
     ends = (domain.low, domain.low_closed, 1), (domain.high, domain.high_closed, -1)
     return [
         Fact((x - end) * direction, NONNEGATIVE if is_closed else POSITIVE)
@@ -233,23 +242,29 @@ def _arbitrary_value(scope: Scope, term: Term) -> Number:
     return applied(term.text, tuple(map(as_outcome, as_sequence(scope.value(term.args[1])))), domain)
 
 
-def inside(scope: Scope, term: Term) -> Scope:
-    """The scope of the body of `at`. A constant on which a condition or an arbitrary object rests cannot be set."""
+def require_settable(scope: Scope, term: Term) -> None:
+    """`at` cannot set a constant on which a condition or an arbitrary object rests."""
     context = scope.context
     for name in (name for name in term.args[1::2] if name.op == "constant"):
         domains = [x.args[0] for x in context.model.names.values() if x.op in UNKNOWNS or arbitrary_part(x)]
         if any(name in x.reads for x in (*context.conditions, *context.hypotheses, *domains)):
             raise Beyond(f"setting {name.text} here would change what is assumed")
+
+
+def inside(scope: Scope, term: Term) -> Scope:
+    """The scope of the body of `at`."""
+    require_settable(scope, term)
     theory_of(scope).use_hypotheses(inner := scope.inside(term))
     return inner
 
 
 def experiments_of(scope: Scope, variable: Term) -> list[Term]:
-    """The arbitrary distribution of each draw that a variable consists of, if it is made so."""
+    """The arbitrary distribution of each draw that a variable consists of, if it is made so at all parameter values."""
     distribution = variable.args[0]
     if distribution.op == "iid" and (one := unwrapped(distribution.args[0])).op == "random":
-        size = scope.value(distribution.args[1])
-        is_short = type(size) is int and 0 < size <= _LONGEST_TUPLE and not distribution.args[1].randoms
+        length = distribution.args[1]
+        size = None if length.randoms or parameters_among(length.reads) else scope.value(length)
+        is_short = type(size) is int and 0 < size <= _LONGEST_TUPLE
         return [one.args[0]] * int(str(size)) if is_short and one.args[0].op == "arbitrary" else []
     return [distribution] if distribution.op == "arbitrary" else []
 

@@ -202,7 +202,7 @@ def holds(scope: Scope, x: Number, wanted: Signs) -> bool:
 
 def is_divisor(scope: Scope, x: Number) -> bool:
     """Whether it may stand in a denominator: it is not random, and is zero nowhere on the case."""
-    return not draws_of(x) and all(holds(unguarded(scope), factor, NONZERO) for factor, _ in factors_of(x))
+    return x != 0 and not draws_of(x) and all(holds(unguarded(scope), factor, NONZERO) for factor, _ in factors_of(x))
 
 
 def _averaged(possible: Signs) -> Signs:

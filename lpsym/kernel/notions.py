@@ -118,11 +118,13 @@ def note_facts(scope: Scope, term: Term, truth: bool = True) -> None:
 
 
 def parameter_space(scope: Scope, term: Term, bound: Iterable[Term]) -> Space:
-    """That of some parameters. One that nothing is tied to changes no notion, and may let a hypothesis be used."""
+    """That of some parameters. One that nothing is tied to changes no notion, and may let a hypothesis be used.
+    The others lose their values, which need not be allowed together with the new ones."""
     conditions, declared = scope.context.conditions, parameters_among(scope.context.model.names.values())
     loose = [x for x in declared if x.reads == {x} and not any(x in each.reads for each in conditions)]
     unknowns, used = linked([*bound, *loose], conditions, ["parameter"])
-    return Space.of(unguarded(scope), term, parameters_among(unknowns), used)
+    kept = {name: value for name, value in point_of(scope).items() if name in unknowns}
+    return Space.of(_at(unguarded(scope), kept), term, parameters_among(unknowns), used)
 
 
 def everywhere(scope: Scope, term: Term, part: object, visit: Callable[[Scope], T]) -> list[T]:
@@ -145,6 +147,8 @@ def somewhere(scope: Scope, term: Term, visit: Callable[[Scope], None]) -> None:
         if "named" in hint and points:
             return visit(_at(extended(scope), points[as_count(hint["named"], len(points) - 1)]))
         number = as_count(hint.get("like", 0), len(theory.somewhere))
+        if number and any(parameters_among(x.reads) != {x} for x in term.bound):
+            raise Beyond("one parameter's domain may be empty at the value of another that is known to exist")
         everywhere(scope, term, ["somewhere", number], partial(given_facts, number))
         return None
 
@@ -170,7 +174,10 @@ def observing(scope: Scope, *terms: Term, rules: int = 0) -> Iterator[tuple[Scop
     with drawing(scope, frozenset().union(*(x.randoms for x in terms))) as (inner, law, others):
         if others:
             raise Beyond("the kernel needs this notion to be about arbitrary draws alone")
-        yield inner, law, [tuple(numbers_in([as_outcome(inner.value(x))])) for x in terms]
+        statistics = [tuple(numbers_in([as_outcome(inner.value(x))])) for x in terms]
+        if draws_of(*(x for each in statistics for x in each)) - draws_in(law):
+            raise Beyond("a statistic reads the outcome of another draw")
+        yield inner, law, statistics
 
 
 def _note_notion(scope: Scope, term: Term) -> None:
@@ -247,7 +254,9 @@ def use_notion(deduction: Deduction, notion: Notion, x: Number) -> Fact:
     """What a hypothesis that speaks of every function says of this one."""
     require(notion.kind in ("complete", "umvue", "most_powerful"), "a notion says nothing of every function")
     statistic = notion.first if notion.kind == "complete" else notion.second
-    require(are_known([x], statistic, draws_in(notion.law)), "a quantity is not a function of the statistic")
+    # No other draw may be in it: the proofs below could use what is assumed of one outcome of that draw.
+    draws = draws_in(notion.law) | draws_of(x)
+    require(are_known([x], statistic, draws), "a quantity is not a function of the statistic")
     if notion.kind != "most_powerful":
         return _of_estimator_of_zero(deduction, notion, x)
     scope, lead = extended(deduction.scope), product(notion.first) - x
@@ -413,7 +422,7 @@ def _prove_averaging(scope: Scope, term: Term) -> None:
 def _prove_most_powerful(scope: Scope, term: Term) -> None:
     """No test of at most its size has more power, where the null hypothesis has finitely many points."""
     test, data, _, alternative = term.args
-    space, inner = parameter_space(scope, term, term.bound), extended(scope, new_functions=1)
+    inner = extended(scope, new_functions=1)
 
     def powers(case: Scope) -> list[Number]:
         with observing(case, test, data) as (drawn, law, (_, values)):
@@ -431,7 +440,7 @@ def _prove_most_powerful(scope: Scope, term: Term) -> None:
         own, other = powers(case)
         _has_sign(case, term, own - other, NONNEGATIVE)
 
-    on_cases(replace(space.given([alternative]), scope=inner), "alternative", on_case, extended)
+    on_cases(parameter_space(inner, term, term.bound).given([alternative]), "alternative", on_case, extended)
 
 
 CONCLUSIONS: dict[str, Callable[[Scope, Term], None]] = {

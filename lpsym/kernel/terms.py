@@ -311,7 +311,7 @@ class Model:
     def _read_body(self, kind: str, name: str, data: object) -> Term:
         """An arbitrary object stands only as the body of its declaration, so its text tells it from all others."""
         match kind, data:
-            case "random", ["arbitrary", str(text), *args]:
+            case "random", ["arbitrary", str(text), *args] if text.isidentifier():
                 body = self._applied("arbitrary", text, args, data, {})
                 twins = (x.args[0] for x in self.names.values() if x.args[0].op == body.op and x.args[0].text == text)
                 if all(arg.op == "parameter" for arg in body.args) and all(x.args == body.args for x in twins):

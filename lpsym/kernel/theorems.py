@@ -6,7 +6,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from .arbitrary import Meanings, chance_of, drawing, experiments_of, facts_of, inside, is_general, is_plain, opened
+from .arbitrary import (
+    Meanings,
+    chance_of,
+    drawing,
+    experiments_of,
+    facts_of,
+    indicator_of,
+    inside,
+    is_general,
+    is_plain,
+    opened,
+    require_settable,
+)
 from .cases import Space
 from .deductions import Fact, Theory, guarded, require_sign, theory_of, with_theory
 from .errors import Beyond, Undefined
@@ -27,6 +39,7 @@ from .notions import (
     use_notion,
 )
 from .quantities import applied
+from .rewriting import subterms
 from .scopes import Scope
 from .signs import POSITIVE
 from .terms import REASONS, Term, unwrapped
@@ -41,6 +54,9 @@ _ALL = frozenset(REASONS)
 def prove(scope: Scope, proposition: Term) -> None:
     """The scope has the row's values and the statement's conditions. The proposition holds for all objects that meet
     these, if there are any."""
+    for part in subterms(*(x for x in scope.context.model.names.values() if x.op == "random")):
+        if part.op == "at" and is_general(part):
+            require_settable(scope, part)
     try:
         if proposition.op == "by":
             _prove_step(scope, proposition)
@@ -54,6 +70,8 @@ def _prove_step(scope: Scope, term: Term) -> None:
     """A lemma is assumed only once it is proved here. A kind of fact comes with the rules of conditioning, but only
     where a fact of that kind is used."""
     step, lemmas = term.args[0], list[Term]()
+    if any(name.reads != {name} for name in term.reads - step.reads):
+        raise Beyond("a lemma has a name whose domain could leave out values of the step's own")
     for lemma in term.args[1:]:
         with if_possible():
             _prove(scope, term, lemma, _ALL, tuple(lemmas))
@@ -178,7 +196,7 @@ def _establish_one(scope: Scope, parts: Sequence[Term], truth: bool) -> None:
         with if_possible():
             return establish(scope, first, truth=truth)
         _require_defined(own, word)
-    elif own.value(word) == wanted:
+    elif indicator_of(own, word) == wanted:
         return None
     return _establish_one(suppose(scope, first, not truth), later, truth)
 
