@@ -42,6 +42,8 @@ class Advice:
         """Called at each cut and in long searches, so that whoever asked can abandon an evaluation by raising."""
         self.statement: object = None
         """The one that is being judged."""
+        self.may_merge = False
+        """Whether the kernel will take over a sample of which too much would have to be kept."""
         self.calculator: object = None
         """The kernel, if it has done sums for a statement."""
 

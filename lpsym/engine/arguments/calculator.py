@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import cast
 
@@ -17,8 +18,9 @@ from lpsym.engine.arguments.kernel_values import Exchange
 from lpsym.engine.arguments.merging import FEW_OUTCOMES, TooManyStates, size_of
 from lpsym.engine.evaluation.compiler import Compiled, Meaning, blamed, remembered
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import as_real, written
+from lpsym.engine.evaluation.values import as_real, is_symbolic, written
 from lpsym.engine.laws import expectation
+from lpsym.engine.sequential.sampling import KeepsTooMuch
 from lpsym.kernel import errors, scopes, terms
 from lpsym.kernel.argument import following
 from lpsym.kernel.certificate import Claim, read_claim
@@ -29,9 +31,10 @@ from lpsym.statements import limits
 from lpsym.statements.certificate import Certificate, encode
 from lpsym.statements.errors import InvalidInput, PastLimit, Undefined
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import DECLARATIONS, Term, subterms, unwrapped, with_parents
+from lpsym.statements.terms import DECLARATIONS, Term, is_dependent, subterms, unwrapped, with_parents
 
 _BY_DISTRIBUTION = ", since the next draw depends on so much of the past"
+_VERY_MANY = 1e100
 _LISTED_AT_ONCE = ("bernoulli", "binomial", "uniform", "hypergeometric", "lookup", "table")
 
 
@@ -151,6 +154,9 @@ def _value(scope: Scope, term: Term, listed: Callable[[Scope], Value]) -> Value:
     try:
         calculator = Calculator.of(scope.cell.advice)
         if (saved := calculator.outcomes_saved(scope, term)) > FEW_OUTCOMES:
+            if _suits_features(scope, term, saved):
+                with suppress(KeepsTooMuch, PastLimit, RecursionError):
+                    return _by_features(scope, listed)
             return calculator.value(scope, term, may_cut=saved > limits.OUTCOMES)
     except TooManyStates as failure:
         if saved > limits.OUTCOMES:
@@ -160,12 +166,33 @@ def _value(scope: Scope, term: Term, listed: Callable[[Scope], Value]) -> Value:
     except (errors.KernelError, RecursionError):
         pass
     try:
-        return listed(scope)
-    except (PastLimit, RecursionError):
+        return _by_features(scope, listed) if fault and saved > limits.OUTCOMES else listed(scope)
+    except (PastLimit, RecursionError, KeepsTooMuch):
         # The engine can say where an expression is undefined only if it can list the outcomes.
         if fault is None:
             raise
         raise fault from None
+
+
+def _suits_features(scope: Scope, term: Term, outcomes: float) -> bool:
+    """For a few totals of independent draws that are very many, or have unknown chances, the engine is the quicker."""
+    variable, *others = with_parents(variable for arg in term.args for variable in arg.randoms)
+    design = unwrapped(variable.args[0])
+    if others or design.op not in ("iid", "sequential") or is_dependent(design) or outcomes == math.inf:
+        return False
+    return is_symbolic(tuple(scope[name] for name in design.reads)) or (
+        design.op == "iid" and outcomes > _VERY_MANY and not term.locals
+    )
+
+
+def _by_features(scope: Scope, listed: Callable[[Scope], Value]) -> Value:
+    """Raises KeepsTooMuch before a long recursion starts."""
+    advice = scope.cell.advice
+    outer, advice.may_merge = advice.may_merge, True
+    try:
+        return listed(scope)
+    finally:
+        advice.may_merge = outer
 
 
 def _too_many(failure: TooManyStates, reader: Term | None) -> str:

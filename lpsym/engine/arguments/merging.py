@@ -15,6 +15,7 @@ from lpsym.kernel.errors import Beyond, KernelError, MayBeUndefined
 from lpsym.kernel.expectation import law_of
 from lpsym.kernel.laws import Plan
 from lpsym.kernel.limits import OUTCOMES
+from lpsym.kernel.rewriting import subterms
 from lpsym.kernel.scopes import Scope, selected
 from lpsym.kernel.sequential import Design, is_sample
 from lpsym.kernel.signs import Unsettled
@@ -29,6 +30,8 @@ FEW_OUTCOMES = 300
 """So many are listed faster than a network is built."""
 _FEW_FOR_A_FAULT = 5000
 """Past this, it is left to the engine to say whether an expression is undefined, and where."""
+_FEW_ENTRIES = 2
+_MOST_FORMULAS_LISTED = 100_000
 _FEW_FOR_TAILS = 20
 _MOST_TRIALS_FOR_TAILS = 5000
 """Past this, writing out each probability costs more than many sums of them."""
@@ -58,7 +61,7 @@ class Size(NamedTuple):
     outcomes: float
     """Roughly, how many the variables have together. It is 0 if they cannot be listed."""
     has_summary: bool = False
-    """Whether there is one variable, and its listing or its counts serve as well as merging would."""
+    """Whether a listing of outcomes, with each sample kept by its totals, serves as well as merging would."""
 
     @property
     def prefers_merging(self) -> bool:
@@ -90,7 +93,8 @@ def size_of(scope: Scope, expression: Term) -> Size:
             for own in (each.args[0] for each in variables)
         ]
         outcomes = math.exp(min(sum(logs), 700))
-        return Size(outcomes, len(variables) == 1 and _has_summary(scope, expression, variables[0]))
+        has_summary = len(variables) == 1 and _has_summary(scope, expression, variables[0])
+        return Size(outcomes, has_summary or _has_short_listing_of_formulas(scope, expression))
     except KernelError:
         return Size(0)
 
@@ -141,8 +145,29 @@ def _has_summary(scope: Scope, expression: Term, variable: Term) -> bool:
     design = Design.of(own, term)
     if design.is_dependent:
         return _is_only_compared(expression)
-    words = words_in(expression)
-    return _READ_EACH_DRAW.isdisjoint(words) and ("count" not in words or _outcomes_of_draw(design) <= 2)
+    return _reads_totals(expression) and ("count" not in words_in(expression) or _outcomes_of_draw(design) <= 2)
+
+
+def _reads_totals(expression: Term) -> bool:
+    """Whether it most likely reads nothing of a sample but its totals, and an entry or two."""
+    entries = [term for term in subterms(expression) if term.op == "index" and term.args[0].free]
+    return (_READ_EACH_DRAW - {"index"}).isdisjoint(words_in(expression)) and len(entries) <= _FEW_ENTRIES
+
+
+def _has_short_listing_of_formulas(scope: Scope, expression: Term) -> bool:
+    """Where probabilities are formulas, a listing multiplies them last, and merging does so at each state."""
+    variables = with_parents(expression.randoms)
+    if any(x.args[0].randoms for x in variables) or are_simple([scope[name] for name in involved(*variables)]):
+        return False
+    size = 1.0
+    for own, term in (selected(scope, variable.args[0]) for variable in variables):
+        if term.op not in ("iid", "sequential", "process"):
+            size *= math.exp(min(_log_outcomes(own, term), 100))
+        elif (design := Design.of(own, term)).is_dependent or not _reads_totals(expression):
+            return False
+        else:
+            size *= math.comb(design.most + _outcomes_of_draw(design) - 1, design.most)
+    return size <= _MOST_FORMULAS_LISTED
 
 
 def _is_only_compared(term: Term) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import TypeVar
 
@@ -11,7 +12,7 @@ from flint import fmpq
 from lpsym.engine.evaluation.compiler import evaluate, from_terms, function_of
 from lpsym.engine.evaluation.listings import Expectation
 from lpsym.engine.evaluation.sample_sums import gathered
-from lpsym.engine.evaluation.samples import Feature, Features, Layout, reading
+from lpsym.engine.evaluation.samples import COUNTS, PATH, Feature, Features, Layout, reading
 from lpsym.engine.evaluation.scope import Scope, Value, least_cell
 from lpsym.engine.evaluation.values import Integrand, Law, as_integer, is_symbolic
 from lpsym.engine.laws.discrete import as_probability
@@ -26,6 +27,12 @@ from lpsym.statements.errors import Undecided
 from lpsym.statements.terms import Term, parameters_among, subterms
 
 T = TypeVar("T")
+_FEW_DRAWS_KEPT = 3
+_FEW_STATES = 20_000
+
+
+class KeepsTooMuch(Exception):
+    """Merging would need fewer states than the features that are read."""
 
 
 class Draws(Law):
@@ -88,9 +95,16 @@ class Draws(Law):
         def attempt(needed: Features) -> T:
             self.needed = needed
             recursion = ForwardRecursion(self, features | needed)
+            if cell.advice.may_merge and self._keeps_much(recursion.layout.places):
+                raise KeepsTooMuch
             return own.remember((self, *recursion.layout.places, run, *sizes), lambda: run(recursion, own, *sizes))
 
         return reading(self, self.needed, attempt)
+
+    def _keeps_much(self, features: Collection[Feature]) -> bool:
+        draws = sum(each.detail if each.kind == "last" else each.kind == "entry" for each in features)
+        counts = math.comb((self.most or 0) + len(self.outcomes) - 1, self.most or 0) if COUNTS in features else 1
+        return PATH in features or draws > _FEW_DRAWS_KEPT or counts * len(self.outcomes) ** draws > _FEW_STATES
 
     def _draw_by_draw(self, cell: Cell, path: tuple[Value, ...], integrand: Integrand) -> Expectation:
         """For draws with infinitely many outcomes, which have no summary."""
