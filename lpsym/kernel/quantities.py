@@ -40,7 +40,7 @@ from .formulas import (
 )
 from .rationals import Rational, rational
 from .signs import POSITIVE, ZERO, has_sign
-from .values import FiniteSet, Value, as_number, is_number, write_value
+from .values import FiniteSet, Value, as_number, is_number, variables_in, write_value
 
 REALS = Interval(-math.inf, math.inf)
 UNIT = Interval(0, 1, True, True)
@@ -95,6 +95,10 @@ class Opaque(Compound):
             return self.domain
         members = cast(tuple[Rational, ...], self.domain.members)
         return Interval(min(members), max(members), True, True)
+
+    @property
+    def identity(self) -> object:
+        return super().identity, sorted(variable.age for variable in variables_in(self.domain))
 
     @cached_property
     def draws(self) -> frozenset[Draw]:

@@ -8,6 +8,8 @@ from support import statement
 
 from lpsym.kernel.certificate import read_claim
 from lpsym.kernel.errors import KernelError
+from lpsym.kernel.formulas import Interval, Variable
+from lpsym.kernel.quantities import applied
 from lpsym.kernel.verdicts import verify
 from lpsym.statements.certificate import Certificate
 
@@ -114,3 +116,8 @@ def test_an_experiment_cannot_take_the_name_of_one_that_a_definition_makes():
 
 def test_zero_is_no_divisor_even_under_conditions_that_cannot_hold():
     verify(read_claim(fields_of("1/0 + E(U) == 1 where E(U) > 0 and E(U) < 0")), Forger({}))
+
+
+def test_two_functions_differ_if_their_domains_have_different_variables_of_one_name():
+    a, b = (applied("z", (), Interval(0, Variable("t", Interval(1, 2)).value)) for _ in range(2))
+    assert (a + 2 * b) - (b + 2 * a) == b - a != 0
