@@ -118,7 +118,9 @@ class Independent(Draws):
 
     def _over(self, batch: Batch, summand: Summand, is_product: bool, by_law: bool) -> Number:
         cases = batch.cases(self.reading.aggregates.function_of(summand), summand.label)
-        values = fixed_values(batch, cases)
+        # An inner sum over the draws hides whether it involves the outcome.
+        is_nested = any(self.reading.aggregates.among(value) for _, _, value in cases)
+        values = [] if is_nested else fixed_values(batch, cases)
         is_total = not is_product and all(value == outcome for _, outcome, value in cases)
         if is_total and batch.total is not None:
             return batch.total
@@ -190,6 +192,7 @@ class Samples(NamedTuple):
     """Some `iid` variables whose parents have been drawn, and what is asked of them."""
 
     scope: Scope
+    calculus: Calculus
     whole: Mapping[Term, Batch]
     question: str
     by_law: bool
@@ -251,6 +254,7 @@ class Samples(NamedTuple):
         values = [(name, Independent(name, parts, reading)) for name, parts in samples.items()]
         try:
             quantity = read(self.scope.with_values([*drawn, *values]), reading)
+            self.calculus.note(quantity)
             for key, (_, _, indices) in reading.sums.items():
                 raise Unsummed(key, indices)
             return reading.aggregates.mean(quantity)
@@ -298,6 +302,7 @@ def mean_over_samples(
     scope, most_entries = reading_draws(calculus.apart(scope)), as_count(hint.get("entries", 0), limits.DRAWS)
     whole = {variable: _whole_sample(*selected(scope, variable.args[0]), calculus) for variable in variables}
     try:
-        return Samples(scope, whole, question, hint.get("by_law") is True, most_entries).mean(lambda at, _: read(at))
+        samples = Samples(scope, calculus, whole, question, hint.get("by_law") is True, most_entries)
+        return samples.mean(lambda at, _: read(at))
     except Undefined as error:
         raise Beyond(f"a quantity may be undefined for some samples: {error}") from None

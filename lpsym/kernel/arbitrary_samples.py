@@ -44,6 +44,9 @@ class Arbitrary(NamedTuple):
     def holds(self, scope: Scope, x: Number, wanted: Signs) -> bool:
         return holds(scope, x, wanted)
 
+    def note(self, part: Number) -> None:
+        """Unbounded draws are refused, or are those of a process."""
+
     def apart(self, scope: Scope) -> Scope:
         old = theory_of(scope)
         return with_theory(scope, replace(old, facts=[*old.facts], notions=[*old.notions], points=[*old.points]))

@@ -50,6 +50,9 @@ class Calculus(Protocol):
 
     def holds(self, scope: Scope, x: Number, wanted: Signs) -> bool: ...
 
+    def note(self, part: Number) -> None:
+        """Hears of a term of the quantity that a variable stands for, since its growth bears on whether means exist."""
+
     def apart(self, scope: Scope) -> Scope:
         """The same scope, but that what is learnt in it stays there."""
 
@@ -73,7 +76,6 @@ def value_of(scope: Scope, op: str, *values: Value) -> Value:
 
 _ENTRY, _TRUE = local("entry+"), applied("true")
 NOUGHT, _ONE = (Term("number", (), text, text) for text in "01")
-_UNLIKE = "a sum over the draws must treat all positions alike"
 _IDENTITY = applied("function", _ENTRY, _ENTRY)
 
 
@@ -105,17 +107,22 @@ class Summand(NamedTuple):
         return scope.call(self.function, *arguments)
 
     def at(self, drawn: Scope, outcome: Value) -> Number:
-        if self.indexed is None:
-            return as_number(self.applied_to(drawn, outcome))
-        position = Position("a position", Interval(1, math.inf, True))
-        self.indexed.at_positions[position.value] = outcome
-        if position in variables_of(value := as_number(self.applied_to(drawn, position.value))):
-            raise Beyond(_UNLIKE)
-        return value
+        argument = outcome
+        if self.indexed is not None:
+            argument = Position("a position", Interval(1, math.inf, True)).value
+            self.indexed.at_positions[argument] = outcome
+        # Nor may it keep the position of a sum around it, which could then no longer see that.
+        return _at_no_position(as_number(self.applied_to(drawn, argument)))
 
 
 class Position(Whole):
     """Any position among the draws."""
+
+
+def _at_no_position(x: Number) -> Number:
+    if any(isinstance(variable, Position) for variable in variables_of(x)):
+        raise Beyond("a sum over the draws must treat all positions alike")
+    return x
 
 
 class Draws(Sample):
@@ -183,9 +190,7 @@ def _index(ordinary: Meaning, scope: Scope, term: Term) -> Value:
     position = whole_number(scope.value(term.args[1]), 1)
     if position in draws.at_positions:
         return draws.at_positions[position]
-    if any(isinstance(variable, Position) for variable in variables_of(position)):
-        raise Beyond(_UNLIKE)
-    if not has_sign(draws.length - position, NONNEGATIVE):
+    if not has_sign(draws.length - _at_no_position(position), NONNEGATIVE):
         raise Undefined("a sample has no entry past its length")
     return draws.entry(position)
 
@@ -217,7 +222,7 @@ def _over_draws(ordinary: Meaning, scope: Scope, term: Term) -> Value:
     if isinstance(collection, FiniteSet) and isinstance(members := collection.members, range):
         is_fixed = all(isinstance(each.length, int) for each in samples)
         collection = Range(members.start, members.stop - 1) if is_fixed else collection
-    if samples and term.op == "sum" and isinstance(collection, Range) and collection.high != math.inf:
+    if samples and term.op == "sum" and isinstance(collection, Range) and collection.interval.brackets == "[]":
         return samples[0].sum_over(summand, collection)
     return ordinary(scope, flat if term.args[0].op == "each" and term.op != "count" else term)
 

@@ -15,7 +15,7 @@ from flint import fmpq_mat
 
 from .cases import Space, on_pieces
 from .counts import COUNTS
-from .draws import Draws, Summand, local, reading_draws
+from .draws import Clock, Draws, Summand, local, reading_draws
 from .errors import Beyond, Undefined
 from .experiments import statistic
 from .formulas import (
@@ -155,8 +155,15 @@ class Counted(Draws):
     ) -> None:
         super().__init__(size)
         self.tally, self.support, self.added = tally, support, added
+        self._clock = Clock()
+
+    def _require_fixed(self, involved: Value) -> None:
+        """A new variable hides what it involves from a rule that sums over that, or differentiates in it."""
+        if self._clock.later(involved):
+            raise Beyond("a statistic is not shown to be a function of the minimal sufficient one")
 
     def entry(self, position: Number) -> Value:
+        self._require_fixed(position)
         return super().entry(position) if self.support is None else Whole("an entry", self.support.interval).value
 
     def combined(self, summand: Summand, is_product: bool) -> Number:
@@ -168,6 +175,7 @@ class Counted(Draws):
         value = summand.at(summand.scope, entry.value)
         # A newer variable may stand for something that differs from draw to draw.
         if is_product or not _is_linear(value, [entry]) or any(x.age > entry.age for x in variables_of(value)):
+            self._require_fixed(summand.values)
             return Variable("a sum over the draws", Interval(-math.inf, math.inf)).value
         return self.length * at_value(value, entry, 0) + slope(value, entry) * self.added
 

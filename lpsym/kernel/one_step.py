@@ -310,6 +310,8 @@ class Process:
             )
             after = self._stage(drawn, left - 1)
             for value in coordinates(self.shape, features):
+                if is_number(value):
+                    self.calculus.note(value)
                 after = self._placed(after, value, after.domain(ranges))
             return function(after)
 

@@ -32,6 +32,7 @@ class Known(NamedTuple):
     """The mean over one variable that is not continuous, whose parents have been drawn."""
     met: set[str]
     """Has "unbounded" once such a variable has been drawn, and "parent" once one with a parent has."""
+    parts: set[Number]
     is_arbitrary: bool = False
 
     def mean(self, scope: Scope, distribution: Term, function: OfDraw) -> Number:
@@ -63,6 +64,9 @@ class Known(NamedTuple):
 
     def holds(self, scope: Scope, x: Number, wanted: Signs) -> bool:
         return has_sign(x, wanted)
+
+    def note(self, part: Number) -> None:
+        self.parts.add(part)
 
     def apart(self, scope: Scope) -> Scope:
         return scope
@@ -115,7 +119,7 @@ def mean_at_any_length(
 ) -> Number:
     """By Fubini's theorem, the draws may be taken in turn if the quantity is never negative, or has a mean in absolute
     value. A polynomial in independent draws has. For any other quantity, the mean of its square shows it."""
-    known, order, (_, term, part) = Known(over_one, set()), with_parents(variables), asking.get()
+    known, order, (_, term, part) = Known(over_one, set(), set()), with_parents(variables), asking.get()
     last, clock, values = sequences_among(order), Clock(), set[Number]()
     first = [variable for variable in order if variable not in last]
 
@@ -128,7 +132,7 @@ def mean_at_any_length(
 
     found = mean(part, noted)
     are_independent = "parent" not in known.met and not any(variable.args[0].randoms for variable in last)
-    is_polynomial = are_independent and all(is_moderate(x, clock.later(x)) for x in values)
+    is_polynomial = are_independent and all(is_moderate(x, clock.later(x)) for x in values | known.parts)
     if "unbounded" in known.met and not is_polynomial and not all(signs(x) <= NONNEGATIVE for x in values):
         mean([part, "square"], lambda drawn: whole_power(read(drawn), 2))
     return found

@@ -197,6 +197,8 @@ class Aggregates:
 
     def _new(self, batch: Batch, function: OfDraw, is_product: bool, around: Value) -> Number:
         cases = batch.cases(function, around)
+        for _, _, value in cases:
+            batch.calculus.note(value)
         is_nested = any(self.among(value) for _, _, value in cases)
         if is_nested and (is_product or not all(is_moderate(value, batch.new_in(x)) for _, x, value in cases)):
             raise Beyond(NOT_POLYNOMIAL)
