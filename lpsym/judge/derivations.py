@@ -10,16 +10,19 @@ from lpsym.engine.derivations import reasons
 from lpsym.engine.derivations.drafts import Draft, Line, drafts
 from lpsym.engine.derivations.rewriting import is_about_a_model
 from lpsym.engine.space.allowed_values import is_discrete
+from lpsym.judge.certifying import with_argument
 from lpsym.judge.decide import Judge
 from lpsym.render.decimals import decimal_text, digits_to_tell_apart, loose_ends
 from lpsym.results import Derivation, Reason, Result
 from lpsym.statements.arbitrary import without_reasons
+from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import LpsymError
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import Term, apply, in_order, numeral
+from lpsym.statements.terms import Term, apply, has_endless_range, in_order, numeral
 from lpsym.statements.vocabulary import RELATIONS
 
 _SHORT_FRACTION = 5
+_SECONDS_FOR_A_GENERAL_STEP = 0.3
 
 
 def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
@@ -96,17 +99,30 @@ def _proved(judge: Judge, draft: Draft) -> Derivation | None:
         ends = [draft.first, *(line.term for line in lines)]
         steps = [apply(line.relation, left, line.term) for left, line in zip(ends, lines, strict=False)]
         statement = replace(draft.statement, term=Term("derivation", steps))
-        result = judge.decide(statement)
-        if result.verdict == "proved":
+        is_proved, failing = _checked(judge, statement)
+        if is_proved:
             return Derivation(statement, tuple(line.reason for line in lines))
-        if result.step is None:
+        if failing is None:
             break
-        del lines[result.step - 1]
-        if result.step <= len(lines):
+        del lines[failing - 1]
+        if failing <= len(lines):
             # The next line now has two steps' work to explain.
-            step = apply(lines[result.step - 1].relation, ends[result.step - 1], lines[result.step - 1].term)
-            lines[result.step - 1] = lines[result.step - 1]._replace(reason=reasons.of_step(step))
+            step = apply(lines[failing - 1].relation, ends[failing - 1], lines[failing - 1].term)
+            lines[failing - 1] = lines[failing - 1]._replace(reason=reasons.of_step(step))
     return None
+
+
+def _checked(judge: Judge, draft: Statement) -> tuple[bool, int | None]:
+    """Whether it is proved, and if not, a step that is not. For every n, no counterexample to a draft is sought."""
+    if not has_endless_range(*draft.terms):
+        result = judge.decide(draft)
+        return result.verdict == "proved", result.step
+    for number, step in enumerate(draft.term.args, 1):
+        try:
+            with_argument(Certificate(replace(draft, term=step), "proved"), _SECONDS_FOR_A_GENERAL_STEP)
+        except LpsymError:
+            return False, number
+    return True, None
 
 
 def _without_repeats(first: Term, lines: list[Line]) -> list[Line]:

@@ -108,10 +108,6 @@ def test_the_listed_outcomes_are_not_taken_for_all(claim):
         ("claim c: Ev(Z, 0) == Ev(Z, 0)", "the evidence in Z is out of reach, since it is continuous"),
         (step("(G - 3)^2, 9", "(H - 3)^2, 9", "sufficiency"), "the outcome of"),
         (
-            "Y ~ iid(G, 1)\nW ~ iid(H, 1)\n" + step("Y, (1,)", "W, (1,)", "stopping_rule"),
-            "the two distributions of the draws cannot be compared",
-        ),
-        (
             "Y ~ sequential(G, one)\nclaim c: E(len(Y)) > 1",
             "with no horizon, the draws must come from a distribution with finitely many",
         ),
@@ -190,3 +186,8 @@ def test_a_long_search_for_a_grouping_is_given_up(monkeypatch):
     monkeypatch.setattr("lpsym.engine.evidence.principles._MOST_GROUPINGS", 2)
     found = result(MODEL + step("Pair, (0, 1)", "B, 1", "sufficiency"))
     assert (found.verdict, found.reason) == ("undecided", "there are too many ways to group the outcomes")
+
+
+def test_two_endless_laws_of_a_draw_are_compared_by_the_kernel():
+    found = result(MODEL + "Y ~ iid(G, 1)\nW ~ iid(H, 1)\n" + step("Y, (1,)", "W, (1,)", "stopping_rule"))
+    assert (found.verdict, found.checked_by) == ("proved", "kernel")

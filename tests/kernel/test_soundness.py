@@ -194,7 +194,7 @@ def test_a_count_that_was_drawn_earlier_is_not_the_tail_of_each_draw():
         *(["random", name, ["iid", ["if", ["==", ["name", "B"], "1"], "-1", x], "1"]] for name, x in draws.items()),
         principles=["stopping_rule"],
     )
-    with pytest.raises(Beyond, match="cannot compare the distributions of the draws"):
+    with pytest.raises(Beyond, match="no chain by stopping_rule was found"):
         argued(fields, {"rule": "chain", "steps": [{"by": "stopping_rule", "to": "right"}]})
 
 

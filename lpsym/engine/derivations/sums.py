@@ -30,6 +30,7 @@ T = TypeVar("T")
 _FEW, _MANY, _TOO_MANY = 4, 40, 600
 """Numbers of terms: written one by one; written with their outcomes; not written at all."""
 _MOST_EVALUATIONS = 3000
+_MOST_DRAWS, _MOST_TRIALS = 16, 200
 _SHORT_SAMPLE = 3
 
 
@@ -83,7 +84,7 @@ class Workings:
             return self._information(quantity)
         if quantity.op not in ("P", "E") or len(quantity.args) > 1 or not quantity.args[0].randoms:
             return None
-        if has_no_horizon(quantity):
+        if has_no_horizon(quantity) or _is_long_to_list(quantity):
             return None
         (integrand,) = quantity.args
         keys = _observed(integrand)
@@ -207,6 +208,20 @@ def _replaced(term: Term, values: Values) -> Term:
 
 def _is_sample(term: Term) -> bool:
     return term.op == "random" and term.args[0].op in ("iid", "sequential", "process")
+
+
+def _is_long_to_list(quantity: Term) -> bool:
+    """Whether it reads each of many draws, or is asked for many times over a long count."""
+    parts = list(subterms(quantity))
+    sizes = [term.args[-1] for term in parts if term.op in ("iid", "sequential", "process", "subsets")]
+    if any(term.op == "each" for term in parts) and _has_numeral_above(sizes, _MOST_DRAWS):
+        return True
+    trials = [term.args[0] for term in parts if term.op == "binomial"]
+    return bool(quantity.locals) and _has_numeral_above(trials, _MOST_TRIALS)
+
+
+def _has_numeral_above(terms: list[Term], most: int) -> bool:
+    return any(term.op == "number" and read_numeral(term.text) > most for term in map(unwrapped, terms))
 
 
 def _observed(integrand: Term) -> list[Term]:

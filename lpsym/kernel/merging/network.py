@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import count
@@ -109,6 +109,7 @@ class Polynomial:
 class Network:
     def __init__(self, *, regroups: bool) -> None:
         self._nodes: dict[Hashable, Node] = {}
+        self._sums: dict[Hashable, Node] = {}
         self._serials = count()
         self.regroups = regroups
         """Whether a sum of sums becomes one running sum."""
@@ -159,6 +160,19 @@ class Network:
         constant = polynomial.terms.get((), 0)
         if not varying:
             return self.constant(constant)
+        found = self._continued(varying) or self._by_horner(varying)
+        self._sums[frozenset(varying.items())] = found
+        return found if constant == 0 else self.apply(add, found, self.constant(constant))
+
+    def _continued(self, terms: Mapping[tuple[Node, ...], Number]) -> Node | None:
+        """A combination of running sums goes on from the same combination one summand earlier, if there is that."""
+        if len(terms) < 2 or any(len(nodes) > 1 or nodes[0].function is not add for nodes in terms):
+            return None
+        before, more = ([((node.inputs[side],), x) for (node,), x in terms.items()] for side in (0, 1))
+        earlier = self._sums.get(frozenset(Polynomial(before).terms.items()))
+        return self.apply(add, earlier, self.evaluated(Polynomial(more))) if earlier else None
+
+    def _by_horner(self, varying: Mapping[tuple[Node, ...], Number]) -> Node:
         unit = _common_unit(varying.values())
         cofactors: dict[Node, list[tuple[tuple[Node, ...], Number]]] = {}
         for monomial, coefficient in varying.items():
@@ -168,8 +182,7 @@ class Network:
         if len(increments) > 1 and increments[0].function is not add:
             # So the first summand is part of the running sum before the second is drawn.
             increments.insert(0, self.constant(0))
-        found = self.scaled(unit, reduce(lambda total, more: self.apply(add, total, more), increments))
-        return found if constant == 0 else self.apply(add, found, self.constant(constant))
+        return self.scaled(unit, reduce(lambda total, more: self.apply(add, total, more), increments))
 
     def _times(self, cofactor: Polynomial, node: Node) -> Node:
         if cofactor.terms.keys() == {()}:

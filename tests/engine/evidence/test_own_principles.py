@@ -191,8 +191,8 @@ def test_every_output_states_the_principle(tmp_path):
 
 def test_from_python():
     p = lp.parameter("p", lp.interval(0, 1))
-    model, count = lp.arbitrary(), lp.binomial(3, p)
-    u, v = lp.outcome("u", model), lp.outcome("v", model)
+    model, count = lp.arbitrary(p), lp.binomial(3, p)
+    u, v = lp.outcome("earlier", model), lp.outcome("later", model)
     next_door = lp.principle("next_door", lp.Ev(model, u) == lp.Ev(model, v), where=v == u + 1)
     found = lp.check(lp.Ev(count, 0) == lp.Ev(count, 2), by=[next_door, "sufficiency"])
     assert (found.verdict, found.principles) == ("proved", ("next_door",))
