@@ -40,7 +40,7 @@ class Switches(ast.NodeTransformer):
         self.assignments = {}
 
     def place(self, node, change):
-        self.places.append(f"{self.path.name}:{node.lineno}: {change}: {ast.unparse(node)[:110]}")
+        self.places.append(f"{self.path.relative_to(KERNEL)}:{node.lineno}: {change}: {ast.unparse(node)[:110]}")
         return len(self.places) - 1
 
     def forced(self, node, value):
@@ -115,15 +115,15 @@ class Mutation:
 
         def get_code(loader, name):
             path = Path(loader.path).resolve()
-            if path.parent != KERNEL:
+            if KERNEL not in path.parents:
                 return plain(loader, name)
             sys.modules[name].MUTATION = self
             tree = Switches(path, self.places).visit(ast.parse(path.read_text(encoding="utf-8")))
             return compile(ast.fix_missing_locations(tree), path, "exec")
 
         SourceFileLoader.get_code = get_code
-        for path in sorted(KERNEL.glob("*.py")):
-            __import__(f"lpsym.kernel.{path.stem}".removesuffix(".__init__"))
+        for path in sorted(KERNEL.rglob("*.py")):
+            __import__(".".join(path.relative_to(TESTS.parent).with_suffix("").parts).removesuffix(".__init__"))
 
     def seconds(self, test):
         """None if it fails."""

@@ -130,7 +130,7 @@ def verified(certificate: Certificate, timeout: float, *, is_required: bool = Fa
 
 def has_proper_objects(certificate: Certificate, seconds: float) -> bool:
     """Whether the kernel proves that each object of a witness is of the kind that its declaration asks for."""
-    from lpsym.kernel.instances import instance_of, obligations
+    from lpsym.kernel.arbitrary.instances import instance_of, obligations
 
     try:
         claim = read_claim(certificate.fields())

@@ -71,7 +71,7 @@ def _outcomes(
     case: Scope, term: kernel.Term, written: Sequence[tuple[kernel.Term, Term]], declared: dict[str, Term]
 ) -> list[Case]:
     """A constructed statistic is written in the totals of its exponential family, by their own names if it has them."""
-    from lpsym.kernel.exponential import Family
+    from lpsym.kernel.exponential.family import Family
 
     construction = next(_constructions(term))
     argument = construction.args[kernel.WORDS[construction.op].statistic_of or 0]

@@ -150,7 +150,7 @@ def expectation(scope: Scope, variables: Iterable[Term], plan: Plan, read: Calla
     """By Fubini's theorem, the tower rule holds for a quantity that is bounded, is never negative, or is dominated by
     one whose iterated expectation is finite. That each sum on its own converges absolutely is not enough."""
     if plan.any_length:
-        from .open_length import mean_at_any_length
+        from .any_length.means import mean_at_any_length
 
         return mean_at_any_length(scope, variables, lambda at, one, given: _iterated(at, [one], plan, given), read)
     order, start, values = with_parents(variables), Variable("", Interval(0, 1)).age, list[Number]()
@@ -169,7 +169,7 @@ def expectation(scope: Scope, variables: Iterable[Term], plan: Plan, read: Calla
     found = _iterated(scope, order, plan, noted)
     drawn = filter(is_drawn, with_older(variable for value in values for variable in variables_of(value)))
     if any(map(_is_endless, drawn)) and not all(map(_is_plainly_nonnegative, values)):
-        from .counts import magnitude
+        from .sums.counts import magnitude
 
         _iterated(scope, order, plan, lambda drawn: magnitude(read(drawn), is_drawn))
     return found
@@ -204,7 +204,7 @@ def _iterated(scope: Scope, order: Sequence[Term], plan: Plan, read: Callable[[S
         return law.expectation(given)
 
     if plan.pooled and (counts := [x for x in order if x.args[0].op == "poisson" and not x.args[0].randoms]):
-        from .counts import pooled
+        from .sums.counts import pooled
 
         def given_counts(outcomes: Value) -> Number:
             drawn = scope.with_values(zip(counts, as_sequence(outcomes), strict=True))

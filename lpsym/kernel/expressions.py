@@ -156,7 +156,7 @@ def _folded(scope: Scope, term: Term, word: str) -> Number:
         return _folded(inner, body, word) if inner.truth(condition) else int(word == "product")
 
     if isinstance(values := scope.value(collection), Range):
-        from .sums import multiplied, summed
+        from .sums.ranges import multiplied, summed
 
         return (multiplied if word == "product" else summed)(scope, term, word, name, values, read)
     if isinstance(values, Stopped) and word != "product":

@@ -192,7 +192,7 @@ def named_law(family: str, plan: Plan, arguments: Sequence[Value]) -> Law:
             is_unlisted = family in ("poisson", "geometric", "negative_binomial") and plan.longest is not None
     if not is_unlisted:
         return FAMILIES[family](plan, *arguments)
-    from .counts import unlisted_law
+    from .sums.counts import unlisted_law
 
     return unlisted_law(family, arguments)
 

@@ -7,15 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from . import (
     ancillarity,
     calculus,
-    censoring,
     comparison,
     conditioning,
     decisions,
     estimation,
-    evidence,
     expectation,
     expressions,
-    monotonicity,  # noqa: F401
     priors,
     sufficiency,
     testing,
@@ -24,11 +21,13 @@ from .argument import Argument, Hint, as_list, following
 from .cases import Space
 from .certificate import Claim
 from .errors import Beyond, Contradicted, TooLarge, Undefined, Unproved, Unreadable, require
+from .evidence import censoring, chains
+from .exponential.notions import with_theorems
 from .formulas import Interval, Whole
 from .rewriting import has_word, subterms
 from .scopes import Context, Meaning, Scope
+from .sums import monotonicity  # noqa: F401
 from .terms import UNKNOWNS, Term, applied, conjuncts, is_hypothesis, linked, parameters_among
-from .theorems_for_any_size import with_theorems
 from .values import Value, as_outcome
 
 _OF_STATISTICS = (
@@ -50,7 +49,7 @@ MEANINGS = Meanings(
     | sufficiency.MEANINGS
     | ancillarity.MEANINGS
     | censoring.MEANINGS
-    | evidence.MEANINGS
+    | chains.MEANINGS
     | estimation.MEANINGS
     | priors.MEANINGS
     | decisions.MEANINGS
@@ -75,7 +74,7 @@ def verify(claim: Claim, argument: Argument) -> None:
     else:
         require(claim.step is None, "only a derivation has steps")
     if claim.is_general and not claim.is_proved:
-        from .instances import instance_of, obligations
+        from .arbitrary.instances import instance_of, obligations
 
         for concrete in (instance_of(claim), *obligations(claim)):
             verify(concrete, argument)
@@ -102,14 +101,14 @@ def _prove_in_general(claim: Claim, proposition: Term) -> None:
     if any(parameters_among(arg.reads) for notion in notions for arg in notion.args):
         raise Undefined("a statistic involves a parameter")
     if has_word(proposition, "same_evidence", "evidence_step", "proportional", "outcomes"):
-        from . import any_evidence
+        from .evidence import any_experiment
 
         try:
-            return any_evidence.prove(scope, proposition, [*scope.context.conditions, *scope.context.hypotheses])
+            return any_experiment.prove(scope, proposition, [*scope.context.conditions, *scope.context.hypotheses])
         except (Unproved, Contradicted):
             if has_word(proposition, "same_evidence", "evidence_step"):
                 raise
-    from . import theorems
+    from .arbitrary import theorems
 
     return theorems.prove(scope, proposition)
 

@@ -32,7 +32,9 @@ _WEIGHTLESS = {
     r"\text", r"\mathit", r"\mathrm", r"\mathbf", r"\mathbb", r"\operatorname", r"\left", r"\right", r"\bigl", r"\bigr",
     r"\Bigl", r"\Bigr", r"\allowbreak", r"\bar", r"\hat", r"\tilde", r"\textstyle", "^", "_",
 }  # fmt: skip
-_SPACED = {*"+-=<>&", r"\le", r"\ge", r"\ne", r"\in", r"\approx", r"\sim", r"\sum", r"\prod", r"\cdots", r"\ldots"}
+_SPACED = {
+    *"+-=<>&", r"\le", r"\ge", r"\ne", r"\in", r"\approx", r"\sim", r"\sum", r"\prod", r"\cdots", r"\ldots", r"\mapsto",
+}  # fmt: skip
 _OPENING_RUN, _CLOSING_RUN = re.compile(r"^(\\[bB]igl[(\[]){4}"), re.compile(r"(\\[bB]igr[)\]]\}?){4}$")
 _TALL = re.compile(r"\\(d?frac|binom|sum_|prod|int|begin)")
 

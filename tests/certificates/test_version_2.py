@@ -105,7 +105,7 @@ def test_each_rule_has_a_hint_with_each_key():
 
 
 def test_the_kernel_reads_no_other_key():
-    source = "".join(path.read_text(encoding="utf-8") for path in Path(lpsym.kernel.__file__).parent.glob("*.py"))
+    source = "".join(path.read_text(encoding="utf-8") for path in Path(lpsym.kernel.__file__).parent.rglob("*.py"))
     read = re.findall(r'hint(?:\.get\(|\[)"(\w+)"', source) + re.findall(r'"(\w+)" (?:not )?in hint', source)
     assert set(read) == set(" ".join(KEYS.values()).split())
 

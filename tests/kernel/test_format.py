@@ -15,7 +15,7 @@ from lpsym.kernel.verdicts import verify
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/format.md").read_text(encoding="utf-8")
 EXAMPLES = [json.loads(text) for text in re.findall(r"^```json\n(.*?)^```", PAGE, re.DOTALL | re.MULTILINE)]
-SOURCE = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "lpsym/kernel").glob("*.py"))
+SOURCE = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "lpsym/kernel").rglob("*.py"))
 
 
 def missing_from(text, words):

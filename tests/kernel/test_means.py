@@ -7,12 +7,12 @@ from itertools import product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lpsym.kernel.arbitrary.means import Calculus
+from lpsym.kernel.arbitrary.theorems import FORMS
 from lpsym.kernel.argument import Argument, following
 from lpsym.kernel.formulas import Formula
-from lpsym.kernel.means import Calculus
 from lpsym.kernel.quantities import Draw, Mean, applied, chance, drawn_by, indicator, inverse, tidy
 from lpsym.kernel.signs import NONNEGATIVE, ZERO
-from lpsym.kernel.theorems import FORMS
 
 X, U = Draw("X", 0), Draw("U", 0)
 CHANCES = {

@@ -4,10 +4,10 @@ import pytest
 from kernel.forging import parameter_space
 
 from lpsym.kernel.errors import Beyond, Rejected
+from lpsym.kernel.evidence.observations import Link
+from lpsym.kernel.evidence.principles import Part, require_merger
 from lpsym.kernel.experiments import View, observe
 from lpsym.kernel.likelihoods import Cases
-from lpsym.kernel.observations import Link
-from lpsym.kernel.principles import Part, require_merger
 
 
 def test_there_is_no_ratio_to_zero():

@@ -29,8 +29,8 @@ from lpsym.kernel.formulas import (
     whole_power,
 )
 from lpsym.kernel.rationals import Rational, write_rational
-from lpsym.kernel.series import Summed
 from lpsym.kernel.signs import NONNEGATIVE, NONPOSITIVE, evident_signs
+from lpsym.kernel.sums.series import Summed
 from lpsym.kernel.values import Value
 from lpsym.statements.errors import Undecided
 from lpsym.statements.terms import Term, apply, label, local, numeral

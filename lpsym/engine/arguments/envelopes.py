@@ -12,11 +12,11 @@ from lpsym.engine.arguments.cuts import needed_cut
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.cases import on_pieces
-from lpsym.kernel.envelopes import Enveloping
 from lpsym.kernel.errors import Undefined, Unproved
 from lpsym.kernel.formulas import Formula, Interval, Number, Variable, Whole, as_symbol, over, whole_power, write
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.signs import POSITIVE, Unsettled, has_sign
+from lpsym.kernel.sums.envelopes import Enveloping
 from lpsym.kernel.values import Range
 
 

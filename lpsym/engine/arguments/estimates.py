@@ -20,7 +20,7 @@ from lpsym.kernel.formulas import (
     variables_of,
     with_older,
 )
-from lpsym.kernel.series import Summed
+from lpsym.kernel.sums.series import Summed
 
 _BITS = 200
 _SAMPLES = 24

@@ -10,10 +10,10 @@ from flint import fmpq
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.kernel.argument import Hint, Question, announce, following
 from lpsym.kernel.errors import Beyond
-from lpsym.kernel.evidence import Chain, Merging
+from lpsym.kernel.evidence.chains import Chain, Merging
+from lpsym.kernel.evidence.principles import Observation, Part, factor_between
 from lpsym.kernel.formulas import Number, write
 from lpsym.kernel.likelihoods import Cases, classes
-from lpsym.kernel.principles import Observation, Part, factor_between
 from lpsym.kernel.signs import NEGATIVE, has_sign, is_zero
 from lpsym.kernel.terms import PRINCIPLES
 

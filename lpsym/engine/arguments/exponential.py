@@ -9,9 +9,9 @@ from typing import cast
 from lpsym.engine.arguments.unbiased_estimators import estimator_of
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.errors import Undefined
-from lpsym.kernel.exponential import Family
-from lpsym.kernel.exponential_decisions import Quadratic
-from lpsym.kernel.exponential_estimation import Estimating
+from lpsym.kernel.exponential.decisions import Quadratic
+from lpsym.kernel.exponential.estimation import Estimating
+from lpsym.kernel.exponential.family import Family
 from lpsym.kernel.formulas import Formula, Number, Whole, over, slope, variables_of, write
 from lpsym.kernel.functions import at_value, derivative
 from lpsym.kernel.priors import Beta, beta_exponents

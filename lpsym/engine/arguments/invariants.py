@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from lpsym.engine.arguments.polynomials import in_powers_of
 from lpsym.engine.arguments.recurrences import combination_of
+from lpsym.kernel.any_length.one_step import LEFT, Process, Stage, Unread, coordinates
+from lpsym.kernel.arbitrary.deductions import Fact, theory_of
 from lpsym.kernel.bernstein import Signs
-from lpsym.kernel.deductions import Fact, theory_of
 from lpsym.kernel.errors import Undefined, Unproved
 from lpsym.kernel.expectation import selected
 from lpsym.kernel.formulas import Extended, Formula, Interval, Number, Variable, Whole, over, total, variables_of, write
 from lpsym.kernel.functions import is_whole
-from lpsym.kernel.one_step import LEFT, Process, Stage, Unread, coordinates
 from lpsym.kernel.quantities import Draw, symbol_of
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, signs

@@ -31,9 +31,9 @@ from lpsym.kernel.formulas import (
     write,
 )
 from lpsym.kernel.functions import at_value, derivative, factors
-from lpsym.kernel.monotonicity import gathered
-from lpsym.kernel.series import Summed
 from lpsym.kernel.signs import NEGATIVE, POSITIVE, evident_signs, signs
+from lpsym.kernel.sums.monotonicity import gathered
+from lpsym.kernel.sums.series import Summed
 from lpsym.kernel.values import Range, Remainder
 
 _LONGEST = 300

@@ -9,13 +9,13 @@ from typing import TypeAlias
 
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.engine.arguments.principle_objects import objects_for
-from lpsym.kernel.any_evidence import Evidence
 from lpsym.kernel.argument import Hint, announce, following
-from lpsym.kernel.axioms import instance, match
 from lpsym.kernel.errors import Contradicted, Unproved, Unreadable
-from lpsym.kernel.evidence import Chain, Leg, extended, taken_names
+from lpsym.kernel.evidence.any_experiment import Evidence
+from lpsym.kernel.evidence.axioms import instance, match
+from lpsym.kernel.evidence.chains import Chain, Leg, extended, taken_names
+from lpsym.kernel.evidence.observations import Side
 from lpsym.kernel.formulas import Number, over, write
-from lpsym.kernel.observations import Side
 from lpsym.kernel.rewriting import components, key, law_key, unfolded
 from lpsym.kernel.terms import PRINCIPLES, Model, Term, applied
 from lpsym.kernel.values import as_sequence, is_plain, write_value

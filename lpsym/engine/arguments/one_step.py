@@ -12,6 +12,8 @@ from lpsym.engine.arguments.cuts import needed_cut
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.engine.arguments.invariants import named, with_more_ranges
 from lpsym.engine.arguments.recurrences import NO_CLOSED_FORM, solution
+from lpsym.kernel.any_length.one_step import Endless, Process, Stage, Unread, coordinates
+from lpsym.kernel.any_length.sample_moments import by_powers
 from lpsym.kernel.argument import Hint, Question, canonical, following
 from lpsym.kernel.errors import Beyond, Undefined, Unproved
 from lpsym.kernel.formulas import (
@@ -32,9 +34,7 @@ from lpsym.kernel.formulas import (
     write,
 )
 from lpsym.kernel.functions import at_value, divide, power
-from lpsym.kernel.one_step import Endless, Process, Stage, Unread, coordinates
 from lpsym.kernel.quantities import Opaque, is_plain_number
-from lpsym.kernel.sample_moments import by_powers
 from lpsym.kernel.signs import Unsettled
 from lpsym.kernel.terms import is_dependent
 from lpsym.kernel.values import as_number

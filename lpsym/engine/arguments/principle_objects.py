@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, permutations, product
 
-from lpsym.kernel.axioms import instance, match
 from lpsym.kernel.errors import KernelError
+from lpsym.kernel.evidence.axioms import instance, match
 from lpsym.kernel.rewriting import objects_in, unfolded
 from lpsym.kernel.terms import Model, Term, arbitrary_part
 

@@ -8,12 +8,12 @@ from graphlib import CycleError, TopologicalSorter
 from typing import TypeAlias, TypeVar, cast
 
 from lpsym.engine.arguments.polynomials import factors_of, in_powers_of
+from lpsym.kernel.any_length.one_step import LEFT
 from lpsym.kernel.errors import Beyond
 from lpsym.kernel.formulas import Formula, Interval, Number, Raised, Variable, Whole, over, total, variables_of
 from lpsym.kernel.functions import at_value, divide, power
-from lpsym.kernel.one_step import LEFT
 from lpsym.kernel.signs import POSITIVE, Unsettled, has_sign, is_zero
-from lpsym.kernel.sums import product_over, sum_over
+from lpsym.kernel.sums.ranges import product_over, sum_over
 from lpsym.kernel.values import as_number
 
 K = TypeVar("K", bound=Hashable)

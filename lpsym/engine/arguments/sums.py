@@ -35,9 +35,9 @@ from lpsym.kernel.formulas import (
     write,
 )
 from lpsym.kernel.functions import constant_term, factors, floor, is_whole, sqrt
-from lpsym.kernel.series import Summed
 from lpsym.kernel.signs import NONNEGATIVE, POSITIVE, has_sign
-from lpsym.kernel.sums import Summing, shifted, terms_in
+from lpsym.kernel.sums.ranges import Summing, shifted, terms_in
+from lpsym.kernel.sums.series import Summed
 
 _FEW_TERMS = 12
 _MOST_LISTED = 400

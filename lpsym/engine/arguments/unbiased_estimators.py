@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from lpsym.engine.arguments.polynomials import zeros
-from lpsym.kernel.exponential import Family
+from lpsym.kernel.exponential.family import Family
 from lpsym.kernel.formulas import (
     Formula,
     Interval,

@@ -27,8 +27,8 @@ from lpsym.kernel.formulas import (
     with_older,
 )
 from lpsym.kernel.functions import floor, is_whole
-from lpsym.kernel.series import Summed
 from lpsym.kernel.signs import NEGATIVE, NONNEGATIVE, POSITIVE, Unsettled, has_sign, signs
+from lpsym.kernel.sums.series import Summed
 from lpsym.kernel.values import Range
 
 _LARGEST_MODULUS = 400

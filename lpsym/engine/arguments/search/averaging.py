@@ -37,10 +37,11 @@ from lpsym.engine.arguments.search.steps import (
     summed,
     where,
 )
+from lpsym.kernel.arbitrary.means import as_conditional, is_known, powers_in
+from lpsym.kernel.arbitrary.theorems import DEDUCTIONS
 from lpsym.kernel.bernstein import Signs
 from lpsym.kernel.errors import Beyond
 from lpsym.kernel.formulas import Formula, Number, Symbol, over, slope, symbols_of, whole_power
-from lpsym.kernel.means import as_conditional, is_known, powers_in
 from lpsym.kernel.quantities import (
     REALS,
     Draw,
@@ -59,7 +60,6 @@ from lpsym.kernel.quantities import (
     tidy,
 )
 from lpsym.kernel.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO
-from lpsym.kernel.theorems import DEDUCTIONS
 
 Cell = tuple[tuple[Number, Signs], ...]
 """The signs of some quantities."""

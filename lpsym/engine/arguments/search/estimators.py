@@ -10,11 +10,11 @@ from typing import cast
 
 from lpsym.engine.arguments.search.situations import Situation, free_symbols
 from lpsym.engine.arguments.search.steps import Step
+from lpsym.kernel.arbitrary.deductions import Absurd, Fact
+from lpsym.kernel.arbitrary.means import Notion, is_known, powers_in
 from lpsym.kernel.bernstein import Signs
-from lpsym.kernel.deductions import Absurd, Fact
 from lpsym.kernel.errors import Beyond, Rejected
 from lpsym.kernel.formulas import Formula, Number, over, symbols_of, total, write
-from lpsym.kernel.means import Notion, is_known, powers_in
 from lpsym.kernel.quantities import Mean, draws_in, draws_of, indicator, is_plain_number, symbol_of, terms_in
 from lpsym.kernel.signs import POSITIVE, ZERO
 

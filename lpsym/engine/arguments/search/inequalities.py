@@ -34,9 +34,9 @@ from lpsym.engine.arguments.search.steps import (
     vanishing,
     where,
 )
+from lpsym.kernel.arbitrary.deductions import Inequality, theory_of
 from lpsym.kernel.argument import Hint, Question, announce
 from lpsym.kernel.bernstein import ANY_SIGN, Signs
-from lpsym.kernel.deductions import Inequality, theory_of
 from lpsym.kernel.formulas import Formula, Number, over, symbols_of
 from lpsym.kernel.quantities import Opaque, drawn_by, draws_of, factors_of, is_plain_number, terms_in
 from lpsym.kernel.signs import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Unsettled, has_sign, signs

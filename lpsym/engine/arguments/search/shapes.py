@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from lpsym.engine.arguments.search.situations import Situation
 from lpsym.engine.arguments.search.steps import Step, known, scaled
+from lpsym.kernel.arbitrary.deductions import SHAPES
 from lpsym.kernel.bernstein import ANY_SIGN
-from lpsym.kernel.deductions import SHAPES
 from lpsym.kernel.errors import Rejected
 from lpsym.kernel.formulas import Number, Symbol
 from lpsym.kernel.quantities import Opaque, tidy

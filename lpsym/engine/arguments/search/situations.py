@@ -27,9 +27,11 @@ from lpsym.engine.arguments.search.steps import (
     upright,
     value_of,
 )
+from lpsym.kernel.arbitrary.deductions import Deduction, Fact, theory_of
+from lpsym.kernel.arbitrary.means import Calculus, as_conditional, is_known, matchings
+from lpsym.kernel.arbitrary.theorems import DEDUCTIONS
 from lpsym.kernel.argument import announce, remembered
 from lpsym.kernel.bernstein import ANY_SIGN
-from lpsym.kernel.deductions import Deduction, Fact, theory_of
 from lpsym.kernel.formulas import (
     Formula,
     Number,
@@ -39,7 +41,6 @@ from lpsym.kernel.formulas import (
     substituted,
     symbols_of,
 )
-from lpsym.kernel.means import Calculus, as_conditional, is_known, matchings
 from lpsym.kernel.quantities import (
     Draw,
     Law,
@@ -55,7 +56,6 @@ from lpsym.kernel.quantities import (
     terms_in,
 )
 from lpsym.kernel.signs import NEGATIVE, NONZERO, POSITIVE, ZERO, signs
-from lpsym.kernel.theorems import DEDUCTIONS
 
 _MOST_REWRITES = 40
 _MOST_WORK = 60_000

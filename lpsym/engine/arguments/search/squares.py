@@ -7,8 +7,8 @@ from math import prod
 
 from lpsym.engine.arguments.search.situations import Average, Situation, cofactor
 from lpsym.engine.arguments.search.steps import Step, added, averaged, known, multiplied, never, squared
+from lpsym.kernel.arbitrary.means import is_known
 from lpsym.kernel.formulas import Formula, Number, coefficients, symbols_of, total, whole_power
-from lpsym.kernel.means import is_known
 from lpsym.kernel.quantities import Draw, draws_in, factors_of, is_plain_number, terms_in, tidy
 from lpsym.kernel.signs import NEGATIVE, NONNEGATIVE, POSITIVE
 

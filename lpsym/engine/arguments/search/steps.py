@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from typing import cast
 
+from lpsym.kernel.arbitrary.deductions import RELATIONS
+from lpsym.kernel.arbitrary.means import Calculus
 from lpsym.kernel.argument import Hint, canonical
 from lpsym.kernel.bernstein import ANY_SIGN, Signs
-from lpsym.kernel.deductions import RELATIONS
 from lpsym.kernel.formulas import Formula, Number, Symbol, Variable, over, product, slope, total, whole_power, write
-from lpsym.kernel.means import Calculus
 from lpsym.kernel.quantities import (
     Draw,
     Law,

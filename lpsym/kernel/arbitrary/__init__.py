@@ -1,0 +1,1 @@
+"""Statements about every experiment, statistic and function."""

@@ -1,0 +1,1 @@
+"""Equalities of evidence, and the principles that give them."""

@@ -1,0 +1,1 @@
+"""Notions for every sample size, as theorems on exponential families."""

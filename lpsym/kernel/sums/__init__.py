@@ -1,0 +1,1 @@
+"""Sums, signs and expectations that involve whole numbers without end."""
