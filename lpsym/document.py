@@ -50,6 +50,8 @@ class Fault:
 class Note:
     place: Place
     text: str
+    is_heading: bool = False
+    """Whether it starts a `section`."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ class Case:
     cells: tuple[str, ...] = ()
     """The row as typed, under the claim's `header`."""
     lost_zeros: LostZeros | None = None
+    compared: tuple[tuple[Term, tuple[int, ...]], ...] = ()
+    """The comparisons whose right sides are cells, with the positions of those cells."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +132,8 @@ class Document:
     """In file order. A fault inside a claim is in that claim's case instead."""
     inputs: list[Path] = field(default_factory=list)
     """The files that were read, which no output may replace."""
+    captions: dict[Place, str] = field(default_factory=dict)
+    """By the place of a claim or a plot."""
     faulty_assumption: Place | None = None
     """An `assume` that cannot be read, without which nothing in the file can be judged."""
 
@@ -152,12 +158,34 @@ class Document:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """A number that a claim quotes from print, with a verdict of its own."""
+
+    printed: str
+    verdict: Verdict
+    position: int | None = None
+    """Among its row's cells."""
+    right: str | None = None
+    """For one that is refuted: what should stand there, if that is one numeral."""
+    quantity: Term | None = None
+    """What it is the value of."""
+
+
+@dataclass(frozen=True)
 class Finding:
     """What checking one case gave."""
 
     claim: Claim
     case: Case
     result: Result | Fault
+    entries: tuple[Entry, ...] = ()
+
+    @property
+    def misprints(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.verdict == "refuted"]
+
+    def column_of(self, entry: Entry) -> str | None:
+        return None if entry.position is None else self.claim.header[entry.position]
 
     @property
     def verdict(self) -> Verdict:

@@ -12,6 +12,7 @@ from lpsym.api import branching, naming
 from lpsym.api.numerals import as_parsed, numeral_text, require_distinct
 from lpsym.kernel.rationals import Rational
 from lpsym.language import read_domain
+from lpsym.language.pasted_cells import BOUND, plain
 from lpsym.language.tokens import canonical
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.rationals import read_numeral
@@ -100,7 +101,9 @@ class Expr:
     __rxor__ = __xor__
 
     def rounds_to(self, printed: str | Decimal | int) -> Expr:
-        """The language's `~=`: within half a unit of the last printed digit."""
+        """The language's `~=`: within half a unit of the last printed digit, or on the right side of "<.001"."""
+        if isinstance(printed, str) and (bound := BOUND.fullmatch(printed := plain(printed))):
+            return Expr(apply(bound[1], self.term, numeral(bound[2])))
         return Expr(apply("~=", self.term, printed_numeral(printed)))
 
     def isin(self, domain: Operand) -> Expr:

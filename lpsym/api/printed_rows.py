@@ -12,6 +12,7 @@ from lpsym.api.statements import Claim, Clauses, claim
 from lpsym.api.tables import cell_of
 from lpsym.document import LostZeros
 from lpsym.judge.lost_zeros import with_zeros
+from lpsym.language.pasted_cells import plain
 from lpsym.language.spreadsheet_numerals import Printed, lost_zeros
 from lpsym.language.tokens import canonical
 from lpsym.statements.errors import InvalidInput
@@ -77,7 +78,7 @@ def _settings(draft: Statement, row: Mapping[str, object], wanted: set[str]) -> 
 
 def _digits(cell: object) -> str:
     """As they stand to the right of `~=`, without a sign."""
-    return "".join(str(cell).split()).lstrip("-+−") if isinstance(cell, str | Decimal | Integral) else ""
+    return "".join(plain(str(cell)).split()).lstrip("-+−") if isinstance(cell, str | Decimal | Integral) else ""
 
 
 def _zeros_lacking(column: list[str], places: Places) -> dict[str, int]:

@@ -1,16 +1,19 @@
 """A claim with `for each`, read once for each row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import compress
 
 from lpsym.document import Case, Claim, Fault, LostZeros, Place
 from lpsym.language import shadowing, spreadsheet_numerals, tables
 from lpsym.language.names import Names
+from lpsym.language.pasted_cells import column_name
 from lpsym.language.source import Misread
+from lpsym.language.table_cells import is_numeral
 from lpsym.language.table_rows import Row
+from lpsym.language.tokens import is_name
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import subterms
+from lpsym.statements.terms import Term, in_order, subterms
 
 
 def without_row(place: Place, claim: Place) -> Place:
@@ -25,16 +28,22 @@ class ClaimTable:
         self._names = tables.column_names(self._header)
         self._bindings = list(tables.claim_rows(grid, scope, mentioned))
         self._hidden = {name: scope.declared[name] for name in self._bindings[0].columns if name in scope.declared}
+        self._set = set(self._bindings[0].settings)
         self._used: set[str] = set()
         self._lost: dict[int, dict[str, int]] = {}
 
     def cases(self, name: str, read: Callable[[], Statement]) -> tuple[list[Case], tuple[str, ...]]:
         """A case for each row, and the header that is shown above them."""
-        self._scope.consulted = self._used
-        readings = [self._reading(row, own, read) for row, own in zip(self._body, self._bindings, strict=True)]
-        self._scope.consulted = set()
         is_file = self._header.origin not in ("typed", "pasted")
+        self._scope.consulted, self._scope.columns = self._used, () if is_file else self._names
+        readings = [
+            (*self._reading(row, own, read), self._scope.compared)
+            for row, own in zip(self._body, self._bindings, strict=True)
+        ]
+        self._scope.compared, self._scope.consulted, self._scope.columns = {}, set(), ()
         shown = [not is_file or each in self._used or each not in self._bindings[0].columns for each in self._names]
+        positions = {name: position for position, name in enumerate(compress(self._names, shown))}
+        self._refuse_idle_heading(readings[0][0], readings[0][2])
 
         def screened(place: Place) -> Place:
             return place if all(shown) or place.file != self._header.start.file else place._replace(source="")
@@ -46,10 +55,25 @@ class ClaimTable:
                 replace(reading, place=screened(reading.place)) if isinstance(reading, Fault) else reading,
                 tuple(compress(row.cells, shown)),
                 lost,
+                tuple((term, tuple(positions[each] for each in columns)) for term, columns in compared.items()),
             )
-            for number, (row, (reading, lost)) in enumerate(zip(self._body, readings, strict=True), 1)
+            for number, (row, (reading, lost, compared)) in enumerate(zip(self._body, readings, strict=True), 1)
         ]
-        return cases, tuple(compress(self._header.cells, shown))
+        return cases, tuple(compress(map(column_name, self._header.cells), shown))
+
+    def _refuse_idle_heading(self, reading: Statement | Fault, compared: Iterable[Term]) -> None:
+        """A column headed `Sample size` may be meant to set n. If n stayed free, every row would be refuted."""
+        if isinstance(reading, Fault):
+            return
+        free = in_order({name for term in compared for name in term.reads} & reading.term.reads - self._set)
+        for position, (name, heading) in enumerate(zip(self._names, self._header.cells, strict=True)):
+            is_idle = name in self._bindings[0].columns and name not in self._used and not is_name(heading)
+            if free and is_idle and not reading.where and any(is_numeral(row.cells[position]) for row in self._body):
+                raise Misread(
+                    f"the column {name} is not used, and {free[0]} is left free: if the column gives {free[0]}, "
+                    f"head it {free[0]}. Otherwise give it a heading of one word",
+                    self._header.place(position),
+                )
 
     def hiding_nothing(self, claim: Claim) -> Claim:
         """The claim, or its error if a column has the name of a `let` that the model or an assumption uses."""
@@ -69,7 +93,7 @@ class ClaimTable:
     def _reading(
         self, row: Row, bindings: tables.Bindings, read: Callable[[], Statement]
     ) -> tuple[Statement | Fault, LostZeros | None]:
-        settings = {}
+        settings, self._scope.compared = {}, {}
         for name, value in bindings.settings.items():
             if isinstance(value, Misread):
                 return value.fault, None

@@ -4,7 +4,7 @@ import re
 
 from lpsym.document import Place
 from lpsym.language import calls, foreign_syntax, shadowing
-from lpsym.language.names import Names
+from lpsym.language.names import Bound, Names
 from lpsym.language.source import Misread, Passage
 from lpsym.language.spreadsheet_numerals import Printed
 from lpsym.language.tokens import Token, label_text
@@ -18,6 +18,7 @@ _INFIX = {
     "or": OR, "and": AND, **dict.fromkeys((*RELATIONS, "=", "in", "not in"), RELATION),
     "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "^": POWER,
 }  # fmt: skip
+_AGREEMENTS = ("~=", "==", "=")
 
 
 class Parser(calls.CallParser):
@@ -137,16 +138,39 @@ class Parser(calls.CallParser):
     def _comparisons(self, left: Term) -> Term:
         links = []
         while _INFIX.get(self.token.kind) == RELATION:
-            relation = self.advance().kind
+            relation, first = self.advance().kind, self.position
             if relation.endswith("in"):
                 right = self.domain()
                 link = apply("in", left, right)
                 links.append(link if relation == "in" else apply("not", link))
+            elif relation in _AGREEMENTS and (bound := self._bound()):
+                right = bound.limit
+                links.append(apply(bound.relation, left, right))
+                self.scope.compared[links[-1]] = (self.tokens[first].text,)
             else:
                 right = self.expression(SUM)
+                columns = self._columns(first, self.position, settings_too=relation == "~=")
                 links.append(self.compared(relation, left, right))
+                if relation in _AGREEMENTS and columns:
+                    self.scope.compared[links[-1]] = columns
             left = right
         return Term("and", links) if len(links) > 1 else links[0]
+
+    def _bound(self) -> Bound | None:
+        """Read a column that is a whole side of a comparison, if its cell is a bound."""
+        cell = self.scope.local.get(self.token.text) if self.token.kind == "name" else None
+        if not isinstance(cell, Bound) or _INFIX.get(self.peek().kind, -1) >= RELATION:
+            return None
+        self.scope.consulted.add(self.advance().text)
+        self._to_stated_places(apply("true"))
+        return cell
+
+    def _columns(self, first: int, end: int, *, settings_too: bool) -> tuple[str, ...]:
+        """Those that these tokens name, if they are one column of numerals or a tuple of them."""
+        names = [token.text for token in self.tokens[first:end] if token.kind not in ("(", ",", ")")]
+        settings = {name.text: cell for name, cell in self.scope.printed.items() if settings_too}
+        cells = [self.scope.local.get(name, settings.get(name)) for name in names]
+        return tuple(names) if all(isinstance(cell, Term) and cell.op == "number" for cell in cells) else ()
 
     def _operand(self) -> Term:
         if self.accept("-"):

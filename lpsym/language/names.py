@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +16,16 @@ from lpsym.statements.terms import Term, local, plain_local
 from lpsym.statements.vocabulary import WORDS
 
 
+class Bound(Misread):
+    """A cell such as <.001. It can be compared with a quantity, and is bad input anywhere else."""
+
+    def __init__(self, relation: str, limit: Term, place: Place) -> None:
+        super().__init__(
+            f"{relation}{limit} is a bound, not a value: compare it by itself, as in P(A) ~= column", place
+        )
+        self.relation, self.limit = relation, limit
+
+
 @dataclass
 class Names:
     declared: dict[str, Term] = field(default_factory=dict)
@@ -23,10 +33,14 @@ class Names:
     """Arguments, comprehension variables and new columns. A bad cell is an error only where it is used."""
     printed: dict[Term, Term] = field(default_factory=dict)
     """The cells of the parameters and constants that the current row sets."""
+    columns: Sequence[str] = ()
+    """Those of the current claim's table, if it stands in the file."""
     consulted: set[str] = field(default_factory=set)
     """The new columns that the current claim has used."""
     rounded: list[str] = field(default_factory=list)
     """The names that stand to the right of `~=` in the current row, with no word on their places."""
+    compared: dict[Term, tuple[str, ...]] = field(default_factory=dict)
+    """The current row's comparisons that have cells on one side, with the names of those cells' columns."""
     faulty: dict[str, Place] = field(default_factory=dict)
     """For a name whose declaration failed, the fault behind that."""
     lines: dict[str, int] = field(default_factory=dict)
@@ -87,6 +101,8 @@ class Names:
         if name.swapcase() in own:
             return f"{missing}: did you mean {name.swapcase()}? If not, {declare}"
         nearest = closest(name, (*own, *WORDS))
+        if self.columns and not called and nearest not in own:
+            return f"{missing}: the table's columns are {shortened(', '.join(self.columns), 200)}. Or {declare}"
         return f"{missing}: did you mean {nearest}?" if nearest else f"{missing}: {declare}"
 
 

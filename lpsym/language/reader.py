@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import cast
 
@@ -33,6 +34,7 @@ from lpsym.statements.axioms import axiom
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import Statement, with_premises
 from lpsym.statements.terms import UNKNOWNS, Term, apply, label, unwrapped
+from lpsym.statements.vocabulary import WORDS
 
 _NOT_DOMAINS = ("number", "label", "entries", "lookup", "open")
 
@@ -45,9 +47,11 @@ class Reader:
         self._citations = Names()
         self._tables: dict[Place, ClaimTable] = {}
         self._claim_lines: dict[tuple[bool, str], int] = {}
+        self._next: dict[Place, FirstWords] = {}
 
     def read(self, text: str) -> Document:
         all_first_words = [first_words_of(passage, self._scope) for passage in passages(text, self.document.file)]
+        self._next = {first_words.place: following for first_words, following in pairwise(all_first_words)}
         for first_words in reversed(all_first_words):
             if first_words.keyword not in ("cite", "principle"):
                 self._scope.lines.update(dict.fromkeys(first_words.declares, first_words.place.line))
@@ -74,7 +78,7 @@ class Reader:
 
     def _statement(self, first_words: FirstWords) -> None:
         match first_words.keyword:
-            case "title" | "note":
+            case "title" | "note" | "section" | "caption":
                 self._prose(first_words)
             case "assume":
                 self._assumption(first_words)
@@ -112,8 +116,12 @@ class Reader:
         if parser.token.kind != "end":
             raise parser.fail('the text ends before this: write \\" for a quote inside it')
         text = re.sub(r"\s*\n\s*", " ", unescaped(" ".join(parts)))
-        if first_words.keyword == "note":
-            self.document.items.append(Note(first_words.place, text))
+        if first_words.keyword in ("note", "section"):
+            self.document.items.append(Note(first_words.place, text, is_heading=first_words.keyword == "section"))
+        elif first_words.keyword == "caption":
+            if not ((captioned := self._next.get(first_words.place)) and captioned.name):
+                raise Misread("a caption stands just above its claim or plot: move it there", first_words.place)
+            self.document.captions[captioned.place] = text
         elif self.document.title is None:
             self.document.title = text
         else:
@@ -271,7 +279,7 @@ class Reader:
         for position in parser.level():
             token, after = parser.tokens[position], parser.tokens[position + 1 : position + 4]
             if token.kind == "rows":
-                grid = self._indented(parser, token)
+                grid = self._indented(parser, token, self._sought(parser.tokens))
             elif token.kind == "for" and after[0].text == "each":
                 if [each.kind for each in after] != ["name", "label", "end"]:
                     raise parser.fail(
@@ -279,7 +287,7 @@ class Reader:
                         "values for which a claim holds, write `where`",
                         token,
                     )
-                grid = self._from_file(parser, after[1])
+                grid = self._from_file(parser, after[1], self._sought(parser.tokens[:position]))
             else:
                 continue
             parser.tokens[position:] = [Token("end", "", token.start, token.start)]
@@ -289,22 +297,28 @@ class Reader:
     def _distribution_table(self, parser: Cursor, places: dict[Term, Place]) -> Term:
         word = parser.peek(-1)
         if word.kind == "rows":
-            grid = self._indented(parser, word)
+            grid = self._indented(parser, word, self._sought())
         elif parser.accept("(") and parser.token.kind == "label":
-            grid = self._from_file(parser, parser.advance())
+            grid = self._from_file(parser, parser.advance(), self._sought())
             parser.expect(")")
         else:
             raise parser.fail('write X ~ table with indented rows below it, or table("file.csv")', word)
         return tables.distribution(grid, self._scope, places)
 
-    @staticmethod
-    def _indented(parser: Cursor, token: Token) -> list[table_rows.Row]:
-        return table_rows.indented(parser.passage.lines_below(token.end), parser.passage.place(token.start))
+    def _sought(self, claim: list[Token] | None = None) -> table_rows.Sought:
+        declared = self._scope.declared
+        needed = {token.text for token in claim or () if token.kind == "name"} - declared.keys() - WORDS.keys()
+        unknowns = {name for name, term in declared.items() if term.op in UNKNOWNS}
+        return table_rows.Sought(declared, unknowns, None if claim is None else needed)
 
-    def _from_file(self, parser: Cursor, name: Token) -> list[table_rows.Row]:
+    @staticmethod
+    def _indented(parser: Cursor, token: Token, sought: table_rows.Sought) -> list[table_rows.Row]:
+        return table_rows.indented(parser.passage.lines_below(token.end), parser.passage.place(token.start), sought)
+
+    def _from_file(self, parser: Cursor, name: Token, sought: table_rows.Sought) -> list[table_rows.Row]:
         path = table_rows.located(unescaped(name.text), self._folder, parser.passage.place(name.start))
         self.document.inputs.append(path)
-        return table_rows.from_csv(path, os.path.join(os.path.dirname(self.document.file), name.text))
+        return table_rows.from_csv(path, os.path.join(os.path.dirname(self.document.file), name.text), sought)
 
 
 def _assuming(item: Item, assumptions: tuple[Term, ...], cause: Place | None) -> Item:

@@ -3,7 +3,8 @@
 import re
 
 from lpsym.language.expressions import Parser
-from lpsym.language.names import Names
+from lpsym.language.names import Bound, Names
+from lpsym.language.pasted_cells import BOUND
 from lpsym.language.source import Misread, Passage, shortened
 from lpsym.language.table_rows import Row, refuse_comma
 from lpsym.language.tokens import NAME
@@ -20,8 +21,15 @@ _DOUBTFUL = {
         "{} looks like a date, which is what a spreadsheet makes of a fraction: format the column as text, "
         "and type it again"
     ),
-    rf"{_DECIMAL}[-–]{_DECIMAL}": "{} may be a range or a difference: write one number, or a label in quotes",
+    rf"{_DECIMAL}(?:[-–]|--){_DECIMAL}": "{} may be a range or a difference: write one number, or a label in quotes",
     rf"\({_DECIMAL}\)": "{} may be a negative number: write it with a minus sign, or without parentheses",
+    rf".*{_DECIMAL} ?[×x] ?10[-−–]?[0-9]{{1,3}}": (
+        "{} may have lost a raised exponent: write it as in 2.0e-5, or with * for a product"
+    ),
+    rf"[-<>]?{_DECIMAL}%?\^\{{[0-9a-z,]+\}}": "{} may be a power or have a footnote: delete the mark, or the braces",
+    rf"-?{_DECIMAL}%? ?(?:[(\[][-−0-9.,% ]+[)\]]|(?:±|\\pm) ?{_DECIMAL}%?)": (
+        "{} holds more than one number: give each a column of its own"
+    ),
 }
 _TRUTHS = {spelling: truth for truth in ("true", "false") for spelling in (truth, truth.upper(), truth.title())}
 
@@ -52,6 +60,8 @@ class CellReader:
                 return numeral("".join(plain.split()))
             except InvalidInput as error:
                 raise Misread(error.message, row.place(position)) from None
+        if bound := BOUND.fullmatch(text):
+            raise Bound(bound[1], self._read(bound[2], row, position), row.place(position))
         if text in _TRUTHS:
             return apply(_TRUTHS[text])
         refuse_comma(text, row, position)
@@ -73,7 +83,7 @@ class CellReader:
 
 
 def is_numeral(text: str) -> bool:
-    return bool(_NUMERAL.fullmatch(text))
+    return bool(_NUMERAL.fullmatch(text) or BOUND.fullmatch(text))
 
 
 def is_word(text: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lpsym.document import Place
 from lpsym.language import spreadsheet_numerals
 from lpsym.language.names import Names
+from lpsym.language.pasted_cells import column_name
 from lpsym.language.source import Misread, shortened
 from lpsym.language.table_cells import CellReader, is_numeral, is_word
 from lpsym.language.table_rows import Row
@@ -24,7 +25,7 @@ _LAYOUT = "the header has the parameter's name and then the outcomes, and each p
 def distribution(grid: list[Row], scope: Names, places: dict[Term, Place]) -> Term:
     header, *body = grid
     cells = CellReader(scope)
-    parameter = scope.find(canonical(header.cells[0]), header.place())
+    parameter = scope.find(canonical(column_name(header.cells[0])), header.place())
     if parameter is None or parameter.op not in UNKNOWNS:
         raise Misread(_corner_complaint(header, scope), header.place())
     if len(header.cells) < 2:
@@ -159,7 +160,7 @@ def claim_rows(grid: list[Row], scope: Names, mentioned: set[str]) -> Iterator[B
     """`mentioned` are the names that stand in the claim."""
     header, *body = grid
     names = column_names(header)
-    _refuse_wrong_case(header, names, scope, mentioned)
+    _refuse_other_spelling(header, names, scope, mentioned)
     numeric = [any(is_numeral(row.cells[position]) for row in body) for position in range(len(names))]
     known = [scope.find(name, header.place(position)) for position, name in enumerate(names)]
     unknowns = [term if term and term.op in UNKNOWNS else None for term in known]
@@ -192,12 +193,11 @@ def claim_rows(grid: list[Row], scope: Names, mentioned: set[str]) -> Iterator[B
 
 def column_names(header: Row) -> list[str]:
     names: list[str] = []
-    for position, cell in enumerate(header.cells):
+    for position, cell in enumerate(map(column_name, header.cells)):
         if not is_name(cell):
             found = f"`{shortened(cell)}` cannot name a column" if cell else "this column has no name"
             raise Misread(
-                f"{found}: the first row is the header, with a name such as n or p_value for each column, "
-                "and no title above it",
+                f"{found}: the first row is the header, with a name such as n or p_value for each column",
                 header.place(position),
             )
         if canonical(cell) in names:
@@ -206,9 +206,14 @@ def column_names(header: Row) -> list[str]:
     return names
 
 
-def _refuse_wrong_case(header: Row, names: list[str], scope: Names, mentioned: set[str]) -> None:
-    """A column N would otherwise be passed over, and leave n free."""
-    unset = {name.lower(): name for name, term in scope.declared.items() if term.op in UNKNOWNS and name not in names}
+def _refuse_other_spelling(header: Row, names: list[str], scope: Names, mentioned: set[str]) -> None:
+    """A column N, or n_1, would otherwise be passed over, and leave n or n1 free."""
+
+    def letters(name: str) -> str:
+        return name.lower().replace("_", "")
+
+    unset = {letters(name): name for name, term in scope.declared.items() if term.op in UNKNOWNS and name not in names}
     for position, name in enumerate(names):
-        if name.lower() in unset and name not in mentioned and name not in scope.declared:
-            raise Misread(f"the column {name} is not used: did you mean {unset[name.lower()]}?", header.place(position))
+        if letters(name) in unset and name not in mentioned and name not in scope.declared:
+            meant = unset[letters(name)]
+            raise Misread(f"the column {name} is not used: did you mean {meant}?", header.place(position))

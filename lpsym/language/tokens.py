@@ -10,7 +10,7 @@ from lpsym.statements import limits
 KEYWORDS = frozenset({"and", "or", "not", "in", "if", "then", "else", "for", "where", "by", "using"})
 STATEMENTS = (
     "title", "note", "parameter", "constant", "assume", "let", "claim", "refute", "show", "derive", "cite",
-    "plot", "function", "statistic", "outcome", "principle",
+    "plot", "function", "statistic", "outcome", "principle", "section", "caption",
 )  # fmt: skip
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
 
@@ -24,6 +24,7 @@ _SPELL = str.maketrans(GREEK)
 _PASTED = {
     "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "≈": "~=", "−": "-", "–": "-", "×": "*", "·": "*",
     "⋅": "*", "∗": "*", "÷": "/", "**": "^", "∼": "~", "∈": "in", "∉": "not in", "…": "...", "∣": "|",
+    "≦": "<=", "≧": ">=",
 }  # fmt: skip
 _RAISED = r"²³¹\u2070-\u207f\u02b0-\u02ff\u1d2c-\u1d61\u1d9c-\u1dbf¼-¾⅐-⅞"
 NAME = rf"[^\W\d{_RAISED}](?:[^\W{_RAISED}]|[\u0300-\u036f])*"
