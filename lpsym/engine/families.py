@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 from lpsym.engine.formulas import ONE, TWO, ZERO, folded, minus, product
+from lpsym.statements.families import SCALED_FAMILIES
 from lpsym.statements.terms import Term, apply, unwrapped
 
 Ends: TypeAlias = tuple[Term, ...]
@@ -78,9 +79,18 @@ def _whole_line(*arguments: Term) -> Ends:
     return apply("negative", INFINITY), INFINITY
 
 
+def _scaled_family(name: str) -> Family:
+    record = SCALED_FAMILIES[name]
+    standard = record.multiple(*[1] * len(record.arguments)).standard
+    support = {"student_t": _whole_line, "beta": lambda *_: (ZERO, ONE)}.get(standard, _half_line)
+    return Family("laws.continuous:scaled_meaning", "continuous", support)
+
+
 FAMILIES = {
+    **{name: _scaled_family(name) for name in SCALED_FAMILIES},
     "bernoulli": Family("laws.discrete:bernoulli_meaning", "finite"),
     "binomial": Family("laws.discrete:binomial_meaning", "finite", lambda n, p: (ZERO, n), _binomial_mass),
+    "beta_binomial": Family("laws.discrete:beta_binomial_meaning", "finite", lambda n, a, b: (ZERO, n)),
     "multinomial": Family("laws.discrete:multinomial_meaning", "finite"),
     "uniform": Family("laws.discrete:uniform_meaning", "finite"),
     "subsets": Family("laws.discrete:subsets_meaning", "finite"),

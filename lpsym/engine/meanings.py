@@ -86,6 +86,9 @@ MEANINGS = {
     "given": "laws.discrete:given_meaning",
     "integral": "laws.integral_and_density:integral_meaning",
     "density": "laws.integral_and_density:density_meaning",
+    "cdf": "laws.cdf_and_quantile:cdf_meaning",
+    "quantile": "laws.cdf_and_quantile:quantile_meaning",
+    "Gamma": "laws.integral_and_density:gamma_meaning",
     "table": "laws.tables:table_meaning",
     "sequential": "sequential.no_horizon:sequential_meaning",
     "process": "sequential.no_horizon:process_meaning",
@@ -124,7 +127,6 @@ MEANINGS = {
     "fisher_information": "decisions.information:fisher_information_meaning",
     "minimax": "decisions.minimax:minimax_meaning",
     "minimax_risk": "decisions.minimax:minimax_risk_meaning",
-    "beta": "decisions.priors:beta_meaning",
     "jeffreys": "decisions.priors:jeffreys_meaning",
     "most_powerful": "decisions.testing:most_powerful_meaning",
 }

@@ -14,6 +14,8 @@ A trailing ? makes an argument optional, and a trailing * repeats it.
 import sys
 from typing import NamedTuple
 
+from lpsym.statements.families import SCALED_FAMILIES
+
 
 class Argument(NamedTuple):
     name: str
@@ -157,6 +159,7 @@ _function("exp", "x", "The exponential function.")
 _function("log", "x", "The natural logarithm.")
 _function("Phi", "x", "The standard normal distribution function.")
 _function("Phi_inverse", "u", "The standard normal quantile.")
+_function("Gamma", "x", "The gamma function of a positive number.")
 _function("root", "polynomial $t low high", "The one zero of a polynomial in t between low and high.")
 _function("len", "x", "The number of entries.")
 _function("sum", "x", "The sum of a tuple or a comprehension.")
@@ -176,6 +179,7 @@ _function(
 
 _distribution("bernoulli", "p", "1 with probability p, else 0.")
 _distribution("binomial", "n p", "The successes in n trials.")
+_distribution("beta_binomial", "n a b", "The successes in n trials whose common chance is drawn from beta(a, b).")
 _distribution("uniform", "values", "Each member of a finite set with the same probability, or flat on an interval.")
 _distribution("hypergeometric", "N K n", "The marked items among n drawn from N, K of them marked.")
 _distribution("multinomial", "n probabilities", "The tuple of counts in n trials.")
@@ -186,6 +190,8 @@ _distribution("geometric", "p", "The failures before the first success.")
 _distribution("poisson", "m", "A Poisson count with mean m.")
 _distribution("normal", "mean variance", "The normal distribution. Its second argument is the variance.")
 _distribution("exponential", "rate", "The exponential distribution, whose mean is 1/rate.")
+for _name, _family in SCALED_FAMILIES.items():
+    _distribution(_name, " ".join(_family.arguments), _family.documentation)
 _distribution("iid", "~D n", "A tuple of n independent draws from D.")
 _distribution(
     "sequential",
@@ -218,6 +224,8 @@ _quantity("inf", "Q given?", "The greatest lower bound over the allowed paramete
 _quantity("diff", "Q $theta", "The derivative in a parameter or constant.")
 _quantity("integral", "Q $t low high", "The integral over t, which is a parameter or a new name.")
 _quantity("density", "@X x", "The density of X at x: the derivative of P(X <= x).")
+_quantity("cdf", "~D x", "The probability that a draw from D is at most x.")
+_quantity("quantile", "~D u", "The least x at which cdf(D, x) reaches u, for u above 0.")
 _quantity("fisher_information", "@X", "The Fisher information in the one parameter that X involves.")
 _quantity("risk", "@d &loss", "The risk function: the expectation of loss(d).")
 _quantity(
@@ -229,7 +237,6 @@ _quantity(
 _quantity("marginal", "@data prior", "The prior predictive probability of an event.", binds=True)
 _quantity("Ev", "@X x", "The evidence of outcome x in the experiment X. It is only equated.", binds=True)
 
-_declare("prior", "beta", "a b", "The prior with density proportional to p^(a - 1)*(1 - p)^(b - 1).")
 _declare("prior", "jeffreys", "@X", "The prior proportional to sqrt(fisher_information(X)).", binds=True)
 
 _notion("always", "@condition", "The condition holds at every parameter value: with probability 1, if it is random.")

@@ -6,13 +6,9 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq
-
-from lpsym.engine.numbers import irrationals
-from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import Cell, Extended
-from lpsym.engine.numbers.enclosed import Enclosed
-from lpsym.engine.numbers.factored import Factored, Weight, weighted_sum
+from lpsym.engine.numbers.factored import Factored, Weight
+from lpsym.engine.numbers.special import Standard, beta_function, unfolded
 from lpsym.engine.numbers.symbolic import (
     POSITIVE,
     Real,
@@ -25,7 +21,6 @@ from lpsym.engine.numbers.symbolic import (
     parts,
     symbols_of,
     total,
-    variables_of,
 )
 from lpsym.statements.errors import Undecided
 
@@ -100,14 +95,7 @@ class BetaIntegrals:
         return over(self._rise(a, i - m) * self._rise(b, j - n), self._rise(a + b, i + j - m - n))
 
     def unit(self) -> Real:
-        a, b = self.a + self.shifts[0], self.b + self.shifts[1]
-        for whole, other in ((a, b), (b, a)):
-            if (count := _as_count(whole)) is not None:
-                return over(math.factorial(count - 1), self._rise(other, count))
-        i, j = (_as_count(shape + fmpq(1, 2)) for shape in (a, b))
-        if i is not None and j is not None:
-            return irrationals.PI * BetaIntegrals(self.cell, fmpq(1, 2), fmpq(1, 2)).complete(i - 1, j - 1)
-        return _enclosed(self.cell, 1, a, b, regularised=False)
+        return beta_function(self.a + self.shifts[0], self.b + self.shifts[1])
 
     def over_interval(self, cell: Cell, integrand: Orders) -> Extended | None:
         """Over the last interval, which lies in [0, 1]. None if the integrand is not a polynomial in effect."""
@@ -130,37 +118,6 @@ class BetaIntegrals:
         return total(term * self.complete(i + k, j) * share(k) for k, term in enumerate(terms) if term != 0)
 
 
-def _as_count(value: Real) -> int | None:
-    return int(value.numerator) if isinstance(value, int | fmpq) and value.denominator == 1 else None
-
-
 def incomplete(cell: Cell, x: Real, a: Real, b: Real) -> Real:
-    """The distribution function of beta(a, b) at x."""
-    if x == 0 or x == 1:
-        return x
-    if (count := _as_count(b)) is not None and (_as_count(a) or cell.holds(x, POSITIVE)):
-        weights, coefficient = [], fmpq(1)
-        for k in range(count):
-            weights.append(Factored(coefficient, (1 - x,), (k,)))
-            coefficient = coefficient * (a + k) / (k + 1)  # type: ignore[assignment]
-        return irrationals.power(cell, x, a) * weighted_sum(weights, [1] * count)
-    if cell.is_zero(x):
-        return 0
-    # Of two mirror images one is chosen, so that complementary events add up to 1 exactly.
-    order = 1 if _as_count(a) else cell.sign(a - b) or cell.sign(2 * x - 1)
-    if order == 0:
-        return fmpq(1, 2)
-    return 1 - incomplete(cell, 1 - x, b, a) if order > 0 else _enclosed(cell, x, a, b, regularised=True)
-
-
-def _enclosed(cell: Cell, x: Real, a: Real, b: Real, *, regularised: bool) -> Real:
-    if any(map(variables_of, (x, a, b))):
-        raise Undecided("this beta integral is in reach only for a whole a or b, or at fixed numbers")
-
-    def bounds(effort: int) -> tuple[Real, Real]:
-        precision = (256 << 2 * effort) + 4 * abs(cell.floor(a + b))
-        end, first, second = (enclosure(value, precision) for value in (x, a, b))
-        with ctx.workprec(precision):
-            return ends(arb.beta_lower(end, first, second, regularized=regularised))
-
-    return cell.root.remember(("beta", x, a, b, regularised), lambda: Enclosed(bounds).value)
+    """The distribution function of beta(a, b) at x, as a finite sum if it is one."""
+    return unfolded(cell, Standard("beta", (a, b)).cdf(cell, x))

@@ -7,17 +7,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from typing import TypeVar
 
 from flint import fmpq
 
 from lpsym.engine.calculus.antiderivatives import closed_form, divergent_integral, infinite_ends
+from lpsym.engine.calculus.euler_integrals import euler_integral
 from lpsym.engine.calculus.partial_fractions import NoClosedForm, atoms_with, termwise
 from lpsym.engine.calculus.quadrature import Quadrature, is_entire
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import limit
 from lpsym.engine.numbers.cells import Cell, Composite, Extended, Interval, finite_end
 from lpsym.engine.numbers.irrationals import Exponential, NormalCdf, NormalQuantile, Radical
+from lpsym.engine.numbers.special import Cdf, unfolded
 from lpsym.engine.numbers.symbolic import (
     Real,
     Symbol,
@@ -85,7 +88,11 @@ def over_interval(piece: Cell, value: Real, changes: int = 0) -> Real:
     except NoClosedForm:
         if changes > _MOST_CHANGES:
             raise
+    with suppress(NoClosedForm):
+        return euler_integral(piece, value)
     found = atoms_with(value, piece.variable)
+    if any(isinstance(atom, Cdf) for atom in found) and (basic := unfolded(piece, value)) != value:
+        return over_interval(piece, basic, changes)
     is_gaussian = any(isinstance(atom, Exponential) and _degree(atom.argument, piece) == 2 for atom in found)
     for atom in found:
         if isinstance(atom, Radical) and _degree(atom.argument, piece) == 1 and not is_gaussian:

@@ -16,6 +16,7 @@ from lpsym.engine.calculus.tail_bounds import Envelope
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Composite, Extended
 from lpsym.engine.numbers.irrationals import Atom, Exponential, Logarithm, NormalCdf, Radical
+from lpsym.engine.numbers.special import Special
 from lpsym.engine.numbers.symbolic import (
     Real,
     Symbol,
@@ -85,6 +86,8 @@ def _levels(value: object) -> Iterator[int]:
             yield from (level for part in (symbol.body, *symbol.others) for level in _levels(part))
         elif isinstance(symbol, Atom):
             yield from _levels(symbol.argument)
+        elif isinstance(symbol, Special):
+            yield from (level for part in symbol.arguments for level in _levels(part))
 
 
 def carried(value: Any, images: Mapping[Variable, Real]) -> Any:

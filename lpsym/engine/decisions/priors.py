@@ -11,9 +11,10 @@ from flint import fmpq
 
 from lpsym.engine.calculus.beta_integrals import BetaIntegrals, Orders, extended_total, orders
 from lpsym.engine.calculus.integration import over_interval
-from lpsym.engine.evaluation.compiler import evaluate, from_terms, from_values
+from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Law, Lookup, Measure, as_real, as_term, written
+from lpsym.engine.evaluation.values import Improper, Law, Lookup, Measure, as_real, as_term, written
+from lpsym.engine.laws.continuous import Scaled
 from lpsym.engine.laws.joint import as_finite
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import limit
@@ -208,19 +209,6 @@ class Jeffreys(ContinuousPrior):
         return apply("jeffreys", self.variable)
 
 
-@dataclass(frozen=True)
-class Shapes(Measure):
-    """The value of beta(a, b)."""
-
-    a: Real
-    b: Real
-
-
-@from_values
-def beta_meaning(cell: Cell, a: Value, b: Value) -> Shapes:
-    return Shapes(as_real(a), as_real(b))
-
-
 @from_terms
 def jeffreys_meaning(scope: Scope, variable: Term) -> Jeffreys:
     return Jeffreys(scope, variable, only_parameter("jeffreys", variable))
@@ -254,9 +242,9 @@ def stated(scope: Scope, prior: Term, *terms: Term) -> Stated:
         raise InvalidInput("there is no parameter for the prior to be about")
     if len(space.unknowns) > len(own):
         raise Undecided("a condition ties the prior's parameter to another, which has no prior")
-    if isinstance(value, Shapes):
+    if isinstance(value, Scaled | Improper) and value.family == "beta":
         only_parameter("a beta prior", *terms)
-        beta = Beta(scope.cell, value.a, value.b)
+        beta = Beta(scope.cell, *value.arguments)
         return Stated(space, beta, math.inf if any(beta.kernel.shifts) else 1)
     if isinstance(value, Jeffreys):
         only_parameter("jeffreys", *terms)

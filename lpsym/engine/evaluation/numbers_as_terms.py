@@ -14,6 +14,7 @@ from lpsym.engine.numbers.factored import Factored, expanded
 from lpsym.engine.numbers.irrationals import PI, Atom, sqrt
 from lpsym.engine.numbers.isolated_zeros import Crossing
 from lpsym.engine.numbers.roots import Root
+from lpsym.engine.numbers.special import Gamma, OfStandard
 from lpsym.engine.numbers.symbolic import (
     Real,
     Symbol,
@@ -152,6 +153,12 @@ def _symbol(symbol: Symbol) -> Term:
         return symbol.name
     if isinstance(symbol, Atom):
         return apply(symbol.word, number_as_term(symbol.argument))
+    if isinstance(symbol, Gamma):
+        return apply("Gamma", number_as_term(symbol.arguments[0]))
+    if isinstance(symbol, OfStandard):
+        shapes = symbol.law.degrees if symbol.law.noncentrality == 0 else symbol.law.shapes
+        law = apply(symbol.law.family, *map(number_as_term, shapes))
+        return apply(symbol.word, law, number_as_term(symbol.argument))
     if isinstance(symbol, Dummy):
         return _local_for(symbol)
     if isinstance(symbol, Quadrature):

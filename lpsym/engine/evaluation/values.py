@@ -18,6 +18,7 @@ from lpsym.engine.numbers.enclosed import Enclosed
 from lpsym.engine.numbers.factored import Factored
 from lpsym.engine.numbers.intervals import Ambiguous, Number, NumberRange
 from lpsym.engine.numbers.irrationals import Atom
+from lpsym.engine.numbers.special import Special
 from lpsym.engine.numbers.symbolic import (
     NEGATIVE,
     NONNEGATIVE,
@@ -58,6 +59,15 @@ class Law(Measure):
         return False
 
 
+@dataclass(eq=False)
+class Improper(Measure):
+    """A gamma or beta density with an argument that is not positive. It serves only as a prior."""
+
+    family: str
+    arguments: tuple[Real, ...]
+    fault: str
+
+
 class Unlisted(Symbol):
     """Any outcome of an open experiment but the listed ones. `origin` tells which experiment, if it is known."""
 
@@ -93,6 +103,9 @@ def _symbols_within(value: Value) -> Iterator[Symbol]:
         yield symbol
         if isinstance(symbol, Atom | UnlistedSize):
             yield from _symbols_within(symbol.argument)
+        elif isinstance(symbol, Special):
+            for part in symbol.arguments:
+                yield from _symbols_within(part)
         elif isinstance(symbol, Accumulated):
             for part in (symbol.body, *symbol.others):
                 yield from _symbols_within(part)

@@ -30,13 +30,13 @@ from lpsym.engine.evaluation.values import (
     written,
 )
 from lpsym.engine.evaluation.whole_numbers import is_unbounded_count
-from lpsym.engine.laws.continuous import Uniform
+from lpsym.engine.laws.continuous import Uniform, positive
 from lpsym.engine.laws.countable import NegativeBinomial, Poisson, Thinned
 from lpsym.engine.laws.joint import Copy, Finite, Mixture, Open, finite, law_of, listed
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.factored import Factored
-from lpsym.engine.numbers.symbolic import NONNEGATIVE, POSITIVE, Real
+from lpsym.engine.numbers.symbolic import NONNEGATIVE, POSITIVE, Real, over
 from lpsym.statements import limits
 from lpsym.statements.errors import Undefined
 from lpsym.statements.terms import Term, unwrapped
@@ -95,6 +95,17 @@ def binomial_meaning(cell: Cell, n: Value, p: Value) -> Law:
     if is_unbounded_count(n) and cell.holds(n, NONNEGATIVE):
         return Thinned(n, chance)
     return Multinomial(as_integer(cell, n, 0), (chance, 1 - chance), first_only=True)
+
+
+@from_values_remembered
+def beta_binomial_meaning(cell: Cell, n: Value, a: Value, b: Value) -> Law:
+    trials = as_integer(cell, n, 0)
+    first, second = (positive(cell, shape, "each shape of a beta-binomial distribution") for shape in (a, b))
+    limits.within(trials, limits.DRAWS, "draws")
+    weights: list[Real] = [math.prod(over(second + k, first + second + k) for k in range(trials))]
+    for k in range(trials):
+        weights.append(weights[-1] * over((trials - k) * (first + k), (k + 1) * (second + trials - k - 1)))
+    return Finite(range(trials + 1), weights)
 
 
 @from_values_remembered

@@ -1,21 +1,24 @@
-"""integral and density."""
+"""integral, density and Gamma."""
 
 from __future__ import annotations
 
 import math
 
 from lpsym.engine.calculus.integration import integrate
-from lpsym.engine.evaluation.compiler import evaluate, from_terms, numeric
+from lpsym.engine.evaluation.compiler import evaluate, from_terms, from_values, numeric
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_extended, as_real, contains, written
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.asymptotics import limit
 from lpsym.engine.numbers.cells import Cell, Extended, Interval
+from lpsym.engine.numbers.special import gamma
 from lpsym.engine.numbers.symbolic import Real, derivative
 from lpsym.engine.space.allowed_values import domain_of
 from lpsym.engine.space.sup_and_diff import beside
 from lpsym.statements.errors import Undefined
 from lpsym.statements.terms import Term
+
+gamma_meaning = from_values(lambda cell, x: gamma(cell, as_real(x)))
 
 
 @from_terms

@@ -9,6 +9,7 @@ from lpsym.engine.evaluation.compiler import blamed, compiled, conditional, eval
 from lpsym.engine.evaluation.listings import Expectation, Listing, as_listing, as_mean, mix
 from lpsym.engine.evaluation.scope import Scope, Value, least_cell
 from lpsym.engine.evaluation.values import (
+    Improper,
     Integrand,
     Law,
     Lookup,
@@ -166,6 +167,8 @@ def law_of(scope: Scope, term: Term) -> Law:
         cell = least_cell(scope.cell, [*value.keys, *value.entries])
         checked = blamed(term, lambda _: finite(cell, value.keys, value.entries))
         return cell.remember((value, "law"), lambda: checked(scope))
+    if isinstance(value, Improper):
+        raise Undefined(value.fault, term)
     if not isinstance(value, Law):
         raise Undefined(f"{written(value)} stands where a distribution is needed", term)
     return value

@@ -23,6 +23,7 @@ from lpsym.engine.numbers.irrationals import (
 )
 from lpsym.engine.numbers.isolated_zeros import is_zero_by_law
 from lpsym.engine.numbers.roots import Root, exactly
+from lpsym.engine.numbers.special import Cdf
 from lpsym.engine.numbers.symbolic import (
     Real,
     Symbol,
@@ -48,23 +49,22 @@ _MOST_ALGEBRAIC_BITS = 250_000
 _MOST_NORM = 2000
 
 
-class _NormalTail(Symbol):
-    """1 - Phi, enclosed without the subtraction that would cancel all its digits."""
+class _Tail(Symbol):
+    """1 minus a distribution function, enclosed without the subtraction that would cancel all its digits."""
 
-    def __init__(self, cdf: NormalCdf) -> None:
+    def __init__(self, cdf: NormalCdf | Cdf) -> None:
         super().__init__()
         self.cdf = cdf
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
-        return self.cdf.image(-ball(self.cdf.argument, point))
+        return self.cdf.tail() if isinstance(self.cdf, Cdf) else self.cdf.image(-ball(self.cdf.argument, point))
 
 
 def _with_far_tails(value: Real) -> Real | None:
-    """The same number, with each Phi that is close to 1 written by its tail. None if it has no such Phi."""
-    if not isinstance(value, Symbolic):
-        return None
-    far = [symbol for symbol in value.symbols if isinstance(symbol, NormalCdf) and enclosure(symbol.argument, 64) > 8]
-    return over(*replaced(value, {cdf: 1 - _NormalTail(cdf).value for cdf in far})) if far else None
+    """The same number, with each distribution function that is close to 1 written by its tail. None if none is."""
+    cdfs = (symbol for symbol in symbols_of([value]) if isinstance(symbol, NormalCdf | Cdf))
+    far = [cdf for cdf in cdfs if enclosure(cdf.value, 64) > 1 - 2**-50]
+    return over(*replaced(value, {cdf: 1 - _Tail(cdf).value for cdf in far})) if far else None
 
 
 def accurate_ball(value: Real, accuracy: int) -> arb:

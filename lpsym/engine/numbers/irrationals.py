@@ -340,14 +340,14 @@ def _log_of_size(cell: Cell, polynomial: Real) -> Real:
     return result
 
 
-def _leads_negative(x: Real) -> bool:
+def leads_negative(x: Real) -> bool:
     return (x.numerator.leading_coefficient() if isinstance(x, Symbolic) else x) < 0
 
 
 def normal_cdf(x: Real) -> Real:
     if x == 0:
         return fmpq(1, 2)
-    if _leads_negative(x):
+    if leads_negative(x):
         return 1 - normal_cdf(-x)
     atom = as_symbol(x)
     return atom.argument if isinstance(atom, NormalQuantile) else NormalCdf.of(x)
@@ -358,7 +358,7 @@ def normal_quantile(cell: Cell, u: Real) -> Real:
         raise Undefined("Phi_inverse is undefined outside (0, 1)")
     if u == fmpq(1, 2):
         return 0
-    if _leads_negative(2 * u - 1):
+    if leads_negative(2 * u - 1):
         return -normal_quantile(cell, 1 - u)
     atom = as_symbol(u)
     return atom.argument if isinstance(atom, NormalCdf) else NormalQuantile.of(u)

@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq
 
 from lpsym.engine.numbers.irrationals import Atom, Exponential
 from lpsym.engine.numbers.roots import Isolated, exactly
+from lpsym.engine.numbers.special import Special
 from lpsym.engine.numbers.symbolic import (
     Real,
     Variable,
@@ -69,13 +70,19 @@ def crossings_in(value: Real) -> Iterator[Crossing]:
             yield symbol
         elif isinstance(symbol, Atom):
             yield from crossings_in(symbol.argument)
+        elif isinstance(symbol, Special):
+            yield from (crossing for part in symbol.arguments for crossing in crossings_in(part))
 
 
 def is_zero_by_law(value: Real, precision: int) -> bool:
     """Whether a number vanishes by an equation that defines a crossing."""
-    laws = [form for crossing in set(crossings_in(value)) for law in crossing.laws for form in _forms(law)]
+    return any(follows_from(value, law, precision) for crossing in set(crossings_in(value)) for law in crossing.laws)
+
+
+def follows_from(value: Real, law: Real, precision: int = 256) -> bool:
+    """Whether a number is seen to vanish, given that another does."""
     with ctx.workprec(precision):
-        return any(_follows(form, law) for law in laws for form in _forms(value))
+        return any(_follows(form, own) for own in _forms(law) for form in _forms(value))
 
 
 def _follows(value: Real, law: Real) -> bool:

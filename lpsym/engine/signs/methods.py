@@ -39,6 +39,7 @@ from lpsym.engine.numbers.symbolic import (
 from lpsym.engine.signs import bernstein, boxes, transcendental
 from lpsym.engine.signs.cutting import choose, clipped, group_of, mask, polynomial_pieces
 from lpsym.engine.signs.inverses import inverted
+from lpsym.engine.signs.special_functions import inverted_special, without_special_functions
 from lpsym.engine.signs.squares import hinted_signs, quadratic_signs
 from lpsym.engine.signs.vertices import signs_by_vertices
 from lpsym.statements.errors import Rejected, Undecided, Undefined
@@ -60,7 +61,7 @@ class SignedCell(Cell):
 
     def settle(self, value: Real, groups: tuple[int, ...]) -> int:
         if not isinstance(value, Symbolic) or not ((variables := variables_of(value)) or enclosed_in(value)):
-            return group_with(constant_sign(value), groups)
+            return group_with(_sign_of_number(self.root, value), groups)
         cell = self.holding(variables)
         if doubt := cell.memory.get((value, groups, Undecided)):
             raise doubt
@@ -75,6 +76,15 @@ class SignedCell(Cell):
             return int(fmpq(value).floor())
         cell = self.holding(variables_of(value))
         return cell.remember(("floor", value), lambda: _floor(cell, value))
+
+
+def _sign_of_number(root: Cell, value: Real) -> int:
+    try:
+        return constant_sign(value)
+    except Undecided:
+        if (simpler := without_special_functions(root, value)) is None:
+            raise
+    return root.sign(simpler)
 
 
 def _floor(cell: Cell, value: Symbolic) -> int:
@@ -238,7 +248,7 @@ def _settle_irreducible(cell: Cell, value: Symbolic, groups: tuple[int, ...]) ->
 def _methods(cell: Cell, value: Symbolic) -> list[Method]:
     degree, alone = degree_in(value, cell.variable), len(variables_of(value)) == 1
     if not is_polynomial_in(value, cell.variable):
-        if (simpler := inverted(cell, value)) is not None:
+        if (simpler := inverted(cell, value)) is not None or (simpler := inverted_special(cell, value)) is not None:
             return [lambda cell, _, groups: cell.settle(simpler, groups)]
         return [_by_derivatives] if alone else [_by_balls, _by_derivatives, _along_another]
     if alone:

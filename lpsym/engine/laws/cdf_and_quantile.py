@@ -1,0 +1,82 @@
+"""cdf and quantile, of a distribution or of a random expression that lends its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from lpsym.engine.evaluation.compiler import evaluate, from_terms
+from lpsym.engine.evaluation.listings import as_mean
+from lpsym.engine.evaluation.scope import Scope, Value
+from lpsym.engine.evaluation.values import as_extended, as_real, signed, written
+from lpsym.engine.families import is_continuous
+from lpsym.engine.laws.continuous import ContinuousLaw
+from lpsym.engine.laws.joint import law_of
+from lpsym.engine.numbers.cells import LINE, Cell, Extended, Interval
+from lpsym.engine.numbers.symbolic import NONNEGATIVE, NONPOSITIVE, POSITIVE, Real
+from lpsym.statements.errors import Undecided, Undefined
+from lpsym.statements.terms import Term, apply, is_distribution, local, subterms, unwrapped
+
+_MOST_DOUBLINGS = 200
+_LEVEL = local("level")
+
+
+def _own(source: Term) -> Term:
+    """The distribution of a bare variable that depends on no other."""
+    variable = unwrapped(source)
+    return variable.args[0] if variable.op == "random" and not variable.args[0].randoms else source
+
+
+def _distribution_function(scope: Scope, source: Term) -> Callable[[Cell, Extended], Real]:
+    if not is_distribution(source):
+        probability = apply("P", apply("<=", source, _LEVEL))
+        return lambda cell, x: as_real(evaluate(scope.on(cell).bind(_LEVEL, x), probability))
+    law = law_of(scope, source)
+    if isinstance(law, ContinuousLaw):
+        return law.cdf
+    return lambda cell, x: as_mean(law.expect(cell, lambda inner, y: int(signed(inner, y, x, NONPOSITIVE))))
+
+
+@from_terms
+def cdf_meaning(scope: Scope, source: Term, place: Term) -> Real:
+    return _distribution_function(scope, _own(source))(scope.cell, as_extended(evaluate(scope, place)))
+
+
+@from_terms
+def quantile_meaning(scope: Scope, source: Term, level: Term) -> Value:
+    cell, source, u = scope.cell, _own(source), as_real(evaluate(scope, level))
+    if not (cell.holds(u, POSITIVE) and cell.holds(1 - u, NONNEGATIVE)):
+        raise Undefined(f"a quantile needs a probability above 0 and at most 1, not {written(u)}")
+    if is_distribution(source) and isinstance(law := law_of(scope, source), ContinuousLaw):
+        return law.quantile(cell, u)
+    cdf = _distribution_function(scope, source)
+
+    def reaches(piece: Cell, x: Real) -> bool:
+        return piece.holds(cdf(piece, x) - u, NONNEGATIVE)
+
+    def start(piece: Cell, x: Real) -> list[Extended]:
+        return [x if piece is cell else piece.interval.low] if reaches(piece, x) else []
+
+    # A quantile that moves continuously has no bracket of fixed numbers.
+    is_moving = cell.depth and any(map(is_continuous, subterms(source)))
+    stretch = LINE if is_moving else _bracket(lambda x: reaches(cell, x))
+    # A distribution function is continuous from the right, so the set on which it reaches u has its low end.
+    found = next((x for own in cell.extend("a quantile", stretch).pieces(start) for x in own), None)
+    if found is None or isinstance(found, float):
+        raise Undefined("this quantile is infinite")
+    return found
+
+
+def _bracket(reaches: Callable[[int], bool]) -> Interval:
+    """The whole numbers next to each other between which an increasing condition comes to hold."""
+    low, high = -1, 0
+    for _ in range(_MOST_DOUBLINGS):
+        if not reaches(high):
+            low, high = high, 2 * high + 1
+        elif high <= 0 and reaches(low):
+            low, high = 2 * low, low
+        else:
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (low, middle) if reaches(middle) else (middle, high)
+            return Interval(low, high, False, True)
+    raise Undecided("a quantile is infinite, or too large to be found")
