@@ -123,6 +123,9 @@ def _argument(word: Word, argument: Argument, value: Any, others: dict[str, list
         return functions.function_term(value, lambda: _tabulated(word, value, others), argument.name, applied_to)
     if argument.role == "~":
         return lent(term_of(value))
+    if argument.name == "prior":
+        prior = term_of(value)
+        return apply("entries", *map(lent, prior.args)) if prior.op == "entries" else lent(prior)
     if word.name == "mixture":
         component = term_of(value)
         is_pair = component.op == "entries" and len(component.args) == 2

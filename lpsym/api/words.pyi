@@ -59,6 +59,9 @@ def Phi(x: Operand) -> Expr:
 def Phi_inverse(u: Operand) -> Expr:
     """The standard normal quantile."""
 
+def Gamma(x: Operand) -> Expr:
+    """The gamma function of a positive number."""
+
 def root(polynomial: Operand, t: Operand, low: Operand, high: Operand = None) -> Expr:
     """The one zero of a polynomial in t between low and high.
 
@@ -104,6 +107,11 @@ def bernoulli(p: Operand, *, name: str | None = None) -> Expr:
 
 def binomial(n: Operand, p: Operand, *, name: str | None = None) -> Expr:
     """The successes in n trials.
+
+    Each call gives a new random variable."""
+
+def beta_binomial(n: Operand, a: Operand, b: Operand, *, name: str | None = None) -> Expr:
+    """The successes in n trials whose common chance is drawn from beta(a, b).
 
     Each call gives a new random variable."""
 
@@ -154,6 +162,31 @@ def normal(mean: Operand, variance: Operand, *, name: str | None = None) -> Expr
 
 def exponential(rate: Operand, *, name: str | None = None) -> Expr:
     """The exponential distribution, whose mean is 1/rate.
+
+    Each call gives a new random variable."""
+
+def gamma(shape: Operand, rate: Operand, *, name: str | None = None) -> Expr:
+    """The gamma distribution, whose mean is shape/rate. As a prior it may be improper.
+
+    Each call gives a new random variable."""
+
+def beta(a: Operand, b: Operand, *, name: str | None = None) -> Expr:
+    """The density proportional to p^(a - 1)*(1 - p)^(b - 1). As a prior it may be improper.
+
+    Each call gives a new random variable."""
+
+def chi_squared(df: Operand, noncentrality: Operand = None, *, name: str | None = None) -> Expr:
+    """The chi-squared distribution, whose mean is df + noncentrality.
+
+    Each call gives a new random variable."""
+
+def student_t(df: Operand, noncentrality: Operand = None, *, name: str | None = None) -> Expr:
+    """Student's t: a normal variable with mean `noncentrality` and variance 1, over sqrt(chi_squared(df)/df).
+
+    Each call gives a new random variable."""
+
+def fisher_f(df1: Operand, df2: Operand, noncentrality: Operand = None, *, name: str | None = None) -> Expr:
+    """The F distribution: chi_squared(df1, noncentrality)/df1 over chi_squared(df2)/df2.
 
     Each call gives a new random variable."""
 
@@ -234,6 +267,16 @@ def density(X: Operand, x: Operand, /, **settings: Operand) -> Expr:
 
     Keywords set parameters and constants."""
 
+def cdf(D: Operand, x: Operand, /, **settings: Operand) -> Expr:
+    """The probability that a draw from D is at most x.
+
+    Keywords set parameters and constants."""
+
+def quantile(D: Operand, u: Operand, /, **settings: Operand) -> Expr:
+    """The least x at which cdf(D, x) reaches u, for u above 0.
+
+    Keywords set parameters and constants."""
+
 def fisher_information(X: Operand, /, **settings: Operand) -> Expr:
     """The Fisher information in the one parameter that X involves.
 
@@ -258,9 +301,6 @@ def Ev(X: Operand, x: Operand, /, **settings: Operand) -> Expr:
     """The evidence of outcome x in the experiment X. It is only equated.
 
     Keywords set constants."""
-
-def beta(a: Operand, b: Operand) -> Expr:
-    """The prior with density proportional to p^(a - 1)*(1 - p)^(b - 1)."""
 
 def jeffreys(X: Operand) -> Expr:
     """The prior proportional to sqrt(fisher_information(X))."""

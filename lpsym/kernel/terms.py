@@ -114,7 +114,7 @@ WORDS = {
 DISTRIBUTIONS = frozenset({
     "bernoulli", "binomial", "uniform", "hypergeometric", "multinomial", "subsets", "negative_binomial", "geometric",
     "poisson", "normal", "exponential", "iid", "sequential", "mixture", "given", "lookup", "open", "table",
-    "process", "permutations", "arbitrary",
+    "process", "permutations", "arbitrary", "beta",
 })  # fmt: skip
 ARBITRARY = ("arbitrary", "arbitrary_value")
 """Their text says which arbitrary distribution or function they are."""
