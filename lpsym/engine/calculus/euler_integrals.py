@@ -41,6 +41,8 @@ def euler_integral(piece: Cell, value: Real, weight: Powers = _ONE) -> Real:
     """Of the value times the weight, over the last variable of a cell. Raises NoClosedForm, or Undefined."""
     above, below = parts(value)
     terms = by_atoms(above, piece.variable)
+    if weight is _ONE and not all(atoms for atoms, _ in terms):
+        raise NoClosedForm  # Rational functions cancel best by their partial fractions.
     try:
         return total(_of_term(piece, _as_powers(piece, atoms, rest, below, weight)) for atoms, rest in terms)
     except _Diverges:
