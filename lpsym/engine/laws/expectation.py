@@ -14,7 +14,7 @@ from lpsym.engine.laws.totals import with_totals
 from lpsym.engine.laws.truncation import enclosed_mean
 from lpsym.engine.numbers.symbolic import Real, over
 from lpsym.statements.errors import Undecided
-from lpsym.statements.terms import Term, apply, numeral, unwrapped, with_parents
+from lpsym.statements.terms import Term, apply, numeral, subterms, unwrapped, with_parents
 
 
 @from_terms
@@ -93,6 +93,11 @@ def _average(scope: Scope, term: Term, given: Term | None = None, *, is_event: b
     mass = possible(scope.cell, _average(scope, given, is_event=True)) if given else 1
     if given:
         term = apply("and", given, term) if is_event else apply("if", given, term, numeral(0))
+    if any(part.op == "normal" for part in subterms(*term.randoms)):
+        from lpsym.engine.laws.normal_looks import normal_walk_mean
+
+        if (mean := normal_walk_mean(scope, term, is_event=is_event)) is not None:
+            return over(mean, mass) if given else mean
     value = _indicator(gathered(term)) if is_event else _real_valued(gathered(term))
 
     is_cut = term.reads and any(layer.cuts for layer in scope.cell.layers())

@@ -16,10 +16,11 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 from flint import fmpq
 
 from lpsym.engine.numbers import irrationals
-from lpsym.engine.numbers.cells import Cell, Extended
+from lpsym.engine.numbers.cells import Cell, Composite, Extended
 from lpsym.engine.numbers.symbolic import (
     Real,
     Symbol,
+    Symbolic,
     Variable,
     by_monomial,
     coefficients,
@@ -27,6 +28,7 @@ from lpsym.engine.numbers.symbolic import (
     integer_power,
     over,
     parts,
+    replaced,
     symbols_of,
     total,
     variables_of,
@@ -62,6 +64,11 @@ def limit(cell: Cell, value: Real, upper: bool) -> Extended:
             return cell.base.substitute(value, {cell.variable: end})
         except Undefined:
             pass
+    elif isinstance(value, Symbolic) and value.denominator is None:
+        varying = [symbol for symbol in value.symbols if cell.variable in symbol.variables]
+        limits = {x: found for x in varying if isinstance(x, Composite) and (found := x.limit(cell, upper)) is not None}
+        if len(limits) == len(varying):
+            return replaced(value, limits)[0]
     return _asked(cell.base, cell.variable, end, -1 if upper else 1, lambda expansions: expansions.limit(value))
 
 

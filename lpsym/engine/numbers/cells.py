@@ -96,6 +96,10 @@ class Composite(Symbol):
     def substitute(self, cell: Cell, values: Mapping[Variable, Real]) -> Real:
         raise _not_substitutable()
 
+    def limit(self, cell: Cell, upper: bool) -> Real | None:
+        """At an infinite end of the cell's last interval, if this knows its own limit and that is finite."""
+        return None
+
 
 def _not_substitutable() -> Undecided:
     return Undecided("this value cannot be carried to another point")
@@ -121,7 +125,7 @@ class Cell(ABC):
         """With one more variable. The same request gets the same cell, and so its memory."""
         key = (self.depth, name, interval)
         if key not in self.memory:
-            self.memory[key] = self._above(Variable(name, self.depth + 1), interval)
+            self.memory[key] = self.above(Variable(name, self.depth + 1), interval)
         cell: Cell = self.memory[key]
         return cell
 
@@ -130,13 +134,14 @@ class Cell(ABC):
         if self.cuts >= MOST_SPLITS:
             raise Undecided(f"the cases for {self.variable.name} do not end")
         if interval not in self.memory:
-            cell = self.memory[interval] = self.base._above(self.variable, interval)
+            cell = self.memory[interval] = self.base.above(self.variable, interval)
             cell.wider, cell.cuts = self, self.cuts + 1
         narrower: Cell = self.memory[interval]
         return narrower
 
-    def _above(self, variable: Variable, interval: Interval) -> Cell:
-        cell = type(self)(self.advice)
+    def above(self, variable: Variable, interval: Interval, kind: type[Cell] | None = None) -> Cell:
+        """A new cell on this base, of the same kind unless another is given."""
+        cell = (kind or type(self))(self.advice)
         cell.base, cell.root, cell.depth = self, self.root, self.depth + 1
         cell.variable, cell.interval = variable, interval
         return cell

@@ -30,6 +30,7 @@ from lpsym.engine.numbers.symbolic import (
     Symbolic,
     Variable,
     ball,
+    cheap_bits,
     coefficients,
     degree_in,
     fraction_in,
@@ -69,6 +70,7 @@ def _with_far_tails(value: Real) -> Real | None:
 
 def accurate_ball(value: Real, accuracy: int) -> arb:
     """A ball with this many correct leading bits, or the best that is cheap to reach."""
+    accuracy = int(min(accuracy, cheap_bits(value)))
     precision = accuracy + 32
     found = enclosure(value, precision)
     most = 0 if enclosed_in(value) else MOST_BITS + _height(value)
@@ -97,6 +99,8 @@ def constant_sign(value: Real) -> int:
         found = enclosure(value, precision)
         if found > 0 or found < 0:
             return 1 if found > 0 else -1
+        if cheap_bits(value) < math.inf and is_zero_by_law(value, precision):
+            return 0
         if threshold is None and precision > _height(value) + 64:
             if is_zero_by_law(value, precision):
                 return 0

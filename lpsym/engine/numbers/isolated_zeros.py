@@ -22,6 +22,7 @@ from lpsym.engine.numbers.symbolic import (
     symbols_of,
 )
 from lpsym.engine.numbers.univariate import UnivariateFunction
+from lpsym.engine.numbers.walk_moments import MomentBelow
 
 _MOST_SPARE_BITS = 1 << 13
 KNOWN: WeakValueDictionary[int, Crossing] = WeakValueDictionary()
@@ -70,6 +71,8 @@ def crossings_in(value: Real) -> Iterator[Crossing]:
             yield symbol
         elif isinstance(symbol, Atom):
             yield from crossings_in(symbol.argument)
+        elif isinstance(symbol, MomentBelow):
+            yield from crossings_in(symbol.bound)
         elif isinstance(symbol, Special):
             yield from (crossing for part in symbol.arguments for crossing in crossings_in(part))
 

@@ -37,6 +37,8 @@ class Symbol:
 
     signs = ANY_SIGN
     rewrites = False
+    cheap_bits = math.inf
+    """Finite if its enclosures are slow: how many correct bits are worth the wait, unless a sign needs more."""
     why_unwritten = "this number is known only by enclosures"
     """For a kind of symbol that no term stands for."""
 
@@ -287,6 +289,10 @@ def variables_of(value: object) -> frozenset[Variable]:
     if len(value.symbols) == 1:
         return value.symbols[0].variables
     return frozenset().union(*(symbol.variables for symbol in value.symbols))
+
+
+def cheap_bits(value: Real) -> float:
+    return min(symbol.cheap_bits for symbol in value.symbols) if isinstance(value, Symbolic) else math.inf
 
 
 def as_symbol(value: object) -> Symbol | None:

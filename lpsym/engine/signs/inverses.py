@@ -13,6 +13,7 @@ from lpsym.engine.numbers.balls import enclosure, ends
 from lpsym.engine.numbers.cells import Cell, between
 from lpsym.engine.numbers.constants import is_algebraic
 from lpsym.engine.numbers.isolated_zeros import KNOWN, Crossing, is_zero_by_law
+from lpsym.engine.numbers.slow_zeros import SlowCrossing
 from lpsym.engine.numbers.symbolic import (
     NONPOSITIVE,
     Real,
@@ -20,6 +21,7 @@ from lpsym.engine.numbers.symbolic import (
     Variable,
     ball,
     by_monomial,
+    cheap_bits,
     coefficients,
     integer_power,
     is_polynomial_in,
@@ -112,9 +114,10 @@ def only_zero(cell: Cell, function: Real) -> Real:
     low, high = (end if isinstance(end, float) else cell.root.substitute(end, sample) for end in cell.interval[:2])
     section = cell.root.extend(variable.name, cell.interval._replace(low=low, high=high))
     along = section.substitute(function, {**sample, variable: section.variable.value})
-    crossing = Crossing(along, section.variable, *_bracket(section, along))
+    is_slow = cheap_bits(along) < math.inf
+    crossing = (SlowCrossing if is_slow else Crossing)(along, section.variable, *_bracket(section, along))
     others = [other.value * side for other in variables_of(function) - {variable} for side in (1, -1)]
-    for guess in (*others, *_formulas(cell.root, crossing)):
+    for guess in () if is_slow else (*others, *_formulas(cell.root, crossing)):
         if _is_zero_at(cell, function, guess):
             return guess
     if others or not _is_inside(cell, crossing.value):
