@@ -169,6 +169,7 @@ class Entry:
     """For one that is refuted: what should stand there, if that is one numeral."""
     quantity: Term | None = None
     """What it is the value of."""
+    result: Result | None = None
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,8 @@ class Finding:
     case: Case
     result: Result | Fault
     entries: tuple[Entry, ...] = ()
+    has_only_entries: bool = False
+    """Whether the claim says no more than that its printed numbers are right."""
 
     @property
     def misprints(self) -> list[Entry]:

@@ -16,10 +16,11 @@ from lpsym.api.statements import Claim
 from lpsym.api.writing import write_claims
 from lpsym.judge import describe
 from lpsym.judge.decide import Judge
+from lpsym.judge.misprints import entries_of
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput, Undecided
 from lpsym.statements.statement import Statement, declaration_text
-from lpsym.statements.terms import Term, is_distribution, is_function
+from lpsym.statements.terms import Term, is_distribution, is_function, subterms
 
 
 class Result:
@@ -60,6 +61,19 @@ class Result:
     def sides(self) -> tuple[Any, ...] | None:
         """For a refutation: the two sides of the comparison that fails, at the witness."""
         return self.found.sides and tuple(map(_converted, self.found.sides))
+
+    @cached_property
+    def misprints(self) -> list[tuple[str, str | None]]:
+        """Each printed number in the claim that is wrong, with the right one if no free name affects that."""
+
+        def decide(parts: list[Statement]) -> list[results.Result]:
+            return [session.run(Judge.decide, part, self._timeout) for part in parts]
+
+        bounds: dict[Term, tuple[int, ...]] = {
+            term: () for term in subterms(self.found.statement.term) if _is_bound(term)
+        }
+        entries = entries_of(self.found, decide, bounds, self.claim.lost_zeros)
+        return [(entry.printed, entry.right) for entry in entries if entry.verdict == "refuted"]
 
     @cached_property
     def facts(self) -> dict[str, Any]:
@@ -143,6 +157,10 @@ def _derivations_of(found: results.Result, judge: Judge, _: Statement) -> tuple[
     from lpsym.judge.derivations import derivations
 
     return derivations(judge, found)
+
+
+def _is_bound(term: Term) -> bool:
+    return term.op in ("<", "<=", ">", ">=") and term.args[1].op == "number"
 
 
 def _is_plain(value: Term) -> bool:

@@ -22,8 +22,11 @@ _LONGEST_LABEL = 60
 
 
 def plot(*curves: Operand, labels: Iterable[str] = (), axes: Axes | None = None, **clauses: Unpack[Clauses]) -> Axes:
-    """Draw expressions against the parameter that they leave free. For a sequential variable, draw where it stops."""
-    from lpsym.render.curves import curves_of
+    """Draw expressions against the parameter that they leave free.
+
+    For a sequential variable, draw where it stops. Conditions on it, such as its test, tell those points apart.
+    """
+    from lpsym.render.curves import curves_in
 
     statements = session.statements_of(*(with_clauses(Statement(term_of(curve)), clauses) for curve in curves))
     names = list(labels) or [abridged(str(each.term), _LONGEST_LABEL) for each in statements]
@@ -32,20 +35,22 @@ def plot(*curves: Operand, labels: Iterable[str] = (), axes: Axes | None = None,
     with session.judge() as judge:
         for statement in statements:
             session.require_model(judge, statement)
-        found = [
-            (name, x) for name, each in zip(names, statements, strict=True) for x in curves_of(judge.checker, each)
-        ]
+        found = [(names[position], curve) for position, curve in curves_in(judge.checker, statements)]
     across = {"number of draws" if x.is_boundary else str(x.across) for _, x in found if x.across is not None}
     if len(across) != 1:
         raise InvalidInput("a plot has one horizontal axis: leave the same parameter or constant free in each curve")
     axes = axes or _new_axes()
-    for name, curve in found:
+    for position, (name, curve) in enumerate(found):
+        if curve.decision:
+            name = (
+                "depends on the path" if curve.decision.op == "true" else abridged(str(curve.decision), _LONGEST_LABEL)
+            )
         legend = ", ".join([name, *(f"{unknown} = {value}" for unknown, value in curve.settings)]).replace("$", r"\$")
         if curve.across is None:
             axes.axhline(curve.pieces[0][0][1], color="grey", linestyle="--", linewidth=1, label=legend)
             continue
         xs, ys = zip(*(point for piece in curve.pieces for point in (*piece, (math.nan, math.nan))), strict=True)
-        axes.plot(xs, ys, "o" if all(len(piece) == 1 for piece in curve.pieces) else "-", label=legend)
+        axes.plot(xs, ys, "oxs"[position % 3] if all(len(piece) == 1 for piece in curve.pieces) else "-", label=legend)
     axes.set_xlabel(across.pop())
     axes.legend()
     return axes

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from lpsym.document import Case, Claim, Declaration, Document, Fault, Finding, Place
 from lpsym.judge.lost_zeros import agreed, with_zeros
+from lpsym.judge.misprints import with_entries
 from lpsym.judge.workers import DEFAULT_LIMITS, Task, run_all
 from lpsym.processes import Limits
 from lpsym.results import Result
@@ -34,10 +35,16 @@ def check_documents(
         limits=limits,
         progress=progress and (lambda index, seconds: progress(named[index][0], seconds)),
     )
+
+    def decide(statements: list[Statement]) -> list[Result]:
+        tasks = [Task("decide", each, values=False, require_kernel=require_kernel) for each in statements]
+        return list(filter(None, run_all(tasks, limits=limits)))
+
     with closing(results):
         for document in documents:
             yield document
-            yield from _findings(document, results, warn)
+            for event in _findings(document, results, warn):
+                yield with_entries(event, decide) if isinstance(event, Finding) else event
 
 
 def _needs_validating(item: Declaration, document: Document) -> bool:

@@ -19,13 +19,13 @@ from lpsym.judge.derivations import derivations, outline
 from lpsym.judge.files import check_documents
 from lpsym.judge.workers import DEFAULT_LIMITS, Task, run_all
 from lpsym.processes import Limits
-from lpsym.render.curves import Curve, Mark, curves_of
+from lpsym.render.curves import Curve, Mark, curves_in, sampled_in
 from lpsym.render.printed_tables import worked_row
 from lpsym.render.report import Chapter
 from lpsym.results import Derivation, Quantity, Result
 from lpsym.statements.errors import InvalidInput, LpsymError
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import Term, apply, unwrapped
+from lpsym.statements.terms import Term, apply, is_condition, is_function, unwrapped
 
 _SECONDS_FOR_AN_EXTRA = 15.0
 Job = tuple[str, Task, Callable[[Any], None]]
@@ -73,7 +73,24 @@ def _run(work: Sequence[Job], jobs: int, limits: Limits, progress: Callable[[str
 
 def _plots(chapter: Chapter, group: int) -> Iterator[Job]:
     for plot in (item for item in chapter.document.items if isinstance(item, Plot)):
-        yield plot.name, Task(partial(_curves, plot.curves), plot.curves[0], group), partial(_keep_plot, chapter, plot)
+        draw = partial(_plotted, plot.curves, _decision(chapter.document, plot))
+        yield plot.name, Task(draw, plot.curves[0], group), partial(_keep_plot, chapter, plot)
+
+
+def _decision(document: Document, plot: Plot) -> Term | None:
+    """For a boundary that is plotted alone: the file's named condition on its variable, if there is just one."""
+    variable = None if plot.curves[1:] else sampled_in(plot.curves[0].term)
+    named = (each.term for each in document.declarations if each.term.op == "let" and not is_function(each.term))
+    conditions = [term for term in named if term.randoms == {variable} and is_condition(term)]
+    return conditions[0] if len(conditions) == 1 else None
+
+
+def _plotted(
+    statements: Sequence[Statement], decision: Term | None, judge: Judge, first: Statement
+) -> list[Curve] | Result:
+    """A decision that the plot did not ask for is left out if it cannot be drawn."""
+    decided = decision and _curves([first, replace(first, term=decision)], judge, first)
+    return decided if isinstance(decided, list) else _curves(statements, judge, first)
 
 
 def _extras(chapter: Chapter, group: int) -> Iterator[Job]:
@@ -139,7 +156,7 @@ def _derivations(result: Result, judge: Judge, _: Statement) -> tuple[Derivation
 
 def _curves(statements: Sequence[Statement], judge: Judge, _: Statement) -> list[Curve] | Result:
     try:
-        curves = [curve for statement in statements for curve in curves_of(judge.checker, statement)]
+        curves = [curve for _, curve in curves_in(judge.checker, statements)]
         axes = {"draws" if curve.is_boundary else curve.across for curve in curves if curve.across}
         if not axes:
             raise InvalidInput("nothing varies in it: leave one parameter or constant free")

@@ -47,9 +47,14 @@ class Sought(NamedTuple):
     needed: Collection[str] | None = None
     """What a claim uses and nothing declares. None for a distribution, whose header starts with its parameter."""
 
+    def heading(self, cell: str) -> str:
+        """LaTeX's n_1 is the file's n1, if that has no n_1."""
+        known, joined = {*self.unknowns, *(self.needed or ())}, re.sub(r"_(?=[0-9]+$)", "", cell)
+        return joined if canonical(joined) in known and canonical(cell) not in {*known, *self.declared} else cell
+
     def fit(self, cells: list[str]) -> tuple[int, int]:
         filled = islice(filter(None, cells), 1 if self.needed is None else 1000)
-        names = {canonical(column_name(plain(cell.strip('"')))) for cell in filled}
+        names = {canonical(column_name(self.heading(plain(cell.strip('"'))))) for cell in filled}
         return sum(name in (self.needed or ()) for name in names), sum(name in self.unknowns for name in names)
 
 
@@ -112,6 +117,8 @@ def _proper(rows: list[Row], sought: Sought) -> list[Row]:
     while body and _is_footnote(body[-1], len(header.cells)):
         body.pop()
     names = {*sought.declared, *map(plain, header.cells[:1000])}
+    if sought.needed is not None:
+        header = header._replace(cells=[sought.heading(plain(cell)) for cell in header.cells])
     return [
         row if UNDRESSED.fullmatch("\n".join(row.cells)) else row._replace(cells=[plain(x, names) for x in row.cells])
         for row in (header, *body)

@@ -207,7 +207,7 @@ def column_names(header: Row) -> list[str]:
 
 
 def _refuse_other_spelling(header: Row, names: list[str], scope: Names, mentioned: set[str]) -> None:
-    """A column N, or n_1, would otherwise be passed over, and leave n or n1 free."""
+    """A column N, or p_a, would otherwise be passed over, and leave n or pa free."""
 
     def letters(name: str) -> str:
         return name.lower().replace("_", "")

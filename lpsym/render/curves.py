@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast
 
@@ -13,6 +14,7 @@ from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.listings import Listing, as_listing
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_real, as_term
+from lpsym.engine.formulas import substituted
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.constants import accurate_ball
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, as_symbol
@@ -20,7 +22,7 @@ from lpsym.engine.space.allowed_values import Space, is_discrete
 from lpsym.render.layout import Point
 from lpsym.statements.errors import InvalidInput, LpsymError, Undecided
 from lpsym.statements.statement import Statement, refuse_random
-from lpsym.statements.terms import Term, apply, horizon_of, numeral, pairs, unwrapped
+from lpsym.statements.terms import Term, apply, horizon_of, is_condition, numeral, pairs, unwrapped
 
 SAMPLES = 160
 _WINDOW = 10
@@ -38,6 +40,8 @@ class Curve(NamedTuple):
     """The values of the other unknowns."""
     pieces: tuple[tuple[Point, ...], ...]
     """Each is an unbroken stretch, or a single point."""
+    decision: Term | None = None
+    """For points at which sampling stops: what holds at all of them. `true` where that depends on the path."""
 
     @property
     def is_boundary(self) -> bool:
@@ -52,16 +56,32 @@ class Mark(NamedTuple):
     point: Point
 
 
-def curves_of(checker: Checker, statement: Statement) -> list[Curve]:
+def sampled_in(term: Term) -> Term | None:
+    """The sequential variable that a plot's term is, if it is one."""
+    variable = unwrapped(term.args[0] if term.op == "at" else term)
+    return variable if variable.op == "random" and unwrapped(variable.args[0]).op in ("sequential", "process") else None
+
+
+def curves_in(checker: Checker, statements: Sequence[Statement]) -> Iterator[tuple[int, Curve]]:
+    """Each curve of a plot, after its statement's position. Conditions on a sequential variable sort its points."""
+    variables = {sampled_in(each.term) for each in statements}
+    decisions = [each.term for each in statements if is_condition(each.term) and each.term.randoms & variables]
+    for position, statement in enumerate(statements):
+        if statement.term not in decisions:
+            own = [each for each in decisions if sampled_in(statement.term) in each.randoms]
+            yield from ((position, curve) for curve in curves_of(checker, statement, own))
+
+
+def curves_of(checker: Checker, statement: Statement, decisions: Sequence[Term] = ()) -> list[Curve]:
     """The statement's term against the unknown that it leaves free: one curve for each value of any finite others.
 
-    For a sequential variable, it is the points (draws, total) at which sampling stops. `checker` can be
-    `Judge().checker`. Raises InvalidInput if there is nothing to draw, and Undecided if there is no value.
+    For a sequential variable, it is the points (draws, total) at which sampling stops, sorted by the first of the
+    `decisions` that holds there. `checker` can be `Judge().checker`.
+    Raises InvalidInput if there is nothing to draw, and Undecided if there is no value.
     """
     term = statement.term
-    variable = unwrapped(term.args[0] if term.op == "at" else term)
-    if variable.op == "random" and unwrapped(variable.args[0]).op in ("sequential", "process"):
-        return [_boundary(checker, statement, variable)]
+    if variable := sampled_in(term):
+        return _boundaries(checker, statement, variable, decisions)
     refuse_random(term)
     space = checker.space(statement, term)
     continuous = [name for name in space.unknowns if not is_discrete(name)]
@@ -152,28 +172,39 @@ def _sampled(stretches: list[_Stretch], *, joined: bool) -> tuple[tuple[Point, .
     return tuple(map(tuple, pieces))
 
 
-def _boundary(checker: Checker, statement: Statement, variable: Term) -> Curve:
+def _boundaries(checker: Checker, statement: Statement, variable: Term, decisions: Sequence[Term]) -> list[Curve]:
     design = unwrapped(variable.args[0])
     most = horizon_of(design)
     cut = Term("random", [design if most else design.rebuilt([*design.args, numeral(_DRAWS_SHOWN + 1)])], variable.text)
     settings = tuple(pairs(statement.term.args[1:])) if statement.term.op == "at" else ()
-    draws, total = apply("len", cut), apply("sum", cut)
-    space: Space = checker.space(replace(statement, settings=settings), apply("E", draws))
+    which = numeral(len(decisions))
+    for position, decision in reversed(list(enumerate(decisions))):
+        which = apply("if", substituted(decision, {variable: cut}), numeral(position), which)
+    seen = apply("len", cut), apply("sum", cut), which
+    space: Space = checker.space(replace(statement, settings=settings), apply("E", apply("+", seen[0], which)))
 
-    def ends(case: Scope) -> frozenset[tuple[int, Value]]:
+    def ends(case: Scope) -> frozenset[tuple[int, Value, int]]:
         def see(drawn: Scope) -> Listing:
-            return Listing([(evaluate(drawn, draws), evaluate(drawn, total))], [1])
+            return Listing([tuple(evaluate(drawn, term) for term in seen)], [1])
 
-        points = frozenset(cast("list[tuple[int, Value]]", as_listing(expect(case, cut.randoms, see)).observations))
-        if any(type(y) is Symbolic for _, y in points) or found.setdefault(0, points) != points:
-            raise InvalidInput(
-                f"where {variable} stops depends on what is left free: fix it, as in ({variable}; n = 20)"
-            )
+        listing = as_listing(expect(case, cut.randoms | which.randoms, see))
+        points = frozenset(cast("list[tuple[int, Value, int]]", listing.observations))
+        if any(type(y) is Symbolic for _, y, _ in points) or found.setdefault(0, points) != points:
+            what = f"where {variable} stops" + ", or what it decides," * bool(decisions)
+            raise InvalidInput(f"{what} depends on what is left free: fix it, as in ({variable}; n = 20)")
         return points
 
-    found: dict[int, frozenset[tuple[int, Value]]] = {}
+    found: dict[int, frozenset[tuple[int, Value, int]]] = {}
     space.cases(ends)
-    points = sorted((float(x), as_float(y)) for x, y in found[0] if most or x <= _DRAWS_SHOWN)
-    if not points:
+    kinds: dict[Point, int] = {}
+    for x, y, kind in (each for each in found[0] if most or each[0] <= _DRAWS_SHOWN):
+        point = float(x), as_float(y)
+        kinds[point] = kind if kinds.get(point, kind) == kind else len(decisions) + 1
+    if not kinds:
         raise InvalidInput(f"{variable} does not stop in its first {_DRAWS_SHOWN} draws: give it a horizon to plot it")
-    return Curve(apply("sum", variable), apply("len", variable), settings, tuple((point,) for point in points))
+    neither = apply("not", apply("or", *decisions) if decisions[1:] else decisions[0]) if decisions else None
+    return [
+        Curve(apply("sum", variable), apply("len", variable), settings, points, decision)
+        for kind, decision in enumerate([*decisions, neither, apply("true")])
+        if (points := tuple((point,) for point in sorted(kinds) if kinds[point] == kind))
+    ]

@@ -31,6 +31,8 @@ def figure(curves: Sequence[Curve], marks: Sequence[Point], caption: Text) -> Fi
 
 def _legend(curve: Curve) -> Text:
     what: Text = (Math(INLINE.of(curve.term)),)
+    if curve.decision:
+        return ("depends on the path",) if curve.decision.op == "true" else (Math(INLINE.of(curve.decision)),)
     if curve.is_boundary:
         what = ("where ", Math(INLINE.of(curve.term.args[0])), " stops")
     return (*what, " at ", Math(INLINE.settings(curve.settings))) if curve.settings else what

@@ -18,10 +18,10 @@ math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math }
 mtext.name { font: italic 1em "Latin Modern Roman", Georgia, serif } mtd { text-align: -webkit-left }
 code { font-family: "Latin Modern Mono", ui-monospace, monospace; font-size: 1em }
 h1 { text-align: center; font-weight: normal; line-height: 1.2 }
-h2 { margin: 2.5rem 0 .3rem; line-height: 1.2 }
+h2 { margin: 2.5rem 0 .3rem; line-height: 1.2 } h3 { margin: 2rem 0 .3rem }
 p { margin: .5rem 0 }
 nav ol { columns: 20rem; font-size: .9em } nav a { color: inherit }
-.claim, .opening { margin-top: 1.5rem } .remark { font-size: .9em; color: #555 }
+.claim, .opening { margin-top: 1.5rem } .remark, .footnote { font-size: .9em; color: #555 }
 .display, .chain { margin: .5rem 0 .5rem 1.5rem; overflow: auto hidden; padding: .15rem 0 }
 .display math, .chain math { math-style: normal; margin: .2rem 0 }
 .chain { display: grid; grid-template-columns: auto 1fr; align-items: baseline; row-gap: .2rem }
@@ -39,7 +39,7 @@ _TAGS = {"strong": "strong", "emphasis": "em", "code": "code"}
 
 
 def document(report: Report) -> str:
-    headings = [block for block in report.blocks if isinstance(block, Heading)]
+    headings = [block for block in report.blocks if isinstance(block, Heading) and block.is_chapter]
     links = "".join(f'<li><a href="#part-{n}">{_text(each.text)}</a></li>' for n, each in enumerate(headings, 1))
     anchors = {id(each): n for n, each in enumerate(headings, 1)}
     head = [
@@ -73,6 +73,8 @@ def _without_tags(text: Text) -> str:
 
 def _block(block: Block, anchor: int | None) -> Iterator[str]:
     match block:
+        case Heading(is_chapter=False):
+            yield f"<h3>{_text(block.text)}</h3>"
         case Heading():
             yield f'<h2 id="part-{anchor}">{_text(block.text)}</h2>'
         case Paragraph():
@@ -94,7 +96,7 @@ def _block(block: Block, anchor: int | None) -> Iterator[str]:
             yield f"<figure>{svg.picture(block)}<figcaption>"
             for position, series in enumerate(block.series):
                 yield f'<span class="key">{svg.key(position, series)} {_text(series.legend)}</span>'
-            yield f"<br>{_text(block.caption)}</figcaption></figure>"
+            yield f"<br><strong>Figure {block.number}.</strong> {_text(block.caption)}</figcaption></figure>"
 
 
 def _row(tag: str, cells: Iterable[Text]) -> str:

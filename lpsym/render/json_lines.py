@@ -28,6 +28,10 @@ def json_line(finding: Finding) -> str:
         "scope": None,
         "assumptions": [citation.text for citation in citations],
         "explanation": [],
+        "misprints": [
+            {"column": finding.column_of(entry), "printed": entry.printed, "right": entry.right}
+            for entry in finding.misprints
+        ],
     }
     if isinstance(result, Fault):
         return json.dumps(fields | {"reason": result.message})

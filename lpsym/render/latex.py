@@ -6,6 +6,7 @@ Displays are set as paragraphs, so that TeX breaks a long formula to suit whatev
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
@@ -71,7 +72,7 @@ _PICTURE = 7.0, 4.4
 def document(report: Report) -> str:
     has_figures = any(isinstance(block, Figure) for block in report.blocks)
     title = rf"{{\centering\LARGE {_text(report.title)}\par}}\bigskip"
-    has_contents = sum(isinstance(block, Heading) for block in report.blocks) >= _WORTH_CONTENTS
+    has_contents = sum(isinstance(block, Heading) and block.is_chapter for block in report.blocks) >= _WORTH_CONTENTS
     opening, rest = (report.blocks[:1], report.blocks[1:]) if has_contents else ((), report.blocks)
     front = (
         [
@@ -110,7 +111,7 @@ def _as_fragment(blocks: Sequence[Block]) -> str:
 def _body(blocks: Sequence[Block], *, listed: bool = False) -> str:
     def written(block: Block) -> str:
         lines = list(_block(block))
-        if listed and isinstance(block, Heading):
+        if listed and isinstance(block, Heading) and block.is_chapter:
             lines.append(rf"\addcontentsline{{toc}}{{subsection}}{{\detokenize{{{_text(block.text)}}}}}")
         return "\n".join(lines)
 
@@ -121,6 +122,8 @@ def _body(blocks: Sequence[Block], *, listed: bool = False) -> str:
 def _join(before: Block | None, block: Block) -> str:
     """Whether a page may end between two blocks."""
     previous, role = (each.role if isinstance(each, Paragraph) else None for each in (before, block))
+    if role == "footnote" or isinstance(before, Heading):
+        return "\\nopagebreak\n"
     if role in ("claim", "opening"):
         return "\\nopagebreak\\medskip\n" if previous == "remark" else "\\medbreak\n"
     return "\\nopagebreak\n" if previous in ("lead", "claim", "remark") and not isinstance(block, Heading) else ""
@@ -129,8 +132,8 @@ def _join(before: Block | None, block: Block) -> str:
 def _block(block: Block) -> Iterator[str]:
     match block:
         case Heading():
-            yield rf"\section*{{\raggedright {_text(block.text)}}}"
-        case Paragraph(role="remark"):
+            yield rf"\{'section' if block.is_chapter else 'subsection'}*{{\raggedright {_text(block.text)}}}"
+        case Paragraph(role="remark" | "footnote"):
             yield rf"{{\small {_text(block.text)}\par}}"
         case Paragraph():
             yield _text(block.text)
@@ -220,14 +223,23 @@ def _figure(figure: Figure) -> Iterator[str]:
         style = f"thick,{colour},{_DASHES[position % len(_DASHES)]}"
         for piece in series.pieces:
             if len(piece) == 1:
-                yield rf"\fill[{colour}] {at(piece[0])} circle[radius={1 if len(series.pieces) > 40 else 1.6}pt];"
+                yield _dot(position, colour, at(piece[0]), 1 if len(series.pieces) > 40 else 1.6)
             else:
                 yield rf"\draw[{style}] plot coordinates {{{' '.join(map(at, piece))}}};"
-        key = (
-            rf"\fill[{colour}] (0,0) circle[radius=1.6pt];" if series.is_dotted else rf"\draw[{style}] (0,0) -- (.6,0);"
-        )
+        key = _dot(position, colour, "(0,0)", 1.6) if series.is_dotted else rf"\draw[{style}] (0,0) -- (.6,0);"
         keys.append(rf"\tikz[baseline=-.5ex]{{{key}}}~{_text(series.legend)}")
     yield from (rf"\draw[thick] {at(mark)} circle[radius=3pt];" for mark in figure.marks)
     yield r"\end{tikzpicture}}"
-    yield r"{\centering\small " + "\\qquad\n".join(keys) + rf"\par {_text(figure.caption)}\par}}"
+    # The paper's own counter numbers it, so that a fragment's figures are in sequence with the paper's.
+    label = rf"\label{{lpsym:figure:{figure.name}}}" if re.fullmatch(r"[\w.-]+", figure.name, re.ASCII) else ""
+    yield r"{\centering\small " + "\\qquad\n".join(keys) + rf"\par\refstepcounter{{figure}}{label}%"
+    yield rf"\textbf{{\figurename~\thefigure.}} {_text(figure.caption)}\par}}"
     yield r"\end{minipage}\else\emph{This figure needs the tikz package.}\fi\par\medskip"
+
+
+def _dot(position: int, colour: str, centre: str, radius: float) -> str:
+    """A disc, a cross or a square, so that series differ on a page without colour too."""
+    corner, side = f"{centre} ++(-{radius}pt,-{radius}pt)", f"{2 * radius}pt"
+    cross = rf"\draw[thick,{colour}] {corner} -- +({side},{side}) +(0pt,{side}) -- +({side},0pt);"
+    square = rf"\draw[{colour}] {corner} rectangle +({side},{side});"
+    return (rf"\fill[{colour}] {centre} circle[radius={radius}pt];", cross, square)[position % 3]

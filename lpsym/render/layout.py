@@ -37,12 +37,14 @@ def text_width(text: Text) -> float:
 @dataclass(frozen=True)
 class Heading:
     text: Text
+    is_chapter: bool = True
+    """Whether it starts a file's part of the report, and not a section in that."""
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: Text
-    role: Literal["prose", "lead", "claim", "opening", "remark"] = "prose"
+    role: Literal["prose", "lead", "claim", "opening", "remark", "footnote"] = "prose"
     """A lead stays on the page with what follows it, and an opening has space above it. A claim does both."""
 
 
@@ -105,6 +107,9 @@ class Figure:
     series: tuple[Series, ...]
     marks: tuple[Point, ...]
     caption: Text
+    name: str = ""
+    """That of its plot or claim, by which a paper can refer to it."""
+    number: int = 1
 
     def placed(self, point: Point) -> Point:
         """Within the unit square."""

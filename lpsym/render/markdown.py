@@ -13,6 +13,7 @@ from lpsym.render.typography import printable
 
 _MARKS = {"strong": "**", "emphasis": "*"}
 _LINES = ("solid", "dashed", "dash-dotted", "dotted")
+_DOTS = ("Dots", "Crosses", "Squares")
 _SAFE_FOR_MARKDOWN = {r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\,": r"\thinspace ", BREAK: ""}
 """Some readers take a backslash before punctuation as their own."""
 
@@ -35,7 +36,8 @@ def _text(text: Iterable[Inline]) -> str:
             return re.sub(r"[\\`*_\[\]<>|$#&~]", r"\\\g<0>", printable(part))
         if part.style == "code":
             return "`" + printable(part.text).replace("`", "'") + "`"
-        return _MARKS[part.style] + written(part.text) + _MARKS[part.style]
+        # A mark with a space on its inner side is no mark.
+        return re.sub(r"\S(.*\S)?", rf"{_MARKS[part.style]}\g<0>{_MARKS[part.style]}", written(part.text), count=1)
 
     # Text must not open a list, a rule or a block of code.
     return re.sub(r"^([0-9]+(?=[.)] )|(?=[-+=]))", r"\1\\", "".join(map(written, text)).strip())
@@ -48,7 +50,7 @@ def _in_formula(text: Text) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading():
-            return f"## {_text(block.text)}"
+            return f"{'##' if block.is_chapter else '###'} {_text(block.text)}"
         case Paragraph():
             return _text(block.text)
         case Display():
@@ -63,7 +65,9 @@ def _block(block: Block) -> str:
         case Figure():
             data = b64encode(svg.picture(block).encode()).decode()
             keys = (
-                f"{'Dots' if series.is_dotted else _LINES[n % len(_LINES)].capitalize()}: {_text(series.legend)}."
+                f"{_DOTS[n % len(_DOTS)] if series.is_dotted else _LINES[n % len(_LINES)].capitalize()}: "
+                f"{_text(series.legend)}."
                 for n, series in enumerate(block.series)
             )
-            return f"![Figure](data:image/svg+xml;base64,{data})\n\n{_text(block.caption)} {' '.join(keys)}"
+            caption = f"**Figure {block.number}.** {_text(block.caption)} {' '.join(keys)}"
+            return f"![Figure {block.number}](data:image/svg+xml;base64,{data})\n\n{caption}"

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from importlib.metadata import version
+from itertools import count, groupby
 from pathlib import PurePath
 
 from lpsym.document import Assumption, Claim, Declaration, Document, Fault, Finding, Note, Place, Plot
-from lpsym.render import models, result_sections
+from lpsym.render import models, result_sections, summary
 from lpsym.render.curves import Curve, Mark
 from lpsym.render.figures import figure
-from lpsym.render.layout import Block, Heading, Paragraph, Point, Report, Styled, Text
+from lpsym.render.layout import Block, Figure, Heading, Inline, Math, Paragraph, Point, Report, Styled, Text
+from lpsym.render.mathematics import INLINE
 from lpsym.render.notes import prose
-from lpsym.render.printed_tables import table_section
+from lpsym.render.printed_tables import further_misprints, table_section
 from lpsym.render.tally import Tally
 from lpsym.render.verdicts import labelled, unprintable
 from lpsym.results import Derivation, Reason
@@ -41,11 +43,21 @@ class Chapter:
 
 def report(chapters: Sequence[Chapter]) -> Report:
     if len(chapters) == 1:
-        return Report(_title(chapters[0].document), tuple(_chapter(chapters[0])))
-    blocks: list[Block] = [Paragraph((f"{len(chapters)} files, checked by lpsym: {tally_of(chapters)}",), "remark")]
+        return Report(_title(chapters[0].document), _numbered(_chapter(chapters[0])))
+    blocks: list[Block] = [_byline(f"{len(chapters)} files", chapters)]
     for chapter in chapters:
         blocks += [Heading(_title(chapter.document)), *_chapter(chapter)]
-    return Report(("Checked claims",), tuple(blocks))
+    return Report(("Checked claims",), _numbered(blocks))
+
+
+def _numbered(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    numbers = count(1)
+    return tuple(replace(each, number=next(numbers)) if isinstance(each, Figure) else each for each in blocks)
+
+
+def _byline(source: Inline, chapters: Sequence[Chapter]) -> Paragraph:
+    findings = (event for chapter in chapters for event in chapter.events if isinstance(event, Finding))
+    return Paragraph((source, f", checked by lpsym {version('lpsym')}. {summary.in_a_sentence(findings)}"), "remark")
 
 
 def _title(document: Document) -> Text:
@@ -61,8 +73,9 @@ def tally_of(chapters: Sequence[Chapter]) -> Tally:
 
 def _chapter(chapter: Chapter) -> Iterator[Block]:
     document = chapter.document
-    file = Styled("code", PurePath(document.file).name)
-    yield Paragraph((file, f", checked by lpsym: {tally_of([chapter])}"), "remark")
+    yield _byline(Styled("code", PurePath(document.file).name), [chapter])
+    if claims := [(own, document.captions.get(place, "")) for place, own in chapter.findings.items() if own]:
+        yield summary.opening_table(claims)
     items = [item for item in document.items if not isinstance(item, Fault)]
     in_order = sorted([*items, *chapter.faults], key=lambda item: item.place.line) if chapter.faults else items
     shown: dict[str, str] = {}
@@ -72,6 +85,8 @@ def _chapter(chapter: Chapter) -> Iterator[Block]:
             continue
         for item in group:
             match item:
+                case Note(is_heading=True):
+                    yield Heading(prose(item.text), is_chapter=False)
                 case Note():
                     yield Paragraph(prose(item.text), "opening")
                 case Assumption():
@@ -95,11 +110,17 @@ def _claim_or_verdicts(chapter: Chapter, claim: Claim, shown: dict[str, str]) ->
     except Exception as error:
         verdicts = ", ".join(labelled(each.verdict, each.checked_by) for each in chapter.findings.get(claim.place, []))
         return [
-            Paragraph((*_lead(claim), Styled("strong", verdicts.capitalize()), f", but {unprintable(error)}."), "claim")
+            Paragraph(
+                (*_lead(chapter, claim), Styled("strong", verdicts.capitalize()), f", but {unprintable(error)}."),
+                "claim",
+            )
         ]
 
 
-def _lead(claim: Claim) -> Text:
+def _lead(chapter: Chapter, claim: Claim) -> Text:
+    if caption := chapter.document.captions.get(claim.place, "").rstrip(". "):
+        bold = (Styled("strong", part) if isinstance(part, str) else part for part in prose(caption))
+        return (*bold, " (", Styled("code", claim.name), "). ")
     return (Styled("strong", _KEYWORDS[claim.keyword]), " ", Styled("code", claim.name), ". ")
 
 
@@ -108,16 +129,15 @@ def _claim(chapter: Chapter, claim: Claim, shown: dict[str, str]) -> Iterator[Bl
     findings, derivations = chapter.findings.get(claim.place, []), chapter.derivations.get(claim.place, ())
     if claim.keyword != "derive":
         derivations = list(_without_repeats(derivations, claim.name, shown))
-    lead = _lead(claim)
+    lead = _lead(chapter, claim)
     if claim.header and findings:
         yield from table_section(findings, derivations, lead)
     for finding in () if claim.header else findings:
         if isinstance(finding.result, Fault):
             yield Paragraph((*lead, *_error(finding.result)), "claim")
             continue
-        is_opposite = not finding.ok and finding.verdict in ("proved", "refuted")
-        note = ", against expectation" if is_opposite else (", as expected" if finding.verdict == "refuted" else "")
-        yield from result_sections.section(finding.result, derivations, lead, note)
+        yield from result_sections.section(finding.result, derivations, lead)
+        yield from further_misprints(finding)
     if claim.place in chapter.curves:
         marks = [mark.point for mark in chapter.witnesses.get(claim.place, ())]
         caption = (
@@ -125,7 +145,7 @@ def _claim(chapter: Chapter, claim: Claim, shown: dict[str, str]) -> Iterator[Bl
             Styled("code", claim.name),
             "." + (" A ring marks the witness." if marks else ""),
         )
-        yield figure(chapter.curves[claim.place], marks, caption)
+        yield replace(figure(chapter.curves[claim.place], marks, caption), name=claim.name)
 
 
 def _without_repeats(derivations: Sequence[Derivation], name: str, shown: dict[str, str]) -> Iterator[Derivation]:
@@ -148,13 +168,17 @@ def _without_repeats(derivations: Sequence[Derivation], name: str, shown: dict[s
 
 def _plot(chapter: Chapter, plot: Plot) -> Block:
     curves = chapter.curves[plot.place]
-    caption: Text = ("Plot ", Styled("code", plot.name), ".")
+    own_caption = chapter.document.captions.get(plot.place, "").rstrip(". ")
+    caption: Text = (*(prose(own_caption) or (plot.name.replace("_", " ").capitalize(),)), ".")
+    if curves[0].decision:
+        variable, at = Math(INLINE.of(curves[0].term.args[0])), Math(INLINE.settings(curves[0].settings))
+        caption += (" Each point is one at which ", variable, " stops", *(", with ", at) * bool(at.formula), ".")
     points: list[Point] = []
     for place, marks in chapter.witnesses.items():
         if own := [mark.point for mark in marks if any(_lies_on(mark, curve) for curve in curves)]:
             points += own
             caption += (" A ring marks where ", Styled("code", chapter.findings[place][0].claim.name), " fails.")
-    return figure(curves, points, caption)
+    return replace(figure(curves, points, caption), name=plot.name)
 
 
 def _lies_on(mark: Mark, curve: Curve) -> bool:

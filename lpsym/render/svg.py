@@ -58,7 +58,13 @@ def _parts(figure: Figure) -> Iterator[str]:
 def _piece(position: int, points: tuple[Point, ...], radius: int) -> str:
     colour = "rgb({},{},{})".format(*COLOURS[position % len(COLOURS)])
     if len(points) == 1:
-        return f'<circle cx="{points[0][0]:.1f}" cy="{points[0][1]:.1f}" r="{radius}" fill="{colour}"/>'
+        (x, y), side = points[0], 2 * radius
+        if position % 3 == 0:
+            return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius}" fill="{colour}"/>'
+        strokes = f"l{side} {side}m0 -{side}l-{side} {side}" if position % 3 == 1 else f"h{side}v{side}h-{side}z"
+        return (
+            f'<path d="M{x - radius:.1f} {y - radius:.1f}{strokes}" fill="none" stroke="{colour}" stroke-width="1.5"/>'
+        )
     path, dashes = " ".join(f"{x:.1f},{y:.1f}" for x, y in points), _DASHES[position % len(_DASHES)]
     return f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="1.8" stroke-dasharray="{dashes}"/>'
 

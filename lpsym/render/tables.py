@@ -35,12 +35,12 @@ def abridged(rows: Sequence[Sequence[Text]], *, goes_on: bool = False) -> Iterat
     return whole(rows)
 
 
-def whole(rows: Sequence[Sequence[Text]]) -> Iterator[Table]:
+def whole(rows: Sequence[Sequence[Text]], room: float = PAGE) -> Iterator[Table]:
     """Each part repeats the first column."""
     widths = [min(own, WIDEST_COLUMN) + GUTTER for own in column_widths(rows)]
     groups: list[list[int]] = [[0]]
     for column in range(1, len(widths)):
-        if len(groups[-1]) > 1 and sum(widths[n] for n in groups[-1]) + widths[column] > PAGE:
+        if len(groups[-1]) > 1 and sum(widths[n] for n in groups[-1]) + widths[column] > room:
             groups.append([0])
         groups[-1].append(column)
     for group in groups:

@@ -120,6 +120,10 @@ class Terminal:
         if isinstance(result, Result):
             for line in self._details.lines(finding, result):
                 self.print(_INDENT + harmless(line))
+        for entry in finding.misprints if len(finding.entries) > 1 else ():
+            fix = f"should be {entry.right}" if entry.right else "does not hold throughout"
+            which = finding.column_of(entry) or self._typed(str(entry.quantity))
+            self.print(_INDENT + harmless(f"wrong in {which}: {entry.printed} {fix}"))
 
     def _typed(self, text: str) -> str:
         return harmless(abridged(text, None if self._full else _EXCERPT_WIDTH))

@@ -11,7 +11,7 @@ from support import statement
 from lpsym.cli import main
 from lpsym.judge.decide import Judge
 from lpsym.render.curves import curves_of
-from lpsym.render.layout import Figure, Styled
+from lpsym.render.layout import Figure
 
 COIN = "parameter p in [0, 1]\nX ~ binomial(4, p)\n"
 
@@ -73,7 +73,7 @@ def test_a_file_with_nothing_in_it_does_not_replace_a_report(run, tmp_path):
 
 def test_a_refutation_shows_the_witness_and_the_right_digits(written):
     page = written(COIN + "claim a: P(X == 4) < 1\nrefute b: P(X == 4; p = 1/2) ~= .064", status=1)
-    assert "**Refuted**, against expectation" in page and "It fails at $p = 1$" in page
+    assert "**Refuted**." in page and "expect" not in page and "It fails at $p = 1$" in page
     assert "The right digits are $.063$, not $.064$" in page
 
 
@@ -92,7 +92,7 @@ def test_a_citation_is_named_with_the_verdict(written):
 def test_a_printed_table_is_stated_in_its_columns_with_a_verdict_for_each_row(written):
     page = written(COIN + "claim a: P(X == k; p = .5) ~= v for each\n  k v\n  0 .063\n  1 .26", status=1)
     assert r"P_{p = .5}(X = k) \approx v" in page
-    assert "| $0$ | $.063$ | $0.0625$ | proved (kernel) |\n| $1$ | $.26$ | $.25$ | **refuted (kernel)** |" in page
+    assert "| 1 | $0$ | $.063$ | $0.0625$ | proved |\n| 2 | $1$ | $\\mathbf{.26}" in page
 
 
 def test_work_that_was_shown_is_referred_to(written):
@@ -176,7 +176,7 @@ def test_a_stopping_boundary_is_where_sampling_ends():
 
 
 def test_a_plot_marks_the_witness_of_a_refutation(cases):
-    named = Styled("code", "coverage")
+    named = "Coverage"
     figure = next(block for block in cases.blocks if isinstance(block, Figure) and named in block.caption)
     ((p, height),) = figure.marks
     covering = [k for k in range(11) if (k / 10 - p) ** 2 <= 1.96**2 * k * (10 - k) / 1000]
