@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lpsym.document import Claim, Entry, Fault, Finding
 from lpsym.render import evidence, result_sections
-from lpsym.render.formulas import NARROW, WIDE, listed, name, width
+from lpsym.render.formulas import NARROW, listed, name, width
 from lpsym.render.layout import Math, Styled, Table, Text
 from lpsym.render.mathematics import INLINE
 from lpsym.render.notes import prose
 from lpsym.render.printed_tables import printed_cell
+from lpsym.render.tables import WIDEST_COLUMN
 from lpsym.results import Quantity, Result
 
 _OF_A_NUMBER = {"proved": "correct", "refuted": "wrong", "error": "undecided"}
@@ -127,7 +128,7 @@ def _statement(finding: Finding) -> Text:
     if isinstance(statement, Fault) or statement.term.op == "derivation":
         return _BELOW
     where = listed([INLINE.of(each) for each in statement.where])
-    return _if_within(WIDE, INLINE.of(statement.term) + (rf"\ \allowbreak \text{{where}}\ {where}" if where else ""))
+    return _if_within(WIDEST_COLUMN, INLINE.of(statement.term) + (rf"\ \text{{where}}\ {where}" if where else ""))
 
 
 def _right_statement(result: Result | Fault | None) -> Text:

@@ -134,7 +134,7 @@ def test_a_table_gives_the_range_of_the_names_left_free():
     page = reported(f"{claim} for each\n  k\n  3\n  4\n")
     assert r"**Proved in every row** for all $n \in \lbrace 1, \ldots, 3\rbrace$." in page
     page = reported(f"{claim} where n <= k for each\n  k\n  1\n  2\n")
-    assert r"| $2$ | proved | for all $n \in \lbrace 1, \ldots, 3\rbrace$, where $n \le 2$ |" in page
+    assert r"| proved | for all $n \in \lbrace 1, \ldots, 3\rbrace$, where $n \le 2$ |" in page
 
 
 @pytest.mark.parametrize("timeout", [None, 60])
