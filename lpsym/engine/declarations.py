@@ -18,6 +18,8 @@ _MANY_CONSTANTS = 300
 _MANY_VALUES = 1500
 _FIRST_DRAWS = 10
 """Past these, a distribution is checked only at the values that a claim uses."""
+_FEW_STEPS, _MANY_STEPS = 4, 100
+"""How far a process is followed."""
 
 
 def mentioning(name: Term, assumptions: tuple[Term, ...]) -> Statement:
@@ -27,6 +29,8 @@ def mentioning(name: Term, assumptions: tuple[Term, ...]) -> Statement:
 
 
 def check_distribution(space: Space, distribution: Term) -> None:
+    has_many_cases = any(name.op == "constant" or is_discrete(name) for name in space.unknowns)
+
     def check(drawn: Scope) -> int:
         law = law_of(drawn, distribution)
         if isinstance(law, Draws) and law.rule and law.single:
@@ -35,7 +39,7 @@ def check_distribution(space: Space, distribution: Term) -> None:
             if most <= _FIRST_DRAWS or not is_condition(law.rule):
                 law.up_to(drawn.cell, int(min(most, _FIRST_DRAWS)), lambda *_: 0)
         elif isinstance(law, Process):
-            law.check_first_draws(drawn.cell)
+            law.check_draws(drawn.cell, _FEW_STEPS if has_many_cases else _MANY_STEPS)
         return 0
 
     closed = [name for name in space.unknowns if is_discrete(name) and len(name.reads) == 1]

@@ -52,7 +52,7 @@ class Judge:
         return self._guarded(statement, self._decide, is_model_sound=is_model_sound)
 
     def show(self, statement: Statement) -> Result:
-        result = self._guarded(statement, self._show)
+        result = self._guarded(statement, self._show_in_time)
         if _may_be_endless(result):
             from lpsym.judge import every_n
 
@@ -199,6 +199,15 @@ class Judge:
                 result.value = None
         return result
 
+    def _show_in_time(self, statement: Statement) -> Result:
+        """A statistic of several counts has a formula sooner than the engine has its series."""
+        if statement.term.randoms and _has_several_counts(statement):
+            from lpsym.judge import every_n
+
+            if (found := every_n.show(self, Result(statement, "undecided"))).verdict == "shown":
+                return found
+        return self._show(statement)
+
     def _show(self, statement: Statement) -> Result:
         term = statement.term
         space = self.checker.space(statement, apply("E", apply("==", term, term)) if term.randoms else term)
@@ -228,6 +237,10 @@ def _may_be_endless(result: Result) -> bool:
     return has_endless_range(*terms) or any(term.op in _COUNTABLE for term in subterms(*terms))
 
 
+def _has_several_counts(statement: Statement) -> bool:
+    return sum(term.op in _COUNTABLE for term in subterms(*statement.terms)) > 1
+
+
 class _LongListing(Exception):
     """The engine is taking long over whole numbers that a condition bounds. A general argument may be quicker."""
 
@@ -246,7 +259,7 @@ def _kernel_in_between(statement: Statement) -> Callable[[], None]:
             turns.clear()
             if has_endless_range(*statement.terms):
                 raise _LongListing
-            if sum(term.op in _COUNTABLE for term in subterms(*statement.terms)) > 1:
+            if _has_several_counts(statement):
                 with suppress(Undecided, Rejected):
                     raise _ProvedMeanwhile(
                         certifying.with_argument(Certificate(statement, "proved"), _SECONDS_FOR_A_TURN)

@@ -71,11 +71,11 @@ def _outcomes(
     case: Scope, term: kernel.Term, written: Sequence[tuple[kernel.Term, Term]], declared: dict[str, Term]
 ) -> list[Case]:
     """A constructed statistic is written in the totals of its exponential family, by their own names if it has them."""
-    from lpsym.kernel.exponential.family import Family
+    from lpsym.kernel.exponential.truncated import family_for
 
     construction = next(_constructions(term))
     argument = construction.args[kernel.WORDS[construction.op].statistic_of or 0]
-    family = Family(Space.of_parameters(case.restricted(kernel.applied("E", term)), construction), term.randoms)
+    family = family_for(Space.of_parameters(case.restricted(kernel.applied("E", term)), construction), term.randoms)
     counts = [decode(reader.data, declared) for source in family.sources for reader in source.readers()]
     totals = [_weighted_sum(row, counts) for row in family.rows]
 

@@ -26,7 +26,6 @@ from .exponential.notions import with_theorems
 from .formulas import Interval, Whole
 from .rewriting import has_word, subterms
 from .scopes import Context, Meaning, Scope
-from .sums import monotonicity  # noqa: F401
 from .terms import UNKNOWNS, Term, applied, conjuncts, is_hypothesis, linked, parameters_among
 from .values import Value, as_outcome
 

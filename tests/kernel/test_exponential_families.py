@@ -69,14 +69,14 @@ def test_a_theorem_applies(claim):
 @refusals(
     {
         Beyond("a statistic is not shown to determine the minimal sufficient one"): [
-            attempt("sufficient(Coins[1], Coins)"),
-            attempt("sufficient(Y + Squared, (Y, Squared))"),
+            attempt("sufficient(Coins[1], Coins)", exponential_family=THEOREM),
+            attempt("sufficient(Y + Squared, (Y, Squared))", exponential_family=THEOREM),
             attempt("umvue(Y, Y + Squared)"),
         ],
         Beyond("a statistic is not shown to be a function of the minimal sufficient one"): [
-            attempt("minimal_sufficient((Coins[1], sum(Coins)), Coins)"),
+            attempt("minimal_sufficient((Coins[1], sum(Coins)), Coins)", exponential_family=THEOREM),
             attempt("sufficient((Coins[1], sum(Coins)), sum(Coins))"),
-            attempt("umvue(sum(x^2 for x in Counts), Counts)"),
+            attempt("umvue(sum(x^2 for x in Counts), Counts)", exponential_family=THEOREM),
             attempt("complete(Genes[1])"),
         ],
         Beyond("the exponential family is not shown to have full rank"): [

@@ -22,6 +22,10 @@ def exponential_family(question: Question, search: object) -> Iterator[Hint]:
     is_general = any(isinstance(variable, Whole) for variable in outer)
     if is_general or any(_is_endless(each) for each in (*term.reads, *variables)):
         yield {"applies": True}
+        if needed_cut(question.failure) is None:
+            from lpsym.engine.arguments.exponential import telling_pairs
+
+            yield from telling_pairs(scope, term)
         cut = needed_cut(question.failure)
         if is_general or (cut is not None and cut.variable in outer):
             return
@@ -30,6 +34,6 @@ def exponential_family(question: Question, search: object) -> Iterator[Hint]:
 
 def _is_endless(term: Term) -> bool:
     """Whether a count with no greatest value, or a range without end, stands in it."""
-    if term.op == "range":
-        return any(end.op == "oo" for end in term.args)
+    if term.op == "range" and any(end.op == "oo" for end in term.args):
+        return True
     return term.op in _COUNTABLE or (term.op != "table" and any(map(_is_endless, term.args)))

@@ -57,7 +57,8 @@ def draws(question: Question, search: Search) -> Iterator[Hint]:
     failure = question.failure
     if not _needs_outer_cut(failure, scope):
         yield from _wider_and_wider(second, question, search, scope)
-        counts = [x for x in with_parents(expression.randoms) if x.args[0].op == "poisson"] if expression else []
+        variables = with_parents(expression.randoms) if expression else scope.context.model.names.values()
+        counts = [x for x in variables if x.args[0].op == "poisson"]
         if len(counts) > 1 and not _needs_outer_cut(question.failure, scope):
             yield _written(plans[1]._replace(pooled=True))
         question.failure = question.failure if _needs_outer_cut(question.failure, scope) else failure

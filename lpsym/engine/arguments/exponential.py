@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice, product
 from typing import cast
 
+from lpsym.engine.arguments.cuts import needed_cut
+from lpsym.engine.arguments.risk_estimates import estimate_of
 from lpsym.engine.arguments.unbiased_estimators import estimator_of
 from lpsym.kernel.argument import Hint, Question
-from lpsym.kernel.errors import Undefined
+from lpsym.kernel.cases import Space
+from lpsym.kernel.errors import Undefined, Unproved
 from lpsym.kernel.exponential.decisions import Quadratic
 from lpsym.kernel.exponential.estimation import Estimating
-from lpsym.kernel.exponential.family import Family
+from lpsym.kernel.exponential.family import Family, Source
+from lpsym.kernel.exponential.pairs import NOTIONS, by_pair
+from lpsym.kernel.exponential.truncated import family_for
 from lpsym.kernel.formulas import Formula, Number, Whole, over, slope, variables_of, write
 from lpsym.kernel.functions import at_value, derivative
 from lpsym.kernel.priors import Beta, beta_exponents
@@ -20,17 +26,54 @@ from lpsym.kernel.terms import Term
 from lpsym.kernel.values import as_number
 
 _SPARE_DERIVATIVES = 3
+_MOST_PAIRS = 450
 
 
 def unbiased(question: Question, _: object) -> Iterator[Hint]:
     family, target_at = cast(Estimating, question.problem)
-    target = target_at(family.interior)
-    if (formula := estimator_of(family, target)) is not None:
+    if not family.parameters:
+        return
+    target, term = target_at(family.interior), family.space.term
+    formula = estimator_of(family, target)
+    if formula is None and term.op != "rao_blackwell":
+        formula = estimate_of(family, term.args[0])
+    if formula is not None:
         yield {"estimator": formula}
     if family.space.term.op == "estimable":
         yield {}
         degree = int(target.top.total_degree()) if isinstance(target, Formula) else 0
         yield from ({"derivative": order} for order in range(degree + _SPARE_DERIVATIVES))
+
+
+def telling_pairs(scope: Scope, term: Term) -> Iterator[Hint]:
+    """Two outcomes that show a notion to fail, or else two that may once a size is known to be large enough."""
+    if term.op not in NOTIONS:
+        return
+    waiting = []
+    with suppress(Unproved, Undefined):
+        check = by_pair(scope, term)
+        family = family_for(Space.of_parameters(scope, term), term.args[0].randoms | term.args[:2][-1].randoms)
+        for pair in islice(_small_pairs(family.sources), _MOST_PAIRS):
+            try:
+                check(pair)
+            except Unproved as failure:
+                waiting += [pair] * (any(x.size for x in family.sources) and needed_cut(failure) is not None)
+            else:
+                waiting = [pair]
+                break
+    yield from ({"applies": True, "pair": pair} for pair in waiting[:1])
+
+
+def _small_pairs(sources: Sequence[Source]) -> Iterator[list[list[list[int]]]]:
+    """Those with the fewest and smallest draws first."""
+    firsts = [low if x.family == "uniform" and isinstance(low := x.arguments[0], int) else 0 for x in sources]
+    for length, values in ((1, 2), (2, 2), (3, 2), (2, 3), (3, 3)):
+        draws = [
+            product(range(first, first + values), repeat=1 if x.size is None else length)
+            for x, first in zip(sources, firsts, strict=True)
+        ]
+        outcomes = sorted(islice(product(*draws), _MOST_PAIRS), key=lambda outcome: sum(map(sum, outcome)))
+        yield from ([list(map(list, x)), list(map(list, y))] for k, y in enumerate(outcomes) for x in outcomes[:k])
 
 
 def threshold(question: Question, _: object) -> Iterator[Hint]:

@@ -32,7 +32,7 @@ from lpsym.kernel.formulas import (
 )
 from lpsym.kernel.functions import at_value, derivative, factors
 from lpsym.kernel.signs import NEGATIVE, POSITIVE, evident_signs, signs
-from lpsym.kernel.sums.monotonicity import gathered
+from lpsym.kernel.sums.monotonicity import gathered, with_split_logarithms
 from lpsym.kernel.sums.series import Summed
 from lpsym.kernel.values import Range, Remainder
 
@@ -52,6 +52,17 @@ def is_transcendental(x: Formula) -> bool:
         isinstance(symbol, Applied) and symbol.function == "Phi" and symbol.variables for symbol in x.symbols
     )
     return any(map(_is_function, x.symbols)) and len(x.top) <= _LONGEST and not (has_remainder or has_tail)
+
+
+def fewer_logarithms(x: Formula) -> Iterator[Hint]:
+    """If some cancel once each is written as those of its factors."""
+
+    def count(y: Number) -> int:
+        return sum(isinstance(symbol, Applied) and symbol.function == "log" for symbol in symbols_of(y))
+
+    with suppress(Unproved, Undefined):
+        if count(x) > 1 and count(with_split_logarithms(x)) < count(x):
+            yield {"split": True}
 
 
 def hints(x: Formula) -> Iterator[Hint]:

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.engine.arguments.estimates import changes_sign
-from lpsym.engine.arguments.monotonicity import hints, is_transcendental
+from lpsym.engine.arguments.monotonicity import fewer_logarithms, hints, is_transcendental
 from lpsym.engine.arguments.polynomials import Factors, conjugate, factors_of, in_powers_of, square_roots, youngest
 from lpsym.engine.arguments.samples import sample_value
 from lpsym.engine.arguments.whole_cuts import whole_part
@@ -53,6 +53,7 @@ _MOST_TRIES = 12
 def sign(question: Question, search: Search) -> Iterator[Hint]:
     """The first hint that says more than is evident, or none."""
     polynomial = cast(Formula, question.problem)
+    yield from _first_useful(fewer_logarithms(polynomial), polynomial, search)
     has_functions = is_transcendental(polynomial)
     is_subdivided_first = polynomial.top.total_degree() > _LOW_DEGREE and not has_functions
     if variables_of(polynomial):

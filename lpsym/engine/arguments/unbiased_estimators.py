@@ -30,6 +30,7 @@ from lpsym.kernel.formulas import (
 )
 from lpsym.kernel.functions import at_value, derivative, power
 from lpsym.kernel.signs import NONNEGATIVE, POSITIVE, has_sign, is_zero, signs
+from lpsym.kernel.sums.series import Summed
 
 Written: TypeAlias = object
 """A term, as a certificate has it."""
@@ -44,7 +45,7 @@ class Total(NamedTuple):
     is_bounded: bool
 
 
-class _NoFormula(Exception):
+class NoFormula(Exception):
     pass
 
 
@@ -52,7 +53,9 @@ def estimator_of(family: Family, target: Number) -> Written | None:
     try:
         if variables_of(target).isdisjoint(family.parameters):
             return as_formula(target)
-        totals, target = _in_chances(family, target)
+        if any(isinstance(symbol, Summed) for symbol in symbols_of(target)):
+            return None
+        totals, target = in_chances(family, target)
         chances = [total.chance for total in totals]
         numerator, denominator = (target.numerator, target.denominator) if isinstance(target, Formula) else (target, 1)
         varying = [x for x in symbols_of(numerator) if x.variables.intersection(chances)]
@@ -61,7 +64,7 @@ def estimator_of(family: Family, target: Number) -> Written | None:
             for exponents, c in coefficients(numerator, varying).items()
         )
         return ["+", "0", *(_of_product(family, totals, term) for term in terms)]
-    except _NoFormula:
+    except NoFormula:
         return None
 
 
@@ -73,7 +76,7 @@ def _means(family: Family) -> list[Number]:
     for place in range(size):
         pivot = next((row for row in rows if row[place] != 0), None)
         if pivot is None:
-            raise _NoFormula
+            raise NoFormula
         unit = [over(x, pivot[place]) for x in pivot]
         rows, solved = (
             [[x - row[place] * y for x, y in zip(row, unit, strict=True)] for row in own] for own in (rows, solved)
@@ -82,14 +85,14 @@ def _means(family: Family) -> list[Number]:
     return [simplified(row[-1]) for row in solved]
 
 
-def _in_chances(family: Family, target: Number) -> tuple[list[Total], Number]:
+def in_chances(family: Family, target: Number) -> tuple[list[Total], Number]:
     """Each total's law, and the target with a chance or a mean in place of one parameter for each."""
     totals: list[Total] = []
     left, means = list(family.parameters), _means(family)
     for number, (name, values) in enumerate(zip(family.names, family.ranges, strict=True)):
         mean, size = means[number], None if isinstance(values.high, float) else values.high
         if mean == 0:
-            raise _NoFormula
+            raise NoFormula
         if size is None:
             size = _successes_awaited(family, number)
         is_bounded = not isinstance(values.high, float)
@@ -105,12 +108,12 @@ def _in_chances(family: Family, target: Number) -> tuple[list[Total], Number]:
         solutions = ((theta, zero) for theta in left for zero in zeros(mean - wanted, theta)[-1:])
         theta, value = next(solutions, (None, 0))
         if theta is None:
-            raise _NoFormula
+            raise NoFormula
         left.remove(theta)
         target, *means = (_put(x, theta, value) for x in (target, *means))
         totals.append(Total(["local", name.text], chance, size, is_bounded))
     if variables_of(target).intersection(left):
-        raise _NoFormula
+        raise NoFormula
     return totals, target
 
 
@@ -155,7 +158,7 @@ def _of_product(family: Family, totals: Sequence[Total], term: Number) -> Writte
         rate = over(derivative(term, total.chance), term) * x
         line = simplified(rate if total.size is None else rate * (1 - x))
         if not is_polynomial_in(line, total.chance) or total.chance in variables_of(slope(line, total.chance)):
-            raise _NoFormula
+            raise NoFormula
         a = substituted(line, total.chance, 0)
         b = slope(line, total.chance) if total.size is None else -substituted(line, total.chance, 1)
         term = over(term, power(x, a))
@@ -169,7 +172,7 @@ def _of_product(family: Family, totals: Sequence[Total], term: Number) -> Writte
             factors.append(_of_binomial(total.name, total.size, used.get(trials, 0), a, b))
             used[trials] = used.get(trials, 0) + a
     if any(total.chance in variables_of(term) for total in totals):
-        raise _NoFormula
+        raise NoFormula
     return ["*", as_formula(term), *factors]
 
 
@@ -183,10 +186,10 @@ def _less(x: Written, y: Number) -> Written:
     return ["+", x, as_formula(-y)]
 
 
-def _falling(x: Written, times: Number) -> Written:
+def falling(x: Written, times: Number) -> Written:
     """x*(x - 1)*..., which is 0 for a whole x below the number of factors."""
     if not has_sign(times, NONNEGATIVE):
-        raise _NoFormula
+        raise NoFormula
     if isinstance(times, int):
         return ["*", "1", *(_less(x, step) for step in range(times))]
     return ["*", ["choose", x, as_formula(times)], ["factorial", as_formula(times)]]
@@ -195,32 +198,32 @@ def _falling(x: Written, times: Number) -> Written:
 def _of_binomial(t: Written, trials: Number, used: Number, a: Number, b: Number) -> Written:
     """The share of the ways to pick a + b trials in which the first a succeed and the others fail."""
     if not has_sign(trials - used - a - b, NONNEGATIVE):
-        raise _NoFormula
+        raise NoFormula
     failures = ["+", as_formula(trials), ["negative", t]]
-    return ["/", ["*", _falling(t, a), _falling(failures, b)], _falling(as_formula(trials - used), a + b)]
+    return ["/", ["*", falling(t, a), falling(failures, b)], falling(as_formula(trials - used), a + b)]
 
 
 def _of_poisson(t: Written, a: Number, b: Number) -> Written:
     if is_zero(1 + b):
         return ["if", ["==", t, as_formula(a)], ["factorial", as_formula(a)], "0"]
-    return ["*", _falling(t, a), ["^", as_formula(1 + b), _less(t, a)]]
+    return ["*", falling(t, a), ["^", as_formula(1 + b), _less(t, a)]]
 
 
 def _of_negative_binomial(t: Written, successes: Number, a: Number, b: Number) -> Written:
     """The ratio of the coefficients of (1 - p)^t in p^(a - r)*(1 - p)^b and in p^-r."""
     if isinstance(a, int) and isinstance(b, int) and has_sign(successes - a, POSITIVE):
         before = as_formula(successes - 1)
-        above = [_falling(t, b), _falling(before, max(a, 0)), _falling(_less(["+", t, before], a + b), max(-a - b, 0))]
-        below = [_falling(_less(before, a), max(-a, 0)), _falling(["+", t, before], max(a + b, 0))]
+        above = [falling(t, b), falling(before, max(a, 0)), falling(_less(["+", t, before], a + b), max(-a - b, 0))]
+        below = [falling(_less(before, a), max(-a, 0)), falling(["+", t, before], max(a + b, 0))]
         found = ["/", ["*", *above], ["*", *below]]
         return found if b == 0 or signs(successes - a - b) == POSITIVE else ["if", ["<", t, as_formula(b)], "0", found]
     if not has_sign(b, NONNEGATIVE):
-        raise _NoFormula
+        raise NoFormula
     ways = ["choose", ["+", t, as_formula(successes - 1)], as_formula(successes - 1)]
     if is_zero(successes - a):
         return ["if", ["==", t, as_formula(b)], ["/", "1", ways], "0"]
     if not has_sign(successes - a, POSITIVE):
-        raise _NoFormula
+        raise NoFormula
     return ["/", ["choose", ["+", t, as_formula(successes - a - b - 1)], as_formula(successes - a - 1)], ways]
 
 
@@ -234,7 +237,7 @@ def as_formula(x: Number) -> Written:
             case ["pi", _]:
                 return ["pi"]
             case ["zero", *_]:
-                raise _NoFormula
+                raise NoFormula
             case [op, *args]:
                 return ["^" if op == "power" else op, *map(respelled, args)]
         return str(data)

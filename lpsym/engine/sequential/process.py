@@ -33,7 +33,7 @@ _FEW_PATHS = 300
 _MOST_COMPARED = 64
 _LONGEST_WITH_NO_HORIZON = 200
 _TRIAL_PATHS = 8
-_PATHS_CHECKED = 32
+_STATES_CHECKED = 100
 
 
 class NotFinite(Undecided):
@@ -50,6 +50,10 @@ class _Reached(NamedTuple):
     path: tuple[Value, ...]
     state: Value
     chance: Real
+
+
+def _key(reached: _Reached) -> object:
+    return reached.state, truths([reached.state])
 
 
 class Process(Law):
@@ -166,10 +170,16 @@ class Process(Law):
             if has_ended:
                 return reached.path, reached.chance
 
-    def check_first_draws(self, cell: Cell) -> None:
-        running = [_Reached((), self.start, 1)]
-        for _ in range(4):
-            running = self._one_more_draw(cell, running[:_PATHS_CHECKED], [])
+    def check_draws(self, cell: Cell, depth: int) -> None:
+        """At the first states that are reached, and then along the first and the last path that go on to new ones.
+        A claim about a few paths reads no others."""
+        running, seen = [_Reached((), self.start, 1)], set[object]()
+        for _ in range(depth):
+            new = list({_key(x): x for x in running if _key(x) not in seen}.values())
+            if len(new) > 2 and len(seen) + len(new) > _STATES_CHECKED:
+                new = [new[0], new[-1]]
+            seen.update(map(_key, new))
+            running = self._one_more_draw(cell, new, [])
 
     def _one_more_draw(self, cell: Cell, running: list[_Reached], ended: list[_Reached]) -> list[_Reached]:
         """The paths that go on. Those that stop are added to `ended`."""

@@ -225,6 +225,7 @@ def _scan(cell: Cell, function: Symbolic) -> list[_Stretch]:
     for _ in range(_MOST_STRETCHES * (5 if _is_opaque(function, variable) else 1)):
         if not pending:
             break
+        cell.advice.pulse()
         path, interval = pending.popleft()
         middle = _middle(interval)
         stretch = _enclosed(*curves, interval, middle)

@@ -79,6 +79,7 @@ class Cases:
         return all(map(self.outer.is_zero, sorted(constants, key=lambda value: isinstance(value, Symbolic))))
 
     def vanishes(self, function: Likelihood) -> bool:
+        self.outer.advice.pulse()
         return all(self._is_zero_on(case, weight) for case, weight in enumerate(function))
 
     def _is_zero_on(self, case: int, weight: Weight) -> bool:

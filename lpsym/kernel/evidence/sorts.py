@@ -11,7 +11,7 @@ from ..expectation import law_of
 from ..formulas import Interval
 from ..laws import Plan, checked
 from ..likelihoods import Cases
-from ..rewriting import has_word, key
+from ..rewriting import has_word, key, unfolded
 from ..signs import NONNEGATIVE, is_zero, signs
 from ..terms import ARBITRARY, Term, applied, is_dependent, is_distribution, unwrapped
 from ..values import FiniteSet, Range, Value, as_number, as_outcome, is_number, whole_number
@@ -53,6 +53,13 @@ def _common(values: Iterable[Value]) -> Sort:
     return found
 
 
+def _is_said_to_stop(cases: Cases, design: Term) -> bool:
+    """Where sampling goes on for ever, there is no tuple of draws."""
+    stated = [unfolded(x).data for x in cases.space.scope.context.hypotheses]
+    names = (x for x in cases.space.scope.context.model.names.values() if unwrapped(x.args[0]) is design)
+    return any(["always", ["==", ["P", ["stops", x.data]], "1"]] in stated for x in names)
+
+
 def sort_of(cases: Cases, term: Term, locals_: Mapping[Term, Sort] = {}) -> Sort:
     """Of an expression, or of the outcomes of a distribution, which is checked to be a discrete one."""
     op, args = term.op, term.args
@@ -66,6 +73,8 @@ def sort_of(cases: Cases, term: Term, locals_: Mapping[Term, Sort] = {}) -> Sort
         *names, body = unwrapped(function).args
         return sort_of(cases, body, {**locals_, **dict(zip(names, arguments, strict=True))})
 
+    if op == "sequential" and not args[2:] and not _is_said_to_stop(cases, term):
+        raise Beyond("sampling may never stop: give it a horizon, or add the hypothesis always(P(stops(...)) == 1)")
     if op in ("let", "random", "outcomes") or (op == "constant" and args[0].op == "outcomes"):
         return of(args[0])
     if op == "mixture":

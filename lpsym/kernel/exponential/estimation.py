@@ -1,6 +1,6 @@
 """Sufficiency, completeness and unbiased estimation in an exponential family of any size.
 
-These theorems only prove. What is false at some size is refuted there, by its definition.
+What is false at some size is refuted there, by its definition. `pairs` shows that a notion fails at every size.
 """
 
 from __future__ import annotations
@@ -32,13 +32,14 @@ from ..signs import NEGATIVE, POSITIVE, compare, has_sign, is_zero
 from ..terms import Model, Term, unwrapped
 from ..values import as_number
 from .family import Family, is_rational_in
+from .truncated import family_for
 
 _MOST_DERIVATIVES = 100
 
 
 def family_of(scope: Scope, term: Term, experiment: Term, *statistics: Term) -> Family:
     """Of all the variables in these terms. The experiment must report the totals, so it loses nothing."""
-    family = Family(Space.of_parameters(scope, term), experiment.randoms.union(*(x.randoms for x in statistics)))
+    family = family_for(Space.of_parameters(scope, term), experiment.randoms.union(*(x.randoms for x in statistics)))
     family.require_sufficient(experiment, "experiment")
     return family
 
@@ -50,14 +51,19 @@ def _reported_whole(term: Term) -> set[Term]:
     )
 
 
+def require_observed(family: Family, term: Term, experiment: Term) -> None:
+    """A statistic must be a function of the experiment's outcome."""
+    if not term.randoms <= _reported_whole(experiment):
+        family.require_reduced(term, "reduced")
+
+
 def sufficient(scope: Scope, term: Term) -> bool:
     """The factorisation criterion: the likelihood depends on the parameters only through the totals, so a statistic
-    that determines them is sufficient. It must be a function of the experiment's outcome."""
+    that determines them is sufficient."""
     reduction, experiment = term.args
     family = family_of(scope, term, experiment, reduction)
     family.require_sufficient(reduction, "sufficient")
-    if not reduction.randoms <= _reported_whole(experiment):
-        family.require_reduced(reduction, "reduced")
+    require_observed(family, reduction, experiment)
     return True
 
 
@@ -80,7 +86,7 @@ def _require_complete(family: Family) -> None:
 
 def complete(scope: Scope, term: Term) -> bool:
     """A function of a complete statistic is complete."""
-    family = Family(Space.of_parameters(scope, term), term.args[0].randoms)
+    family = family_for(Space.of_parameters(scope, term), term.args[0].randoms)
     family.require_reduced(term.args[0], "reduced")
     _require_complete(family)
     return True
@@ -96,10 +102,12 @@ def _require_finite_variance(family: Family, read: Callable[[Scope], Number]) ->
         return is_rational_in(value, variables_of(value) - outer) and len(below) < 2
 
     if not (family.is_finite or all(family.cases("growth", grows_slowly))):
-        space = family.space
-        space.cases(
-            "square", lambda at: mean_of(at, space.term, family.variables, lambda x: read(x) * read(x), "square")
-        )
+        require_square(family, read)
+
+
+def require_square(family: Family, read: Callable[[Scope], Number]) -> None:
+    space = family.space
+    space.cases("square", lambda at: mean_of(at, space.term, family.variables, lambda x: read(x) * read(x), "square"))
 
 
 def umvue(scope: Scope, term: Term) -> bool:

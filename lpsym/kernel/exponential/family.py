@@ -46,11 +46,23 @@ from ..values import (
     as_number,
     as_outcome,
     as_sequence,
+    contains,
     variables_in,
     whole_number,
 )
 
 T = TypeVar("T")
+
+
+def one_draw(scope: Scope, variable: Term) -> tuple[Scope, Term, Number | None]:
+    """The distribution of a draw, with its scope, and the size if the variable is a sample."""
+    if variable.args[0].randoms:
+        raise Beyond(f"the kernel's theorems for any size need {variable.text} to be drawn independently")
+    scope, law = selected(scope, variable.args[0])
+    if law.op != "iid":
+        return scope, law, None
+    size, draw = whole_number(scope.value(law.args[1]), 0), unwrapped(law.args[0])
+    return *selected(scope, draw.args[0] if draw.op == "random" and not draw.args[0].randoms else draw), size
 
 
 class Source(NamedTuple):
@@ -70,12 +82,7 @@ class Source(NamedTuple):
 
     @staticmethod
     def of(scope: Scope, variable: Term) -> Source:
-        if variable.args[0].randoms:
-            raise Beyond(f"the kernel's theorems for any size need {variable.text} to be drawn independently")
-        (scope, law), size = selected(scope, variable.args[0]), None
-        if law.op == "iid":
-            size, draw = whole_number(scope.value(law.args[1]), 0), unwrapped(law.args[0])
-            scope, law = selected(scope, draw.args[0] if draw.op == "random" and not draw.args[0].randoms else draw)
+        scope, law, size = one_draw(scope, variable)
         if law.op in (*COUNTS, "bernoulli") and law.op != "uniform":
             family, known = ("binomial", [1]) if law.op == "bernoulli" else (law.op, [])
             arguments = (*known, *map(scope.number, law.args))
@@ -129,7 +136,8 @@ class Source(NamedTuple):
         if self.family == "multinomial":
             places = map(str, range(1, len(self.arguments) - 1))
             return [applied("index", self.variable, Term("number", (), place, place)) for place in places]
-        return [self.variable if self.size is None else applied("sum", self.variable)]
+        word = "max" if self.family == "uniform" else "sum"
+        return [self.variable if self.size is None else applied(word, self.variable)]
 
     def outcome(self, scope: Scope, counts: Sequence[Number]) -> Value:
         """Any outcome with these counts."""
@@ -155,6 +163,7 @@ class Counted(Draws):
     ) -> None:
         super().__init__(size)
         self.tally, self.support, self.added = tally, support, added
+        self.greatest: Number | None = None
         self._clock = Clock()
 
     def _require_fixed(self, involved: Value) -> None:
@@ -178,6 +187,11 @@ class Counted(Draws):
             self._require_fixed(summand.values)
             return Variable("a sum over the draws", Interval(-math.inf, math.inf)).value
         return self.length * at_value(value, entry, 0) + slope(value, entry) * self.added
+
+    def extreme(self, direction: int) -> Value:
+        if is_zero(self.length):
+            raise Undefined("an empty sample has no greatest or least draw")
+        return self.greatest if direction > 0 and self.greatest is not None else self.entry(1)
 
     def never(self, indicator: Summand) -> Value:
         return is_zero(self.combined(indicator, is_product=False))
@@ -216,7 +230,7 @@ class Family:
         """The derivative of each total's natural parameter, with a row for each parameter."""
         values = [count.value for count in counts]
         self._intercepts = [score - weighted_sum(own, values) for score, own in zip(scores, gains, strict=True)]
-        self.ranges = [Range(*(_end(weighted_sum(row, values), counts, x) for x in (-1, 1))) for row in self.rows]
+        self.ranges = [Range(*(end_of(weighted_sum(row, values), counts, x) for x in (-1, 1))) for row in self.rows]
         self.names = [local(f"total+{number}") for number in range(1, len(self.rows) + 1)]
 
     @property
@@ -239,6 +253,13 @@ class Family:
         for parameter in reversed(self.parameters):
             x = at_value(x, parameter, inside(parameter.interval))
         return x
+
+    def is_possible(self, source: Source, draw: int) -> bool:
+        """Of a count, or of the outcome at this place in a sample's list."""
+        if source.family not in COUNTS:
+            return draw < len(source.outcomes) and not is_zero(source.arguments[1 + draw])
+        law = COUNTS[source.family](*source.arguments)
+        return contains(law.support, draw) and not is_zero(law.mass(draw))
 
     def is_complete(self) -> bool:
         """Lehmann and Scheffe (1955): the totals are complete if their natural parameters fill an open set. By the
@@ -360,7 +381,7 @@ def _echelon(rows: Sequence[Sequence[Number]]) -> list[list[int]]:
     return [[int(rational(x * common_denominator(row))) for x in row] for row in basis.tolist()[:size]]
 
 
-def _end(linear: Number, counts: Sequence[Whole], direction: int) -> Extended:
+def end_of(linear: Number, counts: Sequence[Whole], direction: int) -> Extended:
     """The greatest value of a linear function of the counts, or with direction -1 the least."""
     for count in reversed(counts):
         if side := compare(slope(linear, count), 0) * direction:
@@ -374,7 +395,7 @@ def _end(linear: Number, counts: Sequence[Whole], direction: int) -> Extended:
 def _numbers_in(value: Value) -> Iterator[Number]:
     """Numbers that a value determines."""
     if isinstance(value, Counted):
-        yield from value.tally.values() if value.added is None else [value.added]
+        yield from (x for x in (*value.tally.values(), value.added, value.greatest) if x is not None)
     elif type(value) is tuple:
         yield from (x for entry in as_sequence(value) for x in _numbers_in(entry))
     elif type(as_outcome(value)) is not str:

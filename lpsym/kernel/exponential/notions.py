@@ -16,10 +16,12 @@ NOTIONS = (
 )  # fmt: skip
 
 
-def _by_theorem(scope: Scope, term: Term) -> Any:
+def _by_theorem(scope: Scope, term: Term, pair: object = None) -> Any:
     """A value, or for a constructed statistic a function of what has been drawn. Few statements need these modules."""
-    from . import decisions, estimation
+    from . import decisions, estimation, pairs
 
+    if pair is not None:
+        return pairs.by_pair(scope, term)(pair)
     return (estimation.THEOREMS | decisions.THEOREMS)[term.op](scope, term)
 
 
@@ -29,7 +31,7 @@ def _either(by_listing: Meaning) -> Meaning:
         def check(hint: Hint) -> Meaning:
             if hint.get("applies") is not True:
                 return by_listing
-            found = _by_theorem(scope, term)
+            found = _by_theorem(scope, term, hint.get("pair"))
             read: Callable[[Scope], Value] = (lambda _: found) if WORDS[term.op].statistic_of is None else found
             return lambda drawn, _: read(drawn)
 

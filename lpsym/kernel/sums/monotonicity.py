@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from ..argument import Hint, as_list, canonical
@@ -13,6 +14,7 @@ from ..formulas import (
     Interval,
     Number,
     Raised,
+    Symbol,
     Variable,
     Whole,
     as_symbol,
@@ -24,8 +26,8 @@ from ..formulas import (
     variables_of,
     with_older,
 )
-from ..functions import at_value, derivative, divide, factors, log, power, read_number
-from ..signs import NONZERO, POSITIVE, RULES, ZERO, compare, of_product, of_sum, signs
+from ..functions import absolute, at_value, derivative, divide, factors, log, power, read_number, with_images
+from ..signs import NEGATIVE, NONZERO, POSITIVE, ZERO, compare, of_product, of_sum, signs
 from ..values import Range
 
 
@@ -164,11 +166,25 @@ def by_gathering(x: Formula, hint: Hint) -> Signs:
     return signs(gathered(x)) if hint.get("gather") is True else ANY_SIGN
 
 
-RULES.update(
-    gather=by_gathering,
-    total=by_total,
-    induction=by_induction,
-    derivative=by_derivative,
-    logarithms=by_logarithms,
-    tangent=by_tangent,
-)
+def with_split_logarithms(x: Formula) -> Number:
+    """The logarithm of a product is the sum of those of its factors' absolute values, if each keeps one sign."""
+
+    def split(symbol: Symbol) -> Number:
+        parts = list(factors(symbol.argument)) if isinstance(symbol, Applied) and symbol.function == "log" else []
+        if not parts or any(signs(factor) not in (POSITIVE, NEGATIVE) for factor, _ in parts):
+            return symbol.value
+        return total(n * log(absolute(factor)) for factor, n in parts)
+
+    return over(*with_images(x, list(map(split, x.symbols))))
+
+
+RULES: dict[str, Callable[[Formula, Hint], Signs]] = {
+    "gather": by_gathering,
+    "total": by_total,
+    "induction": by_induction,
+    "derivative": by_derivative,
+    "logarithms": by_logarithms,
+    "tangent": by_tangent,
+    "split": lambda x, _: signs(with_split_logarithms(x)),
+}
+"""By the key of their hints."""
