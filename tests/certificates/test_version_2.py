@@ -22,7 +22,7 @@ STEPS = [step for fields in BY_KERNEL.values() for step in fields["argument"]]
 
 KEYS = {
     "sign": "bits subdivision sum multiplier monotone descartes "
-    "induction ratio derivative over logarithms tangent total gather",
+    "induction ratio derivative over logarithms tangent total gather split",
     "floor": "is",
     "envelope": "above below onward complement",
     "sum": "antidifference series left",
@@ -49,7 +49,7 @@ KEYS = {
     "inequality": "symbols contradiction",
     "somewhere": "like named",
     "witness": "variables",
-    "exponential_family": "applies",
+    "exponential_family": "applies pair",
     "unbiased": "estimator derivative",
     "threshold": "at rejects",
     "conjugate": "prior",

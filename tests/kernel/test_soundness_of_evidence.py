@@ -86,6 +86,13 @@ def test_the_true_neighbours_are_accepted(attempt):
     attempt.assert_accepted()
 
 
+def test_sampling_with_no_horizon_must_be_said_to_stop():
+    model = MODEL + "Endless ~ sequential(A, stop)\noutcome e of Endless\nPlanned ~ iid(A, len(e))"
+    complaint = "sampling may never stop: give it a horizon, or add the hypothesis always(P(stops(...)) == 1)"
+    Attempt("Ev(Endless, e) == Ev(Planned, e)", model).assert_refused(Beyond(complaint))
+    Attempt("Ev(Endless, e) == Ev(Planned, e) where always(P(stops(Endless)) == 1)", model).run()
+
+
 @refusals(
     {
         Beyond("it does not follow from the factors of the likelihoods"): [

@@ -211,6 +211,13 @@ def test_a_right_hint(attempt):
     attempt.assert_accepted()
 
 
+def test_the_logarithm_of_a_product_is_split():
+    Attempt("3*log(1/2) + log(8) == 0 and log(p^2*(1 - p)) == 2*log(p) + log(1 - p)").run()
+    Attempt("log(6) == log(2) + log(4)", sign={"split": True}).assert_refused(
+        Contradicted("the claim is false at an allowed value")
+    )
+
+
 def test_a_sign_at_whole_numbers_says_nothing_of_a_derivative_between_them():
     """The derivative 6n^2 - 6n is not negative at any whole number, yet the function falls from 0 to -1."""
 

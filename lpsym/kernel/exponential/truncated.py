@@ -29,7 +29,6 @@ class Truncated(Family):
         outer = set(space.scope.variables().values())
 
         def visit(case: Scope) -> tuple[Source, Extended, Extended]:
-            """With the least and the greatest end."""
             scope, law, size = one_draw(case, variable)
             if law.op != "uniform" or unwrapped(law.args[0]).op != "range" or (size is not None and is_zero(size)):
                 raise Beyond(_ONE_END)

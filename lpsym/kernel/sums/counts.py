@@ -190,7 +190,9 @@ def magnitude(x: Number, is_drawn: Callable[[Variable], bool]) -> Number:
     def of_symbol(symbol: Symbol) -> Number:
         if isinstance(symbol, Raised):
             return power(absolute(symbol.base), symbol.exponent)
-        return 1 if is_bounded(symbol.value) else absolute(symbol.value)
+        ends = [as_number(x) for x in (symbol.image.low, symbol.image.high) if not isinstance(x, float)]
+        sizes = ends if ends[1:] and not isinstance(symbol, Variable) else [symbol.value]
+        return 1 if is_bounded(symbol.value) else total(map(absolute, sizes))
 
     if not isinstance(x, Formula):
         return 1

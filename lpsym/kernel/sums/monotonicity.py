@@ -185,6 +185,6 @@ RULES: dict[str, Callable[[Formula, Hint], Signs]] = {
     "derivative": by_derivative,
     "logarithms": by_logarithms,
     "tangent": by_tangent,
-    "split": lambda x, _: signs(with_split_logarithms(x)),
+    "split": lambda x, hint: signs(with_split_logarithms(x)) if hint.get("split") is True else ANY_SIGN,
 }
 """By the key of their hints."""

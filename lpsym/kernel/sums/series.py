@@ -150,14 +150,14 @@ class Summed(Binder):
 
 
 def is_bounded(x: Number, k: Variable | None = None) -> bool:
-    """Whether it is a symbol that lies between two rational numbers whatever its arguments, or an infinite sum in which
-    only such symbols involve k."""
+    """Whether it is a symbol that lies between two numbers whatever its arguments, or an infinite sum in which only
+    such symbols involve k. If k is given, those numbers may involve real variables, which a sum does not move."""
     symbol = as_symbol(x)
     if isinstance(symbol, Summed):
         is_endless = isinstance(symbol.index.interval.high, float)
         return k is not None and is_endless and k not in variables_of(without_bounded(symbol.summand, k))
     ends = (symbol.image.low, symbol.image.high) if symbol else (math.inf,)
-    return not any(isinstance(end, float) or variables_of(end) for end in ends)
+    return not any(isinstance(e, float) or any(not k or isinstance(x, Whole) for x in variables_of(e)) for e in ends)
 
 
 def without_bounded(x: Number, k: Variable) -> Number:

@@ -162,3 +162,14 @@ def test_a_report_writes_the_state_as_it_was_typed(tmp_path):
     (claims := tmp_path / "trial.claims").write_text(f"{MODEL}claim c: E(state(X)[1]) <= 2", encoding="utf-8")
     assert CliRunner().invoke(main, ["report", str(claims), "-o", str(report := tmp_path / "trial.md")]).exit_code == 0
     assert r"\mathrm{state}(X)_{1}" in report.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("heads", ["0", "len(x)"])
+def test_a_fault_far_from_the_compared_path_is_an_error(heads):
+    found = result(f"""
+        parameter p in (0, 1)
+        let next(x) = bernoulli(if len(x) >= 30 and sum(x) == {heads} then 3*p else p)
+        Far ~ sequential(next, (x) -> false, 40)
+        claim it: P(Far == tuple(mod(i, 2) for i in {{1..40}})) == p^20*(1 - p)^20
+    """)
+    assert (found.verdict, "3*p is above 1" in found.reason) == ("error", True)
