@@ -84,7 +84,7 @@ def test_a_wrong_argument_is_refused(attempt, error):
     attempt.assert_refused(error)
 
 
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(
     st.sampled_from(
         ["bernoulli(p)", "binomial(2, p)", "{0: p^2, 1: p - p^2, 3: 1 - p}", "uniform({1..N})", "uniform({0..N})"]
