@@ -7,7 +7,7 @@ are left. Otherwise it is `Unsettled`, and the certificate should have cut a var
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import cast
 
@@ -59,6 +59,10 @@ _INCREASING: dict[str, tuple[Rational | float, int, Rational, Rational | float]]
     "Phi": (0, 0, fmpq(1, 2), 1),
 }
 """Strictly increasing functions: the infimum, a point, the value at that point, and the supremum."""
+
+
+RULES: dict[str, Callable[[Formula, Hint], Signs]] = {}
+"""Those that put values into functions, which themselves need signs. So `verdicts` enters them."""
 
 
 class Unsettled(Beyond):
@@ -173,8 +177,6 @@ def _extreme(x: Formula, direction: int) -> Rational | float:
 
 
 def by_hint(polynomial: Formula, hint: Hint) -> Signs:
-    from .sums.monotonicity import RULES  # They put values into functions, which themselves need signs.
-
     bits = max(DEFAULT_BITS, as_count(hint.get("bits", 0), MOST_BITS))
     if "sum" in hint:
         return _by_identity(polynomial, hint.get("multiplier", "1"), hint["sum"])

@@ -26,6 +26,8 @@ from .exponential.notions import with_theorems
 from .formulas import Interval, Whole
 from .rewriting import has_word, subterms
 from .scopes import Context, Meaning, Scope
+from .signs import RULES
+from .sums import monotonicity
 from .terms import UNKNOWNS, Term, applied, conjuncts, is_hypothesis, linked, parameters_among
 from .values import Value, as_outcome
 
@@ -56,6 +58,7 @@ MEANINGS = Meanings(
     | comparison.MEANINGS
 )
 MEANINGS.update(with_theorems(MEANINGS))
+RULES.update(monotonicity.RULES)
 
 
 def require_known_words(claim: Claim) -> None:
