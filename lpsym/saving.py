@@ -15,7 +15,14 @@ from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput
 
 _STAMP = "Written by lpsym, which replaces this file only while it is unedited: "
-_COMMENTS = {".claims": "# {}", ".tex": "% {}", ".pdf": "% {}", ".html": "<!-- {} -->", ".md": "\n<!-- {} -->"}
+_COMMENTS = {
+    ".claims": "# {}",
+    ".tex": "% {}",
+    ".sty": "% {}",
+    ".pdf": "% {}",
+    ".html": "<!-- {} -->",
+    ".md": "\n<!-- {} -->",
+}
 
 _loaded: dict[str, bytes] = {}
 """By its real path, the digest of each claims file as this process loaded it."""

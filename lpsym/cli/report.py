@@ -20,20 +20,19 @@ from lpsym.cli.options import (
 from lpsym.judge.reports import chapters_of
 from lpsym.processes import Limits
 from lpsym.render import latex
-from lpsym.render.layout import Report
 from lpsym.render.pdf import typeset
+from lpsym.render.report import Chapter, tally_of
 from lpsym.render.report import report as laid_out
-from lpsym.render.report import tally_of
 from lpsym.render.terminal import Terminal, harmless
 from lpsym.saving import require_replaceable, save, stamped
 from lpsym.statements.errors import InvalidInput
 
-_WRITERS = {".tex": "latex", ".pdf": "latex", ".html": "html", ".md": "markdown"}
+_WRITERS = {".tex": "latex", ".pdf": "latex", ".html": "html", ".md": "markdown", ".sty": "package"}
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option("--output", "-o", type=Path, required=True, metavar="OUT", help="A .tex, .pdf, .html or .md file.")
+@click.option("--output", "-o", type=Path, required=True, metavar="OUT", help="A .tex, .pdf, .html, .md or .sty file.")
 @click.option("--fragment", is_flag=True, help="Write LaTeX for \\input, with no preamble.")
 @require_kernel_option
 @timeout_option
@@ -51,6 +50,8 @@ def report(
     force: bool,
 ) -> None:
     """Write the model, the verdicts and the derivations of claims files as one document.
+
+    A .sty file is a LaTeX package instead, with which a paper quotes each result by its name.
 
     The exit status is that of `check`, or 2 if the report cannot be written.
     """
@@ -79,7 +80,7 @@ def report(
             terminal.summary(tally)
             if not any(chapter.findings or chapter.curves for chapter in chapters):
                 raise InvalidInput(f"{output} is not written, since there is nothing to report")
-            _write(laid_out(chapters), output, inputs, fragment=fragment, force=force)
+            _write(chapters, output, inputs, fragment=fragment, force=force)
         except InvalidInput as error:
             terminal.print(harmless(error.message), err=True)
             sys.exit(2)
@@ -87,9 +88,13 @@ def report(
     sys.exit(tally.exit_status)
 
 
-def _write(whole: Report, output: Path, inputs: Sequence[Path], *, fragment: bool, force: bool) -> None:
+def _write(chapters: Sequence[Chapter], output: Path, inputs: Sequence[Path], *, fragment: bool, force: bool) -> None:
     suffix = output.suffix.lower()
-    text = latex.fragment(whole) if fragment else import_module(f"lpsym.render.{_WRITERS[suffix]}").document(whole)
+    writer = import_module(f"lpsym.render.{_WRITERS[suffix]}")
+    if suffix == ".sty":
+        text = writer.document(chapters, output.parent)
+    else:
+        text = (latex.fragment if fragment else writer.document)(laid_out(chapters))
     if suffix != ".pdf":
         save(output, stamped(text, suffix), inputs, force=force)
         return

@@ -103,12 +103,26 @@ def result_latex(result: Result, derivations: Sequence[Derivation] = ()) -> str:
     return _as_fragment([*model, *result_sections.section(result, derivations)])
 
 
+def shared_macros() -> str:
+    """What each `passage` needs once before it, in a package."""
+    return rf"\xdef\lpsym@macros{{\unexpanded{{{_MACROS}}}}}"
+
+
+def passage(blocks: Iterable[Block]) -> str:
+    return _body(list(blocks), macros=r"\lpsym@macros")
+
+
+def in_either_mode(formula: str) -> str:
+    """For text or mathematics, with no macro of lpsym's."""
+    return rf"\ensuremath{{{in_ascii(tidied(formula))}}}"
+
+
 def _as_fragment(blocks: Sequence[Block]) -> str:
     tikz = ",tikz" * any(isinstance(block, Figure) for block in blocks)
     return f"% Written by lpsym. It uses \\usepackage{{amsmath,amssymb,booktabs,graphicx{tikz}}}.\n{_body(blocks)}\n"
 
 
-def _body(blocks: Sequence[Block], *, listed: bool = False) -> str:
+def _body(blocks: Sequence[Block], *, listed: bool = False, macros: str = _MACROS) -> str:
     def written(block: Block) -> str:
         lines = list(_block(block))
         if listed and isinstance(block, Heading) and block.is_chapter:
@@ -116,7 +130,7 @@ def _body(blocks: Sequence[Block], *, listed: bool = False) -> str:
         return "\n".join(lines)
 
     pieces = (_join(before, block) + written(block) for before, block in pairwise([None, *blocks]) if block)
-    return "\n\n".join([_MACROS, *pieces, r"\par\endgroup"])
+    return "\n\n".join([macros, *pieces, r"\par\endgroup"])
 
 
 def _join(before: Block | None, block: Block) -> str:
