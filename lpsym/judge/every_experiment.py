@@ -66,7 +66,7 @@ def _decide(judge: Judge, statement: Statement) -> Result:
         if complaint := reasons.true_otherwise(statement, steps[number]):
             unsettled = unsettled or Result(statement, "undecided", reason=complaint, step=number + 1)
             continue
-        is_settled = early or unsettled or searches[number].undefined
+        is_settled = early or searches[number].undefined
         seconds = _SECONDS_FOR_AN_EXAMPLE if is_settled else _SECONDS_FOR_MORE
         if found := refuted(number, _MOST, seconds):
             return found
