@@ -19,6 +19,8 @@ else:
                 return getattr(import_module("lpsym.api"), name)
             from lpsym.language.names import closest
 
+            if advice := import_module("lpsym.language.other_words").advice(name):
+                raise AttributeError(f"lpsym has no {name}. In the claims language: {advice}")
             if nearest := closest(name, names):
                 raise AttributeError(f"lpsym has no {name}: did you mean {nearest}?")
         raise AttributeError(f"module 'lpsym' has no attribute {name!r}")

@@ -71,7 +71,7 @@ def require_unrefuted(cited: Cited) -> None:
                 # Enclosures never prove an identity, so it is only tried at some points.
                 differences = [own.difference for own in ConditionReader().comparisons(case, part)]
                 if any(isinstance(symbol, Accumulated) for symbol in symbols_of(differences)):
-                    raise Undecided("an identity of integrals is out of reach")
+                    raise Undecided("checking an identity between integrals is unsupported")
             if not conditional(part)(case):
                 return True
         return False

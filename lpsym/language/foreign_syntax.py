@@ -10,13 +10,11 @@ def _table(advice: dict[str, str], preface: str = "") -> dict[str, str]:
     return {key: preface.format(key) + fix for keys, fix in advice.items() for key in keys.split()}
 
 
-_CONTINUOUS = "distributions are discrete here. For normal probabilities, write Phi(x)"
 NAMES = _table({
     "Pr Prob prob Probability": "write P(...)",
     "Expectation expectation EV": "write E(...)",
     "var variance Variance V": "write Var(...)",
     "sd SD std": "write sqrt(Var(...))",
-    "cov Cov covariance": "write E(X*Y) - E(X)*E(Y)",
     "ln": "write log(x)",
     "log2 log10": "write log(x)/log(base)",
     "e": "for Euler's number write exp(1), and exp(x) for its powers",
@@ -38,11 +36,9 @@ NAMES = _table({
     "Bin Binom rbinom": "write X ~ binomial(n, p)",
     "Ber Bern": "write X ~ bernoulli(p)",
     "NB NegBin nbinom": "write X ~ negative_binomial(r, p)",
-    "dbinom dpois dgeom dnbinom dhyper pmf density": "declare X ~ ..., then write P(X == k)",
-    "pbinom ppois pgeom pnbinom phyper cdf": "declare X ~ ..., then write P(X <= k)",
+    "dbinom dpois dgeom dnbinom dhyper pmf": "declare X ~ ..., then write P(X == k)",
     "pnorm": "write Phi(x)",
     "qnorm": "write Phi_inverse(u)",
-    "normal Normal dnorm rnorm exponential Exponential": _CONTINUOUS,
     "Rational Fraction frac": "numbers are exact already, so write 1/3",
     "Symbol symbols": "write parameter p in (0, 1)",
     "Eq": "write A == B",

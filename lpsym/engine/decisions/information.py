@@ -100,7 +100,7 @@ def _scores(here: Experiment, near: Cell, nearby: Experiment, upward: bool) -> l
     others: dict[Value, Outcome] = {outcome.value: outcome for outcome in (*nearby.outcomes, *nearby.remainders)}
     if others.keys() != {outcome.value for outcome in (*here.outcomes, *here.remainders)}:
         if here.remainders and nearby.remainders:
-            raise Undecided("the tail of the countable variable moves with the parameter")
+            raise Undecided("the information is unsupported for a count whose large outcomes depend on the parameter")
         raise Undefined(f"{_IRREGULAR} the possible outcomes change with the parameter")
 
     def at_point(formula: Real) -> Real:

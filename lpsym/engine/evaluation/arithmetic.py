@@ -279,7 +279,12 @@ def root_meaning(scope: Scope, polynomial: Term, name: Term, low: Term, high: Te
         raise Undefined("a root needs an interval whose low end is below its high end")
 
     def zero_at(cell: Cell, point: Real) -> list[Real | None]:
-        value = as_real(compiled(polynomial)(scope.on(cell).bind(name, point)))
+        try:
+            value = as_real(compiled(polynomial)(scope.on(cell).bind(name, point)))
+        except Undefined as error:
+            if point in (start, end) and ": " not in error.message:
+                error.message += ": a root's interval includes its ends, so move that end inward"
+            raise
         if not cell.is_zero(value):
             return []
         return [point if cell is scope.cell else None]
@@ -287,5 +292,7 @@ def root_meaning(scope: Scope, polynomial: Term, name: Term, low: Term, high: Te
     pieces = scope.cell.extend(name, Interval(start, end, True, True)).pieces(zero_at)
     zeros = [zero for found in pieces for zero in found]
     if len(zeros) != 1 or zeros[0] is None:
-        raise Undefined(f"there is {'more than one' if zeros else 'no'} root in this interval")
+        raise Undefined(
+            f"there is {'more than one' if zeros else 'no'} root in this interval: give ends with just one between them"
+        )
     return zeros[0]

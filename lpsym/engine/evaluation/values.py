@@ -222,7 +222,7 @@ def as_term(value: object) -> Term:
             return apply("range", as_term(value.first), as_term(value.last))
         case Lookup():
             return apply("lookup", *(as_term(x) for pair in zip(value.keys, value.entries, strict=True) for x in pair))
-    raise Undecided("this value has no expression")
+    raise Undecided("this value cannot be written as a formula: ask for a number, such as a probability or a mean")
 
 
 def written(value: object) -> str:
@@ -343,7 +343,7 @@ def equal(cell: Cell, left: Value, right: Value) -> bool:
         return left == right
     if kind in _OUTCOMES and other in _OUTCOMES:
         return False
-    raise Undecided("two outcomes cannot be compared, since one of them is known only in part")
+    raise Undecided("comparing whole outcomes is unsupported here: compare statistics of them")
 
 
 def _equal_sample(cell: Cell, sample: Sample, path: Value) -> bool:

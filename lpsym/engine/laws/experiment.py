@@ -203,7 +203,7 @@ def observe_on(
         # All tails start together, far enough out to have passed what a finite experiment can match.
         finite = (len(listing.weights) for listing in listings if not listing.starts)
         depth = max(starts) + 3 + min(max(finite, default=0), 200)
-    raise Undecided("the tails of the countable variables cannot be cut at one place")
+    raise Undecided("listing the outcomes of these unbounded counts together is unsupported")
 
 
 def _from_packed_table(

@@ -230,7 +230,7 @@ class _Expansions:
     def _log(self, series: Series) -> Series:
         scale, coefficient, small = self._factored(series)
         if any(own is _SLOWEST for own, _ in scale):
-            raise Undecided("a limit has logarithms nested too deeply")
+            raise Undecided("a limit with logarithms of logarithms this deep is unsupported")
         near = self._taylor((fmpq(-((-1) ** n), n) if n else 0 for n in count()), small)
         return self._collected([*scale, (_ONE, irrationals.log(self.base, coefficient)), *near])
 

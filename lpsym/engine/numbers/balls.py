@@ -22,7 +22,7 @@ def enclosure(value: Real, precision: int) -> arb:
 def ends(found: arb) -> tuple[fmpq, fmpq]:
     """Fractions below and above a ball."""
     if not found.is_finite() or not found.abs_upper() < arb(2) ** (1 << 22):
-        raise Undecided("a number is too large, or too loosely known, to be enclosed")
+        raise Undecided("a number is too large, or known to too few digits, for bounds on it to be found")
     floor = arb(2) ** -(1 << 22)
     middle, radius = found.mid(), found.rad()
     if abs(middle) < floor or 0 < radius < floor:

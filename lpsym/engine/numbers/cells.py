@@ -102,7 +102,9 @@ class Composite(Symbol):
 
 
 def _not_substitutable() -> Undecided:
-    return Undecided("this value cannot be carried to another point")
+    return Undecided(
+        "a quantity here has no formula, so it cannot be followed as a parameter varies: give the parameters values"
+    )
 
 
 class Cell(ABC):
@@ -132,7 +134,9 @@ class Cell(ABC):
     def narrowed(self, interval: Interval) -> Cell:
         self.advice.pulse()
         if self.cuts >= MOST_SPLITS:
-            raise Undecided(f"the cases for {self.variable.name} do not end")
+            raise Undecided(
+                f"the answer changes at too many values of {self.variable.name}: narrow its range with where"
+            )
         if interval not in self.memory:
             cell = self.memory[interval] = self.base.above(self.variable, interval)
             cell.wider, cell.cuts = self, self.cuts + 1

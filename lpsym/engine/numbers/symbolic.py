@@ -52,7 +52,7 @@ class Symbol:
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
         """An enclosure at the working precision, for all values of the variables in these balls."""
-        raise Undecided("the answer depends on a value that is not known")
+        raise Undecided("the answer depends on a quantity for which no value or bound was found")
 
     def derivative(self, variable: Variable) -> Real:
         raise Undecided("this derivative is out of reach")

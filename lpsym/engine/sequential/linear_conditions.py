@@ -167,7 +167,7 @@ class Questioned(SignedCell):
             return function(self)
         except Split as split:
             if split.variable in self.counts.variables:
-                raise Undecided("with no horizon, this use of the draws is out of reach") from None
+                raise Undecided("with no horizon, this use of the draws is out of reach: give a horizon") from None
             raise
 
     def settle(self, value: Real, groups: tuple[int, ...]) -> int:

@@ -192,6 +192,6 @@ def _survey(cell: Cell, value: Real) -> int | Undecided:
             break
     if len(seen) == 1 and not (pending or stuck or 0 in seen):
         return min(seen)
-    failure = Undecided("enclosures could not settle the sign of an irrational function of several variables")
+    failure = Undecided("numerical bounds could not settle the sign of an irrational function of several variables")
     failure.candidates = [surface.unit.point(coordinates) for coordinates in seen.values()]
     return failure

@@ -60,7 +60,7 @@ def polynomial_pieces(cell: Cell, polynomial: Symbolic) -> Pieces:
         return clipped(cell, *_low_degree_table(cell.base, entries))
     candidates = norm(polynomial)
     if not isinstance(candidates, Symbolic):
-        raise Undecided("a polynomial's algebraic coefficients hide its roots")
+        raise Undecided("the roots of a polynomial with irrational coefficients were not found")
     roots, _ = _rational_table(cell, candidates)
     return _sampled(cell, roots, lambda x: cell.base.sign(cell.base.substitute(polynomial, {cell.variable: x})))
 

@@ -64,7 +64,7 @@ def quadratic_signs(polynomial: Symbolic) -> int:
         i, j, *_ = [n for n, power in enumerate(powers) for _ in range(power)] + [size, size]
         form[i][j] += fmpq(coefficient) / 2
         form[j][i] += fmpq(coefficient) / 2
-    failure = Undecided("a quadratic in several variables takes both signs")
+    failure = Undecided("a quadratic in several variables takes both signs, and the region of each was not found")
     for direction, strict, weak in ((1, POSITIVE, NONNEGATIVE), (-1, NEGATIVE, NONPOSITIVE)):
         rows = eliminated([[direction * entry for entry in row] for row in form])
         if is_square(rows[-1]):

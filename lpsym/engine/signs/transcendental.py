@@ -99,7 +99,7 @@ def _by_rolle(cell: Cell, function: Symbolic) -> Signs:
     if _derivatives.get() >= (_MOST_OPAQUE if _is_opaque(function, cell.variable) else most_derivatives) or (
         _size(above) > most_terms and len(transcendental_in(above, cell.variable)) > 1
     ):
-        raise Undecided("neither enclosures nor derivatives settle the sign of an irrational function")
+        raise Undecided("neither numerical bounds nor derivatives settle the sign of an irrational function")
 
     def on_piece(piece: Cell, point: Real) -> Signs:
         if piece is cell.base:
@@ -108,7 +108,7 @@ def _by_rolle(cell: Cell, function: Symbolic) -> Signs:
         piece.open_up()
         side = piece.sign(divisor)
         if not side or piece.is_zero(below):
-            raise Undecided("a function has a term that vanishes in a hidden way")
+            raise Undecided("part of a function seems to be zero throughout, but that was not proved")
         return _monotone(piece, function, ratio, side, piece.sign(above) * piece.sign(below))
 
     token = _derivatives.set(_derivatives.get() + 1)

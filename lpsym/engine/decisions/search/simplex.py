@@ -114,7 +114,7 @@ class _Simplex:
             self._descend(basis, values, {len(self.columns) - 1: 1})
             self.held.add(len(self.columns) - 1)
             if any(self._is_wrong(column, x) for column, x in zip(basis, values, strict=True)):
-                raise Undecided("a linear program has no solution")
+                raise Undecided("the search among rules and priors found none that meets the conditions")
         costs = {column: cost for column, cost in enumerate(self.program.costs) if cost != 0}
         duals = self._descend(basis, values, costs)
         amounts = {column: x for column, x in zip(basis, values, strict=True) if column < self.size and x != 0}
@@ -171,7 +171,7 @@ class _Simplex:
                 if best is None or self.cell.holds(step - best[1], NEGATIVE):
                     best = (n, step)
         if best is None:
-            raise Undecided("a linear program is unbounded")
+            raise Undecided("the search among rules and priors found no best one, since they improve without bound")
         return best
 
 
