@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kernel.forging import Attempt, refusals
-from support import result, statement
+from support import result, shown, statement, verdict
 
 from lpsym.judge.certifying import with_argument
 from lpsym.judge.decide import Judge
@@ -47,7 +47,7 @@ def by_theorem(claim):
         "not sufficient(Coins[1], Coins) and not sufficient(max(Counts), Counts)",
         "not minimal_sufficient(Coins, Coins) and not complete((Counts[1], sum(Counts)))",
         'not minimal_sufficient((count(Letters, "a"), count(Letters, "b")), Letters)',
-        "not umvue(Counts[1], Counts) and not admissible(Coins[1], Coins, loss, [0, 1])",
+        "not umvue(Counts[1], Counts)",
         "minimal_sufficient(max(Serials), Serials) and complete(max(Serials))",
         "sufficient(max(Late), Late) and umvue(2*One - 1, One)",
         "not sufficient(sum(Serials), Serials) and not umvue(2*mean(Serials) - 1, Serials)",
@@ -72,9 +72,6 @@ def test_it_is_proved_for_every_size(claim):
         ],
         Rejected("two outcomes do not settle this notion"): [
             by_pair("not minimax(Coins[1], Coins, loss, reals)", [0, 1], [1, 0])
-        ],
-        Rejected("averaging is not shown to improve the rule"): [
-            by_pair("not admissible(Coins[1], Coins, (a) -> -loss(a), [0, 1])", [0, 1], [1, 0])
         ],
         Beyond("the exponential family is not shown to have full rank"): [by_theorem("complete(max(Late))")],
         Beyond(ONE_END): [by_theorem("complete(Even)"), by_theorem("complete(Moving)")],
@@ -116,3 +113,10 @@ def test_what_is_proved_holds_by_listing(law, notion, statistic, negation, least
 def test_the_certificate_replays():
     found = result("parameter p in (0, 1)\nconstant n in {2..oo}\nS ~ iid(bernoulli(p), n)\nclaim it: not complete(S)")
     assert (found.verdict, found.checked_by) == ("proved", "kernel")
+
+
+def test_the_moments_of_the_extremes_agree_with_listing():
+    model = "parameter N in {1..oo}\nS ~ iid(uniform({2..N + 1}), 3)\n"
+    for quantity in ("E(max(S))", "Var(min(S))", "E(if max(S) > 3 then max(S) else 0)"):
+        formula = shown(f"{model}show it: {quantity}")
+        assert verdict(f"{model}claim it: {quantity} == ({formula})".replace("oo", "5")) == "proved"

@@ -8,10 +8,12 @@ from dataclasses import replace
 
 from ..cases import on_pieces
 from ..errors import Beyond
-from ..formulas import Interval, Number, total, variables_of
+from ..formulas import Interval, Number, over, total, variables_of
 from ..functions import power
 from ..scopes import Scope
-from ..values import Numbering, as_number, contains
+from ..signs import Unsettled
+from ..sums.ranges import summed
+from ..values import Numbering, Range, as_number, contains
 from .continuous import farthest_uniform
 from .draws import local, with_arguments
 from .sample_moments import Batch, Onward
@@ -63,4 +65,15 @@ def draw_extreme(batch: Batch, direction: int, outcomes: Sequence[Number], onwar
 
     if outcomes:
         return total(share(batch.scope.with_values([(_EXTREME, x)])) for x in Numbering(outcomes).values)
-    return total(on_pieces(batch.scope, _EXTREME, direction, _EXTREME, Interval(-math.inf, math.inf), share))
+    try:
+        return total(on_pieces(batch.scope, _EXTREME, direction, _EXTREME, Interval(-math.inf, math.inf), share))
+    except Beyond as error:
+        if isinstance(error, Unsettled) or batch.family[0] != "uniform" or type(whole := batch.family[1]) is not Range:
+            raise
+
+    def at_whole(piece: Scope) -> Number:
+        x, low, high = piece.number(_EXTREME), as_number(whole.low), as_number(whole.high)
+        within, n = x - low + 1 if direction > 0 else high - x + 1, batch.size
+        return over(power(within, n) - power(within - 1, n), power(high - low + 1, n)) * given(x)
+
+    return summed(batch.scope, _EXTREME, [direction, "whole"], _EXTREME, whole, at_whole)

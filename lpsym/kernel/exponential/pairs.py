@@ -2,7 +2,7 @@
 
 Outcomes with equal totals have proportional likelihoods, and if the totals are minimal no others have. So a statistic
 that merges unequal totals is not sufficient. One that parts equal totals is not minimal, nor complete if it is
-sufficient. Under a strictly convex loss, its mean given the totals does better (Rao and Blackwell).
+sufficient. Its mean given the totals has a smaller variance (Rao and Blackwell).
 """
 
 from collections.abc import Callable
@@ -10,19 +10,17 @@ from collections.abc import Callable
 from ..any_length.draws import reading_draws
 from ..argument import as_count, as_list
 from ..errors import require
-from ..expectation import risk
 from ..experiments import statistic
 from ..formulas import Number
 from ..limits import DRAWS
 from ..scopes import Scope
-from ..signs import NONNEGATIVE, POSITIVE, has_sign, is_zero
+from ..signs import NONNEGATIVE, has_sign, is_zero
 from ..terms import Term
-from ..values import Value, as_outcome, as_whole, contains, equal
-from .decisions import Quadratic
+from ..values import Value, as_outcome, as_whole, equal
 from .estimation import family_of, require_observed, require_square
 from .family import Counted, Source
 
-NOTIONS = ("sufficient", "minimal_sufficient", "complete", "umvue", "admissible")
+NOTIONS = ("sufficient", "minimal_sufficient", "complete", "umvue")
 
 
 class Repeating(Counted):
@@ -53,17 +51,11 @@ def by_pair(scope: Scope, term: Term) -> Callable[[object], bool]:
     require(term.op in NOTIONS, "two outcomes do not settle this notion")
     rule, experiment = term.args[0], term.args[term.op != "complete"]
     family = family_of(scope, term, experiment, rule)
-    values, space = family.cases("defined", statistic(rule)), family.space
+    family.cases("defined", statistic(rule))
     if term.op != "complete":
         require_observed(family, rule, experiment)
     if term.op == "umvue":
         require_square(family, lambda drawn: drawn.number(rule))
-    if term.op == "admissible":
-        problem = Quadratic.of(family, *term.args[2:])
-        space.cases("risk", lambda case: risk(case, term, rule, term.args[2]))
-        is_convex = all(space.cases("convex", lambda case: has_sign(problem.coefficients(case)[0], POSITIVE)))
-        is_rule = family.is_finite and all(contains(problem.actions, x) for x in values)
-        require(is_convex and is_rule, "averaging is not shown to improve the rule")
 
     def outcome(source: Source, data: object) -> Value:
         draws = [as_count(x, DRAWS) for x in as_list(data)]
@@ -73,7 +65,7 @@ def by_pair(scope: Scope, term: Term) -> Callable[[object], bool]:
 
     def check(pair: object) -> bool:
         both = (map(outcome, family.sources, as_list(own, len(family.sources))) for own in as_list(pair, 2))
-        x, y = (reading_draws(space.scope).with_values(zip(family.variables, own, strict=True)) for own in both)
+        x, y = (reading_draws(family.space.scope).with_values(zip(family.variables, own, strict=True)) for own in both)
         is_merged = _are_same(x.value(rule), y.value(rule))
         if equal(tuple(family.totals(x)), tuple(family.totals(y))):
             fails = not is_merged and term.op != "sufficient"

@@ -187,4 +187,3 @@ RULES: dict[str, Callable[[Formula, Hint], Signs]] = {
     "tangent": by_tangent,
     "split": lambda x, hint: signs(with_split_logarithms(x)) if hint.get("split") is True else ANY_SIGN,
 }
-"""By the key of their hints."""
