@@ -18,7 +18,7 @@ from ..bernstein import Signs
 from ..errors import Beyond, Undefined
 from ..formulas import Interval, Number, Variable, Whole, variables_of
 from ..scopes import Meaning, Scope, with_truths
-from ..signs import NONNEGATIVE, has_sign
+from ..signs import NONNEGATIVE, has_sign, is_zero
 from ..terms import WORDS, Term, applied
 from ..values import (
     FiniteSet,
@@ -144,7 +144,7 @@ class Draws(Sample):
 
     def never(self, indicator: Summand) -> Value:
         """Whether a function that is 0 or 1 is 0 at every draw."""
-        raise NotKept("path")
+        return is_zero(self.combined(indicator, is_product=False))
 
     def extreme(self, direction: int) -> Value:
         raise NotKept("path")

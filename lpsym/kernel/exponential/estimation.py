@@ -45,10 +45,8 @@ def family_of(scope: Scope, term: Term, experiment: Term, *statistics: Term) -> 
 
 
 def _reported_whole(term: Term) -> set[Term]:
-    term = unwrapped(term)
-    return (
-        {term} if term.op == "random" else set().union(*map(_reported_whole, term.args if term.op == "entries" else ()))
-    )
+    entries = term.args if (term := unwrapped(term)).op == "entries" else ()
+    return {term} if term.op == "random" else set().union(*map(_reported_whole, entries))
 
 
 def require_observed(family: Family, term: Term, experiment: Term) -> None:

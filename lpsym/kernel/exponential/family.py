@@ -193,9 +193,6 @@ class Counted(Draws):
             raise Undefined("an empty sample has no greatest or least draw")
         return self.greatest if direction > 0 and self.greatest is not None else self.entry(1)
 
-    def never(self, indicator: Summand) -> Value:
-        return is_zero(self.combined(indicator, is_product=False))
-
 
 def _is_linear(x: Number, variables: Sequence[Variable]) -> bool:
     gains = [slope(x, variable) for variable in variables]

@@ -162,10 +162,6 @@ def gathered(x: Number) -> Number:
     return rest + total(sum_over(summand, index) for index, summand in summands.items())
 
 
-def by_gathering(x: Formula, hint: Hint) -> Signs:
-    return signs(gathered(x)) if hint.get("gather") is True else ANY_SIGN
-
-
 def with_split_logarithms(x: Formula) -> Number:
     """The logarithm of a product is the sum of those of its factors' absolute values, if each keeps one sign."""
 
@@ -179,7 +175,7 @@ def with_split_logarithms(x: Formula) -> Number:
 
 
 RULES: dict[str, Callable[[Formula, Hint], Signs]] = {
-    "gather": by_gathering,
+    "gather": lambda x, hint: signs(gathered(x)) if hint.get("gather") is True else ANY_SIGN,
     "total": by_total,
     "induction": by_induction,
     "derivative": by_derivative,
