@@ -12,6 +12,7 @@ from lpsym.api.expressions import Expr as Expr
 from lpsym.api.files import Model as Model
 from lpsym.api.files import load as load
 from lpsym.api.files import to_claims as to_claims
+from lpsym.api.files import use as use
 from lpsym.api.files import verify as verify
 from lpsym.api.functions import Function as Function
 from lpsym.api.functions import each as each

@@ -18,13 +18,16 @@ from lpsym.api.statements import Claim, claim
 from lpsym.api.writing import write_claims
 from lpsym.document import Document, Fault
 from lpsym.judge.certifying import verified
-from lpsym.language import read_expression, read_file, writer
+from lpsym.language import read_expression, read_file, read_library, writer
 from lpsym.language.source import Misread, contents
 from lpsym.language.tokens import canonical
+from lpsym.language.used_files import is_library
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import ARBITRARY, DECLARATIONS, UNKNOWNS, Term, is_function, subterms
+
+_libraries: dict[str, Model] = {}
 
 
 class Model:
@@ -50,7 +53,10 @@ class Model:
         """By name. The rows of a table are NAME[1], NAME[2], ..."""
         self.citations = {term.text: Expr(images[term]) for term in declared if term.op == "citation"}
         self.principles = {term.text: Expr(images[term]) for term in declared if term.op == "principle"}
-        self._names = {term.text: images[term] for term in declared if term.op in DECLARATIONS}
+        shown = [
+            item.term for item in document.declarations if item.term.op == "let" or not is_library(item.place.file)
+        ]
+        self._names = {term.text: images[term] for term in shown if term.op in DECLARATIONS}
         for unknown in naming.unknowns_by_name(self._names.values()).values():
             naming.make_visible(unknown)
             if document.assumptions:
@@ -96,6 +102,13 @@ def load(path: str | os.PathLike[str]) -> Model:
     model = Model(read_file(path))
     saving.note_loaded(Path(path))
     return model
+
+
+def use(name: str) -> Model:
+    """The definitions of a library that ships with lpsym, as in `lp.use("intervals").wilson_interval(X, 20, ".05")`."""
+    if name not in _libraries:
+        _libraries[name] = Model(read_library(name))
+    return _libraries[name]
 
 
 def to_claims(

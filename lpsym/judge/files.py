@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from pathlib import Path
 
 from lpsym.document import Case, Claim, Declaration, Document, Fault, Finding, Place
 from lpsym.judge.lost_zeros import agreed, with_zeros
@@ -40,10 +41,14 @@ def check_documents(
         tasks = [Task("decide", each, values=False, require_kernel=require_kernel) for each in statements]
         return list(filter(None, run_all(tasks, limits=limits)))
 
+    # A document's last input is its own file.
+    used = {path for document in documents for path in document.inputs[:-1]}
     with closing(results):
         for document in documents:
             yield document
-            for event in _findings(document, results, warn):
+            for event in _findings(
+                document, results, warn, is_used=bool(used) and Path(document.file).resolve() in used
+            ):
                 yield with_entries(event, decide) if isinstance(event, Finding) else event
 
 
@@ -66,7 +71,7 @@ def _tasks(document: Document, group: int) -> Iterator[tuple[str, Task]]:
 
 
 def _findings(
-    document: Document, results: Iterator[Result | None], warn: Callable[[Fault], None]
+    document: Document, results: Iterator[Result | None], warn: Callable[[Fault], None], *, is_used: bool
 ) -> Iterator[Finding | Fault]:
     """It takes one result for each of `_tasks`."""
     faulty: dict[Term, Place] = {}
@@ -89,7 +94,7 @@ def _findings(
                 yield Finding(item, case, _outcome(document, item, case, faulty, results))
     if unchecked:
         warn(_warning(*unchecked[0], len(unchecked) - 1))
-    if not document.claims and not any(isinstance(item, Fault) for item in document.items):
+    if not (document.claims or is_used) and not any(isinstance(item, Fault) for item in document.items):
         yield Fault(
             Place(document.file, 1, 1, ""),
             "there is nothing to check in this file: add a statement such as claim NAME: ...",

@@ -11,10 +11,11 @@ from lpsym.language.expressions import Parser
 from lpsym.language.names import Names
 from lpsym.language.reader import Reader
 from lpsym.language.source import Misread, Passage, contents
+from lpsym.language.used_files import library
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.terms import Term
 
-__all__ = ["Misread", "read_domain", "read_expression", "read_file", "read_function", "read_text"]
+__all__ = ["Misread", "read_domain", "read_expression", "read_file", "read_function", "read_library", "read_text"]
 
 T = TypeVar("T")
 
@@ -33,6 +34,12 @@ def read_file(path: str | os.PathLike[str]) -> Document:
 def read_text(text: str, file: str = "<text>", folder: Path | None = None) -> Document:
     """Read the text of a claims file. It can name CSV files only inside `folder`."""
     return Reader(file, folder).read(text)
+
+
+def read_library(name: str) -> Document:
+    """Its declarations. A name that is no library's raises `Misread`."""
+    path, file = library(name, Place("<text>", 1, 1, f"use {name}"))
+    return Reader(file, None, Reader("<text>", None)).read(contents(path, file))
 
 
 def read_expression(text: str, names: Mapping[str, Term] | None = None) -> Term:

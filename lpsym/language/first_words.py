@@ -84,13 +84,17 @@ def _mistaken(parser: Parser) -> FirstWords:
         complaint = f"write let {head} = ... to name a value, or {word} ~ ... for a random variable"
         return FirstWords(parser, "let", (word,), complaint=complaint)
     if word in ("import", "from", "library", "require"):
-        return FirstWords(parser, "", complaint="every word is built in, so nothing is imported: delete this line")
+        return FirstWords(parser, "", complaint=_NO_IMPORT)
     if meant := _SYNONYMS.get(word.lower()) or closest(word.lower(), STATEMENTS):
         complaint = f"no statement starts with {word}: did you mean {meant}?"
         return FirstWords(parser, meant, _declared_by(meant, parser), complaint=complaint)
     return FirstWords(parser, "", complaint=_UNKNOWN)
 
 
+_NO_IMPORT = (
+    "every word is built in, so nothing is imported: delete this line. For the definitions in a library or another "
+    'file, write use NAME or use "NAME.claims"'
+)
 _UNKNOWN = (
     f"a statement is X ~ ..., or starts with one of {', '.join(STATEMENTS)}. To check something, write "
     "claim NAME: ... To continue a statement or a table, indent the line. A comment starts with #"

@@ -45,6 +45,10 @@ class Names:
     """For a name whose declaration failed, the fault behind that."""
     lines: dict[str, int] = field(default_factory=dict)
     """Where the file first declares each name, later ones too."""
+    places: dict[str, Place] = field(default_factory=dict)
+    """Where each name so far was declared, here or in a file that is used. Some are a library's own, and hidden."""
+    failed_use: Place | None = None
+    """A `use` that could not be read, and might have declared any name."""
     claims: dict[str, Statement | None] = field(default_factory=dict)
     """Those above, with the statement of each that may serve as a lemma."""
     read_table: Callable[[Cursor, dict[Term, Place]], Term] | None = None
@@ -62,8 +66,9 @@ class Names:
             self.consulted.add(name)
         if isinstance(found, Misread):
             raise found
-        if found is None and name in self.faulty:
-            fault = Fault.following(name, place, self.faulty[name])
+        is_unknown = not (name in self.declared or name in self.lines or name in WORDS or name == "table")
+        if found is None and (cause := self.faulty.get(name) or (is_unknown and self.failed_use)):
+            fault = Fault.following(name, place, cause)
             raise Misread(fault.message, place, fault.cause)
         return found or self.declared.get(name)
 

@@ -3,7 +3,7 @@
 import os
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 from typing import cast
 
@@ -21,14 +21,14 @@ from lpsym.document import (
     Place,
     Plot,
 )
-from lpsym.language import arbitrary, claims, table_rows, tables
+from lpsym.language import arbitrary, claims, table_rows, tables, used_files
 from lpsym.language.claim_tables import ClaimTable, without_row
 from lpsym.language.cursor import Cursor
 from lpsym.language.expressions import Parser
 from lpsym.language.first_words import FirstWords, first_words_of
 from lpsym.language.names import Names
 from lpsym.language.pairs import refuse_pairs
-from lpsym.language.source import Misread, passages
+from lpsym.language.source import Misread, contents, passages
 from lpsym.language.tokens import Token, canonical, label_text, unescaped
 from lpsym.statements.axioms import axiom
 from lpsym.statements.errors import InvalidInput
@@ -37,10 +37,16 @@ from lpsym.statements.terms import UNKNOWNS, Term, apply, label, unwrapped
 from lpsym.statements.vocabulary import WORDS
 
 _NOT_DOMAINS = ("number", "label", "entries", "lookup", "open")
+_NOT_MODEL = ("title", "note", "section", "caption", "plot", "claim", "refute", "show", "derive")
+_DEEPEST_USE = 20
 
 
 class Reader:
-    def __init__(self, file: str, folder: Path | None) -> None:
+    def __init__(self, file: str, folder: Path | None, user: "Reader | None" = None) -> None:
+        """A file that a `user` takes its declarations from is read for those alone, and sees none of the user's."""
+        self._users: list[Reader] = [*user._users, user] if user else []
+        self._used: dict[Path, Reader] = user._used if user else {}
+        self._ranks: count[int] = user._ranks if user else count()
         self.document = Document(file)
         self._folder = folder
         self._scope = Names(read_table=self._distribution_table)
@@ -56,6 +62,8 @@ class Reader:
             if first_words.keyword not in ("cite", "principle"):
                 self._scope.lines.update(dict.fromkeys(first_words.declares, first_words.place.line))
         for first_words in all_first_words:
+            if self._users and first_words.keyword in _NOT_MODEL:
+                continue
             try:
                 first_words.check()
                 self._statement(first_words)
@@ -74,12 +82,16 @@ class Reader:
             else item
             for item in items
         ]
+        if not self._users:
+            self.document.items = used_files.without_unused(self.document.items)
         return self.document
 
     def _statement(self, first_words: FirstWords) -> None:
         match first_words.keyword:
             case "title" | "note" | "section" | "caption":
                 self._prose(first_words)
+            case "use":
+                self._use(first_words)
             case "assume":
                 self._assumption(first_words)
             case "cite":
@@ -99,12 +111,50 @@ class Reader:
         cause = error.cause or error.place
         scope = {"cite": self._citations, "principle": self._scope.principles}.get(first_words.keyword, self._scope)
         scope.faulty.update(dict.fromkeys(first_words.declares, cause))
-        if first_words.keyword == "assume":
+        if first_words.keyword == "use":
+            self._scope.failed_use = self._scope.failed_use or cause
+        if first_words.keyword in ("assume", "use"):
             self.document.faulty_assumption = self.document.faulty_assumption or cause
         if first_words.name and first_words.keyword != "plot":
             self._add_claim(first_words, [Case(first_words.name, first_words.place, error.fault)])
         elif error.cause is None:
             self.document.items.append(error.fault)
+
+    def _use(self, first_words: FirstWords) -> None:
+        place = first_words.place
+        path, file = used_files.source_named(first_words.parser, self.document.file, self._folder)
+        readers = [*self._users, self]
+        if any(
+            reader._folder and (reader._folder / Path(reader.document.file).name).resolve() == path
+            for reader in readers
+        ):
+            raise Misread(f"{file} would use itself: move what the files share to a third one", place)
+        if len(readers) > _DEEPEST_USE:
+            raise Misread(f"too large: files use each other more than {_DEEPEST_USE} deep", place)
+        if path not in self._used:
+            self.document.inputs.append(path)
+            reader = Reader(file, path.parent, self)
+            reader.read(contents(path, file))
+            self._used[path] = reader
+            self.document.inputs += reader.document.inputs
+            self.document.items += reader.document.items
+        used = self._used[path]
+        self.document.faulty_assumption = self.document.faulty_assumption or used.document.faulty_assumption
+        self._scope.failed_use = self._scope.failed_use or used._scope.failed_use
+        for own, theirs in zip(self._namespaces(), used._namespaces(), strict=True):
+            for name, origin in theirs.places.items():
+                if own.places.setdefault(name, origin) != origin:
+                    earlier = own.places[name].seen_from(place)
+                    raise Misread(
+                        f"{name} is declared on {earlier} and on {origin.seen_from(place)}: rename one", place
+                    )
+            # The variables and parameters of a library serve only its own definitions.
+            is_open = not used_files.is_library(file)
+            own.declared.update((name, term) for name, term in theirs.declared.items() if is_open or term.op == "let")
+            own.faulty.update(theirs.faulty)
+
+    def _namespaces(self) -> tuple[Names, ...]:
+        return self._scope, self._citations, self._scope.principles
 
     def _prose(self, first_words: FirstWords) -> None:
         parser = first_words.parser
@@ -155,15 +205,15 @@ class Reader:
 
     def _require_new(self, parser: Parser, names: list[Token]) -> None:
         for position, name in enumerate(names):
-            if name.text in self._scope.declared or name.text in (each.text for each in names[:position]):
-                line = self._scope.lines.get(name.text, parser.passage.start.line)
-                raise parser.fail(f"{name.text} is declared on line {line} already: use a new name", name)
+            if name.text in self._scope.places or name.text in (each.text for each in names[:position]):
+                line = self._scope.places.get(name.text, parser.passage.start).seen_from(parser.passage.start)
+                raise parser.fail(f"{name.text} is declared on {line} already: use a new name", name)
 
     def _declare(self, parser: Parser, op: str, name: Token, body: Term) -> None:
         refuse_pairs(body)
-        term = Term(op, [body], name.text, len(self._scope.declared) if op in UNKNOWNS else 0)
-        self._scope.declared[name.text] = term
-        place = parser.passage.place(name.start)
+        rank, place = next(self._ranks), parser.passage.place(name.start)
+        term = Term(op, [body], name.text, rank if op in UNKNOWNS else 0)
+        self._scope.declared[name.text], self._scope.places[name.text] = term, place
         self.document.items.append(Declaration(place, term, {**parser.places, term: place}))
 
     @staticmethod
@@ -197,7 +247,7 @@ class Reader:
         term = Term("citation", [source, parser.expression()], name.text)
         parser.finish()
         refuse_pairs(term)
-        self._citations.declared[name.text] = term
+        self._citations.declared[name.text], self._citations.places[name.text] = term, first_words.place
         self.document.items.append(Declaration(first_words.place, term, parser.places))
 
     def _principle(self, first_words: FirstWords) -> None:
@@ -211,6 +261,7 @@ class Reader:
         parser.finish()
         refuse_pairs(term)
         self._scope.principles.declared[name.text] = term
+        self._scope.principles.places[name.text] = first_words.place
         self.document.items.append(Declaration(first_words.place, term, parser.places))
 
     def _take_name(self, first_words: FirstWords) -> None:
