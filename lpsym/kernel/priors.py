@@ -183,6 +183,8 @@ def stated_prior(space: Space, term: Term) -> tuple[Prior, Extended]:
             raise Beyond("the kernel knows Jeffreys's prior only as a beta prior")
         prior = Beta.on(space, over(i, 2) + 1, over(j, 2) + 1)
         return prior, prior.mass
+    if term.op == "entries":
+        raise Beyond("the kernel has no rule for a tuple of priors")
     if is_distribution(term) and term.op != "lookup":
         law = law_of(scope, term, Plan())
         if law.remainders:

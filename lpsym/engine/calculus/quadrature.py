@@ -16,7 +16,7 @@ from lpsym.engine.calculus.tail_bounds import Envelope
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Composite, Extended
 from lpsym.engine.numbers.irrationals import Atom, Exponential, Logarithm, NormalCdf, Radical
-from lpsym.engine.numbers.special import Special
+from lpsym.engine.numbers.special import Cdf, Special
 from lpsym.engine.numbers.symbolic import (
     Real,
     Symbol,
@@ -100,6 +100,8 @@ def carried(value: Any, images: Mapping[Variable, Real]) -> Any:
             return images[symbol]
         if isinstance(symbol, Quadrature):
             return symbol.of(carried(symbol.body, images), symbol.dummy, *(carried(x, images) for x in symbol.others))
+        if isinstance(symbol, Cdf) and all(variables_of(shape).isdisjoint(images) for shape in symbol.law.shapes):
+            return Cdf.of(symbol.law, carried(symbol.argument, images))
         if not isinstance(symbol, Radical | Logarithm | Exponential | NormalCdf):
             raise NoClosedForm("this function cannot be summed or integrated")
         builders: dict[type, Callable[[Real], Real]] = {Exponential: irrationals.exp, NormalCdf: irrationals.normal_cdf}
@@ -255,6 +257,9 @@ def _complex_symbol(
             return _quadrature(lambda z, _: body({**places, symbol.dummy: z}, False), a, b, accuracy, arb(1))
 
         return nested
+    if isinstance(symbol, Cdf) and symbol.law.noncentrality == 0:
+        place, shapes = _complex(symbol.argument, dummies, point, accuracy), [ball(x, point) for x in symbol.law.shapes]
+        return lambda places, analytic: symbol.continued(shapes, place(places, analytic), analytic)
     if not isinstance(symbol, Radical | Logarithm | Exponential | NormalCdf):
         raise Undecided("an integral of an integral is enclosed only if the inner one is smooth and has finite limits")
     argument, root = _complex(symbol.argument, dummies, point, accuracy), -acb(2).sqrt()

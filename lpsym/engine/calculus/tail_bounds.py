@@ -10,6 +10,7 @@ from flint import arb
 
 from lpsym.engine.calculus.partial_fractions import atoms_with
 from lpsym.engine.numbers.irrationals import Exponential, Logarithm, NormalCdf, Radical
+from lpsym.engine.numbers.special import Cdf
 from lpsym.engine.numbers.symbolic import (
     Real,
     Symbol,
@@ -103,7 +104,7 @@ class Envelope(NamedTuple):
                 sizes = ((order[0], 2), (order[1], 1), (3 * order[2] * _UNIT, 1 / 8))
                 rising = [Envelope(x, (arb(0), arb(0), arb(power)), start) for x, power in sizes if not x.is_zero()]
                 return _sum([constant(factor.log()), *rising])
-            return constant(_UNIT if isinstance(symbol, NormalCdf) else arb.nan())
+            return constant(_UNIT if isinstance(symbol, NormalCdf | Cdf) else arb.nan())
 
         return of_value(value)
 

@@ -5,18 +5,24 @@ from __future__ import annotations
 from lpsym.engine.decisions.priors import Stated, stated
 from lpsym.engine.evaluation.compiler import conditional, evaluate, from_terms
 from lpsym.engine.evaluation.listings import Listing, as_listing
-from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.scope import Scope, conjuncts
 from lpsym.engine.evaluation.values import as_real, written
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.cells import Extended
-from lpsym.engine.numbers.factored import Weight
+from lpsym.engine.numbers.factored import Weight, weight_product
 from lpsym.engine.numbers.symbolic import Real, over
 from lpsym.statements.errors import Undefined
-from lpsym.statements.terms import Term, apply, subterms
+from lpsym.statements.terms import Term, apply, subterms, with_parents
 
 
 def _likelihood(case: Scope, data: Term) -> Weight:
     """P(data), in factors if one outcome of a binomial variable is meant."""
+    events = conjuncts([data])
+    if len(events) > 1 and sum(len(with_parents(event.randoms)) for event in events) == len(with_parents(data.randoms)):
+        found: Weight = 1
+        for event in events:
+            found = found and weight_product(found, _likelihood(case, event))
+        return found
     if not all(term.args[0].op == "binomial" for term in subterms(data) if term.op == "random"):
         return as_real(evaluate(case, apply("P", data)))
     holds = conditional(data)

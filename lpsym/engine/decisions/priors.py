@@ -1,4 +1,4 @@
-"""Priors: on finitely many states, beta, and Jeffreys's. Each is known by its integrals over the allowed values."""
+"""Priors: on finitely many states, with a density, or one for each parameter. Each is known by its integrals."""
 
 from __future__ import annotations
 
@@ -13,18 +13,39 @@ from lpsym.engine.calculus.beta_integrals import BetaIntegrals, Orders, extended
 from lpsym.engine.calculus.integration import over_interval
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import Improper, Law, Lookup, Measure, as_real, as_term, written
-from lpsym.engine.laws.continuous import Scaled
+from lpsym.engine.evaluation.values import (
+    Improper,
+    Law,
+    Lookup,
+    Measure,
+    RealInterval,
+    as_real,
+    as_term,
+    contains,
+    written,
+)
+from lpsym.engine.laws.continuous import ContinuousLaw, Scaled
 from lpsym.engine.laws.joint import as_finite
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import limit
 from lpsym.engine.numbers.cells import Cell, Extended, Interval
-from lpsym.engine.numbers.factored import Weight, expanded
+from lpsym.engine.numbers.factored import Weight, expanded, weight_product
 from lpsym.engine.numbers.linear_algebra import product, transposed
-from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, over, total, variables_of
+from lpsym.engine.numbers.symbolic import (
+    NONNEGATIVE,
+    Real,
+    by_monomial,
+    integer_power,
+    over,
+    parts,
+    symbols_of,
+    total,
+    variables_of,
+)
+from lpsym.engine.signs.methods import is_known
 from lpsym.engine.space.allowed_values import Space, is_in_domain
 from lpsym.engine.space.sup_and_diff import beside
-from lpsym.statements.errors import InvalidInput, Undecided, Undefined, require
+from lpsym.statements.errors import InvalidInput, NoValueLeft, Undecided, Undefined, require
 from lpsym.statements.terms import Term, apply, in_order, involved, parameters_among
 
 Functions: TypeAlias = Callable[[Scope], Sequence[Weight]]
@@ -71,6 +92,10 @@ class StateOfNature(NamedTuple):
         limits = [limit(near, expanded(formula), False) for formula in formulas]
         require(not any(isinstance(value, float) for value in limits), "a limit is infinite")
         return list(map(as_real, limits))
+
+
+class NoMass(Undefined):
+    pass
 
 
 class Prior(Measure):
@@ -120,7 +145,7 @@ class ContinuousPrior(Prior):
 
         pieces = [piece for piece in space.cases(on_case) if piece is not None]
         if not pieces:
-            raise Undefined("the prior gives no mass to the allowed values: on a finite set, use {value: weight}")
+            raise NoMass("the prior gives no mass to the allowed values: on a finite set, use {value: weight}")
         return [list(map(extended_total, zip(*rows, strict=True))) for rows in zip(*pieces, strict=True)]
 
     def _covers(self, cell: Cell) -> bool:
@@ -166,6 +191,33 @@ class Beta(ContinuousPrior):
 
     def term(self) -> Term:
         return apply("beta", as_term(self.a), as_term(self.b))
+
+
+@dataclass(eq=False)
+class DensityPrior(ContinuousPrior):
+    """A continuous distribution, or an improper gamma density."""
+
+    law: ContinuousLaw | Improper
+    written: Term
+
+    def _covers(self, cell: Cell) -> bool:
+        cell.open_up()
+        low, high = (0, math.inf) if isinstance(self.law, Improper) else (self.law.low, self.law.high)
+        return contains(cell, RealInterval(Interval(low, high)), cell.variable.value)
+
+    def _over(self, case: Scope, integrand: Orders) -> Extended:
+        cell, t = case.cell, case.cell.variable.value
+        formula = integrand.cofactor * integer_power(t, integrand.at_zero) * integer_power(1 - t, integrand.at_one)
+        try:
+            if isinstance(self.law, ContinuousLaw):
+                return self.law.integral(cell, formula)
+            shape, rate = self.law.arguments
+            return over_interval(cell, formula * irrationals.power(cell, t, shape - 1) * irrationals.exp(-rate * t))
+        except Undefined:  # It diverges.
+            return math.nan
+
+    def term(self) -> Term:
+        return self.written
 
 
 @dataclass(eq=False)
@@ -236,24 +288,124 @@ def stated(scope: Scope, prior: Term, *terms: Term) -> Stated:
     if names := parameters_among(prior.reads):
         raise InvalidInput(f"the prior involves the parameter {names[0]}: use a constant", prior)
     value = evaluate(scope, prior)
-    terms = (*terms, value.parameter) if isinstance(value, Jeffreys) else terms
+    components = value if type(value) is tuple else (value,)
+    terms = (*terms, *(part.parameter for part in components if isinstance(part, Jeffreys)))
     space, own = Space.of_parameters(scope, *terms), parameters_among(involved(*terms))
     if not own:
         raise InvalidInput("there is no parameter for the prior to be about")
     if len(space.unknowns) > len(own):
         raise Undecided("a condition ties the prior's parameter to another, which has no prior")
+    listed = ", ".join(name.text for name in own)
+    if type(value) is not tuple:
+        if isinstance(value, ContinuousLaw | Improper | Jeffreys) and len(own) > 1:
+            raise InvalidInput(
+                f"{prior} needs exactly one parameter, and this involves {listed}: give a tuple of priors"
+            )
+        return Stated(space, _of_value(space, value, prior), _whole(value))
+    if len(value) != len(own):
+        raise InvalidInput(f"there are {len(value)} priors, and this involves {listed}: give one for each", prior)
+    for name, part in zip(own, value, strict=True):
+        if isinstance(part, Jeffreys) and part.parameter is not name:
+            raise InvalidInput(f"the prior in the place of {name} is about {part.parameter}: put them in order", prior)
+    return Stated(space, IndependentPriors(dict(zip(own, value, strict=True)), prior), _whole(value))
+
+
+def _whole(value: Value) -> Extended | None:
+    if type(value) is tuple:
+        known = [mass for mass in map(_whole, value) if mass is not None]
+        return math.inf if math.inf in known else math.prod(map(as_real, known)) if len(known) == len(value) else None
+    if isinstance(value, Lookup):
+        return total(map(as_real, value.entries))
+    return None if isinstance(value, Jeffreys) else math.inf if isinstance(value, Improper) else 1
+
+
+def _of_value(space: Space, value: Value, prior: Term) -> Prior:
     if isinstance(value, Scaled | Improper) and value.family == "beta":
-        only_parameter("a beta prior", *terms)
-        beta = Beta(scope.cell, *value.arguments)
-        return Stated(space, beta, math.inf if any(beta.kernel.shifts) else 1)
+        return Beta(space.scope.cell, *value.arguments)
+    if isinstance(value, ContinuousLaw | Improper):
+        return DensityPrior(value, prior)
     if isinstance(value, Jeffreys):
-        only_parameter("jeffreys", *terms)
-        return Stated(space, value.as_beta(space) or value, None)
-    if isinstance(value, Law) and (law := as_finite(scope.cell, value)):
+        return value.as_beta(space) or value
+    if isinstance(value, Law) and (law := as_finite(space.scope.cell, value)):
         value = Lookup(law.outcomes, list(map(expanded, law.weights)))
     if not isinstance(value, Lookup):
-        raise InvalidInput(f"{prior} is not a prior: write {{value: weight}}, beta(a, b) or jeffreys(X)", prior)
-    return Stated(space, _discrete(space, value), total(map(as_real, value.entries)))
+        fix = "write {value: weight}, a finite or continuous distribution such as beta(a, b), or jeffreys(X)"
+        raise InvalidInput(f"{prior} is not a prior: {fix}", prior)
+    return _discrete(space, value)
+
+
+class _Diverges(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class IndependentPriors(Prior):
+    """One for each parameter. An integral is taken one parameter at a time, with the last innermost."""
+
+    priors: dict[Term, Value]
+    written: Term
+
+    def integrals(self, space: Space, left: Functions, right: Functions) -> list[list[Extended]]:
+        is_signed = False
+
+        def noted(case: Scope) -> Sequence[Weight]:
+            nonlocal is_signed
+            found = right(case)
+            is_signed = is_signed or not all(is_known(case.cell, expanded(x), NONNEGATIVE) for x in found)
+            return found
+
+        rows = self._iterated(space, left, noted)
+        if not is_signed:
+            return rows
+        # By Fubini's theorem the order does not matter, if the integral of a bound on the size is finite.
+        sizes = self._iterated(space, left, lambda case: [_size_bound(case.cell, expanded(x)) for x in right(case)])
+        for row, bounds in zip(rows, sizes, strict=True):
+            if any(isinstance(size, float) > isinstance(x, float) for x, size in zip(row, bounds, strict=True)):
+                raise Undecided("it is not known whether an integral over several parameters converges absolutely")
+        return rows
+
+    def _iterated(self, space: Space, left: Functions, right: Functions) -> list[list[Extended]]:
+        names = list(self.priors)
+        shape: list[int] = []
+
+        def from_here(scope: Scope, done: int) -> Sequence[Weight]:
+            """The integrals over the parameters from this one on, row after row."""
+            if done == len(names):
+                rows, columns = left(scope), right(scope)
+                shape[:] = len(rows), len(columns)
+                return [weight_product(row, column) for row in rows for column in columns]
+            name, later = names[done], names[done + 1 :]
+            conditions = [each for each in space.conditions if name in each.reads and each.reads.isdisjoint(later)]
+            own = Space(scope, [name], conditions)
+            try:
+                prior = _of_value(own, self.priors[name], self.written)
+                found = [row[0] for row in prior.integrals(own, lambda case: from_here(case, done + 1), lambda _: [1])]
+            except (NoMass, NoValueLeft):
+                if not done or not any(each.reads.intersection(names[:done]) for each in (name, *conditions)):
+                    raise
+                shape[:] = shape or space.cases(lambda case: [len(left(case)), len(right(case))])[0]
+                return [0] * math.prod(shape)
+            if any(isinstance(x, float) for x in found):
+                raise _Diverges
+            return list(map(as_real, found))
+
+        try:
+            flat: Sequence[Extended] = list(map(expanded, from_here(space.scope, 0)))
+        except _Diverges:
+            flat = [math.nan] * math.prod(shape)
+        return [list(flat[n : n + shape[1]]) for n in range(0, len(flat), shape[1])]
+
+    def term(self) -> Term:
+        return self.written
+
+
+def _size_bound(cell: Cell, value: Real) -> Real:
+    """The sum of the sizes of its terms, whose signs need no cut between two parameters."""
+    above, below = parts(value)
+    symbols = [symbol for symbol in symbols_of([above]) if symbol.variables]
+    sizes = [cell.absolute(symbol.value) for symbol in symbols]
+    terms = (math.prod(map(integer_power, sizes, powers)) for powers in by_monomial(above, symbols))
+    return over(total(terms), cell.absolute(below))
 
 
 def _discrete(space: Space, table: Lookup) -> DiscretePrior:
@@ -273,5 +425,5 @@ def _discrete(space: Space, table: Lookup) -> DiscretePrior:
             states.append(state)
             weights.append(weight)
     if not states:
-        raise Undefined("the prior gives no mass to the allowed values")
+        raise NoMass("the prior gives no mass to the allowed values")
     return DiscretePrior(states, weights)

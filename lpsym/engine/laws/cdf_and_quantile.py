@@ -7,10 +7,12 @@ from collections.abc import Callable
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.listings import as_mean
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import as_extended, as_real, signed, written
+from lpsym.engine.evaluation.values import Law, as_extended, as_real, signed, written
 from lpsym.engine.families import is_continuous
 from lpsym.engine.laws.continuous import ContinuousLaw
+from lpsym.engine.laws.discrete import Multinomial
 from lpsym.engine.laws.joint import law_of
+from lpsym.engine.laws.large_counts import Count, LongBinomial
 from lpsym.engine.numbers.cells import LINE, Cell, Extended, Interval
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, NONPOSITIVE, POSITIVE, Real
 from lpsym.statements.errors import Undecided, Undefined
@@ -48,6 +50,8 @@ def quantile_meaning(scope: Scope, source: Term, level: Term) -> Value:
         raise Undefined(f"a quantile needs a probability above 0 and at most 1, not {written(u)}")
     if is_distribution(source) and isinstance(law := law_of(scope, source), ContinuousLaw):
         return law.quantile(cell, u)
+    if is_distribution(source) and not cell.depth and u != 1 and (count := _as_count(cell, law)):
+        return _bracket(lambda k: cell.holds(count.cdf(cell, k) - u, NONNEGATIVE)).high
     cdf = _distribution_function(scope, source)
 
     def reaches(piece: Cell, x: Real) -> bool:
@@ -64,6 +68,13 @@ def quantile_meaning(scope: Scope, source: Term, level: Term) -> Value:
     if found is None or isinstance(found, float):
         raise Undefined("this quantile is infinite")
     return found
+
+
+def _as_count(cell: Cell, law: Law) -> Count | None:
+    """A search tries many tails, and one area is quicker than a sum."""
+    if isinstance(law, Multinomial) and law.first_only:
+        return LongBinomial(cell, law.trials, law.chances[0])
+    return law if isinstance(law, Count) else None
 
 
 def _bracket(reaches: Callable[[int], bool]) -> Interval:

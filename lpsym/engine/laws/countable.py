@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
@@ -16,10 +18,12 @@ from lpsym.engine.evaluation import whole_numbers
 from lpsym.engine.evaluation.listings import Expectation, Listing, mix
 from lpsym.engine.evaluation.values import Integrand, Law, as_real
 from lpsym.engine.laws.joint import Finite
+from lpsym.engine.laws.large_counts import Count
 from lpsym.engine.laws.unlisted_outcomes import has_placeholder
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell, Extended, Interval, Split
 from lpsym.engine.numbers.factored import Factored, Weight, expanded, factors_of, weighted_sum
+from lpsym.engine.numbers.special import Standard
 from lpsym.engine.numbers.symbolic import NEGATIVE, Real, Symbolic, Variable, integer_power, total, variables_of
 from lpsym.engine.signs.methods import known_signs
 from lpsym.statements import limits
@@ -27,6 +31,8 @@ from lpsym.statements.errors import Undefined
 
 _MOST_CUTS = 24
 _LONGEST_PERIOD = 120
+_LONGEST_HEAD = 2000
+"""Past this, a probability is kept as a gamma or beta area, and is not written out as a sum."""
 
 
 Formula: TypeAlias = Callable[[Cell, Real], Expectation]
@@ -40,16 +46,24 @@ class _Moving(NoClosedForm):
         super().__init__("a comparison of these two counts has no closed form that is within reach")
 
 
+class _FarOut(NoClosedForm):
+    def __init__(self) -> None:
+        super().__init__(_unsettled().message)
+
+
 def _unsettled() -> NoClosedForm:
     return NoClosedForm("an event on a countable variable does not settle down from any outcome on")
 
 
-class Countable(Law):
+class Countable(Count):
     """The probability of k is first * rate^k times the k-th coefficient of the series of this shape."""
 
-    first: Real
     rate: Real
     shape: Real | None
+
+    @property
+    def first(self) -> Real:
+        raise NotImplementedError
 
     def head(self, size: int) -> Finite[int]:
         bases, found = (self.first, self.rate), islice(series.series_coefficients(self.shape), size)
@@ -75,6 +89,13 @@ class Countable(Law):
             start, k, value = self._tail(cell, integrand)
         except _Moving:
             return self._by_ranges(cell, integrand, 1)
+        except _FarOut:
+            with suppress(NoClosedForm):
+                return self.by_tails(cell, integrand)
+            raise
+        if start and max(start, self.shape if isinstance(self.shape, int) else 0) > _LONGEST_HEAD:
+            with suppress(NoClosedForm):
+                return self.by_tails(cell, integrand)
         head = self.head(start)
         values = head.values(cell, integrand)
         weights = value.weights if type(value) is Listing else [value]
@@ -100,7 +121,7 @@ class Countable(Law):
                     return start, tail.variable, value
                 start = value.depth
             if start > limits.DRAWS:
-                break
+                raise _FarOut
         raise _unsettled()
 
     def _sum(self, cell: Cell, formula: Real, j: Variable, start: int, period: int = 1, residue: int = 0) -> Real:
@@ -188,13 +209,29 @@ def summed(value: Expectation, sum_of: Callable[[Real], Real]) -> Expectation:
 
 
 class NegativeBinomial(Countable):
-    def __init__(self, successes: Real, chance: Real, first: Real) -> None:
-        self.shape, self.rate, self.first = successes, 1 - chance, first
+    shape: Real
+
+    def __init__(self, cell: Cell, successes: Real, chance: Real) -> None:
+        self.shape, self.rate, self._cell = successes, 1 - chance, cell
+
+    @cached_property
+    def first(self) -> Real:
+        return irrationals.power(self._cell, 1 - self.rate, self.shape)
+
+    def at_most(self, cell: Cell, k: int) -> Real:
+        return Standard("beta", (self.shape, k + 1)).cdf(cell, 1 - self.rate)
 
 
 class Poisson(Countable):
     def __init__(self, mean: Real) -> None:
-        self.shape, self.rate, self.first = None, mean, irrationals.exp(-mean)
+        self.shape, self.rate = None, mean
+
+    @cached_property
+    def first(self) -> Real:
+        return irrationals.exp(-self.rate)
+
+    def at_most(self, cell: Cell, k: int) -> Real:
+        return 1 - Standard("chi_squared", (2 * k + 2, 0)).cdf(cell, 2 * self.rate)
 
 
 class Thinned(Law):

@@ -33,7 +33,7 @@ from lpsym.engine.evaluation.whole_numbers import is_unbounded_count
 from lpsym.engine.laws.continuous import Uniform, positive
 from lpsym.engine.laws.countable import NegativeBinomial, Poisson, Thinned
 from lpsym.engine.laws.joint import Copy, Finite, Mixture, Open, finite, law_of, listed
-from lpsym.engine.numbers import irrationals
+from lpsym.engine.laws.large_counts import LongBinomial, LongHypergeometric
 from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.factored import Factored
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, POSITIVE, Real, over
@@ -94,7 +94,9 @@ def binomial_meaning(cell: Cell, n: Value, p: Value) -> Law:
     chance = as_probability(cell, p)
     if is_unbounded_count(n) and cell.holds(n, NONNEGATIVE):
         return Thinned(n, chance)
-    return Multinomial(as_integer(cell, n, 0), (chance, 1 - chance), first_only=True)
+    if (trials := as_integer(cell, n, 0)) > limits.DRAWS:
+        return LongBinomial(cell, trials, chance)
+    return Multinomial(trials, (chance, 1 - chance), first_only=True)
 
 
 @from_values_remembered
@@ -165,7 +167,8 @@ def hypergeometric_meaning(cell: Cell, *sizes: Value) -> Law:
     population, marked, drawn = (as_integer(cell, size, 0) for size in sizes)
     if max(marked, drawn) > population:
         raise Undefined(f"hypergeometric(N, K, n) needs K and n of at most N, which is {population}")
-    limits.within(drawn, limits.DRAWS, "draws")
+    if drawn > limits.DRAWS:
+        return LongHypergeometric(population, marked, drawn)
     outcomes = range(max(0, drawn + marked - population), min(marked, drawn) + 1)
     share = (fmpq(1, math.comb(population, drawn)),)
     ways = math.comb(marked, outcomes[0]) * math.comb(population - marked, drawn - outcomes[0])
@@ -182,7 +185,7 @@ def _negative_binomial(cell: Cell, r: Value, p: Value) -> Law:
         raise Undefined(f"the number of successes to wait for must be positive, not {written(successes)}")
     if cell.is_zero(chance):
         raise Undefined("the wait for a success of probability 0 never ends: leave 0 out of the domain")
-    return NegativeBinomial(successes, chance, irrationals.power(cell, chance, successes))
+    return NegativeBinomial(cell, successes, chance)
 
 
 negative_binomial_meaning = from_values_remembered(_negative_binomial)

@@ -34,7 +34,7 @@ def sum_meaning(term: Term) -> Compiled:
             return as_real(summand(scope.on(cell).bind(name, first + step * k))) * irrationals.power(cell, 2, k + 1)
 
         try:
-            return as_mean(NegativeBinomial(1, fmpq(1, 2), fmpq(1, 2)).expect(scope.cell, weighted))
+            return as_mean(NegativeBinomial(scope.cell, 1, fmpq(1, 2)).expect(scope.cell, weighted))
         except Undefined as error:
             if error.message != divergent_sum().message:
                 raise

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import acb, arb, ctx, fmpq, fmpz
 
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell, Composite, Extended
@@ -323,6 +323,13 @@ class Cdf(OfStandard):
     def image(self, shapes: list[arb], argument: arb) -> arb:
         return area(self.law.family, shapes, argument)
 
+    def continued(self, shapes: list[arb], z: acb, analytic: bool) -> acb:
+        """For a central distribution, at complex points: its value on the line, plus the density on the way there."""
+        if not analytic and z.imag.is_zero():
+            return acb(self.image(shapes, z.real))
+        rise = acb(0, z.imag) * _complex_density(self.law.family, shapes, acb(z.real, z.imag.union(arb(0))))
+        return rise + self.image(shapes, z.real) if rise.is_finite() else rise
+
     def tail(self) -> arb:
         """1 minus this number, with no subtraction."""
         with ctx.workprec(min(ctx.prec, MOST_ACCURACY) + 24):
@@ -357,6 +364,24 @@ class Quantile(OfStandard):
 
     def unfolded(self, cell: Cell) -> Real | None:
         return self.law.elementary_quantile(cell, self.argument)
+
+
+def _complex_density(family: str, shapes: list[arb], z: acb) -> acb:
+    """Of a central distribution. It is finite only where it is analytic."""
+
+    def log(w: acb) -> acb:
+        return w.log(analytic=True)
+
+    a, b = shapes if family == "beta" else (shapes[0] / 2, shapes[-2] / 2)
+    if family == "chi_squared":
+        return ((a - 1) * log(z / 2) - z / 2 - a.lgamma()).exp() / 2
+    if family == "student_t":
+        b, logarithm = arb(0.5), -(a + 0.5) * log(1 + z * z / (2 * a)) - (2 * a).log() / 2
+    elif family == "beta":
+        logarithm = (a - 1) * log(z) + (b - 1) * log(1 - z)
+    else:
+        logarithm = (a - 1) * log(z) - (a + b) * log(1 + z * a / b) + a * (a / b).log()
+    return (logarithm + (a + b).lgamma() - a.lgamma() - b.lgamma()).exp()
 
 
 def specials_in(value: Real) -> Iterator[Special]:

@@ -15,7 +15,7 @@ from lpsym.engine.evaluation.values import Integrand, as_real
 from lpsym.engine.laws.countable import NegativeBinomial
 from lpsym.engine.laws.joint import Finite
 from lpsym.engine.numbers.cells import Cell
-from lpsym.engine.numbers.symbolic import Real, integer_power, over, total
+from lpsym.engine.numbers.symbolic import Real, over, total
 from lpsym.engine.sequential.absorption import Absorbing
 from lpsym.engine.sequential.linear_conditions import dot
 from lpsym.engine.sequential.markov_chain import MOST_STATES, NoFiniteChain
@@ -78,9 +78,7 @@ class InverseSampling:
 
                 if not route[1]:
                     return after(outer, 0)
-                return NegativeBinomial(route[1], self.success, integer_power(self.success, route[1])).expect(
-                    outer, after
-                )
+                return NegativeBinomial(cell, route[1], self.success).expect(outer, after)
 
             return self.routes.expect(cell, along)
 

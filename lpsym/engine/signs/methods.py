@@ -15,6 +15,7 @@ from lpsym.engine.numbers.cells import Cell, Interval, Split, between, group_wit
 from lpsym.engine.numbers.constants import accurate_ball, constant_sign, is_algebraic
 from lpsym.engine.numbers.enclosed import EFFORTS, Enclosed, enclosed_in
 from lpsym.engine.numbers.irrationals import Radical, factors_with_exponentials, with_like_radicals_merged
+from lpsym.engine.numbers.special import specials_in, unfolded
 from lpsym.engine.numbers.symbolic import (
     ANY_SIGN,
     NEGATIVE,
@@ -34,9 +35,10 @@ from lpsym.engine.numbers.symbolic import (
     parts,
     quotient,
     replaced,
+    symbols_of,
     variables_of,
 )
-from lpsym.engine.signs import bernstein, boxes, transcendental
+from lpsym.engine.signs import bernstein, boxes, monotone, transcendental
 from lpsym.engine.signs.cutting import choose, clipped, group_of, mask, polynomial_pieces
 from lpsym.engine.signs.inverses import inverted
 from lpsym.engine.signs.special_functions import inverted_special, without_special_functions
@@ -250,7 +252,8 @@ def _methods(cell: Cell, value: Symbolic) -> list[Method]:
     if not is_polynomial_in(value, cell.variable):
         if (simpler := inverted(cell, value)) is not None or (simpler := inverted_special(cell, value)) is not None:
             return [lambda cell, _, groups: cell.settle(simpler, groups)]
-        return [_by_derivatives] if alone else [_by_balls, _by_derivatives, _along_another]
+        general: list[Method] = [_by_derivatives] if alone else [_by_balls, _by_derivatives, _along_another]
+        return [_by_identities, _by_order, *general, _by_unfolding] if any(specials_in(value)) else general
     if alone:
         is_exact = is_algebraic(value) and not _is_crowded(cell, value)
         return [_by_roots] if degree <= 2 else [_by_roots, _by_derivatives] if is_exact else [_by_derivatives]
@@ -348,6 +351,24 @@ def _by_projection(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
 
 def _by_balls(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     return group_with(boxes.strict_sign(cell, value), groups)
+
+
+def _by_identities(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    """Two special functions may be one in disguise, and a lone one may be a polynomial."""
+    if len(value.symbols) > 1 and len(symbols_of([basic := unfolded(cell, value)])) < len(value.symbols):
+        return cell.settle(basic, groups)
+    raise Undecided("no identity of special functions applies")
+
+
+def _by_order(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    table = cell.remember(("roots", value), lambda: monotone.sign_table(cell, value))
+    return choose(cell, clipped(cell, *table), groups)
+
+
+def _by_unfolding(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    if (basic := unfolded(cell, value)) == value:
+        raise Undecided("neither enclosures nor the order of a family settle the sign of a distribution function")
+    return cell.settle(basic, groups)
 
 
 def _by_derivatives(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
