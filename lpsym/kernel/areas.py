@@ -8,31 +8,30 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from flint import acb, arb, ctx
+from flint import arb, ctx
 
 MOST_ACCURACY = 256
 _MOST_WORKING_BITS = 5000
 _MOST_TERMS = 2_000_000
 _UNIT = arb(0.5, 0.5)
+_NEGLIGIBLE = arb(2) ** -_MOST_WORKING_BITS
+"""A noncentral area below this is only bounded."""
 
 
 def area(family: str, shapes: Sequence[arb], x: arb, *, upper: bool = False) -> arb:
     """P(X <= x), or P(X > x). The shapes are the family's arguments, with any noncentrality last."""
-    if not all(each.is_finite() for each in (x, *shapes)) or not all(df > 0 for df in shapes[: 1 + _has_two(family)]):
-        return _UNIT
-    return _at_corner(family, shapes, x, upper, -1).union(_at_corner(family, shapes, x, upper, 1))
-
-
-def _has_two(family: str) -> bool:
-    return family in ("beta", "fisher_f")
+    return at_corner(family, shapes, x, upper, -1).union(at_corner(family, shapes, x, upper, 1))
 
 
 def _end(x: arb, side: int) -> arb:
     return x.upper() if side > 0 else x.lower()
 
 
-def _at_corner(family: str, shapes: Sequence[arb], x: arb, upper: bool, side: int) -> arb:
+def at_corner(family: str, shapes: Sequence[arb], x: arb, upper: bool, side: int) -> arb:
     """Where the distribution function is least, for the side -1, or greatest."""
+    degrees = shapes if family == "beta" else shapes[:-1]
+    if not all(each.is_finite() for each in (x, *shapes)) or not all(df > 0 for df in degrees):
+        return _UNIT
     if family == "student_t":
         ratio = _end(x / shapes[0].sqrt(), side)
         half_df = _end(shapes[0] / 2, side if ratio > 0 else -side)
@@ -58,7 +57,7 @@ def _accurately(function: Callable[..., arb], upper: bool, *point: arb) -> arb:
         while True:
             with ctx.workprec(bits):
                 found = function(is_upper, *point)
-            if found.rel_accuracy_bits() >= wanted or (bits := 2 * bits) > _MOST_WORKING_BITS:
+            if found.rel_accuracy_bits() >= wanted or found.rad() < _NEGLIGIBLE or (bits := 2 * bits) > _MOST_WORKING_BITS:
                 return found if found.is_finite() and found.rad() < 1 else _UNIT
 
     found = of_side(upper)
@@ -71,12 +70,16 @@ def _gamma_step(x: arb, a: arb) -> arb:
 
 
 def _gamma(upper: bool, x: arb, a: arb) -> arb:
-    if x > a - 4 * a.sqrt() and x > 1:
+    if x > a - 4 * a.sqrt() and x > 0.5:
         above = x.gamma_upper(a, regularized=1)
         return above if upper else 1 - above
-    # Arb bounds the remainder of the series, however many terms it is told to add.
-    terms = ctx.prec + int(min(float(ctx.prec / ((a + 2) / x).log()), float((2 * ctx.prec * a).sqrt()), _MOST_TERMS))
-    below = _gamma_step(x, a) * acb(x).hypgeom([1], [a + 1], n=terms).real
+    # Arb's own lower function loses every digit at large shapes. The ratios fall, so a geometric series bounds the rest.
+    found, term, small = arb(0), arb(1), arb(2) ** -ctx.prec
+    for k in range(1, _MOST_TERMS):
+        found, term = found + term, term * x / (a + k)
+        if term < small:
+            break
+    below = _gamma_step(x, a) * (found + _UNIT * term / (1 - x / (a + 1)))
     return 1 - below if upper else below
 
 
@@ -118,7 +121,7 @@ def _mixture(
                 value += step
         rest = _gamma_step(mean, arb(last + offset)) / (1 - mean / (last + 1))
         rest += _gamma_step(mean, arb(first + offset)) / (1 - (first + offset) / mean) if first else 0
-        if not rest * 2**ctx.prec > found.abs_upper():
+        if not rest > (found.abs_upper() / 2**ctx.prec).max(_NEGLIGIBLE / 4):
             return found + rest * _UNIT
         reach, found = 2 * reach, found + rest * _UNIT
     return found

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from flint import arb, ctx
 
-from lpsym.kernel.areas import MOST_ACCURACY, area
+from lpsym.kernel.areas import MOST_ACCURACY, at_corner
 
 _MOST_STEPS = 200
 
@@ -25,20 +25,20 @@ def quantile_ball(family: str, shapes: Sequence[arb], u: arb) -> arb:
             return 1 - 1 / (1 + z.exp()) if z > 0 else 1 / (1 + (-z).exp())
         return z.sinh() if family == "student_t" else z.exp()
 
-    def tail(z: arb, at: Sequence[arb]) -> arb:
+    def tail(z: arb, at: Sequence[arb], corner: int) -> arb:
         if family == "beta":
             # As odds, a point near 1 keeps its digits.
-            return area("fisher_f", [2 * at[0], 2 * at[1], arb(0)], z.exp() * at[1] / at[0], upper=upper)
-        return area(family, at, point(z), upper=upper)
+            return at_corner("fisher_f", [2 * at[0], 2 * at[1], arb(0)], z.exp() * at[1] / at[0], upper, corner)
+        return at_corner(family, at, point(z), upper, corner)
 
-    with ctx.workprec(accuracy + 48):
+    with ctx.workprec(accuracy + 32):
         middles, side = [shape.mid() for shape in shapes], -1 if upper else 1
         start = _start(family, middles)
-        guess = _zero(lambda z: side * (tail(z, middles) / level.mid()).log().mid(), *start, accuracy + 4)
+        guess = _zero(lambda z: side * (tail(z, middles, 1).abs_upper() / level.mid()).log().mid(), *start, accuracy + 4)
         margin, found = arb(2) ** -accuracy, None
         while found is None and margin < 64:
             low, high = (guess - margin).lower(), (guess + margin).upper()
-            if side * (tail(low, shapes) - level) < 0 < side * (tail(high, shapes) - level):
+            if side * (tail(low, shapes, 1) - level) < 0 < side * (tail(high, shapes, -1) - level):
                 found = low, high
             margin *= 2 ** (2 + accuracy // 16)
     return arb.nan() if found is None else point(found[0]).union(point(found[1]))
