@@ -57,7 +57,11 @@ def _accurately(function: Callable[..., arb], upper: bool, *point: arb) -> arb:
         while True:
             with ctx.workprec(bits):
                 found = function(is_upper, *point)
-            if found.rel_accuracy_bits() >= wanted or found.rad() < _NEGLIGIBLE or (bits := 2 * bits) > _MOST_WORKING_BITS:
+            if (
+                found.rel_accuracy_bits() >= wanted
+                or found.rad() < _NEGLIGIBLE
+                or (bits := 2 * bits) > _MOST_WORKING_BITS
+            ):
                 return found if found.is_finite() and found.rad() < 1 else _UNIT
 
     found = of_side(upper)
@@ -73,7 +77,7 @@ def _gamma(upper: bool, x: arb, a: arb) -> arb:
     if x > a - 4 * a.sqrt() and x > 0.5:
         above = x.gamma_upper(a, regularized=1)
         return above if upper else 1 - above
-    # Arb's own lower function loses every digit at large shapes. The ratios fall, so a geometric series bounds the rest.
+    # Arb's own lower function loses every digit at large shapes. A geometric series bounds the rest of this one.
     found, term, small = arb(0), arb(1), arb(2) ** -ctx.prec
     for k in range(1, _MOST_TERMS):
         found, term = found + term, term * x / (a + k)

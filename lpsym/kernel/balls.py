@@ -5,11 +5,18 @@ from functools import partial
 from flint import arb, ctx, fmpq, fmpz_poly
 
 from .argument import announce, remembered
-from .formulas import Applied, Extended, Formula, Raised, Root, Symbol, Variable
+from .formulas import Applied, Compound, Extended, Formula, Raised, Root, Symbol, Variable
 from .rationals import within_bits
 
 DEFAULT_BITS = 64
 MOST_BITS = 1_000_000
+
+
+class Enclosable(Compound):
+    """A function's value that encloses itself."""
+
+    def enclosure(self, bits: int) -> arb:
+        raise NotImplementedError
 
 
 def ball(x: Extended, bits: int) -> arb:
@@ -37,6 +44,8 @@ def _of_symbol(symbol: Symbol, bits: int) -> arb:
     match symbol:
         case Variable(_, interval):
             return ball(interval.low, bits).union(ball(interval.high, bits))
+        case Enclosable():
+            return symbol.enclosure(bits)
         case Root():
             return _bisected(symbol, bits)
         case Applied("sqrt", argument):

@@ -5,14 +5,18 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from itertools import combinations, pairwise, permutations
+
+from flint import fmpq
 
 from . import limits
 from .argument import announce
+from .distribution_functions import SCALED, Standard, standardised
 from .errors import Beyond, Undefined, require
 from .expressions import in_increasing_order
 from .formulas import Extended, Interval, Number, normal, over, total
-from .functions import exp, normal_cdf, power, sqrt
+from .functions import exp, floor, normal_cdf, power, rising, sqrt
 from .laws import Law, Plan, checked, listed
 from .scopes import Scope
 from .signs import NONNEGATIVE, POSITIVE, compare, has_sign, is_zero
@@ -160,6 +164,44 @@ def _exponential(plan: Plan, rate: Value) -> Law:
     return _continuous(plan, Interval(0, math.inf), lambda x: 1 - exp(-speed * x))
 
 
+def _scaled(family: str, plan: Plan, *arguments: Value) -> Law:
+    law, factor = standardised(family, [as_number(x) for x in arguments])
+    return _continuous(plan, law.support, lambda x: law.cdf(x * factor))
+
+
+def _beta_binomial(_: Plan, n: Value, a: Value, b: Value) -> Law:
+    trials, first, second = as_whole(n, 0), as_number(a), as_number(b)
+    limits.within(trials, limits.DRAWS, "draws")
+    announce(trials * trials)
+    ways = (math.comb(trials, k) * rising(first, k) * rising(second, trials - k) for k in range(trials + 1))
+    return listed(range(trials + 1), [over(way, rising(first + second, trials)) for way in ways])
+
+
+def _by_areas(plan: Plan, most: Extended, at_most: Callable[[int], Number]) -> Law:
+    """A count from 0 up, by the runs of whole numbers before, at and after each break. The breaks are fixed numbers."""
+    cuts = {as_whole(k) for x in plan.breaks for k in (-floor(-x) - 1, floor(x))}
+    lasts: list[int | float] = sorted(k for k in cuts if k >= 0 and compare(k, most) < 0)
+    runs = [(as_whole(before) + 1, last) for before, last in pairwise([-1, *lasts, most])]
+    wide = [
+        Remainder("a count", Interval(a, b, True, b != math.inf), None, is_discrete=False) for a, b in runs if a != b
+    ]
+    values = iter(wide)
+    levels: list[Number] = [0, *(at_most(as_whole(k)) for k in lasts), 1]
+    return listed([a if a == b else next(values).value for a, b in runs], [b - a for a, b in pairwise(levels)], wide)
+
+
+def _far_count(family: str, plan: Plan, arguments: Sequence[Value]) -> Law | None:
+    """The tails of a count with too many likely outcomes to list are beta or gamma areas (DLMF 8.17.5, 8.4.10)."""
+    match family, arguments:
+        case "binomial", [int(n), fmpq() as p] if n > limits.DRAWS and 0 < p < 1:
+            return _by_areas(plan, n, lambda k: 1 - Standard("beta", (k + 1, n - k)).cdf(p))
+        case "negative_binomial", [int(r), fmpq() as p] if r > limits.DRAWS and 0 < p < 1:
+            return _by_areas(plan, math.inf, lambda k: Standard("beta", (r, k + 1)).cdf(p))
+        case "poisson", [int() | fmpq() as m] if m > limits.DRAWS:
+            return _by_areas(plan, math.inf, lambda k: 1 - Standard("chi_squared", (2 * k + 2, 0)).cdf(2 * m))
+    return None
+
+
 FAMILIES: dict[str, Callable[..., Law]] = {
     "bernoulli": _bernoulli,
     "binomial": _binomial,
@@ -173,6 +215,8 @@ FAMILIES: dict[str, Callable[..., Law]] = {
     "geometric": lambda plan, p: _negative_binomial(plan, 1, p),
     "normal": _normal,
     "exponential": _exponential,
+    "beta_binomial": _beta_binomial,
+    **{family: partial(_scaled, family) for family in SCALED},
     "lookup": lambda _, *pairs: checked(map(as_outcome, pairs[::2]), [as_number(x) for x in pairs[1::2]]),
 }
 """Each takes the plan, and the values of its arguments."""
@@ -191,7 +235,7 @@ def named_law(family: str, plan: Plan, arguments: Sequence[Value]) -> Law:
         case _:
             is_unlisted = family in ("poisson", "geometric", "negative_binomial") and plan.longest is not None
     if not is_unlisted:
-        return FAMILIES[family](plan, *arguments)
+        return _far_count(family, plan, arguments) or FAMILIES[family](plan, *arguments)
     from .sums.counts import unlisted_law
 
     return unlisted_law(family, arguments)

@@ -352,6 +352,10 @@ def _derivative(symbol: Symbol, variable: Variable) -> Number:
     return divide(inner, argument if symbol.function == "log" else 2 * symbol.value)
 
 
+READERS: dict[str, Callable[[str, list[Number]], Number]] = {}
+"""For the functions of a family. `distribution_functions` enters them, since they need this module."""
+
+
 def read_rational(data: object) -> Rational:
     if not isinstance(data, str):
         raise Rejected("a step has something else where a numeral belongs")
@@ -375,6 +379,8 @@ def read_number(data: object, variables: Mapping[str, Variable], symbols: Mappin
                 return power(read_number(base, variables), read_number(exponent, variables))
             case [str(function), argument] if function in _APPLIED:
                 return _APPLIED[function](read_number(argument, variables))
+            case [str(word), str(family), *arguments] if word in READERS:
+                return READERS[word](family, [read_number(each, variables) for each in arguments])
             case ["zero", numerals, low, high]:
                 return _root([read_rational(x) for x in as_list(numerals)], read_rational(low), read_rational(high))
         raise Rejected("a step has something else where a number belongs")

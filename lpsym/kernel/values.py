@@ -205,6 +205,8 @@ def as_sequence(value: Value) -> Sequence[Value]:
         return members
     if isinstance(value, Sample):
         raise NotKept("path")
+    if isinstance(value, Interval):
+        raise Beyond("the kernel cannot list an interval")
     if isinstance(value, Range):
         raise Beyond("the kernel cannot list a range whose ends are not fixed and finite")
     raise Undefined("something else stands where a tuple or a finite set is needed")

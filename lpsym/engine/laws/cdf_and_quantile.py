@@ -51,7 +51,7 @@ def quantile_meaning(scope: Scope, source: Term, level: Term) -> Value:
     if is_distribution(source) and isinstance(law := law_of(scope, source), ContinuousLaw):
         return law.quantile(cell, u)
     if is_distribution(source) and not cell.depth and u != 1 and (count := _as_count(cell, law)):
-        return _bracket(lambda k: cell.holds(count.cdf(cell, k) - u, NONNEGATIVE)).high
+        return least_whole_number(lambda k: cell.holds(count.cdf(cell, k) - u, NONNEGATIVE))
     cdf = _distribution_function(scope, source)
 
     def reaches(piece: Cell, x: Real) -> bool:
@@ -61,8 +61,10 @@ def quantile_meaning(scope: Scope, source: Term, level: Term) -> Value:
         return [x if piece is cell else piece.interval.low] if reaches(piece, x) else []
 
     # A quantile that moves continuously has no bracket of fixed numbers.
-    is_moving = cell.depth and any(map(is_continuous, subterms(source)))
-    stretch = LINE if is_moving else _bracket(lambda x: reaches(cell, x))
+    stretch = LINE
+    if not (cell.depth and any(map(is_continuous, subterms(source)))):
+        ceiling = least_whole_number(lambda x: reaches(cell, x))
+        stretch = Interval(ceiling - 1, ceiling, False, True)
     # A distribution function is continuous from the right, so the set on which it reaches u has its low end.
     found = next((x for own in cell.extend("a quantile", stretch).pieces(start) for x in own), None)
     if found is None or isinstance(found, float):
@@ -77,8 +79,8 @@ def _as_count(cell: Cell, law: Law) -> Count | None:
     return law if isinstance(law, Count) else None
 
 
-def _bracket(reaches: Callable[[int], bool]) -> Interval:
-    """The whole numbers next to each other between which an increasing condition comes to hold."""
+def least_whole_number(reaches: Callable[[int], bool]) -> int:
+    """At which a condition holds that, once it does, holds from there on."""
     low, high = -1, 0
     for _ in range(_MOST_DOUBLINGS):
         if not reaches(high):
@@ -89,5 +91,5 @@ def _bracket(reaches: Callable[[int], bool]) -> Interval:
             while high - low > 1:
                 middle = (low + high) // 2
                 low, high = (low, middle) if reaches(middle) else (middle, high)
-            return Interval(low, high, False, True)
+            return high
     raise Undecided("a quantile is infinite, or too large to be found")

@@ -17,6 +17,7 @@ from flint import fmpq
 
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell, Composite, Extended
+from lpsym.engine.numbers.special import Cdf, OfStandard
 from lpsym.engine.numbers.symbolic import (
     Real,
     Symbol,
@@ -103,7 +104,7 @@ class Far(NamedTuple):
         """With 1 for each factor Phi. Terms are not compared with each other, which would cut the cell."""
         above, below = parts(value)
         symbols = [symbol for symbol in symbols_of([above]) if self.t in symbol.variables]
-        bases = [1 if isinstance(symbol, irrationals.NormalCdf) else symbol.value for symbol in symbols]
+        bases = [1 if isinstance(symbol, irrationals.NormalCdf | Cdf) else symbol.value for symbol in symbols]
         terms = dict.fromkeys(math.prod(map(integer_power, bases, powers)) for powers in by_monomial(above, symbols))
         with suppress(Undecided):
             return all(self._ask(partial(lambda term, own: question(own, term), over(term, below))) for term in terms)
@@ -179,6 +180,10 @@ class _Expansions:
 
     def _atom(self, atom: Symbol) -> Series:
         variable = self.variable
+        if isinstance(atom, OfStandard) and (normal := self._towards_normal(atom)) is not None:
+            return normal
+        if isinstance(atom, Cdf) and (tail := self._in_tail(atom)) is not None:
+            return tail
         if not isinstance(atom, irrationals.Atom):
             if isinstance(self.end, float):
                 raise Undecided("the limit of a sum or an integral at infinity is out of reach")
@@ -201,6 +206,40 @@ class _Expansions:
             raise Undecided("a limit is out of reach")
         t = Variable("t", 0)
         return self._taylor(self._derivatives(atom.of(t.value), t, centre), small)
+
+    def _towards_normal(self, atom: OfStandard) -> Series | None:
+        """As its degrees of freedom grow, t is normal but for an error of the order 1/df (Fisher, 1925)."""
+        x, df, *rest = atom.arguments
+        if atom.law.family != "student_t" or any(self.variable in variables_of(each) for each in (x, *rest)):
+            return None
+        if self._compare(size := self._factored(self.expand(df))[0], _ONE) <= 0:
+            return None
+        is_cdf = isinstance(atom, Cdf)
+        normal = irrationals.normal_cdf(x - rest[0]) if is_cdf else irrationals.normal_quantile(self.base, x) + rest[0]
+        return self._collected([(_ONE, normal), (tuple(_scaled(size, -1)), None)])
+
+    def _in_tail(self, cdf: Cdf) -> Series | None:
+        """A distribution function whose argument x tends to an end of the support, with the order of its tail.
+
+        That is a power of the distance, whatever the noncentrality. The upper tail of chi-squared is O(exp(-x/4)).
+        """
+        law = cdf.law
+        if any(self.variable in variables_of(shape) for shape in law.shapes):
+            return None
+        share = 1 if law.family in ("beta", "student_t") else fmpq(1, 2)
+        size, lead, _ = self._factored(x := self.expand(cdf.argument))
+        growth = self._compare(size, _ONE)
+        if growth > 0 and law.family == "chi_squared":
+            step, scale = 1, self._exp(_scaled(x, fmpq(-1, 4)))[0][0]
+        elif growth > 0:
+            step, scale = int(self.base.sign(lead) > 0), _scaled(size, -law.degrees[-1] * share)
+        elif growth < 0 and law.family != "student_t":
+            step, scale = 0, _scaled(size, law.degrees[0] * share)
+        elif law.family == "beta" and self._compare(gap := self._factored(self.expand(1 - cdf.argument))[0], _ONE):
+            step, scale = 1, _scaled(gap, law.degrees[1])
+        else:
+            return None
+        return self._collected([(_ONE, step), (tuple(scale), None)])
 
     def _derivatives(self, function: Real, variable: Variable, centre: Real) -> Iterator[Real]:
         """Taylor's coefficients."""

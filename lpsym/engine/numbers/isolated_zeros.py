@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from weakref import WeakValueDictionary
 
 from flint import arb, ctx, fmpq
@@ -37,11 +38,12 @@ class Crossing(Isolated):
         self.function, self.variable = function, variable
         self.laws: list[Real] = []
         """Numbers in terms of this one that are known to be zero."""
-        self._height, self._slope = (
-            UnivariateFunction(function, variable),
-            UnivariateFunction(derivative(function, variable), variable),
-        )
+        self._height = UnivariateFunction(function, variable)
         self._spare_bits = 64
+
+    @cached_property
+    def _slope(self) -> UnivariateFunction:
+        return UnivariateFunction(derivative(self.function, self.variable), self.variable)
 
     def refine(self, precision: int) -> None:
         """Stops short if the function is too loosely known."""

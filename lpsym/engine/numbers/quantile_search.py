@@ -34,7 +34,9 @@ def quantile_ball(family: str, shapes: Sequence[arb], u: arb) -> arb:
     with ctx.workprec(accuracy + 32):
         middles, side = [shape.mid() for shape in shapes], -1 if upper else 1
         start = _start(family, middles)
-        guess = _zero(lambda z: side * (tail(z, middles, 1).abs_upper() / level.mid()).log().mid(), *start, accuracy + 4)
+        guess = _zero(
+            lambda z: side * (tail(z, middles, 1).abs_upper() / level.mid()).log().mid(), *start, accuracy + 4
+        )
         margin, found = arb(2) ** -accuracy, None
         while found is None and margin < 64:
             low, high = (guess - margin).lower(), (guess + margin).upper()

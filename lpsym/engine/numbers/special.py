@@ -294,18 +294,24 @@ class OfStandard(Special):
         super().__init__(argument, *law.shapes)
         self.law, self.argument = law, argument
         self.place = (*self.place[:3], law.family, *self.place[3:])
-        self._balls: dict[int, arb] = {}
+        if self.variables and (law.noncentrality != 0 or any(map(variables_of, law.shapes))):
+            # It has no derivative here, so its zeros are found by secants.
+            self.cheap_bits = 96
+        self._last: tuple[tuple[int, object], arb] = (0, None), arb(0)
 
     def image(self, shapes: list[arb], argument: arb) -> arb:
         raise NotImplementedError
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
-        if self.variables or ctx.prec not in self._balls:
-            with ctx.workprec(ctx.prec + 24):
-                argument, *shapes = (ball(x, point) for x in self.arguments)
-                found = self.image(shapes, argument)
-            self._balls[ctx.prec] = found
-        return self._balls[ctx.prec]
+        """The last one is kept, since a critical value stands in a formula several times."""
+        if not self.variables and self._last[0][0] >= ctx.prec + 24:
+            return self._last[1]
+        with ctx.workprec(ctx.prec + 24):
+            argument, *shapes = balls = [ball(x, point) for x in self.arguments]
+            key = ctx.prec, [x.is_finite() and (x.mid().man_exp(), x.rad().man_exp()) for x in balls]
+            if self._last[0] != key:
+                self._last = key, self.image(shapes, argument)
+        return self._last[1]
 
     def _slope(self, x: Real, variable: Variable) -> Real:
         """The density, with no cell to put its logarithms in normal form."""

@@ -41,7 +41,13 @@ def sign_table(cell: Cell, value: Real) -> tuple[list[Real], list[int]]:
     if not (trend := _trend(inside, value)):
         raise _unknown()
     for upper, side in ((False, trend), (True, -trend)):
-        order = cell.base.order(limit(inside, value * side, upper), 0)
+        try:
+            order = cell.base.order(limit(inside, value * side, upper), 0)
+        except Undecided:
+            # The other end may settle it. If not, the zero is found only with a point on each side of it.
+            if cell.interval.is_closed_at(upper) or variables_of(value) != {cell.variable}:
+                raise
+            continue
         if order == 0 and cell.interval.is_closed_at(upper):
             return [finite_end(cell.interval.end(upper))], [-trend, trend]
         if order >= 0:
