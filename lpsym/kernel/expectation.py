@@ -63,8 +63,8 @@ def law_of(scope: Scope, term: Term, plan: Plan) -> Law:
 
 
 def _new_law(scope: Scope, term: Term, plan: Plan) -> Law:
-    if term.op in ("arbitrary", "beta"):
-        raise Beyond(f"the outcomes of the {term.op} distribution cannot be listed")
+    if term.op == "arbitrary":
+        raise Beyond("the outcomes of an arbitrary distribution cannot be listed")
     if term.op in FAMILIES:
         return named_law(term.op, plan, [scope.value(arg) for arg in term.args])
     if term.op in ("iid", "sequential", "process"):

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from lpsym.engine.arguments.cuts import needed_cut
 from lpsym.kernel.argument import Hint, Question
+from lpsym.kernel.distribution_functions import SCALED
 from lpsym.kernel.errors import Beyond, KernelError, MayBeUndefined
 from lpsym.kernel.expectation import law_of
 from lpsym.kernel.laws import Plan
@@ -45,7 +46,7 @@ _FEW_STATES = 2000
 _MOST_STATES = OUTCOMES // 4
 MOST_FORECAST = 20 * _MOST_STATES
 _NOT_LISTED = {
-    "poisson", "negative_binomial", "geometric", "normal", "exponential", "beta", "open", "arbitrary",
+    "poisson", "negative_binomial", "geometric", "normal", "exponential", "open", "arbitrary", *SCALED,
 }  # fmt: skip
 _READ_COUNTS = {"sorted", "count", "in"}
 _READ_EACH_DRAW = {"each", "product", "index", "sorted", "min", "max", "all", "any", "tuple", "state", "in"}

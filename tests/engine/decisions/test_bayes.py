@@ -72,7 +72,7 @@ def test_beta_integrals_agree_with_plain_integration(twice_a, b, x, tenths):
         ("posterior(p, X == 1, {1/2: p})", "the prior involves the parameter p"),
         ("posterior(p, X == 1, 1/2)", "1/2 is not a prior"),
         ("posterior(t, X == 1, {1/2: 1})", "each key of the prior must be a tuple (p, t)"),
-        ("posterior(q, X == 1, beta(1, 1))", "a beta prior needs exactly one parameter"),
+        ("posterior(q, X == 1, beta(1, 1))", "beta(1, 1) needs exactly one parameter"),
         ("posterior(t, W == 1, beta(1, 1))", "the prior gives no mass"),
         ("marginal(X == 2, beta(0, 1))", "the prior is improper"),
         ("marginal(G == 2, jeffreys(G))", "the prior is improper"),

@@ -62,7 +62,7 @@ def test_equality_refuses_a_kind_that_it_does_not_know(left):
 )
 def test_priors_are_not_compared(claim):
     found = result(f"constant a in [1, 2]\nclaim c: {claim}")
-    assert found.verdict == "error" and "a prior stands where" in found.reason
+    assert found.verdict == "error" and "stands where a number" in found.reason
 
 
 @pytest.mark.parametrize("horizon", ["2", "1 + ceil(c)", "min(2, oo)", "if c > 0 then 2 else oo"])
