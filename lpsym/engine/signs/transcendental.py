@@ -7,6 +7,7 @@ derivative it is monotone, so its limits at the two ends tell all.
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -19,6 +20,7 @@ from lpsym.engine.numbers.asymptotics import limit
 from lpsym.engine.numbers.cells import Cell, Extended, Interval, between, finite_end
 from lpsym.engine.numbers.irrationals import Atom, Exponential, NormalQuantile, Radical, normal_cdf
 from lpsym.engine.numbers.symbolic import (
+    NEGATIVE,
     NONNEGATIVE,
     POSITIVE,
     Real,
@@ -27,6 +29,7 @@ from lpsym.engine.numbers.symbolic import (
     Variable,
     ball,
     by_monomial,
+    cheap_bits,
     coefficients,
     degree_in,
     derivative,
@@ -216,6 +219,11 @@ def _scan(cell: Cell, function: Symbolic) -> list[_Stretch]:
     if variables_of(function) != {variable} or variables_of(whole.low) or variables_of(whole.high):
         return [_Stretch(whole)]
     slope = slope_of(function, variable)
+    if cheap_bits(function) < math.inf:
+        if slope is not None and (direction := _plain_sign(slope)):
+            return [_Stretch(whole, 0, direction)]
+        if isinstance(whole.low, float) or isinstance(whole.high, float):
+            raise Undecided(f"a function of {variable.name} is not known to be monotone: give it a bounded range")
     if slope is not None and transcendental_in(function, variable) and not transcendental_in(slope, variable):
         return [_Stretch(whole)]
     curves = UnivariateFunction(function, variable), None if slope is None else UnivariateFunction(slope, variable)
@@ -236,6 +244,17 @@ def _scan(cell: Cell, function: Symbolic) -> list[_Stretch]:
     found.update((path, _Stretch(interval)) for path, interval in pending)
     runs = [list(run) for _, run in groupby((found[path] for path in sorted(found)), lambda stretch: stretch[1:])]
     return [run[0]._replace(interval=Interval(run[0].interval.low, run[-1].interval.high)) for run in runs]
+
+
+def _plain_sign(value: Real) -> int:
+    """Of a sum of multiples of symbols whose signs are known and agree. Otherwise 0."""
+    if not isinstance(value, Symbolic) or value.denominator is not None:
+        return 0
+    signs = [{POSITIVE: 1, NEGATIVE: -1}.get(symbol.signs, 0) for symbol in value.symbols]
+    found = {
+        math.prod(map(pow, signs, map(int, powers))) * (1 if x > 0 else -1) for powers, x in value.numerator.terms()
+    }
+    return found.pop() if len(found) == 1 else 0
 
 
 def _middle(interval: Interval) -> Rational | None:
