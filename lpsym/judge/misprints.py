@@ -34,14 +34,18 @@ def entries_of(
     statement = result.statement
     parts = list(_parts(statement.term)) if result.verdict in ("proved", "refuted") else []
     printed = [(part, comparison) for part, comparison in parts if comparison.op == "~=" or comparison in cells]
-    results: Sequence[Result] = [result] * len(printed)
+    results: dict[Term, Result] = {}
     if printed and result.verdict == "refuted" and len(parts) > 1:
-        alone = [replace(statement, term=part) for part, _ in printed]
-        results = decide(alone)
+        # The refutation itself has settled one, unless another has the same form at other values.
+        is_settled = _has_one_value(result) and sum(bare is result.comparison for _, bare in parts) == 1
+        alone = [replace(statement, term=part) for part, bare in printed if not (is_settled and bare is result.comparison)]
+        found = decide(alone)
         if lost:
             longer = decide([with_zeros(each, lost) for each in alone])
-            results = [agreed(*both, lost) for both in zip(results, longer, strict=True)]
-    for (part, comparison), own in zip(printed, results, strict=True):
+            found = [agreed(*both, lost) for both in zip(found, longer, strict=True)]
+        results = {each.term: own for each, own in zip(alone, found, strict=True)}
+    for part, comparison in printed:
+        own = results.get(part, result)
         entry = Entry(_printed(comparison), own.verdict, None, _right(comparison, own), left_side(part), own)
         positions, listed = cells.get(comparison, ()), comparison.args[1]
         if listed.op != "entries":

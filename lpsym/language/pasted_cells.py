@@ -10,9 +10,10 @@ DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
 _NUMBER = rf"{DECIMAL}(?:[eE][-+]?[0-9]+)?"
 BOUND = re.compile(rf"([<>]=?)(-?{_NUMBER}%?)")
 BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}"
-UNDRESSED = re.compile(r"(?:-?[0-9A-Za-z./][0-9A-Za-z./_]*+(?<![0-9][a-h])(?:\n|$)|\n)*+")
+UNDRESSED = re.compile(r"(?:(?:-?[0-9A-Za-z./][0-9A-Za-z./_]*+(?<![0-9][a-h])|[A-Za-z]\w*+(?: \w++)++)(?:\n|$)|\n)*+")
 """Cells, one a line, in which there is plainly nothing to remove."""
 
+_LONGEST_DRESSED = 300
 _FONTS = "text(?:bf|it|rm|sf|tt|sc|sl)?|math(?:bf|it|rm|sf)|emph|bm|boldsymbol|underline|mbox|num|makecell|thead"
 _SWITCHES = "bf|it|em|rm|bfseries|itshape|boldmath|small|footnotesize|scriptsize|centering|displaystyle"
 _MARKUP = {
@@ -71,7 +72,7 @@ _PRINTED = re.compile(
 
 def plain(cell: str, names: Container[str] = ()) -> str:
     """A letter after a decimal marks a footnote, unless it is one of the `names`."""
-    if UNDRESSED.fullmatch(cell) or '"' in cell or "“" in cell:
+    if UNDRESSED.fullmatch(cell) or len(cell) > _LONGEST_DRESSED or '"' in cell or "“" in cell:
         return cell
     text = without_markup(cell)
     number = marked[1] if (marked := _MARKED.fullmatch(text)) else text

@@ -18,6 +18,7 @@ _SURROUNDINGS = re.compile(
 )
 _ROW_END = re.compile(rf"(?:\\\\\*?|\\tabularnewline\b)(?:{_OPTION})?")
 _PIECE = re.compile(rf'(?P<gap>\s+|[|&])|{_ROW_END.pattern}|{QUOTED}|\\.|[^\s|&"“\\$#()\[\]{{}}]+|.')
+_WORDS_ALONE = re.compile(r"[-\w./ \t]*")
 _DRAWN_RULE = re.compile(r"(?=.*(?:[-=_─]{3}|[-:]\s*\|))[-=_─+:|\s]*")
 _SPAN = re.compile(rf"\\multi(column|row)\{{([0-9]{{1,3}})\}}(?:{BRACED}|\*)(?:{_OPTION})?({BRACED})")
 _PART_OF_A_NUMBER = re.compile(
@@ -29,7 +30,8 @@ Line = tuple[Place, list[str]]
 
 def cut(lines: list[Place]) -> list[Line]:
     """Each row with its cells. Comments, rules and blank lines give none."""
-    is_latex = any(re.search(r"\\\\|\\begin\b|\\tabularnewline|&", re.sub(QUOTED, "", x.source)) for x in lines)
+    marked = (re.sub(QUOTED, "", line.source) for line in lines if "&" in line.source or "\\" in line.source)
+    is_latex = any(re.search(r"\\\\|\\begin\b|\\tabularnewline|&", text) for text in marked)
     texts = _without_latex(lines) if is_latex else [line.source for line in lines]
     kept = [(line, text) for line, text in zip(lines, texts, strict=True) if not _DRAWN_RULE.fullmatch(text)]
     kept = [(line, text) for line, text in kept if text.strip() and not re.match(r"\s*(#|```|%(?!.*[\t|]))", text)]
@@ -46,27 +48,31 @@ def cut(lines: list[Place]) -> list[Line]:
 def _without_latex(lines: list[Place]) -> list[str]:
     """The same lines, less comments and all that surrounds the rows."""
     is_tabular = any("\\begin" in line.source for line in lines)
-    text = "\n".join(_without_comment(line, is_tabular=is_tabular) for line in lines)
+    has_ends = any(_ROW_END.search(line.source) for line in lines)
+    text = "\n".join(_without_comment(line, is_tabular=is_tabular, has_ends=has_ends) for line in lines)
+    for second in list(re.finditer(r"\\begin\{tabular", text))[1:]:
+        complaint = "a second tabular starts here: keep one, and give another table a claim of its own"
+        raise Misread(complaint, lines[text.count("\n", 0, second.start())])
     below = text.count("\n", 0, end) + 1 if (end := text.rfind("\\end{tabular")) >= 0 else len(lines)
     texts = _SURROUNDINGS.sub(lambda found: " " + "\n" * found[0].count("\n"), text).split("\n")
     return [each if number < below or "&" in each else "" for number, each in enumerate(texts)]
 
 
-def _without_comment(line: Place, *, is_tabular: bool) -> str:
+def _without_comment(line: Place, *, is_tabular: bool, has_ends: bool) -> str:
     """People also type 5% in a table with & between its cells, and mean the percentage."""
     for found in re.finditer(rf"{QUOTED}|\\.|%", line.source):
         before, after = line.source[: found.start()], line.source[found.end() :].strip()
         if found[0] != "%":
             continue
-        if not before.strip() or re.search(rf"({_ROW_END.pattern}|\\[a-z]+|\}})\s*$", before):
+        follows_number = "&" in before and before.rstrip("}$ \t")[-1:].isdigit()
+        if not before.strip() or (re.search(rf"({_ROW_END.pattern}|\\[a-z]+|\}})\s*$", before[-99:]) and not follows_number):
             return before
         if re.search(r"&|\\\\", after):
             continue
-        follows_number, is_spaced = before.rstrip()[-1:].isdigit(), before[-1].isspace()
-        if follows_number and not after and is_tabular:
+        if follows_number and (is_tabular if not after else not (is_tabular or has_ends)):
             complaint = "this % may start a comment or end a percentage: delete it, or write \\%"
             raise Misread(complaint, line._replace(column=found.start() + 1))
-        if is_spaced and re.search(r"\w", after):
+        if before[-1].isspace() and re.search(r"\w", after):
             return before
     return line.source
 
@@ -87,13 +93,17 @@ def _whole_rows(lines: list[tuple[Place, str]]) -> list[tuple[Place, str]]:
 
 def _split(line: str) -> Iterator[list[list[str]]]:
     """For each row, the boxes between the signs | and &, each with the cells that spaces part in it."""
+    if _WORDS_ALONE.fullmatch(line):
+        yield [line.split()]
+        return
     boxes: list[list[str]] = [[]]
     cell, depth, signs, in_formula = "", 0, "", False
     line = line.replace("&lt;", "<").replace("&gt;", ">").replace("&nbsp;", " ")
+    has_formulas = line.count("$") % 2 == 0
     for match in (*_PIECE.finditer(line), None):
         piece = match[0] if match else "#"
         depth += (piece in OPENERS) - (piece in CLOSERS)
-        in_formula ^= piece == "$" and line.count("$") % 2 == 0
+        in_formula ^= piece == "$" and has_formulas
         is_thin = piece in ("\u2009", "\u202f")
         ends_row = piece == "#" or (depth <= 0 and piece[0] == "\\" and bool(_ROW_END.fullmatch(piece)))
         if not (ends_row or (match and match["gap"] and depth <= 0 and not in_formula and not is_thin)):

@@ -23,7 +23,7 @@ _DOUBTFUL = {
     ),
     rf"{_DECIMAL}(?:[-–]|--){_DECIMAL}": "{} may be a range or a difference: write one number, or a label in quotes",
     rf"\({_DECIMAL}\)": "{} may be a negative number: write it with a minus sign, or without parentheses",
-    rf".*{_DECIMAL} ?[×x] ?10[-−–]?[0-9]{{1,3}}": (
+    rf"[-−–<>=≤≥ ]*{_DECIMAL} ?[×x] ?10[-−–]?[0-9]{{1,3}}": (
         "{} may have lost a raised exponent: write it as in 2.0e-5, or with * for a product"
     ),
     rf"[-<>]?{_DECIMAL}%?\^\{{[0-9a-z,]+\}}": "{} may be a power or have a footnote: delete the mark, or the braces",
@@ -68,6 +68,8 @@ class CellReader:
         for pattern, complaint in _DOUBTFUL.items():
             if re.fullmatch(pattern, text):
                 raise Misread(complaint.format(shortened(text)), row.place(position))
+        if row.origin != "typed" and re.fullmatch(rf"{_DECIMAL}[⁰¹²³⁴-⁹]+", text):
+            raise Misread(f"{text} may be a power or have a footnote: delete the mark, or write ^", row.place(position))
         try:
             parser = Parser(Passage(text, row.start), self._scope)
             term = parser.expression()

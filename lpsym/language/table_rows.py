@@ -17,6 +17,7 @@ from lpsym.language.tokens import canonical
 _COMMA_NUMBER = re.compile(r"[-−+]?(?:[0-9][0-9.]*)?(?:,[0-9]+)+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?\s?%?")
 _NUMBER = re.compile(r"[-−+<>]?\.?[0-9][-+0-9.,/eE% ]*")
 _FOOTNOTE = re.compile(r"[*†‡§#]+\s*[^\W\d]|[*†‡§]+ |(?:Notes?|Sources?|Abbreviations?)[:.]|\^\{?[a-h*]|[ᵃᵇᶜᵈ]")
+_SCALE = re.compile(r"\(%\)|\b(?:in %|in per ?cent|percentages)|(?<![0-9])(?<![0-9] )× ?10|\bper 10")
 _MOST_ABOVE = 12
 """How far down a header may stand."""
 
@@ -46,6 +47,8 @@ class Sought(NamedTuple):
     """The parameters and constants, which a column may set."""
     needed: Collection[str] | None = None
     """What a claim uses and nothing declares. None for a distribution, whose header starts with its parameter."""
+    has_scale: bool = False
+    """Whether the claim has a power of ten, as one about percentages must."""
 
     def heading(self, cell: str) -> str:
         """LaTeX's n_1 is the file's n1, if that has no n_1."""
@@ -116,6 +119,13 @@ def _proper(rows: list[Row], sought: Sought) -> list[Row]:
             raise Misread(f"this row stands above the header on line {header.start.line}: move it", row.place())
     while body and _is_footnote(body[-1], len(header.cells)):
         body.pop()
+    for row in (*rows[:first], *body[:1]) if sought.needed and not sought.has_scale else ():
+        if any(_SCALE.search(plain(x)) for x in row.cells) and not any("%" in x for each in body[1:] or body for x in each.cells):
+            raise Misread(
+                "this line gives a scale to some cells, which are read as they stand: if the claim uses those, "
+                "scale it too, as in 100*P(A) ~= column. Otherwise delete the scale",
+                row.place(),
+            )
     names = {*sought.declared, *map(plain, header.cells[:1000])}
     if sought.needed is not None:
         header = header._replace(cells=[sought.heading(plain(cell)) for cell in header.cells])
@@ -127,6 +137,8 @@ def _proper(rows: list[Row], sought: Sought) -> list[Row]:
 
 def _is_footnote(row: Row, width: int) -> bool:
     """Not a row that has a mark before its label."""
+    if _NUMBER.fullmatch(row.cells[0]):
+        return False
     filled = [plain(cell) for cell in row.cells if cell]
     is_row = len(filled) > 1 and len(row.cells) == width and all(map(_NUMBER.fullmatch, filled[1:]))
     is_marked = _FOOTNOTE.match(" ".join(filled)) and not (len(filled) == width and filled[0][0] not in "*†‡§")
@@ -227,9 +239,14 @@ def _rectangular(rows: list[Row], advice: str) -> list[Row]:
             )
         if len(row.cells) > 2 and not any(row.cells[1:]) and "\\multicolumn" in row.start.source:
             raise Misread("this heading stands over some of the rows: give what it says a column", row.place())
-        if row is not header and row.cells == header.cells:
+        if row is not header and (row.cells == header.cells or _is_reordered(row, header)):
             raise Misread("this row repeats the header: delete it", row.place())
     return rows
+
+
+def _is_reordered(row: Row, header: Row) -> bool:
+    """The rows below a second header would be read under the first."""
+    return len(row.cells) < 100 and sorted(row.cells) == sorted(header.cells) and not any(map(_NUMBER.fullmatch, row.cells))
 
 
 def refuse_comma(cell: str, row: Row, position: int) -> None:

@@ -193,6 +193,9 @@ def claim_rows(grid: list[Row], scope: Names, mentioned: set[str]) -> Iterator[B
 
 def column_names(header: Row) -> list[str]:
     names: list[str] = []
+    if len(header.cells) == 1 and re.fullmatch(r"\w+([,;]\w+)+", header.cells[0]):
+        fix = 'part the cells by spaces, or save these lines as a file and write for each "rows.csv"'
+        raise Misread(f"commas and semicolons part cells only in a CSV file: {fix}", header.place())
     for position, cell in enumerate(map(column_name, header.cells)):
         if not is_name(cell):
             found = f"`{shortened(cell)}` cannot name a column" if cell else "this column has no name"

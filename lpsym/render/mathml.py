@@ -72,6 +72,8 @@ def _space(parent: Element, *, in_script: bool) -> None:
             element.set("accent", "true")
         if element.get("mathvariant") == "italic":
             element.attrib = {"class": "name"}
+        if element.get("mathvariant") == "bold":
+            element.set("style", "font-weight: bold; font-family: 'Latin Modern Roman', Georgia, serif")
         _space(element, in_script=in_script or (parent.tag in _SCRIPTED and position > 0))
         before = before if text == _PAUSE else text if element.tag != "mtext" else ""
 

@@ -127,6 +127,8 @@ def _statement(finding: Finding) -> Text:
     statement = finding.case.statement
     if isinstance(statement, Fault) or statement.term.op == "derivation":
         return _BELOW
+    if finding.claim.keyword == "show":
+        return ()
     where = listed([INLINE.of(each) for each in statement.where])
     return _if_within(WIDEST_COLUMN, INLINE.of(statement.term) + (rf"\ \text{{where}}\ {where}" if where else ""))
 

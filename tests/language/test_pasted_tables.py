@@ -138,11 +138,23 @@ def test_a_cell_keeps_its_last_digit(cell, reading):
         ("12 9 .5\nn k v\n20 19 .5", "stands above the header"),
         ("n\tk\tv\n1 000\t\t.5", "side by side"),
         ("Sample size & k & v\n12 & 9 & .073", "the column Sample_size is not used, and n is left free"),
+        ("k & v\n1 & 7.3 % about", "may start a comment or end a percentage"),
+        ("n k v\n12 9 .5\nk n v\n9 12 .5", "repeats the header"),
+        ("\\begin{tabular}{r}\nk & v\n\\end{tabular}\n\\begin{tabular}{r}\n1 & 2", "a second tabular"),
+        ("Tails (%)\nn k v\n12 9 7.3", "gives a scale"),
+        ("n & k & v \\\\\n & & ($\\times 10^{-3}$) \\\\\n12 & 9 & 73", "gives a scale"),
+        ("n\tk\tv\n12\t3²\t.5", "may be a power or have a footnote"),
+        ("n,k,v\n12,9,.5", "only in a CSV file"),
         ("$N$ & k & v\n12 & 9 & .073", "did you mean n?"),
     ],
 )
 def test_a_doubtful_table_names_the_cause(table, cause):
     assert cause in pasted(table)[0]
+
+
+def test_a_scale_in_a_title_must_be_in_the_claim_or_the_cells():
+    assert pasted("Tails (%)\nk v\n9 7.3", "claim c: 100*k ~= v for each") == ["100*9 ~= 7.3"]
+    assert pasted("Tails (%)\nk & v\n9 & \\textbf{7.3}% \\\\", "claim c: k ~= v for each") == ["9 ~= 7.3%"]
 
 
 def test_headings_become_names():
