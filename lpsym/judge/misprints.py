@@ -38,7 +38,9 @@ def entries_of(
     if printed and result.verdict == "refuted" and len(parts) > 1:
         # The refutation itself has settled one, unless another has the same form at other values.
         is_settled = _has_one_value(result) and sum(bare is result.comparison for _, bare in parts) == 1
-        alone = [replace(statement, term=part) for part, bare in printed if not (is_settled and bare is result.comparison)]
+        alone = [
+            replace(statement, term=part) for part, bare in printed if not (is_settled and bare is result.comparison)
+        ]
         found = decide(alone)
         if lost:
             longer = decide([with_zeros(each, lost) for each in alone])

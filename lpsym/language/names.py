@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from lpsym.document import Fault, Place
-from lpsym.language import foreign_syntax
+from lpsym.language import foreign_syntax, other_words
 from lpsym.language.cursor import Cursor
 from lpsym.language.source import Misread, shortened
 from lpsym.statements.statement import Statement
@@ -96,6 +96,8 @@ class Names:
         own = [*self.local, *self.declared]
         declare = f"declare it first, as in `let {name}(x) = ...`" if called else _DECLARE.format(name)
         missing = f"there is no {shortened(name)}"
+        if called and not closest(name, own) and (advice := other_words.advice(name)):
+            return f"{missing}: {advice}" + (f". Or {declare}" if len(name) == 1 else "")
         if name in foreign_syntax.NAMES and (called or name not in ("c", "C", "I", "V", "lambda")):
             return f"{missing}: {foreign_syntax.NAMES[name]}" + (f". Or {declare}" if len(name) == 1 else "")
         if twins := [each for each in (*own, *WORDS) if each.lower() == name.lower() and len(name) > 1]:
@@ -105,7 +107,10 @@ class Names:
                 return f"{missing}: for a product, write {name[:cut]}*{name[cut:]}"
         if name.swapcase() in own:
             return f"{missing}: did you mean {name.swapcase()}? If not, {declare}"
-        nearest = closest(name, (*own, *WORDS))
+        # A longer word that merely holds one of the language's, as lognormal does, is no slip.
+        nearest = closest(name, (*own, *(word for word in WORDS if len(name) - len(word) < 3)))
+        if called and not nearest:
+            return f"{missing}: as a standard word it is unsupported. If it is yours, {declare}"
         if self.columns and not called and nearest not in own:
             return f"{missing}: the table's columns are {shortened(', '.join(self.columns), 200)}. Or {declare}"
         return f"{missing}: did you mean {nearest}?" if nearest else f"{missing}: {declare}"

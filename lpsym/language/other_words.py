@@ -3,6 +3,9 @@
 Formulas stand between backquotes. The tests run each of them, so that no hint leads to a second error.
 """
 
+import re
+from pathlib import Path
+
 _SPELLED = {
     "logit qlogis": "log(p/(1 - p))",
     "expit plogis sigmoid inv_logit": "1/(1 + exp(-x))",
@@ -70,8 +73,8 @@ _UNSUPPORTED = {
     "sin cos tan asin acos atan arcsin arccos arctan": "trigonometric functions are unsupported",
     "digamma trigamma polygamma zeta besselI besselJ lambertw gcd lcm": "this function is unsupported",
     "matrix det trace transpose eigen": "matrices are unsupported: write out the entries",
-    "t_test fisher_test chisq_test binom_test wilcoxon wilcox_test mcnemar logrank anova lm glm coxph": "ready-made "
-    "tests and fitted models are unsupported. State the event, as in `P(X >= 3; p = 1/2)`",
+    "t_test chisq_test binom_test wilcoxon wilcox_test logrank anova lm glm coxph": "it is unsupported as a ready-made "
+    "test or model. State the event, as in `P(X >= 3; p = 1/2)`",
     "simulate sample bootstrap replicate": "simulation is unsupported, since every value is exact. Ask for it, as in "
     "`P(X >= 3)`",
 }
@@ -83,4 +86,16 @@ ADVICE = {
 
 def advice(name: str) -> str | None:
     """Weibull is as unsupported as weibull, but T is not t."""
-    return ADVICE.get(name) or (ADVICE.get(name.lower()) if len(name) > 3 else None)
+    return ADVICE.get(name) or (len(name) > 3 and (ADVICE.get(name.lower()) or _in_a_library(name))) or None
+
+
+def _in_a_library(name: str) -> str | None:
+    """The function itself, or a family of them such as wilson_lower and wilson_upper."""
+    stem = name.lower().removesuffix("_test") + "_"
+    for path in sorted((Path(__file__).parent / "libraries").glob("*.claims")):
+        functions = re.findall(r"^let (\w+)\(", path.read_text(encoding="utf-8"), re.MULTILINE)
+        if name in functions:
+            return f"write `use {path.stem}` above this line"
+        if len(family := [each for each in functions if each.startswith(stem)]) > 1:
+            return f"write `use {path.stem}` above this line, and one of {', '.join(family)} here"
+    return None

@@ -65,7 +65,9 @@ def _without_comment(line: Place, *, is_tabular: bool, has_ends: bool) -> str:
         if found[0] != "%":
             continue
         follows_number = "&" in before and before.rstrip("}$ \t")[-1:].isdigit()
-        if not before.strip() or (re.search(rf"({_ROW_END.pattern}|\\[a-z]+|\}})\s*$", before[-99:]) and not follows_number):
+        if not before.strip() or (
+            re.search(rf"({_ROW_END.pattern}|\\[a-z]+|\}})\s*$", before[-99:]) and not follows_number
+        ):
             return before
         if re.search(r"&|\\\\", after):
             continue

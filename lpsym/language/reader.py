@@ -360,7 +360,8 @@ class Reader:
         declared = self._scope.declared
         needed = {token.text for token in claim or () if token.kind == "name"} - declared.keys() - WORDS.keys()
         unknowns = {name for name, term in declared.items() if term.op in UNKNOWNS}
-        return table_rows.Sought(declared, unknowns, None if claim is None else needed)
+        has_scale = any(x.kind == "number" and re.fullmatch(r"10+|0?\.0+1|1[eE].*|1%", x.text) for x in claim or ())
+        return table_rows.Sought(declared, unknowns, None if claim is None else needed, has_scale)
 
     @staticmethod
     def _indented(parser: Cursor, token: Token, sought: table_rows.Sought) -> list[table_rows.Row]:

@@ -120,7 +120,9 @@ def _proper(rows: list[Row], sought: Sought) -> list[Row]:
     while body and _is_footnote(body[-1], len(header.cells)):
         body.pop()
     for row in (*rows[:first], *body[:1]) if sought.needed and not sought.has_scale else ():
-        if any(_SCALE.search(plain(x)) for x in row.cells) and not any("%" in x for each in body[1:] or body for x in each.cells):
+        if any(_SCALE.search(plain(x)) for x in row.cells) and not any(
+            "%" in x for each in body[1:] or body for x in each.cells
+        ):
             raise Misread(
                 "this line gives a scale to some cells, which are read as they stand: if the claim uses those, "
                 "scale it too, as in 100*P(A) ~= column. Otherwise delete the scale",
@@ -246,7 +248,11 @@ def _rectangular(rows: list[Row], advice: str) -> list[Row]:
 
 def _is_reordered(row: Row, header: Row) -> bool:
     """The rows below a second header would be read under the first."""
-    return len(row.cells) < 100 and sorted(row.cells) == sorted(header.cells) and not any(map(_NUMBER.fullmatch, row.cells))
+    return (
+        len(row.cells) < 100
+        and sorted(row.cells) == sorted(header.cells)
+        and not any(map(_NUMBER.fullmatch, row.cells))
+    )
 
 
 def refuse_comma(cell: str, row: Row, position: int) -> None:

@@ -52,7 +52,9 @@ class _FarOut(NoClosedForm):
 
 
 def _unsettled() -> NoClosedForm:
-    return NoClosedForm("an event on a countable variable does not settle down from any outcome on")
+    return NoClosedForm(
+        "an event about an unbounded count was not shown to be always true, or always false, for large counts"
+    )
 
 
 class Countable(Count):

@@ -97,7 +97,7 @@ def _floor(cell: Cell, value: Symbolic) -> int:
         whole -= 1
     if cell.holds(value - whole, NONNEGATIVE) and cell.holds(value - whole - 1, NEGATIVE):
         return whole
-    raise Undecided("a number is too loosely known to be rounded")
+    raise Undecided("a number is known to too few digits for its whole part to be found")
 
 
 def _settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
