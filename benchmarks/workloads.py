@@ -161,6 +161,13 @@ WORKLOADS = {
     "more_informative, on an interval": (10, COIN + "Y ~ binomial(SIZE - 1, p)\nclaim c: more_informative(X, Y)"),
     "Cov, always": (100, SAMPLE + "claim c: always(Cov(X[1], E(X[1] | sum(X))) == p*(1 - p)/SIZE)"),
     "arbitrary": (20, "X ~ arbitrary\nS ~ iid(X, SIZE)\nrefute c: Var(mean(S)) == Var(X)"),
+    "student_t, quantile": (
+        100,
+        "T ~ student_t(SIZE, 3)\nclaim c: P(abs(T) > quantile(student_t(SIZE), .975)) > 1/4",
+    ),
+    "chi_squared, fisher_f, cdf": (100, "claim c: cdf(chi_squared(SIZE), SIZE) > cdf(fisher_f(3, SIZE), 1/2)"),
+    "gamma, Gamma": (20, "X ~ gamma(SIZE, 2)\nclaim c: E(X^3) == Gamma(SIZE + 3)/Gamma(SIZE)/8"),
+    "beta_binomial": (30, "X ~ beta_binomial(SIZE, 2, 3)\nclaim c: E(X) == 2*SIZE/5"),
     "deficiency": (10, TABLE + "show c: deficiency(X, Y)"),
 }
 

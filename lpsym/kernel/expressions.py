@@ -279,6 +279,7 @@ MEANINGS: dict[str, Meaning] = {
     "ceil": _of_number(lambda x: -floor(-x)),
     "mod": of_values(_remainder),
     "factorial": of_values(lambda n: factorial(whole_number(n, 0))),
+    "Gamma": _of_number(lambda x: factorial(x - 1)),
     "choose": of_values(lambda n, k: choose(whole_number(n), whole_number(k))),
     "==": of_values(equal),
     "!=": of_values(lambda left, right: not equal(left, right)),

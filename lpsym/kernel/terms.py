@@ -59,10 +59,14 @@ WORDS = {
     **_words("true false pi oo reals label", Word("")),
     **_words("negative not abs floor ceil factorial sqrt exp log Phi", Word("v")),
     **_words("len sum product mean sorted all any tuple stops bernoulli uniform geometric poisson", Word("v")),
-    **_words("exponential", Word("v")),
+    **_words("exponential Gamma", Word("v")),
+    **_words("chi_squared student_t", Word("vv", optional=1)),
+    "fisher_f": Word("vvv", optional=1),
+    "gamma": Word("vv"),
+    **_words("cdf quantile", Word("dv")),
     **_words("/ ^ == != < <= > >= ~= in index range interval mod choose count packed_row citation", Word("vv")),
     **_words("binomial multinomial subsets negative_binomial normal beta same_evidence evidence_step", Word("vv")),
-    **_words("if hypergeometric", Word("vvv")),
+    **_words("if hypergeometric beta_binomial", Word("vvv")),
     **_words("+ * and or min max lookup open mixture derivation function", Word("v", repeats=True)),
     **_words("entries set", Word("v", optional=1, repeats=True)),
     **_words("at row", Word("vv", repeats=True)),
@@ -114,7 +118,7 @@ WORDS = {
 DISTRIBUTIONS = frozenset({
     "bernoulli", "binomial", "uniform", "hypergeometric", "multinomial", "subsets", "negative_binomial", "geometric",
     "poisson", "normal", "exponential", "iid", "sequential", "mixture", "given", "lookup", "open", "table",
-    "process", "permutations", "arbitrary", "beta",
+    "process", "permutations", "arbitrary", "beta", "gamma", "chi_squared", "student_t", "fisher_f", "beta_binomial",
 })  # fmt: skip
 ARBITRARY = ("arbitrary", "arbitrary_value")
 """Their text says which arbitrary distribution or function they are."""

@@ -14,6 +14,7 @@ from . import (
     expectation,
     expressions,
     priors,
+    quantiles,
     sufficiency,
     testing,
 )
@@ -47,6 +48,7 @@ MEANINGS = Meanings(
     | expectation.MEANINGS
     | conditioning.MEANINGS
     | calculus.MEANINGS
+    | quantiles.MEANINGS
     | sufficiency.MEANINGS
     | ancillarity.MEANINGS
     | censoring.MEANINGS

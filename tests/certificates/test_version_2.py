@@ -24,6 +24,8 @@ KEYS = {
     "sign": "bits subdivision sum multiplier monotone descartes "
     "induction ratio derivative over logarithms tangent total gather split",
     "floor": "is",
+    "quantile": "between",
+    "jump": "is",
     "envelope": "above below onward complement",
     "sum": "antidifference series left",
     "cut": "at after modulus",

@@ -25,6 +25,7 @@ FINDERS = {
     "one_step": "one_step",
     "sum": "sums",
     "envelope": "envelopes",
+    **dict.fromkeys(("quantile", "jump"), "quantiles"),
     **dict.fromkeys(("point", "supremum", "witness"), "points"),
     **dict.fromkeys(("inequality", "somewhere"), "search.inequalities"),
     **dict.fromkeys(("draws", "sample"), "any_length"),
