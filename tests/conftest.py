@@ -7,3 +7,7 @@ settings.load_profile("quick")
 
 # Some of these claims are rightly errors or undecided, so test_faults.py names each verdict.
 collect_ignore = ["faults"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-reports", action="store_true", help="Typeset every acceptance case and every proof.")

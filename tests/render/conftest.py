@@ -76,10 +76,16 @@ def _report(documents):
     return report(chapters_of(documents, jobs=2))
 
 
+def _files(folder, request, step):
+    """A report on every file takes minutes to make and to typeset, so by default each subject gives a few."""
+    step = 1 if request.config.getoption("--all-reports") else step
+    subjects = sorted(path for path in folder.iterdir() if path.name != "bad")
+    return [read_file(path) for subject in subjects for path in sorted(subject.glob("*.claims"))[::-step]]
+
+
 @pytest.fixture(scope="session")
-def cases():
-    paths = [path for path in sorted(HERE.parent.glob("cases/*/*.claims")) if path.parent.name != "bad"]
-    return _report([read_file(path) for path in (*paths, HERE / "pictures.claims")])
+def cases(request):
+    return _report([*_files(HERE.parent / "cases", request, 4), read_file(HERE / "pictures.claims")])
 
 
 @pytest.fixture(scope="session")
@@ -88,5 +94,5 @@ def awkward():
 
 
 @pytest.fixture(scope="session")
-def proofs():
-    return _report([read_file(path) for path in sorted((HERE.parents[1] / "proofs").rglob("*.claims"))])
+def proofs(request):
+    return _report(_files(HERE.parents[1] / "proofs", request, 6))

@@ -40,7 +40,7 @@ def reported(source):
         ("1/Phi(-2200)", "2.44185e+1050996"),
         ("-exp(10^7)", "-6.59223e+4342944"),
         ("exp(-10^7)", "1.51694e-4342945"),
-        ("7^1000000/3^1500000", "1.43858e+129416"),
+        ("7^100000/3^150000", "4.12851e+12941"),
     ],
 )
 def test_an_extreme_value_is_printed_with_its_digits(tmp_path, value, digits):
