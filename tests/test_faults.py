@@ -54,7 +54,7 @@ FALSE = {
     "one-outcome-two-forms.reveals": (Rejected, "garbling misses", "garbling misses"),
     "one-outcome-two-forms.unbiased": (Rejected, "estimator is biased", "estimator is biased"),
     "outcomes-dropped.exists": (Rejected, "does not rule out an estimator", "can have the target's contrast"),
-    "priors-by-form.never": (Beyond, "gives beta no value", "a prior stands where"),
+    "priors-by-form.never": (Beyond, "gives beta no value", "a distribution stands where"),
     "priors-by-form.textbook": (Beyond, "gives jeffreys no value", "a prior stands where"),
     "priors-by-form.twins": (Beyond, "gives jeffreys no value", "a prior stands where"),
     "setting-applied-twice.halved": (Beyond, "leave different values", "false at an allowed value"),

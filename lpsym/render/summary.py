@@ -38,7 +38,14 @@ def in_a_sentence(findings: Iterable[Finding]) -> str:
 
 def opening_table(claims: Iterable[tuple[Sequence[Finding], str]]) -> Table:
     """Each claim comes as its findings and its caption."""
-    rows = [row for findings, caption in claims for row in _rows(findings, *_item(findings[0].claim, caption))]
+    rows: list[Row] = []
+    for findings, caption in claims:
+        item, wording = _item(findings[0].claim, caption)
+        try:
+            rows += list(_rows(findings, item, wording))
+        except Exception:
+            # The claim's own section gives its verdict, and says why the rest cannot be printed.
+            rows.append((item, wording, _BELOW, _BELOW))
     return Table((("Item",), ("Printed",), ("Right",), ("Verdict",)), tuple(rows))
 
 

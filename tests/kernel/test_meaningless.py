@@ -165,7 +165,7 @@ def test_a_distribution_that_is_none(attempt, error):
             Attempt("minimal_sufficient(G, G)", exponential_family={})
         ],
         Beyond("the statistic may merge outcomes that are not listed"): [
-            "sufficient(G > 0, G)",
+            Attempt("sufficient(G > 0, G)", exponential_family={}),
             Attempt("sufficient(G, (G, Coin))", exponential_family={}),
         ],
         Beyond("a statistic reads an unlisted outcome that the experiment does not report"): ["sufficient(G, G > 0)"],

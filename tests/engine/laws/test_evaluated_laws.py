@@ -53,7 +53,7 @@ def test_a_listing_whose_mass_is_not_one_gives_no_verdict(monkeypatch):
 
 @pytest.mark.parametrize("left", [CountClass(frozenset({(1, 1)}), (1,)), object()])
 def test_equality_refuses_a_kind_that_it_does_not_know(left):
-    with pytest.raises(Undecided, match="cannot be compared"):
+    with pytest.raises(Undecided, match="comparing whole outcomes is unsupported"):
         equal(root_cell(), left, (1,))
 
 
