@@ -14,7 +14,7 @@ from itertools import permutations
 from typing import NamedTuple, cast
 
 from lpsym.engine.arguments.polynomials import in_powers_of, square_roots
-from lpsym.kernel.argument import Hint, Question
+from lpsym.kernel.argument import Hint, Question, announce
 from lpsym.kernel.errors import Undefined
 from lpsym.kernel.formulas import (
     Applied,
@@ -202,7 +202,9 @@ class _Reduction:
     def of(self, polynomial: Number) -> tuple[Number, Number]:
         """A u, and what its difference leaves of a polynomial."""
         x = self.k.value
-        while self.tried <= len(in_powers_of(polynomial, self.k)):
+        length = len(in_powers_of(polynomial, self.k))
+        while self.tried <= length:
+            announce(length**3)
             u = whole_power(x, self.tried)
             taken, image = self._reduced(self.above * whole_power(x + 1, self.tried) - self.below * u)
             if image != 0:
