@@ -14,6 +14,8 @@ from benchmarks.workloads import WORKLOADS, text_of
 
 ROOT = Path(__file__).parent.parent
 REPEATS = 3
+SLOW = 2
+"""Seconds past which a command is run once."""
 PROOFS = str(ROOT / "proofs")
 FIRST_CHECK = "import lpsym as lp; p = lp.parameter('p', '[0, 1]'); X = lp.binomial(12, p); lp.check(lp.Var(X) <= 3)"
 SEARCH = """import lpsym as lp
@@ -43,7 +45,7 @@ COMMANDS = {
         "-c",
         f"import lpsym as lp, pathlib\nfor file in pathlib.Path({PROOFS!r}).rglob('*.claims'): lp.load(file).check()",
     ],
-    **{f"`search` with `examples={count}`": ["-c", SEARCH.format(count)] for count in (10, 1000, 10_000)},
+    **{f"`search` with `examples={count}`": ["-c", SEARCH.format(count)] for count in (10, 1000)},
 }
 
 
@@ -53,6 +55,11 @@ def seconds(arguments, folder):
     return time.perf_counter() - start
 
 
+def best(arguments, folder):
+    first = seconds(arguments, folder)
+    return first if first > SLOW else min(first, *(seconds(arguments, folder) for _ in range(REPEATS - 1)))
+
+
 def main():
     compileall.compile_dir(ROOT / "lpsym", quiet=1)
     print("| command | seconds |\n|---|--:|")
@@ -60,7 +67,7 @@ def main():
         seconds(lpsym("example"), folder)
         (Path(folder) / "large.claims").write_text(text_of(WORKLOADS["minimal_statistic"][1], 10_000))
         for title, arguments in COMMANDS.items():
-            print(f"| {title} | {min(seconds(arguments, folder) for _ in range(REPEATS)):.2f} |", flush=True)
+            print(f"| {title} | {best(arguments, folder):.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -88,9 +88,11 @@ class Switches(ast.NodeTransformer):
     def visit_Expr(self, node):
         if not (isinstance(node.value, ast.Call) and name_of(node.value).startswith(CHECKING_FUNCTIONS)):
             return self.generic_visit(node)
-        number, check = self.place(node, "skipped"), ast.parse("lambda: None", mode="eval").body
-        check.body = self.visit(node.value)
-        return ast.Expr(switch("call", number, check))
+        number, check = self.place(node, "skipped"), self.visit(node.value)
+        # The arguments are still evaluated, since one may give a value a name.
+        switched = switch("call", number, check.func, *check.args)
+        switched.keywords = check.keywords
+        return ast.Expr(switched)
 
 
 class Mutation:
@@ -102,10 +104,10 @@ class Mutation:
             self.affected[number].add(self.test)
         return forced if number == self.thrown else value
 
-    def call(self, number, check):
+    def call(self, number, check, /, *args, **keywords):
         try:
             if number != self.thrown:
-                check()
+                check(*args, **keywords)
         except Exception:
             self.affected[number].add(self.test)
             raise
