@@ -13,14 +13,15 @@ from .functions import read_number
 from .laws import Plan
 from .scopes import Meaning, Scope, once, selected
 from .signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, has_sign
-from .terms import Term, unwrapped
+from .terms import Term, is_distribution, unwrapped
 from .values import as_number
 
 
 def _source(scope: Scope, term: Term) -> tuple[Scope, Term]:
     """A variable that depends on no other lends the distribution that it is declared with."""
     variable = unwrapped(term.args[0])
-    return selected(scope, variable.args[0] if variable.op == "random" and not variable.args[0].randoms else variable)
+    source = variable.args[0] if variable.op == "random" and not variable.args[0].randoms else variable
+    return selected(scope, source) if is_distribution(source) else (scope, source)
 
 
 def _mass_below(scope: Scope, term: Term, x: Number, *, is_strict: bool) -> Number:

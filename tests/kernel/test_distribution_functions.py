@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from kernel.forging import Attempt, refusals, successes
 
 from lpsym.kernel.errors import Beyond, KernelError, Undefined, Unproved
+from lpsym.kernel.functions import read_number
 
 LONG = "Long ~ binomial(20000000, 1/2)\nOther ~ binomial(20000000, 1/2)"
 
@@ -21,6 +22,10 @@ LONG = "Long ~ binomial(20000000, 1/2)\nOther ~ binomial(20000000, 1/2)"
     "quantile(student_t(3), .1) == -quantile(student_t(3), .9)",
     "1 - cdf(fisher_f(2, 57), 3.4) ~= .0402758",
     "Gamma(5) == 24",
+    "cdf(student_t(3, -1), 0) ~= .8413447",
+    "cdf(if Coin == 1 then 3 else 0, 1) == 1/2",
+    "quantile((1, 5)[Coin + 1], 3/4) == 5",
+    Attempt("cdf(twice(Coin), 1) == 1/2", "let twice(a) = 2*a"),
 )
 def test_a_true_claim_is_accepted(attempt):
     attempt.assert_accepted()
@@ -44,6 +49,7 @@ def test_a_true_claim_is_accepted(attempt):
         Beyond("the kernel has the chi-squared, t, F, gamma and beta distributions only at fixed numbers"): [
             "cdf(student_t(c), 1) > 0",
             "cdf(student_t(2), x) > 0",
+            "quantile(chi_squared(2), c) > 0",
         ],
         Undefined("a shape, a rate or a number of degrees of freedom is not positive"): [
             "cdf(gamma(1, 0), 1) >= 0",
@@ -61,6 +67,12 @@ def test_a_wrong_certificate_is_rejected(attempt, error):
 def test_a_run_of_whole_numbers_is_not_taken_for_a_continuous_stretch(claim, breaks):
     with pytest.raises(KernelError, match="the sign of a function of a count"):
         Attempt(claim, LONG, draws={"breaks": breaks}).run()
+
+
+@pytest.mark.parametrize("written", [["cdf", "gamma", "1", "2", "0", "1"], ["cdf", "student_t", "3", "1"]])
+def test_a_hint_names_a_standard_family_with_all_its_arguments(written):
+    with pytest.raises(KernelError, match=r"^a step has something else where a distribution belongs$"):
+        read_number(written, {})
 
 
 @given(st.integers(1, 12), st.integers(1, 12), st.integers(1, 9))
