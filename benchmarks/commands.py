@@ -45,7 +45,7 @@ COMMANDS = {
         "-c",
         f"import lpsym as lp, pathlib\nfor file in pathlib.Path({PROOFS!r}).rglob('*.claims'): lp.load(file).check()",
     ],
-    **{f"`search` with `examples={count}`": ["-c", SEARCH.format(count)] for count in (10, 1000)},
+    **{f"`search` with `examples={count}`": ["-c", SEARCH.format(count)] for count in (10, 1000, 10_000)},
 }
 
 

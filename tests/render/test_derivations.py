@@ -50,7 +50,7 @@ def chains_by_file(report):
 @pytest.mark.parametrize("which", ["cases", "proofs"])
 def test_displayed_chains_are_derive_blocks_that_lpsym_proves(which, request):
     files = chains_by_file(request.getfixturevalue(which))
-    assert sum(map(len, files)) > 25
+    assert sum(map(len, files)) > (100 if request.config.getoption("--all-reports") else 25)
     for chains in files:
         as_expected(claims_file([Entry(f"chain{n}", chain) for n, chain in enumerate(chains)]))
 
