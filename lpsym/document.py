@@ -132,6 +132,8 @@ class Document:
     """In file order. A fault inside a claim is in that claim's case instead."""
     inputs: list[Path] = field(default_factory=list)
     """The files that were read, which no output may replace."""
+    symbols: dict[str, str] = field(default_factory=dict)
+    """What `typeset` has chosen for each name."""
     captions: dict[Place, str] = field(default_factory=dict)
     """By the place of a claim or a plot."""
     faulty_assumption: Place | None = None

@@ -54,14 +54,21 @@ class Reason:
     template: str
     """Plain words, with a {} for each term."""
     terms: tuple[Term, ...] = ()
+    is_quoted: bool = False
+    """Whether the step is a definition, or is read from a certificate. Any other has been proved on its own."""
 
 
 @dataclass(frozen=True)
 class Derivation:
-    """Steps that the engine has proved, each of which starts from where the last one ended."""
+    """A sentence, and then steps, each of which starts from where the last one ended. Either may be missing."""
 
     statement: Statement
     reasons: tuple[Reason, ...]
+    lead: Reason | None = None
+
+    @property
+    def steps(self) -> tuple[Term, ...]:
+        return self.statement.term.args if self.reasons else ()
 
 
 @dataclass

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -90,11 +92,23 @@ class Result:
             self.found.value = session.run(Judge.show, replace(statement, term=left), self._timeout).value
         return self.found.value and _converted(self.found.value)
 
-    def latex(self) -> str:
-        """The model, the claim and its derivation, as a fragment of a LaTeX document. Each step is checked."""
-        from lpsym.render.latex import result_latex
+    def latex(self, *, label: str = "", typeset: Mapping[str, str] | None = None) -> str:
+        """The model, the claim and its derivation, as a fragment of a LaTeX document.
 
-        return result_latex(self.found, self._derivations)
+        With a `label`, or if the claim has a name, its lines are numbered, and are lpsym:LABEL:1, lpsym:LABEL:2, ...
+        `typeset` gives symbols for names, as in {"at_midpoint": r"$\\delta$"}.
+        """
+        from lpsym.render.latex import result_latex
+        from lpsym.render.own_symbols import typesetting
+
+        declared = {term.text for term in self.found.statement.declarations(with_axioms=True)}
+        if label and not re.fullmatch(r"[\w.:-]+", label, re.ASCII):
+            raise InvalidInput(f"label={label!r} is no name for LaTeX: use ASCII letters, digits and _ . : -")
+        symbols = {name: text for name, text in (typeset or {}).items() if name in declared}
+        if not all(isinstance(text, str) and text.strip() for text in symbols.values()):
+            raise InvalidInput('each symbol in typeset is a text, as in {"d": r"$\\delta$"}')
+        with typesetting(symbols):
+            return result_latex(self.found, self._derivations, label or self.claim.name or "")
 
     @cached_property
     def _derivations(self) -> tuple[results.Derivation, ...]:

@@ -7,22 +7,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lpsym.engine.derivations import reasons
-from lpsym.engine.derivations.drafts import Draft, Line, drafts
+from lpsym.engine.derivations.drafts import Draft, Line, with_fixed_values
 from lpsym.engine.derivations.rewriting import is_about_a_model
 from lpsym.engine.space.allowed_values import is_discrete
-from lpsym.judge.certifying import with_argument
 from lpsym.judge.decide import Judge
+from lpsym.judge.exposition.means import is_symbolic
+from lpsym.judge.exposition.passages import passages, why_the_sign
+from lpsym.judge.exposition.replay import is_proved_by_kernel
 from lpsym.render.decimals import decimal_text, digits_to_tell_apart, loose_ends
 from lpsym.results import Derivation, Reason, Result
 from lpsym.statements.arbitrary import without_reasons
-from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import LpsymError
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, has_endless_range, in_order, numeral
 from lpsym.statements.vocabulary import RELATIONS
 
 _SHORT_FRACTION = 5
-_SECONDS_FOR_A_GENERAL_STEP = 0.3
+_NAMED_REASONS = {
+    "tower": "tower rule", "known_factor": "taking out what is known", "jensen": "Jensen's inequality",
+    "markov": "Markov's inequality", "chebyshev": "Chebyshev's inequality", "hudson": "Hudson's identity",
+    "cauchy_schwarz": "the Cauchy–Schwarz inequality", "stein": "Stein's identity",
+}  # fmt: skip
 
 
 def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
@@ -30,7 +35,7 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
     statement = result.statement
     if statement.term.op == "derivation":
         return tuple(_as_written(result))
-    if statement.is_general:
+    if statement.is_general and result.verdict != "proved":
         return ()
     if result.verdict == "refuted" and result.comparison:
         statement = replace(statement, term=result.comparison)
@@ -41,8 +46,11 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
             witness, is_general = dict(result.certificate.witness), _has_one_formula(judge, statement)
             there = ((x, witness[x]) for x in in_order(witness) if is_discrete(x) or not is_general)
             statement = replace(statement, settings=(*statement.settings, *there))
-        drafted = drafts(judge.checker, statement, holds=result.verdict == "proved")
-        found = [_proved(judge, _through_decimals(judge, draft)) for draft in drafted]
+        drafted = list(passages(judge.checker, with_fixed_values(statement), result))
+        if result.verdict == "refuted":
+            # A working that does not reach a value adds nothing to the witness.
+            drafted = drafted * (not any(is_about_a_model(draft.end) for draft in drafted))
+        found = [_proved(judge, _through_decimals(judge, _with_its_sign(draft, result))) for draft in drafted]
     except (LpsymError, RecursionError):
         found = []
     return tuple(dict.fromkeys(each for each in found if each and _says_more(each, statement))) or outline(result)
@@ -69,12 +77,18 @@ def _has_one_formula(judge: Judge, statement: Statement) -> bool:
 
 
 def _says_more(derivation: Derivation, statement: Statement) -> bool:
-    return derivation.statement.term.args != (statement.term,) or is_about_a_model(statement.term)
+    return derivation.steps != (statement.term,) or is_about_a_model(statement.term)
+
+
+def _with_its_sign(draft: Draft, result: Result) -> Draft:
+    if not draft.lines or draft.lines[-1].reason.template != reasons.BY_ITS_SIGN or not result.certificate:
+        return draft
+    return draft._replace(lines=[*draft.lines[:-1], draft.lines[-1]._replace(reason=why_the_sign(result.certificate))])
 
 
 def _through_decimals(judge: Judge, draft: Draft) -> Draft:
     """Two numbers are compared by their decimals, unless both are decimals or short fractions already."""
-    if not draft.lines or (last := draft.lines[-1]).relation in ("==", "~="):
+    if not draft.lines or (last := draft.lines[-1]).relation in ("==", "~=") or last.reason.is_quoted:
         return draft
     start = draft._replace(lines=draft.lines[:-1])
     is_evident = "/" not in start.end.text or len(start.end.text) <= _SHORT_FRACTION or last.term.text == "0"
@@ -94,35 +108,42 @@ def _through_decimals(judge: Judge, draft: Draft) -> Draft:
 
 
 def _proved(judge: Judge, draft: Draft) -> Derivation | None:
+    """Each line is proved against the last one before it that is not quoted."""
     lines = list(draft.lines)
     while lines := _without_repeats(draft.first, lines):
-        ends = [draft.first, *(line.term for line in lines)]
-        steps = [apply(line.relation, left, line.term) for left, line in zip(ends, lines, strict=False)]
-        statement = replace(draft.statement, term=Term("derivation", steps))
-        is_proved, failing = _checked(judge, statement)
+        own = [place for place, line in enumerate(lines) if not line.reason.is_quoted]
+        steps = _steps(draft.first, [lines[place] for place in own])
+        is_proved, failing = (
+            _checked(judge, replace(draft.statement, term=Term("derivation", steps))) if own else (True, 0)
+        )
         if is_proved:
-            return Derivation(statement, tuple(line.reason for line in lines))
+            statement = replace(draft.statement, term=Term("derivation", _steps(draft.first, lines)))
+            return Derivation(statement, tuple(line.reason for line in lines), draft.lead)
         if failing is None:
-            break
-        del lines[failing - 1]
-        if failing <= len(lines):
+            return None
+        del lines[place := own[failing - 1]]
+        if place < len(lines) and not lines[place].reason.is_quoted:
             # The next line now has two steps' work to explain.
-            step = apply(lines[failing - 1].relation, ends[failing - 1], lines[failing - 1].term)
-            lines[failing - 1] = lines[failing - 1]._replace(reason=reasons.of_step(step))
-    return None
+            lines[place] = lines[place]._replace(reason=reasons.of_step(_steps(draft.first, lines)[place]))
+    return Derivation(draft.statement, (), draft.lead) if draft.lead and not draft.lines else None
+
+
+def _steps(first: Term, lines: list[Line]) -> list[Term]:
+    ends = [first, *(line.term for line in lines)]
+    return [apply(line.relation, left, line.term) for left, line in zip(ends, lines, strict=False)]
 
 
 def _checked(judge: Judge, draft: Statement) -> tuple[bool, int | None]:
     """Whether it is proved, and if not, a step that is not. For every n, no counterexample to a draft is sought."""
-    if not has_endless_range(*draft.terms):
+    if not (draft.is_general or is_symbolic(draft) or (has_endless_range(draft.term) and not draft.settings)):
         result = judge.decide(draft)
         return result.verdict == "proved", result.step
-    for number, step in enumerate(draft.term.args, 1):
-        try:
-            with_argument(Certificate(replace(draft, term=step), "proved"), _SECONDS_FOR_A_GENERAL_STEP)
-        except LpsymError:
-            return False, number
-    return True, None
+    if is_proved_by_kernel(draft):
+        return True, None
+    steps = draft.term.args
+    return False, next(
+        (n for n, x in enumerate(steps[:-1], 1) if not is_proved_by_kernel(replace(draft, term=x))), len(steps)
+    )
 
 
 def _without_repeats(first: Term, lines: list[Line]) -> list[Line]:
@@ -147,5 +168,9 @@ def _as_written(result: Result) -> Iterator[Derivation]:
                 runs.append([])
             runs[-1].append(step)
     for run in runs:
-        why = (Reason(named[x].replace("_", " ")) if named[x] or is_general else reasons.of_step(x) for x in run)
+        why = (Reason(_in_words(named[x])) if named[x] or is_general else reasons.of_step(x) for x in run)
         yield Derivation(replace(result.statement, term=Term("derivation", run)), tuple(why))
+
+
+def _in_words(names: str) -> str:
+    return ", ".join(_NAMED_REASONS.get(name, name.replace("_", " ")) for name in names.split(", "))

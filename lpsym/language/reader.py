@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count, pairwise
 from pathlib import Path
@@ -26,7 +27,7 @@ from lpsym.language.claim_tables import ClaimTable, without_row
 from lpsym.language.cursor import Cursor
 from lpsym.language.expressions import Parser
 from lpsym.language.first_words import FirstWords, first_words_of
-from lpsym.language.names import Names
+from lpsym.language.names import Names, closest
 from lpsym.language.pairs import refuse_pairs
 from lpsym.language.source import Misread, contents, passages
 from lpsym.language.tokens import Token, canonical, label_text, unescaped
@@ -54,6 +55,7 @@ class Reader:
         self._tables: dict[Place, ClaimTable] = {}
         self._claim_lines: dict[tuple[bool, str], int] = {}
         self._next: dict[Place, FirstWords] = {}
+        self._typeset: dict[str, Place] = {}
 
     def read(self, text: str) -> Document:
         all_first_words = [first_words_of(passage, self._scope) for passage in passages(text, self.document.file)]
@@ -74,6 +76,7 @@ class Reader:
                 self._record(first_words, Misread(error.message, place))
             except RecursionError:
                 self._record(first_words, Misread("this is nested too deeply: name its parts", first_words.place))
+        self.document.items += self._unknown_symbols()
         assumptions, cause = self.document.assumptions, self.document.faulty_assumption
         items = [_assuming(item, assumptions, cause) for item in self.document.items]
         self.document.items = [
@@ -90,6 +93,8 @@ class Reader:
         match first_words.keyword:
             case "title" | "note" | "section" | "caption":
                 self._prose(first_words)
+            case "typeset":
+                self._symbols(first_words.parser)
             case "use":
                 self._use(first_words)
             case "assume":
@@ -139,6 +144,7 @@ class Reader:
             self.document.inputs += reader.document.inputs
             self.document.items += reader.document.items
         used = self._used[path]
+        self.document.symbols = used.document.symbols | self.document.symbols
         self.document.faulty_assumption = self.document.faulty_assumption or used.document.faulty_assumption
         self._scope.failed_use = self._scope.failed_use or used._scope.failed_use
         for own, theirs in zip(self._namespaces(), used._namespaces(), strict=True):
@@ -176,6 +182,29 @@ class Reader:
             self.document.title = text
         else:
             raise Misread("this file has a title already: make this one a `note`", first_words.place)
+
+    def _symbols(self, parser: Parser) -> None:
+        example = 'write typeset NAME "SYMBOL", as in typeset rule "$\\delta$"'
+        while True:
+            if parser.token.kind != "name" or parser.peek().kind != "label":
+                raise parser.fail(example)
+            name, text = parser.advance(), unescaped(parser.advance().text).strip()
+            if not text.strip("$ "):
+                raise parser.fail(f"this symbol is empty: {example}", name)
+            if name.text in self._typeset:
+                raise parser.fail(f"{name.text} is typeset on line {self._typeset[name.text].line} already", name)
+            if other := next((x for x, own in self.document.symbols.items() if own == text and x != name.text), None):
+                raise parser.fail(f"{other} has this symbol already: choose another for {name.text}", name)
+            self.document.symbols[name.text], self._typeset[name.text] = text, parser.passage.place(name.start)
+            if not parser.accept(","):
+                return parser.finish()
+
+    def _unknown_symbols(self) -> Iterator[Fault]:
+        known = {*self._scope.places, *self._scope.faulty, *(x for claim in self.document.claims for x in claim.header)}
+        for name, place in self._typeset.items():
+            if name not in known and not self._users:
+                fix = f"did you mean {meant}?" if (meant := closest(name, known)) else "declare it, or delete this"
+                yield Fault(place, f"{name} is neither declared nor a column of a table: {fix}")
 
     def _declaration(self, first_words: FirstWords) -> None:
         parser, op = first_words.parser, first_words.keyword

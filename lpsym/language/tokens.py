@@ -10,7 +10,7 @@ from lpsym.statements import limits
 KEYWORDS = frozenset({"and", "or", "not", "in", "if", "then", "else", "for", "where", "by", "using"})
 STATEMENTS = (
     "title", "note", "parameter", "constant", "assume", "let", "claim", "refute", "show", "derive", "cite",
-    "plot", "function", "statistic", "outcome", "principle", "section", "caption", "use",
+    "plot", "function", "statistic", "outcome", "principle", "section", "caption", "use", "typeset",
 )  # fmt: skip
 OPENERS, CLOSERS = ("(", "[", "{"), (")", "]", "}")
 

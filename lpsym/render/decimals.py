@@ -8,9 +8,11 @@ from flint import fmpq, fmpz
 from lpsym.results import Quantity
 from lpsym.statements.errors import PastLimit
 from lpsym.statements.rationals import digits_and_unit, read_numeral
+from lpsym.statements.terms import Term, numeral
 
 DIGITS = 6
 _MOST_DIGITS = 40
+_LONGEST_FRACTION = 30
 
 
 def _ends(quantity: Quantity) -> tuple[Decimal, Decimal] | None:
@@ -90,3 +92,30 @@ def right_digits(quantity: Quantity, printed: str) -> str | None:
     digits = str(abs(low)).zfill(places + bool(whole))
     point = len(digits) - places
     return ("-" if low < 0 else "") + digits[:point] + ("." if places else "") + digits[point:] + suffix
+
+
+def is_long(quantity: Quantity) -> bool:
+    """Whether it is a fraction whose decimals say more at a glance."""
+    return quantity.exact is not None and _is_long_fraction(quantity.exact)
+
+
+def _is_long_fraction(term: Term) -> bool:
+    return term.op == "number" and "/" in term.text and len(term.text) > _LONGEST_FRACTION
+
+
+def in_short(value: Term) -> Term | None:
+    """A tuple or a table that has a long fraction, with decimals in place of its fractions. A table keeps its keys."""
+
+    def entries(term: Term) -> list[Term]:
+        inner = term.args if term.op == "entries" else term.args[1::2] if term.op == "lookup" else None
+        return [term] if inner is None else [x for part in inner for x in entries(part)]
+
+    def rounded(term: Term) -> Term:
+        if term.op in ("entries", "lookup"):
+            return term.rebuilt(
+                x if term.op == "lookup" and n % 2 == 0 else rounded(x) for n, x in enumerate(term.args)
+            )
+        decimal = decimal_text(Quantity(term)) if term.op == "number" and "/" in term.text else None
+        return numeral(decimal.split()[1]) if decimal else term
+
+    return rounded(value) if value.op != "number" and any(map(_is_long_fraction, entries(value))) else None

@@ -3,11 +3,21 @@
 from collections.abc import Iterator
 
 from lpsym.document import Finding
-from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, loose_ends, right_digits
+from lpsym.render.decimals import (
+    DIGITS,
+    decimal_text,
+    digits_to_tell_apart,
+    in_short,
+    is_long,
+    loose_ends,
+    right_digits,
+)
 from lpsym.render.verdicts import computed_sides, parted_witness, reach, unprintable
 from lpsym.results import Quantity, Result
 from lpsym.statements.notation import SUM, text_of
 from lpsym.statements.statement import declaration_text
+
+_LONGEST_EXACT = 60
 
 
 def abridged(text: str, width: int | None) -> str:
@@ -84,8 +94,14 @@ class Details:
 
     def _equation(self, name: str, quantity: Quantity, digits: int = DIGITS) -> str:
         exact, decimal = self._short(str(quantity)), decimal_text(quantity, digits)
-        if quantity.exact is not None:
-            # The two ends of a long formula say nothing, though those of a long numeral do.
+        if rounded := quantity.exact and in_short(quantity.exact):
+            decimal = f"~= {self._short(str(rounded))}"
+        if decimal and (rounded or is_long(quantity)):
+            is_whole = self._width is None or len(str(quantity)) <= _LONGEST_EXACT
+            self.has_abridged |= not is_whole
+            parts: list[str | None] = [name, decimal + f", exactly {quantity}" * is_whole]
+        elif quantity.exact is not None:
+            # The two ends of a long formula say nothing, though those of a long whole number do.
             is_cut = decimal and exact != str(quantity) and quantity.exact.op != "number"
             parts = [name, None if exact == name or is_cut else f"= {exact}", decimal]
         elif self._width is not None and (ends := loose_ends(quantity, digits)):

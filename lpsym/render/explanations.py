@@ -61,7 +61,7 @@ def sentence(explanation: Explanation) -> Text:
 
 
 def _words(text: str) -> Iterator[Inline]:
-    pieces = _SETTING.split(text.replace("_conditionality", " conditionality"))
+    pieces = _SETTING.split(text.replace("_conditionality", " conditionality").replace("`", ""))
     for words, unknown, value in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=False):
         yield from (words, Math(f"{formulas.name(unknown)} = {formulas.number(value, flat=True)}"))
     yield pieces[-1]

@@ -6,7 +6,8 @@ stand only inside \\text. A line can break anywhere outside braces, so whatever 
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 from functools import lru_cache
 
 from lpsym.render.typography import GREEK, MATHEMATICAL_ACCENTS, printable
@@ -16,6 +17,8 @@ NARROW = 32
 WIDE = 62
 """The widest fraction. One that is not narrow is a \\dfrac, which LaTeX turns into a slash where it does not fit."""
 BREAK = r"\allowbreak "
+OWN_SYMBOLS: ContextVar[Mapping[str, str]] = ContextVar("symbols")
+"""The formulas that a user has chosen for names."""
 
 _SIGNS = {
     **{sign: "\\" + sign for sign in "#$%&_{}"}, "\\": r"\backslash ", "^": r"{\wedge}", "~": r"{\sim}",
@@ -99,10 +102,17 @@ def words(text: str, font: str = "text") -> str:
 
 
 def name(text: str) -> str:
-    """theta1 is θ with a subscript, and a longer name is a word in italics."""
+    """The user's symbol, if there is one. Any other name gets a prime where it would look like such a symbol."""
+    own, usual = OWN_SYMBOLS.get({}), _usual_name(text)
+    is_taken = any(re.sub("[{} ]", "", usual) == re.sub("[{} ]", "", symbol) for symbol in own.values())
+    return own.get(text) or (f"{{{usual}}}^{{\\prime }}" if is_taken else usual)
+
+
+def _usual_name(text: str) -> str:
+    """theta1 is θ with a subscript. A longer name is an upright word, so that it does not read as a product."""
     found = _LETTER.fullmatch(unicodedata.normalize("NFD", text))
     if found is None:
-        return words(text, "mathit")
+        return words(text, "mathrm")
     stem, accent, suffix = found[1], MATHEMATICAL_ACCENTS.get(found[2]), found[3].removeprefix("_")
     letter = rf"\{stem} " if stem in GREEK else stem
     if not accent and suffix in MATHEMATICAL_ACCENTS.values():

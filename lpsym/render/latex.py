@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from lpsym.render import models, result_sections, tables
-from lpsym.render.formulas import NARROW, number, tidied
+from lpsym.render.alignment import Alignment, aligned
+from lpsym.render.formulas import BREAK, NARROW, number, tidied
 from lpsym.render.layout import (
     COLOURS,
     Axis,
@@ -28,6 +29,7 @@ from lpsym.render.layout import (
     Table,
     Text,
     text_width,
+    with_labels,
 )
 from lpsym.render.typography import escaped, in_ascii
 from lpsym.results import Derivation, Result
@@ -41,6 +43,8 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 _MACROS = r"""\begingroup
 \setlength{\parindent}{0pt}\setlength{\parskip}{.45\baselineskip plus 2pt}\setlength{\emergencystretch}{\linewidth}
 \clubpenalty=10000 \widowpenalty=10000
+\allowdisplaybreaks\csname @fleqntrue\endcsname\csname @mathmargin\endcsname=1.5em
+\abovedisplayskip=3pt plus 2pt\belowdisplayskip=3pt plus 2pt\abovedisplayshortskip=0pt\belowdisplayshortskip=3pt
 \providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}\providecommand{\bottomrule}{\hline}
 \ifdefined\lpsymbox\else\newsavebox{\lpsymbox}\fi
 % \lpsymline{left side}{formula}{reason}: the reason moves down if there is no room beside the formula.
@@ -50,7 +54,7 @@ _MACROS = r"""\begingroup
   \sbox{\lpsymbox}{$\displaystyle#1$}\hangindent=1.4em
   \ifdim\dimexpr\linewidth-\wd\lpsymbox>22em\advance\hangindent\wd\lpsymbox\fi
   \noindent\usebox{\lpsymbox}$\displaystyle#2$%
-  \if\relax\detokenize{#3}\relax\else\hfill\penalty0\quad\mbox{}\nobreak\hfill{\small\itshape#3}\fi\par}}
+  \if\relax\detokenize{#3}\relax\else\hfill\penalty0\quad\mbox{}\nobreak\hfill{#3}\fi\par}}
 \def\lpsymfrac#1#2{\sbox{\lpsymbox}{$\displaystyle\frac{#1}{#2}$}%
   \ifdim\wd\lpsymbox>\dimexpr\linewidth-\hangindent-6em\relax
   \bigl(#1\bigr)\big/\allowbreak\bigl(#2\bigr)\else\frac{#1}{#2}\fi}
@@ -64,6 +68,8 @@ _CONTENTS = r"""{\footnotesize\makeatletter\def\l@subsection{\@dottedtocline{2}{
 _WORTH_CONTENTS = 5
 _STYLES = {"strong": "textbf", "emphasis": "emph", "code": "texttt"}
 _DASHES = ("solid", "dashed", "dash dot", "densely dotted")
+_PAGE, _ARTICLE, _COLUMN, _NUMBER = 75, 61, 34, 7
+"""In digits: the room for a chain in a report, in a plain article and in one of two columns; an equation's number."""
 _LINES_IN_A_TABLE = 24
 _PICTURE = 7.0, 4.4
 """In centimetres: it fits a column of a two-column paper."""
@@ -83,7 +89,9 @@ def document(report: Report) -> str:
         if has_contents
         else []
     )
-    body = "\n".join([r"\begin{document}", title, *front, _body(rest, listed=has_contents), r"\end{document}", ""])
+    body = "\n".join(
+        [r"\begin{document}", title, *front, _body(rest, listed=has_contents, is_page=True), r"\end{document}", ""]
+    )
     return _PREAMBLE + ("\\usepackage{tikz}\n" if has_figures else "") + "\\raggedbottom\n" + body
 
 
@@ -92,7 +100,7 @@ def fragment(report: Report) -> str:
     return _as_fragment(report.blocks)
 
 
-def result_latex(result: Result, derivations: Sequence[Derivation] = ()) -> str:
+def result_latex(result: Result, derivations: Sequence[Derivation] = (), label: str = "") -> str:
     """A fragment with the model, the verdict and the argument for one result.
 
     For the worked steps, pass `lpsym.judge.derivations.derivations(judge, result)`, which may take as long as
@@ -100,7 +108,7 @@ def result_latex(result: Result, derivations: Sequence[Derivation] = ()) -> str:
     """
     statement = result.statement
     model = models.of_statement(statement)
-    return _as_fragment([*model, *result_sections.section(result, derivations)])
+    return _as_fragment([*model, *with_labels(result_sections.section(result, derivations), label)])
 
 
 def shared_macros() -> str:
@@ -122,9 +130,9 @@ def _as_fragment(blocks: Sequence[Block]) -> str:
     return f"% Written by lpsym. It uses \\usepackage{{amsmath,amssymb,booktabs,graphicx{tikz}}}.\n{_body(blocks)}\n"
 
 
-def _body(blocks: Sequence[Block], *, listed: bool = False, macros: str = _MACROS) -> str:
+def _body(blocks: Sequence[Block], *, listed: bool = False, is_page: bool = False, macros: str = _MACROS) -> str:
     def written(block: Block) -> str:
-        lines = list(_block(block))
+        lines = list(_chain(block, is_page=is_page) if isinstance(block, Chain) else _block(block))
         if listed and isinstance(block, Heading) and block.is_chapter:
             lines.append(rf"\addcontentsline{{toc}}{{subsection}}{{\detokenize{{{_text(block.text)}}}}}")
         return "\n".join(lines)
@@ -153,8 +161,6 @@ def _block(block: Block) -> Iterator[str]:
             yield _text(block.text)
         case Display():
             yield rf"\lpsymdisplay{{{_formula(block.formula)}}}"
-        case Chain():
-            yield from _chain(block)
         case Table():
             yield from _table(block)
         case Figure():
@@ -174,14 +180,43 @@ def _text(text: Iterable[Inline]) -> str:
     return "".join(map(written, text))
 
 
-def _chain(chain: Chain) -> Iterator[str]:
-    """No page ends after its first line or before its last."""
+def _chain(chain: Chain, *, is_page: bool) -> Iterator[str]:
+    """In `align`. A column that is too narrow for that gets paragraphs, which TeX can break."""
+    found = aligned(chain, _PAGE if is_page else _ARTICLE)
+    if found is None:
+        yield from _as_paragraphs(chain)
+    elif is_page or found.width <= _COLUMN:
+        yield from _align(chain, found)
+    else:
+        yield rf"\ifdim\linewidth>{(found.width + _NUMBER) / 2:.1f}em"
+        yield from (*_align(chain, found), r"\else", *_as_paragraphs(chain), r"\fi")
+
+
+def _align(chain: Chain, found: Alignment) -> Iterator[str]:
+    environment = "align" if chain.labels else "align*"
+    yield rf"\noindent\begin{{{environment}}}"
+    for place, row in enumerate(found.rows, 1):
+        left, right = (in_ascii(tidied(x.replace(BREAK, ""))).replace(r"\dfrac", r"\frac") for x in row[:2])
+        gap = " && " if found.has_column else r" \qquad "
+        reason = rf"{gap}\text{{{_text(row.reason)}}}" if row.reason else ""
+        tag = "" if not chain.labels else r" \notag" if row.line is None else rf" \label{{{chain.labels[row.line]}}}"
+        # A page does not end before a reason, inside a formula, or one row from an end.
+        is_open = row.right and (row.line is None or not all(each.right for each in found.rows[place : place + 1]))
+        is_open = is_open or place in (1, len(found.rows) - 1)
+        yield f"  {left} &{right}{reason}{tag}" + (r" \\" + "*" * bool(is_open)) * (place < len(found.rows))
+    yield rf"\end{{{environment}}}"
+
+
+def _as_paragraphs(chain: Chain) -> Iterator[str]:
+    """No page ends after the first line or before the last."""
     first, last = _formula(chain.first), len(chain.lines) - 1
     if not chain.hangs:
         yield rf"\lpsymdisplay{{{first}}}\nopagebreak"
     for position, line in enumerate(chain.lines):
         left = r"\quad" if not chain.hangs else rf"\hphantom{{{first}}}" if position else first
-        reason = _text(line.reason) if text_width(line.reason) > NARROW + 8 else rf"\mbox{{{_text(line.reason)}}}"
+        reason = _text(line.reason) if text_width(line.reason) > NARROW else rf"\mbox{{{_text(line.reason)}}}"
+        if chain.labels:
+            reason += rf"\quad\refstepcounter{{equation}}\label{{{chain.labels[position]}}}\mbox{{(\theequation)}}"
         after = r"\smallskip" if position == last else (r"\nopagebreak" if position in (0, last - 1) else "")
         yield rf"\lpsymline{{{left}}}{{{{}}{_formula(line.formula)}}}{{{reason}}}{after}"
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Literal, NamedTuple, TypeAlias
 
 from lpsym.render.formulas import NARROW, width
@@ -65,6 +68,10 @@ class Chain:
     lines: tuple[Line, ...]
     statement: Statement
     """The derivation that these lines show."""
+    is_quoted: bool = False
+    """Whether some line is a definition, or is read from a certificate."""
+    labels: tuple[str, ...] = ()
+    """One for each line, by which a paper can refer to it."""
 
     @property
     def hangs(self) -> bool:
@@ -123,3 +130,11 @@ Block: TypeAlias = Heading | Paragraph | Display | Chain | Table | Figure
 class Report:
     title: Text
     blocks: tuple[Block, ...]
+
+
+def with_labels(blocks: Iterable[Block], name: str) -> Iterator[Block]:
+    """The lines of the chains are lpsym:NAME:1, lpsym:NAME:2 and so on, if LaTeX can take the name."""
+    numbers, is_safe = count(1), re.fullmatch(r"[\w.:-]+", name, re.ASCII)
+    for block in blocks:
+        labels = (f"lpsym:{name}:{next(numbers)}" for _ in (block.lines if isinstance(block, Chain) else ()))
+        yield replace(block, labels=tuple(labels)) if isinstance(block, Chain) and is_safe else block

@@ -42,7 +42,7 @@ from lpsym.statements.terms import (
 from lpsym.statements.vocabulary import FORMS
 
 _NEEDS_A_DOT = re.compile(r"[0-9.]|\\(d?frac|math|text)")
-_ENDS_IN_A_WORD = re.compile(r"\\(mathit|text)\{[^{}]*\}$")
+_ENDS_IN_A_WORD = re.compile(r"\\(mathrm|text)\{[^{}]*\}$")
 _OPEN_ENDED = re.compile(r"\\(sum|prod|min|max|sup|inf|int)_|\\partial")
 
 
@@ -145,6 +145,8 @@ class Notation:
                 return self._connected(term)
             case "not" if args[0].op == "in":
                 return rf"{self.of(args[0].args[0], SUM)} \notin {self.of(args[0].args[1], SUM)}"
+            case "not" if args[0].op in symbols.DENIALS and len(args[0].args) == PHRASES[args[0].op].count("{"):
+                return self._phrase(symbols.DENIALS[args[0].op], args[0].args)
             case "not":
                 return r"\text{not}\ " + self.of(args[0], SUM)
             case "if" | "index" if is_piecewise(term):
@@ -175,9 +177,15 @@ class Notation:
         def factor(term: Term) -> str:
             return self._unsigned(term, POWER)
 
+        def last(term: Term) -> str:
+            is_big = term.op in ("sum", "product", "integral") and not self.flat
+            return self.number(term) if is_big and _OPEN_ENDED.match(self.number(term)) else factor(term)
+
         first = factors[0]
         # A fraction with a slash or a summation sign would swallow what follows it.
-        parts = [self.number(first, PRODUCT if first.op == "*" else SIGN), *self._some(factors[1:], factor, r"\cdots ")]
+        is_closed = first.op == "*" and first.args[-1].op not in ("sum", "product", "integral")
+        parts = [self.number(first, PRODUCT if is_closed else SIGN), *self._some(factors[1:], factor, r"\cdots ")]
+        parts[-1] = last(factors[-1]) if factors[1:] else parts[-1]
         kept, pause = (str, "") if is_narrow("".join(parts)) else (held, BREAK)
         formula = kept(parts[0])
         for before, part in pairwise(parts):
@@ -277,11 +285,12 @@ class Notation:
                 return rf"{self.of(body)} : {listed(ranges)}"
         return self._applied(op, args)
 
-    def _ranges(self, each: Term) -> tuple[list[str], Term]:
+    def _ranges(self, each: Term, *, is_summed: bool = False) -> tuple[list[str], Term]:
         ranges = []
         while each.op == "each":
             variable, collection, condition, each = each.args
-            ranges.append(rf"{self.of(variable)} \in {self._script.of(collection, SUM)}")
+            within = "" if is_summed and collection.op == "outcomes" else rf" \in {self._script.of(collection, SUM)}"
+            ranges.append(self.of(variable) + within)
             if condition.op != "true":
                 ranges[-1] += rf"\ \text{{with}}\ {BREAK}{self._script.of(condition)}"
         return ranges, each
@@ -308,7 +317,7 @@ class Notation:
             if is_narrow(low) and is_narrow(high):
                 inner = self._big(sign, body) if body.op == "each" else self._unsigned(body)
                 return f"{sign}_{{{low}}}^{{{high}}} {inner}"
-        ranges, body = self._ranges(each)
+        ranges, body = self._ranges(each, is_summed=sign == r"\sum")
         return f"{scripted(sign, '_', listed(ranges))} {BREAK}{self._unsigned(body)}"
 
     def _untold(self, settings: Sequence[tuple[Term, Term]]) -> list[tuple[Term, Term]]:
@@ -338,9 +347,7 @@ class Notation:
             case _ if op in symbols.FENCES:
                 return fenced(self.of(args[0]), *symbols.FENCES[op])
             case _ if op in PHRASES and len(args) == PHRASES[op].count("{"):
-                texts = re.split(r"\{(\d)\}", PHRASES[op])
-                parts = (self.of(args[int(x)], OR) if n % 2 else words(x) for n, x in enumerate(texts) if x)
-                return "".join(BREAK * (n > 0 and not x.startswith(r"\text{,")) + x for n, x in enumerate(parts))
+                return self._phrase(PHRASES[op], args)
             case "proportional":
                 return rf"{self.of(args[0], SUM)} \propto {self.of(args[1], SUM)}"
             case "all" | "any" if args[0].op == "each":
@@ -350,8 +357,8 @@ class Notation:
                 return self._big(symbols.BIG[op], args[0])
             case "sum" if args[0].text and not any(part.text == "i" for part in subterms(term)):
                 return rf"{{\textstyle\sum}}{self._base(args[0], '_')}_{{i}}"
-            case "mean" if args[0].text and len(args[0].text) == 1 and args[0].text.isascii():
-                return rf"\bar{{{args[0].text}}}"
+            case "mean" if args[0].text and re.fullmatch(r"[A-Za-z]|\\[A-Za-z]+ ", letter := self.of(args[0])):
+                return rf"\bar{{{letter}}}"
             case "sup" | "inf":
                 over = (
                     [self._script.of(args[1])] if args[1:] else list(map(self.of, parameters_among(involved(args[0]))))
@@ -392,6 +399,11 @@ class Notation:
             case "given":
                 return fenced(rf"{self.of(args[0])} \mid {self.of(args[1])}")
         return self._applied(op, args[:1] if op == "state" and is_own_state(term) else args)
+
+    def _phrase(self, phrase: str, args: Sequence[Term]) -> str:
+        texts = re.split(r"\{(\d)\}", phrase)
+        parts = (self.of(args[int(x)], OR) if n % 2 else words(x) for n, x in enumerate(texts) if x)
+        return "".join(BREAK * (n > 0 and not x.startswith(r"\text{,")) + x for n, x in enumerate(parts))
 
     def _applied(self, op: str, args: Sequence[Term]) -> str:
         if FORMS[op].kind in ("distribution", "prior"):

@@ -9,12 +9,12 @@ from itertools import groupby
 from typing import TypeVar
 
 from lpsym.render import tables
-from lpsym.render.formulas import is_narrow, listed, shortened
+from lpsym.render.formulas import NARROW, listed, shortened, width
 from lpsym.render.layout import Block, Display, Inline, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, STATED, Notation
 from lpsym.statements.packed_rows import numerators_of
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import Term, apply, arbitrary_part, is_outcome, numeral, pairs
+from lpsym.statements.terms import Term, apply, arbitrary_part, is_condition, is_outcome, numeral, pairs
 
 T = TypeVar("T")
 _SHOWN = 30
@@ -48,14 +48,14 @@ def _declared(declarations: Sequence[Term]) -> Iterator[Block]:
             yield from (block for term in terms for block in _principle(term))
         elif kind != "formula":
             yield from (block for term in terms for block in (_cited if kind == "citation" else _tabulated)(term))
-        elif len(terms) <= 2 and all(is_narrow(_definition(term, INLINE)) for term in terms):
-            yield Paragraph(("Let ", *_in_a_sentence([_definition(term, INLINE) for term in terms])))
+        elif all(width(definition(term, INLINE)) <= NARROW / (1 + (len(terms) > 2)) for term in terms):
+            yield Paragraph(("Let ", *in_a_sentence([definition(term, INLINE) for term in terms])))
         else:
             yield Paragraph(("Let",), "lead")
-            yield from (Display(_definition(term, STATED)) for term in terms)
+            yield from (Display(definition(term, STATED)) for term in terms)
 
 
-def _in_a_sentence(formulas: Sequence[str]) -> Iterator[Inline]:
+def in_a_sentence(formulas: Sequence[str]) -> Iterator[Inline]:
     for left, formula in zip(range(len(formulas))[::-1], formulas, strict=True):
         yield from (Math(formula), (".", " and ", ", ")[min(left, 2)])
 
@@ -82,7 +82,7 @@ def _unknowns(terms: Sequence[Term]) -> Iterator[Inline]:
         ]
         noun = "parameter" if op == "parameter" else "known constant"
         yield (" " if position else "") + (f"The {noun}s are " if own[1:] else f"The {noun} is ")
-        yield from _in_a_sentence(domains)
+        yield from in_a_sentence(domains)
 
 
 def _arbitrary(terms: Sequence[Term]) -> Iterator[Inline]:
@@ -117,17 +117,22 @@ def _description(term: Term) -> tuple[Term | None, Text]:
     return None, tuple(text)
 
 
-def _definition(term: Term, notation: Notation) -> str:
+def definition(term: Term, notation: Notation) -> str:
     body = term.args[0]
     if term.op == "random":
         return rf"{notation.of(term)} \sim {notation.of(body)}"
     if body.op == "function":
         term, body = apply("call", term, *body.args[:-1]), body.args[-1]
+    if is_condition(body) and body.args and not (body.randoms or body.locals):
+        return rf"{notation.of(term)} \iff {notation.of(body)}"
     return f"{notation.of(term)} = {notation.number(body)}"
 
 
 def _tabulated(term: Term) -> Iterator[Block]:
     body, name = term.args[0], Math(INLINE.of(term))
+    if body.op == "lookup" and len(body.args) == 2 and body.args[1].text == "1":
+        yield Paragraph(("Let ", name, " be ", *tables.cell(body.args[0]), " with probability 1."))
+        return
     if body.op == "open" and len(body.args) == 2:
         outcome, chance = map(tables.cell, body.args)
         outcome = (f"“{shortened(body.args[0].text)}”",) if body.args[0].op == "label" else outcome

@@ -14,8 +14,9 @@ from lpsym.document import Fault, Finding
 from lpsym.render import latex, result_sections
 from lpsym.render.decimals import right_digits
 from lpsym.render.formulas import NARROW, listed, width
-from lpsym.render.layout import Block, Display, Paragraph, Styled
+from lpsym.render.layout import Block, Display, Paragraph, Styled, with_labels
 from lpsym.render.mathematics import INLINE
+from lpsym.render.own_symbols import typesetting
 from lpsym.render.printed_tables import general_form, table_section, worked_row
 from lpsym.render.report import Chapter
 from lpsym.render.symbols import RELATION_SIGNS
@@ -54,17 +55,22 @@ def _source(path: Path, folder: Path) -> Iterator[str]:
         yield rf"\lpsym@source{{{name}}}{{{digests}}}"
 
 
-def _results(chapter: Chapter) -> Iterator[str]:
+def _results(chapter: Chapter) -> list[str]:
+    with typesetting(chapter.document.symbols):
+        return list(_each_result(chapter))
+
+
+def _each_result(chapter: Chapter) -> Iterator[str]:
     for place, findings in chapter.findings.items():
         claim, derivations = findings[0].claim, chapter.derivations.get(place, ())
         if claim.header:
-            parts = {"proof": latex.passage(table_section(findings, derivations, ()))}
+            parts = {"proof": latex.passage(with_labels(table_section(findings, derivations, ()), claim.name))}
             if lines := [each.formula for each in general_form(claim) if isinstance(each, Display)]:
                 parts["claim"] = latex.in_either_mode(r"\ ".join(lines))
             yield from _named(claim.name, findings, parts.items())
         for finding in findings:
             own = derivations if finding is worked_row(findings) else ()
-            yield from _named(finding.case.name, [finding], _parts(finding.result, own))
+            yield from _named(finding.case.name, [finding], _parts(finding.result, own, finding.case.name))
 
 
 def _named(name: str, findings: Sequence[Finding], parts: Iterable[tuple[str, str]]) -> Iterator[str]:
@@ -79,7 +85,7 @@ def _named(name: str, findings: Sequence[Finding], parts: Iterable[tuple[str, st
     yield from (rf"\lpsym@part{{{name}}}{{{part}}}{{{text}}}" for part, text in parts)
 
 
-def _parts(result: Result | Fault, derivations: Sequence[Derivation]) -> Iterator[tuple[str, str]]:
+def _parts(result: Result | Fault, derivations: Sequence[Derivation], name: str) -> Iterator[tuple[str, str]]:
     if isinstance(result, Fault):
         return
     value = _value(result)
@@ -90,7 +96,7 @@ def _parts(result: Result | Fault, derivations: Sequence[Derivation]) -> Iterato
         if rounded and len(rounded) <= _LONGEST_DECIMAL:
             yield f"value{places}", rf"\ensuremath{{{rounded}}}"
     yield "claim", latex.in_either_mode(_claim(result))
-    yield "proof", latex.passage(_proof(result, derivations))
+    yield "proof", latex.passage(with_labels(_proof(result, derivations), name))
 
 
 def _value(result: Result) -> Quantity | None:

@@ -12,9 +12,22 @@ from lpsym.document import Assumption, Claim, Declaration, Document, Fault, Find
 from lpsym.render import models, result_sections, summary
 from lpsym.render.curves import Curve, Mark
 from lpsym.render.figures import figure
-from lpsym.render.layout import Block, Figure, Heading, Inline, Math, Paragraph, Point, Report, Styled, Text
+from lpsym.render.layout import (
+    Block,
+    Figure,
+    Heading,
+    Inline,
+    Math,
+    Paragraph,
+    Point,
+    Report,
+    Styled,
+    Text,
+    with_labels,
+)
 from lpsym.render.mathematics import INLINE
 from lpsym.render.notes import prose
+from lpsym.render.own_symbols import typesetting
 from lpsym.render.printed_tables import further_misprints, table_section
 from lpsym.render.tally import Tally
 from lpsym.render.verdicts import labelled, unprintable
@@ -46,7 +59,7 @@ def report(chapters: Sequence[Chapter]) -> Report:
         return Report(_title(chapters[0].document), _numbered(_chapter(chapters[0])))
     blocks: list[Block] = [_byline(f"{len(chapters)} files", chapters)]
     for chapter in chapters:
-        blocks += [Heading(_title(chapter.document)), *_chapter(chapter)]
+        blocks += [Heading(_title(chapter.document)), *_chapter(chapter, f"{PurePath(chapter.document.file).stem}:")]
     return Report(("Checked claims",), _numbered(blocks))
 
 
@@ -71,7 +84,13 @@ def tally_of(chapters: Sequence[Chapter]) -> Tally:
     return tally
 
 
-def _chapter(chapter: Chapter) -> Iterator[Block]:
+def _chapter(chapter: Chapter, prefix: str = "") -> list[Block]:
+    """`prefix` goes before the name of a claim in the labels of its lines."""
+    with typesetting(chapter.document.symbols):
+        return list(_items(chapter, prefix))
+
+
+def _items(chapter: Chapter, prefix: str) -> Iterator[Block]:
     document = chapter.document
     yield _byline(Styled("code", PurePath(document.file).name), [chapter])
     if claims := [(own, document.captions.get(place, "")) for place, own in chapter.findings.items() if own]:
@@ -92,7 +111,7 @@ def _chapter(chapter: Chapter) -> Iterator[Block]:
                 case Assumption():
                     yield from models.model((), [item.term])
                 case Claim():
-                    yield from _claim_or_verdicts(chapter, item, shown)
+                    yield from with_labels(_claim_or_verdicts(chapter, item, shown), prefix + item.name)
                 case Plot() if item.place in chapter.curves:
                     yield _plot(chapter, item)
                 case Fault():
@@ -151,15 +170,20 @@ def _claim(chapter: Chapter, claim: Claim, shown: dict[str, str]) -> Iterator[Bl
 def _without_repeats(derivations: Sequence[Derivation], name: str, shown: dict[str, str]) -> Iterator[Derivation]:
     """Steps that have been worked already become one, which refers to them."""
     for derivation in derivations:
-        steps = derivation.statement.term.args
-        texts = [str(step) for step in steps]
+        steps = derivation.steps
+        if derivation.lead:
+            yield derivation
+            continue
+        # A step may hold only at the values that are set for it.
+        texts = [f"{step} {derivation.statement.settings}" for step in steps]
         known = next((n for n, step in enumerate(steps) if step.op != "==" or texts[n] not in shown), len(steps))
         source = shown[texts[known - 1]] if known else None
         if known == len(steps) and source == name:
             continue
         if known > 1:
             first = apply("==", steps[0].args[0], steps[known - 1].args[1])
-            reason = Reason("as above" if source == name else f"worked in claim {source}")
+            words = "as above" if source == name else f"as in {source}"
+            reason = Reason(words, is_quoted=any(each.is_quoted for each in derivation.reasons[:known]))
             statement = replace(derivation.statement, term=Term("derivation", (first, *steps[known:])))
             derivation = Derivation(statement, (reason, *derivation.reasons[known:]))
         shown.update({text: name for text in texts if text not in shown})

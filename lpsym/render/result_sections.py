@@ -7,9 +7,17 @@ from dataclasses import replace
 
 from lpsym.engine.evaluation.scope import conjuncts
 from lpsym.render import evidence, models
-from lpsym.render.decimals import DIGITS, decimal_text, digits_to_tell_apart, loose_ends, right_digits
+from lpsym.render.decimals import (
+    DIGITS,
+    decimal_text,
+    digits_to_tell_apart,
+    in_short,
+    is_long,
+    loose_ends,
+    right_digits,
+)
 from lpsym.render.explanations import explained, lookup_table
-from lpsym.render.formulas import WIDE, listed, name, number, width, words
+from lpsym.render.formulas import WIDE, fenced, listed, name, number, width, words
 from lpsym.render.layout import Block, Chain, Display, Inline, Line, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, STATED, WORKED, Notation
 from lpsym.render.symbols import RELATION_SIGNS
@@ -19,13 +27,15 @@ from lpsym.statements.notation import NOT, SUM
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, subterms
 
+_TOLD_BY_A_THEOREM = ("sufficient", "minimal_sufficient", "complete", "umvue", "principle")
 _MOST_EXPLANATIONS = 3
+_LONGEST_IN_TEXT = 44
 
 
-def section(result: Result, derivations: Sequence[Derivation] = (), lead: Text = (), note: str = "") -> Iterator[Block]:
-    """`lead` names the result, and `note` follows its verdict."""
+def section(result: Result, derivations: Sequence[Derivation] = (), lead: Text = ()) -> Iterator[Block]:
+    """`lead` names the result."""
     statement = result.statement
-    yield Paragraph((*lead, *verdict_line(result, note)), "claim")
+    yield Paragraph((*lead, *verdict_line(result, is_stated=True)), "claim")
     if result.verdict == "shown":
         yield from _shown(result, derivations)
     elif statement.term.op != "derivation":
@@ -49,13 +59,20 @@ def stated(statement: Statement, notation: Notation = STATED) -> Iterator[Displa
     return map(Display, lines)
 
 
-def verdict_line(result: Result, note: str = "") -> Text:
+def verdict_line(result: Result, *, is_stated: bool = False) -> Text:
     parts: list[Inline] = [Styled("strong", "Computed" if result.verdict == "shown" else result.verdict.capitalize())]
     if result.verdict == "proved":
-        parts += scope(reach(result.statement))
+        covered = reach(result.statement)
+        # The claim's own conditions stand beside its statement.
+        shared = (
+            tuple(x for x in covered.conditions if x not in conjuncts(result.statement.where))
+            if is_stated
+            else covered.conditions
+        )
+        parts += scope(covered._replace(conditions=shared))
     if result.principles:
         parts.append(", by " + in_words([evidence.principle_name(each) for each in result.principles]))
-    return (*parts, *assuming(result.statement), f"{note}.", *checked_by([result]))
+    return (*parts, *assuming(result.statement), ".", *checked_by([result]))
 
 
 def checked_by(results: Iterable[Result]) -> Text:
@@ -79,12 +96,13 @@ def scope(covered: Reach) -> Iterator[Inline]:
     what = covered.experiments * (covered.is_open or not covered.constants)
     if not (what or covered.unknowns):
         return
-    yield " for " + (", and " if " and " in what else " and ").join(
-        filter(None, (what, "all " if covered.unknowns else ""))
-    )
-    for position, (names, domain) in enumerate(by_domain(covered.unknowns)):
+    yield " for "
+    if covered.objects:
+        yield from ("every choice of ", Math(listed([INLINE.of(each) for each in covered.objects])))
+    yield what * (not covered.objects) + ((" and " if what else "") + "all ") * bool(covered.unknowns)
+    for position, (names, domain) in enumerate(groups := by_domain(covered.unknowns)):
         if position:
-            yield " and "
+            yield " and " if position == len(groups) - 1 else ", "
         yield Math(rf"{listed([INLINE.of(name) for name in names])} \in {INLINE.of(domain)}")
     for position, condition in enumerate(covered.conditions):
         yield from (" and " if position else ", where ", Math(INLINE.of(condition, NOT)))
@@ -101,22 +119,23 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
         if len(steps.reasons) > 1:
             yield chain(steps)
         return
-    told = _worth_telling(result)
+    has_words = any(each.lead for each in derivations) and result.verdict == "proved"
+    told = [each for each in _worth_telling(result) if not (has_words and each[0].kind in _TOLD_BY_A_THEOREM)]
     if statement.term.op == "derivation":
         yield from (*chains(derivations), *_failing_step(result), *refutation(result))
     elif result.verdict == "refuted":
         yield from refutation(result)
         if any(len(each.reasons) > 1 for each in derivations):
             yield from led_by("Working.", list(chains(derivations)))
-    elif [each.statement.term.args for each in derivations] == [(statement.term,)]:
+    elif [(each.steps, each.lead) for each in derivations] == [
+        ((statement.term,), None)
+    ] and result.checked_by != "kernel":
         # The one line would only repeat the claim.
         method = _reason(statement.term, derivations[0].reasons[0])
         if not told:
             yield Paragraph((Styled("emphasis", "Method:"), " ", *method, "."))
     elif derivations:
-        is_partial = any(part.op == "all" for part in conjuncts([statement.term]))
-        instance = [Paragraph(("Every case is worked exactly. For instance,",), "lead")] if is_partial else []
-        blocks = [*instance, *chains(derivations)]
+        blocks = list(chains(derivations))
         yield from blocks if statement.settings else led_by("Proof.", blocks)
     for explanation, is_one_of_several in told:
         if explanation.kind == "example" and result.particular:
@@ -128,6 +147,14 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
 
 
 def _example(result: Result) -> Iterator[Block]:
+    formulas = [models.definition(each, INLINE) for each in result.particular]
+    formulas = [fenced(formula) if r"\text{otherwise}" in formula else formula for formula in formulas]
+    if all(
+        len(formula) < _LONGEST_IN_TEXT * 10 and each.args[0].op != "table"
+        for formula, each in zip(formulas, result.particular, strict=True)
+    ):
+        yield Paragraph(("The hypotheses can be met, by ", *models.in_a_sentence(formulas)), "remark")
+        return
     yield Paragraph(("The hypotheses can be met, as this example shows.",), "lead")
     yield from models.model(result.particular)
 
@@ -141,7 +168,7 @@ def _worth_telling(result: Result) -> list[tuple[Explanation, bool]]:
             kinds.setdefault(each.kind, []).append(each)
     told: list[tuple[Explanation, bool]] = []
     for alike in kinds.values():
-        if len(alike) <= parts:
+        if len(alike) <= parts or (alike[0].kind == "principle" and len({x.sentence for x in alike}) <= 2):
             told += [(each, False) for each in alike]
         else:
             told.append((alike[-1] if result.verdict == "refuted" else max(alike, key=_generality), True))
@@ -179,7 +206,25 @@ def chains(derivations: Sequence[Derivation]) -> Iterator[Block]:
         if derivation.statement.settings not in ((), settings):
             yield Paragraph(("At ", Math(INLINE.settings(derivation.statement.settings)), ":"), "lead")
         settings = derivation.statement.settings
-        yield chain(derivation)
+        if derivation.lead:
+            yield from _sentence(derivation.lead, is_lead=bool(derivation.steps))
+        if derivation.steps:
+            yield chain(derivation)
+
+
+def _sentence(reason: Reason, *, is_lead: bool) -> Iterator[Block]:
+    """A formula that is too long for a line of text is displayed, with the mark that follows it."""
+    first, *rest = reason.template.split("{}")
+    text: list[Inline] = [first]
+    for term, after in zip(reason.terms, rest, strict=True):
+        if width(formula := INLINE.of(term)) <= _LONGEST_IN_TEXT:
+            text += [Math(formula), after]
+            continue
+        mark = after[:1] * (after[:1] in ".,")
+        yield from (Paragraph(tuple(text), "lead"), Display(STATED.of(term) + mark))
+        text = [after.removeprefix(mark).lstrip()]
+    if any(text):
+        yield Paragraph(tuple(text), "lead" if is_lead else "prose")
 
 
 def chain(derivation: Derivation) -> Chain:
@@ -188,12 +233,17 @@ def chain(derivation: Derivation) -> Chain:
         Line(f"{RELATION_SIGNS[step.op]} {notation.number(step.args[1], SUM)}", _reason(step, reason))
         for step, reason in zip(steps, derivation.reasons, strict=True)
     )
-    return Chain(notation.number(steps[0].args[0], SUM), tuple(lines), derivation.statement)
+    is_quoted = any(reason.is_quoted for reason in derivation.reasons)
+    return Chain(notation.number(steps[0].args[0], SUM), tuple(lines), derivation.statement, is_quoted)
 
 
 def _reason(step: Term, reason: Reason) -> Text:
     if step.op == "evidence_step":
         return (evidence.principle_name(step.text),)
+    return _words(reason)
+
+
+def _words(reason: Reason) -> Text:
     first, *rest = reason.template.split("{}")
     return (
         first,
@@ -223,6 +273,10 @@ def equation(term: Term, quantity: Quantity, digits: int = DIGITS) -> str:
     left, decimal = STATED.number(term, SUM), in_decimals(quantity, digits)
     if quantity.exact is None and (ends := loose_ends(quantity, digits)):
         return rf"{left} \in [{listed([number(end) for end in ends])}]"
+    if rounded := quantity.exact and in_short(quantity.exact):
+        return rf"{left} \approx {WORKED.of(rounded, SUM)}"
+    if decimal and is_long(quantity):
+        return f"{left} {decimal}"
     exact = WORKED.of(quantity.exact, SUM) if quantity.exact and str(quantity.exact) != str(term) else None
     if exact and decimal and quantity.exact and quantity.exact.op != "number":
         is_implicit = any(part.op == "root" for part in subterms(quantity.exact))

@@ -39,3 +39,10 @@ PHRASES = {
     "more_informative": "{0} is at least as informative as {1}",
 }
 """How a notion is read aloud. One that is not here is written as a function."""
+_OPPOSITES = {"is": "is not", "are": "are not", "has an": "has no", "dominates": "does not dominate"}
+DENIALS = {
+    word: phrase.replace(f" {verb} ", f" {opposite} ", 1)
+    for word, phrase in PHRASES.items()
+    for verb, opposite in _OPPOSITES.items()
+    if phrase.startswith((f"{{0}} {verb} ", f"{{0}} and {{1}} {verb} "))
+}

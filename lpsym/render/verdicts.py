@@ -22,6 +22,8 @@ class Reach(NamedTuple):
     """Those that the statement leaves free."""
     conditions: tuple[Term, ...]
     """Those from `assume` and `where` that narrow what the statement is about."""
+    objects: tuple[Term, ...] = ()
+    """The arbitrary ones, which `experiments` names."""
 
     @property
     def constants(self) -> list[Term]:
@@ -44,7 +46,9 @@ def reach(statement: Statement) -> Reach:
     # A hypothesis narrows the objects, though it may share no free name with the claim.
     parts = conjuncts(statement.conditions)
     conditions = tuple(x for x in parts if x in conditions or x.bound or Statement(x).is_general)
-    return Reach(experiments, "open" in words or bool(objects), in_order(free - fixed), conditions)
+    return Reach(
+        experiments, "open" in words or bool(objects), in_order(free - fixed), conditions, tuple(objects_of(statement))
+    )
 
 
 def by_domain(unknowns: Iterable[Term]) -> list[tuple[list[Term], Term]]:

@@ -97,7 +97,7 @@ def test_a_printed_table_is_stated_in_its_columns_with_a_verdict_for_each_row(wr
 
 def test_work_that_was_shown_is_referred_to(written):
     page = written(COIN + "claim a: P(X >= 3) == p^3*(4 - 3*p)\nclaim b: P(X >= 3) <= 1")
-    assert page.count("over the") == 1 and "worked in claim" in page
+    assert page.count("over the") == 1 and "as in" in page
 
 
 def test_an_unwieldy_root_is_given_in_decimals(written):

@@ -32,7 +32,7 @@ def lines(text):
     return [
         (f"{step.op} {step.args[1]}", reason.template)
         for derivation in worked(text)[1]
-        for step, reason in zip(derivation.statement.term.args, derivation.reasons, strict=True)
+        for step, reason in zip(derivation.steps, derivation.reasons, strict=True)
     ]
 
 
@@ -43,7 +43,8 @@ def chains_by_file(report):
             files.append([])
         # A bridge that lists a group of outcomes as one is the checker's own, and has no form in the language.
         elif isinstance(block, Chain) and label(ANY_OTHER) not in subterms(block.statement.term):
-            files[-1].append(block.statement)
+            # Quoted lines are tested in test_exposition.py, and a step about random variables needs `always`.
+            files[-1] += [block.statement] * (not block.is_quoted and not block.statement.term.randoms)
     return [own for own in files if own]
 
 
@@ -96,7 +97,7 @@ def test_a_wrong_line_from_the_prover_is_not_shown(monkeypatch):
     claim = statement(COIN + "claim a: E(X) <= 12")
     mean, p = claim.term.args[0], next(iter(claim.term.reads))
     wrong, right = (Line("==", apply("*", numeral(n), p), Reason(f"line {n}")) for n in (11, 12))
-    monkeypatch.setattr(judging, "drafts", lambda *_, **__: [Draft(claim, mean, [wrong, right])])
+    monkeypatch.setattr(judging, "passages", lambda *_, **__: [Draft(claim, mean, [wrong, right])])
     assert lines(COIN + "claim a: E(X) <= 12") == [("== 12*p", "sum over the outcomes")]
 
 
@@ -109,8 +110,8 @@ def test_a_failed_derivation_shows_only_the_steps_before_the_failure():
 def test_birnbaums_proof_has_the_mixture_the_statistic_the_probability_and_the_chain():
     model = 'parameter f in [0, 1]\nconstant c in (0, 1]\nX ~ {"x": c*f, ...}\nY ~ {"y": f, ...}\n'
     text = result_latex(*worked(model + 'claim a: Ev(X, "x") == Ev(Y, "y")'))
-    parts = ["Let $M$ be the mixture", r"\toprule", "the statistic", "$c/(1 + c)$", r"\mbox{weak conditionality}"]
-    for part in [*parts, r"\mbox{sufficiency}", r"\mbox{weak conditionality}"]:
+    parts = ["Let $M$ be the mixture", r"\toprule", "the statistic", "$c/(1 + c)$", r"\text{weak conditionality}"]
+    for part in [*parts, r"\text{sufficiency}", r"\text{weak conditionality}"]:
         assert part in text
         text = text.partition(part)[2]
 

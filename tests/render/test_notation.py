@@ -20,7 +20,7 @@ MODEL = "parameter θ, p1 in (0, 1)\nX ~ binomial(12, θ)\nY ~ iid(bernoulli(θ)
     [
         ("220*θ^9*(1 - θ)^3", r"220\theta^{9}(1-\theta)^{3}"),
         ("P(X >= 9)", r"P_{\theta}(X\ge9)"),
-        ("E(my_rule | X > 0; θ = .50)", r"E_{\theta=.50}[\mathit{my}\_\mathit{rule}\midX>0]"),
+        ("E(my_rule | X > 0; θ = .50)", r"E_{\theta=.50}[\mathrm{my}\_\mathrm{rule}\midX>0]"),
         ("E(mean(Y) + (Y[1] == 1))", r"E_{\theta}[\bar{Y}+\mathbf{1}\{Y_{1}=1\}]"),
         ("2*3*(1/2)", r"2\cdot3\cdot\frac{1}{2}"),
         ("(-θ)^2 - (θ - p1) + -2", r"(-\theta)^{2}-(\theta-p_{1})-2"),

@@ -71,7 +71,7 @@ def test_a_value_that_cannot_be_printed_costs_nothing_else(tmp_path, monkeypatch
 
 @given(st.fractions().filter(lambda x: x.denominator > 1))
 def test_six_digits_of_a_fraction_are_the_nearest(number):
-    relation, digits = repr(lp.show(number)).split()[-2:]
+    relation, digits = repr(lp.show(number)).partition(", exactly")[0].split()[-2:]
     assert abs(Fraction(digits) - number) <= abs(number) * Fraction(5, 10**6)
     assert relation == ("=" if Fraction(digits) == number else "~=")
 

@@ -59,8 +59,8 @@ def test_the_report_opens_with_what_was_printed_and_what_is_right(trial):
         f"lpsym {version('lpsym')}. Printed numbers: 4 correct, 2 wrong. Other statements: 1 refuted."
     )
     assert table.splitlines()[2:] == [
-        r"| Table 2, row 2, $\mathit{EN}$ | $22.52$ | $22.25$ | **wrong** |",
-        r"| Table 2, row 2, $\mathit{PET}$ | $.7146$ | $.7164$ | **wrong** |",
+        r"| Table 2, row 2, $\mathrm{EN}$ | $22.52$ | $22.25$ | **wrong** |",
+        r"| Table 2, row 2, $\mathrm{PET}$ | $.7146$ | $.7164$ | **wrong** |",
         "| Table 2 | 4 other numbers | as printed | correct |",
         "| Page 4 | the estimate is unbiased | fails at $p = 1/2$ | **refuted** |",
     ]

@@ -99,7 +99,7 @@ def _powers(x: Formula) -> tuple[Rational, dict[Number, Number], Number]:
             elif isinstance(symbol, Applied) and symbol.function == "exp":
                 logarithm = logarithm + exponent * symbol.argument
             else:
-                if _looks_negative(factor):
+                if not symbol and _looks_negative(factor):
                     factor, scale = -factor, scale * (-1) ** times
                 exponents[factor] = normal(exponents.get(factor, 0) + exponent)
         if not isinstance(part, Formula):

@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from lpsym.engine.checker import Checker
 from lpsym.engine.derivations import reasons
-from lpsym.engine.derivations.rewriting import integrated, is_about_a_model, placed, rewritten, size, unfolded
-from lpsym.engine.derivations.sums import Sums, Workings
+from lpsym.engine.derivations.rewriting import (
+    by_bias_and_variance,
+    integrated,
+    is_about_a_model,
+    placed,
+    quantities_in,
+    rewritten,
+    size,
+    unfolded,
+)
+from lpsym.engine.derivations.sums import Route, Sums, Workings
 from lpsym.engine.derivations.tidying import tidied
 from lpsym.engine.evaluation.scope import conjuncts
 from lpsym.engine.evaluation.values import as_term
@@ -23,12 +32,18 @@ from lpsym.statements.terms import UNKNOWNS, Term, apply, is_condition, subterms
 from lpsym.statements.vocabulary import RELATIONS
 
 _MOST_CASES = 3
-_MOST_PARTS = 6
 _MOST_TERMS = 9
 _MOST_DEFINITIONS = 5
 _LONGEST_NUMBER, _LONGEST_MIXTURE, _LONGEST_FORMULA = 40, 70, 10_000
 """In signs and names. A mixture is a line in which several quantities are worked at once."""
 _HUGE_NUMERAL = re.compile("[0-9]{25}")
+_SUBSTITUTIONS = (
+    "from the model",
+    "the values above",
+    "moments of one draw",
+    "moments, from the model",
+    "the complement",
+)
 _CONVERSES = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -43,6 +58,8 @@ class Draft(NamedTuple):
     """It gives the conditions and the settings."""
     first: Term
     lines: list[Line]
+    lead: Reason | None = None
+    """A sentence before the lines, of which there may be none."""
 
     @property
     def end(self) -> Term:
@@ -52,35 +69,40 @@ class Draft(NamedTuple):
         return self._replace(lines=[*self.lines, *lines])
 
 
-def drafts(checker: Checker, statement: Statement, *, holds: bool) -> Iterator[Draft]:
-    """For a statement that does not hold, or that is only shown, the lines stop at the values."""
+def with_fixed_values(statement: Statement) -> Statement:
+    """A condition that fixes a name is a setting."""
     equations = (each.args for each in conjuncts(statement.where) if each.op == "==")
     fixed = {name: value for name, value in equations if name.op in UNKNOWNS and value.is_closed}
-    statement = replace(statement, settings=tuple((fixed | dict(statement.settings)).items()))
-    for part in list(_parts(statement.term))[:_MOST_PARTS]:
-        for case in _cases(checker, statement, part):
-            workings, settings = Workings(checker, case), dict(case.settings)
-            if part.op in (*RELATIONS, "proportional") and not all(map(is_condition, part.args)):
-                yield from _comparison(workings, part, settings, holds=holds and part.op in RELATIONS)
-            elif not (holds or part.randoms or is_condition(part)):
-                yield from _worked(workings, placed(part, settings))
+    return replace(statement, settings=tuple((fixed | dict(statement.settings)).items()))
 
 
-def _parts(claim: Term) -> Iterator[Term]:
-    """The comparisons that make up a claim. One instance stands for an `all`."""
+def drafts(workings: Workings, part: Term, *, holds: bool) -> Iterator[Draft]:
+    """For a part that does not hold, or that is only shown, the lines stop at the values."""
+    statement = workings.statement
+    for case in [statement] if workings.is_symbolic else _cases(workings.checker, statement, part):
+        own, settings = workings if case is statement else type(workings)(workings.checker, case), dict(case.settings)
+        if part.op in (*RELATIONS, "proportional") and not all(map(is_condition, part.args)):
+            yield from _comparison(own, part, settings, holds=holds and part.op in RELATIONS)
+        elif not (holds or part.randoms or is_condition(part)):
+            yield from worked(own, placed(part, settings))
+
+
+def parts_of(claim: Term) -> Iterator[tuple[Term, Values]]:
+    """The comparisons and notions that make up a claim. An instance stands for an `all`, and comes with its values."""
     claim = placed(unwrapped(claim) if is_condition(claim) else claim, {})
     match claim.op, claim.args:
         case "and", parts:
-            yield from (own for part in parts for own in _parts(part))
+            yield from (own for part in parts for own in parts_of(part))
         case "dominates", _:
-            yield apply("<=", *risks_in(claim))
+            yield apply("<=", *risks_in(claim)), {}
         case "all", [each] if each.op == "each":
             name, collection, condition, body = each.args
             if condition.op == "true" and (members := unwrapped(collection)).op in ("range", "set", "entries"):
                 instance = substituted(body, {name: members.args[0]})
-                yield from _parts(apply("all", instance) if body.op == "each" else instance)
+                inner = parts_of(apply("all", instance) if body.op == "each" else instance)
+                yield from ((part, {name: members.args[0], **values}) for part, values in inner)
         case _:
-            yield claim
+            yield claim, {}
 
 
 def risks_in(dominance: Term) -> tuple[Term, ...]:
@@ -110,8 +132,8 @@ def _comparison(workings: Workings, comparison: Term, settings: Values, *, holds
     if relation in _CONVERSES and is_about_a_model(right) and not is_about_a_model(left):
         relation, left, right = _CONVERSES[relation], right, left
     right = folded(right) if settings else right
-    *asides, first = _worked(workings, left)
-    *others, second = _worked(workings, right) if is_about_a_model(right) else [Draft(workings.statement, right, [])]
+    *asides, first = worked(workings, left)
+    *others, second = worked(workings, right) if is_about_a_model(right) else [Draft(workings.statement, right, [])]
     if holds and is_about_a_model(second.end):
         others, second = [], second._replace(first=right, lines=[])
     reached, target = first.end, second.end
@@ -119,9 +141,15 @@ def _comparison(workings: Workings, comparison: Term, settings: Values, *, holds
     if not holds:
         yield from (*asides, first, *others, second)
     elif relation in ("==", "~=") or not difference.reads or is_about_a_model(difference):
+        if relation == "==" and len(second.lines) == 1 and all(map(reasons.has_calculus, (reached, target))):
+            again = Line("==", target, Reason("rearranging the terms", is_quoted=True))
+            yield from (*others, *asides, first.then(again, Line("==", right, second.lines[0].reason)))
+            return
         yield from (*others, second, *asides)
         if second.lines and str(reached) == str(target):
             yield first.then(Line(relation, right, Reason("the value above")))
+        elif relation == "==" and first.lines and second.lines:
+            yield first.then(Line("==", right, Reason("the value above, rearranged")))
         elif relation == "==" and first.lines and not (is_about_a_model(right) or is_about_a_model(reached)):
             yield _straight_to(first, right)
         elif first.lines or second.lines or is_about_a_model(left):
@@ -145,17 +173,35 @@ def _comparison(workings: Workings, comparison: Term, settings: Values, *, holds
 def _straight_to(draft: Draft, target: Term) -> Draft:
     """The value is given in the claim's own form, and not first in the checker's."""
     last = draft.lines[-1]
-    if last.reason.terms or last.reason == reasons.FROM_THE_MODEL or size(last.term) > _LONGEST_NUMBER:
+    if (
+        (last.reason.terms and is_about_a_model(last.term))
+        or last.reason.is_quoted
+        or last.reason is reasons.FROM_THE_MODEL
+        or (last.reason.template in _SUBSTITUTIONS and last.term.op == "+")
+        or reasons.has_calculus(last.term)
+        or size(last.term) > _LONGEST_NUMBER
+    ):
         return draft.then(Line("==", target, reasons.closing("==", last.term, target)))
     return draft._replace(lines=[*draft.lines[:-1], last._replace(term=target)])
 
 
-def _worked(workings: Workings, term: Term) -> list[Draft]:
+def worked(workings: Workings, term: Term) -> list[Draft]:
     """Definitions, then sums over the outcomes, then their values. Any quantities worked apart come first."""
     draft = Draft(workings.statement, term, [])
     for _ in range(_MOST_DEFINITIONS):
-        if found := unfolded(draft.end):
-            draft = _extended(draft, *found)
+        split = None if workings.statement.is_general else by_bias_and_variance(draft.end)
+        # Where the outcomes can be listed, one sum over them is shorter than two.
+        if split and (route := workings.by_moments(split) or (Route([]) if workings.is_symbolic else None)):
+            return _by_route(workings, _extended(draft, split, Reason("variance plus squared bias")), route)
+        if route := workings.route(draft.end):
+            return _by_route(workings, draft, route)
+        if workings.is_symbolic and len(quantities_in(draft.end)) > 1 and not unfolded(draft.end, names_only=True):
+            return _by_route(workings, draft, Route([]))
+        if not (found := unfolded(draft.end)):
+            break
+        draft = _extended(draft, *found)
+    if workings.is_symbolic and quantities_in(draft.end) not in ([], [draft.end]):
+        return _by_route(workings, draft, Route([]))
     definitions = len(draft.lines)
     for line in _summed(workings, draft.end) if is_about_a_model(draft.end) else ():
         draft = _extended(draft, *line)
@@ -170,6 +216,46 @@ def _worked(workings: Workings, term: Term) -> list[Draft]:
     return [*asides, draft]
 
 
+def _by_route(workings: Workings, draft: Draft, route: Route) -> list[Draft]:
+    """The route's lines, then the values of the quantities that they leave, and then the value of the whole."""
+    draft, asides = draft._replace(lead=route.lead), list[Draft]()
+    for line in route.lines:
+        draft = _extended(draft, *line)
+    left, closing = quantities_in(draft.end), route.closing or reasons.working_out(draft.end)
+    if route.closing is None and (left != [draft.end] or draft.lines):
+        each_worked = {quantity: worked(workings, quantity) for quantity in left}
+        asides = [each for own in each_worked.values() for each in own]
+        if len(left) == len(asides) == 1 and not (draft.lead and asides[0].lead):
+            # One quantity is worked where it stands.
+            outer, draft = draft.end, draft._replace(lead=draft.lead or asides[0].lead)
+            for step in asides[0].lines:
+                draft = _extended(draft, _with_values(outer, {left[0]: step.term}), step.reason)
+            return _by_route(workings, draft, Route([], reasons.working_out(draft.end), draft.lead))
+        closing = Reason("the values above") if left else closing
+    values = {quantity: _readable(workings.value(quantity)) for quantity in left}
+    if left and left != [draft.end] and all(values.values()):
+        combined = _with_values(draft.end, values)
+        if route.closing and combined.op == "+":
+            combined = combined.rebuilt(_simplified(workings, addend) for addend in combined.args)
+        if size(combined) <= 2 * _LONGEST_MIXTURE and (combined.op == "+" or not route.closing):
+            draft, closing = _extended(draft, combined, closing), reasons.working_out(combined)
+    value = _readable(workings.value(draft.first))
+    is_plain = not (is_about_a_model(draft.end) or reasons.has_calculus(draft.end))
+    is_gain = value and not (is_plain and value.reads and size(value) >= size(draft.end))
+    return [*asides, _extended(draft, value, closing) if is_gain else draft]
+
+
+def _with_values(term: Term, values: Mapping[Term, Term | None]) -> Term:
+    return rewritten(term, lambda *part: values.get(placed(*part)))
+
+
+def _simplified(workings: Workings, term: Term) -> Term:
+    if term.op == "negative":
+        return term.rebuilt([_simplified(workings, term.args[0])])
+    value = workings.value(term)
+    return value if value and size(value) <= size(term) + 4 and not str(value).startswith("-") else term
+
+
 def _extended(draft: Draft, term: Term | None, reason: Reason) -> Draft:
     if term is None or term is draft.end or size(term) >= _LONGEST_FORMULA:
         return draft
@@ -179,26 +265,21 @@ def _extended(draft: Draft, term: Term | None, reason: Reason) -> Draft:
 def _apart(workings: Workings, draft: Draft, definitions: int) -> list[Draft]:
     """Where several quantities would crowd one line, each gets a chain of its own."""
     ends = [draft.first, *(line.term for line in draft.lines)]
-    place = next((n for n, end in enumerate(ends[: definitions + 1]) if len(_quantities(end)) > 1), None)
+    place = next((n for n, end in enumerate(ends[: definitions + 1]) if len(quantities_in(end)) > 1), None)
     if place is None or max(map(size, ends)) <= _LONGEST_MIXTURE:
         return [draft]
-    start, worked = (
+    start, each_worked = (
         draft._replace(lines=draft.lines[:place]),
-        {x: _worked(workings, x) for x in _quantities(ends[place])},
+        {x: worked(workings, x) for x in quantities_in(ends[place])},
     )
-    values = {quantity: own[-1].end for quantity, own in worked.items()}
+    values = {quantity: own[-1].end for quantity, own in each_worked.items()}
     if any(map(is_about_a_model, values.values())) or sum(map(size, values.values())) > 2 * _LONGEST_MIXTURE:
         return [start] if any(size(end) > 4 * _LONGEST_MIXTURE for end in ends) or len(values) > 2 else [draft]
-    combined = rewritten(start.end, lambda *part: values.get(placed(*part)))
-    return [*(each for own in worked.values() for each in own), _extended(start, combined, Reason("the values above"))]
-
-
-def _quantities(term: Term) -> list[Term]:
-    """Those about a model, in some arithmetic."""
-    found: dict[Term, None] = {}
-    rewritten(term, lambda *part: found.setdefault(placed(*part)))
-    own = [quantity for quantity in found if is_about_a_model(quantity)]
-    return [] if len(own) > _MOST_PARTS or any(quantity.locals for quantity in own) else own
+    combined = _with_values(start.end, values)
+    return [
+        *(each for own in each_worked.values() for each in own),
+        _extended(start, combined, Reason("the values above")),
+    ]
 
 
 def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term | None, Reason]]:
@@ -206,10 +287,8 @@ def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term | None, Reaso
     sums: dict[Term, Sums | None] = {}
 
     def sums_of(quantity: Term, settings: Values) -> Sums | None:
-        if (key := placed(quantity, settings)) not in sums:
-            is_an_aside = quantity.op == "fisher_information" and quantity is not term
-            sums[key] = None if is_an_aside else workings.sums(quantity, settings)
-        return sums[key]
+        is_an_aside = quantity.op == "fisher_information" and quantity is not term
+        return sums.setdefault(placed(quantity, settings), None if is_an_aside else workings.sums(quantity, settings))
 
     def in_full(quantity: Term, settings: Values) -> Term | None:
         return found.in_full if (found := sums_of(quantity, settings)) else None
@@ -225,12 +304,13 @@ def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term | None, Reaso
     yield by_outcomes, Reason("the only outcome that counts") if is_single else reasons.OVER_THE_OUTCOMES
     # The probability of one outcome may have a formula of its own.
     modelled = rewritten(by_outcomes if is_single else term, in_full)
-    yield modelled, reasons.FROM_THE_MODEL if by_outcomes is not term or is_single else reasons.OVER_THE_OUTCOMES
+    why = reasons.FROM_THE_MODEL if by_outcomes is not term or is_single else reasons.OVER_THE_OUTCOMES
+    yield modelled, replace(why, is_quoted=True) if any(x and x.is_quoted for x in sums.values()) else why
     integrals = rewritten(modelled, lambda quantity, _: integrated(quantity))
     yield integrals, Reason("the density, from the model")
     values = rewritten(term, value)
     if is_about_a_model(modelled):
-        left = _quantities(integrals)
+        left = quantities_in(integrals)
         yield (
             _readable(values),
             reasons.working_out(left[0] if len(left) == 1 else apply("entries", *left or [integrals])),
@@ -264,11 +344,12 @@ def _by_factors(workings: Workings, relation: str, difference: Term) -> list[Lin
     elif len(factors) > 1 and all(x in squares or _keeps_its_sign(workings, x) for x in factors):
         reason = "no factor changes sign"
     elif difference.op == "+" and len(difference.args) == 2 and difference.args[1].reads:
-        reason = "its sign, at every allowed value"
+        reason = reasons.BY_ITS_SIGN
     else:
         return []
     gathering = Reason("factoring" if len(factors) > 1 or squares else "collecting terms")
-    return [Line("==", factored, gathering), Line(relation, ZERO, Reason(reason))]
+    is_gain = len(factors) > 1 or squares or size(factored) < size(difference) - 1
+    return [*[Line("==", factored, gathering)] * bool(is_gain), Line(relation, ZERO, Reason(reason))]
 
 
 def _by_extreme(workings: Workings, relation: str, function: Term, bound: Term) -> list[Line]:

@@ -10,10 +10,11 @@ from lpsym.engine.families import is_continuous, is_countable, mass_of
 from lpsym.engine.formulas import ZERO, minus, product, substituted
 from lpsym.engine.space.allowed_values import is_discrete
 from lpsym.results import Reason
-from lpsym.statements.terms import Term, apply, in_order, pairs, subterms, unwrapped
+from lpsym.statements.terms import Term, apply, has_endless_range, in_order, pairs, subterms, unwrapped
 
 FROM_THE_MODEL = Reason("from the model")
 OVER_THE_OUTCOMES = Reason("sum over the outcomes")
+BY_ITS_SIGN = "by the sign of the difference"
 _AVERAGES = {"P", "E", "Var", "risk", "density", "fisher_information", "marginal", "posterior"}
 _OPERATIONS = {
     "sup": "maximising",
@@ -21,6 +22,7 @@ _OPERATIONS = {
     "root": "bracketing the root",
     "integral": "integrating",
     "diff": "differentiating",
+    "arbitrary_value": "by this recursion",
 }
 
 
@@ -42,7 +44,7 @@ def closing(relation: str, left: Term, right: Term) -> Reason:
         way = working_out(left)
         is_plain = way.template in ("arithmetic", "collecting terms")
         return Reason((f"{way.template}, " if not is_plain else "") + "to the digits shown", way.terms)
-    if relation == "==" and is_about_a_model(left):
+    if relation == "==" and (is_about_a_model(left) or left.op == "arbitrary_value"):
         return working_out(left)
     if has_no_horizon(difference):
         return Reason("from proved bounds on the sum over all paths")
@@ -50,14 +52,14 @@ def closing(relation: str, left: Term, right: Term) -> Reason:
         if relation == "==":
             return working_out(left)
         return Reason("from proved bounds on it" if is_about_a_model(difference) else "comparing the numbers")
-    if all(map(is_discrete, difference.reads)):
+    if all(map(is_discrete, difference.reads)) and not has_endless_range(*difference.reads):
         return _at_each("at each allowed ", difference)
     if relation == "==" and has_calculus(left):
         finite = apply("entries", *filter(is_discrete, left.reads))
         return _at_each("exactly, at each allowed ", finite) if finite.args else working_out(left)
     if relation == "==":
         return Reason("rearranging")
-    return _at_each("by the sign of the difference, at each allowed ", difference)
+    return Reason(BY_ITS_SIGN)
 
 
 def working_out(term: Term) -> Reason:

@@ -12,6 +12,7 @@ from lpsym.statements.terms import (
     DECLARATIONS,
     Term,
     apply,
+    arbitrary_part,
     horizon_of,
     involved,
     is_condition,
@@ -24,6 +25,7 @@ from lpsym.statements.terms import (
 from lpsym.statements.vocabulary import FORMS
 
 _SHORT = 24
+_MOST_QUANTITIES = 8
 
 
 def size(term: Term, most: int = 10_000) -> int:
@@ -49,6 +51,32 @@ def is_about_a_model(term: Term) -> bool:
 
 def has_no_horizon(term: Term) -> bool:
     return any(part.op in ("sequential", "process") and horizon_of(part) is None for part in subterms(term))
+
+
+def chance_or_mean(body: Term) -> Term:
+    return apply("P" if is_condition(body) else "E", body)
+
+
+def mapped(term: Term, images: Values) -> Term:
+    """With other terms for some of its parts, also inside declarations. No binder may capture them."""
+    found = dict(images)
+    for part in subterms(term):
+        if part not in found:
+            args = tuple(found[arg] for arg in part.args)
+            found[part] = part if args == part.args else part.rebuilt(args)
+    return found[term]
+
+
+def without_settings(term: Term) -> tuple[Term, Values]:
+    return (term.args[0], dict(pairs(term.args[1:]))) if term.op == "at" else (term, {})
+
+
+def quantities_in(term: Term) -> list[Term]:
+    """Those about a model, in some arithmetic."""
+    found: dict[Term, None] = {}
+    rewritten(term, lambda *part: found.setdefault(placed(*part)))
+    own = [quantity for quantity in found if is_about_a_model(quantity)]
+    return [] if len(own) > _MOST_QUANTITIES or any(quantity.locals for quantity in own) else own
 
 
 def called(function: Term, *arguments: Term) -> Term:
@@ -78,19 +106,19 @@ def rewritten(term: Term, rule: Callable[[Term, Values], Term | None]) -> Term:
         return product(*parts) if term.op == "*" and parts != term.args else term.rebuilt(parts)
     if term.op == "diff":
         return apply("diff", rewritten(term.args[0], rule), term.args[1])
-    body, settings = (term.args[0], dict(pairs(term.args[1:]))) if term.op == "at" else (term, {})
+    body, settings = without_settings(term)
     if body.op == "diff" and (inner := rewritten(body, rule)) is not body:
         return placed(inner, settings)
     found = rule(body, settings)
     return term if found is None else placed(found, settings)
 
 
-def unfolded(term: Term) -> tuple[Term, Reason] | None:
+def unfolded(term: Term, *, names_only: bool = False) -> tuple[Term, Reason] | None:
     """With each quantity replaced by its definition."""
     reasons: dict[Reason, None] = {}
 
     def rule(quantity: Term, _: Values) -> Term | None:
-        if (found := _definition(quantity)) is None:
+        if (names_only and quantity.op not in ("let", "call", "risk")) or (found := _definition(quantity)) is None:
             return None
         reasons[found[1]] = None
         return found[0]
@@ -104,16 +132,18 @@ def unfolded(term: Term) -> tuple[Term, Reason] | None:
 
 def _definition(term: Term) -> tuple[Term, Reason] | None:
     match term.op, term.args:
-        case "let", [body] if body.op not in ("lookup", "entries", "set", "range", "interval"):
+        case "let", [body] if body.op not in ("lookup", "entries", "set", "range", "interval", "arbitrary_value"):
             return body, Reason("", (term,))
-        case "call", [function, *arguments]:
+        case "call", [function, *arguments] if function.op != "let" or not arbitrary_part(function):
             return called(function, *arguments), Reason("", (function,))
         case "risk", [rule, loss]:
-            incurred = called(loss, rule)
-            return apply("P" if is_condition(incurred) else "E", incurred), Reason("risk is expected loss")
+            return chance_or_mean(called(loss, rule)), Reason("risk is expected loss")
         case "Var", [variable, *given]:
             square, mean = apply("E", apply("^", variable, TWO), *given), apply("E", variable, *given)
             return minus(square, apply("^", mean, TWO)), Reason("variance from moments")
+        case "Cov", [first, second]:
+            means = product(apply("E", first), apply("E", second))
+            return minus(apply("E", product(first, second)), means), Reason("covariance from moments")
         case "P", [event, given]:
             return apply("/", apply("P", apply("and", event, given)), apply("P", given)), Reason(
                 "conditional probability"
@@ -134,6 +164,19 @@ def _definition(term: Term) -> tuple[Term, Reason] | None:
             return mass, Reason("average over the prior")
         case "posterior", [quantity, data, prior] if weighted := _averaged(quantity, data, prior):
             return apply("/", weighted, _averaged(ONE, data, prior, quantity) or ONE), Reason("Bayes's formula")
+    return None
+
+
+def by_bias_and_variance(term: Term) -> Term | None:
+    """A mean squared error about a function of the parameters."""
+    quantity, settings = without_settings(term)
+    match quantity.op, quantity.args:
+        case "E", [square] if square.op == "^" and square.args[1] is TWO and square.args[0].op == "+":
+            rule, *rest = square.args[0].args
+            target = rest[0].args[0] if len(rest) == 1 and rest[0].op == "negative" else ZERO
+            if parameters_among(target.reads) and not is_about_a_model(target) and not parameters_among(rule.reads):
+                bias = minus(apply("E", rule), target)
+                return placed(total([apply("Var", rule), apply("^", bias, TWO)]), settings)
     return None
 
 

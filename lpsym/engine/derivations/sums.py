@@ -14,16 +14,17 @@ from lpsym.engine.evaluation.listings import Listing, as_listing
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_sequence, as_term, concrete
-from lpsym.engine.families import INFINITY, mass_of
-from lpsym.engine.formulas import ONE, TWO, Values, folded, minus, product, substituted, total
+from lpsym.engine.families import FAMILIES, INFINITY, mass_of
+from lpsym.engine.formulas import ONE, TWO, ZERO, Values, folded, minus, product, substituted, total
 from lpsym.engine.laws.joint import expect
 from lpsym.engine.numbers.factored import Factored, Weight
 from lpsym.engine.numbers.symbolic import Variable, as_symbol
 from lpsym.engine.space.allowed_values import Space, is_discrete
+from lpsym.results import Reason
 from lpsym.statements.errors import LpsymError, Undecided
 from lpsym.statements.rationals import read_numeral
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import Term, apply, is_condition, numeral, parameters_among, subterms, unwrapped
+from lpsym.statements.terms import Term, apply, in_order, is_condition, numeral, parameters_among, subterms, unwrapped
 from lpsym.statements.vocabulary import FORMS
 
 T = TypeVar("T")
@@ -32,12 +33,24 @@ _FEW, _MANY, _TOO_MANY = 4, 40, 600
 _MOST_EVALUATIONS = 3000
 _MOST_DRAWS, _MOST_TRIALS = 16, 200
 _SHORT_SAMPLE = 3
+_OF_ONE_TRIAL = {"bernoulli": "binomial", "geometric": "negative_binomial"}
 
 
 class Sums(NamedTuple):
     by_outcomes: Term | None
     """With P(X = x) for each probability."""
     in_full: Term
+    is_quoted: bool = False
+    """Whether it is only the definition, which would take too long to prove."""
+
+
+class Route(NamedTuple):
+    """Lines from a quantity to a form that can be worked out."""
+
+    lines: Sequence[tuple[Term, Reason]]
+    closing: Reason | None = None
+    """Why the value follows. Without it, the quantities that are left are worked one at a time."""
+    lead: Reason | None = None
 
 
 class Row(NamedTuple):
@@ -49,8 +62,12 @@ class Row(NamedTuple):
 class Workings:
     """Values under one statement's conditions. Nothing here is believed until the checker has proved it."""
 
+    is_symbolic = False
+    """Whether a size is arbitrary, so that no outcomes can be listed."""
+
     def __init__(self, checker: Checker, statement: Statement) -> None:
         self.checker, self.statement, self._manner = checker, statement, Manner(statement)
+        self._sums: dict[Term, Sums | None] = {}
 
     def written(self, value: Value) -> Term:
         return self._manner.written(as_term(value))
@@ -59,9 +76,28 @@ class Workings:
         """None unless one expression serves for all the allowed values."""
         return self._throughout(term, {}, lambda case: self.written(evaluate(case, term)))
 
+    def route(self, term: Term) -> Route | None:
+        """A way that is better than a list of the outcomes."""
+        return None
+
+    def by_moments(self, term: Term) -> Route | None:
+        """A way through the moments of single draws."""
+        return None
+
+    def ratios(self, data: Term, null: Values, alternative: Values) -> Term | None:
+        """The likelihood ratio at each outcome, if there are few and the null allows them all."""
+        everything = apply("P", apply("==", data, data))
+        below, above = (self._rows(everything, [data], values) or [] for values in (null, alternative))
+        chances = {row.outcome: row.chance for row in above}
+        if not 0 < len(below) <= _MOST_DRAWS or not chances.keys() <= {row.outcome for row in below}:
+            return None
+        ratios = [self.value(apply("/", chances.get(row.outcome, ZERO), row.chance)) for row in below]
+        listed = [x for row, ratio in zip(below, ratios, strict=True) if ratio for x in (*row.outcome, ratio)]
+        return apply("lookup", *listed) if all(ratios) else None
+
     def by_cases(self, term: Term) -> Term | None:
         """A function of one unknown that has a few short formulas."""
-        if len(term.reads - dict(self.statement.settings).keys()) != 1:
+        if self.is_symbolic or len(term.reads - dict(self.statement.settings).keys()) != 1:
             return None
         with suppress(LpsymError):
             space = self.checker.space(self.statement, term)
@@ -80,6 +116,13 @@ class Workings:
         return None
 
     def sums(self, quantity: Term, settings: Values) -> Sums | None:
+        if (key := placed(quantity, settings)) not in self._sums:
+            self._sums[key] = None if self.is_symbolic else self._found(quantity, settings)
+        found = self._sums[key]
+        is_long = found is None or (found.in_full.op == "+" and len(found.in_full.args) > 2 * _FEW)
+        return (is_long and _over_several_counts(quantity)) or found
+
+    def _found(self, quantity: Term, settings: Values) -> Sums | None:
         if quantity.op == "fisher_information" and len(parameters_among(quantity.reads)) == 1 and not settings:
             return self._information(quantity)
         if quantity.op not in ("P", "E") or len(quantity.args) > 1 or not quantity.args[0].randoms:
@@ -263,19 +306,49 @@ def _term_by_term(keys: list[Term], rows: list[Row] | None) -> Sums | None:
     return Sums(by_outcomes, total([product(row.value, row.chance) for row in rows]))
 
 
-def _by_formula(integrand: Term, rows: list[Row] | None) -> Sums | None:
-    """With a summation sign, for a function of one count that has a named mass function."""
+def as_one_count(integrand: Term) -> tuple[Term, Term, Term, Term] | None:
+    """If it reads only one count that has a named mass function, or a sample's total that has: that count, its
+    distribution, a name for its outcome, and the integrand at that outcome."""
     variable, *others = integrand.randoms
     k, count, distribution = fresh(integrand, "kjx"), variable, unwrapped(variable.args[0])
     values = {variable: k}
-    if distribution.op == "iid" and distribution.args[0].op == "bernoulli":
+    if distribution.op == "iid":
         draw, n = distribution.args
-        count, distribution = apply("sum", variable), apply("binomial", n, *draw.args)
+        word, arguments = _OF_ONE_TRIAL.get(draw.op, draw.op), (ONE,) * (draw.op in _OF_ONE_TRIAL) + draw.args
+        if word != "binomial" and not (word in FAMILIES and FAMILIES[word].additive == 1):
+            return None
+        count, distribution = apply("sum", variable), apply(word, product(n, arguments[0]), *arguments[1:])
         values = {count: k, apply("mean", variable): apply("/", k, n), apply("len", variable): n}
-    value, formula = _replaced(integrand, values), mass_of(distribution, k)
+    value = _replaced(integrand, values)
     is_constructed = any(FORMS[term.op].statistic_of is not None for term in subterms(integrand))
-    if others or distribution.randoms or value.randoms or formula is None or is_constructed:
+    if others or distribution.randoms or value.randoms or is_constructed or not mass_of(distribution, k):
         return None
+    return count, distribution, k, value
+
+
+def _over_several_counts(quantity: Term) -> Sums | None:
+    """With a summation sign for each of a few independent counts."""
+    if quantity.op not in ("P", "E") or len(quantity.args) > 1 or not 1 < len(quantity.args[0].randoms) <= _FEW:
+        return None
+    variables, names = in_order(quantity.args[0].randoms), list[Term]()
+    for _ in variables:
+        names.append(fresh(apply("entries", quantity, *names), "jklm"))
+    formulas = [mass_of(unwrapped(x.args[0]), k) for x, k in zip(variables, names, strict=True)]
+    body = substituted(quantity.args[0], dict(zip(variables, names, strict=True)))
+    is_constructed = any(FORMS[term.op].statistic_of is not None for term in subterms(quantity))
+    if is_constructed or body.randoms or any(x.args[0].randoms for x in variables) or not all(formulas):
+        return None
+    body = product(body, *(found[0] for found in formulas if found))
+    for k, found in reversed(list(zip(names, filter(None, formulas), strict=True))):
+        body = apply("sum", apply("each", k, apply("range", *found[1]), apply("true"), body))
+    return Sums(None, body, is_quoted=True)
+
+
+def _by_formula(integrand: Term, rows: list[Row] | None) -> Sums | None:
+    """With a summation sign, for a function of one count that has a named mass function."""
+    if not (found := as_one_count(integrand)) or not (formula := mass_of(found[1], found[2])):
+        return None
+    count, _, k, value = found
     mass, ends = formula
     if value.op == "==" and value.args[0] is k and k not in value.args[1].locals and rows != []:
         return Sums(None, folded(substituted(mass, {k: value.args[1]})))

@@ -38,6 +38,12 @@ def tidied(term: Term) -> Term:
             return _sum(parts)
         case "^", [base, exponent] if base is ONE or exponent is ONE:
             return base
+        case "^", [_, exponent] if exponent is ZERO:
+            return ONE
+        case "/", [top, bottom] if bottom is ONE:
+            return top
+        case "choose", [whole, part] if part in (ZERO, ONE):
+            return whole if part is ONE else ONE
         case "if", [condition, one, other] if (truth := _indicator(condition)) is not condition:
             return one if truth is ONE else other
         case "index", [collection, key]:
@@ -78,7 +84,15 @@ def _entry(collection: Term, key: Term) -> Term | None:
 
 
 def _sum(parts: list[Term]) -> Term:
-    """With t - 1 for -1 + t."""
+    """With t - 1 for -1 + t, and one number in place of several small ones."""
+    parts = [x for part in parts for x in (part.args if part.op == "+" else (part,))]
+    numbers = {n: x for n, part in enumerate(parts) if isinstance(x := literal(part), fmpq) and "." not in str(part)}
+    is_complement = len(parts) == 2 and parts[0] is ONE
+    if numbers and (len(numbers) < len(parts) <= 4 or is_complement) and (len(numbers) > 1 or 0 in numbers.values()):
+        added, parts = sum(numbers.values(), fmpq(0)), [part for n, part in enumerate(parts) if n not in numbers]
+        rest = apply("negative", numeral(str(-added))) if added < 0 else numeral(str(added))
+        if len(parts := parts + [rest] * bool(added or not parts)) == 1:
+            return parts[0]
     if len(parts) <= 3 and parts[0].op == "negative" and all(part.op != "negative" for part in parts[1:]):
         parts = [*parts[1:], parts[0]]
     is_numeric = all((part.args[0] if part.op == "negative" else part).op == "number" for part in parts)

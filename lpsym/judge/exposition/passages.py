@@ -1,0 +1,102 @@
+"""Which kind of argument each part of a claim gets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from lpsym.engine.checker import Checker
+from lpsym.engine.derivations.drafts import Draft, drafts, parts_of
+from lpsym.engine.derivations.reasons import BY_ITS_SIGN
+from lpsym.judge.exposition import deductions, evidence, notions
+from lpsym.judge.exposition.means import Textbook
+from lpsym.judge.exposition.processes import by_one_step
+from lpsym.judge.exposition.replay import is_proved_by_kernel
+from lpsym.results import Reason, Result
+from lpsym.statements.certificate import Certificate
+from lpsym.statements.statement import Statement, conjuncts
+from lpsym.statements.terms import Term, apply, is_outcome, subterms, unwrapped
+
+_MOST_PARTS = 6
+_SIGN_STEPS = {
+    "induction": "by induction on {}",
+    "derivative": "by its derivative in {}",
+    "monotone": "it is monotone between the ends",
+    "tangent": "by a tangent line",
+    "logarithms": "taking logarithms",
+    "descartes": "no zero inside, by Descartes' rule",
+    "subdivision": "by Bernstein coefficients, piece by piece",
+    "sum": "a sum of terms of one sign",
+}
+
+
+def passages(checker: Checker, statement: Statement, result: Result) -> Iterator[Draft]:
+    certificate = result.certificate if result.verdict == "proved" else None
+    if certificate and statement.term.op == "same_evidence":
+        if any(each.kind == "principle" for each in result.explanations):
+            yield from evidence.through_the_mixture(statement, certificate)
+        return
+    if certificate and _has_step(certificate, "one_step") and (found := list(by_one_step(certificate))):
+        yield from found
+        if found[-1].first is not statement.term.args[0] or found[-1].end is not statement.term.args[-1]:
+            yield Draft(statement, statement.term, [], Reason("The claim follows by algebra."))
+        return
+    if any(term.op == "arbitrary" for term in subterms(*statement.terms)) or (
+        certificate and _has_step(certificate, "inequality")
+    ):
+        for part in conjuncts([statement.term])[:_MOST_PARTS]:
+            yield from _in_general(statement, part)
+        return
+    workings = Textbook(checker, statement)
+    for part, values in islice(parts_of(statement.term), _MOST_PARTS):
+        if values:
+            words = "Each case is worked in the same way. This is the case " + ", ".join(["{}"] * len(values)) + "."
+            yield Draft(statement, part, [], Reason(words, tuple(apply("==", *pair) for pair in values.items())))
+        if certificate and part.op in ("minimax", "admissible"):
+            yield from notions.by_prior(workings, certificate, part)
+        elif certificate and (part.args[0] if part.op == "not" else part).op in notions.BY_THEOREM:
+            found = list(notions.by_theorem(workings, part))
+            yield from found or notions.by_listing(workings, part)
+        elif (
+            certificate and _has_step(certificate, "unbiased") and (found := list(notions.constructed(workings, part)))
+        ):
+            yield from found
+        else:
+            yield from drafts(workings, part, holds=result.verdict == "proved")
+
+
+def why_the_sign(certificate: Certificate) -> Reason:
+    """In the words of the certificate's weightiest step on a sign."""
+    steps: Any = certificate.argument or ()
+    names = {each.text: each for each in certificate.statement.declarations()}
+    for key, words in _SIGN_STEPS.items():
+        for hint in (step["by"] for step in steps if step["rule"] == "sign" and key in step["by"]):
+            if "{}" not in words or hint[key] in names:
+                return Reason(words, (names[hint[key]],) if "{}" in words else ())
+    return Reason(BY_ITS_SIGN)
+
+
+def _has_step(certificate: Certificate, rule: str) -> bool:
+    return any(isinstance(step, dict) and step["rule"] == rule for step in certificate.argument or ())
+
+
+def _in_general(statement: Statement, part: Term) -> list[Draft]:
+    claim = unwrapped(part.args[0] if part.op == "always" else part)
+    if claim.op == "proportional" or (
+        claim.op == "==" and any(map(is_outcome, claim.reads)) and all(x.op == "P" for x in claim.args)
+    ):
+        return list(evidence.shared_factors(statement, *claim.args))
+    if any(term.op == "same_evidence" for term in subterms(claim)):
+        return []
+    for inequality, draft in deductions.pointwise(statement, claim) if claim.op in ("<=", ">=") else ():
+        if is_proved_by_kernel(replace(statement, term=inequality)):
+            return [draft]
+    if found := deductions.deduced(statement, part):
+        return found
+    if claim.op != "==":
+        return []
+    if any(term.op == "iid" for term in subterms(claim)):
+        return deductions.in_moments(statement, *claim.args)
+    return deductions.identity(statement, *claim.args)
