@@ -13,6 +13,8 @@ from typing import Any, NoReturn
 
 import click
 
+from lpsym.judge.collector import rare_collections
+
 # Each is the function of that name in the module of that name, which is imported only if it runs.
 COMMANDS = ["check", "verify", "report", "example"]
 _CLOSED_PIPE = 141
@@ -33,7 +35,7 @@ class _Commands(click.Group):
         # Like Ctrl-C, this unwinds the stack, which ends the workers.
         previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         try:
-            with _with_its_own_status():
+            with _with_its_own_status(), rare_collections():
                 return super().main(*args, **options)
         finally:
             signal.signal(signal.SIGTERM, previous)
