@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lpsym.api import *  # noqa: F403
 else:
+    from functools import cache as _cache
 
+    @_cache
     def __getattr__(name):
         from importlib import import_module, util
 

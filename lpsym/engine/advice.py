@@ -42,8 +42,8 @@ class Advice:
         """Called at each cut and in long searches, so that whoever asked can abandon an evaluation by raising."""
         self.statement: object = None
         """The one that is being judged."""
-        self.may_merge = False
-        """Whether the kernel will take over a sample of which too much would have to be kept."""
+        self.most_states: float | None = None
+        """Where the kernel could merge paths instead: how many states a recursion on their features may need."""
         self.calculator: object = None
         """The kernel, if it has done sums for a statement."""
 

@@ -8,6 +8,7 @@ only the term of highest degree does.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -55,6 +56,8 @@ class Box:
             tuple(side.name for side in sides),
             tuple((side.has_start, side.has_end) for side in sides),
         )
+        filled = (degree + 1 for degree, side in zip(box.degrees, sides, strict=True) if side.is_bounded or side.start)
+        announce(math.prod(filled) * len(sides))
         for axis, side in enumerate(sides):
             box = box._along(axis, partial(_onto, side), box.closed[axis])
         return box
@@ -131,7 +134,8 @@ def _stretched(line: list[fmpz], factor: fmpq) -> list[fmpz]:
     """f(factor*u), times a positive number that depends only on the factor and the degree."""
     if factor == 1:
         return line
-    return [x * factor.numerator**n * factor.denominator ** (len(line) - 1 - n) for n, x in enumerate(line)]
+    above, below = factor.numerator, factor.denominator
+    return [x * above**n * below ** (len(line) - 1 - n) for n, x in enumerate(line)]
 
 
 def _shifted(line: list[fmpz], distance: int) -> list[fmpz]:

@@ -110,7 +110,9 @@ def _hypergeometric(_: Plan, *sizes: Value) -> Law:
         raise Undefined("a hypergeometric distribution marks or draws more than its population")
     limits.within(drawn, limits.DRAWS, "draws")
     outcomes = range(max(0, drawn + marked - population), min(marked, drawn) + 1)
-    ways = [math.comb(marked, k) * math.comb(population - marked, drawn - k) for k in outcomes]
+    ways = [math.comb(marked, outcomes[0]) * math.comb(population - marked, drawn - outcomes[0])]
+    for k in outcomes[1:]:
+        ways.append(ways[-1] * ((marked - k + 1) * (drawn - k + 1)) // (k * (population - marked - drawn + k)))
     return Law(outcomes, ways, over(1, math.comb(population, drawn)))
 
 

@@ -3,9 +3,10 @@
 from fractions import Fraction
 
 import pytest
-from support import as_expected, result, statement
+from support import as_expected, result, shown, statement
 
 import lpsym as lp
+from lpsym.engine.sequential.forward_recursion import ForwardRecursion
 from lpsym.judge.decide import Judge
 from lpsym.kernel.merging.elimination import Elimination
 from lpsym.statements.errors import Undecided
@@ -67,3 +68,24 @@ def test_the_kernel_computes_a_value_on_request():
     assert lp.value(lp.P(X >= 3 * p), require_kernel=True).subs("p", Fraction(1, 2)) == Fraction(1, 2)
     with pytest.raises(Undecided, match="its value is beyond the kernel: the kernel has no rule for integral"):
         lp.value(lp.integral(p, p, 0, 1), require_kernel=True)
+
+
+def test_a_rule_on_two_counts_has_one_value_whoever_sums(monkeypatch):
+    text = """
+        let ahead(x) = count(x, "w")^2 >= 9 + 4*count(x, "l")^2
+        X ~ sequential({"w": 3/10, "l": 1/5, "d": 1/2}, ahead, 12)
+        show it: E(len(X))"""
+    merged = shown(text)
+    monkeypatch.setattr("lpsym.engine.arguments.calculator._FEW_TO_MERGE", 5)
+    calls, run = [], ForwardRecursion.run
+    monkeypatch.setattr(ForwardRecursion, "run", lambda *given: calls.append(1) or run(*given))
+    assert shown(text) == merged and calls
+
+
+def test_a_long_table_is_read_by_the_engine_only_for_a_witness(monkeypatch):
+    monkeypatch.setattr("lpsym.engine.arguments.long_samples._LONG_ROW", 100)
+    rows = [[1 + t * (x % 3) for x in range(120)] for t in range(2)]
+    X = lp.table(lp.parameter("t", range(2)), rows, denominator=[sum(row) for row in rows])
+    true, false = (lp.check(lp.minimal_sufficient(lp.mod(X, modulus), X)).found for modulus in (3, 2))
+    assert (true.verdict, true.checked_by, true.explanations[0].kind) == ("proved", "kernel", "factorisation")
+    assert (false.verdict, false.checked_by, str(false.witness["other outcome"])) == ("refuted", "kernel", "2")

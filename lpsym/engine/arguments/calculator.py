@@ -6,14 +6,14 @@ What the kernel has computed for the engine, it remembers when it checks the ver
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import cast
 
 from lpsym.engine.advice import Advice
 from lpsym.engine.arguments.any_length import has_quick_moments
-from lpsym.engine.arguments.dispatch import Search
+from lpsym.engine.arguments.dispatch import OutOfTime, Search
 from lpsym.engine.arguments.kernel_values import Exchange
 from lpsym.engine.arguments.merging import FEW_OUTCOMES, TooManyStates, size_of
 from lpsym.engine.evaluation.compiler import Compiled, Meaning, blamed, remembered
@@ -35,6 +35,8 @@ from lpsym.statements.terms import DECLARATIONS, Term, is_dependent, subterms, u
 
 _BY_DISTRIBUTION = ", since the next draw depends on so much of the past"
 _VERY_MANY = 1e100
+_FEW_TO_MERGE, _FEW_TO_CARRY = 1500, 20_000
+"""States. Past the first, the engine is quicker than merging, if it needs no more than a sample's counts."""
 _LISTED_AT_ONCE = ("bernoulli", "binomial", "uniform", "hypergeometric", "lookup", "table")
 
 
@@ -118,6 +120,14 @@ class Calculator:
                 scope.cell.sign(as_real(exchange.to_engine(failure.polynomial)))
             raise
 
+    @contextmanager
+    def with_few_states(self) -> Iterator[None]:
+        outer, self.search.most_states = self.search.most_states, _FEW_TO_MERGE
+        try:
+            yield
+        finally:
+            self.search.most_states = outer
+
     def outcomes_saved(self, scope: Scope, term: Term) -> float:
         """How many outcomes the engine would list and the kernel need not."""
         with following(self.search):
@@ -157,6 +167,11 @@ def _value(scope: Scope, term: Term, listed: Callable[[Scope], Value]) -> Value:
             if _suits_features(scope, term, saved):
                 with suppress(KeepsTooMuch, PastLimit, RecursionError):
                     return _by_features(scope, listed)
+            elif (design := _independent_draws(term)) and design.op == "sequential":
+                with suppress(OutOfTime), calculator.with_few_states():
+                    return calculator.value(scope, term, may_cut=saved > limits.OUTCOMES)
+                with suppress(KeepsTooMuch, PastLimit, RecursionError):
+                    return _by_features(scope, listed, limits.OUTCOMES)
             return calculator.value(scope, term, may_cut=saved > limits.OUTCOMES)
     except TooManyStates as failure:
         if saved > limits.OUTCOMES:
@@ -174,25 +189,30 @@ def _value(scope: Scope, term: Term, listed: Callable[[Scope], Value]) -> Value:
         raise fault from None
 
 
-def _suits_features(scope: Scope, term: Term, outcomes: float) -> bool:
-    """For a few totals of independent draws that are very many, or have unknown chances, the engine is the quicker."""
+def _independent_draws(term: Term) -> Term | None:
+    """The distribution of the only variable, if that is a sample of such."""
     variable, *others = with_parents(variable for arg in term.args for variable in arg.randoms)
     design = unwrapped(variable.args[0])
-    if others or design.op not in ("iid", "sequential") or is_dependent(design) or outcomes == math.inf:
+    return None if others or design.op not in ("iid", "sequential") or is_dependent(design) else design
+
+
+def _suits_features(scope: Scope, term: Term, outcomes: float) -> bool:
+    """For a few totals of independent draws that are very many, or have unknown chances, the engine is the quicker."""
+    if (design := _independent_draws(term)) is None or outcomes == math.inf:
         return False
     return is_symbolic(tuple(scope[name] for name in design.reads)) or (
         design.op == "iid" and outcomes > _VERY_MANY and not term.locals
     )
 
 
-def _by_features(scope: Scope, listed: Callable[[Scope], Value]) -> Value:
+def _by_features(scope: Scope, listed: Callable[[Scope], Value], states: float = _FEW_TO_CARRY) -> Value:
     """Raises KeepsTooMuch before a long recursion starts."""
     advice = scope.cell.advice
-    outer, advice.may_merge = advice.may_merge, True
+    outer, advice.most_states = advice.most_states, states
     try:
         return listed(scope)
     finally:
-        advice.may_merge = outer
+        advice.most_states = outer
 
 
 def _too_many(failure: TooManyStates, reader: Term | None) -> str:

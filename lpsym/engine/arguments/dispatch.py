@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
@@ -57,6 +58,8 @@ class Search(Argument):
         """Whether an expectation that can be bounded is, even if it could be left as a sum."""
         self.exact_means: set[str] = set()
         self.most_forecast: float = MOST_FORECAST
+        self.most_states = math.inf
+        """Past this, an elimination is given up though it could be finished."""
         self.allow(seconds, pulse)
 
     def allow(self, seconds: float, pulse: Callable[[], None] = lambda: None) -> None:
@@ -99,6 +102,8 @@ class Search(Argument):
         return Search([], self._deadline - time.thread_time(), self._pulse)
 
     def report(self, progress: object) -> None:
+        if cast("Progress", progress).states > self.most_states:
+            raise OutOfTime
         refuse_if_hopeless(cast("Progress", progress), self.most_forecast)
 
     def from_engine(self, rule: str) -> Iterator[Hint]:

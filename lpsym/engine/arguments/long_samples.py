@@ -1,4 +1,7 @@
-"""Sufficiency for a sample with too many paths to list. The kernel merges them, and random paths give a witness."""
+"""Sufficiency in a large experiment, which is left to the kernel so that the work is done once.
+
+Where a sample has too many paths to list, the kernel merges them, and random paths give a witness.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +29,8 @@ from lpsym.statements.errors import PastLimit, Undecided, Undefined
 from lpsym.statements.terms import Term, apply, local, subterms, unwrapped
 
 _RANDOM_PATHS = 32
+_LONG_ROW = 20_000
+"""In characters."""
 
 
 def _as_process(case: Scope, variable: Term) -> Process | None:
@@ -83,24 +88,39 @@ def _decided(scope: Scope, term: Term, listed: Callable[[Scope], Value]) -> Valu
                 raise Undefined(str(failure), term) from None
             raise
     if answer:
-        relation = "exactly when" if term.op == "minimal_sufficient" else "only if"
-        sentence = f"two paths have one value of the statistic {relation} their likelihoods have the same factors"
-        return holds(scope, "factorisation", sentence)
+        return _holds(scope, term, "paths", "have the same factors")
     if _note_witness(scope, term):
         return False
     sentence = "the values of the statistic do not match the classes of paths with proportional likelihoods"
     return fails(scope, "not_sufficient" if term.op == "sufficient" else "not_minimal", sentence, {})
 
 
-def _merged_if_long(in_engine: Meaning) -> Meaning:
+def _of_long_table(scope: Scope, term: Term, listed: Callable[[Scope], Value]) -> Value:
+    """The engine lists the outcomes only to say why the notion fails."""
+    with suppress(errors.KernelError):
+        if Calculator.of(scope.cell.advice).value(scope, term):
+            return _holds(scope, term, "outcomes", "are proportional")
+    return listed(scope)
+
+
+def _holds(scope: Scope, term: Term, outcomes: str, alike: str) -> bool:
+    relation = "exactly when" if term.op == "minimal_sufficient" else "only if"
+    sentence = f"two {outcomes} have one value of the statistic {relation} their likelihoods {alike}"
+    return holds(scope, "factorisation", sentence)
+
+
+def _in_kernel_if_long(in_engine: Meaning) -> Meaning:
     def meaning(term: Term) -> Compiled:
         listed = in_engine(term)
-        if not any(part.op in ("iid", "sequential", "process") for part in subterms(term.args[1])):
+        parts = list(subterms(term.args[1]))
+        if any(part.op == "packed_row" and len(part.text) > _LONG_ROW for part in parts):
+            return remembered(term, blamed(term, partial(_of_long_table, term=term, listed=listed)))
+        if not any(part.op in ("iid", "sequential", "process") for part in parts):
             return listed
         return remembered(term, blamed(term, partial(_decided, term=term, listed=listed)))
 
     return meaning
 
 
-sufficient_meaning = _merged_if_long(sufficiency.sufficient_meaning)
-minimal_sufficient_meaning = _merged_if_long(sufficiency.minimal_sufficient_meaning)
+sufficient_meaning = _in_kernel_if_long(sufficiency.sufficient_meaning)
+minimal_sufficient_meaning = _in_kernel_if_long(sufficiency.minimal_sufficient_meaning)

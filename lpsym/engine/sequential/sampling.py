@@ -28,7 +28,6 @@ from lpsym.statements.terms import Term, parameters_among, subterms
 
 T = TypeVar("T")
 _FEW_DRAWS_KEPT = 3
-_FEW_STATES = 20_000
 
 
 class KeepsTooMuch(Exception):
@@ -95,16 +94,16 @@ class Draws(Law):
         def attempt(needed: Features) -> T:
             self.needed = needed
             recursion = ForwardRecursion(self, features | needed)
-            if cell.advice.may_merge and self._keeps_much(recursion.layout.places):
+            if cell.advice.most_states and self._keeps_much(recursion.layout.places, cell.advice.most_states):
                 raise KeepsTooMuch
             return own.remember((self, *recursion.layout.places, run, *sizes), lambda: run(recursion, own, *sizes))
 
         return reading(self, self.needed, attempt)
 
-    def _keeps_much(self, features: Collection[Feature]) -> bool:
+    def _keeps_much(self, features: Collection[Feature], most_states: float) -> bool:
         draws = sum(each.detail if each.kind == "last" else each.kind == "entry" for each in features)
         counts = math.comb((self.most or 0) + len(self.outcomes) - 1, self.most or 0) if COUNTS in features else 1
-        return PATH in features or draws > _FEW_DRAWS_KEPT or counts * len(self.outcomes) ** draws > _FEW_STATES
+        return PATH in features or draws > _FEW_DRAWS_KEPT or counts * len(self.outcomes) ** draws > most_states
 
     def _draw_by_draw(self, cell: Cell, path: tuple[Value, ...], integrand: Integrand) -> Expectation:
         """For draws with infinitely many outcomes, which have no summary."""
