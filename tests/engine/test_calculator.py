@@ -72,14 +72,16 @@ def test_the_kernel_computes_a_value_on_request():
 
 def test_a_rule_on_two_counts_has_one_value_whoever_sums(monkeypatch):
     text = """
+        parameter p in (0, 1)
         let ahead(x) = count(x, "w")^2 >= 9 + 4*count(x, "l")^2
-        X ~ sequential({"w": 3/10, "l": 1/5, "d": 1/2}, ahead, 12)
-        show it: E(len(X))"""
+        X ~ sequential({"w": p/2, "l": (1 - p)/2, "d": 1/2}, ahead, 12)
+        show it: E(len(X); p = 3/5)"""
     merged = shown(text)
     monkeypatch.setattr("lpsym.engine.arguments.calculator._FEW_TO_MERGE", 5)
     calls, run = [], ForwardRecursion.run
     monkeypatch.setattr(ForwardRecursion, "run", lambda *given: calls.append(1) or run(*given))
-    assert shown(text) == merged and calls
+    # A closed term keeps its value, so this one has another name.
+    assert shown(text.replace("X", "Y")) == merged and calls
 
 
 def test_a_long_table_is_read_by_the_engine_only_for_a_witness(monkeypatch):
