@@ -53,7 +53,7 @@ class Chain:
         if not size:
             raise NotKept("forms")
         matrix = fmpq_mat([list(steps) for steps, _ in plan.forms])
-        require(len(plan.forms) == len(set(plan.drawn)) == size == matrix.rank(), "the forms do not give the counts")
+        require(len(set(plan.drawn)) == size == len(plan.forms) == matrix.rank(), "the forms do not give the counts")
         require(all(most is None or min(steps) >= 0 for steps, most in plan.forms), "a form with a limit can fall")
         self.design, self.plan = design, plan
         self.inverse = [[rational(x) for x in row] for row in matrix.inv().tolist()]

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias, TypeVar, cast
 
-from .errors import Beyond, Rejected, Unproved
+from .errors import Beyond, Interruption, Rejected, Unproved
 
 T = TypeVar("T")
 Hint: TypeAlias = Mapping[str, object]
@@ -54,7 +54,7 @@ class Argument:
         yield self.hints[question.rule].get(question.key, {}) if question.rule in self.hints else {}
 
     def passed(self, question: Question, hint: Hint) -> None:
-        """Hears that a hint has passed its check."""
+        """Hears that a hint has passed its check, or has led to an interruption."""
 
     def announce(self, operations: int) -> None:
         """Hears of a long loop before it starts, and may raise to abandon the whole check."""
@@ -83,6 +83,10 @@ def step(rule: str, about: Callable[[], object], check: Callable[[Hint], T], pro
             result = check(hint)
         except Unproved as failure:
             question.failure = failure
+        except Interruption:
+            # A replay must get as far, so it needs this hint too.
+            argument.passed(question, hint)
+            raise
         else:
             argument.passed(question, hint)
             return result

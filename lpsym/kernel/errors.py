@@ -37,6 +37,10 @@ class TooLarge(KernelError):
     """A size is past one of the limits."""
 
 
+class Interruption(Exception):
+    """No failure: an outer rule has to keep more of the draws, and will then ask again."""
+
+
 def require(condition: object, complaint: str) -> None:
     if not condition:
         raise Rejected(complaint)

@@ -144,9 +144,7 @@ def paths(design: Design, law_of: Callable[[Scope, Term], Law]) -> Law:
     for length in range(1, design.most + 1):
         shared = None if design.is_dependent else law_of(*design.next_draw(()))
         if shared:
-            size = len(running.outcomes) * len(shared.outcomes)
-            limits.within(size, limits.OUTCOMES, "outcomes")
-            announce(size * len(shared.outcomes) ** (0 if design.rule else min(design.most - length, 64)))
+            announce(running.size * shared.size ** (1 if design.rule else min(design.most - length + 1, 65)))
         longer = then(running, partial(extended, shared=shared))
         stops = list(longer.at_each(partial(stopping, length=length), 1))
         longer.require_settled(stops)
@@ -174,6 +172,17 @@ def draw_by_draw(design: Design, law_of: Callable[[Scope, Term], Law]) -> Law:
     return Unlisted(partial(onward, (), design.start))
 
 
+def plain_masses(draw: Law) -> dict[Value, Number] | None:
+    """The probability of each outcome, if Python's == tells all of them apart. It takes `true` for 1."""
+    outcomes = draw.outcomes
+    if draw.remainders or not all(map(is_plain, outcomes)) or len(set(outcomes)) < len(set(map(with_truths, outcomes))):
+        return None
+    shares: dict[Value, list[Number]] = {}
+    for outcome, chance in zip(outcomes, draw.probabilities, strict=True):
+        shares.setdefault(outcome, []).append(chance)
+    return {x: total(own) for x, own in shares.items()}
+
+
 @dataclass(frozen=True)
 class Summary:
     """How a sample is kept. Its tally is one whole number, to which each draw adds the score of its outcome.
@@ -193,12 +202,8 @@ class Summary:
 
     @staticmethod
     def of(design: Design, draw: Law, plan: Plan) -> Summary:
-        if draw.remainders or not all(map(is_plain, draw.outcomes)):
+        if (masses := plain_masses(draw.relabelled(as_outcome))) is None:
             raise NotKept("path")
-        shares: dict[Value, list[Number]] = {}
-        for outcome, chance in zip(draw.outcomes, draw.probabilities, strict=True):
-            shares.setdefault(outcome, []).append(chance)
-        masses = {x: total(own) for x, own in shares.items()}
         outcomes = sorted((x for x in masses if not _vanishes(masses[x])), key=lambda x: canonical(write_value(x)))
         numbers = [x for x in outcomes if isinstance(x, int | fmpq)]
         has_counts = plan.counts or len(outcomes) <= 2 or len(numbers) < len(outcomes)

@@ -36,6 +36,7 @@ def region(lengths, low, high, model=WALK):
             keeping("P(S[1] == 0) > 0", "S ~ iid(N, 2)", listed=1),
             keeping("E(sum(S)) > 0", "S ~ iid(N > 0, 2)", listed=1),
             keeping("E(sum(S)) > 0", "S ~ iid({c: 1/2, 1: 1/2}, 2)"),
+            keeping("P(all(S)) == 1", "S ~ iid(if Coin == 0 then true else 1, 2)"),
             keeping("P(any(1/(1 - k) > 0 for k in X)) > 0"),
         ],
         not_kept("listed"): [keeping("sufficient(if G == 0 then 5 else G, G)", listed=1)],
@@ -53,6 +54,9 @@ def region(lengths, low, high, model=WALK):
             keeping("E(len(S)) > 0", "S ~ sequential(N, (s) -> 1/(s[1] + 1), 2)", path=True),
         ],
         Beyond("an expression may be undefined at outcomes that are not listed"): [keeping("E(1/N) > 0", listed=1)],
+        Undefined("something else stands where a number, a label or a tuple is needed"): [
+            keeping("E(len(S)) == 2", "S ~ iid(if Coin == 0 then oo else 1, 2)")
+        ],
     }
 )
 def test_too_little_is_kept(attempt, error):

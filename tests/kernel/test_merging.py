@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 from flint import fmpq
-from kernel.forging import Attempt, refusals, successes
+from kernel.forging import Attempt, as_term, refusals, successes
 from support import statement
 
 from lpsym.engine.arguments.dispatch import Search
@@ -155,6 +155,7 @@ def test_merging_agrees_with_the_listing_on_random_expressions():
     Attempt("E(X[3]*X[1] + X[2]) == p^2 + p", draws={"merge": True, "as_read": True, "apart": 1}),
     Attempt("E(if B > 0 then B/B else 1) == 1", draws={"merge": True}),
     Attempt("P(if sum(X) == 3 then sum(1/v for v in X) == 3 else false) == p^3", draws={"merge": True}),
+    Attempt("E(if X[3] > 1 then 1/X[1] + 1/X[2] else 0) == 0", draws={"merge": True}),
     Attempt("all(P(B >= k; p = 1/2) == (4, 3, 1, 0)[k + 1]/4 for k in {0..3})", draws={"tails": True}),
 )
 def test_a_plan_is_accepted(attempt):
@@ -189,4 +190,37 @@ def test_a_plan_is_accepted(attempt):
     }
 )
 def test_a_wrong_plan_is_refused(attempt, error):
+    attempt.assert_refused(error)
+
+
+S, FAIR, OLD, NEW = ["name", "S"], ["bernoulli", "1/2"], ["local", "old"], ["local", "new"]
+
+
+def about_s(quantity, law, **plan):
+    return as_term([">", ["E", quantity], "0"], ["random", "Coin", FAIR], ["random", "S", law], draws=plan)
+
+
+def merged(law, quantity="len(S)"):
+    return Attempt(f"E({quantity}) > 0", f"S ~ {law}", draws={"merge": True})
+
+
+@refusals(
+    {
+        Undefined("there is nothing to draw from"): [merged("subsets({1, 2}, 3)", "S[1] + 1")],
+        Undefined("the probabilities of a multinomial distribution must be a tuple"): [
+            merged("multinomial(2, {1/3, 2/3})")
+        ],
+        MayBeUndefined("a tuple is too short for an index"): [merged("subsets({1..3}, 2)", "S[3]")],
+        MayBeUndefined("a divisor is zero"): [
+            Attempt("all(P(1/B >= k; p = 1/2) > 0 for k in {0..1})", draws={"tails": True, "merge": True})
+        ],
+        MayBeUndefined("one branch is a distribution and the other is not"): [
+            about_s(S, ["if", ["==", ["name", "Coin"], "1"], "1", FAIR], merge=True)
+        ],
+        NotKept("path"): [
+            about_s(["state", S, "0", ["function", OLD, NEW, NEW]], ["iid", FAIR, "2"], merge=True, counts=True)
+        ],
+    }
+)
+def test_a_draw_that_cannot_be_merged(attempt, error):
     attempt.assert_refused(error)

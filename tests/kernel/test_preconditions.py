@@ -1,12 +1,19 @@
 """Checks that a rule makes of its caller. No certificate is known to reach them, so they are called directly."""
 
+from types import SimpleNamespace
+
 import pytest
 from kernel.forging import parameter_space
 
+from lpsym.kernel.any_length.draws import local
+from lpsym.kernel.any_length.sample_moments import Aggregate, Aggregates, Batch
 from lpsym.kernel.errors import Beyond, Rejected
 from lpsym.kernel.evidence.observations import Link
 from lpsym.kernel.evidence.principles import Part, require_merger
+from lpsym.kernel.expectation import law_of
 from lpsym.kernel.experiments import View, observe
+from lpsym.kernel.formulas import Interval, Variable
+from lpsym.kernel.laws import Plan
 from lpsym.kernel.likelihoods import Cases
 
 
@@ -39,3 +46,21 @@ def test_a_statistic_needs_outcomes_with_distinct_names():
         pytest.raises(Rejected, match=r"^two outcomes of an experiment have one name$"),
     ):
         require_merger(Cases(space, [space.scope]), parts[:1], parts, [["a", "a"]])
+
+
+def test_an_arbitrary_distribution_is_not_listed():
+    with (
+        parameter_space("E(S) > 0", "S ~ arbitrary") as (space, names),
+        pytest.raises(Beyond, match=r"^the outcomes of an arbitrary distribution cannot be listed$"),
+    ):
+        law_of(space.scope.with_values((name, 0) for name in names.values()), names["S"].args[0], Plan())
+
+
+def test_a_sum_over_the_draws_does_not_turn_out_to_involve_another():
+    always_one = SimpleNamespace(mean=lambda scope, _, function: function(scope, 1))
+    aggregates, (inner, outer) = Aggregates(), (Variable("a sum", Interval(0, 2)) for _ in range(2))
+    with parameter_space("true") as (space, _), pytest.raises(Beyond, match=r"^the kernel has the mean only of a poly"):
+        batch = Batch(2, always_one, space.scope, local("a distribution"))
+        aggregates.known[inner] = Aggregate(batch, lambda _, x: x, False, False, ())
+        aggregates.known[outer] = Aggregate(batch, lambda *_: inner.value, False, False, ())
+        aggregates.mean(outer.value)

@@ -74,3 +74,31 @@ def test_a_variable_does_not_hide_what_an_outer_sum_runs_over(attempt, error):
 )
 def test_a_factor_with_mean_zero_does_not_make_a_mean_exist(attempt, error):
     attempt.assert_refused(error)
+
+
+HEAVY = """
+Sign ~ uniform({-1, 1})
+Cauchy ~ student_t(1)
+Ratios ~ iid(fisher_f(1, 1), m)
+Many ~ poisson(4^Wait)
+Few ~ uniform({0..4^Wait})
+HiddenMany ~ given(Many, Many >= 0)
+HiddenFew ~ given(Few, Few >= 0)
+Mixed ~ mixture((1/2, Many), (1/2, Few))
+"""
+
+
+def in_turn(*quantities):
+    return [Attempt(f"E({x}) == 0", SAMPLES + HEAVY, draws={"any_length": True, "longest": 0}) for x in quantities]
+
+
+@refusals(
+    {
+        Beyond("a quantity varies among outcomes that are not listed"): in_turn(
+            "Cauchy*Sign", "Ratios[1]*(2*Coins[1] - 1)", "Cauchy*sum(2*v - 1 for v in Coins)"
+        ),
+        Beyond("a series does not converge absolutely"): in_turn("HiddenMany*Sign", "HiddenFew*Sign", "Mixed[2]*Sign"),
+    }
+)
+def test_a_polynomial_in_a_draw_with_heavy_tails_may_have_no_mean(attempt, error):
+    attempt.assert_refused(error)

@@ -7,12 +7,13 @@ from typing import NamedTuple, TypeAlias, cast
 
 from ..argument import Hint, canonical
 from ..bernstein import Signs
-from ..formulas import Number, Variable, whole_power
+from ..families import FAMILIES
+from ..formulas import Number, Variable, whole_power, with_older
 from ..functions import read_number
 from ..laws import asking
 from ..scopes import Scope, selected
 from ..signs import NONNEGATIVE, has_sign, signs
-from ..terms import Term, is_distribution, with_parents
+from ..terms import Term, is_dependent, is_distribution, with_parents
 from .continuous import continuous_law
 from .draws import Calculus, Clock, OfDraw
 from .one_step import Process
@@ -21,6 +22,7 @@ from .samples import mean_over_samples
 
 Reader: TypeAlias = Callable[[Scope], Number]
 _SEQUENCES = ("iid", "sequential", "process")
+_WITH_ALL_MOMENTS = FAMILIES.keys() - {"student_t", "fisher_f"}
 
 
 class Named(NamedTuple):
@@ -31,7 +33,7 @@ class Known(NamedTuple):
     over_one: Callable[[Scope, Term, Reader], Number]
     """The mean over one variable that is not continuous, whose parents have been drawn."""
     met: set[str]
-    """Has "unbounded" once such a variable has been drawn, and "parent" once one with a parent has."""
+    """Has "unbounded" once such a variable has been drawn, and "heavy" once one has that may lack some moment."""
     parts: set[Number]
     is_arbitrary: bool = False
 
@@ -47,14 +49,16 @@ class Known(NamedTuple):
         if not order:
             return read(scope)
 
-        clock = Clock()
+        clock, (inner, distribution) = Clock(), selected(scope, order[0].args[0])
 
         def onward(drawn: Scope) -> Number:
-            self.met.update(["unbounded"] if any(map(is_unbounded, clock.later(drawn[order[0]]))) else [])
-            self.met.update(["parent"] if order[0].args[0].randoms else [])
+            behind = tuple(x.value for x in with_older(clock.later(drawn[order[0]])))
+            if any(map(is_unbounded, clock.later(behind))):
+                self.met.update(["unbounded"] if distribution.op in _WITH_ALL_MOMENTS else ["unbounded", "heavy"])
+            self.met.update(["heavy"] if order[0].args[0].randoms else [])
             return self.in_turn(drawn, order[1:], read)
 
-        if law := continuous_law(*selected(scope, order[0].args[0])):
+        if law := continuous_law(inner, distribution):
             return law.mean(scope, order[0], order[0], onward)
         token = asking.set((scope, *asking.get()[1:]))
         try:
@@ -78,17 +82,18 @@ class Known(NamedTuple):
 def sequences_among(order: Sequence[Term]) -> list[Term]:
     """The samples and processes on which no other variable depends."""
     parents = {parent for variable in order for parent in variable.args[0].randoms}
-    return [x for x in order if x not in parents and _word(x.args[0]) in _SEQUENCES]
+    return [x for x in order if x not in parents and _design(x).op in _SEQUENCES]
 
 
-def _word(distribution: Term) -> str:
+def _design(variable: Term) -> Term:
+    distribution = variable.args[0]
     while distribution.op in ("let", "at", "call", "function"):
         distribution = distribution.args[-1 if distribution.op == "function" else 0]
-    return distribution.op
+    return distribution
 
 
 def is_process(variable: Term) -> bool:
-    return _word(variable.args[0]) != "iid"
+    return _design(variable).op != "iid"
 
 
 def mean_over_sequences(
@@ -118,7 +123,7 @@ def mean_at_any_length(
     scope: Scope, variables: Iterable[Term], over_one: Callable[[Scope, Term, Reader], Number], read: Reader
 ) -> Number:
     """By Fubini's theorem, the draws may be taken in turn if the quantity is never negative, or has a mean in absolute
-    value. A polynomial in independent draws has. For any other quantity, the mean of its square shows it."""
+    value. A polynomial in independent draws with all their moments has. Otherwise the mean of its square shows it."""
     known, order, (_, term, part) = Known(over_one, set(), set()), with_parents(variables), asking.get()
     last, clock, values = sequences_among(order), Clock(), set[Number]()
     first = [variable for variable in order if variable not in last]
@@ -131,8 +136,9 @@ def mean_at_any_length(
         return value
 
     found = mean(part, noted)
-    are_independent = "parent" not in known.met and not any(variable.args[0].randoms for variable in last)
-    is_polynomial = are_independent and all(is_moderate(x, clock.later(x)) for x in values | known.parts)
+    # A process's own rule bounds only the moments that are left when the other variables have been summed over.
+    is_heavy = "heavy" in known.met or any(x.args[0].randoms or (order[1:] and is_dependent(_design(x))) for x in last)
+    is_polynomial = not is_heavy and all(is_moderate(x, clock.later(x)) for x in values | known.parts)
     if "unbounded" in known.met and not is_polynomial and not all(signs(x) <= NONNEGATIVE for x in values):
         mean([part, "square"], lambda drawn: whole_power(read(drawn), 2))
     return found

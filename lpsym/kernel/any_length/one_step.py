@@ -22,10 +22,11 @@ from .. import limits, quantities
 from ..argument import Hint, as_count, as_list, canonical
 from ..bernstein import Signs
 from ..cases import on_pieces
-from ..errors import Beyond, Rejected, Undefined, require
+from ..errors import Beyond, Interruption, Rejected, Undefined, require
 from ..formulas import Formula, Interval, Number, Variable, over, total, variables_of, whole_power
 from ..functions import is_whole
 from ..scopes import Scope, selected, with_truths
+from ..sequential import is_endless
 from ..signs import NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Unsettled, compare
 from ..terms import Term, applied, is_dependent, unwrapped
 from ..values import (
@@ -65,7 +66,7 @@ class Feature(NamedTuple):
     after: Callable[[Scope, Value, Value], Value]
 
 
-class Unread(Exception):
+class Unread(Interruption):
     def __init__(self, process: Process, key: Hashable, feature: Feature) -> None:
         super().__init__("it reads a feature that is not kept")
         self.process, self.key, self.feature = process, key, feature
@@ -205,7 +206,7 @@ class Process:
         self.question, self.supposes = question, False
         self.outer, self.variable, self.calculus, self.read = reading_draws(scope), variable, calculus, read
         self.scope, self.term = selected(self.outer, variable.args[0])
-        if len(self.term.args) < {"iid": 2, "sequential": 3, "process": 5}[self.term.op]:
+        if is_endless(self.scope, self.term):
             raise Beyond("the kernel has no rule for sampling without a horizon")
         self.horizon = whole_number(self.scope.value(self.term.args[-1]), 1)
         self.features: dict[Hashable, Feature] = {}
@@ -423,6 +424,8 @@ class Process:
             own = Variable("the gap to a bound", Interval(0, 1)).value
             gap = 0 if wanted == ZERO else _unknown("a gap", self.question, self.outer, math.inf, own)
         except (Undefined, Unread) as error:
+            if isinstance(error, Unread) and error.process is not self:
+                raise
             raise Beyond(f"one step of the process is not shown to be defined: {error}") from None
         drift, *others = [rise for _, rise in found if rise is not None] or [0]
         is_constant = all(self.calculus.holds(self.scope, rise - drift, ZERO) for rise in others)

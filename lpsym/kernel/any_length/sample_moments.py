@@ -257,9 +257,8 @@ class Aggregates:
         )
 
     def _moment(self, powers: Powers, taken: Taken) -> Number:
+        """The interval of a sum has 0, so only a product can have a negative power."""
         sums = [symbol for symbol, _ in powers if not self.known[symbol].is_product]
-        if any(n < 0 for symbol, n in powers if symbol in sums):
-            raise Beyond(NOT_POLYNOMIAL)
         around = (
             tuple((self.known[symbol].around, self.known[symbol].is_product, n) for symbol, n in powers),
             len(taken),

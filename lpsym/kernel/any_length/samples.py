@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeAlias
 
 from .. import limits
 from ..argument import Hint, as_count, canonical
-from ..errors import Beyond, Undefined
+from ..errors import Beyond, Interruption, Undefined
 from ..formulas import Formula, Interval, Number, Variable, product, total, variables_of, whole_power
 from ..functions import divide
 from ..scopes import Scope, selected, with_truths
@@ -46,21 +46,21 @@ class Parts(NamedTuple):
     batches: tuple[Batch, ...]
 
 
-class Undrawn(Exception):
+class Undrawn(Interruption):
     """Something of a batch must be drawn before the quantity can be read."""
 
     def __init__(self, batch: Batch, draw: Callable[[Onward], Number]) -> None:
         self.batch, self.draw = batch, draw
 
 
-class Unseen(Exception):
+class Unseen(Interruption):
     """An entry of a sample must be drawn before the quantity can be read."""
 
     def __init__(self, variable: Term, position: Number) -> None:
         self.variable, self.position = variable, position
 
 
-class Unsummed(Exception):
+class Unsummed(Interruption):
     """A sum over an index must be taken outside the mean."""
 
     def __init__(self, key: Hashable, indices: Range) -> None:
@@ -263,8 +263,6 @@ class Samples(NamedTuple):
             raise Beyond(NOT_POLYNOMIAL) if is_open or reading.aggregates.among(sign.polynomial) else sign from None
         except Undrawn as undrawn:
             batch, draw = undrawn.batch, undrawn.draw
-        if not any(batch in parts.batches for parts in samples.values()):
-            raise Beyond("the kernel has no rule for these statistics of one sample together")
         return draw(
             lambda finer: self._given_parts(_with_batches(samples, lambda x: finer if x is batch else [x]), read, clock)
         )
@@ -281,8 +279,6 @@ def _share(read: Reader, key: Hashable, index: Number | None, scope: Scope, read
         return quantity if index is None else 0
     variable, summand, _ = reading.sums[key]
     terms = [(dict(powers).get(variable, 0), x) for powers, x in by_powers(quantity, [variable], NOT_POLYNOMIAL)]
-    if any(degree < 0 for degree, _ in terms):
-        raise Beyond(NOT_POLYNOMIAL)
     if index is None or all(degree < 2 for degree, _ in terms):
         del reading.sums[key]
     if index is None:

@@ -124,8 +124,9 @@ class Source(NamedTuple):
             # An outcome's probability is that of the one before it, times this ratio.
             ratio = over(law.up(one.value), law.down(one.value + 1))
             gain = over(derivative(ratio, theta), ratio) if ratio != 0 else 0
-            if one in variables_of(gain) or is_zero(gain.denominator if isinstance(gain, Formula) else 1):
+            if one in variables_of(gain):
                 raise Beyond(f"the score of {self.variable.text} is not linear in its outcome")
+            gain = divide(gain.numerator, gain.denominator) if isinstance(gain, Formula) else gain
             scores.append(size * _log_slope(law.mass(low), theta) + gain * (count.value - size * low))
         return [count], scores
 
@@ -310,7 +311,7 @@ class Family:
     def require_sufficient(self, term: Term, part: object) -> None:
         """The totals must be linear functions of the statistic."""
         (drawn, value), *others = self.cases(part, lambda drawn: (drawn, statistic(term)(drawn)))
-        numbers, totals = list(_numbers_in(value)), self._own_variables(drawn)
+        numbers, totals = list(numbers_in(value)), self._own_variables(drawn)
         left_open = variables_in(tuple(numbers)).difference(totals, self.space.scope.variables().values())
         free = [*totals, *sorted(left_open, key=lambda variable: variable.age)]
         linear = [[slope(x, variable) for variable in free] for x in numbers if _is_linear(x, free)]
@@ -333,7 +334,7 @@ def _interior(space: Space, variables: Sequence[Term]) -> tuple[Scope, list[Vari
 
     cases = space.cases("interior", visit)
     full = [case for case in cases if len(case[1]) == len(space.unknowns) > 0]
-    if len(full) != 1 or not variables:
+    if len(full) != 1:
         raise Beyond("the kernel's theorems for any size need the parameters to fill one region")
     interior, parameters, sources = full[0]
     for case, _, own in (case for case in cases if case is not full[0]):
@@ -389,11 +390,11 @@ def end_of(linear: Number, counts: Sequence[Whole], direction: int) -> Extended:
     return linear
 
 
-def _numbers_in(value: Value) -> Iterator[Number]:
-    """Numbers that a value determines."""
+def numbers_in(value: Value) -> Iterator[Number]:
+    """Numbers that a value determines. It must be one that a statistic can have."""
     if isinstance(value, Counted):
         yield from (x for x in (*value.tally.values(), value.added, value.greatest) if x is not None)
     elif type(value) is tuple:
-        yield from (x for entry in as_sequence(value) for x in _numbers_in(entry))
+        yield from (x for entry in as_sequence(value) for x in numbers_in(entry))
     elif type(as_outcome(value)) is not str:
         yield as_number(value)

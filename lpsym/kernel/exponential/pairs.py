@@ -18,7 +18,7 @@ from ..signs import NONNEGATIVE, has_sign, is_zero
 from ..terms import Term
 from ..values import Value, as_outcome, as_whole, equal
 from .estimation import family_of, require_observed, require_square
-from .family import Counted, Source
+from .family import Counted, Source, numbers_in
 
 NOTIONS = ("sufficient", "minimal_sufficient", "complete", "umvue")
 
@@ -51,7 +51,7 @@ def by_pair(scope: Scope, term: Term) -> Callable[[object], bool]:
     require(term.op in NOTIONS, "two outcomes do not settle this notion")
     rule, experiment = term.args[0], term.args[term.op != "complete"]
     family = family_of(scope, term, experiment, rule)
-    family.cases("defined", statistic(rule))
+    family.cases("defined", lambda drawn: list(numbers_in(statistic(rule)(drawn))))
     if term.op != "complete":
         require_observed(family, rule, experiment)
     if term.op == "umvue":

@@ -13,13 +13,14 @@ from functools import cache
 from typing import NamedTuple
 
 from ..errors import Beyond, MayBeUndefined
-from ..formulas import Formula, Number, Variable, symbols_of, total, variables_of
+from ..formulas import Formula, Number, Variable, symbols_of, variables_of
 from ..functions import factors
 from ..laws import Law
 from ..scopes import Scope
+from ..sequential import plain_masses
 from ..signs import is_zero
 from ..terms import Term
-from ..values import Value, as_outcome, as_sequence, is_plain, variables_in
+from ..values import Value, as_outcome, as_sequence
 from .elimination import Elimination
 from .network import Fault, Network, Node, Time, add
 from .unrolling import Frame
@@ -56,11 +57,8 @@ class _WithPowers(Network):
         return drawn
 
     def _of_outcomes(self, law: Law) -> dict[Value, int]:
-        if law.remainders or not all(map(is_plain, law.outcomes)):
+        if (masses := plain_masses(law)) is None:
             raise Beyond("the kernel factorises the likelihood only of draws with plain outcomes")
-        masses: dict[Value, Number] = {}
-        for outcome, chance in zip(law.outcomes, law.probabilities, strict=True):
-            masses[outcome] = total([masses.get(outcome, 0), chance])
         found = {outcome: self._of_mass(mass) for outcome, mass in masses.items() if mass != 0}
         return {outcome: powers for outcome, powers in found.items() if powers is not None}
 
@@ -89,14 +87,12 @@ class _WithPowers(Network):
 def path_classes(
     case: Scope, parameters: frozenset[Variable], statistic: Term, sample: Term, laws: Laws
 ) -> PathClasses:
-    """On one case of the parameter space, whose own variables are the `parameters`."""
+    """On one case of the parameter space, whose own variables are the `parameters`. The statistic reads none."""
     network = _WithPowers(parameters)
     law = Elimination().law(*sampling(case, sample, [(Frame(case, {}), statistic)], laws, network=network))
     values, likelihoods = zip(*map(as_sequence, law.outcomes), strict=True)
     for fault in (value for value in (*values, *likelihoods) if isinstance(value, Fault)):
         raise MayBeUndefined(fault.message)
-    if variables_in(values) & parameters:
-        raise Beyond("a statistic moves with a parameter")
     symbols = [symbol for factor in network.places for symbol in symbols_of(factor)]
     is_faithful = all(type(symbol) is Variable and symbol in parameters for symbol in symbols)
     return PathClasses(list(map(as_outcome, values)), likelihoods, is_faithful)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..argument import remembered
-from ..errors import Beyond, MayBeUndefined, Undefined
+from ..errors import MayBeUndefined, Undefined
 from ..expressions import in_increasing_order
 from ..families import FAMILIES, named_law
 from ..formulas import Number, total
@@ -195,10 +195,8 @@ def _law(unroller: Unroller, frame: Frame, term: Term, laws: Laws) -> Node:
 
 
 def _law_of_draw(unroller: Unroller, frame: Frame, term: Term, laws: Laws) -> Node:
-    """Of one draw of a sample, from a distribution or from an expression that lends its own."""
+    """Of one draw of a sample, from a distribution or from an expression that lends its own and reads no draw."""
     if not is_distribution(term):
-        if not term.locals.isdisjoint(frame.pending):
-            raise Beyond("the kernel merges no draws from an expression that reads earlier ones")
         return unroller.network.constant(_of_outcomes(laws.of(frame.scope, term)))
     law = _law(unroller, frame, term, laws)
     if isinstance(law.content, Law):

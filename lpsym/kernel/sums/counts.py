@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ..errors import Beyond, Undefined
 from ..formulas import (
@@ -114,10 +114,12 @@ def _hypergeometric(*sizes: Value) -> Count:
     return Count(Range(0, drawn), mass, lambda k: (marked - k) * (drawn - k), lambda k: k * (others - drawn + k))
 
 
-def _uniform(values: Value) -> Count:
-    if isinstance(values, FiniteSet) and isinstance(values.members, range):
-        values = Range(values.members.start, values.members.stop - 1)
-    if not isinstance(values, Range) or values.is_empty:
+def _uniform(values: FiniteSet | Range) -> Count:
+    """On consecutive whole numbers."""
+    if isinstance(values, FiniteSet):
+        members = cast(range, values.members)
+        values = Range(members.start, members.stop - 1)
+    if values.is_empty:
         raise Undefined("there is nothing to draw from")
     low, high = as_number(values.low), as_number(values.high)
     chance = over(1, high - low + 1)

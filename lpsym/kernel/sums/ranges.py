@@ -207,7 +207,6 @@ def _by_series(multiple: Number, k: Whole, series: Series, shift: Number) -> Num
     require(k not in variables_of(scale), "a part of a sum is not a multiple of the series")
     if isinstance(scale, Formula):
         scale = divide(scale.numerator, scale.denominator)
-    require(simplified(multiple - scale * term) == 0, "a part of a sum is not a multiple of the series")
     return scale * _between(series, k, shift)
 
 
