@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from operator import itemgetter
 from typing import TypeAlias, TypeVar, cast
@@ -12,13 +12,14 @@ from flint import fmpq
 
 from lpsym.engine.evaluation.scope import Context, Scope, Value, least_cell, linked, truths
 from lpsym.engine.evaluation.values import Law, as_condition, as_number
+from lpsym.engine.families import is_continuous
 from lpsym.engine.meanings import MEANINGS
 from lpsym.engine.numbers.intervals import Number
 from lpsym.engine.numbers.symbolic import Symbolic
 from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.rationals import bits, read_numeral, within_digits
-from lpsym.statements.terms import Term, in_order, unwrapped
+from lpsym.statements.terms import Term, in_order, subterms, unwrapped
 from lpsym.statements.vocabulary import RELATIONS
 
 T = TypeVar("T")
@@ -27,6 +28,12 @@ Meaning: TypeAlias = Callable[[Term], Compiled]
 """Compiles the terms of one word."""
 
 _NUMERIC = {"number", "+", "*", "/", "^", "len", "count", "P", "E", "Var"}
+_THEOREMS = "lpsym.engine.continuous.meanings"
+_WITH_THEOREMS = {
+    "P", "E", "Var", "risk", "sufficient", "minimal_sufficient", "complete", "ancillary", "independent", "umvue",
+    "estimable", "unbiased_estimator", "rao_blackwell",
+}  # fmt: skip
+"""For continuous draws, these are tried by `_THEOREMS` before their ordinary meanings."""
 _CONDITIONS = {*RELATIONS, "and", "or", "not", "in"}
 
 
@@ -72,8 +79,21 @@ def compiled(term: Term) -> Compiled:
         if term.op not in MEANINGS:
             raise InvalidInput(f"{term} is only a part of a declaration or a statement: it has no value", term)
         run = meaning_of(term.op)(term)
+        if term.op in _WITH_THEOREMS and any(_may_be_continuous(x) for arg in term.args for x in arg.randoms):
+            run = import_module(_THEOREMS).with_theorems(term, run)
         term.compiled = _once(run) if term.is_closed and term.args else run
     found: Compiled = term.compiled
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _may_be_continuous(variable: Term) -> bool:
+    return any(map(is_continuous, subterms(variable)))
+
+
+def constructed(scope: Scope, term: Term) -> Term:
+    """A statistic that a word constructs from continuous draws, as a formula in them."""
+    found: Term = import_module(_THEOREMS).construction(term)(scope)
     return found
 
 

@@ -15,6 +15,7 @@ from lpsym.engine.numbers.cells import Cell, Interval, Split, between, group_wit
 from lpsym.engine.numbers.constants import accurate_ball, constant_sign, is_algebraic
 from lpsym.engine.numbers.enclosed import EFFORTS, Enclosed, enclosed_in
 from lpsym.engine.numbers.irrationals import Radical, factors_with_exponentials, with_like_radicals_merged
+from lpsym.engine.numbers.related import Related
 from lpsym.engine.numbers.special import specials_in, unfolded
 from lpsym.engine.numbers.symbolic import (
     ANY_SIGN,
@@ -84,9 +85,15 @@ def _sign_of_number(root: Cell, value: Real) -> int:
     try:
         return constant_sign(value)
     except Undecided:
+        if (related := _related_in(value)) and related.signs_of(root, parts(value)[0]) == ZERO:
+            return 0
         if (simpler := without_special_functions(root, value)) is None:
             raise
     return root.sign(simpler)
+
+
+def _related_in(value: Real) -> Related | None:
+    return next((symbol for symbol in symbols_of([value]) if isinstance(symbol, Related)), None)
 
 
 def _floor(cell: Cell, value: Symbolic) -> int:
@@ -109,6 +116,10 @@ def _settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
         return _between_bounds(cell, value, enclosed[0], groups)
     if not cell.depth:
         return group_with(constant_sign(value), groups)
+    if related := _related_in(value):
+        if (found := group_of(related.signs_of(cell, value), groups)) is None:
+            raise Undecided(related.why_unsigned)
+        return found
     if value.symbols == (cell.variable,):
         return choose(cell, polynomial_pieces(cell, value), groups)
     if (found := group_of(_by_terms(cell, value), groups)) is not None:
