@@ -155,16 +155,16 @@ class Quadrature(Accumulated):
         if not (below + above).is_finite():
             return arb.nan()
         stops = [*lower[::-1], *inner, *upper]
-        body = _complex(self.body, frozenset({self.dummy}), point, accuracy)
-
-        def function(z: acb, analytic: bool) -> acb:
-            return body({self.dummy: z}, analytic)
-
+        function = self._integrand(point, accuracy)
         stretches = [(acb(a), acb(b)) for a, b in pairwise(stops)]
         # The scale only sets the tolerance. It keeps tiny integrals accurate, and negligible stretches cheap.
         heights = (function(a + (b - a) * n / 16, False) for a, b in stretches for n in range(1, 16, 2))
         scale = max((height.abs_lower() for height in heights if height.is_finite()), default=arb(0)) or arb(1)
         return sum((_quadrature(function, a, b, accuracy, scale).real for a, b in stretches), below + above)
+
+    def _integrand(self, point: Mapping[Variable, arb], accuracy: int) -> Callable[[acb, bool], acb]:
+        body = _complex(self.body, frozenset({self.dummy}), point, accuracy)
+        return lambda z, analytic: body({self.dummy: z}, analytic)
 
     def _outward(self, point: Mapping[Variable, arb], accuracy: int, direction: int, end: arb) -> tuple[list[arb], arb]:
         """Stops beyond an end, out to where the rest is negligible, and a ball that holds the rest."""

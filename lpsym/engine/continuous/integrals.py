@@ -39,6 +39,8 @@ from lpsym.engine.numbers.special import HALF, Quantile, Standard
 from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, derivative, integer_power, over, symbols_of, total
 
 _POINT = "a continuous statistic"
+_MOST_ORDER = 8
+"""The most degrees of freedom that are counted against a pole at 0."""
 
 
 def integrated(cell: Cell, formula: Real) -> Real:
@@ -127,7 +129,7 @@ def require_regular(cell: Cell, formula: Real, *, is_continuous: bool = False) -
         for upper, end in zip((False, True), piece.interval[:2], strict=True):
             weight = (0 if is_slow else irrationals.exp(-x if upper else x)) if isinstance(end, float) else 1
             if isinstance(draw, Chi) and end == 0:
-                order = next(n for n in (8, 6, 4, 3, 2, 1, 0) if cell.holds(draw.df - n, NONNEGATIVE))
+                order = next(n for n in range(_MOST_ORDER, -1, -1) if cell.holds(draw.df - n, NONNEGATIVE))
                 weight = integer_power(x, order - 1)
             limits.append(limit(piece, value * weight, upper))
     if any(isinstance(x, float) for x in limits):

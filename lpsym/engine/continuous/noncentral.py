@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, reduce
+from itertools import starmap
 from operator import or_
 
-from flint import arb, fmpq
+from flint import acb, arb
 
-from lpsym.engine.continuous.formulas import Applied, Chi, Random, among, applied, mapped, root, slope
+from lpsym.engine.calculus.quadrature import Dummy, Quadrature
+from lpsym.engine.continuous.formulas import Applied, Chi, Random, among, mapped, root, slope
 from lpsym.engine.continuous.integrals import by_pieces, integrated, require_regular
 from lpsym.engine.numbers import irrationals
-from lpsym.engine.numbers.cells import Cell, Composite
-from lpsym.engine.numbers.enclosed import Enclosed
+from lpsym.engine.numbers.cells import Cell, Composite, Extended
 from lpsym.engine.numbers.related import Related
-from lpsym.engine.numbers.special import HALF, Special, whole
+from lpsym.engine.numbers.special import HALF, Special, gamma, whole
 from lpsym.engine.numbers.symbolic import (
     ANY_SIGN,
     NEGATIVE,
@@ -32,6 +34,7 @@ from lpsym.engine.numbers.symbolic import (
     parts,
     quotient,
     symbols_of,
+    total,
     variables_of,
 )
 from lpsym.engine.signs.cutting import mask
@@ -51,6 +54,25 @@ def noncentral_mean(cell: Cell, formula: Real, draw: Chi) -> Real:
 
 def _central_mean(cell: Cell, function: Real, df: Real) -> Real:
     return integrated(cell, mapped(cell, function, {_R: Chi(df).value}))
+
+
+class _WithBesselFactor(Quadrature):
+    """Of the body times 0F1(df/2, shift*r^2/4)*exp(-rate*r).
+
+    For df >= 1, 0F1 is at most cosh(r*sqrt(shift)). So if rate^2 >= shift, the body's own tail bounds the tail.
+    """
+
+    def __init__(self, body: Real, dummy: Dummy, low: Extended, high: Extended, *arguments: Real) -> None:
+        super().__init__(body, dummy, low, high, steady=False)
+        self.arguments = arguments
+
+    def _integrand(self, point: Mapping[Variable, arb], accuracy: int) -> Callable[[acb, bool], acb]:
+        body, (df, shift, rate) = super()._integrand(point, accuracy), (acb(ball(x, point)) for x in self.arguments)
+        return lambda r, analytic: body(r, analytic) * (shift * r * r / 4).hypgeom_0f1(df / 2) * (-rate * r).exp()
+
+    def _outward(self, point: Mapping[Variable, arb], accuracy: int, direction: int, end: arb) -> tuple[list[arb], arb]:
+        stops, rest = super()._outward(point, accuracy, direction, end)
+        return stops, rest.union(-rest)
 
 
 class NoncentralMean(Special, Related):
@@ -79,33 +101,26 @@ class NoncentralMean(Special, Related):
         above, below = parts(function)
         power = degree_in(above, _R) - degree_in(below, _R)
         if among(Random, factor := over(function, _R.value**power)):
-            return self._series.ball(point)
+            return ball(self._by_quadrature, point)
         half, order = ball(df, point) / 2, arb(power) / 2
         central = 2**order * ((half + order).lgamma() - half.lgamma()).exp()
         return ball(factor, point) * central * (-ball(shift, point) / 2).hypgeom_1f1(-order, half)
 
     @cached_property
-    def _series(self) -> Enclosed:
-        """The density is the central one times exp(-shift/2) * the sum of (shift*r^2/4)^j/(j!*(df/2)_j).
-
-        Since r^(2j) <= 4^j*j!*exp(r^2/4) and j! <= 2^j*(df/2)_j, term j is at most (2*shift)^j/j! * exp(r^2/4).
-        """
+    def _by_quadrature(self) -> Real:
+        """The density is the central one times exp(-shift/2)*0F1(df/2, shift*r^2/4)."""
         (function, df, shift), cell = self.arguments, root_cell()
         if self.variables or cell.sign(df - 1) < 0:
             raise Undecided(self.why_unsigned)
-        size = _central_mean(cell, applied(cell, "abs", function) * applied(cell, "exp", _R.value**2 * fmpq(1, 4)), df)
+        rate = math.isqrt(cell.floor(shift)) + 1
 
-        def bounds(effort: int) -> tuple[Real, Real]:
-            term: Real = 1
-            series: Real = 0
-            rest = 2 * size
-            for j in range(1, 6 * cell.floor(shift) + 24 + 8 * effort):
-                series, term = series + term, over(term * shift * _R.value**2, 4 * j * (df * HALF + j - 1))
-                rest = over(rest * 2 * shift, j)
-            middle, scale = _central_mean(cell, function * series, df), irrationals.exp(-shift * HALF)
-            return (middle - rest) * scale, (middle + rest) * scale
+        def over_piece(piece: Cell, value: Real) -> Real:
+            r = piece.variable.value
+            body = value * irrationals.power(piece, r, df - 1) * irrationals.exp(rate * r - r * r * HALF)
+            return body and _WithBesselFactor.of(body, piece.variable, *piece.interval[:2], df, shift, rate)
 
-        return Enclosed(bounds)
+        scale = irrationals.power(cell, 2, 1 - df * HALF) * irrationals.exp(-shift * HALF)
+        return over(scale, gamma(cell, df * HALF)) * total(starmap(over_piece, by_pieces(cell, function, _R)))
 
     def signs_of(self, cell: Cell, value: Real) -> int:
         """A sum of such means has the sign that all their functions have. Stein's identity may first make them one.
@@ -122,8 +137,13 @@ class NoncentralMean(Special, Related):
                 return ANY_SIGN
             functions[step] = functions.get(step, 0) + coefficient * function
         r, top, bottom = _R.value, max(functions), min(functions)
+        functions[bottom] += constant
+        with suppress(Undecided):
+            if top > bottom and (signs := _common_signs(cell, list(functions.values()))) != ANY_SIGN:
+                return signs
         # The mean of r^2 - df is the shift, which in that form can cancel against the other functions.
-        functions[bottom] += constant + _whole_part(constant, shift) * (r * r - df - 2 * bottom - shift)
+        if not among(Random, multiple := _whole_part(functions[bottom], shift)):
+            functions[bottom] += multiple * (r * r - df - 2 * bottom - shift)
 
         def checked(function: Real, step: int, *, is_continuous: bool = False) -> Real:
             draw = Chi(df + 2 * step)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cmp_to_key
 from itertools import accumulate, pairwise
@@ -26,8 +27,19 @@ from lpsym.engine.continuous.formulas import (
 )
 from lpsym.engine.continuous.samples import Feature, OrderStatistic, Source, Stratum, Total, connected, strata
 from lpsym.engine.evaluation.values import Law
+from lpsym.engine.laws.continuous import ContinuousLaw
 from lpsym.engine.numbers.cells import Cell
-from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, Symbol, by_monomial, over, parts, total
+from lpsym.engine.numbers.symbolic import (
+    NONNEGATIVE,
+    POSITIVE,
+    Real,
+    Symbol,
+    by_monomial,
+    integer_power,
+    over,
+    parts,
+    total,
+)
 
 Key = TypeVar("Key")
 Mean = Callable[[Cell, Real], Real]
@@ -58,6 +70,25 @@ class Basis(list[tuple[dict[Key, Real], Real]]):
             if not all(map(self.cell.is_zero, by_monomial(parts(square)[0], among(Random, square)).values())):
                 self.append((rest, square))
             require_few(len(self))
+
+
+class IrwinHall(ContinuousLaw):
+    """The sum of some uniform draws from [0, 1]. Its density is a polynomial between whole numbers."""
+
+    low = 0
+
+    def __init__(self, count: int) -> None:
+        self.high = self.count = count
+
+    def density(self, cell: Cell, x: Real) -> Real:
+        n = self.count
+        terms = ((-1) ** k * math.comb(n, k) * integer_power(x - k, n - 1) for k in range(cell.floor(x) + 1))
+        return over(total(terms), math.factorial(n - 1))
+
+    def integral(self, piece: Cell, formula: Real) -> Real:
+        return total(
+            piece.pieces(lambda part, _: 0 if part is piece.base else ContinuousLaw.integral(self, part, formula))
+        )
 
 
 def require_few(count: int) -> None:
@@ -114,6 +145,8 @@ def _sums(cell: Cell, source: Source, summand: Real, layers: list[Stratum], mean
         return [Chi(draw.df * size, 1, draw.noncentrality * size).value ** 2 for size, _ in layers]
     if source.log_rate is not None and summand == applied(cell, "log", draw.value):
         return [over(Chi(2 * size).value ** 2, -2 * source.log_rate) for size, _ in layers]
+    if source.family == "uniform" and summand == draw.value and all(size in range(MOST_DRAWS) for size, _ in layers):
+        return [FromLaw(IrwinHall(cell.floor(size)), POSITIVE).value for size, _ in layers]
     if is_condition(summand):
         laws = (cast(Law, by_definition(cell, "binomial", size, mean(cell, summand))) for size, _ in layers)
         return [FromLaw(law, NONNEGATIVE, is_continuous=False).value for law in laws]

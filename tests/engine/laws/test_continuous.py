@@ -100,10 +100,6 @@ claim capped:       1 - P(all(x > 100 for x in Readings); theta = 103) ~= .03320
 @pytest.mark.parametrize(
     "proposition",
     [
-        "sufficient(X, X)",
-        "minimal_sufficient(X > 0, X)",
-        "ancillary(Z1)",
-        "complete(X)",
         "more_informative(X, X + Z1)",
         "admissible(X, X, loss, reals)",
         "equivalent_censoring(min(X, 1), min(X, 2), X, X < 0)",
@@ -113,6 +109,12 @@ claim capped:       1 - P(all(x > 100 for x in Readings); theta = 103) ~= .03320
 def test_a_notion_that_needs_a_listing_is_undecided(proposition):
     found = result(f"{MODEL}claim c: {proposition}")
     assert found.verdict == "undecided" and "continuous" in found.reason
+
+
+def test_the_notions_of_sufficiency_need_no_listing():
+    as_expected(f"""{MODEL}
+claim a: sufficient(X, X) and complete(X) and ancillary(Z1)
+refute b: minimal_sufficient(X > 0, X)""")
 
 
 @pytest.mark.parametrize(
