@@ -34,7 +34,9 @@ def decide(judge: Judge, undecided: Result) -> Result:
     if not has_endless_range(*statement.terms):
         with suppress(Undecided):
             return replace(_proved(statement, deadline), value=undecided.value)
-        return undecided
+        is_step = statement.term.op == "derivation"
+        found = None if is_step else closed_forms.refutation(statement, on_a_false_case, _SECONDS_FOR_MORE)
+        return found if found and found.verdict == "refuted" else undecided
     if statement.term.op == "derivation":
         return _step_by_step(judge, statement, deadline)
     result = _verdict(judge, statement, deadline)

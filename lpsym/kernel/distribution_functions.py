@@ -35,6 +35,11 @@ class Standard(NamedTuple):
     def is_symmetric(self) -> bool:
         return self.family == "student_t" and self.shapes[1] == 0
 
+    @property
+    def mirror(self) -> Standard | None:
+        """For beta, the distribution of 1 - X."""
+        return Standard("beta", self.shapes[::-1]) if self.family == "beta" else None
+
     def area(self, x: Number, bits: int) -> arb:
         with ctx.workprec(bits):
             return area(self.family, [ball(shape, bits) for shape in self.shapes], ball(x, bits))
@@ -44,6 +49,8 @@ class Standard(NamedTuple):
         _require_fixed(x)
         if isinstance(symbol := as_symbol(x), Quantile) and symbol.law == self:
             return symbol.argument
+        if isinstance(symbol := as_symbol(1 - x), Quantile) and symbol.law == self.mirror:
+            return 1 - symbol.argument
         if self.is_symmetric and not has_sign(x, POSITIVE):
             return fmpq(1, 2) if has_sign(x, NONNEGATIVE) else 1 - self.cdf(-x)
         if self.family != "student_t" and not has_sign(x, POSITIVE):
@@ -57,6 +64,8 @@ class Standard(NamedTuple):
             raise Beyond("the kernel's quantiles need a probability strictly between 0 and 1")
         if self.is_symmetric and not has_sign(2 * u - 1, POSITIVE):
             return 0 if has_sign(2 * u - 1, NONNEGATIVE) else -self.quantile(1 - u)
+        if self.mirror and has_sign(2 * u - 1, POSITIVE):
+            return 1 - self.mirror.quantile(1 - u)
 
         def check(hint: Hint) -> Number:
             low, high = map(read_rational, as_list(hint.get("between"), 2))
@@ -103,6 +112,10 @@ class Quantile(Enclosable):
     argument: Number
     low: Rational
     high: Rational
+
+    def __hash__(self) -> int:
+        """By its text, since long fractions are slow to hash."""
+        return hash(self.order[1])
 
     @property
     def written(self) -> object:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from .argument import announce, as_list, as_pairs
@@ -29,7 +29,7 @@ from .formulas import (
     variables_of,
     whole_power,
 )
-from .functions import derivative, divide, factorial, power, read_number
+from .functions import derivative, divide, exp, factorial, power, read_number
 from .laws import Plan
 from .likelihoods import matrix_product
 from .scopes import Meaning, Scope, once
@@ -86,19 +86,17 @@ class Beta(NamedTuple):
         others = second(self.point)
         return [[self._integral(x * y) for y in others] for x in first(self.point)]
 
+    def with_score(self, score: Number, parameter: Variable) -> Number:
+        """A positive function whose logarithm has this derivative in the parameter."""
+        i, j = beta_exponents(score, parameter)
+        return power(self.variable.value, i) * power(1 - self.variable.value, j)
+
     def _integral(self, integrand: Number) -> Extended:
         """By conjugacy: a factor p^i*(1 - p)^j adds i and j to the shapes, and changes the normalising constant."""
         if not isinstance(integrand, Formula) or is_polynomial_in(integrand, self.variable):
             return self._of_polynomial(integrand)
         p, parts = self.variable.value, []
-        functions = [
-            x for x in symbols_of(integrand.numerator) if x is not self.variable and self.variable in x.variables
-        ]
-        for exponents, polynomial in coefficients(integrand.numerator, functions).items():
-            factor = over(
-                product(whole_power(x.value, n) for x, n in zip(functions, exponents, strict=True)),
-                integrand.denominator,
-            )
+        for factor, polynomial in _by_functions(integrand, self.variable):
             i, j = beta_exponents(over(derivative(factor, self.variable), factor), self.variable)
             if not (has_sign(self.a + i, NONNEGATIVE) and has_sign(self.b + j, NONNEGATIVE)):
                 raise Beyond("an integral against a beta prior may diverge")
@@ -140,16 +138,76 @@ class Beta(NamedTuple):
         return over(top, bottom)
 
 
+class Gamma(NamedTuple):
+    """The density proportional to m^(shape - 1)*exp(-rate*m) on (0, oo). It is improper unless both are positive."""
+
+    point: Scope
+    variable: Variable
+    shape: Number
+    rate: Number
+
+    @staticmethod
+    def on(space: Space, shape: Number, rate: Number) -> Gamma:
+        if len(space.unknowns) != 1:
+            raise Beyond("the kernel's gamma prior is for one parameter")
+        variable = Variable(space.scope.new_name("gamma+"), Interval(0, math.inf))
+        return Gamma(space.allowed({space.unknowns[0]: variable.value}), variable, shape, rate)
+
+    @property
+    def mass(self) -> Extended:
+        return 1 if has_sign(self.shape, POSITIVE) and has_sign(self.rate, POSITIVE) else math.inf
+
+    def integrals(self, first: Quantities, second: Quantities) -> Sequence[Sequence[Extended]]:
+        others, constant = second(self.point), self._moment(0, 0, 0) if self.mass == 1 else 1
+        return [[over(self._integral(x * y), constant) for y in others] for x in first(self.point)]
+
+    def with_score(self, score: Number, parameter: Variable) -> Number:
+        """A positive function whose logarithm has this derivative in the parameter."""
+        i, j = _line(score * parameter.value, parameter, "gamma")
+        return power(self.variable.value, i) * exp(j * self.variable.value)
+
+    def _integral(self, integrand: Number) -> Number:
+        m, parts = self.variable, []
+        for factor, polynomial in _by_functions(integrand, m):
+            i, j = _line(over(derivative(factor, m), factor) * m.value, m, "gamma")
+            rest = simplified(polynomial * over(factor, power(m.value, i) * exp(j * m.value)))
+            if not is_polynomial_in(rest, m):
+                raise Beyond("a function is not conjugate to a gamma prior")
+            parts += [x * self._moment(i, k, j) for (k,), x in coefficients(rest, [m]).items()]
+        return total(parts)
+
+    def _moment(self, i: Number, k: int, j: Number) -> Number:
+        """Euler's integral, with the factor m^(i + k)*exp(j*m). The whole power is apart, so the rest cancels."""
+        shape, rate = self.shape + i, self.rate - j
+        if not (has_sign(shape + k, POSITIVE) and has_sign(rate, POSITIVE)):
+            raise Beyond("an integral against a gamma prior may diverge")
+        return over(factorial(shape + k - 1), power(rate, shape) * whole_power(rate, k))
+
+
+def _by_functions(x: Number, variable: Variable) -> Iterator[tuple[Number, Number]]:
+    """As a sum of products: of functions of the variable, over the denominator, and of a polynomial in it."""
+    top, bottom = (x.numerator, x.denominator) if isinstance(x, Formula) else (x, 1)
+    functions = [each for each in symbols_of(top) if each is not variable and variable in each.variables]
+    for exponents, polynomial in coefficients(top, functions).items():
+        powers = (whole_power(each.value, n) for each, n in zip(functions, exponents, strict=True))
+        yield over(product(powers), bottom), polynomial
+
+
+def _line(x: Number, variable: Variable, family: str) -> tuple[Number, Number]:
+    """Its intercept and its slope."""
+    line = simplified(x)
+    if not is_polynomial_in(line, variable) or variable in variables_of(slope(line, variable)):
+        raise Beyond(f"a function is not conjugate to a {family} prior")
+    return substituted(line, variable, 0), slope(line, variable)
+
+
 def beta_exponents(log_slope: Number, variable: Variable) -> tuple[Number, Number]:
     """The i and j for which the logarithm of p^i*(1 - p)^j has this derivative."""
-    p = variable.value
-    line = simplified(log_slope * p * (1 - p))
-    if not is_polynomial_in(line, variable) or variable in variables_of(slope(line, variable)):
-        raise Beyond("a function is not conjugate to a beta prior")
-    return substituted(line, variable, 0), -substituted(line, variable, 1)
+    i, rise = _line(log_slope * variable.value * (1 - variable.value), variable, "beta")
+    return i, -i - rise
 
 
-Prior: TypeAlias = Discrete | Beta
+Prior: TypeAlias = Discrete | Beta | Gamma
 
 
 def read_prior(space: Space, data: object) -> Prior:
@@ -171,14 +229,19 @@ def stated_prior(space: Space, term: Term) -> tuple[Prior, Extended]:
     if parameters_among(term.reads) or term.randoms or set(space.unknowns) != own:
         raise Beyond("a prior involves a parameter, or a condition ties its parameter to another")
     scope, term = selected(space.scope, term)
-    if term.op == "beta":
-        prior = Beta.on(space, *map(scope.number, term.args))
+    if term.op in ("beta", "gamma"):
+        prior = (Beta if term.op == "beta" else Gamma).on(space, *map(scope.number, term.args))
         return prior, prior.mass
     if term.op == "jeffreys":
-        flat = Beta.on(space, 1, 1)
+        is_rate = any(space.scope.domain(name) == Interval(0, math.inf) for name in space.unknowns)
+        flat = (Gamma if is_rate else Beta).on(space, 1, 1)
         point = scope.with_values((name, flat.point[name]) for name in space.unknowns)
         information = point.number(applied("fisher_information", *term.args))
-        i, j = beta_exponents(divide(derivative(information, flat.variable), information), flat.variable)
+        log_slope = divide(derivative(information, flat.variable), information)
+        if is_rate:
+            i, j = _line(log_slope * flat.variable.value, flat.variable, "gamma")
+            return (rate := Gamma.on(space, over(i, 2) + 1, over(j, -2))), rate.mass
+        i, j = beta_exponents(log_slope, flat.variable)
         if not all(space.cases("support", lambda at: contains(Interval(0, 1, True, True), at[space.unknowns[0]]))):
             raise Beyond("the kernel knows Jeffreys's prior only as a beta prior")
         prior = Beta.on(space, over(i, 2) + 1, over(j, 2) + 1)
@@ -188,7 +251,7 @@ def stated_prior(space: Space, term: Term) -> tuple[Prior, Extended]:
     if is_distribution(term) and term.op != "lookup":
         law = law_of(scope, term, Plan())
         if law.remainders:
-            raise Beyond("the kernel's priors are finite, or beta")
+            raise Beyond("the kernel's priors are finite, beta or gamma")
         table: Value = Lookup([as_outcome(x) for x in law.outcomes], law.probabilities)
     else:
         table = scope.value(term)

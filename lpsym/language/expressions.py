@@ -11,6 +11,7 @@ from lpsym.language.tokens import Token, label_text
 from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.notation import AND, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
+from lpsym.statements.rationals import read_numeral
 from lpsym.statements.terms import Term, apply, compare, is_function, label, numeral, unwrapped
 from lpsym.statements.vocabulary import RELATIONS, WORDS
 
@@ -19,6 +20,7 @@ _INFIX = {
     "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "^": POWER,
 }  # fmt: skip
 _AGREEMENTS = ("~=", "==", "=")
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 class Parser(calls.CallParser):
@@ -34,7 +36,7 @@ class Parser(calls.CallParser):
         self._depth += 1
         try:
             limits.within(self._depth, limits.NESTING, "levels of nesting")
-            term = self._operand()
+            term = (needed <= RELATION and self._settled_by_bound()) or self._operand()
             self.places.setdefault(term, place)
             while _INFIX.get(self.token.kind, -1) >= needed:
                 term = self._extended(term)
@@ -164,6 +166,22 @@ class Parser(calls.CallParser):
         self.scope.consulted.add(self.advance().text)
         self._to_stated_places(apply("true"))
         return cell
+
+    def _settled_by_bound(self) -> Term | None:
+        """Read `p < .05` where the cell p is a bound, such as <.001, that settles it."""
+        cell = self.scope.local.get(self.token.text) if self.token.kind == "name" else None
+        if not isinstance(cell, Bound) or self.peek().kind not in _OPPOSITES:
+            return None
+        self.scope.consulted.add(self.advance().text)
+        relation, level = self.advance().kind, unwrapped(self.expression(SUM))
+        if {level.op, cell.limit.op} != {"number"} or _INFIX.get(self.token.kind) == RELATION:
+            raise cell
+        is_same_side = relation[0] == cell.relation[0]
+        implied = relation if is_same_side else _OPPOSITES[relation]
+        room = (read_numeral(level.text) - read_numeral(cell.limit.text)) * (1 if implied[0] == "<" else -1)
+        if room < 0 or (room == 0 and "=" in cell.relation and "=" not in implied):
+            raise cell
+        return apply("true" if is_same_side else "false")
 
     def _columns(self, first: int, end: int, *, settings_too: bool) -> tuple[str, ...]:
         """Those that these tokens name, if they are one column of numerals or a tuple of them."""

@@ -9,6 +9,7 @@ from lpsym.kernel.errors import Beyond, KernelError, Undefined, Unproved
 from lpsym.kernel.functions import read_number
 
 LONG = "Long ~ binomial(20000000, 1/2)\nOther ~ binomial(20000000, 1/2)"
+RATE = "parameter m in (0, oo)\nS ~ poisson(m)"
 
 
 @successes(
@@ -25,6 +26,14 @@ LONG = "Long ~ binomial(20000000, 1/2)\nOther ~ binomial(20000000, 1/2)"
     "cdf(student_t(3, -1), 0) ~= .8413447",
     "cdf(if Coin == 1 then 3 else 0, 1) == 1/2",
     "quantile((1, 5)[Coin + 1], 3/4) == 5",
+    "quantile(Coin/3 + 1/2, 3/4) == 5/6",
+    "quantile(Z, .975) ~= 1.959964 and quantile(normal(1, 4), .025) ~= -2.92 and quantile(Z, 1/2) == 0",
+    "quantile(uniform([1, 3]), c) == 1 + 2*c and quantile(exponential(2), 1/2) ~= .3466",
+    "quantile(beta(2, 5), .9) == 1 - quantile(beta(5, 2), .1)",
+    "cdf(beta(2, 5), quantile(beta(2, 5), .9)) == .9",
+    Attempt("cdf(S, 1; c = 1/2) ~= .0143877", "S ~ gamma(3, c)"),
+    Attempt("posterior(m, S == 3, gamma(c, 2)) == (c + 3)/3", RATE),
+    Attempt("marginal(S == 0, gamma(2, 1)) == 1/4", RATE),
     Attempt("cdf(twice(Coin), 1) == 1/2", "let twice(a) = 2*a"),
 )
 def test_a_true_claim_is_accepted(attempt):
@@ -45,6 +54,18 @@ def test_a_true_claim_is_accepted(attempt):
         Beyond("the kernel's quantiles need a probability strictly between 0 and 1"): [
             "quantile(chi_squared(2), 1) > 0",
             "quantile(chi_squared(2), 0) >= 0",
+            "quantile(Z, 1) > 0",
+        ],
+        Beyond("the kernel's normal distribution needs a positive variance"): ["quantile(normal(1, 0), .9) == 1"],
+        Beyond("the kernel's gamma prior is for one parameter"): [
+            Attempt("posterior(m*p, S == 1, gamma(1, 1)) > 0", RATE)
+        ],
+        Beyond("an integral against a gamma prior may diverge"): [
+            Attempt("posterior(m, S == 0, gamma(-1/2, 1)) < 0", RATE),
+            Attempt("posterior(exp(3*m), S == 1, gamma(1, 1)) == 4", RATE),
+        ],
+        Beyond("a function is not conjugate to a gamma prior"): [
+            Attempt(f"posterior({quantity}, S == 1, gamma(1, 1)) > 0", RATE) for quantity in ("1/(1 + m)", "log(m)")
         ],
         Beyond("the kernel has the chi-squared, t, F, gamma and beta distributions only at fixed numbers"): [
             "cdf(student_t(c), 1) > 0",

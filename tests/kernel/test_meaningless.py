@@ -231,7 +231,7 @@ def test_a_notion_that_does_not_apply(attempt, error):
             at_each_toss([">=", ["posterior", ["name", "t"], ["true"], ["lookup", ["name", "Coin"], "1"]], "0"]),
             "posterior(t, T == 1, {0: 1/2, 1: 1/2}) > 0 where t < p",
         ],
-        Beyond("the kernel's priors are finite, or beta"): ["posterior(p, B == 1, uniform([0, 1])) == 1/2"],
+        Beyond("the kernel's priors are finite, beta or gamma"): ["posterior(p, B == 1, uniform([0, 1])) == 1/2"],
         Beyond("a function is not conjugate to a beta prior"): ["posterior(exp(p), B == 1, beta(1, 1)) > 0"],
         Beyond("an integral diverges in both directions"): ["posterior(2*p - 1, B >= 0, beta(0, 0)) == 0"],
         Beyond("an integral against an improper prior diverges"): [

@@ -18,6 +18,7 @@ from lpsym.kernel.laws import asking
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.signs import Unsettled
 from lpsym.kernel.terms import Term, with_parents
+from lpsym.kernel.values import Remainder
 
 _LONGEST_LISTED, _MOST_ENTRIES, _MANY_DRAWS = 100, 8, 8
 _WITH_LENGTH = {"iid": 2, "sequential": 3, "process": 5}
@@ -38,11 +39,18 @@ def draws(question: Question, search: Search) -> Iterator[Hint]:
         yield plan
     search.memory.pop((sample, term), None)
     yield from of_fixed_length.draws(question, search)
-    if isinstance(question.failure, MayBeUndefined):
+    if isinstance(question.failure, MayBeUndefined) or _stops_on_a_normal_walk(question.failure, scope, lengths):
         return
     if isinstance(failure := question.failure, Beyond) and lengths and not _needs_cut(failure, scope):
         yield plan
         question.failure = question.failure if _needs_cut(question.failure, scope) else failure
+
+
+def _stops_on_a_normal_walk(failure: object, scope: Scope, lengths: Sequence[tuple[str, Number | None]]) -> bool:
+    """No rule of the kernel follows a boundary on several normal draws, and finding that out is slow."""
+    compared = variables_of(failure.polynomial) if isinstance(failure, Unsettled) else ()
+    has_several = sum(isinstance(x, Remainder) and not x.is_discrete for x in compared) > 1
+    return has_several and "normal" in scope.context.model.words and any(word != "iid" for word, _ in lengths)
 
 
 def _needs_cut(failure: object, scope: Scope) -> bool:

@@ -1,9 +1,11 @@
-"""Hints for quantiles: a bracket for a continuous distribution, and the whole number for a count."""
+"""Hints for quantiles: a bracket for a continuous distribution, and the outcome for a discrete one."""
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cmp_to_key
 from typing import cast
 
 from flint import ctx
@@ -15,9 +17,11 @@ from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.balls import ball
 from lpsym.kernel.distribution_functions import Standard
 from lpsym.kernel.errors import Unproved
-from lpsym.kernel.formulas import Number
+from lpsym.kernel.formulas import Number, variables_of, write
+from lpsym.kernel.laws import Law
 from lpsym.kernel.rationals import write_rational
-from lpsym.kernel.signs import NONNEGATIVE, has_sign
+from lpsym.kernel.signs import NONNEGATIVE, compare, has_sign
+from lpsym.kernel.values import as_number
 from lpsym.statements.errors import Undecided
 
 _BITS = 96
@@ -32,6 +36,13 @@ def quantile(question: Question, _: object) -> Iterator[Hint]:
 
 
 def jump(question: Question, _: object) -> Iterator[Hint]:
-    at_most, u = cast("tuple[Callable[[Number], Number], Number]", question.problem)
+    """The whole number at which the level is reached, or else a listed outcome below that."""
+    at_most, u, law = cast("tuple[Callable[[Number], Number], Number, Callable[[], Law]]", question.problem)
+
+    def reaches(x: Number) -> bool:
+        return has_sign(at_most(x) - u, NONNEGATIVE)
+
     with suppress(Undecided, Unproved):
-        yield {"is": str(least_whole_number(lambda k: has_sign(at_most(k) - u, NONNEGATIVE)))}
+        yield {"is": str(least_whole_number(reaches))}
+        outcomes = sorted((x for x in map(as_number, law().outcomes) if not variables_of(x)), key=cmp_to_key(compare))
+        yield from ({"is": write(x)} for x in outcomes[bisect_left(outcomes, True, key=reaches) :][:1])

@@ -31,6 +31,7 @@ from lpsym.engine.numbers.symbolic import (
     is_polynomial_in,
     over,
     parts,
+    replaced,
     total,
     variables_of,
 )
@@ -91,7 +92,9 @@ def over_interval(piece: Cell, value: Real, changes: int = 0) -> Real:
     with suppress(NoClosedForm):
         return euler_integral(piece, value)
     found = atoms_with(value, piece.variable)
-    if any(isinstance(atom, Cdf) for atom in found) and (basic := unfolded(piece, value)) != value:
+    # The area of t would need a cut at 0, and has no finite sum.
+    areas = [atom for atom in found if isinstance(atom, Cdf) and atom.law.family != "student_t"]
+    if areas and (basic := over(*replaced(value, {atom: unfolded(piece, atom.value) for atom in areas}))) != value:
         return over_interval(piece, basic, changes)
     is_gaussian = any(isinstance(atom, Exponential) and _degree(atom.argument, piece) == 2 for atom in found)
     for atom in found:

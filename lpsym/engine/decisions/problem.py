@@ -21,7 +21,8 @@ from lpsym.engine.evaluation.values import (
     equal,
     written,
 )
-from lpsym.engine.laws.experiment import View, observe_on
+from lpsym.engine.families import is_countable
+from lpsym.engine.laws.experiment import NOT_LISTED, View, observe_on
 from lpsym.engine.laws.joint import Finite, expect, is_impossible
 from lpsym.engine.laws.unlisted_outcomes import OutcomeReader, has_placeholder, may_coincide
 from lpsym.engine.numbers.asymptotics import limit
@@ -30,7 +31,7 @@ from lpsym.engine.numbers.factored import Weight, expanded, weighted_sum
 from lpsym.engine.numbers.symbolic import Real, Symbolic, derivative, over, total
 from lpsym.engine.space.allowed_values import Space
 from lpsym.statements.errors import InvalidInput, Undecided, Undefined
-from lpsym.statements.terms import Term, apply, local, parameters_among, with_parents
+from lpsym.statements.terms import Term, apply, local, parameters_among, unwrapped, with_parents
 
 T = TypeVar("T")
 Choice: TypeAlias = Sequence[tuple[Value, Real]]
@@ -56,6 +57,12 @@ def once_a_case(space: Space, function: Callable[[Scope], T]) -> Callable[[Scope
     return lambda case: case.cell.remember((function, *[case[name] for name in space.unknowns]), lambda: function(case))
 
 
+def _is_sample_of_counts(variable: Term) -> bool:
+    """Its outcomes are without end, and listing the first of them would take long."""
+    law = unwrapped(own.args[0]) if (own := unwrapped(variable)).op == "random" else own
+    return own.op == "random" and law.op == "iid" and is_countable(unwrapped(law.args[0]))
+
+
 class Outcomes:
     """The outcomes of a finite experiment. `chances` gives their probabilities on any case or at any point.
 
@@ -64,6 +71,8 @@ class Outcomes:
 
     def __init__(self, space: Space, view: View, *, partly: bool = False) -> None:
         self.space, self.view, self.cell = space, view, space.scope.cell
+        if not partly and _is_sample_of_counts(view.variable):
+            raise Undecided(NOT_LISTED)
         self.experiment = observe_on(space, [view], depth=_DEPTH * partly)[0][0]
         if not partly:
             self.experiment.require_finite()

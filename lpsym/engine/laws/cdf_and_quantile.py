@@ -50,7 +50,11 @@ def quantile_meaning(scope: Scope, source: Term, level: Term) -> Value:
         raise Undefined(f"a quantile needs a probability above 0 and at most 1, not {written(u)}")
     if is_distribution(source) and isinstance(law := law_of(scope, source), ContinuousLaw):
         return law.quantile(cell, u)
-    if is_distribution(source) and not cell.depth and u != 1 and (count := _as_count(cell, law)):
+    if is_distribution(source) and not cell.depth and (count := _as_count(cell, law)):
+        if cell.is_zero(1 - u) and count.cdf(cell, count.least) != 1:
+            if isinstance(count.most, float):
+                raise Undefined("this quantile is infinite")
+            return count.most
         return least_whole_number(lambda k: cell.holds(count.cdf(cell, k) - u, NONNEGATIVE))
     cdf = _distribution_function(scope, source)
 

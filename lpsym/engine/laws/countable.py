@@ -23,11 +23,11 @@ from lpsym.engine.laws.unlisted_outcomes import has_placeholder
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell, Extended, Interval, Split
 from lpsym.engine.numbers.factored import Factored, Weight, expanded, factors_of, weighted_sum
-from lpsym.engine.numbers.special import Standard
+from lpsym.engine.numbers.special import Standard, specials_in
 from lpsym.engine.numbers.symbolic import NEGATIVE, Real, Symbolic, Variable, integer_power, total, variables_of
 from lpsym.engine.signs.methods import known_signs
 from lpsym.statements import limits
-from lpsym.statements.errors import Undefined
+from lpsym.statements.errors import Undecided, Undefined
 
 _MOST_CUTS = 24
 _LONGEST_PERIOD = 120
@@ -118,6 +118,11 @@ class Countable(Count):
                 if split.variable is not tail.variable:
                     raise
                 start = max(_past(cell, as_real(split.pieces[-1].low)), 2 * start if attempt > 12 else start + 1)
+            except Undecided as doubt:
+                # A confidence limit that is a quantile has no inverse in the count, but passes any bound in the end.
+                if start > _LONGEST_PERIOD or not (doubt.question and any(specials_in(doubt.question[1]))):
+                    raise
+                start = 2 * start + 8
             else:
                 if type(value) is not Listing or value.depth <= start:
                     return start, tail.variable, value

@@ -86,6 +86,7 @@ def _is_plain_draws(distribution: Term) -> bool:
 
 
 T = TypeVar("T")
+NOT_LISTED = "the answer depends on outcomes that are not listed: the experiment is open or infinite"
 _MOST_TOTALLED = 64
 _PLAIN = {
     "iid",
@@ -142,7 +143,7 @@ class Experiment:
 
     def require_finite(self) -> Experiment:
         if self.remainders:
-            raise Undecided("the answer depends on outcomes that are not listed: the experiment is open or infinite")
+            raise Undecided(NOT_LISTED)
         return self
 
     def may_hide(self, remainder: Outcome, likelihood: Likelihood) -> bool:

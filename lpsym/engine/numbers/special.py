@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -30,7 +31,8 @@ from lpsym.engine.numbers.symbolic import (
     variables_of,
 )
 from lpsym.kernel.areas import MOST_ACCURACY, area
-from lpsym.statements.errors import Undecided, Undefined
+from lpsym.statements import limits
+from lpsym.statements.errors import PastLimit, Undecided, Undefined
 
 HALF = fmpq(1, 2)
 _FEW_TERMS = 60
@@ -186,7 +188,8 @@ class Standard(NamedTuple):
             if x == 0:
                 return irrationals.normal_cdf(-self.noncentrality)
         sizes = [whole(df if self.family == "beta" else df * HALF) or math.inf for df in self.degrees]
-        is_short = self.family in ("beta", "chi_squared") and sum(sizes) <= _FEW_TERMS
+        # A function stays a symbol, which is known to increase and has an inverse.
+        is_short = self.family in ("beta", "chi_squared") and sum(sizes) <= (2 if variables_of(x) else _FEW_TERMS)
         return (is_short and self.elementary_cdf(cell, x)) or Cdf.of(self, x)
 
     def _mirrored(self, x: Real) -> tuple[Standard, Real]:
@@ -213,7 +216,8 @@ class Standard(NamedTuple):
             return _chi_squared_sum(cell, self.shapes[0], x)
         a, b = self.shapes
         first, second = (whole(shape) or math.inf for shape in self.shapes)
-        if min(first, second) > 10 * _MOST_TERMS:
+        size = sum(shape for shape in self.shapes if not isinstance(shape, Symbolic))
+        if min(first, second) == math.inf or size > (_MOST_TERMS if variables_of(x) else 1 + limits.DRAWS):
             return None
         return _beta_sum(cell, a, int(second), x) if second <= first else 1 - _beta_sum(cell, b, int(first), 1 - x)
 
@@ -241,7 +245,7 @@ class Standard(NamedTuple):
             case Standard("student_t", (df, 0)):
                 side = cell.weak_sign(2 * u - 1)
                 square = Standard("fisher_f", (1, df, 0)).quantile(cell, side * (2 * u - 1))
-                return side * irrationals.sqrt(cell, square)
+                return side * irrationals.sqrt(cell, unfolded(cell, square))
             case Standard("fisher_f", (top, bottom, 0)):
                 share = Standard("beta", (top * HALF, bottom * HALF)).quantile(cell, u)
                 return over(bottom * share, top * (1 - share))
@@ -396,6 +400,7 @@ def specials_in(value: Real) -> Iterator[Special]:
 
 def unfolded(cell: Cell, value: Real) -> Real:
     """The same value, with each special function in its most basic form."""
-    while images := {atom: form for atom in specials_in(value) if (form := atom.unfolded(cell)) is not None}:
-        value = over(*replaced(value, images))
+    with suppress(PastLimit):
+        while images := {atom: form for atom in specials_in(value) if (form := atom.unfolded(cell)) is not None}:
+            value = over(*replaced(value, images))
     return value

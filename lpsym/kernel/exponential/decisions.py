@@ -13,8 +13,8 @@ from ..errors import Beyond, require
 from ..expectation import mean_of, risk
 from ..experiments import statistic
 from ..formulas import Extended, Interval, Number, Variable, coefficients, is_polynomial_in, over, whole_power
-from ..functions import at_value, power, read_number
-from ..priors import Beta, Prior, beta_exponents, finite, read_prior, stated_prior
+from ..functions import at_value, read_number
+from ..priors import Discrete, Prior, finite, read_prior, stated_prior
 from ..scopes import Scope
 from ..signs import NONNEGATIVE, compare, has_sign, is_zero
 from ..terms import Term, involved, parameters_among
@@ -108,14 +108,13 @@ class Quadratic(NamedTuple):
 
     def posterior(self, prior: Prior, drawn: Scope, action: Number) -> list[Extended]:
         """But for a positive factor: the mass, and the integrals of the coefficients of the loss about an action."""
-        if not isinstance(prior, Beta):
-            raise Beyond("this theorem for any size needs a beta prior")
+        if isinstance(prior, Discrete):
+            raise Beyond("this theorem for any size needs a beta or gamma prior")
         (theta,), p = self.family.parameters, prior.variable.value
         if not contains(theta.interval, p):
             raise Beyond("the prior has mass outside the region of the parameter")
-        successes, failures = beta_exponents(self.family.scores(self.family.totals(drawn))[0], theta)
+        likelihood = prior.with_score(self.family.scores(self.family.totals(drawn))[0], theta)
         square, linear = self.coefficients(prior.point)
-        likelihood = power(p, successes) * power(1 - p, failures)
         return list(prior.integrals(lambda _: [likelihood], lambda _: [1, square, linear + 2 * square * action])[0])
 
     def require_only_bayes_rule(self, prior: Prior, rule: Term) -> None:

@@ -102,6 +102,24 @@ def test_twenty_five_one_sided_looks():
     assert enclosure(text) == pytest.approx(expected, rel=1e-10)
 
 
+def test_twenty_five_unequal_looks_have_ten_digits_of_power_size_and_constant():
+    sizes = list(accumulate([3, 5, 4, 7, 6] * 5))
+    model = declared(sizes, [-1] * 25, [1] * 25, is_two_sided=True)
+
+    def mean(c, drift, payoff):
+        breaks = [[-c * n**0.5, c * n**0.5] for n in sizes]
+        return by_quadrature(sizes, drift, lambda k, s: abs(s) < breaks[k][1], payoff, breaks)
+
+    def power(c, drift):
+        return mean(c, drift, lambda k, s: abs(s) >= c * sizes[k] ** 0.5)
+
+    assert enclosure(model + "show x: P(wins(X); c = 2.7, drift = .3)") == pytest.approx(power(2.7, 0.3), rel=1e-10)
+    size = enclosure(model + "show x: E(n[len(X)]; c = 2.7, drift = .3)")
+    assert size == pytest.approx(mean(2.7, 0.3, lambda k, s: sizes[k]), rel=1e-10)
+    constant = enclosure(model + "show x: root(P(wins(X); c = t, drift = 0) - .05, t, 2, 3)")
+    assert power(constant, 0) == pytest.approx(0.05, rel=1e-10)
+
+
 @pytest.mark.parametrize("bits", [8, 24, 52, 128])
 def test_enclosures_hold_sparre_andersens_probability(bits):
     """A symmetric walk stays negative for n steps with probability choose(2n, n)/4^n."""
