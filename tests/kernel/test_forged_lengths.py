@@ -169,6 +169,14 @@ NOT_DEFINED = "one step of the process is not shown to be defined: "
                 one_step={"ranges": HALF_LINE},
             ),
         ],
+        Beyond("the certificate does not show that the means are finite"): [
+            of_law(
+                "sequential(Far, (s) -> false, m)",
+                "sum(R)",
+                model="Wait ~ geometric(1/2)\nFar ~ uniform({0..4^Wait})",
+                one_step={"ranges": HALF_LINE, "V": "0", "bound": "lower"},
+            )
+        ],
         Rejected("a range is the wrong way round"): [
             stepping("E(sum(Walk)) > 0", [["range", end, end]]) for end in ("oo", "-oo")
         ],

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias, cast
 from ..argument import Hint, canonical
 from ..bernstein import Signs
 from ..families import FAMILIES
-from ..formulas import Number, Variable, whole_power, with_older
+from ..formulas import Number, Variable, whole_power
 from ..functions import read_number
 from ..laws import asking
 from ..scopes import Scope, selected
@@ -17,7 +17,7 @@ from ..terms import Term, is_dependent, is_distribution, with_parents
 from .continuous import continuous_law
 from .draws import Calculus, Clock, OfDraw
 from .one_step import Process
-from .sample_moments import is_moderate, is_unbounded
+from .sample_moments import has_no_bound, is_moderate
 from .samples import mean_over_samples
 
 Reader: TypeAlias = Callable[[Scope], Number]
@@ -52,8 +52,7 @@ class Known(NamedTuple):
         clock, (inner, distribution) = Clock(), selected(scope, order[0].args[0])
 
         def onward(drawn: Scope) -> Number:
-            behind = tuple(x.value for x in with_older(clock.later(drawn[order[0]])))
-            if any(map(is_unbounded, clock.later(behind))):
+            if has_no_bound(drawn[order[0]], clock):
                 self.met.update(["unbounded"] if distribution.op in _WITH_ALL_MOMENTS else ["unbounded", "heavy"])
             self.met.update(["heavy"] if order[0].args[0].randoms else [])
             return self.in_turn(drawn, order[1:], read)

@@ -53,7 +53,7 @@ from .draws import (
     value_of,
     with_meanings,
 )
-from .sample_moments import by_powers, is_unbounded
+from .sample_moments import by_powers, has_no_bound
 
 T = TypeVar("T")
 LEFT, _PATH, _AROUND, _SUPPOSING = local("left+"), local("path+"), local("around+"), local("supposing+")
@@ -304,7 +304,7 @@ class Process:
         scope, left, clock = stage.scope if stage else self.scope, stage.left if stage else self.horizon, Clock()
 
         def onward(drawn: Scope, x: Value) -> Number:
-            if bounded and any(map(is_unbounded, clock.later(x))):
+            if bounded and has_no_bound(x, clock):
                 raise Endless
             features = tuple(
                 each.after(drawn, old, as_outcome(x)) for each, old in zip(self.features.values(), before, strict=True)

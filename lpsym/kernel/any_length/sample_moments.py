@@ -34,6 +34,7 @@ from ..formulas import (
     symbols_of,
     total,
     variables_of,
+    with_older,
 )
 from ..functions import exp, is_whole, power
 from ..scopes import Scope
@@ -146,6 +147,12 @@ def is_moderate(x: Number, variables: Iterable[Variable]) -> bool:
 def is_unbounded(variable: Variable) -> bool:
     """A continuous draw may come as near to a pole as it likes."""
     return not (isinstance(variable, Whole) and variable.interval.low_closed and variable.interval.high_closed)
+
+
+def has_no_bound(outcome: Value, clock: Clock) -> bool:
+    """Of what has been drawn since the clock started. A count may have an end that was itself drawn."""
+    behind = tuple(variable.value for variable in with_older(variables_in(outcome)))
+    return any(map(is_unbounded, clock.later(behind)))
 
 
 def _replaced(x: Number, image: Callable[[Symbol], Number], chosen: Sequence[Symbol]) -> Number:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..any_length.draws import Clock, OfDraw, value_of
 from ..any_length.means import Reader, is_process, mean_over_sequences
-from ..any_length.sample_moments import is_unbounded
+from ..any_length.sample_moments import has_no_bound
 from ..argument import remembered
 from ..bernstein import Signs
 from ..errors import Beyond
@@ -33,7 +33,7 @@ class Arbitrary(NamedTuple):
         clock = Clock()
 
         def checked(drawn: Scope, outcome: Value) -> Number:
-            if not self.allows_unbounded and any(map(is_unbounded, clock.later(outcome))):
+            if not self.allows_unbounded and has_no_bound(outcome, clock):
                 raise Beyond("the kernel takes arbitrary objects only with samples whose draws are bounded")
             if len(theory_of(drawn).drawn) > self.most_draws:
                 raise Beyond("it needs the independence of the draws")
