@@ -127,7 +127,8 @@ def information(claim):
             bayes(actions="[1, 1]"),
         ],
         Beyond("this theorem for any size needs a loss that is quadratic in the action"): [bayes("(a) -> (a - p)^4")],
-        Beyond("this theorem for any size needs a beta prior"): [bayes(prior="{1/2: 1}")],
+        Beyond("this theorem for any size needs a beta or gamma prior"): [bayes(prior="{1/2: 1}")],
+        Beyond("an integral against an improper prior diverges"): [bayes("(a) -> (a - 1/p)^2", prior="beta(2, 1)")],
         Beyond("the posterior loss is not least at a stationary point"): [
             bayes("(a) -> -loss(a)"),
             bayes(actions="[2, 3]"),

@@ -233,7 +233,7 @@ def test_a_sum_or_a_product_is_not_mistaken_for_another(attempt):
     attempt.assert_accepted()
 
 
-@pytest.mark.parametrize("claim", ["E(S[1]*sum(Walk)) == m*p^2"])
+@pytest.mark.parametrize("claim", ["E(S[1]*sum(Walk)) == m*p^2", "E(sum(Walk)*sum(Counts)) == m^2*p"])
 def test_a_step_within_a_process_replays(claim):
     fields = fields_of(claim, MODEL)
     fields["argument"] = json.loads(json.dumps(find_argument(fields, [])))

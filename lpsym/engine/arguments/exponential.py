@@ -100,7 +100,7 @@ def conjugate(question: Question, _: object) -> Iterator[Hint]:
     problem, rule = cast("tuple[Quadratic, Term]", question.problem)
     family = problem.family
     flat, outer = Beta.on(family.space, 1, 1), set(family.space.scope.variables().values())
-    square, linear = problem.coefficients(flat.point)
+    square, linear, _ = problem.coefficients(flat.point)
     estimand, weights = (
         over(-linear, 2 * square),
         beta_exponents(over(derivative(square, flat.variable), square), flat.variable),

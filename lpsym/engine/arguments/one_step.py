@@ -74,11 +74,16 @@ def _hints(process: Process, search: Search) -> Iterator[Hint]:
     bounds: list[Hint] = []
     for is_loose in (True, False):
         process.supposes = supposes = is_loose or not is_dependent(process.term)
+        ranges: list[object] = []
         try:
             with _aside(search):
-                ranges = _ranges(process, is_loose)
+                _find_ranges(process, ranges, is_loose)
                 stages = process.cases(ranges, "guess", lambda stage: stage)
                 is_fixed = all(_never_stops(process, x) for x in stages if x.left != 0)
+        except Unread:
+            # An outer process lacks a feature. The kernel must meet that itself, as it will in a replay.
+            yield {"ranges": ranges, "supposes": supposes}
+            raise
         except (Unproved, Undefined) as failure:
             _pass_on_cut(process, failure)
             if is_loose or bounds:
@@ -102,17 +107,15 @@ def _hints(process: Process, search: Search) -> Iterator[Hint]:
         yield from bounds
 
 
-def _ranges(process: Process, is_loose: bool) -> list[object]:
+def _find_ranges(process: Process, ranges: list[object], is_loose: bool) -> None:
     """The kernel meets the features one by one, and each needs a range before it can go on."""
-    ranges: list[object] = []
     while True:
         try:
-            process.find_features(ranges)
-            return ranges
+            return process.find_features(ranges)
         except Beyond:
             if len(ranges) >= len(list(coordinates(process.shape, process.shape))):
                 raise
-        ranges = with_more_ranges(process, ranges, is_loose=is_loose)
+        ranges[:] = with_more_ranges(process, ranges, is_loose=is_loose)
 
 
 class Comparison(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..argument import Hint
@@ -55,8 +55,9 @@ def most_powerful(scope: Scope, term: Term) -> bool:
     rule, experiment, null, alternative = term.args
     family = family_of(scope, term, experiment, rule)
     theta, space = _only_parameter(family), family.space
-    if len(family.rows) != 1 or (direction := compare(family.slopes[0][0], 0)) == 0:
+    if len(family.rows) != 1:
         raise Beyond("the likelihood ratio is not monotone in one total")
+    direction = 1 if compare(family.slopes[0][0], 0) > 0 else -1
 
     def check(hint: Hint) -> bool:
         threshold, side = read_number(hint.get("at"), scope.variables()), 1 if hint.get("rejects") == "above" else -1
@@ -97,25 +98,25 @@ class Quadratic(NamedTuple):
             raise Beyond("this theorem for any size needs an interval of actions, and a loss that is not random")
         return Quadratic(family, loss, domain)
 
-    def coefficients(self, point: Scope) -> tuple[Number, Number]:
-        """Of the action's square, and of the action."""
+    def coefficients(self, point: Scope) -> tuple[Number, Number, Number]:
+        """Of the action's square, of the action, and of 1."""
         action = Variable(point.new_name("action+"), self.actions)
         loss = as_number(point.call(self.loss, action.value))
         terms = coefficients(loss, [action]) if is_polynomial_in(loss, action) else {}
         if max(terms, default=None) != (2,):
             raise Beyond("this theorem for any size needs a loss that is quadratic in the action")
-        return terms[(2,)], terms.get((1,), 0)
+        return terms[(2,)], terms.get((1,), 0), terms.get((0,), 0)
 
-    def posterior(self, prior: Prior, drawn: Scope, action: Number) -> list[Extended]:
-        """But for a positive factor: the mass, and the integrals of the coefficients of the loss about an action."""
+    def posterior(self, prior: Prior, drawn: Scope, quantities: Callable[..., Sequence[Number]]) -> Sequence[Extended]:
+        """But for a positive factor, the integrals of some functions of the loss's coefficients.
+
+        The prior is on allowed values, so it lies in the one region that they fill.
+        """
         if isinstance(prior, Discrete):
             raise Beyond("this theorem for any size needs a beta or gamma prior")
-        (theta,), p = self.family.parameters, prior.variable.value
-        if not contains(theta.interval, p):
-            raise Beyond("the prior has mass outside the region of the parameter")
+        (theta,) = self.family.parameters
         likelihood = prior.with_score(self.family.scores(self.family.totals(drawn))[0], theta)
-        square, linear = self.coefficients(prior.point)
-        return list(prior.integrals(lambda _: [likelihood], lambda _: [1, square, linear + 2 * square * action])[0])
+        return prior.integrals(lambda _: [likelihood], lambda point: quantities(*self.coefficients(point)))[0]
 
     def require_only_bayes_rule(self, prior: Prior, rule: Term) -> None:
         """At each outcome, every other action must have a greater posterior loss, which may be infinite."""
@@ -124,7 +125,7 @@ class Quadratic(NamedTuple):
             action = as_number(self.family.reduced(drawn, rule))
             if not contains(self.actions, action):
                 raise Beyond("a rule may take a value outside the actions")
-            _, square, linear = self.posterior(prior, drawn, action)
+            square, linear = self.posterior(prior, drawn, lambda a, b, _: [a, b + 2 * a * action])
             return not isinstance(linear, float) and (
                 square == math.inf or (compare(square, 0) > 0 and is_zero(linear))
             )
@@ -135,13 +136,13 @@ class Quadratic(NamedTuple):
 
 
 def bayes_rule(scope: Scope, term: Term) -> Callable[[Scope], Number]:
-    """The posterior must be proper. The posterior loss is then a parabola, which is least at its vertex."""
+    """The posterior must be proper, and its loss finite. That is then a parabola, which is least at its vertex."""
     experiment, loss, stated, actions = term.args
     problem = Quadratic.of(family_of(scope, term, experiment), loss, actions)
     prior, _ = stated_prior(problem.family.space, stated)
 
     def vertex(drawn: Scope) -> Number:
-        _, square, linear = map(finite, problem.posterior(prior, drawn, 0))
+        _, square, linear, _ = map(finite, problem.posterior(prior, drawn, lambda *own: [1, *own]))
         if compare(square, 0) <= 0 or not contains(problem.actions, over(-linear, 2 * square)):
             raise Beyond("the posterior loss is not least at a stationary point")
         return over(-linear, 2 * square)
