@@ -32,6 +32,12 @@ WORKLOADS = {
     "binomial, E, Var": (200, COIN + "claim c: Var(X/SIZE) == E(X)/SIZE*(1 - p)/SIZE"),
     "P, diff": (100, COIN + "claim c: diff(P(X > SIZE/2), p) > 0"),
     "sup, inf": (100, COIN + "claim c: sup(P(X == floor(SIZE/3))) > inf(P(X == 1) | 1/4 <= p <= 1/2)"),
+    "argmin, argmax": (
+        100,
+        "constant n in {1..oo}\nconstant c in {0..n}\nX ~ binomial(n, 1/SIZE)\nY ~ binomial(n, 5/SIZE)\n"
+        "let works = P(X <= c) >= .95 and P(Y <= c) <= .1\n"
+        "claim c: argmin(n + c/100, n, c | works) == argmax(-2*n - c, n, c | works)",
+    ),
     "coverage": (20, COIN + "show c: inf(P(abs(X/SIZE - p) <= 1.96*sqrt(p*(1 - p)/SIZE)) | .1 <= p <= .9)"),
     "two samples": (10, TWO + "claim c: P(X - Y > 1.2*sqrt(SIZE)) <= 1/10 where p <= q"),
     "uniform, mod": (100, "X ~ uniform({1..SIZE})\nY ~ uniform({1..SIZE})\nclaim c: P(mod(X*Y, 3) == 0) > 1/3"),

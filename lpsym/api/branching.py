@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from lpsym.statements.errors import InvalidInput
-from lpsym.statements.terms import Term, apply, is_condition, parameters_among, subterms
+from lpsym.statements.terms import OPTIMISERS, Term, apply, is_condition, names_given, parameters_among, subterms
 from lpsym.statements.vocabulary import FORMS
 
 TRUE, FALSE = apply("true"), apply("false")
@@ -120,7 +120,7 @@ def _choice(condition: Term, then: Term, otherwise: Term) -> Term:
 
 def _rebinds(term: Term, condition: Term) -> bool:
     word = FORMS[term.op]
-    if term.op in ("at", "diff", "integral"):
-        return not condition.reads.isdisjoint(term.args[1::2])
+    if term.op in ("at", "diff", "integral", *OPTIMISERS):
+        return not condition.reads.isdisjoint(names_given(term))
     draws = bool(condition.randoms) and any(argument.role == "@" for argument in word.arguments)
     return draws or (word.binds and bool(parameters_among(condition.reads)))

@@ -12,7 +12,7 @@ from lpsym.api.process_rules import process_rules
 from lpsym.api.real_calls import samples_of
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.notation import CONDITIONAL
-from lpsym.statements.terms import Term, apply, given_either, is_function, opened, unwrapped
+from lpsym.statements.terms import OPTIMISERS, Term, apply, given_either, is_function, opened, unwrapped
 from lpsym.statements.vocabulary import Argument, Word
 
 _TAKE_SETTINGS = ("quantity", "notion", "construction")
@@ -25,7 +25,8 @@ def signature_of(word: Word) -> Signature:
     by_position = max(symbols, default=-1) if word.kind in _TAKE_SETTINGS else -1
     parameters = []
     for position, argument in enumerate(word.arguments):
-        kind = Parameter.POSITIONAL_ONLY if position <= by_position else Parameter.POSITIONAL_OR_KEYWORD
+        by_name = Parameter.KEYWORD_ONLY if word.name in OPTIMISERS else Parameter.POSITIONAL_OR_KEYWORD
+        kind = Parameter.POSITIONAL_ONLY if position <= by_position else by_name
         optional = argument.optional or (binds_new_name(word) and position == len(word.arguments) - 1)
         parameters.append(
             Parameter(
@@ -77,6 +78,9 @@ def counterpart(word: Word) -> Expr | Callable[..., Expr]:
         except TypeError as error:
             raise TypeError(f"{error}: write {word.usage}") from None
         parts = _arguments(word, given)
+        if word.name in OPTIMISERS:
+            condition = [apply("true")] if given.get("given") is None else []
+            return Expr(apply(word.name, *parts, *condition)).at(**given.get("settings", {}))
         if word.name == "arbitrary":
             return experiment(parts, given.get("name"))
         is_given = word.name in CONDITIONAL and not word.binds and len(parts) == len(word.arguments)

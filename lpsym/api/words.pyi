@@ -250,6 +250,16 @@ def inf(Q: Operand, /, given: Operand = None, **settings: Operand) -> Expr:
 
     Keywords set constants."""
 
+def argmin(Q: Operand, /, *names: Operand, given: Operand = None, **settings: Operand) -> Expr:
+    """The values of these constants or parameters at which Q is least, among those that meet the condition: a tuple, or one value for one name. `show` lists ties, which are an error in a claim.
+
+    Keywords set parameters and constants."""
+
+def argmax(Q: Operand, /, *names: Operand, given: Operand = None, **settings: Operand) -> Expr:
+    """The values of these constants or parameters at which Q is greatest, among those that meet the condition: a tuple, or one value for one name. `show` lists ties, which are an error in a claim.
+
+    Keywords set parameters and constants."""
+
 def diff(Q: Operand, theta: Operand, /, **settings: Operand) -> Expr:
     """The derivative in a parameter or constant.
 

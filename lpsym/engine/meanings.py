@@ -68,6 +68,8 @@ MEANINGS = {
     "at": "space.allowed_values:at_meaning",
     "sup": "space.sup_and_diff:supremum_meaning",
     "inf": "space.sup_and_diff:infimum_meaning",
+    "argmin": "arguments.optima:optimum_meaning",
+    "argmax": "arguments.optima:optimum_meaning",
     "diff": "space.sup_and_diff:derivative_meaning",
     "P": "arguments.calculator:probability_meaning",
     "E": "arguments.calculator:expectation_meaning",

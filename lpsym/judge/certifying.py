@@ -10,10 +10,11 @@ from dataclasses import replace
 
 from lpsym.engine import checker
 from lpsym.engine.arguments.calculator import Calculator
+from lpsym.engine.arguments.designs import may_have_many_designs
 from lpsym.engine.arguments.dispatch import OutOfTime, Search
 from lpsym.judge.collector import rare_collections
 from lpsym.kernel import errors as kernel_errors
-from lpsym.kernel.argument import Hint
+from lpsym.kernel.argument import Hint, following
 from lpsym.kernel.certificate import read_argument, read_claim, with_verdict
 from lpsym.kernel.signs import Unsettled
 from lpsym.kernel.verdicts import verify
@@ -118,7 +119,10 @@ def verified(certificate: Certificate, timeout: float, *, is_required: bool = Fa
         checker.require_sound_model(certificate.statement)
         return certificate
     started = time.perf_counter()
-    checker.verify(_instance_of(certificate, timeout) if objects_of(certificate.statement) else certificate)
+    if boxes := [hint for hint in certificate.hints if hint.get("rule") == "boxes"]:
+        _replay_boxes(certificate, boxes[0])
+    else:
+        checker.verify(_instance_of(certificate, timeout) if objects_of(certificate.statement) else certificate)
     seconds = allowance(time.perf_counter() - started, timeout, is_required=is_required)
     try:
         return with_argument(certificate, seconds)
@@ -126,6 +130,23 @@ def verified(certificate: Certificate, timeout: float, *, is_required: bool = Fa
         if is_required:
             raise Rejected(f"it is beyond the kernel: {error.message}") from None
         return certificate
+
+
+def _replay_boxes(certificate: Certificate, hint: Hint) -> None:
+    from lpsym.engine.arguments.boxes.answers import replay
+
+    statement = certificate.statement
+    is_plain = certificate.step is None and not certificate.witness and may_have_many_designs(statement)
+    require(
+        certificate.verdict == "proved" and is_plain and not statement.is_general,
+        "boxes only prove a claim about whole numbers",
+    )
+    checker.require_sound_model(statement)
+    try:
+        with following(Search((), math.inf)):
+            replay(read_claim(certificate.fields()), hint)
+    except kernel_errors.KernelError as error:
+        raise Rejected(str(error)) from None
 
 
 def has_proper_objects(certificate: Certificate, seconds: float) -> bool:

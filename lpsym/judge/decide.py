@@ -11,6 +11,7 @@ from itertools import chain
 
 from lpsym.engine.advice import Hint, RuleNote
 from lpsym.engine.arguments.calculator import Calculator
+from lpsym.engine.arguments.designs import may_have_many_designs
 from lpsym.engine.checker import Checker, Survey, steps_of
 from lpsym.engine.declarations import mentioning
 from lpsym.engine.search.advisor import advise
@@ -102,6 +103,11 @@ class Judge:
 
             return describe.with_chains(every_experiment.decide(self, statement))
         started = time.perf_counter()
+        if may_have_many_designs(statement):
+            from lpsym.judge import designs
+
+            if (by_boxes := designs.decide(self, statement)) is not None:
+                return by_boxes
         try:
             with pulsing(self.checker, _kernel_in_between(statement)):
                 result = self._decide(statement)

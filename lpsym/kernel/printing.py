@@ -128,7 +128,7 @@ class Printer:
                 return f"tuple({self._comprehension(term)})"
             case "arbitrary":
                 return f"arbitrary({self.listed(args)})"
-            case "conditional" | "Cov" if op == "conditional" or len(args) == 3:
+            case "conditional" | "argmin" | "argmax" | "Cov" if op != "Cov" or len(args) == 3:
                 return f"{term.text or op}({self.listed(args[:-1])} | {self.text(args[-1])})"
             case _ if op in _WITH_CONDITION:
                 return f"{op}({' | '.join(map(self.text, args))})"

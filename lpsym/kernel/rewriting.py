@@ -59,7 +59,7 @@ def unfolded(term: Term, values: Mapping[Term, Term] = {}) -> Term:
             return unfolded(body, own | dict(zip(names, arguments, strict=True)))
     if own and not is_pointwise(term):
         is_moving = any(x.randoms or x.locals or parameters_among(x.reads) for x in own.values())
-        if is_moving or term.op in ("at", "diff") or not term.randoms.isdisjoint(own):
+        if is_moving or term.op in ("at", "diff", "argmin", "argmax") or not term.randoms.isdisjoint(own):
             raise Beyond("the kernel cannot put a value into this expression")
     return term if term.op == "at" else rebuilt(term, (unfolded(arg, own) for arg in term.args))
 

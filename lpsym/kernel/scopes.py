@@ -88,16 +88,7 @@ class Scope(dict[Term, Value]):
 
     def inside(self, at: Term) -> Scope:
         """The scope of the body of `(body; name = value, ...)`."""
-        body = at.args[0]
-        for name in at.args[1::2]:
-            # The body's random variables are drawn outside, so their distributions would not see the new value.
-            if name.op == "parameter" or (body.op == "call" and not body.args[0].randoms):
-                is_left_behind = name not in body.reads and name in involved(body)
-            else:
-                is_left_behind = name in involved(*body.randoms) or any(variable.bound for variable in body.randoms)
-            if is_left_behind:
-                raise Beyond(f"setting {name.text} here would not draw again")
-        return self.with_settings(zip(at.args[1::2], at.args[2::2], strict=True))
+        return self.with_settings(settings_of(at))
 
     def needed_by(self, term: Term) -> Sequence[Term]:
         """The names that a term's value depends on. A constant that narrows the parameters it binds is among them."""
@@ -134,6 +125,19 @@ class Scope(dict[Term, Value]):
 
     def step(self, rule: str, term: Term, check: Callable[[Hint], T], problem: object, part: object = None) -> T:
         return step(rule, lambda: self.about(term, part), check, problem)
+
+
+def settings_of(at: Term) -> list[tuple[Term, Term]]:
+    body = at.args[0]
+    for name in at.args[1::2]:
+        # The body's random variables are drawn outside, so their distributions would not see the new value.
+        if name.op == "parameter" or (body.op == "call" and not body.args[0].randoms):
+            is_left_behind = name not in body.reads and name in involved(body)
+        else:
+            is_left_behind = name in involved(*body.randoms) or any(variable.bound for variable in body.randoms)
+        if is_left_behind:
+            raise Beyond(f"setting {name.text} here would not draw again")
+    return list(zip(at.args[1::2], at.args[2::2], strict=True))
 
 
 def with_truths(value: Value) -> Hashable:

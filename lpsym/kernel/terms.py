@@ -26,6 +26,7 @@ REASONS = (
 )  # fmt: skip
 """The rules that a step of a derivation may name."""
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "~=")
+OPTIMISERS = ("argmin", "argmax")
 SHAPES = tuple(
     f"{strictly}{shape}"
     for strictly in ("", "strictly ")
@@ -74,6 +75,7 @@ WORDS = {
     "each": Word("nvvv"),
     "root": Word("vnvv"),
     "diff": Word("vn"),
+    **dict.fromkeys(OPTIMISERS, Word("vnv", repeats=True)),
     "table": Word("nvv", repeats=True),
     "iid": Word("dv"),
     "sequential": Word("dfv", optional=1),
@@ -271,6 +273,8 @@ def _find_free(term: Term) -> None:
         term.bound = _NONE if args[0].op == "outcomes" else term.bound
     elif op in ("function", "each", "root"):
         term.locals -= {"function": set(args[:-1]), "each": set(args[:1]), "root": set(args[1:2])}[op]
+    elif op in OPTIMISERS:
+        term.reads = term.reads.difference(args[1:-1])
     elif op == "at":
         kept = term.reads.difference(args[1::2]).union(*(value.reads for value in args[2::2]))
         # A name stays free while the domain of another free name needs it.
@@ -410,6 +414,8 @@ def _complaint(op: str, text: str, args: list[Term]) -> str | None:
         return "each key needs a value"
     if op == "at" and (len(args) != 1 + 2 * len({name for name in args[1::2] if name.op in UNKNOWNS})):
         return "only distinct parameters and constants can be set"
+    if op in OPTIMISERS and in_order(own := args[1:-1]) != in_order(x for x in involved(*args) if x.reads & {*own}):
+        return f"{op} needs distinct parameters or constants, and all whose domains involve them"
     if op in ("diff", "table") and args[1 if op == "diff" else 0].op not in UNKNOWNS:
         return f"{op} needs a declared parameter or constant"
     if op == "table" and not (_is_header(args[1]) and all(row.op in ("row", "packed_row") for row in args[2:])):

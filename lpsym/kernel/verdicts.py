@@ -13,6 +13,7 @@ from . import (
     estimation,
     expectation,
     expressions,
+    optima,
     priors,
     quantiles,
     sufficiency,
@@ -29,7 +30,7 @@ from .rewriting import has_word, subterms
 from .scopes import Context, Meaning, Scope
 from .signs import RULES
 from .sums import monotonicity
-from .terms import UNKNOWNS, Term, applied, conjuncts, is_hypothesis, linked, parameters_among
+from .terms import OPTIMISERS, UNKNOWNS, Term, applied, conjuncts, is_hypothesis, linked, parameters_among
 from .values import Value, as_outcome
 
 _OF_STATISTICS = (
@@ -49,6 +50,7 @@ MEANINGS = Meanings(
     | conditioning.MEANINGS
     | calculus.MEANINGS
     | quantiles.MEANINGS
+    | optima.MEANINGS
     | sufficiency.MEANINGS
     | ancillarity.MEANINGS
     | censoring.MEANINGS
@@ -64,6 +66,8 @@ RULES.update(monotonicity.RULES)
 
 
 def require_known_words(claim: Claim) -> None:
+    if (claim.is_general or claim.model.axioms) and not claim.model.words.isdisjoint(OPTIMISERS):
+        raise Beyond("the kernel has no rule for an optimum in a general statement")
     if claim.model.unknown_words:
         raise Beyond(f"the kernel has no rule for {', '.join(sorted(claim.model.unknown_words))}")
 
@@ -159,7 +163,7 @@ def _prove(space: Space) -> None:
         if not case.truth(space.term):
             raise Contradicted("the claim is false at an allowed value")
 
-    space.cases("claim", require_true)
+    space.scope.step("boxes", space.term, lambda hint: optima.for_all(space, space.term, hint, require_true), space)
 
 
 def _refute(space: Space, claim: Claim) -> None:

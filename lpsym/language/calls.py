@@ -9,7 +9,7 @@ from lpsym.language.cursor import Cursor
 from lpsym.language.names import Names
 from lpsym.language.tokens import Token
 from lpsym.statements.notation import ATOM, CHOICE, CONDITIONAL, OR
-from lpsym.statements.terms import UNKNOWNS, Term, apply, given_either, may_be_condition
+from lpsym.statements.terms import OPTIMISERS, UNKNOWNS, Term, apply, given_either, may_be_condition
 from lpsym.statements.vocabulary import Word
 
 
@@ -43,6 +43,8 @@ def of_word(parser: CallParser, word: Word) -> Term:
         raise parser.fail(f"{word.name} needs its arguments in parentheses: write {usage}{fix}", name)
     if (clause := parser.find("for", ",")) is not None and parser.tokens[clause].kind == "for":
         arguments = [_comprehension(parser, clause)]
+    elif word.name in OPTIMISERS:
+        return closed(parser, _optimum(parser, word), word)
     elif word.name in CONDITIONAL:
         arguments = _conditional(parser, word)
     elif word.name in ("integral", "root"):
@@ -133,6 +135,16 @@ def _conditional(parser: CallParser, word: Word) -> list[Term]:
             "and set values after `;`"
         )
     return arguments
+
+
+def _optimum(parser: CallParser, word: Word) -> Term:
+    arguments = [parser.expression()]
+    while parser.accept(","):
+        arguments.append(parser.expression())
+    condition = parser.expression() if parser.accept("|") else apply("true")
+    if parser.token.kind == ",":
+        raise parser.fail(f"join the conditions of {word.name} with `and`")
+    return apply(word.name, *arguments, condition)
 
 
 def _comprehension(parser: CallParser, first_clause: int) -> Term:

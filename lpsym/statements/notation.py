@@ -12,7 +12,7 @@ _STRENGTH = {
     "same_evidence": RELATION, "evidence_step": RELATION, "by": RELATION, **dict.fromkeys(RELATIONS, RELATION),
     "+": SUM, "*": PRODUCT, "/": PRODUCT, "negative": SIGN, "^": POWER,
 }  # fmt: skip
-CONDITIONAL = ("P", "E", "Var", "Cov", "sup", "inf")
+CONDITIONAL = ("P", "E", "Var", "Cov", "sup", "inf", "argmin", "argmax")
 
 
 class Tree(Protocol):
@@ -134,6 +134,8 @@ def _bracketed(term: Tree) -> str:
             return f"arbitrary({_listed(args)})"
         case "arbitrary_value":
             return f"{term.text}({_listed(args[1].args)})"
+        case "argmin" | "argmax" if args[-1].op == "true":
+            return f"{op}({_listed(args[:-1])})"
         case _ if op == "conditional" or (op in CONDITIONAL and len(args) > 1 + (op == "Cov")):
             return f"{term.text or op}({_listed(args[:-1])} | {args[-1]})"
         case _ if takes_comprehension(term):

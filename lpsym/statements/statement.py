@@ -9,10 +9,12 @@ from lpsym.statements.notation import SUM, text_of
 from lpsym.statements.terms import (
     ARBITRARY,
     DECLARATIONS,
+    OPTIMISERS,
     UNKNOWNS,
     Term,
     apply,
     arbitrary_part,
+    in_order,
     is_evidence,
     is_function,
     is_outcome,
@@ -83,12 +85,40 @@ class Statement:
                     "write always(...) around it, or make it two conditions",
                     condition,
                 )
+        for optimum in (term for term in subterms(*self.terms) if term.op in OPTIMISERS):
+            self._check_narrowing(optimum)
         if any(name.op not in UNKNOWNS for name, _ in self.settings):
             raise InvalidInput("a row can set only parameters and constants")
         if len(dict(self.settings)) < len(self.settings):
             raise InvalidInput("a row sets one name twice")
         if any(citation.op != "citation" for citation in self.citations):
             raise InvalidInput("only a citation can be cited")
+
+    def _check_narrowing(self, optimum: Term) -> None:
+        """Refuse a condition of which it is not plain whether it narrows what an optimum ranges over."""
+        word, names, own = optimum.op, frozenset(optimum.args[1:-1]), conjuncts(optimum.args[-1:])
+        for condition in narrowing_conditions(optimum, conjuncts(self.conditions)):
+            name = in_order(condition.reads & names)[0]
+            if condition in own:
+                continue
+            if condition.bound or condition.reads - names - optimum.reads:
+                raise InvalidInput(
+                    f"this condition narrows {name}, which {word} varies, but involves more than {word} does: "
+                    f"repeat it after the | in {word}",
+                    condition,
+                )
+            if condition in conjuncts(self.where) and not condition.reads.isdisjoint(names & self.term.reads):
+                raise InvalidInput(
+                    f"{name} is free in the claim and is also varied by {word}, so `where` could narrow either: to "
+                    f"narrow both, repeat the condition after the | in {word}, and otherwise use a second name",
+                    condition,
+                )
+
+
+def narrowing_conditions(optimum: Term, conditions: Iterable[Term]) -> list[Term]:
+    """Those that narrow the names that an argmin or argmax varies. One that holds an optimum itself does not."""
+    tied = (condition for condition in conditions if not condition.reads.isdisjoint(optimum.args[1:-1]))
+    return [condition for condition in tied if not any(part.op in OPTIMISERS for part in subterms(condition))]
 
 
 def with_premises(statement: Statement) -> Statement:

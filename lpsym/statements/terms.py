@@ -18,6 +18,7 @@ from weakref import WeakValueDictionary
 
 from lpsym.kernel.terms import ARBITRARY as ARBITRARY
 from lpsym.kernel.terms import DECLARATIONS as DECLARATIONS
+from lpsym.kernel.terms import OPTIMISERS as OPTIMISERS
 from lpsym.kernel.terms import UNKNOWNS as UNKNOWNS
 from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput
@@ -67,7 +68,7 @@ class Term:
     bound: frozenset[Term]
     """The parameters that some word inside ranges over."""
     binds: bool
-    """Whether some word inside ranges over the parameter space."""
+    """Whether some word inside ranges over values that the statement's conditions narrow."""
     is_closed: bool
     """Whether it has one value, whatever the scope."""
     compiled: Any
@@ -402,6 +403,8 @@ def involved(*terms: Term) -> frozenset[Term]:
 
 def names_given(term: Term) -> tuple[Term, ...]:
     """The names that have other values inside this term than around it."""
+    if term.op in OPTIMISERS:
+        return term.args[1:-1]
     if term.op in ("function", "at"):
         return term.args[:-1] if term.op == "function" else term.args[1::2]
     return tuple(arg for position, arg in enumerate(term.args) if FORMS[term.op].role(position) == "$")
@@ -466,7 +469,7 @@ def _check_argument(term: Term, position: int, arg: Term) -> None:
             raise InvalidInput(f"{arg} takes {wanted} argument{'s' * (wanted != 1)}, but gets {given}{usage}", arg)
     elif is_function(arg) and term.op != "let":
         raise InvalidInput(f"{arg} is a function: give it its arguments, as in {arg}(...)", arg)
-    if role == "$" and arg.op not in (*UNKNOWNS, "local"):
+    if role == "$" and term.op not in OPTIMISERS and arg.op not in (*UNKNOWNS, "local"):
         raise InvalidInput(f"{term.op} needs a parameter or a new name where {arg} stands", arg)
     if arg.op == "arbitrary" and term.op != "random":
         raise InvalidInput("an arbitrary distribution needs a line of its own: declare D ~ arbitrary and use D", arg)
@@ -508,6 +511,8 @@ def _complaint(term: Term) -> str | None:
         return "only parameters and constants can be set after ;"
     if op == "at" and len(set(args[1::2])) < len(args) // 2:
         return "a name is set twice after one ;"
+    if op in OPTIMISERS:
+        return _complaint_of_optimum(op, *args)
     if op == "arbitrary" and any(arg.op != "parameter" for arg in args):
         return "an arbitrary distribution lists the parameters that it depends on, as in arbitrary(theta)"
     if op == "arbitrary_value" and (args[0].randoms or parameters_among(args[0].reads)):
@@ -538,6 +543,16 @@ def _complaint(term: Term) -> str | None:
     return None
 
 
+def _complaint_of_optimum(op: str, quantity: Term, *rest: Term) -> str | None:
+    names = rest[:-1]
+    if not names or any(name.op not in UNKNOWNS for name in names) or len(set(names)) < len(names):
+        return f"{op} needs distinct parameters or constants to vary: write {op}(Q, n, r | condition)"
+    for other in in_order(involved(quantity, *rest).difference(names)):
+        if needed := in_order(other.reads.intersection(names)):
+            return f"the domain of {other} involves {needed[0]}, which {op} varies: list {other} too, or set it with ;"
+    return None
+
+
 def _is_header(term: Term) -> bool:
     is_range = term.op == "range" and all(
         end.op == "number" and re.fullmatch("-?[0-9]+", end.text) for end in term.args
@@ -554,7 +569,7 @@ def _find_free(term: Term) -> None:
     if not args:
         return
     word = FORMS[op]
-    term.binds = word.binds
+    term.binds = word.binds or op in OPTIMISERS
     for arg in args:
         term.binds, term.bound = term.binds or arg.binds, _both(term.bound, arg.bound)
     if op == "random":
@@ -610,6 +625,8 @@ def _close_scope(term: Term) -> None:
         names, outside = args[1:2], args[2:]
     elif op == "at":
         names, outside = args[1::2], args[2::2]
+    elif op in OPTIMISERS:
+        names, outside = args[1:-1], args[:0]
     else:
         return
     term.locals = term.locals.difference(names).union(*(part.locals for part in outside))

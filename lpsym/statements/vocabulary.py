@@ -221,6 +221,13 @@ _quantity("Var", "@Y @given?", "The variance.")
 _quantity("Cov", "@Y @Z @given?", "The covariance.")
 _quantity("sup", "Q given?", "The least upper bound over the allowed parameter values.", binds=True)
 _quantity("inf", "Q given?", "The greatest lower bound over the allowed parameter values.", binds=True)
+for _name, _best in (("argmin", "least"), ("argmax", "greatest")):
+    _quantity(
+        _name,
+        "Q $names* given?",
+        f"The values of these constants or parameters at which Q is {_best}, among those that meet the condition: a "
+        "tuple, or one value for one name. `show` lists ties, which are an error in a claim.",
+    )
 _quantity("diff", "Q $theta", "The derivative in a parameter or constant.")
 _quantity("integral", "Q $t low high", "The integral over t, which is a parameter or a new name.")
 _quantity("density", "@X x", "The density of X at x: the derivative of P(X <= x).")

@@ -31,6 +31,8 @@ KEYS = {
     "cut": "at after modulus",
     "point": "at",
     "supremum": "at",
+    "boxes": "at boxes",
+    "optimum": "at boxes",
     "draws": "merge apart as_read tails path counts first last compared listed "
     "breaks longest pooled drawn forms any_length",
     "continuation": "regions",

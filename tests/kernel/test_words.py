@@ -77,6 +77,8 @@ VALUES = {
     "Var": ("Var(B)", "2*p*(1 - p)", "p*(1 - p)"),
     "risk": ("risk(B/2, loss)", "p*(1 - p)/2", "p*(1 - p)"),
     "sup": ("sup(p*(1 - p) | p < 1/3)", "2/9", "1/4"),
+    "argmax": ("argmax(P(B == 1), p)", "1/2", "1/3"),
+    "argmin": ("argmin((p - 1/3)^2, p | p >= 1/2)", "1/2", "1/3"),
     "inf": ("inf(1/p)", "1", "0"),
     "beta": ("posterior(p, B == 2, beta(1, 1))", "3/4", "1"),
     "posterior": ("posterior(t, T == 1, {0: 1/2, 1: 1/2})", "3/4", "1/2"),

@@ -22,6 +22,8 @@ Finder = Callable[[Question, "Search"], Iterable[Hint]]
 FINDERS = {
     **dict.fromkeys(("sign", "floor"), "signs"),
     "cut": "cuts",
+    "boxes": "designs",
+    "optimum": "optima",
     "factors": "merging",
     "one_step": "one_step",
     "sum": "sums",

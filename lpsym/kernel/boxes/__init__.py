@@ -1,0 +1,1 @@
+"""Whole boxes of designs, ruled out by bounds on what a statement says of them."""
