@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from lpsym.engine.continuous.formulas import (
+    CONDITIONS,
     Applied,
     Draw,
     OutOfReach,
@@ -25,19 +25,24 @@ from lpsym.engine.continuous.samples import Feature, OrderStatistic, Total, conn
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.values import as_real, as_term
 from lpsym.engine.numbers.asymptotics import limit
-from lpsym.engine.numbers.cells import LINE, Cell
+from lpsym.engine.numbers.cells import Cell
 from lpsym.engine.numbers.linear_algebra import echelon
+from lpsym.engine.numbers.special import HALF
 from lpsym.engine.numbers.symbolic import (
     NONNEGATIVE,
+    POSITIVE,
     ZERO,
     Real,
     Symbol,
+    Symbolic,
+    Variable,
     by_monomial,
     derivative,
     over,
     parts,
     replaced,
 )
+from lpsym.engine.signs.methods import is_known
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases
 from lpsym.statements.terms import Term, apply, local, numeral, parameters_among, unwrapped
@@ -103,31 +108,50 @@ def factorisation(space: Space, variables: Sequence[Term]) -> Factorisation:
     rows = echelon(cases.outer, cases.coordinates([cases.one, *naturals]))
     totals = [combination(row[1:], [x for x, _ in pairs]) for pivot, row in rows.items() if pivot]
     if ends:
+        if not totals and len(variables) == len(scopes) == 1 and (found := _of_uniform(cases, variables[0])):
+            return found
         extremes = [apply(word, *own) if own[1:] else own[0] for (word, _), own in ends.items()]
-        is_alone = not totals and len(variables) == len(scopes) == 1
-        return Factorisation(totals + extremes, *(_of_uniform(cases, variables[0]) if is_alone else (False, False)))
+        return Factorisation(totals + extremes, is_minimal=False, is_complete=False)
 
-    def rank(point: tuple[int, dict]) -> int:  # type: ignore[type-arg]
+    def rank(point: tuple[int, Mapping[Variable, Real]]) -> int:
         basis = [naturals[pivot - 1][point[0]] for pivot in rows if pivot]
         return len(echelon(cases.outer, [[cases.at(derivative(x, t), point) for t in point[1]] for x in basis]))
 
     return Factorisation(totals, True, any(rank(point) == len(totals) for point in cases.points))
 
 
-def _of_uniform(cases: Cases, variable: Term) -> tuple[bool, bool]:
-    """Whether the extremes are minimal, and complete. For that, each end that moves must reach every value."""
-    case, law = cases.scopes[0], one_draw(variable)
-    ends = unwrapped(law.args[0]).args if law else ()
-    (low, high), cell = (as_real(evaluate(case, end)) for end in ends), case.cell
-    if cell.depth == cases.outer.depth + 2:
-        is_free = (low, high) == (cell.base.variable.value, cell.variable.value)
-        return (is_free and cell.base.interval == LINE and cell.interval[:2] == (low, math.inf),) * 2
+def _of_uniform(cases: Cases, variable: Term) -> Factorisation | None:
+    """The extremes are minimal if the parameter space never ends before one of them has bounded the likelihood.
+
+    They are complete if each end that moves can also reach every value by itself.
+    """
+    case, law, x = cases.scopes[0], cast(Term, one_draw(variable)), local("x")
+    (low, high), cell = (as_real(evaluate(case, end)) for end in unwrapped(law.args[0]).args), case.cell
+    least, greatest = (_over(word, variable, variable, variable) for word in ("min", "max"))
+    if cell.depth == cases.outer.depth + 2 and _gives_every_interval(cell, low, high):
+        return Factorisation([least, greatest], is_minimal=True, is_complete=True)
     if cell.depth != cases.outer.depth + 1:
-        return False, False
-    if not all(parameters_among(end.reads) for end in ends):
-        return (any(limit(cell, high - low, upper) == 0 for upper in (False, True)),) * 2
-    reach = {limit(cell, low, upper) for upper in (False, True)}
-    return not cases.varying(high - low) and reach == {-math.inf, math.inf}, False
+        return None
+    meets = [limit(cell, high - low, upper) == 0 for upper in (False, True)]
+    if any(meets) and not (cases.varying(low) and cases.varying(high)):
+        return Factorisation([least if cases.varying(low) else greatest], is_minimal=True, is_complete=True)
+    if any(meets) and not cases.varying(low + high):
+        x = x if least is not variable else variable
+        distance = apply("abs", combination([1, (low + high) * -HALF], [x, _ONE]))
+        return Factorisation([_over("max", variable, x, distance)], is_minimal=True, is_complete=True)
+    move_together = is_known(cell, derivative(low, cell.variable) * derivative(high, cell.variable), POSITIVE)
+    if move_together and all(limit(cell, low, upper) == limit(cell, high, upper) for upper in (False, True)):
+        return Factorisation([least, greatest], is_minimal=True, is_complete=False)
+    return None
+
+
+def _gives_every_interval(cell: Cell, low: Real, high: Real) -> bool:
+    """Whether the ends are an invertible affine function of the last two variables, and only their order limits those."""
+    layers = (cell.base, cell)
+    (a, b), (c, d) = slopes = [[derivative(end, layer.variable) for layer in layers] for end in (low, high)]
+    bounds = [{layer.variable: end} for layer in layers for end in layer.interval[:2] if not isinstance(end, float)]
+    is_affine = not any(isinstance(x, Symbolic) for row in slopes for x in row)
+    return is_affine and a * d != b * c and len(bounds) == 1 and cell.substitute(high - low, bounds[0]) == 0
 
 
 class Data:
@@ -188,7 +212,8 @@ class Data:
 
     def right_varies_given_left(self) -> bool:
         """True only if the right is no function of the left: on an open set it changes where the left does not."""
-        inner = [x for word in within(Applied, *self.left) for x in word.arguments]
+        # Near almost every point, a condition is constant.
+        inner = [x for word in within(Applied, *self.left) if word.word not in CONDITIONS for x in word.arguments]
         finer = [y for x in (*self.left, *inner) for y in _without_words(x)]
         symbols = within(Draw, *self.left, *self.right)
         gradients = [[{t: slope(self.cell, x, t) for t in symbols} for x in side] for side in (finer, self.right)]

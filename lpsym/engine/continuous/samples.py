@@ -40,6 +40,8 @@ class Source:
 
     def __init__(self, scope: Scope, variable: Term, distribution: Term, *, as_data: bool) -> None:
         cell, design = scope.cell, unwrapped(variable.args[0])
+        if design.op == "iid" and not design.args[1].randoms <= scope.keys():
+            raise OutOfReach(f"the size of {variable} is random")
         self.variable, self.family, self.is_sample = variable, distribution.op, design.op == "iid"
         self.size = as_real(evaluate(scope, design.args[1])) if self.is_sample else 1
         if not (variables_of(self.size) and cell.holds(self.size, POSITIVE)) and not as_integer(cell, self.size, 0):

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from lpsym.engine.advice import Advice, Advisor
 from lpsym.engine.numbers.balls import enclosure, ends
-from lpsym.engine.numbers.cells import Cell, Interval, Split, between, group_with
+from lpsym.engine.numbers.cells import LINE, Cell, Interval, Split, between, group_with
 from lpsym.engine.numbers.constants import accurate_ball, constant_sign, is_algebraic
 from lpsym.engine.numbers.enclosed import EFFORTS, Enclosed, enclosed_in
 from lpsym.engine.numbers.irrationals import Radical, factors_with_exponentials, with_like_radicals_merged
@@ -118,7 +118,9 @@ def _settle(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
         return group_with(constant_sign(value), groups)
     if related := _related_in(value):
         if (found := group_of(related.signs_of(cell, value), groups)) is None:
-            raise Undecided(related.why_unsigned)
+            failure, free = Undecided(related.why_unsigned), [x.variable for x in cell.layers() if x.interval == LINE]
+            failure.candidates = [dict.fromkeys(free, size) for size in (0, 10, 10**4)]
+            raise failure
         return found
     if value.symbols == (cell.variable,):
         return choose(cell, polynomial_pieces(cell, value), groups)
