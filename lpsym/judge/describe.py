@@ -12,7 +12,7 @@ from flint import arb, ctx, fmpq
 
 from lpsym.engine.advice import NoHint, RuleNote
 from lpsym.engine.checker import Checker
-from lpsym.engine.evaluation.compiler import evaluate
+from lpsym.engine.evaluation.compiler import CONSTRUCTIONS, constructed, evaluate, has_continuous_draws
 from lpsym.engine.evaluation.piecewise import piecewise
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Lookup, as_sequence, as_term, written
@@ -221,6 +221,11 @@ def value(space: Space, term: Term, evaluator: Callable[[Scope, Term], Value] = 
     """Over all the allowed values of what the term leaves free."""
     if not any(FORMS[part.op].statistic_of is not None and part.randoms for part in subterms(term)):
         refuse_random(term)
+    if unwrapped(term).op in CONSTRUCTIONS and has_continuous_draws(unwrapped(term)):
+        with suppress(Undecided):
+            formula, *others = set(space.cases(lambda case: constructed(case, unwrapped(term))))
+            if not others:
+                return Quantity(formula)
     found = space.cases(lambda case: (case, _tabulated(case, term) if term.randoms else evaluator(case, term)))
     if all(own is found[0][1] for _, own in found) and (single := quantity(found[0][1])):
         return single

@@ -146,7 +146,7 @@ def _of_uniform(cases: Cases, variable: Term) -> Factorisation | None:
 
 
 def _gives_every_interval(cell: Cell, low: Real, high: Real) -> bool:
-    """Whether the ends are an invertible affine function of the last two variables, and only their order limits those."""
+    """Whether the ends are a one-to-one affine function of two variables, which only their order limits."""
     layers = (cell.base, cell)
     (a, b), (c, d) = slopes = [[derivative(end, layer.variable) for layer in layers] for end in (low, high)]
     bounds = [{layer.variable: end} for layer in layers for end in layer.interval[:2] if not isinstance(end, float)]

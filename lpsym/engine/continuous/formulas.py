@@ -228,8 +228,6 @@ def applied(cell: Cell, word: str, *arguments: Real) -> Real:
     if word == "and":
         left = [x for x in dict.fromkeys(arguments) if x != 1]
         return 0 if 0 in left else _kept(word, *left, signs=NONNEGATIVE) if left[1:] else left[0] if left else 1
-    if word == "if":
-        return arguments[2 - (first == 1)] if is_fixed else _kept(word, *arguments)
     if not among(Random, *arguments):
         return as_real(by_definition(cell, word, *arguments))
     if word in ("sqrt", "abs", "log"):
@@ -282,8 +280,6 @@ def _slope_of_word(cell: Cell, word: Applied, symbol: Symbol) -> Real:
         return 0
     (first, *others), slopes = word.arguments, [slope(cell, x, symbol) for x in word.arguments]
     match word.word:
-        case "if":
-            return applied(cell, "if", first, *slopes[1:])
         case "abs":
             return slopes[0] * (1 - 2 * applied(cell, "<", first))
         case "min" | "max" if len(others) == 1:

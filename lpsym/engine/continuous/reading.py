@@ -24,10 +24,11 @@ from lpsym.engine.continuous.formulas import (
     within,
 )
 from lpsym.engine.continuous.samples import OrderStatistic, Source, Total, one_draw
-from lpsym.engine.evaluation.compiler import compiled, constructed, evaluate
+from lpsym.engine.evaluation.compiler import CONSTRUCTIONS, compiled, constructed, evaluate
 from lpsym.engine.evaluation.scope import Scope, Structure, Value
-from lpsym.engine.evaluation.values import RealInterval, as_integer, as_real, as_sequence
+from lpsym.engine.evaluation.values import RealInterval, as_extended, as_integer, as_real, as_sequence
 from lpsym.engine.evaluation.whole_numbers import power
+from lpsym.engine.numbers.cells import Interval
 from lpsym.engine.numbers.symbolic import (
     ANY_SIGN,
     NEGATIVE,
@@ -78,6 +79,8 @@ class Vector(Structure):
 
 
 def _is_plain(value: Value) -> bool:
+    if type(value) is RealInterval:
+        return not among(Random, *value.interval)
     return all(map(_is_plain, value)) if type(value) is tuple else not (type(value) is Vector or among(Random, value))
 
 
@@ -137,11 +140,15 @@ class Reader:
             case "<" | "<=" | ">" | ">=" | "==" | "!=":
                 return _truth(self._comparison(op, *numbers()))
             case "in" if type(domain := self.value(args[1], scope)) is RealInterval:
-                x, ends = self.number(args[0], scope), domain.interval
-                sides = [(ends.low, ">" + "=" * ends.low_closed), (ends.high, "<" + "=" * ends.high_closed)]
-                if ends.low != math.inf and ends.high != -math.inf:
+                x, (low, high, has_low, has_high) = self.number(args[0], scope), domain.interval
+                sides = [(low, ">" + "=" * has_low), (high, "<" + "=" * has_high)]
+                if low != math.inf and high != -math.inf:
                     bounds = [(self.real(end), word) for end, word in sides if not isinstance(end, float)]
                     return _truth(applied(cell, "and", 1, *(self._comparison(word, x, end) for end, word in bounds)))
+            case "interval":
+                ends = [self.value(arg, scope) for arg in args]
+                low, high = (as_extended(end) if _is_plain(end) else self.real(end) for end in ends)
+                return RealInterval(Interval(low, high, term.text[0] == "[", term.text[1] == "]"))
             case "not":
                 return _truth(applied(cell, op, self.condition(args[0], scope)))
             case "and" | "or":
@@ -153,7 +160,7 @@ class Reader:
             case "if":
                 if type(choice := self.condition(args[0], scope)) is int:
                     return self.value(args[2 - choice], scope)
-                return applied(cell, op, choice, *(self.number(arg, scope) for arg in args[1:]))
+                return choice * self.number(args[1], scope) + applied(cell, "not", choice) * self.number(args[2], scope)
             case "call":
                 *names, body = unwrapped(args[0]).args
                 inner = scope.on(cell)
@@ -169,7 +176,7 @@ class Reader:
                 return self._vector(term, scope)
             case "sum" | "mean" | "len" | "tuple" | "product" | "all" | "any" | "min" | "max" | "sorted":
                 return self._summary(op, self._vector(args[0], scope, is_summed=op == "sum"))
-            case "unbiased_estimator" | "rao_blackwell":
+            case _ if op in CONSTRUCTIONS:
                 return self.value(constructed(scope, term), scope)
         raise OutOfReach(f"no theorem on continuous samples applies to {term}")
 

@@ -142,14 +142,12 @@ def degree(formula: Real, draws: Collection[Symbol]) -> fmpq | None:
 
 def _degree_of_word(word: Applied, draws: Collection[Symbol]) -> fmpq | None:
     degrees = [degree(x, draws) if x != 0 else "any" for x in word.arguments]
-    if word.word == "if" and degrees.pop(0) != 0:
-        return None
     own, *others = {x for x in degrees if not isinstance(x, str)} or {fmpq(0)}
     if own is None or others:
         return None
     if word.word in ("<", "=="):
         return fmpq(0)
-    return own / 2 if word.word == "sqrt" else own if word.word in ("abs", "min", "max", "if") or own == 0 else None
+    return own / 2 if word.word == "sqrt" else own if word.word in ("abs", "min", "max") or own == 0 else None
 
 
 class Separated(NamedTuple):

@@ -29,9 +29,10 @@ Meaning: TypeAlias = Callable[[Term], Compiled]
 
 _NUMERIC = {"number", "+", "*", "/", "^", "len", "count", "P", "E", "Var"}
 _THEOREMS = "lpsym.engine.continuous.meanings"
+CONSTRUCTIONS = ("unbiased_estimator", "rao_blackwell")
 _WITH_THEOREMS = {
     "P", "E", "Var", "risk", "sufficient", "minimal_sufficient", "complete", "ancillary", "independent", "umvue",
-    "estimable", "unbiased_estimator", "rao_blackwell",
+    "estimable", *CONSTRUCTIONS,
 }  # fmt: skip
 """For continuous draws, these are tried by `_THEOREMS` before their ordinary meanings."""
 _CONDITIONS = {*RELATIONS, "and", "or", "not", "in"}
@@ -79,11 +80,15 @@ def compiled(term: Term) -> Compiled:
         if term.op not in MEANINGS:
             raise InvalidInput(f"{term} is only a part of a declaration or a statement: it has no value", term)
         run = meaning_of(term.op)(term)
-        if term.op in _WITH_THEOREMS and any(_may_be_continuous(x) for arg in term.args for x in arg.randoms):
+        if term.op in _WITH_THEOREMS and has_continuous_draws(term):
             run = import_module(_THEOREMS).with_theorems(term, run)
         term.compiled = _once(run) if term.is_closed and term.args else run
     found: Compiled = term.compiled
     return found
+
+
+def has_continuous_draws(term: Term) -> bool:
+    return any(_may_be_continuous(variable) for arg in term.args for variable in arg.randoms)
 
 
 @lru_cache(maxsize=1024)
