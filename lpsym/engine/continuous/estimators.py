@@ -7,7 +7,17 @@ from contextlib import suppress
 from itertools import combinations_with_replacement, product
 
 from lpsym.engine.continuous.factorisation import Factorisation, combination, factorisation
-from lpsym.engine.continuous.formulas import Applied, Normal, OutOfReach, Random, among, mapped, slope, within
+from lpsym.engine.continuous.formulas import (
+    Applied,
+    Normal,
+    OutOfReach,
+    Random,
+    among,
+    mapped,
+    slope,
+    whole_part,
+    within,
+)
 from lpsym.engine.continuous.means import by_words, require_integrable, require_no_fault
 from lpsym.engine.continuous.notions import cases_of, compared, means_of, observed
 from lpsym.engine.continuous.reading import Reader
@@ -17,7 +27,16 @@ from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_real, as_term
 from lpsym.engine.numbers.linear_algebra import echelon
-from lpsym.engine.numbers.symbolic import Real, Variable, as_symbol, coefficients, is_polynomial_in, over, replaced
+from lpsym.engine.numbers.symbolic import (
+    Real,
+    Variable,
+    as_symbol,
+    coefficients,
+    is_polynomial_in,
+    over,
+    parts,
+    replaced,
+)
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases, Likelihood
 from lpsym.engine.statistics.findings import holds
@@ -145,4 +164,7 @@ def _as_term(formula: Real, names: dict[Total, Term]) -> Term:
         return apply(symbol.word, *arguments, *[numeral(0)] * (symbol.word in ("<", "==")))
 
     images = {symbol: Variable(named(symbol), 0).value for symbol in reversed(among(Random, formula))}
-    return as_term(over(*replaced(formula, images)))
+    above, below = replaced(formula, images)
+    if not among(Random, parts(formula)[1]) or (whole := whole_part(above, below)) == 0:
+        return as_term(over(above, below))
+    return apply("+", as_term(whole), as_term(over(above, below) - whole))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple, cast
 
@@ -113,7 +113,7 @@ def factorisation(space: Space, variables: Sequence[Term]) -> Factorisation:
         extremes = [apply(word, *own) if own[1:] else own[0] for (word, _), own in ends.items()]
         return Factorisation(totals + extremes, is_minimal=False, is_complete=False)
 
-    def rank(point: tuple[int, Mapping[Variable, Real]]) -> int:
+    def rank(point: tuple[int, dict[Variable, Real]]) -> int:
         basis = [naturals[pivot - 1][point[0]] for pivot in rows if pivot]
         return len(echelon(cases.outer, [[cases.at(derivative(x, t), point) for t in point[1]] for x in basis]))
 

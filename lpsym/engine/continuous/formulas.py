@@ -32,6 +32,7 @@ from lpsym.engine.numbers.symbolic import (
     by_monomial,
     degree_in,
     factors,
+    fraction_in,
     integer_power,
     over,
     parts,
@@ -118,6 +119,13 @@ def polynomials(*formulas: Real) -> list[Real]:
     """The random numerators and denominators that some formulas are made of."""
     inner = [x for word in within(Applied, *formulas) for x in word.arguments]
     return list(dict.fromkeys(part for x in (*inner, *formulas) for part in parts(x) if among(Random, part)))
+
+
+def whole_part(dividend: Real, divisor: Real) -> Real:
+    """The quotient, if the numerators are divided as polynomials and the remainder is dropped."""
+    (above, below), (top, bottom) = parts(dividend), parts(divisor)
+    symbols = symbols_of([above, top])
+    return over(quotient(symbols, fraction_in(symbols, above)[0] // fraction_in(symbols, top)[0]) * bottom, below)
 
 
 def partial(formula: Real, symbol: Symbol) -> Real:

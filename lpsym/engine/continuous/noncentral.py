@@ -12,7 +12,7 @@ from operator import or_
 from flint import acb, arb
 
 from lpsym.engine.calculus.quadrature import Dummy, Quadrature
-from lpsym.engine.continuous.formulas import Applied, Chi, Random, among, mapped, root, slope
+from lpsym.engine.continuous.formulas import Applied, Chi, Random, among, mapped, root, slope, whole_part
 from lpsym.engine.continuous.integrals import by_pieces, integrated, require_regular
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell, Composite, Extended
@@ -29,11 +29,8 @@ from lpsym.engine.numbers.symbolic import (
     ball,
     by_monomial,
     degree_in,
-    fraction_in,
     over,
     parts,
-    quotient,
-    symbols_of,
     total,
     variables_of,
 )
@@ -142,7 +139,7 @@ class NoncentralMean(Special, Related):
             if top > bottom and (signs := _common_signs(cell, list(functions.values()))) != ANY_SIGN:
                 return signs
         # The mean of r^2 - df is the shift, which in that form can cancel against the other functions.
-        if not among(Random, multiple := _whole_part(functions[bottom], shift)):
+        if variables_of(parts(shift)[0]) and not among(Random, multiple := whole_part(functions[bottom], shift)):
             functions[bottom] += multiple * (r * r - df - 2 * bottom - shift)
 
         def checked(function: Real, step: int, *, is_continuous: bool = False) -> Real:
@@ -176,15 +173,6 @@ def _signs_if_monotone(cell: Cell, function: Real, df: Real, shift: Real) -> int
     if start & ~(trend | ZERO):
         return ANY_SIGN
     return trend if start == trend or is_known(cell, shift, POSITIVE) else trend | ZERO
-
-
-def _whole_part(value: Real, shift: Real) -> Real:
-    """The quotient in a division with remainder, as polynomials."""
-    (above, below), (divisor, scale) = parts(value), parts(shift)
-    if not variables_of(divisor):
-        return 0
-    symbols = symbols_of([above, divisor])
-    return over(quotient(symbols, fraction_in(symbols, above)[0] // fraction_in(symbols, divisor)[0]) * scale, below)
 
 
 def _is_multiple(function: Real, shift: Real) -> bool:
