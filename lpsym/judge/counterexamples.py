@@ -201,6 +201,14 @@ class Counterexamples:
             return Found(instance.objects, (*instance.settings, *self._timed(point)))
         return None
 
+    def has_undefined_condition(self, found: Found) -> bool:
+        concrete, _ = self._narrowed(Instance(found.objects, found.values))
+        try:
+            self._timed(lambda: self._checker.survey(concrete, apply("and", apply("true"), *concrete.conditions)))
+        except LpsymError as error:
+            return isinstance(error, Undefined)
+        return False
+
     def example(self) -> Found | None:
         """A short one that meets the conditions, with as few trivial objects as may be."""
         ranked = sorted(self._holding, key=lambda instance: (self._trivialities(instance), Found(*instance).size))

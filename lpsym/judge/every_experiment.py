@@ -100,6 +100,9 @@ def _proof(statement: Statement, searches: list[Counterexamples], seconds: float
     result = Result(statement, "proved", _certificate(statement, seconds), scope=describe.scope(statement))
     list(searches[0].among_first(_FOR_AN_EXAMPLE, _SECONDS_FOR_AN_EXAMPLE, until_example=True))
     for number, search in enumerate(searches):
+        # The kernel takes a condition that has no value as one that is not met.
+        if not search.false and search.undefined and search.has_undefined_condition(search.undefined):
+            return _unsettled(statement, search, "", None)
         if fault := search.false or search.undefined:
             return _disagreement(statement, fault, "false" if search.false else f"undefined ({fault.reason})", number)
     if searches[0].has_hypotheses:

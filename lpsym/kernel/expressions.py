@@ -22,7 +22,6 @@ from .values import (
     Lookup,
     NotKept,
     Numbering,
-    OtherPath,
     Range,
     Sample,
     Stopped,
@@ -232,8 +231,6 @@ def _stops(draws: Value) -> bool:
         return all(_stops(entry) for entry in draws if isinstance(entry, tuple | Sample))
     if not isinstance(draws, Sample):
         raise Undefined("stops needs the draws of a sequential experiment")
-    if type(draws) is OtherPath:
-        raise NotKept("path")
     return not isinstance(draws, Unending)
 
 

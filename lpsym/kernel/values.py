@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NoReturn, TypeAlias, TypeGuard
+from typing import NoReturn, TypeAlias, TypeGuard, cast
 
 from flint import fmpq
 
@@ -182,9 +182,10 @@ def whole_number(value: Value, least: int | None = None) -> Number:
 def as_whole(value: Value, least: int | None = None) -> int:
     if type(value) is int and (least is None or value >= least):
         return value
-    if variables_of(as_number(value)) or not isinstance(whole := whole_number(value, least), int):
+    if variables_of(as_number(value)):
         raise Beyond("a whole number is needed where a formula stands")
-    return whole
+    # A formula that is plainly whole has a variable.
+    return cast(int, whole_number(value, least))
 
 
 def whole_numbers(first: Value, last: Value) -> FiniteSet | Range:

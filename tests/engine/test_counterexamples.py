@@ -160,6 +160,12 @@ def test_a_proof_that_an_instance_contradicts_is_an_error(credulous_kernel):
     )
 
 
+def test_a_condition_with_no_value_is_a_fault_of_the_statement_and_no_bug():
+    found = Judge().decide(statement(MODEL + "claim it: E(d) == E(d) where 1/Var(d) > 0"))
+    assert found.verdict == "error"
+    assert found.reason.startswith("division by zero is undefined. That is so with X ~ ")
+
+
 def test_a_proof_shows_an_example_or_says_that_there_is_none(credulous_kernel):
     basu = "independent(T, A) where sufficient(T, X) and complete(T) and ancillary(A)"
     found = Judge().decide(statement(f"{MODEL}claim it: {basu}"))

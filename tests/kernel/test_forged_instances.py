@@ -92,6 +92,13 @@ def test_a_proper_counterexample(claim, witness):
         ),
         ("E(small; c = 1) <= 1", {"X": COIN, "small": "(v) -> 2", "c": "2"}, FALSE),
         ("E(d) == 0", {"X": COIN, "d": "1"}, "d needs a function"),
+        ("E(d) == 0", {"X": COIN, "d": "theta + 1"}, "d needs a function"),
+        ("h(1) == 0", {"h": "(a, t) -> 1"}, "h needs a function"),
+        (
+            "h(1 < 2) == 0",
+            {"h": "(t) -> if t then 1 else 0"},
+            "a function of the witness has a branch with no condition",
+        ),
         ("h(1) == 0", {"h": "(t) -> 1/t"}, "a divisor is zero"),
         ("h(1) == 0", {"h": "(t) -> {1: 1}[t]"}, "h must be a formula in its arguments, with no parameter"),
         ("h((1, 2)) != (1, 2)", {"h": "(t) -> t"}, "something else stands where a finite number is needed"),
@@ -111,6 +118,11 @@ def test_a_proper_counterexample(claim, witness):
 )
 def test_a_forged_counterexample(claim, witness, complaint):
     assert refusal(fields_of(claim, **witness)) == complaint
+
+
+def test_a_witness_does_not_overrule_the_row():
+    fields = fields_of("c + 0*h(0) < 2", c="3", h="(t) -> 0") | {"row": {"c": "1"}}
+    assert refusal(fields) == "the witness must leave alone what the row sets"
 
 
 def test_a_step_is_refuted_without_its_reasons():

@@ -25,6 +25,7 @@ from ..formulas import (
     product,
     read_polynomial,
     slope,
+    symbols_within,
     total,
     variables_of,
     whole_power,
@@ -205,6 +206,12 @@ def is_divisor(scope: Scope, x: Number) -> bool:
     return x != 0 and not draws_of(x) and all(holds(unguarded(scope), factor, NONZERO) for factor, _ in factors_of(x))
 
 
+def _denominators(x: Number) -> list[Number]:
+    """Also those in the arguments of functions."""
+    parts = x, *(argument for symbol in symbols_within(x) for argument in symbol.arguments)
+    return [part.denominator for part in parts if isinstance(part, Formula)]
+
+
 def _averaged(possible: Signs) -> Signs:
     """The signs of an average of numbers with these signs."""
     return ANY_SIGN if possible >= NONZERO else possible
@@ -286,12 +293,16 @@ class Deduction(NamedTuple):
                     x, possible = self.assuming(supposed).fact(part)
                     return Fact(indicator(*supposed) * x, possible | ZERO)
                 return Fact(indicator(*supposed), ZERO)
-            case ["equal", data, name, part]:
-                (difference, possible), x, symbol = self.fact(part), self.number(data), symbol_of(self.number(name))
-                rate = slope(difference, symbol) if symbol else 0
-                if not (symbol and possible <= ZERO and is_plain_number(rate) and 0 not in signs(rate)):
-                    raise Rejected("a fact is not an equation for the symbol")
-                return Fact(x - replaced(x, {symbol: symbol.value - over(difference, rate)}), ZERO)
+            case ["equal", data, name, part] if symbol := symbol_of(self.number(name)):
+                (difference, possible), x = self.fact(part), self.number(data)
+                rate = slope(difference, symbol)
+                is_solved = possible <= ZERO and is_plain_number(rate) and 0 not in signs(rate)
+                require(is_solved, "a fact is not an equation for the symbol")
+                other = replaced(x, {symbol: symbol.value - over(difference, rate)})
+                # The equation may be only supposed, and a denominator must not be zero where it fails either.
+                for divisor in (y for y in _denominators(other) if y not in _denominators(x)):
+                    require(is_divisor(self.scope, divisor), "a divisor in a step may be zero")
+                return Fact(x - other, ZERO)
         return self._expectation(proof)
 
     def _expectation(self, proof: object) -> Fact:

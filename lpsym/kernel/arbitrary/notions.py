@@ -117,19 +117,19 @@ def note_facts(scope: Scope, term: Term, truth: bool = True) -> None:
         note_fact(scope, *fact)
 
 
-def parameter_space(scope: Scope, term: Term, bound: Iterable[Term]) -> Space:
-    """That of some parameters. One that nothing is tied to changes no notion, and may let a hypothesis be used.
-    The others lose their values, which need not be allowed together with the new ones."""
+def parameter_space(scope: Scope, term: Term, *experiments: Term) -> Space:
+    """That of the parameters which a word's arguments and some experiments involve. One that nothing is tied to changes
+    no notion, and may let a hypothesis be used. The others lose their values, which may not go with the new ones."""
     conditions, declared = scope.context.conditions, parameters_among(scope.context.model.names.values())
     loose = [x for x in declared if x.reads == {x} and not any(x in each.reads for each in conditions)]
-    unknowns, used = linked([*bound, *loose], conditions, ["parameter"])
+    unknowns, used = linked([*involved(*term.args, *experiments), *loose], conditions, ["parameter"])
     kept = {name: value for name, value in point_of(scope).items() if name in unknowns}
     return Space.of(_at(unguarded(scope), kept), term, parameters_among(unknowns), used)
 
 
 def everywhere(scope: Scope, term: Term, part: object, visit: Callable[[Scope], T]) -> list[T]:
     """On each case of the parameter values over which a word ranges."""
-    return on_cases(parameter_space(scope, term, term.bound), part, visit, extended)
+    return on_cases(parameter_space(scope, term), part, visit, extended)
 
 
 def somewhere(scope: Scope, term: Term, visit: Callable[[Scope], None]) -> None:
@@ -206,9 +206,9 @@ def _note_proportional(scope: Scope, term: Term) -> None:
 
 def _null_points(scope: Scope, term: Term) -> list[Scope]:
     """The scopes at the values of a test's null hypothesis, which must be finitely many."""
-    space = parameter_space(scope, term, term.bound).given([term.args[2]])
-    if any(map(is_general, space.conditions)):
-        raise Beyond("the kernel needs a null hypothesis that does not depend on arbitrary objects")
+    space = parameter_space(scope, term).given([term.args[2]])
+    if any(map(is_general, (*space.conditions, term.args[3]))):
+        raise Beyond("the kernel needs a null hypothesis and an alternative that do not depend on arbitrary objects")
     points = [_at(scope, point) for point in space.cases("size", point_of)]
     if variables_in(tuple(x[name] for x in points for name in space.unknowns)) - {*scope.variables().values()}:
         raise Beyond("the kernel needs a null hypothesis of finitely many points")
@@ -216,7 +216,7 @@ def _null_points(scope: Scope, term: Term) -> list[Scope]:
 
 
 def _note_most_powerful(scope: Scope, term: Term) -> None:
-    if is_general(term.args[3]) or not scope.truth(term.args[3]):
+    if not scope.truth(term.args[3]):
         return
     laws = []
     for point in (*_null_points(scope, term), scope):
@@ -289,7 +289,7 @@ def _of_estimator_of_zero(deduction: Deduction, notion: Notion, x: Number) -> Fa
         require_sign(case, bias, ZERO, "an expectation may not be 0 at every parameter value")
 
     inner = with_theory(scope, replace(theory, rules=theory.rules - {"completeness"}))
-    space = parameter_space(inner, spelled("true"), involved(*(experiments[each.name] for each in law)))
+    space = parameter_space(inner, spelled("true"), *(experiments[each.name] for each in law))
     on_cases(space, ["unbiased", write(x)], is_unbiased, extended)
     if notion.kind == "umvue":
         return Fact(theory.calculus.mean(x * product(notion.first), law), ZERO)
@@ -440,7 +440,7 @@ def _prove_most_powerful(scope: Scope, term: Term) -> None:
         own, other = powers(case)
         _has_sign(case, term, own - other, NONNEGATIVE)
 
-    on_cases(parameter_space(inner, term, term.bound).given([alternative]), "alternative", on_case, extended)
+    on_cases(parameter_space(inner, term).given([alternative]), "alternative", on_case, extended)
 
 
 CONCLUSIONS: dict[str, Callable[[Scope, Term], None]] = {

@@ -13,7 +13,7 @@ from ..quantities import applied
 from ..rewriting import subterms
 from ..scopes import Scope
 from ..signs import POSITIVE
-from ..terms import REASONS, Term, unwrapped
+from ..terms import REASONS, Term, in_order, unwrapped
 from .deductions import Fact, Theory, guarded, require_sign, theory_of, with_theory
 from .meanings import (
     Meanings,
@@ -120,9 +120,10 @@ def _with_outcome(scope: Scope, name: Term) -> Scope:
     """An outcome of an expression is its value at some draws that are possible at one allowed parameter value."""
     (expression,) = name.args[0].args
     inner, draws = scope.with_values(), list[tuple[Term, Number]]()
-    for variable in sorted(expression.randoms, key=lambda each: each.rank):
-        if not (experiments := experiments_of(scope, variable)) or expression.reads or expression.bound:
-            raise Beyond(f"the kernel needs {name.text} to be an outcome of arbitrary draws alone")
+    made_of = {variable: experiments_of(scope, variable) for variable in in_order(expression.randoms)}
+    if expression.reads or expression.bound or not all(made_of.values()):
+        raise Beyond(f"the kernel needs {name.text} to be an outcome of arbitrary draws alone")
+    for variable, experiments in made_of.items():
         own = tuple(applied(f"{name.text} {variable.text} {n}", ()) for n in range(len(experiments)))
         inner[variable] = own if variable.args[0].op == "iid" else own[0]
         draws += zip(experiments, own, strict=True)
@@ -202,7 +203,8 @@ def _establish_one(scope: Scope, parts: Sequence[Term], truth: bool) -> None:
 
 
 def _require_defined(scope: Scope, notion: Term) -> None:
-    if notion.op not in HYPOTHESES:
+    """By reading it as a hypothesis. That does not show of a test that its values are probabilities."""
+    if notion.op not in HYPOTHESES.keys() - {"most_powerful"}:
         raise Beyond(f"the kernel cannot suppose {notion.op}")
     everywhere(scope, notion, "defined", lambda case: HYPOTHESES[notion.op](case, notion))
 

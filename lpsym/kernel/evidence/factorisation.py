@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 
 from ..argument import canonical, remembered
 from ..cases import Space
-from ..errors import Beyond, KernelError
+from ..errors import Beyond, KernelError, Undefined
 from ..formulas import Interval, Number, Variable, normal, over, whole_power
 from ..likelihoods import Cases, Function
 from ..rewriting import components, has_word, is_pointwise, key, law_key, law_written, lent, rebuilt, subterms, unfolded
@@ -27,6 +27,7 @@ from ..terms import (
     Term,
     applied,
     conjuncts,
+    in_order,
     involved,
     is_dependent,
     parameters_among,
@@ -351,17 +352,29 @@ def _draws_arbitrary(term: Term) -> bool:
     return term.op == "arbitrary" or any(map(_draws_arbitrary, term.args))
 
 
+def _require_values(scope: Scope, term: Term, parameter: Term) -> None:
+    """Whatever the earlier parameters are. One space serves every word, so it must leave out no values of a few."""
+    earlier, part = parameters_among(parameter.reads) - {parameter}, ["values", parameter.text]
+    try:
+        Space.of(scope, term, earlier, []).cases(part, lambda at: Space.of(at, term, [parameter], []).cases(part, bool))
+    except Undefined:
+        raise Beyond(f"the domain of {parameter.text} may be empty") from None
+
+
 def on_cases(scope: Scope, term: Term, conditions: Sequence[Term], visit: Callable[[Cases], T]) -> list[T]:
     """On each case of the constants that are not arbitrary. Leaving out a condition only allows more values."""
-    names = [x for x in subterms(term, *conditions) if x.op in ("constant", "parameter") and is_concrete(x)]
+    parameters = parameters_among(subterms(term, *conditions))
     usable = [x for x in conjuncts(conditions) if is_concrete(x) and not x.bound]
     on_parameters = [x for x in usable if parameters_among(x.reads)]
 
     def on_constants(case: Scope) -> T:
-        space = Space.of(case, term, parameters_among(names), on_parameters)
+        for parameter in in_order(x for x in parameters if x.reads != {x}):
+            _require_values(case, term, parameter)
+        space = Space.of(case, term, parameters, on_parameters)
         return visit(Cases(space, space.cases("parameters", lambda inner: inner)))
 
-    constants = [x for x in names if x.op == "constant" and x not in scope]
+    free = term.reads.union(*(x.reads for x in conditions))
+    constants = [x for x in free - parameters - scope.keys() if is_concrete(x)]
     return Space.of(scope, term, constants, [x for x in usable if x not in on_parameters]).cases("claim", on_constants)
 
 

@@ -4,6 +4,7 @@ no chain links two observations that differ in it. The two likelihoods are propo
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from ..errors import Beyond, Rejected, require
@@ -11,7 +12,7 @@ from ..formulas import Formula, Number
 from ..likelihoods import classes
 from .designs import innermost, is_renaming
 from .observations import Link
-from .principles import factor_between, is_relabelling, reductions_differ, require_all_known
+from .principles import factor_between, reductions_differ, require_all_known, scaled_kinds
 
 
 def _reductions_differ(link: Link) -> bool:
@@ -25,14 +26,12 @@ def _classes_differ(link: Link) -> bool:
     cases, left, right = link.listed("all")
     require_all_known(cases, left, right)
     numbers = classes(cases.coordinates(part.likelihood for part in (*left, *right)))
-    first = [part for part, number in zip(left, numbers, strict=False) if number == numbers[0]]
-    second = [part for part, number in zip(right, numbers[len(left) :], strict=True) if number == numbers[0]]
-    factor = factor_between(cases, left[0], right[0])
-    scaled = [part.times(factor, 0) for part in second]
-    if is_relabelling(cases, first, scaled):
-        return False
-    require_all_known(cases, first, scaled)
-    return True
+    kinds = scaled_kinds(cases, (1, left), (factor_between(cases, left[0], right[0]), right))
+    first, second = (
+        Counter(kind for kind, number in zip(own, own_numbers, strict=True) if number == numbers[0])
+        for own, own_numbers in zip(kinds, (numbers[: len(left)], numbers[len(left) :]), strict=True)
+    )
+    return first != second
 
 
 def _components_differ(link: Link) -> bool:

@@ -13,7 +13,7 @@ from ..laws import Plan, checked
 from ..likelihoods import Cases
 from ..rewriting import has_word, key, unfolded
 from ..signs import NONNEGATIVE, is_zero, signs
-from ..terms import ARBITRARY, Term, applied, is_dependent, is_distribution, unwrapped
+from ..terms import ARBITRARY, Term, applied, is_dependent, is_distribution, parameters_among, unwrapped
 from ..values import FiniteSet, Range, Value, as_number, as_outcome, is_number, whole_number
 
 Sort: TypeAlias = frozenset[str]
@@ -75,6 +75,8 @@ def sort_of(cases: Cases, term: Term, locals_: Mapping[Term, Sort] = {}) -> Sort
 
     if op == "sequential" and not args[2:] and not _is_said_to_stop(cases, term):
         raise Beyond("sampling may never stop: give it a horizon, or add the hypothesis always(P(stops(...)) == 1)")
+    if op == "outcomes" and parameters_among(args[0].reads):
+        raise Beyond("an outcome is declared of an expression that involves a parameter")
     if op in ("let", "random", "outcomes") or (op == "constant" and args[0].op == "outcomes"):
         return of(args[0])
     if op == "mixture":
