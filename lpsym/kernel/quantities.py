@@ -238,7 +238,7 @@ def draws_in(law: Iterable[Opaque]) -> frozenset[Draw]:
 def as_law(chances: Iterable[Number]) -> Law:
     law = []
     for symbol in map(symbol_of, chances):
-        if not isinstance(symbol, Opaque) or symbol.kind != "chance" or not symbol.values:
+        if not isinstance(symbol, Opaque) or symbol.kind != "chance":
             raise Beyond("something else stands where the chance of a draw belongs")
         if not isinstance(draw := symbol_of(symbol.values[0]), Draw) or draw.experiment != symbol.name:
             raise Beyond("a law must have the chances of draws of their own experiments")

@@ -91,7 +91,7 @@ def test_the_true_neighbours_are_accepted(attempt):
         NOT_FOUND: [
             claim("always(p + 0*E(U) < 1/2 and always(above + 0*E(U) > 0))"),
             claim("always(p + 0*E(U) < 1/2 and sup(above) > 0)"),
-            claim("t == 1 or E(U) > 0 where always(if t == 0 then E(U) > 0 else maybe == 1)"),
+            claim("t == 1 or E(U) > 0 where always((if t == 0 then E(U) else maybe) > 0)"),
         ],
         Beyond("it does not follow"): [step("E(E(d | D))", "= E(d) by linearity")],
         Beyond("it needs optional_stopping or induction"): [

@@ -15,6 +15,8 @@ MODEL = """
 parameter rate in (0, oo)
 constant big in {1..oo}
 Count ~ poisson(rate)
+parameter small in (0, 2)
+Few ~ poisson(small)
 Urn ~ sequential((s) -> bernoulli(1/(2 + len(s))), (s) -> s[len(s)] == 1)
 """
 DEGREE = "too large: this needs more than 20,000 as a degree, which is the limit"
@@ -42,7 +44,14 @@ def claim(text, **hints):
             "posterior(sqrt(p*(1 - p)), B == 1, beta(1, 1)) > 0"
         ],
         Beyond("the kernel knows Jeffreys's prior only as a beta prior"): [
-            claim("posterior(rate, Count == 1, jeffreys(Count)) < 1")
+            claim("posterior(small, Few == 1, jeffreys(Few)) < 1")
+        ],
+        Beyond("an integral against a gamma prior may diverge"): [
+            claim("posterior(1/rate^2, Count == 1, gamma(1, 1)) > 0"),
+            claim("posterior(exp(2*rate), Count == 1, gamma(1, 1)) > 0"),
+        ],
+        Beyond("a function is not conjugate to a gamma prior"): [
+            claim("posterior(sqrt(rate*exp(rate)), Count == 1, gamma(1, 1)) > 0")
         ],
         Beyond("the kernel has no rule for a tuple of priors"): [
             "posterior(p*q, B == 1, (beta(1, 1), beta(1, 1))) == 1/4"

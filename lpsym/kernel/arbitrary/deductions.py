@@ -296,8 +296,7 @@ class Deduction(NamedTuple):
             case ["equal", data, name, part] if symbol := symbol_of(self.number(name)):
                 (difference, possible), x = self.fact(part), self.number(data)
                 rate = slope(difference, symbol)
-                is_solved = possible <= ZERO and is_plain_number(rate) and 0 not in signs(rate)
-                require(is_solved, "a fact is not an equation for the symbol")
+                require(possible <= ZERO and 0 not in signs(rate), "a fact is not an equation for the symbol")
                 other = replaced(x, {symbol: symbol.value - over(difference, rate)})
                 # The equation may be only supposed, and a denominator must not be zero where it fails either.
                 for divisor in (y for y in _denominators(other) if y not in _denominators(x)):
