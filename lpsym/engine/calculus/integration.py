@@ -19,7 +19,7 @@ from lpsym.engine.calculus.quadrature import Quadrature, is_entire
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.asymptotics import limit
 from lpsym.engine.numbers.cells import Cell, Composite, Extended, Interval, finite_end
-from lpsym.engine.numbers.irrationals import Exponential, NormalCdf, NormalQuantile, Radical
+from lpsym.engine.numbers.irrationals import Exponential, Logarithm, NormalCdf, NormalQuantile, Radical
 from lpsym.engine.numbers.special import Cdf, unfolded
 from lpsym.engine.numbers.symbolic import (
     Real,
@@ -97,18 +97,30 @@ def over_interval(piece: Cell, value: Real, changes: int = 0) -> Real:
     if areas and (basic := over(*replaced(value, {atom: unfolded(piece, atom.value) for atom in areas}))) != value:
         return over_interval(piece, basic, changes)
     is_gaussian = any(isinstance(atom, Exponential) and _degree(atom.argument, piece) == 2 for atom in found)
-    for atom in found:
-        if isinstance(atom, Radical) and _degree(atom.argument, piece) == 1 and not is_gaussian:
-            return _by_root(piece, value, atom.argument, changes)
+    low, high = (_is_singular(piece, value, end) for end in piece.interval[:2])
+    # A fractional power at a singular end would be lost from sight in the new variable.
+    has_power = (low or high) and any(isinstance(atom, Exponential) and _has_logarithm(atom, piece) for atom in found)
+    lines = [atom.argument for atom in found if isinstance(atom, Radical) and _degree(atom.argument, piece) == 1]
+    if lines and not (is_gaussian or has_power):
+        return _by_root(piece, value, max(lines, key=lambda line: _vanishes_at_an_end(piece, line)), changes)
     for atom in found:
         if isinstance(atom, NormalQuantile) and _degree(atom.argument, piece) == 1:
             return _by_quantile(piece, value, atom, changes)
-    low, high = (_is_singular(piece, value, end) for end in piece.interval[:2])
     return _off_to_infinity(piece, value, low, changes) if low or high else _enclosed(piece, value)
 
 
 def _degree(value: Real, piece: Cell) -> float:
     return degree_in(value, piece.variable) if is_polynomial_in(value, piece.variable) else math.inf
+
+
+def _vanishes_at_an_end(piece: Cell, line: Real) -> bool:
+    """Plainly. Its root is then the better variable, since no other makes it smooth there."""
+    constant, slope = coefficients(line, piece.variable)
+    return any(not isinstance(end, float) and constant + slope * end == 0 for end in piece.interval[:2])
+
+
+def _has_logarithm(atom: Exponential, piece: Cell) -> bool:
+    return any(isinstance(part, Logarithm) for part in atoms_with(atom.argument, piece.variable))
 
 
 def _is_singular(piece: Cell, value: Real, end: Extended) -> bool:

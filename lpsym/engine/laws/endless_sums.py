@@ -1,8 +1,12 @@
-"""Sums over a range without end, as expectations: f(0) + f(1) + ... is E(f(G)*2^(G + 1)) for a fair geometric G."""
+"""Sums over a range without end, as expectations: f(0) + f(1) + ... is E(f(G)*2^(G + 1)) for a fair geometric G.
+
+The sum of f(k)/k! is e*E(f(N)), for a Poisson count N with mean 1.
+"""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 from flint import fmpq
 
@@ -13,7 +17,7 @@ from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import WholeNumbers, as_real, as_sequence
 from lpsym.engine.numbers import irrationals
 from lpsym.engine.numbers.cells import Cell
-from lpsym.engine.numbers.symbolic import Real, total
+from lpsym.engine.numbers.symbolic import NONNEGATIVE, Real, total
 from lpsym.statements.errors import Undefined
 from lpsym.statements.terms import Term, apply, is_endless_range, numeral
 
@@ -23,17 +27,26 @@ def sum_meaning(term: Term) -> Compiled:
         return tuples.sum_meaning(term)
     name, collection, condition, body = each.args
     members_of = compiled(collection)
-    summand = compiled(apply("if", condition, apply("sum", body) if body.op == "each" else body, numeral(0)))
+    rest = _times_factorial(body, name)
+    summand, reduced = (
+        compiled(apply("if", condition, apply("sum", x) if x.op == "each" else x, numeral(0)))
+        for x in (body, rest or body)
+    )
 
     def series(scope: Scope, first: int, step: int) -> Real:
         from lpsym.engine.calculus.series import divergent_sum
-        from lpsym.engine.laws.countable import NegativeBinomial
+        from lpsym.engine.laws.countable import NegativeBinomial, Poisson
 
         def weighted(cell: Cell, outcome: Value) -> Real:
             k = as_real(outcome)
             return as_real(summand(scope.on(cell).bind(name, first + step * k))) * irrationals.power(cell, 2, k + 1)
 
+        def at_count(cell: Cell, k: Value) -> Real:
+            return as_real(reduced(scope.on(cell).bind(name, k))) if cell.holds(as_real(k) - first, NONNEGATIVE) else 0
+
         try:
+            if rest and first >= 0 and step > 0:
+                return irrationals.exp(1) * as_mean(Poisson(1).expect(scope.cell, at_count))
             return as_mean(NegativeBinomial(scope.cell, 1, fmpq(1, 2)).expect(scope.cell, weighted))
         except Undefined as error:
             if error.message != divergent_sum().message:
@@ -51,6 +64,27 @@ def sum_meaning(term: Term) -> Compiled:
         )
 
     return blamed(term, run)
+
+
+def _times_factorial(term: Term, name: Term) -> Term | None:
+    """The term times factorial(name), if that cancels a divisor of the whole."""
+    if term.op == "/" and (divisor := _over_factorial(term.args[1], name)):
+        return apply("/", term.args[0], divisor)
+    return _in_a_factor(term, lambda factor: _times_factorial(factor, name))
+
+
+def _over_factorial(term: Term, name: Term) -> Term | None:
+    if term.op == "factorial" and term.args[0] is name:
+        return numeral(1)
+    return _in_a_factor(term, lambda factor: _over_factorial(factor, name))
+
+
+def _in_a_factor(term: Term, change: Callable[[Term], Term | None]) -> Term | None:
+    """With the change made in the first factor or dividend that allows it."""
+    for place, factor in enumerate({"*": term.args, "/": term.args[:1], "negative": term.args}.get(term.op, ())):
+        if changed := change(factor):
+            return apply(term.op, *term.args[:place], changed, *term.args[place + 1 :])
+    return None
 
 
 def _runs_without_end(each: Term) -> bool:
