@@ -45,6 +45,8 @@ class Explanation:
     """The objects found, by name: outcomes, a prior, a better rule, the experiments of a chain."""
     template: str = ""
     """The sentence with a {name} in place of each value."""
+    case: tuple[Term, ...] = ()
+    """The value, or the range, that each constant and each bound name had there."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ class RuleNote:
     facts: dict[str, object] = field(default_factory=dict)
     witness: tuple[str, ...] = ()
     """The facts that show where a notion fails."""
+    case: object = None
+    """The scope in which it was established."""
 
 
 class NoHint(Rejected):
@@ -62,5 +64,7 @@ class Advice:
                 return result
         raise NoHint(otherwise, failure) if failure else Undecided(otherwise)
 
-    def note(self, kind: str, sentence: str, witness: tuple[str, ...] = (), **facts: object) -> None:
-        self.record.append(RuleNote(kind, sentence, facts, witness))
+    def note(
+        self, kind: str, sentence: str, witness: tuple[str, ...] = (), case: object = None, /, **facts: object
+    ) -> None:
+        self.record.append(RuleNote(kind, sentence, facts, witness, case))

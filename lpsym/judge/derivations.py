@@ -18,11 +18,13 @@ from lpsym.render.decimals import decimal_text, digits_to_tell_apart, loose_ends
 from lpsym.results import Derivation, Reason, Result
 from lpsym.statements.arbitrary import without_reasons
 from lpsym.statements.errors import LpsymError
-from lpsym.statements.statement import Statement
+from lpsym.statements.statement import Statement, conjuncts
 from lpsym.statements.terms import Term, apply, has_endless_range, in_order, numeral
 from lpsym.statements.vocabulary import RELATIONS
 
 _SHORT_FRACTION = 5
+_UNWIELDY = re.compile("[0-9]{13}")
+_SIMPLIFICATIONS = ("arithmetic", "collecting terms", "rearranging")
 _NAMED_REASONS = {
     "tower": "tower rule", "known_factor": "taking out what is known", "jensen": "Jensen's inequality",
     "markov": "Markov's inequality", "chebyshev": "Chebyshev's inequality", "hudson": "Hudson's identity",
@@ -48,8 +50,8 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
             statement = replace(statement, settings=(*statement.settings, *there))
         drafted = list(passages(judge.checker, with_fixed_values(statement), result))
         if result.verdict == "refuted":
-            # A working that does not reach a value adds nothing to the witness.
-            drafted = drafted * (not any(is_about_a_model(draft.end) for draft in drafted))
+            drafted = drafted * all(map(_is_worth_working, drafted))
+        drafted = [_without_obvious_steps(draft) for draft in _each_once(drafted, statement.term)]
         found = [_proved(judge, _through_decimals(judge, _with_its_sign(draft, result))) for draft in drafted]
     except (LpsymError, RecursionError):
         found = []
@@ -76,8 +78,41 @@ def _has_one_formula(judge: Judge, statement: Statement) -> bool:
     return all(side and side.exact and side.exact.op != "if" for side in sides)
 
 
+def _is_worth_working(draft: Draft) -> bool:
+    """A working adds nothing to a witness if it does not reach a value, or does so through huge numbers."""
+    is_unfinished = is_about_a_model(draft.end) or draft.end.op == "arbitrary_value"
+    return not is_unfinished and not any(_UNWIELDY.search(str(line.term)) for line in draft.lines[:-1])
+
+
+def _each_once(drafts: list[Draft], claim: Term) -> Iterator[Draft]:
+    """A quantity that one part of the claim has worked out is not worked again as an aside to another."""
+    sides, known = {side for part in conjuncts([claim]) for side in part.args}, set()
+    for draft in drafts:
+        key = (draft.first, draft.statement.settings)
+        if draft.lines and all(line.relation == "==" for line in draft.lines):
+            if key in known and draft.end not in sides:
+                continue
+            known.add(key)
+        yield draft
+
+
+def _without_obvious_steps(draft: Draft) -> Draft:
+    """Of two simplifications in a row, only the second is shown."""
+
+    def is_plain(line: Line) -> bool:
+        return line.relation == "==" and line.reason.template in _SIMPLIFICATIONS
+
+    kept: list[Line] = []
+    for line in draft.lines:
+        if kept and is_plain(kept[-1]) and is_plain(line):
+            line = line._replace(reason=kept.pop().reason)
+        kept.append(line)
+    return draft._replace(lines=kept)
+
+
 def _says_more(derivation: Derivation, statement: Statement) -> bool:
-    return derivation.steps != (statement.term,) or is_about_a_model(statement.term)
+    is_explained = any(reason.terms for reason in derivation.reasons)
+    return derivation.steps != (statement.term,) or is_about_a_model(statement.term) or is_explained
 
 
 def _with_its_sign(draft: Draft, result: Result) -> Draft:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from lpsym.engine.statistics.observations import ANY_OTHER
 from lpsym.kernel.terms import PRINCIPLES
 from lpsym.render import tables
-from lpsym.render.explanations import in_prose, sentence
-from lpsym.render.formulas import listed
+from lpsym.render.explanations import in_prose, sentence, which_case
 from lpsym.render.layout import Block, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, is_piecewise
 from lpsym.results import Derivation, Explanation, Reason
@@ -20,7 +19,6 @@ from lpsym.statements.terms import (
     DECLARATIONS,
     Term,
     apply,
-    in_order,
     label,
     numeral,
     pairs,
@@ -46,8 +44,12 @@ def principle_name(principle: str) -> str:
 class _Chain(NamedTuple):
     """What the engine noted of one chain, in one case."""
 
-    facts: dict[str, Term]
+    note: Explanation
     conditions: Sequence[Explanation]
+
+    @property
+    def facts(self) -> dict[str, Term]:
+        return self.note.facts
 
     @property
     def experiments(self) -> list[tuple[str, tuple[Term, ...]]]:
@@ -62,7 +64,7 @@ class _Chain(NamedTuple):
 def proof(statement: Statement, explanations: Sequence[Explanation]) -> tuple[list[Block], Derivation] | None:
     """For proved equalities of evidence: what is to be said before the chain, and the chain."""
     chains = [
-        _Chain(each.facts, explanations[max(0, n - len(each.facts["steps"].args)) : n])
+        _Chain(each, explanations[max(0, n - len(each.facts["steps"].args)) : n])
         for n, each in enumerate(explanations)
         if each.kind == "chain" and "experiments" in each.facts
     ]
@@ -73,7 +75,7 @@ def proof(statement: Statement, explanations: Sequence[Explanation]) -> tuple[li
     if claim.op == "same_evidence" and chains:
         blocks, steps = _found(statement, claim, chains)
     elif claim.op == "derivation" and _is_one_chain(claim.args):
-        blocks, steps = list(_written(claim.args, chains)), list(claim.args)
+        blocks, steps = list(_written(statement, claim.args, chains)), list(claim.args)
     else:
         return None
     reasons = tuple(Reason(principle_name(step.text)) for step in steps)
@@ -89,9 +91,10 @@ def _is_one_chain(steps: Sequence[Term]) -> bool:
     return all(x.op == "evidence_step" for x in steps) and all(a.args[1] is b.args[0] for a, b in pairwise(steps))
 
 
-def _written(steps: Sequence[Term], chains: Sequence[_Chain]) -> Iterator[Block]:
+def _written(statement: Statement, steps: Sequence[Term], chains: Sequence[_Chain]) -> Iterator[Block]:
     """The user's own chain. The engine has noted a chain of one step for each of its steps and each case."""
     noted = [max(_noted_for(step, chains), key=lambda chain: chain.generality, default=None) for step in steps]
+    yield from _instance(statement, list(filter(None, noted)), chains)
     between: dict[Term, dict[Term, Term]] = {}
     for step, chain in zip(steps[1:], noted[1:], strict=True):
         if chain:
@@ -121,10 +124,7 @@ def _found(statement: Statement, claim: Term, chains: Sequence[_Chain]) -> tuple
     # There is a chain for each case of the constants, and the most general one is shown.
     chain = max(chains, key=lambda each: each.generality)
     facts, blocks = chain.facts, list(_likelihoods(chain.facts))
-    fixed = in_order(claim.reads - facts["experiments"].reads - dict(statement.settings).keys())
-    if fixed and len({each.facts["experiments"] for each in chains}) > 1:
-        names = Math(listed([INLINE.of(name) for name in fixed]))
-        blocks.insert(0, Paragraph(("The engine takes the values of ", names, " case by case. This is one case.")))
+    blocks[:0] = _instance(statement, [chain], chains)
     taken = {term.text for term in subterms(*statement.terms) if term.op in DECLARATIONS}
     made: dict[frozenset[Term], Term] = {}
     stops = [claim.args[0]]
@@ -154,6 +154,12 @@ def _found(statement: Statement, claim: Term, chains: Sequence[_Chain]) -> tuple
     if [step.text for step in steps] == ["likelihood"] and blocks:
         return blocks, steps
     return [*blocks, *(_step((n + 1) * (len(steps) > 1), step, chain, n) for n, step in enumerate(steps))], steps
+
+
+def _instance(statement: Statement, shown: Sequence[_Chain], chains: Sequence[_Chain]) -> list[Block]:
+    """Which case the chains that are shown are for, if there are others."""
+    cases = (which_case(chain.note, statement, [each.note for each in chains]) for chain in shown)
+    return [Paragraph((*case, "The other cases are checked in the same way.")) for case in dict.fromkeys(cases) if case]
 
 
 def _likelihoods(facts: dict[str, Term]) -> Iterator[Block]:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from lpsym.render import formulas, tables
 from lpsym.render.formulas import is_narrow
-from lpsym.render.layout import Block, Inline, Math, Paragraph, Text
+from lpsym.render.layout import Block, Inline, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, is_piecewise
 from lpsym.render.symbols import RELATION_SIGNS
 from lpsym.results import Explanation, Result
+from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, numeral, pairs, subterms
 
 _COLUMNS = {
@@ -41,6 +42,22 @@ def explained(explanation: Explanation, result: Result, lead: Text = ()) -> Iter
         yield Paragraph(("A sample stands for all its orders that give the same value of the statistic.",), "remark")
 
 
+def which_case(explanation: Explanation, statement: Statement, others: Sequence[Explanation]) -> Text:
+    """Words that say which instance a finding is about. There are none if it covers all that the claim does."""
+    free, alike = (
+        statement.term.reads - dict(statement.settings).keys(),
+        [x for x in others if x.kind == explanation.kind],
+    )
+
+    def is_telling(region: Term) -> bool:
+        name = region.args[0]
+        varies = any(own is not region and own.args[0] is name for each in alike for own in each.case)
+        return (name in free or name.op == "local") and (varies or (region.op == "==" and name in free))
+
+    regions = [INLINE.of(region) for region in explanation.case if is_telling(region)]
+    return (Styled("emphasis", "The case"), " ", Math(formulas.listed(regions)), ". ") if regions else ()
+
+
 def sentence(explanation: Explanation) -> Text:
     pieces = _FACT.split(explanation.template)
     if not explanation.template or not explanation.facts.keys() >= set(pieces[1::2]):
@@ -61,7 +78,9 @@ def sentence(explanation: Explanation) -> Text:
 
 
 def _words(text: str) -> Iterator[Inline]:
-    pieces = _SETTING.split(text.replace("_conditionality", " conditionality").replace("`", ""))
+    pieces = _SETTING.split(
+        text.replace("durbin_", "Durbin's_").replace("_conditionality", " conditionality").replace("`", "")
+    )
     for words, unknown, value in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=False):
         yield from (words, Math(f"{formulas.name(unknown)} = {formulas.number(value, flat=True)}"))
     yield pieces[-1]

@@ -68,7 +68,7 @@ _CONTENTS = r"""{\footnotesize\makeatletter\def\l@subsection{\@dottedtocline{2}{
 _WORTH_CONTENTS = 5
 _STYLES = {"strong": "textbf", "emphasis": "emph", "code": "texttt"}
 _DASHES = ("solid", "dashed", "dash dot", "densely dotted")
-_PAGE, _ARTICLE, _COLUMN, _NUMBER = 75, 61, 34, 7
+_PAGE, _ARTICLE, _COLUMN, _NUMBER = 73, 61, 34, 7
 """In digits: the room for a chain in a report, in a plain article and in one of two columns; an equation's number."""
 _LINES_IN_A_TABLE = 24
 _PICTURE = 7.0, 4.4

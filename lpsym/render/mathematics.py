@@ -59,6 +59,17 @@ def _is_equivalence(term: Term) -> bool:
     return term.op == "==" and all(is_condition(side) and not side.text for side in term.args)
 
 
+def _left_out(term: Term) -> Term | None:
+    """The one point of an unknown's domain that two intervals do not cover."""
+    match term.op, [(x.op, *x.args) for x in term.args]:
+        case "or", [("in", Term() as name, Term() as low), ("in", other, Term() as high)] if name is other:
+            if name.op in UNKNOWNS and low.op == high.op == "interval" and low.args[1] is high.args[0]:
+                whole, domain = Term("interval", [low.args[0], high.args[1]], low.text[0] + high.text[1]), name.args[0]
+                is_whole = str(whole) == ("(-oo, oo)" if domain.op == "reals" else str(domain))
+                return low.args[1] if is_whole and low.text[1] + high.text[0] == ")(" else None
+    return None
+
+
 @dataclass(frozen=True)
 class Notation:
     most: int
@@ -214,6 +225,8 @@ class Notation:
 
     def _connected(self, term: Term) -> str:
         args = term.args
+        if point := _left_out(term):
+            return self.of(apply("!=", args[0].args[0], point))
         is_run = all(a.op in ("<", "<=") for a in args) and all(a.args[1] is b.args[0] for a, b in pairwise(args))
         if term.op == "and" and is_run and len(args) <= self.most:
             rest = (f" {RELATION_SIGNS[arg.op]} {self.number(arg.args[1], SUM)}" for arg in args[1:])

@@ -16,7 +16,7 @@ from lpsym.render.decimals import (
     loose_ends,
     right_digits,
 )
-from lpsym.render.explanations import explained, lookup_table
+from lpsym.render.explanations import explained, lookup_table, which_case
 from lpsym.render.formulas import WIDE, fenced, listed, name, number, width, words
 from lpsym.render.layout import Block, Chain, Display, Inline, Line, Math, Paragraph, Styled, Text
 from lpsym.render.mathematics import INLINE, STATED, WORKED, Notation
@@ -41,7 +41,8 @@ def section(result: Result, derivations: Sequence[Derivation] = (), lead: Text =
     elif statement.term.op != "derivation":
         yield from stated(statement)
     elif statement.where:
-        yield Paragraph(("Suppose that ", Math(listed([INLINE.of(term) for term in statement.where])), "."), "lead")
+        ending = " holds." if [term.op for term in statement.where] == ["let"] else "."
+        yield Paragraph(("Suppose that ", Math(listed([INLINE.of(term) for term in statement.where])), ending), "lead")
     yield from argument(result, () if result.verdict == "shown" else derivations)
 
 
@@ -51,8 +52,8 @@ def stated(statement: Statement, notation: Notation = STATED) -> Iterator[Displa
     lines = [notation.of(term)]
     if term.op == "and" and width(lines[0]) > 1.2 * WIDE and len(term.args) <= notation.most:
         lines = [(r"\text{and}\quad " if n else "") + notation.of(part, NOT) for n, part in enumerate(term.args)]
-        if conditions:
-            lines.append("")
+    if conditions and (lines[1:] or width(lines[0] + conditions) > WIDE):
+        lines.append("")
     gap = r"\quad \allowbreak " if lines[-1] else ""
     if conditions:
         lines[-1] += rf"{gap}\text{{where}}\ {conditions}"
@@ -127,13 +128,9 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
         yield from refutation(result)
         if any(len(each.reasons) > 1 for each in derivations):
             yield from led_by("Working.", list(chains(derivations)))
-    elif [(each.steps, each.lead) for each in derivations] == [
-        ((statement.term,), None)
-    ] and result.checked_by != "kernel":
-        # The one line would only repeat the claim.
-        method = _reason(statement.term, derivations[0].reasons[0])
+    elif _only_repeats(result, derivations) and (told or result.checked_by != "kernel"):
         if not told:
-            yield Paragraph((Styled("emphasis", "Method:"), " ", *method, "."))
+            yield Paragraph((Styled("emphasis", "Method:"), " ", *_words(derivations[0].reasons[0]), "."))
     elif derivations:
         blocks = list(chains(derivations))
         yield from blocks if statement.settings else led_by("Proof.", blocks)
@@ -141,9 +138,14 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
         if explanation.kind == "example" and result.particular:
             yield from _example(result)
             continue
-        yield from explained(explanation, result, (Styled("emphasis", "One of the cases."), " ") * is_one_of_several)
+        case = which_case(explanation, statement, result.explanations)
+        yield from explained(explanation, result, case or (Styled("emphasis", "In one case:"), " ") * is_one_of_several)
     if result.reason and result.reason not in [each.sentence for each, _ in told]:
         yield Paragraph((f"Reason: {result.reason}.",))
+
+
+def _only_repeats(result: Result, derivations: Sequence[Derivation]) -> bool:
+    return [(each.steps, each.lead) for each in derivations] == [((result.statement.term,), None)]
 
 
 def _example(result: Result) -> Iterator[Block]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from lpsym.engine.checker import Checker
 from lpsym.engine.derivations import reasons
 from lpsym.engine.derivations.rewriting import (
     by_bias_and_variance,
+    has_long_number,
     integrated,
     is_about_a_model,
     placed,
@@ -36,7 +36,6 @@ _MOST_TERMS = 9
 _MOST_DEFINITIONS = 5
 _LONGEST_NUMBER, _LONGEST_MIXTURE, _LONGEST_FORMULA = 40, 70, 10_000
 """In signs and names. A mixture is a line in which several quantities are worked at once."""
-_HUGE_NUMERAL = re.compile("[0-9]{25}")
 _SUBSTITUTIONS = (
     "from the model",
     "the values above",
@@ -257,7 +256,7 @@ def _simplified(workings: Workings, term: Term) -> Term:
 
 
 def _extended(draft: Draft, term: Term | None, reason: Reason) -> Draft:
-    if term is None or term is draft.end or size(term) >= _LONGEST_FORMULA:
+    if term is None or term is draft.end or size(term) >= _LONGEST_FORMULA or has_long_number(term):
         return draft
     return draft.then(Line("==", tidied(term), reason))
 
@@ -299,7 +298,8 @@ def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term | None, Reaso
 
     by_outcomes = rewritten(term, lambda *part: found.by_outcomes if (found := sums_of(*part)) else None)
     is_single = all(found is None or found.in_full.op not in ("+", "sum") for found in sums.values())
-    if size(by_outcomes) > 2 * _LONGEST_MIXTURE:
+    # An event that is one outcome already needs no line to say so.
+    if size(by_outcomes) > 2 * _LONGEST_MIXTURE or (is_single and sorted(str(by_outcomes)) == sorted(str(term))):
         by_outcomes = term
     yield by_outcomes, Reason("the only outcome that counts") if is_single else reasons.OVER_THE_OUTCOMES
     # The probability of one outcome may have a formula of its own.
@@ -325,7 +325,7 @@ def _readable(value: Term | None) -> Term | None:
     if value is None or is_about_a_model(value):
         return value
     parts = list(subterms(value))
-    if any(part.op == "root" or (part.op == "number" and _HUGE_NUMERAL.search(part.text)) for part in parts):
+    if any(part.op == "root" for part in parts) or has_long_number(value):
         return None
     is_long = any(len(part.args) > _MOST_TERMS for part in parts) if value.reads else size(value) > _LONGEST_NUMBER
     return None if is_long else value

@@ -46,7 +46,7 @@ def closing(relation: str, left: Term, right: Term) -> Reason:
         return Reason((f"{way.template}, " if not is_plain else "") + "to the digits shown", way.terms)
     if relation == "==" and (is_about_a_model(left) or left.op == "arbitrary_value"):
         return working_out(left)
-    if has_no_horizon(difference):
+    if has_no_horizon(difference) or left.op == "arbitrary_value":
         return Reason("from proved bounds on the sum over all paths")
     if not difference.reads:
         if relation == "==":
@@ -67,6 +67,7 @@ def working_out(term: Term) -> Reason:
     outer = {part.op for part in _written_parts(term)}
     operation = next((reason for word, reason in _OPERATIONS.items() if word in outer), None)
     if not is_about_a_model(term):
+        operation = operation or ("summing the series" if term.op == "sum" and has_endless_range(term) else None)
         return Reason(operation or ("collecting terms" if term.reads else "arithmetic"))
     if operation and term.op in _OPERATIONS:
         return Reason(operation)
@@ -82,7 +83,7 @@ def working_out(term: Term) -> Reason:
     if any(map(is_countable, subterms(term))):
         return _series(term) or Reason("summing the series")
     way = "sum over the paths" if {"sequential", "process"} & set(words) else OVER_THE_OUTCOMES.template
-    finite = apply("entries", *filter(is_discrete, term.reads))
+    finite = apply("entries", *(x for x in term.reads if is_discrete(x) and not has_endless_range(x)))
     return _at_each(f"{way}, at each allowed ", finite) if finite.args else Reason(way)
 
 

@@ -25,6 +25,7 @@ from lpsym.statements.terms import (
 from lpsym.statements.vocabulary import FORMS
 
 _SHORT = 24
+_LONGEST_NUMERAL = 24
 _MOST_QUANTITIES = 8
 
 
@@ -35,6 +36,13 @@ def size(term: Term, most: int = 10_000) -> int:
         count, part = count + 1, pending.pop()
         pending += () if part.op in DECLARATIONS else part.args
     return count
+
+
+def has_long_number(term: Term) -> bool:
+    """Whether one that is written out in it says less than its decimals would."""
+    if term.op == "number":
+        return len(term.text) > _LONGEST_NUMERAL
+    return term.op not in DECLARATIONS and any(map(has_long_number, term.args))
 
 
 def fresh(term: Term, letters: str) -> Term:
@@ -51,6 +59,11 @@ def is_about_a_model(term: Term) -> bool:
 
 def has_no_horizon(term: Term) -> bool:
     return any(part.op in ("sequential", "process") and horizon_of(part) is None for part in subterms(term))
+
+
+def is_constructed(term: Term) -> bool:
+    """Whether it has a statistic that is made from a whole experiment, as a Bayes rule is."""
+    return any(FORMS[part.op].statistic_of is not None for part in subterms(term))
 
 
 def chance_or_mean(body: Term) -> Term:

@@ -8,7 +8,15 @@ from typing import NamedTuple, TypeVar
 
 from lpsym.engine.checker import Checker
 from lpsym.engine.derivations.numerals import Manner
-from lpsym.engine.derivations.rewriting import called, fresh, has_no_horizon, placed, size
+from lpsym.engine.derivations.rewriting import (
+    called,
+    fresh,
+    has_long_number,
+    has_no_horizon,
+    is_constructed,
+    placed,
+    size,
+)
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.listings import Listing, as_listing
 from lpsym.engine.evaluation.piecewise import piecewise
@@ -94,6 +102,12 @@ class Workings:
         ratios = [self.value(apply("/", chances.get(row.outcome, ZERO), row.chance)) for row in below]
         listed = [x for row, ratio in zip(below, ratios, strict=True) if ratio for x in (*row.outcome, ratio)]
         return apply("lookup", *listed) if all(ratios) else None
+
+    def values_of(self, mean: Term, settings: Values) -> list[Term]:
+        """Those that its argument takes, apart from 0, if there are few."""
+        keys = _observed(mean.args[0])
+        values = list(dict.fromkeys(row.value for row in self._rows(mean, keys, settings) or ()))
+        return values if len(values) <= _FEW else []
 
     def by_cases(self, term: Term) -> Term | None:
         """A function of one unknown that has a few short formulas."""
@@ -320,8 +334,7 @@ def as_one_count(integrand: Term) -> tuple[Term, Term, Term, Term] | None:
         count, distribution = apply("sum", variable), apply(word, product(n, arguments[0]), *arguments[1:])
         values = {count: k, apply("mean", variable): apply("/", k, n), apply("len", variable): n}
     value = _replaced(integrand, values)
-    is_constructed = any(FORMS[term.op].statistic_of is not None for term in subterms(integrand))
-    if others or distribution.randoms or value.randoms or is_constructed or not mass_of(distribution, k):
+    if others or distribution.randoms or value.randoms or is_constructed(integrand) or not mass_of(distribution, k):
         return None
     return count, distribution, k, value
 
@@ -335,8 +348,7 @@ def _over_several_counts(quantity: Term) -> Sums | None:
         names.append(fresh(apply("entries", quantity, *names), "jklm"))
     formulas = [mass_of(unwrapped(x.args[0]), k) for x, k in zip(variables, names, strict=True)]
     body = substituted(quantity.args[0], dict(zip(variables, names, strict=True)))
-    is_constructed = any(FORMS[term.op].statistic_of is not None for term in subterms(quantity))
-    if is_constructed or body.randoms or any(x.args[0].randoms for x in variables) or not all(formulas):
+    if is_constructed(quantity) or body.randoms or any(x.args[0].randoms for x in variables) or not all(formulas):
         return None
     body = product(body, *(found[0] for found in formulas if found))
     for k, found in reversed(list(zip(names, filter(None, formulas), strict=True))):
@@ -352,7 +364,7 @@ def _by_formula(integrand: Term, rows: list[Row] | None) -> Sums | None:
     mass, ends = formula
     if value.op == "==" and value.args[0] is k and k not in value.args[1].locals and rows != []:
         return Sums(None, folded(substituted(mass, {k: value.args[1]})))
-    if rows is not None and len(rows) <= _FEW:
+    if rows is not None and len(rows) <= _FEW and not any(has_long_number(row.chance) for row in rows):
         return None
     outcomes = [row.outcome[0] for row in rows or () if row.value is ONE]
     if rows and len(outcomes) == len(rows) and _are_consecutive(outcomes):

@@ -86,6 +86,8 @@ def _entry(collection: Term, key: Term) -> Term | None:
 def _sum(parts: list[Term]) -> Term:
     """With t - 1 for -1 + t, and one number in place of several small ones."""
     parts = [x for part in parts for x in (part.args if part.op == "+" else (part,))]
+    if len(shorter := _cancelled(parts)) < len(parts):
+        return _sum(shorter) if shorter[1:] else total(shorter)
     numbers = {n: x for n, part in enumerate(parts) if isinstance(x := literal(part), fmpq) and "." not in str(part)}
     is_complement = len(parts) == 2 and parts[0] is ONE
     if numbers and (len(numbers) < len(parts) <= 4 or is_complement) and (len(numbers) > 1 or 0 in numbers.values()):
@@ -97,6 +99,23 @@ def _sum(parts: list[Term]) -> Term:
         parts = [*parts[1:], parts[0]]
     is_numeric = all((part.args[0] if part.op == "negative" else part).op == "number" for part in parts)
     return folded(apply("+", *parts)) if is_numeric else apply("+", *parts)
+
+
+def _cancelled(parts: list[Term]) -> list[Term]:
+    """Without zeros, and without a name or a numeral that is both added and taken away."""
+    signed: list[Term] = []
+    for part in parts:
+        is_bracket = part.op == "negative" and part.args[0].op == "+"
+        for x in map(_opposite, part.args[0].args) if is_bracket else (part,):
+            if _opposite(x) in signed and (x.text or _opposite(x).text) and not x.randoms:
+                signed.remove(_opposite(x))
+            elif ZERO not in (x, _opposite(x)):
+                signed.append(x)
+    return signed
+
+
+def _opposite(term: Term) -> Term:
+    return term.args[0] if term.op == "negative" else apply("negative", term)
 
 
 def _product(parts: list[Term]) -> Term:

@@ -18,7 +18,7 @@ def piecewise(unknowns: Sequence[Term], cases: Sequence[tuple[Scope, Value | Wei
     values = [as_term(value) for _, value in cases]
     if len(set(values)) == 1:
         return values[0]
-    regions = [[_region(name, scope) for name in unknowns] for scope, _ in cases]
+    regions = [[region_of(name, scope) for name in unknowns] for scope, _ in cases]
     telling = [n for n in range(len(unknowns)) if len({region[n] for region in regions}) > 1]
     if len(telling) == 1 and all(region[telling[0]].op == "==" for region in regions):
         table = {region[telling[0]].args[1]: value for region, value in zip(regions, values, strict=True)}
@@ -43,7 +43,7 @@ def _joined(connective: str, conditions: list[Term]) -> Term:
     return apply(connective, *conditions) if len(conditions) > 1 else conditions[0] if conditions else apply("true")
 
 
-def _region(name: Term, scope: Scope) -> Term:
+def region_of(name: Term, scope: Scope) -> Term:
     variable = as_symbol(scope[name])
     if not isinstance(variable, Variable) or variable.name is not name:
         return apply("==", name, as_term(scope[name]))

@@ -80,7 +80,7 @@ def require_defined(scope: Scope, *statistics: Term) -> None:
 
 def holds(scope: Scope, kind: str, sentence: str, **facts: object) -> bool:
     """True, with the reason noted."""
-    scope.cell.advice.note(kind, sentence, (), **facts)
+    scope.cell.advice.note(kind, sentence, (), scope, **facts)
     return True
 
 

@@ -56,10 +56,11 @@ def identity(statement: Statement, left: Term, right: Term) -> list[Draft]:
 
     first, second = sorted(map(towards_normal_form, (left, right)), key=lambda draft: -len(draft.lines))
     if len(first.lines) + len(second.lines) == 1 and (summed := _over_the_levels(first.first)):
-        first = first._replace(lines=[summed, *first.lines])
+        regrouped = first.lines[0]._replace(reason=Reason("adding up the outcomes that give each value"))
+        first = first._replace(lines=[summed, regrouped])
     ends = [second.first, *(line.term for line in second.lines)]
     back = [Line("==", end, line.reason) for end, line in zip(ends, second.lines, strict=False)]
-    if first.lines and first.end is not second.end and not back:
+    if first.lines and first.end is not second.end and not back and not statement.conditions:
         return [first._replace(lines=[*first.lines[:-1], first.lines[-1]._replace(term=second.first)])]
     meeting = [] if first.end is second.end else [Line("==", second.end, Reason("by the model and the hypotheses"))]
     return [first.then(*meeting, *reversed(back))]
@@ -292,7 +293,7 @@ def _passages(statement: Statement, claim: Term, question: Question, hint: Hint)
     setting, reading = _setting(writer, claim, problem.goal.quantity), Reading(writer, problem, hint)
     found = reading.lemmas(reading.proof, reading.deduction)
     lemmas = list({lemma.fact.quantity: lemma for lemma in found}.values())
-    if not lemmas:
+    if not lemmas or (claim.op == "==" and all(lemma.proof[0] == "known" for lemma in lemmas)):
         return None
     opening, goal = [Draft(statement, claim, [], setting)] if setting else [], problem.goal
     combination, is_relation = reading.as_a_sum(lemmas), claim.op in RELATIONS
@@ -314,9 +315,10 @@ def _passages(statement: Statement, claim: Term, question: Question, hint: Hint)
     elif multiples and is_relation and "=" in claim.op:
         weight, lemma = writer.shortest(multiples[0][0]), multiples[0][1]
         lines = [Line("<=", lemma.term, lemma.reason), Line("==", product(weight, gap), _quoted("expanding"))]
-        words = "This gives the claim where {}. The certificate settles the other case by further squares."
+        words = "This gives the claim where {}. The other case is checked separately."
         body = [Draft(statement, ZERO, lines), Draft(statement, claim, [], Reason(words, (apply(">", weight, ZERO),)))]
     else:
+        lemmas = [x for x in lemmas if x.term.op != "P" or x.fact.signs != NONNEGATIVE]
         short = [lemma for lemma in lemmas if size(lemma.term) <= _LONGEST_LEMMA][:_MOST_LEMMAS]
         body = [Draft(statement, x.term, [Line(_RELATION_OF[x.fact.signs], ZERO, x.reason)]) for x in short]
         more = len(lemmas) - len(short)

@@ -17,6 +17,20 @@ from lpsym.statements.terms import Term, apply, numeral, parameters_among, unwra
 
 def shared_factors(statement: Statement, left: Term, right: Term) -> Iterator[Draft]:
     """Why two probabilities in arbitrary experiments are equal or proportional, as the kernel has found them."""
+    if found := list(_one_path(statement, left, right)):
+        yield from found
+    elif parameters := parameters_among(left.reads):
+        words = "By the model and the hypotheses, {} and {} have the same factors that involve {}."
+        yield Draft(
+            statement,
+            left,
+            [],
+            Reason(words, (left, right, parameters[0] if len(parameters) == 1 else apply("entries", *parameters))),
+        )
+
+
+def _one_path(statement: Statement, left: Term, right: Term) -> Iterator[Draft]:
+    """For the chances of the same draws under two designs."""
     events = [side.args[0] for side in map(unwrapped, (left, right)) if side.op == "P" and side.args[0].op == "=="]
     designs = [x.args[0].args[0] for x in events if x.args[0].op == "random"]
     draws = {design.args[0] for design in designs if design.op in ("iid", "sequential")}
@@ -28,36 +42,31 @@ def shared_factors(statement: Statement, left: Term, right: Term) -> Iterator[Dr
         both = apply("product", apply("each", i, apply("range", ONE, apply("len", path)), apply("true"), chance))
         words = "Each of {} and {} is {}, times the chance that its design stops just there, given the draws."
         yield Draft(statement, left, [], Reason(words + " That chance is free of the parameters.", (left, right, both)))
-    elif parameters := parameters_among(left.reads):
-        words = "By the model and the hypotheses, {} and {} have the same factors that involve {}."
-        yield Draft(
-            statement,
-            left,
-            [],
-            Reason(words, (left, right, parameters[0] if len(parameters) == 1 else apply("entries", *parameters))),
-        )
 
 
-def through_the_mixture(statement: Statement, certificate: Certificate) -> Iterator[Draft]:
-    """The certificate's chain, if it is one through the half-and-half mixture on every case."""
+def of_one_chain(statement: Statement, certificate: Certificate) -> Iterator[Draft]:
+    """The certificate's chain, if on every case it is one step of likelihood, or goes through the fair mixture."""
     argument: Any = certificate.argument or ()
     steps, *others = [step["by"].get("steps") for step in argument if step["rule"] == "chain"] or [None]
     ends = [unwrapped(side) for side in statement.term.args]
-    if [step["to"] for step in steps or ()] != [["mixture", 1], ["mixture", 2], "right"] or any(
-        x != steps for x in others
-    ):
+    if not steps or any(x != steps for x in others) or any(end.op != "Ev" for end in ends):
         return
-    if any(end.op != "Ev" for end in ends) or steps[1]["by"] != "sufficiency":
+    chances = [apply("P", apply("==", *end.args)) for end in ends]
+    reasons = [Reason(principle_name(step["by"]), is_quoted=True) for step in steps]
+    alike = apply("proportional", *chances)
+    if [step["by"] for step in steps] == ["likelihood"]:
+        lead = Reason("By the model" + " and the hypotheses" * bool(statement.conditions) + ", {}. So", (alike,))
+        yield Draft(statement, ends[0], [Line("same_evidence", ends[1], reasons[0])], lead)
+    if [step["to"] for step in steps] != [["mixture", 1], ["mixture", 2], "right"] or steps[1]["by"] != "sufficiency":
         return
+    yield from _one_path(statement, *chances)
     law = apply("mixture", *(apply("entries", numeral("1/2"), end.args[0]) for end in ends))
     mixed = Term("random", [law], fresh(apply("entries", *statement.terms), "MZW").text)
     seen = [apply("entries", numeral(n), end.args[1]) for n, end in enumerate(ends, 1)]
-    chances = [apply("P", apply("==", *end.args)) for end in ends]
     words = (
         "Let {} be the half-and-half mixture of {} and {}. As {}, the statistic that merges {} with {} is sufficient "
         "for it. So"
     )
-    lead = Reason(words, (mixed, ends[0].args[0], ends[1].args[0], apply("proportional", *chances), *seen))
+    lead = Reason(words, (mixed, ends[0].args[0], ends[1].args[0], alike, *seen))
     stops = [*(apply("Ev", mixed, outcome) for outcome in seen), ends[1]]
-    reasons = (Reason(principle_name(step["by"]), is_quoted=True) for step in steps)
     yield Draft(statement, ends[0], list(map(Line, ["same_evidence"] * 3, stops, reasons)), lead)

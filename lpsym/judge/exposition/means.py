@@ -12,6 +12,8 @@ from lpsym.engine.checker import Checker
 from lpsym.engine.derivations.rewriting import (
     chance_or_mean,
     fresh,
+    has_long_number,
+    is_constructed,
     mapped,
     placed,
     quantities_in,
@@ -56,7 +58,7 @@ _SERIES = {
     "beta_binomial": "Vandermonde's identity",
 }
 _MOMENTS = ("E", "P", "Var", "Cov")
-_LONGEST, _MOST_ENTRIES = 130, 12
+_LONGEST, _MOST_ENTRIES, _LONGEST_SUM = 130, 12, 8
 _TRUE = apply("true")
 _RULES = ("linearity", "known_factor", "tower", "independence")
 _quoted = partial(Reason, is_quoted=True)
@@ -95,22 +97,64 @@ class Textbook(Workings):
         is_endless = any(is_countable(part) or is_continuous(part) for part in subterms(term))
         if not self.is_symbolic and not (quantity.op == "fisher_information" and is_endless):
             sums = self.sums(quantity, settings) if quantities == [term] else None
-            is_listed = sums is not None if quantity.op in ("P", "E") and len(quantity.args) == 1 else not is_endless
-            if is_listed:
+            is_mean = quantity.op in ("P", "E") and len(quantity.args) == 1
+            is_long = sums is not None and sums.in_full.op == "+" and len(sums.in_full.args) > _LONGEST_SUM
+            if is_long and (found := self._by_values(quantity, settings) or self._by_recursion(term)):
+                return found
+            if sums is not None if is_mean else not is_endless:
                 return self.by_moments(term) if quantity.op == "Var" else None
         if (found := self.by_moments(term)) and found.lines[0][0] is not term:
             return found
         ways: list[Callable[[Term, Values], Route | None]] = [self._variance, self._score, self._conjugate]
         if quantity.op in ("P", "E") and len(quantity.args) == 1 and quantity.args[0].randoms:
             ways = [self._series, self._draw_by_draw, self._extremes, self._integral, self._conditioning, self._listed]
+            ways += [self._counting]
         for way in ways if quantities == [term] else ():
             if found := way(quantity, settings):
                 return found._replace(lines=[(folded(placed(line, settings)), reason) for line, reason in found.lines])
-        if quantities == [term] and (found := by_recursion(quantity, self.statement)):
-            values = tuple(apply("==", *setting) for setting in settings.items())
-            words = "Set " + ", ".join(["{}"] * len(values)) + ". " if values else ""
-            return found._replace(lead=found.lead and Reason(words + found.lead.template, values + found.lead.terms))
-        return None
+        return (self._by_recursion(term) or self._by_definition(term)) if quantities == [term] else None
+
+    def _by_recursion(self, term: Term) -> Route | None:
+        quantity, settings = without_settings(term)
+        if not (found := by_recursion(quantity, self.statement)):
+            return None
+        values = tuple(apply("==", *x) for x in settings.items() if x not in self.statement.settings)
+        words = "Set " + ", ".join(["{}"] * len(values)) + ". " if values else ""
+        return found._replace(lead=found.lead and Reason(words + found.lead.template, values + found.lead.terms))
+
+    def _by_values(self, quantity: Term, settings: Values) -> Route | None:
+        """The mean of something that takes few values, such as the size of a trial in two stages."""
+        body = quantity.args[0]
+        if quantity.op != "E" or body.reads or not (values := self.values_of(quantity, settings)):
+            return None
+        line = total([product(x, apply("P", apply("==", body, x))) for x in values])
+        return Route([(placed(line, settings), Reason("sum over its values"))], Reason("from the model"))
+
+    def _counting(self, quantity: Term, settings: Values) -> Route | None:
+        """An event about a subset or an order that is chosen at random."""
+        variable, *others = quantity.args[0].randoms
+        law = unwrapped(variable.args[0])
+        if others or quantity.op != "P" or law.op not in ("subsets", "permutations") or law.randoms:
+            return None
+        members = self.value(placed(apply("len", law.args[0]), settings)) or ZERO
+        outcomes = apply("choose", members, law.args[1]) if law.op == "subsets" else apply("factorial", members)
+        count = self.value(placed(product(quantity, outcomes), settings))
+        if not count or not count.text.isdigit() or has_long_number(count):
+            return None
+        return Route([(apply("/", count, outcomes), Reason("counting equally likely outcomes"))], Reason("arithmetic"))
+
+    def _by_definition(self, term: Term) -> Route | None:
+        """The sum over the outcomes of one discrete variable, where they are too many to write out."""
+        quantity, settings = without_settings(term)
+        if quantity.op not in ("P", "E") or quantity.args[1:] or len(quantity.args[0].randoms) != 1:
+            return None
+        (variable,), x = quantity.args[0].randoms, fresh(quantity, "xzv")
+        body = substituted(quantity.args[0], {variable: x})
+        if any(map(is_continuous, subterms(term))) or size(body) > _LONGEST or is_constructed(quantity):
+            return None
+        chance = placed(apply("P", apply("==", variable, x)), settings)
+        each = apply("each", x, apply("outcomes", variable), _TRUE, product(placed(body, settings), chance))
+        return Route([(apply("sum", each), _quoted("sum over the outcomes"))], Reason("from the model"))
 
     def by_moments(self, term: Term) -> Route | None:
         """What holds whatever the distribution of a draw is, by linearity and independence."""

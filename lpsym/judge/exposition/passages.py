@@ -10,6 +10,9 @@ from typing import Any
 from lpsym.engine.checker import Checker
 from lpsym.engine.derivations.drafts import Draft, drafts, parts_of
 from lpsym.engine.derivations.reasons import BY_ITS_SIGN
+from lpsym.engine.derivations.rewriting import is_constructed
+from lpsym.engine.families import is_continuous
+from lpsym.engine.formulas import ONE
 from lpsym.judge.exposition import deductions, evidence, notions
 from lpsym.judge.exposition.means import Textbook
 from lpsym.judge.exposition.processes import by_one_step
@@ -36,7 +39,7 @@ def passages(checker: Checker, statement: Statement, result: Result) -> Iterator
     certificate = result.certificate if result.verdict == "proved" else None
     if certificate and statement.term.op == "same_evidence":
         if any(each.kind == "principle" for each in result.explanations):
-            yield from evidence.through_the_mixture(statement, certificate)
+            yield from evidence.of_one_chain(statement, certificate)
         return
     if certificate and _has_step(certificate, "one_step") and (found := list(by_one_step(certificate))):
         yield from found
@@ -63,6 +66,9 @@ def passages(checker: Checker, statement: Statement, result: Result) -> Iterator
             certificate and _has_step(certificate, "unbiased") and (found := list(notions.constructed(workings, part)))
         ):
             yield from found
+        elif certificate and part.op == "==" and part.args[1] is ONE and _compares_a_construction(part.args[0]):
+            words = "The two sides of {} agree at every outcome that has positive probability."
+            yield Draft(statement, part, [], Reason(words, part.args[0].args))
         else:
             yield from drafts(workings, part, holds=result.verdict == "proved")
 
@@ -76,6 +82,11 @@ def why_the_sign(certificate: Certificate) -> Reason:
             if "{}" not in words or hint[key] in names:
                 return Reason(words, (names[hint[key]],) if "{}" in words else ())
     return Reason(BY_ITS_SIGN)
+
+
+def _compares_a_construction(chance: Term) -> bool:
+    is_discrete = not any(map(is_continuous, subterms(chance)))
+    return chance.op == "P" and [x.op for x in chance.args] == ["=="] and is_constructed(chance) and is_discrete
 
 
 def _has_step(certificate: Certificate, rule: str) -> bool:

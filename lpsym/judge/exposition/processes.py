@@ -27,6 +27,7 @@ from lpsym.statements.terms import (
     Term,
     apply,
     draw_of,
+    has_endless_range,
     horizon_of,
     is_dependent,
     pairs,
@@ -61,10 +62,9 @@ def by_one_step(certificate: Certificate) -> Iterator[Draft]:
         is_everywhere = all(each.draft[2:] == draft[2:] for each in own)
         if special := [x for x in special if not is_everywhere or all(x in each.case for each in own)]:
             assert draft.lead
-            words, condition = (
-                "Let {}; the certificate has the other cases too. ",
-                apply("and", *special) if special[1:] else special[0],
-            )
+            is_large = all(x.op == ">=" and has_endless_range(x.args[0]) and x.args[1].text.isdigit() for x in special)
+            words = f"Take {{}}; {'smaller values' if is_large else 'the other cases'} are checked separately. "
+            condition = apply("and", *special) if special[1:] else special[0]
             draft = draft._replace(lead=Reason(words + draft.lead.template, (condition, *draft.lead.terms)))
         draft = draft._replace(first=placed(subject, fixed))
         claim = statement.term
@@ -172,17 +172,15 @@ def _passage(statement: Statement, question: Question, hint: Any) -> Passage | N
     further = minus(draws, ONE)
     at_start = apply("E", start)
     rest = [writer.combination([(drift, further)])] if drift != 0 else []
-    way = "optional stopping" if stops_early else "induction on the draws"
-    where = {"==": "{} is the quantity", "<=": "{} is at least the quantity", ">=": "{} is at most the quantity"}[
-        relation
-    ]
+    way = "optional stopping" if stops_early else "induction on {}"
+    where = "definition of {}" if relation == "==" else "{} bounds it at each outcome"
     value = writer.term(first + drift * (process.horizon - 1))
     if stops_early and drift != 0:
         value = writer.combination(pair for pair in ((drift, draws), (first - drift, ONE)) if pair[0] != 0)
     lines = [
         Line(relation, apply("E", last), _quoted(where, (last,))),
-        Line(relation, total([at_start, *rest]), _quoted(way)),
-        Line("==", value, _quoted("the first draw")),
+        Line(relation, total([at_start, *rest]), _quoted(way, (i,) * (not stops_early))),
+        Line("==", value, _quoted("averaging over the first draw")),
     ]
     generality = sum(1 + isinstance(x.interval.high, float) for x in process.outer.variables().values())
     return Passage(Draft(statement, subject, lines, lead), generality, list(_case(process, writer)), writer)
@@ -234,6 +232,9 @@ def by_recursion(quantity: Term, statement: Statement) -> Route | None:
     body, *given = quantity.args if quantity.op in ("P", "E") else (ONE,)
     variable = next(iter(body.randoms)) if len(body.randoms) == 1 and not given else ONE
     design = unwrapped(variable.args[0]) if variable.op == "random" else ONE
+    if design.op == "iid":
+        never = apply("function", plain_local("x"), apply("false"))
+        design = apply("sequential", design.args[0], never, design.args[1])
     if design.op not in ("sequential", "process") or design.randoms:
         return None
     taken = apply("entries", *statement.terms)
@@ -252,14 +253,11 @@ def by_recursion(quantity: Term, statement: Statement) -> Route | None:
     ends = [("by the rule {}", rule)] * (unwrapped(stop).args[-1].op != "false") + [
         ("after {} draws", horizon or ONE)
     ] * bool(horizon)
-    words += "It is known once sampling stops" * bool(ends) + "".join(
-        f"{' or' if n else ','} {x}" for n, (x, _) in enumerate(ends)
-    )
+    words += "It is known once sampling stops " * bool(ends) + " or ".join(x for x, _ in ends)
     step = apply("==", here, onward if listed else apply("E", function_value(v.text, x, y)))
     words += ". Until then, conditioning on the next draw" * bool(ends) or "Conditioning on the next draw"
     words += " gives {}." if listed else " {}, which is from {}, gives {}."
-    words += " Paths that agree in all that is still to be read share one value."
     terms = [here, body, x, *(term for _, term in ends), *[y, law] * (not listed), step]
-    closing = Reason("by this recursion" if horizon else "solving these linear equations")
+    closing = Reason("by this recursion" if horizon else "solving these equations")
     start = function_value(v.text, plain_local("∅"))
     return Route([(start, _quoted("before any draw"))], closing, Reason(words, tuple(terms)))
