@@ -138,7 +138,7 @@ def argument(result: Result, derivations: Sequence[Derivation]) -> Iterator[Bloc
         if explanation.kind == "example" and result.particular:
             yield from _example(result)
             continue
-        case = which_case(explanation, statement, result.explanations)
+        case = () if result.verdict == "refuted" else which_case(explanation, statement, result.explanations)
         yield from explained(explanation, result, case or (Styled("emphasis", "In one case:"), " ") * is_one_of_several)
     if result.reason and result.reason not in [each.sentence for each, _ in told]:
         yield Paragraph((f"Reason: {result.reason}.",))

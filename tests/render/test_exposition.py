@@ -66,9 +66,13 @@ def page(text):
             ["V[i] == S[i]^2/c^2", "V[i] - i/c^2 is a supermartingale", "optional stopping"],
         ),
         (ANY + "claim a: E(L(d)) >= L(E(d))", ["supporting line at E(d)", "mean zero"]),
-        (ANY + "claim a: E((d - T)^2) >= E((d - E(d | T))^2)", ["E((T - E(d | T))^2)", ">= 0 [a square]"]),
+        (ANY + "claim a: E((d - T)^2) >= E((d - E(d | T))^2)", ["E((E(d | T) - T)^2)", ">= 0 [a square]"]),
         (TWO + "claim a: P(f(X, 1) >= c*f(X, 0); t = 0) <= 1/c", ["Write p(v, t) for P(X == v)", ">= 0 ["]),
         ("S ~ subsets({1..20}, 8)\nclaim a: P(sum(S) <= 40) < .001", ["12/choose(20, 8) [counting"]),
+        (
+            "X ~ binomial(20, 1/2)\nclaim a: min(k for k in {0..20} if P(X >= k) <= .05) == 15",
+            ["holds at k == 15", "{15..20}", "<= .05", "{14..20}", "> .05"],
+        ),
         ("claim a: sum(j/2^j for j in {1..oo}) == 2", ["the terms are the differences of"]),
     ],
 )

@@ -81,5 +81,5 @@ def test_a_paper_can_refer_to_a_line(columns):
 
 def test_decimals_come_before_a_long_fraction_in_a_tuple_too():
     tail = lp.P(lp.binomial(200, "1/3") >= 80)
-    assert re.match(r"~= 0\.02\d+", repr(lp.show(tail)).partition(") ")[2])
+    assert re.search(r"^[^/]*~= 0\.02\d+", repr(lp.show(tail)))
     assert re.search(r"~= \(0\.02\d+, 0\.5\)", repr(lp.show((tail, "1/2"))))

@@ -139,6 +139,11 @@ def _comparison(workings: Workings, comparison: Term, settings: Values, *, holds
     difference = minus(reached, target)
     if not holds:
         yield from (*asides, first, *others, second)
+    elif reached.op == "arbitrary_value" and relation not in ("==", "~="):
+        # The start of a recursion does not show what it depends on.
+        bound = _by_extreme(workings, relation, left, target) if left.reads else []
+        last = Line(relation, right, reasons.closing(relation, bound[0].term if bound else left, target))
+        yield from (*others, second, *asides, first.then(*bound, last))
     elif relation in ("==", "~=") or not difference.reads or is_about_a_model(difference):
         if relation == "==" and len(second.lines) == 1 and all(map(reasons.has_calculus, (reached, target))):
             again = Line("==", target, Reason("rearranging the terms", is_quoted=True))

@@ -41,12 +41,12 @@ def closing(relation: str, left: Term, right: Term) -> Reason:
     """For the line that reaches the claim's right side."""
     difference = minus(left, right)
     if relation == "~=":
-        way = working_out(left)
+        way = FROM_THE_MODEL if left.op == "sum" and is_about_a_model(left) else working_out(left)
         is_plain = way.template in ("arithmetic", "collecting terms")
         return Reason((f"{way.template}, " if not is_plain else "") + "to the digits shown", way.terms)
     if relation == "==" and (is_about_a_model(left) or left.op == "arbitrary_value"):
         return working_out(left)
-    if has_no_horizon(difference) or left.op == "arbitrary_value":
+    if has_no_horizon(difference):
         return Reason("from proved bounds on the sum over all paths")
     if not difference.reads:
         if relation == "==":

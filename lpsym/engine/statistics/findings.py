@@ -86,7 +86,7 @@ def holds(scope: Scope, kind: str, sentence: str, **facts: object) -> bool:
 
 def fails(scope: Scope, kind: str, sentence: str, witness: Mapping[str, object], **facts: object) -> bool:
     """False, with the reason and the witness noted."""
-    scope.cell.advice.note(kind, sentence, tuple(witness), **witness, **facts)
+    scope.cell.advice.note(kind, sentence, tuple(witness), scope, **witness, **facts)
     return False
 
 

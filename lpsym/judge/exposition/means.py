@@ -99,7 +99,8 @@ class Textbook(Workings):
             sums = self.sums(quantity, settings) if quantities == [term] else None
             is_mean = quantity.op in ("P", "E") and len(quantity.args) == 1
             is_long = sums is not None and sums.in_full.op == "+" and len(sums.in_full.args) > _LONGEST_SUM
-            if is_long and (found := self._by_values(quantity, settings) or self._by_recursion(term)):
+            shorter = is_long and (self._by_values(quantity, settings) or self._counting(quantity, settings))
+            if found := shorter or (is_long and self._by_recursion(term)) or None:
                 return found
             if sums is not None if is_mean else not is_endless:
                 return self.by_moments(term) if quantity.op == "Var" else None
@@ -150,7 +151,8 @@ class Textbook(Workings):
             return None
         (variable,), x = quantity.args[0].randoms, fresh(quantity, "xzv")
         body = substituted(quantity.args[0], {variable: x})
-        if any(map(is_continuous, subterms(term))) or size(body) > _LONGEST or is_constructed(quantity):
+        is_table = unwrapped(variable.args[0]).op in ("table", "lookup", "open") or body.args[:1] == (x,)
+        if is_table or any(map(is_continuous, subterms(term))) or size(body) > _LONGEST or is_constructed(quantity):
             return None
         chance = placed(apply("P", apply("==", variable, x)), settings)
         each = apply("each", x, apply("outcomes", variable), _TRUE, product(placed(body, settings), chance))

@@ -12,7 +12,7 @@ from lpsym.engine.derivations.drafts import Draft, drafts, parts_of
 from lpsym.engine.derivations.reasons import BY_ITS_SIGN
 from lpsym.engine.derivations.rewriting import is_constructed
 from lpsym.engine.families import is_continuous
-from lpsym.engine.formulas import ONE
+from lpsym.engine.formulas import ONE, substituted
 from lpsym.judge.exposition import deductions, evidence, notions
 from lpsym.judge.exposition.means import Textbook
 from lpsym.judge.exposition.processes import by_one_step
@@ -20,9 +20,10 @@ from lpsym.judge.exposition.replay import is_proved_by_kernel
 from lpsym.results import Reason, Result
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.statement import Statement, conjuncts
-from lpsym.statements.terms import Term, apply, is_outcome, subterms, unwrapped
+from lpsym.statements.terms import Term, apply, is_outcome, numeral, subterms, unwrapped
 
 _MOST_PARTS = 6
+_NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _SIGN_STEPS = {
     "induction": "by induction on {}",
     "derivative": "by its derivative in {}",
@@ -69,6 +70,8 @@ def passages(checker: Checker, statement: Statement, result: Result) -> Iterator
         elif certificate and part.op == "==" and part.args[1] is ONE and _compares_a_construction(part.args[0]):
             words = "The two sides of {} agree at every outcome that has positive probability."
             yield Draft(statement, part, [], Reason(words, part.args[0].args))
+        elif certificate and (found := list(_critical_value(workings, part))):
+            yield from found
         else:
             yield from drafts(workings, part, holds=result.verdict == "proved")
 
@@ -84,8 +87,23 @@ def why_the_sign(certificate: Certificate) -> Reason:
     return Reason(BY_ITS_SIGN)
 
 
+def _critical_value(workings: Textbook, claim: Term) -> Iterator[Draft]:
+    """The least, or greatest, whole number that meets a condition: the condition there, and just beyond."""
+    extreme, value = (unwrapped(claim.args[0]), claim.args[1]) if claim.op == "==" else (claim, claim)
+    if extreme.op not in ("min", "max") or extreme.args[0].op != "each" or not value.text.isdigit():
+        return
+    k, span, condition, body = extreme.args[0].args
+    if body is not k or span.op != "range" or value in span.args or condition.op not in _NEGATIONS:
+        return
+    beyond, side = (int(value.text) - 1, "below") if extreme.op == "min" else (int(value.text) + 1, "above")
+    words = f"The condition holds at {{}}, and at no value {side} it. The nearest two are"
+    yield Draft(workings.statement, claim, [], Reason(words, (apply("==", k, value),)))
+    for relation, at in ((condition.op, value), (_NEGATIONS[condition.op], numeral(beyond))):
+        yield from drafts(workings, substituted(apply(relation, *condition.args), {k: at}), holds=True)
+
+
 def _compares_a_construction(chance: Term) -> bool:
-    is_discrete = not any(map(is_continuous, subterms(chance)))
+    is_discrete = not any(map(is_continuous, subterms(*(x for event in chance.args for x in event.randoms))))
     return chance.op == "P" and [x.op for x in chance.args] == ["=="] and is_constructed(chance) and is_discrete
 
 

@@ -248,7 +248,7 @@ def by_recursion(quantity: Term, statement: Statement) -> Route | None:
     onward = total([product(chance, function_value(v.text, x, outcome)) for outcome, chance in listed])
     rule = called(stop, seen) if stop.op == "function" else apply("call", stop, seen)
     words = (
-        f"Let {{}} be the {'probability that' if quantity.op == 'P' else 'mean of'} {{}}, given the first draws {{}}. "
+        f"Let {{}} be the {'probability of the event' if quantity.op == 'P' else 'mean of'} {{}}, given the first draws {{}}. "
     )
     ends = [("by the rule {}", rule)] * (unwrapped(stop).args[-1].op != "false") + [
         ("after {} draws", horizon or ONE)
