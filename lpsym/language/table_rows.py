@@ -79,11 +79,16 @@ def _with_commented_header(
     lines: list[Place], split: list[pasted_lines.Line], sought: Sought
 ) -> list[pasted_lines.Line]:
     """Its # may head a column of row numbers, or only mark the line, as NumPy's does."""
-    for line in (each for each in lines[::-1] if each.line < split[0][0].line and "#" in each.source):
+    # Titles may stand above it.
+    last = split[:_MOST_ABOVE][-1][0].line
+    for line in [each for each in lines if each.line < last and each.source.lstrip().startswith("#")][::-1][
+        :_MOST_ABOVE
+    ]:
         for source in (line.source.replace("#", "\\#"), re.sub("# *", "", line.source, count=1)):
             again = pasted_lines.cut([each._replace(source=source) if each is line else each for each in lines])
-            if len(again[0][1]) == len(split[0][1]) and any(sought.fit(again[0][1])):
-                return [(line, again[0][1]), *again[1:]]
+            own = [row for row in again if row[0].line >= line.line]
+            if own[1:] and len(own[0][1]) == len(own[1][1]) and any(sought.fit(own[0][1])):
+                return [(line if place.line == line.line else place, cells) for place, cells in again]
     return split
 
 

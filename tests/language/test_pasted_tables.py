@@ -185,3 +185,7 @@ def test_a_bound_is_a_claim_that_the_value_is_on_that_side():
 )
 def test_no_dress_changes_a_numeral(numeral, dress, mark):
     assert plain(dress.format(numeral.replace("-", "−")) + mark) == numeral
+
+
+def test_a_title_may_stand_above_a_header_that_starts_with_a_number_sign():
+    assert pasted("Table 3. Upper tails\n# n k v\n1 12 9 .073\n2 20 19 2.0e-5") == CLEAN
