@@ -184,7 +184,7 @@ def _checked(judge: Judge, draft: Statement) -> tuple[bool, int | None]:
 def _without_repeats(first: Term, lines: list[Line]) -> list[Line]:
     kept, last = [], str(first)
     for line in lines:
-        if str(line.term) != last or line.relation != "==":
+        if str(line.term) != last:
             kept.append(line)
             last = str(line.term)
     return kept

@@ -365,7 +365,9 @@ def _by_extreme(workings: Workings, relation: str, function: Term, bound: Term) 
     extreme = workings.value(apply(word, function))
     if extreme is None or extreme.reads or workings.value(apply(relation, extreme, bound)) is not apply("true"):
         return []
-    return [Line(weak, _readable(extreme) or apply(word, function), Reason(f"its {name} bound"))]
+    within = [x for x in conjuncts(workings.statement.conditions) if x.reads == function.reads]
+    unworked = apply(word, function, *([apply("and", *within)] if within[1:] else within))
+    return [Line(weak, _readable(extreme) or unworked, Reason(f"its {name} bound"))]
 
 
 def _factors(term: Term) -> list[Term]:

@@ -34,6 +34,7 @@ _RULES = {
 }
 _RELATION_OF = {signs: relation for relation, signs in RELATIONS.items()}
 _AVERAGES = ("average", "total")
+_BY_TERMS = "the sign of each term"
 _MOST_LEMMAS, _LONGEST_LEMMA = 4, 70
 _quoted = partial(Reason, is_quoted=True)
 
@@ -161,11 +162,11 @@ class Reading:
         elif proof[0] in _AVERAGES:
             try:
                 term = self.written(proof)
-                reason = _quoted("a square" if proof[-1][0] == "square" else "the sign of each term")
+                reason = _quoted("a square" if proof[-1][0] == "square" else _BY_TERMS)
             except Undecided:
                 possible = deduction.assuming(*(Fact(deduction.number(x), POSITIVE) for x in proof[1]))
                 yield from (inner := list(self.lemmas(proof[-1], possible)))
-                reason = _quoted("taking expectations" if inner else "the sign of each term")
+                reason = _quoted("taking expectations" if inner else _BY_TERMS)
         term = term.args[0] if term.op == "negative" and fact.signs == RELATIONS["=="] else term
         yield Lemma(fact, term, reason, proof)
 
@@ -234,6 +235,12 @@ class Reading:
             Line("==", mean(at_b) if is_random else at_b, _quoted(why)),
         ]
         return Draft(self.writer.statement, mean(at_a), lines, lead)
+
+
+def _is_obvious(lemma: Lemma) -> bool:
+    """That a probability is not negative, or that a sum of zeros is zero."""
+    is_zero = lemma.fact.signs == RELATIONS["=="] and lemma.reason.template == _BY_TERMS
+    return is_zero or (lemma.term.op == "P" and lemma.fact.signs == NONNEGATIVE)
 
 
 def _between(chain: Draft, claim: Term) -> Draft:
@@ -318,7 +325,7 @@ def _passages(statement: Statement, claim: Term, question: Question, hint: Hint)
         words = "This gives the claim where {}. The other case is checked separately."
         body = [Draft(statement, ZERO, lines), Draft(statement, claim, [], Reason(words, (apply(">", weight, ZERO),)))]
     else:
-        lemmas = [x for x in lemmas if x.term.op != "P" or x.fact.signs != NONNEGATIVE]
+        lemmas = [lemma for lemma in lemmas if not _is_obvious(lemma)]
         short = [lemma for lemma in lemmas if size(lemma.term) <= _LONGEST_LEMMA][:_MOST_LEMMAS]
         body = [Draft(statement, x.term, [Line(_RELATION_OF[x.fact.signs], ZERO, x.reason)]) for x in short]
         more = len(lemmas) - len(short)

@@ -45,7 +45,7 @@ def _one_path(statement: Statement, left: Term, right: Term) -> Iterator[Draft]:
 
 
 def of_one_chain(statement: Statement, certificate: Certificate) -> Iterator[Draft]:
-    """The certificate's chain, if on every case it is one step of likelihood, or goes through the fair mixture."""
+    """The certificate's chain, if on every case it is one step of likelihood, or passes one mixture or bridge."""
     argument: Any = certificate.argument or ()
     steps, *others = [step["by"].get("steps") for step in argument if step["rule"] == "chain"] or [None]
     ends = [unwrapped(side) for side in statement.term.args]
@@ -57,6 +57,17 @@ def of_one_chain(statement: Statement, certificate: Certificate) -> Iterator[Dra
     if [step["by"] for step in steps] == ["likelihood"]:
         lead = Reason("By the model" + " and the hypotheses" * bool(statement.conditions) + ", {}. So", (alike,))
         yield Draft(statement, ends[0], [Line("same_evidence", ends[1], reasons[0])], lead)
+    if [step["by"] for step in steps] == ["conditionality"] * 2 and steps[0]["to"][0] == "bridge":
+        taken = apply("entries", *statement.terms)
+        bridge, shared = fresh(taken, "BZW"), fresh(taken, "bzw")
+        words = (
+            "As {}, there is an experiment {} that holds a multiple of {} and a multiple of {}, with their "
+            "observations as one outcome {}. Each of these two parts is an ancillary event, and conditioning on it "
+            "gives back its experiment. So"
+        )
+        lead = Reason(words, (alike, bridge, ends[0].args[0], ends[1].args[0], shared))
+        stops = [apply("Ev", bridge, shared), ends[1]]
+        yield Draft(statement, ends[0], list(map(Line, ["same_evidence"] * 2, stops, reasons)), lead)
     if [step["to"] for step in steps] != [["mixture", 1], ["mixture", 2], "right"] or steps[1]["by"] != "sufficiency":
         return
     yield from _one_path(statement, *chances)

@@ -247,9 +247,8 @@ def by_recursion(quantity: Term, statement: Statement) -> Route | None:
     here = function_value(v.text, x)
     onward = total([product(chance, function_value(v.text, x, outcome)) for outcome, chance in listed])
     rule = called(stop, seen) if stop.op == "function" else apply("call", stop, seen)
-    words = (
-        f"Let {{}} be the {'probability of the event' if quantity.op == 'P' else 'mean of'} {{}}, given the first draws {{}}. "
-    )
+    noun = "probability of the event" if quantity.op == "P" else "mean of"
+    words = f"Let {{}} be the {noun} {{}}, given the first draws {{}}. "
     ends = [("by the rule {}", rule)] * (unwrapped(stop).args[-1].op != "false") + [
         ("after {} draws", horizon or ONE)
     ] * bool(horizon)
