@@ -13,7 +13,7 @@ from flint import arb, ctx, fmpq
 from lpsym.engine.advice import NoHint, RuleNote
 from lpsym.engine.checker import Checker
 from lpsym.engine.evaluation.compiler import CONSTRUCTIONS, constructed, evaluate, has_continuous_draws
-from lpsym.engine.evaluation.piecewise import piecewise
+from lpsym.engine.evaluation.piecewise import piecewise, region_of
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import Lookup, as_sequence, as_term, written
 from lpsym.engine.laws.experiment import View, observe
@@ -127,7 +127,14 @@ def _explanation(finding: RuleNote) -> Explanation:
         fact = facts.get(match[1], finding.facts.get(match[1]))
         return written(fact) if isinstance(fact, Term) else str(quantity(cast(Value, fact)) or "…")
 
-    return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", filled, template), facts, template)
+    return Explanation(finding.kind, re.sub(r"\{([^{}]+)\}", filled, template), facts, template, _case(finding))
+
+
+def _case(finding: RuleNote) -> tuple[Term, ...]:
+    if isinstance(scope := finding.case, Scope):
+        with suppress(LpsymError):
+            return tuple(region_of(name, scope) for name in scope if name.op in ("constant", "local"))
+    return ()
 
 
 def _approximation(value: Symbolic) -> Term | None:

@@ -291,7 +291,7 @@ class Textbook(Workings):
         )
         if body.op == "sum" and collection.op == "range" and inner.op != "each" and not condition.randoms:
             line = apply("sum", apply("each", name, collection, condition, chance_or_mean(inner)))
-            return Route([(line, Reason("linearity"))], Reason("each term, from the model"))
+            return Route([(line, _quoted("linearity"))], Reason("each term, from the model"))
         if body.op == "sum" or collection.op != "random" or collection.args[0].op != "iid" or condition is not _TRUE:
             return None
         first = apply("index", collection, ONE)
