@@ -6,7 +6,7 @@ import tempfile
 from fractions import Fraction
 from pathlib import Path
 
-from benchmarks.jobs import LPSYM, Job, decided, needs
+from benchmarks.jobs import LPSYM, Job, certified, decided, needs
 
 SOLVER = (
     *LPSYM,
@@ -50,9 +50,8 @@ def minimax_by_lpsym(chances, losses):
     table = lp.exact(tuple(map(tuple, losses)))
     actions = set(range(1, len(losses[0]) + 1))
     risk = lp.minimax_risk(lp.table(theta, chances), lambda a: table.entry(theta).entry(a), actions)
-    found = lp.show(risk)
-    is_proved = decided(risk == lp.Expr(found.found.value.exact))
-    return lambda: is_proved and found.value
+    found = certified(risk)
+    return lambda: found.value[0]
 
 
 @needs()

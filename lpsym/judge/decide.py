@@ -14,24 +14,24 @@ from lpsym.engine.arguments.calculator import Calculator
 from lpsym.engine.arguments.designs import may_have_many_designs
 from lpsym.engine.checker import Checker, Survey, steps_of
 from lpsym.engine.declarations import mentioning
+from lpsym.engine.families import is_countable
 from lpsym.engine.search.advisor import advise
 from lpsym.engine.search.witnesses import Witness, witnesses
 from lpsym.judge import certifying, describe
 from lpsym.judge.collector import rare_collections
+from lpsym.judge.kernel_turns import LongListing, SettledMeanwhile, Turns, has_several_counts, quickly_certified
 from lpsym.judge.probing import FalseAt, Overdue, Probe, pulsing, until
 from lpsym.kernel.errors import KernelError
 from lpsym.kernel.verdicts import require_known_words
 from lpsym.results import Result
 from lpsym.statements.certificate import Certificate
-from lpsym.statements.errors import LpsymError, PastLimit, Rejected, Undecided
+from lpsym.statements.errors import LpsymError, PastLimit, Undecided
 from lpsym.statements.statement import Statement, refuse_random
 from lpsym.statements.terms import Term, apply, has_endless_range, subterms
 
 _SECONDS_FOR_A_VALUE = _SECONDS_FOR_GUESSES = 5
-_SECONDS_FOR_SERIES, _SECONDS_FOR_A_TURN = 0.3, 3
 _BEYOND = "its value is beyond the kernel: "
 _MOST_REMEMBERED = 200_000
-_COUNTABLE = ("poisson", "geometric", "negative_binomial")
 
 
 class Judge:
@@ -109,12 +109,12 @@ class Judge:
             if (by_boxes := designs.decide(self, statement)) is not None:
                 return by_boxes
         try:
-            with pulsing(self.checker, _kernel_in_between(statement)):
+            with pulsing(self.checker, Turns(statement, self.timeout)):
                 result = self._decide(statement)
-        except _ProvedMeanwhile as proof:
+        except SettledMeanwhile as settled:
             self.checker = Checker(advise)
-            return Result(statement, "proved", proof.certificate, scope=describe.scope(statement))
-        except _LongListing:
+            return describe.with_chains(settled.result)
+        except LongListing:
             from lpsym.judge import every_n
 
             self.checker = Checker(advise)
@@ -128,7 +128,8 @@ class Judge:
             return describe.with_chains(every_n.decide(self, result))
         seconds = certifying.allowance(time.perf_counter() - started, self.timeout, is_required=self.require_kernel)
         calculator = Calculator.taken_from(self.checker.cell.advice, statement)
-        return certifying.certified(result, seconds, is_required=self.require_kernel, calculator=calculator)
+        checked = None if calculator else quickly_certified(result, seconds)
+        return checked or certifying.certified(result, seconds, is_required=self.require_kernel, calculator=calculator)
 
     def _decide(self, statement: Statement) -> Result:
         record = self.checker.cell.advice.record
@@ -207,7 +208,7 @@ class Judge:
 
     def _show_in_time(self, statement: Statement) -> Result:
         """A statistic of several counts has a formula sooner than the engine has its series."""
-        if statement.term.randoms and _has_several_counts(statement):
+        if statement.term.randoms and has_several_counts(statement):
             from lpsym.judge import every_n
 
             if (found := every_n.show(self, Result(statement, "undecided"))).verdict == "shown":
@@ -225,14 +226,22 @@ class Judge:
     def _show_by_kernel(self, statement: Statement) -> Result:
         refuse_random(statement.term)
         space = self.checker.space(statement, statement.term)
-        try:
+
+        def by_kernel(hints: tuple[Hint, ...]) -> Result:
             calculator = Calculator.of(self.checker.cell.advice)
             require_known_words(calculator.claim)
-            value = describe.value(space, statement.term, calculator.value)
+            calculator.search.engine_hints = list(hints)
+            return Result(statement, "shown", value=describe.value(space, statement.term, calculator.value))
+
+        with suppress(KernelError):
+            return by_kernel(())
+        # A linear program, say, needs the solution that the engine finds.
+        if (shown := self.show(statement)).verdict == "error":
+            return shown
+        try:
+            return by_kernel(_hints(self.checker.cell.advice.record))
         except KernelError as error:
-            shown = self.show(statement)
-            return shown if shown.verdict == "error" else Result(statement, "undecided", reason=_BEYOND + str(error))
-        return Result(statement, "shown", value=value)
+            return Result(statement, "undecided", reason=_BEYOND + str(error))
 
 
 def _may_be_endless(result: Result) -> bool:
@@ -240,38 +249,7 @@ def _may_be_endless(result: Result) -> bool:
     terms = result.statement.terms
     if result.verdict != "undecided":
         return describe.is_too_large(result) and has_endless_range(*terms)
-    return has_endless_range(*terms) or any(term.op in _COUNTABLE for term in subterms(*terms))
-
-
-def _has_several_counts(statement: Statement) -> bool:
-    return sum(term.op in _COUNTABLE for term in subterms(*statement.terms)) > 1
-
-
-class _LongListing(Exception):
-    """The engine is taking long over whole numbers that a condition bounds. A general argument may be quicker."""
-
-
-class _ProvedMeanwhile(Exception):
-    def __init__(self, certificate: Certificate) -> None:
-        self.certificate = certificate
-
-
-def _kernel_in_between(statement: Statement) -> Callable[[], None]:
-    """A pulse that gives the kernel one turn, if the engine's series in several counts are taking long."""
-    turns = [time.thread_time() + _SECONDS_FOR_SERIES]
-
-    def pulse() -> None:
-        if turns and time.thread_time() > turns[0]:
-            turns.clear()
-            if has_endless_range(*statement.terms):
-                raise _LongListing
-            if _has_several_counts(statement):
-                with suppress(Undecided, Rejected):
-                    raise _ProvedMeanwhile(
-                        certifying.with_argument(Certificate(statement, "proved"), _SECONDS_FOR_A_TURN)
-                    )
-
-    return pulse
+    return has_endless_range(*terms) or any(map(is_countable, subterms(*terms)))
 
 
 def _hints(record: list[Hint | RuleNote]) -> tuple[Hint, ...]:

@@ -15,7 +15,7 @@ from .functions import floor, is_whole, read_number
 from .scopes import Scope
 from .signs import compare
 from .terms import Term, conjuncts, in_order, involved, linked, parameters_among, unwrapped
-from .values import Range, Value, as_number, as_sequence, member_of, read_value
+from .values import FiniteSet, Range, Value, as_number, as_sequence, member_of, read_value
 
 T = TypeVar("T")
 
@@ -196,6 +196,10 @@ class Space:
         def onward(inner: Scope) -> list[T]:
             return self._cases(part, visit, inner, later[1:], waiting)
 
+        if name.op == "constant" and isinstance(domain, FiniteSet) and isinstance(members := domain.members, range):
+            # What holds for a variable that runs through the range holds for each member.
+            is_at_once = scope.step("members", self.term, lambda hint: hint.get("at_once") is True, members, part)
+            domain = Range(members.start, members.stop - 1) if is_at_once else domain
         if isinstance(domain, Interval | Range):
             return [each for piece in on_pieces(scope, self.term, part, name, domain, onward) for each in piece]
         announce(len(as_sequence(domain)))

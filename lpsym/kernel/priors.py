@@ -86,10 +86,14 @@ class Beta(NamedTuple):
         others = second(self.point)
         return [[self._integral(x * y) for y in others] for x in first(self.point)]
 
-    def with_score(self, score: Number, parameter: Variable) -> Number:
-        """A positive function whose logarithm has this derivative in the parameter."""
-        i, j = beta_exponents(score, parameter)
-        return power(self.variable.value, i) * power(1 - self.variable.value, j)
+    def posterior(self, score: Number, parameter: Variable, quantities: Quantities) -> Sequence[Extended]:
+        """But for a positive factor, the integrals of some quantities times a likelihood that has this score."""
+        return self._updated(*beta_exponents(score, parameter)).integrals(lambda _: [1], quantities)[0]
+
+    def _updated(self, i: Number, j: Number) -> Beta:
+        if not (has_sign(self.a + i, NONNEGATIVE) and has_sign(self.b + j, NONNEGATIVE)):
+            raise Beyond("an integral against a beta prior may diverge")
+        return self._replace(a=self.a + i, b=self.b + j)
 
     def _integral(self, integrand: Number) -> Extended:
         """By conjugacy: a factor p^i*(1 - p)^j adds i and j to the shapes, and changes the normalising constant."""
@@ -98,9 +102,7 @@ class Beta(NamedTuple):
         p, parts = self.variable.value, []
         for factor, polynomial in _by_functions(integrand, self.variable):
             i, j = beta_exponents(over(derivative(factor, self.variable), factor), self.variable)
-            if not (has_sign(self.a + i, NONNEGATIVE) and has_sign(self.b + j, NONNEGATIVE)):
-                raise Beyond("an integral against a beta prior may diverge")
-            updated = self._replace(a=self.a + i, b=self.b + j)
+            updated = self._updated(i, j)
             part = updated._of_polynomial(polynomial * over(factor, power(p, i) * power(1 - p, j)))
             parts.append(part if isinstance(part, float) else part * over(updated._constant(), self._constant()))
         return parts[0] if len(parts) == 1 else total(map(finite, parts))
@@ -161,10 +163,11 @@ class Gamma(NamedTuple):
         others, constant = second(self.point), self._moment(0, 0, 0) if self.mass == 1 else 1
         return [[over(self._integral(x * y), constant) for y in others] for x in first(self.point)]
 
-    def with_score(self, score: Number, parameter: Variable) -> Number:
-        """A positive function whose logarithm has this derivative in the parameter."""
+    def posterior(self, score: Number, parameter: Variable, quantities: Quantities) -> Sequence[Extended]:
+        """But for a positive factor, the integrals of some quantities times a likelihood that has this score."""
         i, j = _line(score * parameter.value, parameter, "gamma")
-        return power(self.variable.value, i) * exp(j * self.variable.value)
+        likelihood = power(self.variable.value, i) * exp(j * self.variable.value)
+        return self.integrals(lambda _: [likelihood], quantities)[0]
 
     def _integral(self, integrand: Number) -> Number:
         m, parts = self.variable, []

@@ -29,6 +29,7 @@ KEYS = {
     "envelope": "above below onward complement",
     "sum": "antidifference series left",
     "cut": "at after modulus",
+    "members": "at_once",
     "point": "at",
     "supremum": "at",
     "boxes": "at boxes",

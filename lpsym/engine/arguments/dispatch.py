@@ -36,7 +36,7 @@ FINDERS = {
     **dict.fromkeys(("chain", "application", "merger"), "evidence"),
     **dict.fromkeys(("admissibility", "minimax", "saddle", "bayes_rule"), "decisions"),
     **dict.fromkeys(("estimator", "garbling", "power", "multipliers"), "decisions"),
-    "exponential_family": "any_size_theorems",
+    **dict.fromkeys(("exponential_family", "members"), "any_size_theorems"),
     **dict.fromkeys(("unbiased", "threshold", "conjugate"), "exponential"),
 }
 """The module for each rule, which has a finder of the rule's name. It is loaded when it is first needed."""

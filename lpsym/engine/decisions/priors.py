@@ -74,6 +74,7 @@ class StateOfNature(NamedTuple):
 
     def read(self, space: Space, functions: Functions) -> list[Real]:
         """A state with no side must be known to be allowed."""
+        space.scope.cell.advice.pulse()
         if self.side is None:
             return list(map(expanded, functions(self.scope(space))))
         ends = list(zip(self.values, self.side, strict=True))

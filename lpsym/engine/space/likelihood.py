@@ -175,7 +175,10 @@ class Cases:
             symbols = self.varying(*values)
             if not all(isinstance(symbol, Variable) for symbol in symbols):
                 raise Undecided("linear relations among irrational functions of the parameters are out of reach")
-            columns = [by_monomial(value, symbols) for value in values]
+            columns = []
+            for value in values:
+                self.outer.advice.pulse()
+                columns.append(by_monomial(value, symbols))
             monomials = sorted({monomial for column in columns for monomial in column})
             rows += [[column.get(monomial, 0) for column in columns] for monomial in monomials]
         return rows

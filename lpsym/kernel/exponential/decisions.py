@@ -115,8 +115,8 @@ class Quadratic(NamedTuple):
         if isinstance(prior, Discrete):
             raise Beyond("this theorem for any size needs a beta or gamma prior")
         (theta,) = self.family.parameters
-        likelihood = prior.with_score(self.family.scores(self.family.totals(drawn))[0], theta)
-        return prior.integrals(lambda _: [likelihood], lambda point: quantities(*self.coefficients(point)))[0]
+        score = self.family.scores(self.family.totals(drawn))[0]
+        return prior.posterior(score, theta, lambda point: quantities(*self.coefficients(point)))
 
     def require_only_bayes_rule(self, prior: Prior, rule: Term) -> None:
         """At each outcome, every other action must have a greater posterior loss, which may be infinite."""
