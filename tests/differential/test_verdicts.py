@@ -30,7 +30,6 @@ def test_linear_programs_agree_with_soplex():
 
 
 def test_signs_agree_with_z3():
-    pytest.importorskip("z3")
     pairs, clashes = peers.compared(peers.sign, range(15))
     assert not clashes
     assert pairs["proved", "proved"] and pairs["refuted", "refuted"]
