@@ -10,6 +10,7 @@ from typing import cast
 
 from flint import ctx
 
+from lpsym.engine.arguments.dispatch import Search
 from lpsym.engine.laws.cdf_and_quantile import least_whole_number
 from lpsym.engine.numbers.balls import ends
 from lpsym.engine.numbers.quantile_search import quantile_ball
@@ -18,16 +19,21 @@ from lpsym.kernel.balls import ball
 from lpsym.kernel.distribution_functions import Standard
 from lpsym.kernel.errors import Unproved
 from lpsym.kernel.formulas import Number, variables_of, write
-from lpsym.kernel.laws import Law
+from lpsym.kernel.laws import Law, asking
 from lpsym.kernel.rationals import write_rational
 from lpsym.kernel.signs import NONNEGATIVE, compare, has_sign
 from lpsym.kernel.values import as_number
 from lpsym.statements.errors import Undecided
 
 _BITS = 96
+_OPERATIONS_FOR_A_BOUND = 120
+"""Times the cube of the number of quantiles, roughly, for the worst coverage of an interval that they end."""
 
 
-def quantile(question: Question, _: object) -> Iterator[Hint]:
+def quantile(question: Question, search: Search) -> Iterator[Hint]:
+    drawing = asking.get(None)
+    if drawing and drawing[0].context.model.words & {"sup", "inf"}:
+        search.announce(_OPERATIONS_FOR_A_BOUND * len(search.hints.get("quantile", ())) ** 3)
     law, u = cast("tuple[Standard, Number]", question.problem)
     with suppress(Undecided):
         with ctx.workprec(_BITS):

@@ -100,6 +100,12 @@ def test_the_last_quantile_of_a_count():
     assert verdict("claim it: quantile(poisson(2), 1) > 0") == "error"
 
 
+def test_the_kernel_checks_a_worst_coverage_between_mirror_images():
+    model = "use intervals\nparameter p in (0, 1)\nX ~ binomial(3, p)\n"
+    found = result(model + "claim it: inf(P(p in jeffreys_interval(X, 3, .05))) > .8")
+    assert (found.verdict, found.checked_by) == ("proved", "kernel")
+
+
 def test_garwoods_limits_pass_any_mean_in_the_end():
     """The interval covers 3 unless the count is 8 or more."""
     as_expected("""
