@@ -26,6 +26,7 @@ from lpsym.engine.continuous.symmetry import separated
 from lpsym.engine.evaluation.compiler import evaluate
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.evaluation.values import as_real, as_term
+from lpsym.engine.numbers.irrationals import leads_negative
 from lpsym.engine.numbers.linear_algebra import echelon
 from lpsym.engine.numbers.symbolic import (
     Real,
@@ -167,4 +168,5 @@ def _as_term(formula: Real, names: dict[Total, Term]) -> Term:
     above, below = replaced(formula, images)
     if not among(Random, parts(formula)[1]) or (whole := whole_part(above, below)) == 0:
         return as_term(over(above, below))
-    return apply("+", as_term(whole), as_term(over(above, below) - whole))
+    rest = over(above, below) - whole
+    return apply("+", as_term(whole), apply("negative", as_term(-rest)) if leads_negative(rest) else as_term(rest))

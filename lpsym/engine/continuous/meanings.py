@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from lpsym.engine.continuous import estimators, notions
-from lpsym.engine.continuous.formulas import OutOfReach, applied
+from lpsym.engine.continuous.formulas import Normal, OutOfReach, applied, within
 from lpsym.engine.continuous.means import mean, require_no_fault
 from lpsym.engine.continuous.reading import Reader
-from lpsym.engine.continuous.samples import one_draw
+from lpsym.engine.continuous.samples import Total, one_draw
+from lpsym.engine.continuous.symmetry import not_polynomial
 from lpsym.engine.evaluation.compiler import Compiled, blamed, evaluate, remembered
 from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.laws.integrability import are_finite
@@ -17,6 +18,19 @@ from lpsym.engine.laws.joint import expect, possible
 from lpsym.engine.numbers.symbolic import Real, over
 from lpsym.statements.errors import PastLimit, Undecided, WrongKind
 from lpsym.statements.terms import Term, apply, numeral, unwrapped, with_parents
+
+
+_MOST_INTEGRATED = 4
+
+
+class _BeyondIntegration(OutOfReach):
+    """The definition would spend minutes to no purpose."""
+
+
+def _is_curved_in_many_draws(feature: Total) -> bool:
+    count = feature.size if feature.weights is None else len(feature.weights)
+    is_square = any(isinstance(x.draw, Normal) and feature.summand == x.draw.value**2 for x in feature.sources)
+    return is_square and count not in range(_MOST_INTEGRATED + 1)
 
 
 def _mean(scope: Scope, term: Term, given: Term | None = None, *, is_event: bool = False) -> Real:
@@ -31,7 +45,13 @@ def _mean(scope: Scope, term: Term, given: Term | None = None, *, is_event: bool
         event = reader.condition(given) if given else 1
         value = (reader.condition if is_event else reader.number)(term) if event != 0 else 0
         require_no_fault(reader)
-        return mean(drawn.cell, applied(drawn.cell, "and", event, value) if is_event else event * value)
+        formula = applied(drawn.cell, "and", event, value) if is_event else event * value
+        try:
+            return mean(drawn.cell, formula)
+        except OutOfReach as failure:
+            if any(map(_is_curved_in_many_draws, within(Total, *not_polynomial(formula)))):
+                raise _BeyondIntegration(failure.message) from None
+            raise
 
     mass = possible(scope.cell, _mean(scope, given, is_event=True)) if given else 1
     return over(expect(scope, finite, of_sample), mass)
@@ -88,6 +108,8 @@ def with_theorems(term: Term, by_definition: Compiled) -> Compiled:
         mark = len(record)
         try:
             return by_theorem(scope)
+        except _BeyondIntegration:
+            raise
         except (Undecided, PastLimit, WrongKind) as failure:
             reason = failure
         del record[mark:]

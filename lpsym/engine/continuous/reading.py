@@ -392,9 +392,9 @@ class Reader:
         ((powers, rest),) = by_monomial(term, known).items()
         lists = [[as_real(x) for x in self._listed(column)] for column in known]
         weights = [math.prod(map(integer_power, values, powers)) for values in zip(*lists, strict=True)]
-        if not among(Random, rest):
-            return rest * (total(weights) if known else row.size)
-        summand, positions = self._of_draws(row, rest)
+        summand, positions = self._of_draws(row, rest) if among(Random, rest) else (rest, None)
+        if not among(Random, summand):
+            return summand * (total(weights) if known else row.size)
         if positions is None and not known:
             return self.total(summand, None)
         count, found = self._count(row.size), dict[int, Real]()
