@@ -19,7 +19,6 @@ from lpsym.engine.numbers.symbolic import Real, over
 from lpsym.statements.errors import PastLimit, Undecided, WrongKind
 from lpsym.statements.terms import Term, apply, numeral, unwrapped, with_parents
 
-
 _MOST_INTEGRATED = 4
 
 
