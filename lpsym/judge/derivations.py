@@ -51,6 +51,8 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
         drafted = list(passages(judge.checker, with_fixed_values(statement), result))
         if result.verdict == "refuted":
             drafted = drafted * all(map(_is_worth_working, drafted))
+        # A formula from a distribution with a random parent is conditional on it, and no line of a mean.
+        drafted = [x for x in drafted if x.first.randoms or not any(line.term.randoms for line in x.lines)]
         drafted = [_without_obvious_steps(draft) for draft in _each_once(drafted, statement.term)]
         found = [_proved(judge, _through_decimals(judge, _with_its_sign(draft, result))) for draft in drafted]
     except (LpsymError, RecursionError):

@@ -54,7 +54,10 @@ def page(text):
             COINS + LOSS + "claim a: minimax((X + sqrt(n)/2)/(n + sqrt(n)), X, loss, reals)",
             ["prior beta(sqrt(n)/2, sqrt(n)/2)", "This is constant", "is minimax"],
         ),
-        (COINS + "claim a: most_powerful(X >= 2, X, p == 1/2, p == 2/3)", ["likelihood ratio", "Neyman–Pearson"]),
+        (
+            COINS + "constant k in {1..n}\nclaim a: most_powerful(X >= k, X, p <= 1/2, p > 1/2)",
+            ["(p_1/p_0)^x*((1 - p_1)/(1 - p_0))^(n - x)", "rises with X", "rejects for large", "Neyman–Pearson"],
+        ),
         (COINS + "claim a: E(2^X) == (1 + p)^n", ["sum(2^k*choose(n, k)*p^k*(1 - p)^(n - k)", "binomial theorem"]),
         (
             "constant n in {1..oo}\nU ~ iid(uniform([0, 1]), n)\nclaim a: E(max(U)) == n/(n + 1)",

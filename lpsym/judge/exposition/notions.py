@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import count, islice
 from typing import Any, NamedTuple, cast
 
 from lpsym.engine.derivations.drafts import Draft, Line, worked
-from lpsym.engine.derivations.rewriting import chance_or_mean, fresh, placed
+from lpsym.engine.derivations.rewriting import chance_or_mean, fresh, mapped, placed
 from lpsym.engine.families import mass_of
 from lpsym.engine.formulas import ONE, folded, minus, product, substituted
 from lpsym.judge.exposition.means import Textbook
@@ -22,7 +23,7 @@ from lpsym.kernel.signs import compare
 from lpsym.results import Reason
 from lpsym.statements.certificate import Certificate, decode
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import Term, apply, in_order, numeral, parameters_among, unwrapped
+from lpsym.statements.terms import Term, apply, in_order, numeral, parameters_among, plain_local, subterms, unwrapped
 
 _quoted = partial(Reason, is_quoted=True)
 _MADE = ("rao_blackwell", "unbiased_estimator")
@@ -42,8 +43,8 @@ def _exponential(statement: Statement, question: Question, _: Hint) -> Exponenti
     scope, term = cast("Any", question.problem)
     writer = Writer(statement)
     family = Family(Space.of_parameters(scope, term), frozenset().union(*(arg.randoms for arg in term.args)))
-    counts = [decode(reader.data, writer.names) for source in family.sources for reader in source.readers()]
-    totals = [writer.combination((x, count) for x, count in zip(row, counts, strict=True) if x) for row in family.rows]
+    readers = [decode(reader.data, writer.names) for source in family.sources for reader in source.readers()]
+    totals = [writer.combination(pair for pair in zip(row, readers, strict=True) if pair[0]) for row in family.rows]
     parameters = [writer.term(x.value) for x in family.parameters]
     if totals[1:] or parameters[1:]:
         return Exponential(_listed(totals), _listed(parameters), None, False)
@@ -127,7 +128,9 @@ def by_theorem(workings: Textbook, claim: Term) -> Iterator[Draft]:
     heard = overheard(certificate, "exponential_family", partial(_exponential, statement), by_theorem=True)
     if not heard or notion is not claim:
         return
-    (totals, parameters, score, is_rising), statistic = heard[-1], notion.args[0]
+    # A case that fixes a constant has its value in place of its name.
+    family = max(heard, key=lambda each: len(apply("entries", each.totals, each.score or ONE).reads))
+    (totals, parameters, score, _), statistic = family, notion.args[0]
 
     def said(words: str, *terms: Term) -> Draft:
         return Draft(statement, claim, [], Reason(words, terms))
@@ -155,21 +158,50 @@ def by_theorem(workings: Textbook, claim: Term) -> Iterator[Draft]:
         yield said(words + (", and so is its function {}." if notion.op == "complete" and not is_total else "."),
                    totals, totals, *[statistic] * (notion.op == "complete" and not is_total))  # fmt: skip
     if notion.op == "most_powerful" and score:
-        ((threshold, side),) = overheard(certificate, "threshold", partial(_threshold, statement), by_theorem=True)[-1:]
-        likelihood = apply("diff", apply("log", apply("density", notion.args[1], notion.args[1])), parameters)
-        yield Draft(statement, likelihood, [Line("==", score, _quoted("from the model"))])
-        words = (
-            f"This score {'rises' if is_rising else 'falls'} with {{}}, and so does the likelihood ratio of any "
-            f"greater {{}} to a smaller. The test rejects when {{}} is {side} {{}}, and accepts on the other side. So "
-            "its power is monotone, its size is its power at the end of the null hypothesis, and by the "
-            "Neyman–Pearson lemma it is most powerful at each value beyond."
-        )
-        yield said(words, totals, parameters, totals, threshold)
+        yield from _monotone_ratio(statement, notion, family)
 
 
-def _threshold(statement: Statement, question: Question, hint: Any) -> tuple[Term, str]:
-    family, _ = cast("Any", question.problem)
-    return Writer(statement).term(read_number(hint["at"], family.space.scope.variables())), hint["rejects"]
+def _monotone_ratio(statement: Statement, notion: Term, family: Exponential) -> Iterator[Draft]:
+    """The likelihood ratio of a greater parameter to a smaller, or else the score, and the lemma."""
+    sides = set(overheard(Certificate(statement, "proved"), "threshold", _side, by_theorem=True))
+    if len(sides) != 1 or not family.score:
+        return
+    theta, data = family.parameters, notion.args[1]
+    taken = {part.text for part in subterms(*statement.terms)}
+    names = (name for n in count() if (name := f"{theta.text}_{n}") not in taken and f"{theta.text}{n}" not in taken)
+    low, high = (plain_local(name) for name in islice(names, 2))
+    likelihood = factorisation(statement, data) if data.op == "random" else None
+    if likelihood and likelihood.end.op == "*":
+        chances = (apply("at", likelihood.first, theta, x) for x in (high, low))
+        ratio = product(*(_ratio(x, theta, high, low) for x in likelihood.end.args if theta in x.reads))
+        lead = Reason("For {}, the likelihood ratio is", (apply("<", low, high),))
+        yield Draft(statement, apply("/", *chances), [Line("==", ratio, _quoted("from the model"))], lead)
+        subject = "It {way} with {{}}."
+    else:
+        score = apply("diff", apply("log", apply("density", data, data)), theta)
+        yield Draft(statement, score, [Line("==", family.score, _quoted("from the model"))])
+        subject = "This score {way} with {{}}, and so does the likelihood ratio of a greater parameter to a smaller."
+    rejecting, accepting = ("large", "small") if sides == {"above"} else ("small", "large")
+    words = subject.format(way="rises" if family.is_rising else "falls") + (
+        f" The test rejects for {rejecting} values of this statistic and accepts for {accepting} ones. So it is most "
+        "powerful, by the Neyman–Pearson lemma."
+    )
+    if any(hypothesis.op != "==" for hypothesis in notion.args[2:]):
+        words += " Its power is monotone, so its size is taken at the end of the null hypothesis."
+    yield Draft(statement, notion, [], Reason(words, (family.totals,)))
+
+
+def _side(_: Question, hint: Any) -> str:
+    return str(hint["rejects"])
+
+
+def _ratio(factor: Term, theta: Term, high: Term, low: Term) -> Term:
+    """Of one factor of a likelihood at two values of the parameter."""
+    if factor.op == "/" and theta not in factor.args[1].reads:
+        return _ratio(factor.args[0], theta, high, low)
+    if factor.op == "^" and theta not in factor.args[1].reads:
+        return apply("^", _ratio(factor.args[0], theta, high, low), factor.args[1])
+    return apply("/", mapped(factor, {theta: high}), mapped(factor, {theta: low}))
 
 
 def _estimability(statement: Statement, notion: Term, question: Question, hint: Any) -> Reason | None:
@@ -197,7 +229,7 @@ def by_prior(workings: Textbook, certificate: Certificate, claim: Term) -> Itera
         return apply("beta", *(Writer(statement).term(read_number(x, variables)) for x in hint["prior"]["beta"]))
 
     priors = overheard(certificate, "conjugate", prior)
-    for own in priors[-1:]:
+    for own in sorted(priors, key=lambda prior: len(prior.reads))[-1:]:
         words = "Under the prior {}, the posterior loss is a parabola in the action, with its vertex at {}. So that is "
         words += "the only Bayes rule" + (", and hence admissible." if claim.op == "admissible" else ". Its risk is")
         yield Draft(statement, claim, [], Reason(words, (own, rule)))

@@ -29,6 +29,7 @@ from lpsym.statements.terms import (
     draw_of,
     has_endless_range,
     horizon_of,
+    is_condition,
     is_dependent,
     pairs,
     plain_local,
@@ -247,6 +248,8 @@ def by_recursion(quantity: Term, statement: Statement) -> Route | None:
     here = function_value(v.text, x)
     onward = total([product(chance, function_value(v.text, x, outcome)) for outcome, chance in listed])
     rule = called(stop, seen) if stop.op == "function" else apply("call", stop, seen)
+    if not is_condition(rule):
+        return None
     noun = "probability of the event" if quantity.op == "P" else "mean of"
     words = f"Let {{}} be the {noun} {{}}, given the first draws {{}}. "
     ends = [("by the rule {}", rule)] * (unwrapped(stop).args[-1].op != "false") + [
