@@ -11,7 +11,7 @@ from itertools import chain
 
 from lpsym.engine.advice import Hint, RuleNote
 from lpsym.engine.arguments.calculator import Calculator
-from lpsym.engine.arguments.designs import may_have_many_designs
+from lpsym.engine.arguments.designs import is_one_optimum, may_have_many_designs
 from lpsym.engine.checker import Checker, Survey, steps_of
 from lpsym.engine.declarations import mentioning
 from lpsym.engine.families import is_countable
@@ -247,6 +247,8 @@ class Judge:
 def _may_be_endless(result: Result) -> bool:
     """Whether the engine has given up, and the kernel has rules that it lacks: on endless ranges, or on counts."""
     terms = result.statement.terms
+    if is_one_optimum(result.statement):
+        return False
     if result.verdict != "undecided":
         return describe.is_too_large(result) and has_endless_range(*terms)
     return has_endless_range(*terms) or any(map(is_countable, subterms(*terms)))

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lpsym.engine.arguments.any_size_theorems import ANY_SIZE, LONG_RANGE
+from lpsym.engine.arguments.designs import is_one_optimum
 from lpsym.engine.families import is_countable
 from lpsym.judge import certifying, describe
 from lpsym.kernel.exponential.notions import NOTIONS
@@ -37,7 +38,7 @@ class Turns:
 
     def __init__(self, statement: Statement, timeout: float) -> None:
         self._statement, self._most = statement, timeout / 4
-        self._started, self._left = time.thread_time(), list(_TURNS)
+        self._started, self._left = time.thread_time(), [] if is_one_optimum(statement) else list(_TURNS)
 
     def __call__(self) -> None:
         if not self._left or time.thread_time() - self._started < self._left[0][0]:

@@ -30,6 +30,8 @@ constant a in {0..m}
 constant b in {-1..m + n}
 A ~ binomial(m, p)
 B ~ binomial(n, p)
+Second ~ binomial(if a < A < m then n else 0, p)
+Varying ~ binomial(if A > a then n else 2, p)
 """
 DESIGNS = [(m, n, a, b) for m, n in product(range(1, 6), repeat=2) for a in range(m + 1) for b in range(-1, m + n + 1)]
 EVENTS = [
@@ -82,6 +84,9 @@ QUANTITIES = [
     *(f"P({event}; p = .3)" for event in EVENTS),
     "P(A > a; p = .5) - 2*P(A + B >= b; p = .5)*(n - 3)",
     "E(if A > a then m + n else m; p = .4)",
+    "P(A + (if A > a then B else 0) > b; p = .3)",
+    "P(A + Second > b; p = .3)",
+    "P(A + Varying > b; p = .3)",
     "cdf(binomial(m + n, 1/2), b)",
     "cdf(poisson(m/2), a + n - 2)",
     "cdf(hypergeometric(m + n + 3, m + 2, n), a)",

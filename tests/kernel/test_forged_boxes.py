@@ -17,6 +17,8 @@ V ~ binomial(size, 1/2)
 Less ~ binomial(m - 3, 1/2)
 Part ~ binomial(m/2, 1/2)
 Child ~ binomial(S, 1/2)
+Second ~ binomial(if S > 0 then m else 0, 1/2)
+Either ~ binomial(if S > 0 then m else 1, 1/2)
 Wait ~ geometric(1/m)
 """
 LIKELY = "P(S >= 1) >= .9"
@@ -53,6 +55,7 @@ def test_a_sound_argument_is_accepted(attempt):
             tree("P(S >= 1) > 1/2", 0),
             tree("P(S >= 1) < 1", 0),
             tree("P(S == 2) <= 1/3", 0),
+            tree("P(S + Second >= 2) > 1/4", 0),
             tree("cdf(S, 0) < 1/2", 0),
             tree("P(S >= 1 and S + R <= 1) < 1/4", 0),
             tree("m*(j - 1) >= -100", 0, m=1, j=1),
@@ -81,6 +84,7 @@ def test_a_sound_argument_is_accepted(attempt):
             tree("P(V >= 0; size = m) >= 0", 0),
             tree("P(Part >= 0) >= 0", 0),
             tree("P(Child >= 0) >= 0", 0),
+            tree("P(Either >= 0) >= 0", 0),
             tree("cdf(Child, 0) >= 0", 0),
             tree("P(cdf(S, S) > 0) >= 0", 0),
             tree("P(Wait >= 0) >= 0", 0),

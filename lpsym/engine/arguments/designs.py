@@ -11,7 +11,7 @@ from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.cases import Space
 from lpsym.kernel.errors import Unproved
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import Term, has_endless_range, subterms, unwrapped
+from lpsym.statements.terms import OPTIMISERS, Term, has_endless_range, subterms, unwrapped
 
 if TYPE_CHECKING:
     from lpsym.engine.arguments.dispatch import Search
@@ -44,6 +44,12 @@ def may_have_many_designs(statement: Statement) -> bool:
     others = {name for condition in statement.conditions for name in condition.reads if number_of_values([name])}
     is_many = number_of_values(names.union(others).difference(row)) > FEW_DESIGNS
     return is_many and (has_chance(statement) or not has_endless_range(*statement.terms))
+
+
+def is_one_optimum(statement: Statement) -> bool:
+    """Its long ranges are then those of a search, which the rules for every n would only repeat."""
+    is_closed = statement.term.reads <= dict(statement.settings).keys()
+    return is_closed and any(term.op in OPTIMISERS for term in subterms(statement.term))
 
 
 def own_part(hint: Hint) -> Hint:

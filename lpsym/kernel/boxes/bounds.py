@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import cache, reduce
+from operator import ge, gt
 from typing import cast
 
 from flint import fmpq
@@ -200,14 +201,17 @@ class Bounds(dict[str, Meaning]):
         if len(conditions) < 2 or any(self.among(condition, Exceeds) for condition in conditions):
             return formulas.product(conditions)
         parts = list(map(self.bound, conditions))
-        return self.symbol(tuple(parts), lambda box, side: all(part(box, side) > 0 for part in parts), Whole, UNIT)
+        return self.symbol(tuple(parts), lambda box, side: int(all(part(box, side) > 0 for part in parts)), Whole, UNIT)
 
     def exceeds(self, x: Number, or_equal: bool) -> Number:
         """Whether x is above 0."""
+        for switch in self.among(x, Exceeds)[:1]:
+            off, on = (self.exceeds(formulas.substituted(x, switch, value), or_equal) for value in (0, 1))
+            return off + switch.value * (on - off)
         if not (counts := sorted(self.among(x, Count), key=lambda symbol: cast("Count", self.roles[symbol]).rank)):
             own = self.by_parts(x)
-            holds: Bound = (lambda box, side: own(box, side) >= 0) if or_equal else lambda box, side: own(box, side) > 0
-            return self.symbol((x, or_equal), holds, Whole, UNIT)
+            holds = ge if or_equal else gt
+            return self.symbol((x, or_equal), lambda box, side: int(holds(own(box, side), 0)), Whole, UNIT)
         if not (is_rational(scale := slope(x, counts[0])) and all(slope(x, count) == scale for count in counts)):
             raise Beyond("the kernel bounds only sums of counts")
         level = formulas.total(count.value for count in counts) - over(x, scale)
@@ -218,16 +222,22 @@ class Bounds(dict[str, Meaning]):
         above = self.symbol(role, role, Whole, UNIT)
         return above if scale > 0 else 1 - above
 
-    def count(self, scope: Scope, variable: Term) -> Formula:
+    def count(self, scope: Scope, variable: Term) -> Number:
+        """A stage that earlier counts may call off is an independent count, times whether it takes place."""
         scope, law = selected(scope, variable.args[0])
         if law.op not in ("binomial", "poisson", "hypergeometric"):
             raise Beyond("the kernel bounds only binomial, Poisson and hypergeometric counts")
         values = list(map(scope.number, law.args))
+        sizes, takes_place = {values[0]}, cast("Number", 1)
+        for switch in self.among(values[0], Exceeds):
+            sizes = {formulas.substituted(size, switch, value) for size in sizes for value in (0, 1)}
+        if law.op == "binomial" and len(sizes) == 2 and 0 in sizes:
+            takes_place, values[0] = over(values[0], size := formulas.total(sizes)), size
         if not all(map(is_whole, {"binomial": values[:1], "hypergeometric": values}.get(law.op, []))):
             raise Beyond("a size is not plainly whole")
         self.need_nonnegative(*values, *((1 if law.op == "binomial" else values[0]) - x for x in values[1:]))
         role = Count(law.op, list(map(self.bound, values)), (variable.rank, len(self.symbols)))
-        return self.symbol((variable, law.op, *values), role, Whole)
+        return takes_place * self.symbol((variable, law.op, *values), role, Whole)
 
     def mean(self, scope: Scope, term: Term, variables: Sequence[Term]) -> Number:
         drawn = scope.with_values()

@@ -47,7 +47,11 @@ def _around(mode: int, mass: arb, ratio: Callable[[int], tuple[int, int]]) -> Ma
 
 @lru_cache(4096)
 @ctx.workprec(2 * BITS)
-def _masses_of(family: str, *arguments: Rational) -> Masses:
+def _masses_of(family: str, *numerals: int | str) -> Masses | None:
+    arguments = list(map(fmpq, numerals))
+    is_proper = arguments[1] <= 1 if family == "binomial" else arguments[0] == max(arguments)
+    if not (is_proper and 0 <= min(arguments) <= max(arguments) <= limits.OUTCOMES):
+        return None
     n, (a, b) = int(arguments[0]), (int(arguments[-1].numerator), int(arguments[-1].denominator))
     if family == "poisson":
         k, mean = a // b, arb(a) / b
@@ -106,8 +110,9 @@ class Count:
         ends = [argument(box, side) for argument in self.arguments]
         if self.family == "hypergeometric":
             ends[0] = self.arguments[0](box, 1 - side)
-        is_proper = ends[1] <= 1 if self.family == "binomial" else ends[0] == max(ends)
-        return _masses_of(self.family, *ends) if is_proper and 0 <= min(ends) <= max(ends) <= limits.OUTCOMES else None
+        # A fraction is slow to hash, and its text is not.
+        numerals = [end if type(end) is int else str(end) for end in ends]
+        return None if Infinite in map(type, ends) else _masses_of(self.family, *numerals)
 
 
 class Exceeds(NamedTuple):
@@ -121,7 +126,7 @@ class Exceeds(NamedTuple):
         """A bound on the greatest total at which it fails."""
         if isinstance(end := self.threshold(box, side), Infinite):
             return end.sign * _BEYOND_ALL
-        return int((end.numerator - self.or_equal) // end.denominator)
+        return end - self.or_equal if type(end) is int else int((end.numerator - self.or_equal) // end.denominator)
 
 
 Comparisons: TypeAlias = frozenset[Exceeds]
@@ -168,10 +173,10 @@ def _increasing(ways: frozenset[Comparisons]) -> Bound:
         raise Beyond("the kernel bounds only events in running totals")
     cases = _cases(ways, order, True), _cases(ways, order, False)
 
-    def bound(box: Box, side: int) -> End:
-        laws = cast("list[Masses]", list(takewhile(bool, (count.corner(box, side) for count in counts))))
-        # Where a count has no corner, its comparisons are taken to go the way that is worst for the bound.
-        thresholds, found = [x.last_below(box, 1 - side) for x in order], 0
+    @lru_cache(2**15)
+    def at_corner(side: int, thresholds: Sequence[int], *corners: Masses | None) -> End:
+        """Where a count has no corner, its comparisons are taken to go the way that is worst for the bound."""
+        laws, found = cast("list[Masses]", list(takewhile(bool, corners))), 0
         for case in cases[side] if laws else ():
             lows, highs = [-_BEYOND_ALL] * len(laws), [_BEYOND_ALL] * len(laws)
             for place, stage, holds in case:
@@ -185,5 +190,9 @@ def _increasing(ways: frozenset[Comparisons]) -> Bound:
             else:
                 found += _chance_within(laws, lows, highs)
         return fmpq((1 << 2 * BITS) - found if side == HIGH else found, 1 << 2 * BITS)
+
+    def bound(box: Box, side: int) -> End:
+        thresholds = tuple([x.last_below(box, 1 - side) for x in order])
+        return at_corner(side, thresholds, *[count.corner(box, side) for count in counts])
 
     return bound

@@ -49,6 +49,8 @@ def combination(constant: Rational, terms: Sequence[tuple[Rational, Bound]]) -> 
             total += part(box, side ^ is_negative) * coefficient
         return total
 
+    if not terms:
+        return lambda _, __: constant
     return terms[0][1] if constant == 0 and [coefficient for coefficient, _ in terms] == [1] else bound
 
 

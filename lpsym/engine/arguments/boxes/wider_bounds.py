@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import compress
@@ -134,15 +135,17 @@ class WiderBounds(Bounds):
             return super().symbol(key, role, kind, interval)
         return cast(Formula, formulas.product(self.symbol(event, event, kind, interval) for _, event in groups))
 
-    def count(self, scope: Scope, variable: Term) -> Formula:
+    def count(self, scope: Scope, variable: Term) -> Number:
         if (law := unwrapped(variable.args[0])).op != "iid" or unwrapped(law.args[0]).op != "bernoulli":
             return super().count(scope, variable)
         return cast(Formula, _Trials((super().count(scope, _total_of(variable)), scope.number(law.args[1]))))
 
     def mean(self, scope: Scope, term: Term, variables: Sequence[Term]) -> Number:
-        """A count on which the distribution of another depends is given each of its values in turn."""
+        """A count on which the distribution of another depends is given each of its values in turn, if need be."""
         parent = next((x for x in variables if any(x in other.args[0].randoms for other in variables)), None)
         if parent is None:
+            return super().mean(scope, term, variables)
+        with suppress(Beyond):
             return super().mean(scope, term, variables)
         if (law := unwrapped(parent.args[0])).op not in ("binomial", "hypergeometric") or law.randoms & {*variables}:
             raise Beyond("only a count with finitely many values can be given each of them")
