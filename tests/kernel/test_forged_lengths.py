@@ -177,6 +177,9 @@ NOT_DEFINED = "one step of the process is not shown to be defined: "
                 one_step={"ranges": HALF_LINE, "V": "0", "bound": "lower"},
             )
         ],
+        Beyond(NOT_DEFINED + "it reads a feature that is not kept"): [
+            stepping("E(if len(Walk) == m then 0 else sum(Walk)) == 0")
+        ],
         Rejected("a range is the wrong way round"): [
             stepping("E(sum(Walk)) > 0", [["range", end, end]]) for end in ("oo", "-oo")
         ],
