@@ -15,12 +15,14 @@ from lpsym.kernel.errors import Beyond, KernelError, MayBeUndefined
 from lpsym.kernel.expectation import Drawing, selected
 from lpsym.kernel.formulas import Number, variables_of
 from lpsym.kernel.laws import asking
+from lpsym.kernel.rewriting import subterms
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.signs import Unsettled
 from lpsym.kernel.terms import Term, with_parents
 from lpsym.kernel.values import Remainder
 
 _LONGEST_LISTED, _MOST_ENTRIES, _MANY_DRAWS = 100, 8, 8
+_MOST_INTEGRATED = 60
 _WITH_LENGTH = {"iid": 2, "sequential": 3, "process": 5}
 """How many arguments each word has if its last is a length."""
 
@@ -37,6 +39,10 @@ def draws(question: Question, search: Search) -> Iterator[Hint]:
     if _are_many(term, lengths):
         search.memory[sample, term] = "moments"
         yield plan
+    if lengths and _has_many_continuous_draws(scope, term):
+        search.memory.pop((sample, term), None)
+        yield plan
+        return
     search.memory.pop((sample, term), None)
     yield from of_fixed_length.draws(question, search)
     if isinstance(question.failure, MayBeUndefined) or _stops_on_a_normal_walk(question.failure, scope, lengths):
@@ -44,6 +50,19 @@ def draws(question: Question, search: Search) -> Iterator[Hint]:
     if isinstance(failure := question.failure, Beyond) and lengths and not _needs_cut(failure, scope):
         yield plan
         question.failure = question.failure if _needs_cut(question.failure, scope) else failure
+
+
+def _has_many_continuous_draws(scope: Scope, term: Term) -> bool:
+    """Too many to be integrated in turn, which the kernel would take seconds to find out. Squares make it slower."""
+    powers = (x for each in subterms(term) if each.op == "each" for x in subterms(each.args[-1]) if x.op == "^")
+    most = _MANY_DRAWS if any(powers) else _MOST_INTEGRATED
+    for design in (x for x in subterms(term) if x.op == "iid" and not x.args[1].randoms):
+        with suppress(KernelError):
+            _, draw = selected(scope, design.args[0])
+            is_continuous = draw.op in ("normal", "exponential") or any(x.op == "interval" for x in draw.args)
+            if is_continuous and isinstance(length := scope.number(design.args[1]), int) and length > most:
+                return True
+    return False
 
 
 def _stops_on_a_normal_walk(failure: object, scope: Scope, lengths: Sequence[tuple[str, Number | None]]) -> bool:

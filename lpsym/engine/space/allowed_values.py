@@ -93,8 +93,7 @@ class Space:
                 domain = FiniteSet(domain.members[: self.reach])
         if type(domain) is WholeNumbers:
             if not self.reach:
-                name = later[0]
-                raise Endless(f"{name} has infinitely many values: set it, or bound it as in where {name} <= 20")
+                return self.over_endless(scope.cell, later[0], domain, onward)
             domain = FiniteSet(_first_members(domain, self.reach))
         if later[0].args[0].op == "outcomes":
             # Two samples have many pairs of outcomes, and a condition may exclude nearly all of them.
@@ -106,6 +105,11 @@ class Space:
         if order >= 0:
             return onward(scope.cell, low) if order == 0 and low_closed and high_closed else []
         return [found for piece in scope.cell.extend(later[0], interval).pieces(onward) for found in piece]
+
+    def over_endless(
+        self, cell: Cell, name: Term, domain: WholeNumbers, onward: Callable[[Cell, Value], list[T]]
+    ) -> list[T]:
+        raise Endless(f"{name} has infinitely many values: set it, or bound it as in where {name} <= 20")
 
     @staticmethod
     def _undecided_conditions(scope: Scope, pending: Sequence[Term], later: list[Term]) -> list[Term] | None:

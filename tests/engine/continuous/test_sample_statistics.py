@@ -102,6 +102,34 @@ def test_a_ratio_with_no_named_distribution_is_undecided():
     assert found.verdict == "undecided" and "no named distribution" in found.reason
 
 
+ANY_SIZE = """
+constant n, m in {2..oo}
+parameter v in (0, oo)
+X ~ iid(normal(0, v), n)
+Y ~ iid(normal(0, v), m)
+U ~ iid(uniform([0, v]), n)
+let ss(sample) = sum((x - mean(sample))^2 for x in sample)
+"""
+
+
+@pytest.mark.parametrize(
+    ("proposition", "expected"),
+    [
+        ("P(ss(X)/(n - 1) <= quantile(fisher_f(n - 1, m - 1), .9)*ss(Y)/(m - 1)) == .9", "proved"),
+        ("independent(mean(X), ss(X))", "proved"),
+        ("E(1/ss(X)) == 1/((n - 3)*v) where n > 3", "proved"),
+        ("Var(mean(X)) != 2*v/17", "proved"),
+        ("Var(mean(X)) != v/17", "undecided"),
+        ("Var(mean(X)) >= v/10^6", "undecided"),
+        ("E(1/ss(X)) > 0", "undecided"),
+        ("not sufficient(sorted(U)[7], U) where n >= 7", "undecided"),
+    ],
+)
+def test_a_claim_for_every_size_is_not_proved_if_one_size_fails(proposition, expected):
+    """What the engine leaves undecided here is false or undefined at some size, which the judge then looks for."""
+    assert verdict(proposition, ANY_SIZE) == expected
+
+
 def is_near(model, quantity, value, tolerance):
     return verdict(f"abs({quantity} - ({float(value):.14f})) < {tolerance:.14f}", model) == "proved"
 
