@@ -102,6 +102,9 @@ def test_the_true_neighbours_are_accepted(attempt):
         Beyond("the kernel takes arbitrary objects only with samples whose draws are bounded"): [
             claim("E(g(0)*sum(Normals)) == 0")
         ],
+        Beyond("no function of the draws so far was found whose mean one more draw keeps"): [
+            claim("E(g(0)*sum(Walk)) == 0", "Walk ~ sequential(normal(0, 1), stop, big)")
+        ],
         Beyond("the kernel has no rule for floor of arbitrary objects here"): [claim("floor(g(0)) <= g(0)")],
         Beyond("it may have no value: there is no least or greatest of no numbers"): [
             claim("max(g(j) for j in {1..0}) >= 0")

@@ -89,6 +89,9 @@ def _hints(process: Process, search: Search) -> Iterator[Hint]:
             if is_loose or bounds:
                 continue
             raise Beyond(f"the kernel cannot follow one step of the process: {failure}") from None
+        if not stages:
+            # No draw could be followed, so a guessed range is empty.
+            continue
         for find in (
             (_itself, _by_moments, _by_ratio, _fixed_bounds, _stopped_bounds)
             if is_fixed
