@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from .argument import Hint, announce, remembered
-from .errors import Beyond, Undefined
+from .errors import Beyond, Undefined, require
 from .families import FAMILIES, named_law, open_experiment, table
 from .formulas import Formula, Interval, Number, Variable, over, total, variables_of, whole_power, with_older
 from .laws import Law, Plan, Unlisted, asking, checked, listed, then
@@ -223,6 +223,12 @@ def mean_of(
 
 def _mean_of_term(scope: Scope, term: Term, integrand: Term, part: object) -> Number:
     def compute(plan: Plan) -> Number:
+        if plan.tabulate:
+            from .tabulation import tabulated_mean
+
+            variables = with_parents(integrand.randoms)
+            require(variables and not any(x.args[0].randoms for x in variables), "a table needs independent variables")
+            return tabulated_mean(scope, integrand, {x: law_of_variable(scope, x, Plan()) for x in variables})
         if plan.merge and integrand.randoms:
             from .merging.variables import Laws, merged_mean
 

@@ -53,6 +53,8 @@ class Plan(NamedTuple):
     """In an elimination, whether the draws of an iid sample are made in the order in which they are first read."""
     tails: bool = False
     """Whether a statistic's distribution is listed once, for all the thresholds that it is compared with."""
+    tabulate: bool = False
+    """Whether an expression in independent variables is evaluated at all their outcomes at once."""
     pooled: bool = False
     """Whether independent Poisson counts are drawn as their total and its shares."""
 
@@ -77,6 +79,7 @@ class Plan(NamedTuple):
             apart=as_count(hint.get("apart", 0), limits.DRAWS),
             as_read=hint.get("as_read") is True,
             tails=hint.get("tails") is True,
+            tabulate=hint.get("tabulate") is True,
             pooled=hint.get("pooled") is True,
         )
 

@@ -34,7 +34,7 @@ KEYS = {
     "supremum": "at",
     "boxes": "at boxes",
     "optimum": "at boxes",
-    "draws": "merge apart as_read tails path counts first last compared listed "
+    "draws": "merge apart as_read tails tabulate path counts first last compared listed "
     "breaks longest pooled drawn forms any_length",
     "continuation": "regions",
     "sample": "entries by_law stepwise",
