@@ -16,6 +16,7 @@ from lpsym.engine.evaluation.values import concrete
 from lpsym.engine.signs.methods import root_cell
 from lpsym.engine.space.allowed_values import Space, with_settings
 from lpsym.engine.space.nonlinear_conditions import first_fault
+from lpsym.engine.tabulation.pruning import truth_on_cases
 from lpsym.statements.axioms import with_assumptions
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput, PastLimit, Rejected, Undecided, require
@@ -93,7 +94,7 @@ class Checker:
         """Goes on past a false case, unless `on_false` raises, since an undefined value anywhere leaves no verdict."""
         refuse_random(proposition)
         survey, cited = Survey(self.space(statement, proposition)), self.cited(statement)
-        truth = partial(holds_given, cited, proposition=proposition) if cited else conditional(proposition)
+        truth = partial(holds_given, cited, proposition=proposition) if cited else truth_on_cases(proposition)
 
         def on_case(case: Scope) -> tuple[Scope, Undecided | None] | None:
             try:

@@ -13,7 +13,8 @@ from flint import fmpq
 from lpsym.engine.arguments.cuts import needed_cut
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.engine.arguments.finite_chains import chain_plans, with_higher_limits
-from lpsym.engine.arguments.merging import merging_plans, tails_plans
+from lpsym.engine.arguments.forecasts import Forecast
+from lpsym.engine.arguments.merging import is_on_few_counts, merging_plans, tails_plans
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.balls import DEFAULT_BITS, ball
 from lpsym.kernel.errors import Beyond, Undefined, Unproved
@@ -44,6 +45,16 @@ def draws(question: Question, search: Search) -> Iterator[Hint]:
     if expression and part == "tails":
         yield from tails_plans(search, scope, expression)
         return
+    if expression and is_on_few_counts(expression):
+        forecast = Forecast.of(search, expression)
+        yield from forecast.plans(scope)
+        yield from _plans(question, search, scope, part, expression)
+        forecast.note(scope, needed_cut(question.failure))
+    else:
+        yield from _plans(question, search, scope, part, expression)
+
+
+def _plans(question: Question, search: Search, scope: Scope, part: object, expression: Term | None) -> Iterator[Hint]:
     if expression and (yield from merging_plans(question, search, scope, expression)):
         return
     # A step of evidence that is tried on all outcomes may turn on one that no expression reads.

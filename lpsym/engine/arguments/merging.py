@@ -10,6 +10,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from lpsym.engine.arguments.cuts import needed_cut
+from lpsym.engine.tabulation.suitability import LISTED_FAMILIES, suits_kernel_table
 from lpsym.kernel.argument import Hint, Question
 from lpsym.kernel.distribution_functions import SCALED
 from lpsym.kernel.errors import Beyond, KernelError, MayBeUndefined
@@ -200,6 +201,17 @@ def _merging_hints(search: Patience, scope: Scope, expression: Term) -> Iterator
     for most in (_FEW_STATES, MOST_FORECAST)[-len(orders) :]:
         search.most_forecast = most
         yield from orders
+
+
+def is_on_few_counts(expression: Term) -> bool:
+    """On one or two named distributions with finitely many outcomes, as an exact test is."""
+    variables = with_parents(expression.randoms)
+    return 0 < len(variables) <= 2 and all(unwrapped(own.args[0]).op in LISTED_FAMILIES for own in variables)
+
+
+def suits_table(expression: Term) -> bool:
+    are_independent = not any(variable.args[0].randoms for variable in expression.randoms)
+    return is_on_few_counts(expression) and are_independent and suits_kernel_table(expression)
 
 
 def merging_plans(question: Question, search: Patience, scope: Scope, expression: Term) -> Generator[Hint, None, bool]:

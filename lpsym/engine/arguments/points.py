@@ -9,6 +9,8 @@ from typing import cast
 from flint import fmpq
 
 from lpsym.engine.arguments.cuts import needed_cut
+from lpsym.engine.arguments.dispatch import Search
+from lpsym.engine.arguments.forecasts import maximising
 from lpsym.engine.arguments.polynomials import zeros
 from lpsym.engine.arguments.samples import moved, moved_value, sample_point
 from lpsym.kernel.argument import Hint, Question
@@ -80,12 +82,14 @@ def witness(question: Question, _: object) -> Iterator[Hint]:
     yield {}
 
 
-def supremum(question: Question, _: object) -> Iterator[Hint]:
+def supremum(question: Question, search: Search) -> Iterator[Hint]:
     """The highest of the corners and stationary points of all cases. A point is preferred to a limit."""
     space, quantity = cast(Maximising, question.problem)
     approach = Variable(space.scope.new_name(APPROACH), Interval(0, 1))
     best: tuple[Extended, bool, object] | None = None
-    for case, formula in space.cases("bound", lambda case: (case, quantity(case))):
+    with maximising(search):
+        cases = space.cases("bound", lambda case: (case, quantity(case)))
+    for case, formula in cases:
         for place in places_of_extremes(formula, _varying(space, case), approach):
             with suppress(Undefined, Rejected, _Outside):
                 written = written_point(space, case, place)

@@ -23,6 +23,9 @@ from lpsym.engine.numbers.symbolic import (
 )
 from lpsym.statements.errors import Undecided
 
+_MOST_TERMS = 60
+_BITS_FOR_A_TIE = 200
+
 
 class Peak(NamedTuple):
     """A least upper bound, and a point at which it is reached or approached."""
@@ -40,6 +43,13 @@ class _ValueAt(Symbol):
         super().__init__()
         self.cell, self.function, self.upper = cell, value, upper
 
+    @property
+    def is_too_long(self) -> bool:
+        """To be written out at all, as is a coverage at an end of Wilson's interval, which has two irrationals."""
+        end = self.cell.interval.end(self.upper)
+        has_several = isinstance(end, Symbolic) and len(end.symbols) > 1
+        return has_several and isinstance(self.function, Symbolic) and len(self.function.numerator) > _MOST_TERMS
+
     def ball(self, point: Mapping[Variable, arb]) -> arb:
         end = finite_end(self.cell.interval.end(self.upper))
         return ball(self.function, {self.cell.variable: ball(end, {})})
@@ -47,7 +57,7 @@ class _ValueAt(Symbol):
 
 def _written_out(peak: Peak) -> Peak:
     deferred = as_symbol(peak.height)
-    if not isinstance(deferred, _ValueAt):
+    if not isinstance(deferred, _ValueAt) or deferred.is_too_long:
         return peak
     return peak._replace(height=limit(deferred.cell, deferred.function, deferred.upper))
 
@@ -72,6 +82,10 @@ def _is_higher(cell: Cell, peak: Peak, rival: Peak) -> bool | None:
     """Among equals, one that is reached is the higher."""
     if isinstance(peak.height, float) or isinstance(rival.height, float):
         return (cell.order(peak.height, rival.height), peak.reached) > (0, rival.reached)
+    if any(isinstance(as_symbol(own.height), _ValueAt) for own in (peak, rival)):
+        # Bounds cannot show a tie, and mirror images often have one.
+        first, second = (accurate_ball(finite_end(own.height), _BITS_FOR_A_TIE) for own in (peak, rival))
+        return None if first.overlaps(second) else first > second
     try:
         if peak.reached and not rival.reached:
             return cell.holds(rival.height - peak.height, NONPOSITIVE)

@@ -196,22 +196,23 @@ def with_roots_reduced(value: Real) -> Real:
     """The same number, with each root's degree below that of its minimal polynomial and no root twice."""
     roots = [symbol for symbol in symbols_of([value]) if isinstance(symbol, Root)]
     for root, other in combinations(roots, 2):
-        if (image := _mirror(root, other)) is not None:
+        # Factoring is slow, and mirror images most often come from one symmetric polynomial.
+        image = _mirror(root, other) if root.polynomial == other.polynomial else None
+        if image is None and root.minimal_polynomial().degree() == other.minimal_polynomial().degree():
+            image = _mirror(root, other)
+        if image is not None:
             return with_roots_reduced(over(*replaced(value, {root: image})))
     return reduced(value)
 
 
 def _mirror(root: Root, other: Root) -> Real | None:
     """One root as a simple fraction plus or minus another, as symmetry in p and 1 - p makes them."""
-    minimal = root.minimal_polynomial()
-    if minimal.degree() != other.minimal_polynomial().degree():
-        return None
-    for direction in (1, -1):
+    for direction in (-1, 1):
         low, high = ends(enclosure(root.value - direction * other.value, 128))
         shift = simplest_between(low, high) if low < high else low
-        carried = fmpq_poly(minimal)(fmpq_poly([shift, direction]))
-        if (carried % fmpq_poly(other.minimal_polynomial())).is_zero():
-            # The image is some root of the minimal polynomial. It is this one if it is in a range that has no other.
+        carried = fmpq_poly(root.polynomial)(fmpq_poly([shift, direction]))
+        if (carried % fmpq_poly(other.polynomial)).is_zero():
+            # The image is some root of the polynomial. It is this one if it is in a range that has no other.
             image = shift + direction * other.value
             low, high = ends(enclosure(image, 256))
             if root.first_interval[0] < low and high < root.first_interval[1]:

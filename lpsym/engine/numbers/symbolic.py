@@ -389,6 +389,9 @@ def compose(polynomial: fmpq_mpoly, images: Sequence[Real]) -> Real:
         if len(images) == 1 and len(polynomial) > 50:
             return rational(dense_form(polynomial)(fmpq(images[0])))  # type: ignore[arg-type]
         return rational(polynomial(*(fmpq(image) for image in images)))  # type: ignore[arg-type]
+    if len(images) == 1 and len(polynomial) > 50 and (law := _quadratic_of(images[0])) is not None:
+        remainder = dense_form(polynomial) % law
+        return remainder[0] + remainder[1] * images[0]
     fractions = [fraction_in(target, image) for image in images]
     above, below = [top for top, _ in fractions], [bottom for _, bottom in fractions]
     divided = [place for place, bottom in enumerate(below) if bottom is not None]
@@ -402,6 +405,15 @@ def compose(polynomial: fmpq_mpoly, images: Sequence[Real]) -> Real:
     bottoms = [bottom for bottom in below if bottom is not None]
     common = math.prod((bottom ** degrees[p] for p, bottom in zip(divided, bottoms, strict=True)), start=1)
     return quotient(target, padded.compose(*above, *bottoms, ctx=ring(len(target))), common)  # type: ignore[arg-type]
+
+
+def _quadratic_of(number: Real) -> fmpq_poly | None:
+    """The quadratic of which a + b*sqrt(c) is a root. A long polynomial is divided by it before the root is put in."""
+    if not isinstance(number, Symbolic) or number.denominator is not None or len(number.numerator) > 2:
+        return None
+    centre = number.numerator(*[fmpq(0)] * len(number.symbols))
+    square = (number - centre) * (number - centre)
+    return None if isinstance(square, Symbolic) else fmpq_poly([centre * centre - square, -2 * centre, 1])
 
 
 def replaced(value: Real, images: Mapping[KindOfSymbol, Real]) -> tuple[Real, Real]:

@@ -10,7 +10,7 @@ from lpsym.engine.calculus.extrema import Peak, peaks
 from lpsym.engine.calculus.suprema import least_upper_bound
 from lpsym.engine.evaluation.compiler import evaluate, from_terms
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import RealInterval, as_extended, as_real
+from lpsym.engine.evaluation.values import RealInterval, as_real
 from lpsym.engine.numbers.asymptotics import limit
 from lpsym.engine.numbers.cells import LINE, Cell, Extended, Interval, Split
 from lpsym.engine.numbers.symbolic import Real, Symbolic, Variable, derivative
@@ -21,18 +21,9 @@ from lpsym.statements.terms import Term
 T = TypeVar("T")
 
 
-@from_terms
-def supremum_meaning(scope: Scope, quantity: Term, *given: Term) -> Extended:
-    return _bound(Space.of_parameters(scope, quantity, given=given), quantity, 1)
-
-
-@from_terms
-def infimum_meaning(scope: Scope, quantity: Term, *given: Term) -> Extended:
-    return _bound(Space.of_parameters(scope, quantity, given=given), quantity, -1)
-
-
-def _bound(space: Space, quantity: Term, direction: int) -> Extended:
-    best = supremum(space, lambda case: as_extended(evaluate(case, quantity)) * direction)
+def extreme(space: Space, signed: Callable[[Scope], Extended], direction: int) -> Extended:
+    """The supremum of a quantity, or with direction -1 its infimum. `signed` gives it times the direction."""
+    best = supremum(space, signed)
     height = best.height * direction
     place = ", ".join(f"{name} = {{{name}}}" for name in best.place)
     if place:
