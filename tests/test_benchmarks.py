@@ -6,12 +6,12 @@ import pytest
 from support import as_expected
 
 from benchmarks.workloads import WORKLOADS, text_of
-from lpsym.statements.vocabulary import WORDS
+from lpsym.statements.vocabulary import FORMS, WORDS
 
 
 def test_every_word_is_timed():
     used = set(re.findall(r"\w+", " ".join(template for _, template in WORKLOADS.values())))
-    assert set(WORDS) <= used
+    assert WORDS.keys() & FORMS.keys() <= used
 
 
 @pytest.mark.parametrize("title", WORKLOADS)

@@ -12,11 +12,11 @@ from lpsym.api.process_rules import process_rules
 from lpsym.api.real_calls import samples_of
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.notation import CONDITIONAL
-from lpsym.statements.terms import OPTIMISERS, Term, apply, given_either, is_function, opened, unwrapped
+from lpsym.statements.terms import OPTIMISERS, Term, apply, apply_word, is_function, opened, unwrapped
 from lpsym.statements.vocabulary import Argument, Word
 
 _TAKE_SETTINGS = ("quantity", "notion", "construction")
-_CONDITIONS = ("event", "given", "data", "null", "alternative")
+_CONDITIONS = ("condition", "event", "given", "data", "null", "alternative")
 
 
 def signature_of(word: Word) -> Signature:
@@ -83,8 +83,7 @@ def counterpart(word: Word) -> Expr | Callable[..., Expr]:
             return Expr(apply(word.name, *parts, *condition)).at(**given.get("settings", {}))
         if word.name == "arbitrary":
             return experiment(parts, given.get("name"))
-        is_given = word.name in CONDITIONAL and not word.binds and len(parts) == len(word.arguments)
-        term = given_either(word.name, *parts) if is_given else Term(word.name, parts)
+        term = apply_word(word, *parts)
         if word.kind == "distribution":
             return variable(term, given.get("name"))
         return Expr(term).at(**given.get("settings", {}))

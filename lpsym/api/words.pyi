@@ -320,6 +320,11 @@ def always(condition: Operand, **settings: Operand) -> Expr:
 
     Keywords set constants."""
 
+def sometimes(condition: Operand, **settings: Operand) -> Expr:
+    """The condition holds at some parameter value: with positive probability, if it is random. It is short for not always(not condition).
+
+    Keywords set constants."""
+
 def proportional(Q1: Operand, Q2: Operand, /, **settings: Operand) -> Expr:
     """Q1 = c*Q2 on the parameter space, for some c > 0 free of parameters.
 

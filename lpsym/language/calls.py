@@ -9,7 +9,7 @@ from lpsym.language.cursor import Cursor
 from lpsym.language.names import Names
 from lpsym.language.tokens import Token
 from lpsym.statements.notation import ATOM, CHOICE, CONDITIONAL, OR
-from lpsym.statements.terms import OPTIMISERS, UNKNOWNS, Term, apply, given_either, may_be_condition
+from lpsym.statements.terms import OPTIMISERS, UNKNOWNS, Term, apply, apply_word, may_be_condition
 from lpsym.statements.vocabulary import Word
 
 
@@ -55,8 +55,7 @@ def of_word(parser: CallParser, word: Word) -> Term:
         raise parser.unexpected("`,` or `)`")
     if not word.takes(len(arguments)) and (complaint := parser.decimal_comma(first, parser.position)):
         raise parser.fail(f"{word.usage} cannot take {len(arguments)} arguments. Perhaps {complaint}", name)
-    is_given = word.name in CONDITIONAL and not word.binds and len(arguments) == len(word.arguments)
-    return closed(parser, given_either(word.name, *arguments) if is_given else Term(word.name, arguments), word)
+    return closed(parser, apply_word(word, *arguments), word)
 
 
 def closed(parser: CallParser, body: Term, word: Word | None = None) -> Term:

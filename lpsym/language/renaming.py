@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from lpsym.language.pairs import misread_pairs
 from lpsym.language.tokens import canonical, is_name
-from lpsym.statements.notation import takes_comprehension
+from lpsym.statements.notation import takes_comprehension, word_of
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import (
     DECLARATIONS,
@@ -30,8 +30,7 @@ class Renaming:
     def __init__(self, roots: Sequence[Term]) -> None:
         terms = list(subterms(*roots))
         self._pairs = set(misread_pairs(*roots))
-        self._words = {term.op for term in terms if term.op in WORDS or term.op == "table"}
-        self._words |= {term.text for term in terms if term.op == "conditional"}
+        self._words = set(map(word_of, terms)) & {*WORDS, "table"}
         if any(self._needs_tuple(term, position) for term in terms for position in range(len(term.args))):
             self._words.add("tuple")
         self._taken = {canonical(term.text) for term in terms if term.op != "number"} | set(WORDS)

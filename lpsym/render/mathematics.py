@@ -25,7 +25,20 @@ from lpsym.render.formulas import (
 )
 from lpsym.render.symbols import PHRASES, RELATION_SIGNS
 from lpsym.render.typography import in_ascii
-from lpsym.statements.notation import ATOM, CHOICE, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM, is_own_state, strength
+from lpsym.statements.notation import (
+    ATOM,
+    CHOICE,
+    NOT,
+    OR,
+    POWER,
+    PRODUCT,
+    RELATION,
+    SIGN,
+    SUM,
+    is_own_state,
+    is_sometimes,
+    strength,
+)
 from lpsym.statements.terms import (
     DECLARATIONS,
     UNKNOWNS,
@@ -111,6 +124,8 @@ class Notation:
             return self._strength(term.args[0], formula)
         if _is_equivalence(term):
             return CHOICE
+        if is_sometimes(term):
+            return RELATION
         if term.op in ("/", "number") and formula.startswith((r"\frac", r"\dfrac")):
             return POWER
         if term.op == "integral" or (
@@ -154,6 +169,10 @@ class Notation:
                 return scripted(self._base(args[0], "^"), "^", self._script.number(args[1]))
             case "and" | "or":
                 return self._connected(term)
+            case "not" if is_sometimes(term):
+                condition = args[0].args[0].args[0]
+                chance = " with positive probability" * bool(condition.randoms)
+                return self._phrase(f"{{0}}{chance} at some parameter value", [condition])
             case "not" if args[0].op == "in":
                 return rf"{self.of(args[0].args[0], SUM)} \notin {self.of(args[0].args[1], SUM)}"
             case "not" if args[0].op in symbols.DENIALS and len(args[0].args) == PHRASES[args[0].op].count("{"):

@@ -31,8 +31,20 @@ class Tree(Protocol):
     def locals(self) -> frozenset[Tree]: ...
 
 
+def is_sometimes(term: Tree) -> bool:
+    """Whether it is not always(not C), which is written sometimes(C)."""
+    return term.op == "not" and term.args[0].op == "always" and term.args[0].args[0].op == "not"
+
+
+def word_of(term: Tree) -> str:
+    """Its operation, as that is written."""
+    return term.text if term.op == "conditional" else "sometimes" if is_sometimes(term) else term.op
+
+
 def strength(term: Tree) -> int:
     """How tightly a term holds together when it is written without parentheses."""
+    if is_sometimes(term):
+        return ATOM
     if term.op == "number":
         return PRODUCT if "/" in term.text else SIGN if term.text[0] == "-" else ATOM
     return _STRENGTH.get(term.op, ATOM)
@@ -66,6 +78,8 @@ def _bare(term: Tree) -> str:
             return "-" + text_of(args[0], POWER)
         case "and" | "or":
             return f" {op} ".join(text_of(arg, strength(term) + 1) for arg in args)
+        case "not" if is_sometimes(term):
+            return f"sometimes({term.args[0].args[0].args[0]})"
         case "not":
             return "not " + text_of(args[0], NOT)
         case "if":

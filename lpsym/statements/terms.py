@@ -22,9 +22,9 @@ from lpsym.kernel.terms import OPTIMISERS as OPTIMISERS
 from lpsym.kernel.terms import UNKNOWNS as UNKNOWNS
 from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput
-from lpsym.statements.notation import text_of
+from lpsym.statements.notation import CONDITIONAL, text_of, word_of
 from lpsym.statements.rationals import check_numeral
-from lpsym.statements.vocabulary import FORMS, RELATIONS, WORDS
+from lpsym.statements.vocabulary import FORMS, RELATIONS, WORDS, Word
 
 _ARITHMETIC = frozenset({"+", "*", "/", "^", "negative", "entries"})
 _NOT_ALWAYS_VALUES = frozenset({"let", "at", "function", "Ev", "arbitrary"})
@@ -166,7 +166,7 @@ def written_names(*roots: Term) -> set[str]:
         seen |= parts
         pending += parts
     named = (term for term in subterms(*roots) if term.op in DECLARATIONS)
-    words = {term.text if term.op == "conditional" else term.op for term in seen}
+    words = set(map(word_of, seen))
     return (words & WORDS.keys()) | {term.text for term in named}
 
 
@@ -236,6 +236,16 @@ def _holds_condition(collection: Term) -> bool:
     members += [term.args[-1] for term in subterms(collection) if term.op == "each"]
     members += [term.args[0] for term in subterms(collection) if term.op in ("iid", "sequential", "given")]
     return collection.op == "local" or any(map(is_condition, members))
+
+
+def apply_word(word: Word, *args: Term) -> Term:
+    """A word as users call it."""
+    if word.name == "sometimes":
+        if len(args) != 1:
+            raise InvalidInput(f"sometimes cannot take {len(args)} arguments: write {word.usage}")
+        return apply("not", apply("always", apply("not", *args)))
+    is_given = word.name in CONDITIONAL and not word.binds and len(args) == len(word.arguments)
+    return given_either(word.name, *args) if is_given else Term(word.name, args)
 
 
 def given_either(word: str, *args: Term) -> Term:

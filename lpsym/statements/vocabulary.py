@@ -53,7 +53,7 @@ WORDS: dict[str, Word] = {}
 """What users can name."""
 
 FORMS: dict[str, Word] = {}
-"""Every operation that a term can have: the words, and the syntax around them."""
+"""Every operation that a term can have: the words that are not short for others, and the syntax around them."""
 
 
 def _declare(
@@ -247,6 +247,14 @@ _quantity("Ev", "@X x", "The evidence of outcome x in the experiment X. It is on
 _declare("prior", "jeffreys", "@X", "The prior proportional to sqrt(fisher_information(X)).", binds=True)
 
 _notion("always", "@condition", "The condition holds at every parameter value: with probability 1, if it is random.")
+_notion(
+    "sometimes",
+    "@condition",
+    "The condition holds at some parameter value: with positive probability, if it is random. It is short for "
+    "not always(not condition).",
+)
+# No term has it as its operation.
+del FORMS["sometimes"]
 _notion("proportional", "Q1 Q2", "Q1 = c*Q2 on the parameter space, for some c > 0 free of parameters.")
 _notion("sufficient", "@T @X", "The distribution of X given T is free of parameters.")
 _notion("minimal_sufficient", "@T @X", "T merges two outcomes exactly if their likelihoods are proportional.")

@@ -9,7 +9,7 @@ from lpsym.render.mathematics import WORKED, latex_of
 from lpsym.render.mathml import mathml
 from lpsym.render.notes import prose
 from lpsym.render.typography import escaped
-from lpsym.statements.terms import apply, numeral
+from lpsym.statements.terms import apply, apply_word, numeral
 from lpsym.statements.vocabulary import WORDS
 
 MODEL = "parameter θ, p1 in (0, 1)\nX ~ binomial(12, θ)\nY ~ iid(bernoulli(θ), 3)\nlet my_rule = X/12\n"
@@ -51,7 +51,7 @@ def test_long_sums_and_numbers_are_abridged():
 def test_every_word_of_plain_values_has_a_notation():
     words = [word for word in WORDS.values() if not any(x.role in ("&", "$") for x in word.arguments)]
     for word in (word for word in words if word.name not in ("mixture", "arbitrary")):
-        formula = latex_of(apply(word.name, *(numeral(n + 71) for n in range(len(word.arguments)))))
+        formula = latex_of(apply_word(word, *(numeral(n + 71) for n in range(len(word.arguments)))))
         assert all(str(n + 71) in formula for n in range(len(word.arguments))), word.name
         assert "\\" not in mathml(formula), word.name
 

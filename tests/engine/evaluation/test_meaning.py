@@ -186,7 +186,7 @@ def test_a_short_file_cannot_get_past_the_limits(text):
 
 
 def test_every_word_but_evidence_has_a_value():
-    assert WORDS.keys() - MEANINGS.keys() == {"Ev"}
+    assert WORDS.keys() - MEANINGS.keys() == {"Ev", "sometimes"}
     assert MEANINGS.keys() <= FORMS.keys()
     assert all(callable(meaning_of(word)) for word in MEANINGS)
 
