@@ -10,6 +10,7 @@ import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
+from operator import attrgetter
 from typing import TypeAlias, cast
 
 from lpsym.engine.arguments.boxes.wider_bounds import WiderBounds
@@ -28,7 +29,7 @@ MOST_BOXES = 1_000_000
 FARTHEST = 200_000
 """A box without end that starts beyond this is not cut again."""
 _TOO_FAR = "no bound rules out the designs that are very large"
-_FIRST_STRETCH = 16
+_FIRST_STRETCH, _WEIGHT_OF_A_STAGE = 16, 32
 _FIRST_TRIALS, _BOXES_BETWEEN_TRIALS, _BOXES_IN_A_TRIAL = 40, 12, 6
 _TRIES_FOR_A_WIN = 12
 _ROUNDS_WITHOUT_END = 3
@@ -145,7 +146,7 @@ class TreeSearch:
             branch.append(box)
             visit(box)
             return []
-        axis = max(wide, key=lambda each: _width(lows[each], highs[each]))
+        axis = max(wide, key=lambda each: _width(lows[each], highs[each], len(wide) - wide.index(each)))
         middle, first, second = _middle(lows[axis], highs[axis]), cast("Branch", []), cast("Branch", [])
         branch += [(axes.index(axis), middle), first, second]
         return [
@@ -203,24 +204,25 @@ class TreeSearch:
 class _Watched(dict[Symbol, End]):
     """The ends of a box, which note the axes that are read."""
 
-    def __init__(self, ends: Mapping[Symbol, End], read: set[Symbol]) -> None:
+    def __init__(self, ends: Mapping[Symbol, End], read: list[Symbol]) -> None:
         super().__init__(ends)
         self.read = read
 
     def __getitem__(self, axis: Symbol) -> End:
-        self.read.add(axis)
+        self.read.append(axis)
         return super().__getitem__(axis)
 
 
 def _sizes_of_samples(designs: Designs) -> list[Whole]:
-    """The axes on which the distribution of some count depends."""
-    read: set[Symbol] = set()
+    """The axes on which the distribution of some count depends, from the first count on."""
+    read: list[Symbol] = []
     box = _Watched(designs.box[LOW], read), _Watched(designs.box[HIGH], read)
-    for argument in (x for role in designs.bounds.roles.values() if isinstance(role, Count) for x in role.arguments):
+    counts = sorted((role for role in designs.bounds.roles.values() if isinstance(role, Count)), key=attrgetter("rank"))
+    for argument in (argument for each in counts for argument in each.arguments):
         # One that reads the variable of a sum has no bound outside that sum.
         with suppress(Beyond, KeyError):
             argument(box, HIGH)
-    return [axis for axis in designs.axes if axis in read]
+    return sorted((axis for axis in designs.axes if axis in read), key=read.index)
 
 
 def is_costly(designs: Designs) -> bool:
@@ -243,10 +245,11 @@ def _is_far(low: End, high: End) -> bool:
     return (isinstance(high, Infinite) and low > FARTHEST) or (isinstance(low, Infinite) and high < -FARTHEST)
 
 
-def _width(low: End, high: End) -> tuple[int, int]:
-    """Of axes without end, the one that starts nearest counts as the widest."""
+def _width(low: End, high: End, earliness: int) -> tuple[int, int]:
+    """An earlier stage counts for more, since all later ones depend on it. Of axes without end, the one that starts
+    nearest counts as the widest."""
     if isinstance(low, int) and isinstance(high, int):
-        return 0, high - low
+        return 0, (high - low) * _WEIGHT_OF_A_STAGE**earliness
     return 1, -sum(abs(end) for end in (low, high) if isinstance(end, int))
 
 
