@@ -16,10 +16,11 @@ from lpsym.engine.evaluation.values import concrete
 from lpsym.engine.signs.methods import root_cell
 from lpsym.engine.space.allowed_values import Space, with_settings
 from lpsym.engine.space.nonlinear_conditions import first_fault
+from lpsym.engine.space.real_sizes import has_no_fault_at_any_size
 from lpsym.engine.tabulation.pruning import truth_on_cases
 from lpsym.statements.axioms import with_assumptions
 from lpsym.statements.certificate import Certificate
-from lpsym.statements.errors import InvalidInput, PastLimit, Rejected, Undecided, require
+from lpsym.statements.errors import Endless, InvalidInput, PastLimit, Rejected, Undecided, require
 from lpsym.statements.statement import Statement, refuse_random
 from lpsym.statements.terms import DECLARATIONS, UNKNOWNS, Term, apply, subterms
 
@@ -109,6 +110,8 @@ class Checker:
             try:
                 faults = survey.space.cases(on_case)
             except Undecided as doubt:
+                if isinstance(doubt, Endless) and has_no_fault_at_any_size(survey.space, on_case, proposition):
+                    return survey
                 faults = [first_fault(survey.space, on_case, doubt)]
             for case, reason in filter(None, faults):
                 survey.false.append(case) if reason is None else survey.doubts.append((case, reason))

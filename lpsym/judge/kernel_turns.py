@@ -9,6 +9,7 @@ from dataclasses import replace
 from lpsym.engine.arguments.any_size_theorems import ANY_SIZE, LONG_RANGE
 from lpsym.engine.arguments.designs import is_one_optimum
 from lpsym.engine.families import is_countable
+from lpsym.engine.space.real_sizes import continuous_sizes
 from lpsym.judge import certifying, describe
 from lpsym.kernel.exponential.notions import NOTIONS
 from lpsym.results import Explanation, Result
@@ -45,6 +46,10 @@ class Turns:
             return
         (_, seconds), *later = self._left
         self._left = []
+        if continuous_sizes(self._statement.term) and later:
+            # The engine is the likelier to have a general argument, so it keeps this turn.
+            self._left = later
+            return
         if has_endless_range(*self._statement.terms):
             raise LongListing
         with suppress(Undecided, Rejected):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 from flint import fmpq
 
@@ -14,9 +14,7 @@ from lpsym.engine.evaluation.compiler import conditional
 from lpsym.engine.evaluation.scope import Scope
 from lpsym.engine.numbers.cells import Cell, Interval, Split, between
 from lpsym.engine.space.allowed_values import Space
-from lpsym.engine.space.real_sizes import has_no_fault_at_any_size
-from lpsym.statements.errors import Endless, Undecided, Undefined
-from lpsym.statements.statement import Statement
+from lpsym.statements.errors import Undecided, Undefined
 
 Fault: TypeAlias = tuple[Scope, Undecided | None]
 """A case where something is false, or with the reason that it could not be settled."""
@@ -35,9 +33,6 @@ def first_fault(space: Space, fault_in: Callable[[Scope], Fault | None], doubt: 
 
     A case that straddles the boundary passes if it has no fault on all of it, and is halved if not.
     """
-    statement = cast(Statement, space.scope.cell.advice.statement)
-    if isinstance(doubt, Endless) and has_no_fault_at_any_size(space, fault_in, statement.term):
-        return None
     seen: list[Scope] = []
     allowed: list[Scope] = []
     stuck: list[Scope] = []

@@ -47,10 +47,15 @@ class _WithRealSizes(Space):
         return super().over_endless(cell, name, domain, onward)
 
 
-def has_no_fault_at_any_size(space: Space, fault_in: Callable[[Scope], object], *terms: Term) -> bool:
-    """False shows nothing. The terms hold the samples."""
-    samples = (x.args for x in subterms(*terms) if x.op == "iid" and any(map(is_continuous, subterms(x.args[0]))))
-    sizes = {name for _, size in samples for name in size.reads if is_endless(name)}
+def continuous_sizes(term: Term) -> set[Term]:
+    """The unknowns with endless domains that give the sizes of its continuous samples."""
+    samples = (x.args for x in subterms(term) if x.op == "iid" and any(map(is_continuous, subterms(x.args[0]))))
+    return {name for _, size in samples for name in size.reads if is_endless(name)}
+
+
+def has_no_fault_at_any_size(space: Space, fault_in: Callable[[Scope], object], proposition: Term) -> bool:
+    """False shows nothing."""
+    sizes = continuous_sizes(proposition)
     if not sizes.isdisjoint(space.unknowns):
         with suppress(LpsymError):
             return bool(_WithRealSizes(space, sizes).cases(lambda case: require(not fault_in(case), "it may be false")))
