@@ -17,6 +17,7 @@ from lpsym.engine.declarations import mentioning
 from lpsym.engine.families import is_countable
 from lpsym.engine.search.advisor import advise
 from lpsym.engine.search.witnesses import Witness, witnesses
+from lpsym.engine.tabulation.pruning import has_many_pieces
 from lpsym.judge import certifying, describe
 from lpsym.judge.collector import rare_collections
 from lpsym.judge.kernel_turns import LongListing, SettledMeanwhile, Turns, has_several_counts, quickly_certified
@@ -199,7 +200,8 @@ class Judge:
             try:
                 # A verdict must not run out of time for the sake of a value.
                 with pulsing(self.checker, until(time.monotonic() + _SECONDS_FOR_A_VALUE)):
-                    result.value = describe.value(self.checker.space(result.statement, left), left)
+                    space = self.checker.space(result.statement, left)
+                    result.value = None if has_many_pieces(space, left) else describe.value(space, left)
             except Overdue:
                 self.checker = Checker(advise)
             except LpsymError:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
 from lpsym.engine.numbers.asymptotics import limit
 from lpsym.engine.numbers.cells import Cell, Extended, between, finite_end
@@ -23,7 +23,7 @@ from lpsym.engine.numbers.symbolic import (
 )
 from lpsym.statements.errors import Undecided
 
-_MOST_TERMS = 60
+_LONG_DEGREE = 60
 _BITS_FOR_A_TIE = 200
 
 
@@ -42,17 +42,20 @@ class _ValueAt(Symbol):
     def __init__(self, cell: Cell, value: Real, upper: bool) -> None:
         super().__init__()
         self.cell, self.function, self.upper = cell, value, upper
+        self.degree = int(value.numerator.total_degree()) if isinstance(value, Symbolic) else 0
 
     @property
     def is_too_long(self) -> bool:
-        """To be written out at all, as is a coverage at an end of Wilson's interval, which has two irrationals."""
+        """To be written out at all, as a coverage is at an end of Wilson's interval with Phi_inverse."""
         end = self.cell.interval.end(self.upper)
-        has_several = isinstance(end, Symbolic) and len(end.symbols) > 1
-        return has_several and isinstance(self.function, Symbolic) and len(self.function.numerator) > _MOST_TERMS
+        is_compound = isinstance(end, Symbolic) and (len(end.symbols) > 1 or end.denominator is not None)
+        return is_compound and self.degree >= _LONG_DEGREE
 
     def ball(self, point: Mapping[Variable, arb]) -> arb:
         end = finite_end(self.cell.interval.end(self.upper))
-        return ball(self.function, {self.cell.variable: ball(end, {})})
+        # Powers of 1 - p are multiplied out, and their terms cancel.
+        with ctx.workprec(ctx.prec + 2 * self.degree * self.is_too_long):
+            return ball(self.function, {self.cell.variable: ball(end, {})})
 
 
 def _written_out(peak: Peak) -> Peak:

@@ -12,7 +12,7 @@ from lpsym.engine.numbers.cells import Extended
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.sup_and_diff import extreme
 from lpsym.engine.tabulation.suitability import binomial_events, may_move
-from lpsym.statements.terms import Term
+from lpsym.statements.terms import Term, parameters_among
 
 if TYPE_CHECKING:
     from lpsym.engine.tabulation.sweeps import Pieces, Sweep
@@ -39,6 +39,14 @@ def truth_on_cases(proposition: Term) -> Callable[[Scope], bool]:
         return sweep.truth() if (sweep := _sweep(case, proposition)) else []
 
     return by_pieces(pieces, conditional(proposition))
+
+
+def has_many_pieces(space: Space, quantity: Term) -> bool:
+    """Whether it is like the coverage of a large sample, whose formula changes too often to be worth writing out."""
+    if not (parameters_among(quantity.reads) and any(map(may_move, binomial_events(quantity)))):
+        return False
+    sweeps = space.cases(lambda case: _sweep(case, quantity))
+    return any(sweep and sweep.table.moving_events for sweep in sweeps)
 
 
 def extreme_meaning(term: Term) -> Compiled:

@@ -4,6 +4,7 @@ import math
 import random
 from fractions import Fraction
 from functools import cache
+from statistics import NormalDist
 
 import pytest
 from hypothesis import given, settings
@@ -137,3 +138,18 @@ def test_bounds_hold_all_along_an_interval(trials, low, width, share, chance):
     at_ends = [[sum(masses[k] for k in event) / whole] for masses, whole in within.ends]
     bounds, p = within.between(at_ends, at_ends), Fraction(min(high, low + share * (high - low)))
     assert bounds.low[0] <= sum(mass(k, trials, p) for k in event) <= bounds.high[0]
+
+
+def test_the_worst_coverage_is_that_just_outside_an_end():
+    n, z = 70, NormalDist().inv_cdf(0.975)
+    centres = [(x + z * z / 2) / (n + z * z) for x in range(n + 1)]
+    intervals = [(c - (half := z * math.sqrt(c * (1 - c) / (n + z * z))), c + half) for c in centres]
+    points = [p for low, high in intervals for p in (low - 1e-13, high + 1e-13) if 0 < p < 1]
+    worst = min(sum(mass(x, n, p) for x, (low, high) in enumerate(intervals) if low <= p <= high) for p in points)
+    model = f"use intervals\nparameter p in (0, 1)\nX ~ binomial({n}, p)\n"
+    assert verdict(f"{model}claim it: inf(P(p in agresti_coull_interval(X, {n}, .05))) ~= {worst:.9f}") == "proved"
+
+
+def test_a_long_coverage_is_not_written_out_as_a_value():
+    found = Judge().propose(statement("parameter p in (0, 1)\nX ~ binomial(30, p)\nclaim it: P(X/30 <= p) > 0"))
+    assert (found.verdict, found.value) == ("proved", None)
