@@ -19,7 +19,7 @@ from .sequential import Design, Summary, draw_by_draw, is_endless, paths, summar
 from .signs import NONNEGATIVE, evident_signs, is_zero, signs
 from .tails import RELATIONS, Tails
 from .terms import Term, applied, involved, is_distribution, unwrapped, with_parents
-from .values import Remainder, Value, are_simple, as_sequence
+from .values import Value, are_simple, as_sequence
 
 T = TypeVar("T")
 _ZERO, _ONE, _TWO = (Term("number", (), numeral, numeral) for numeral in "012")
@@ -168,7 +168,7 @@ def expectation(scope: Scope, variables: Iterable[Term], plan: Plan, read: Calla
 
     found = _iterated(scope, order, plan, noted)
     drawn = filter(is_drawn, with_older(variable for value in values for variable in variables_of(value)))
-    if any(map(_is_endless, drawn)) and not all(map(_is_plainly_nonnegative, values)):
+    if any(map(_may_lack_a_bound, drawn)) and not all(map(_is_plainly_nonnegative, values)):
         from .sums.counts import magnitude
 
         _iterated(scope, order, plan, lambda drawn: magnitude(read(drawn), is_drawn))
@@ -180,9 +180,9 @@ def _is_plainly_nonnegative(x: Number) -> bool:
     return all((evident_signs(part) if isinstance(part, Formula) else signs(part)) <= NONNEGATIVE for part in parts)
 
 
-def _is_endless(variable: Variable) -> bool:
-    is_open = isinstance(variable, Remainder) and variable.listed is not None
-    return not is_open and any(isinstance(end, float) for end in (variable.interval.low, variable.interval.high))
+def _may_lack_a_bound(variable: Variable) -> bool:
+    """A formula is bounded on a closed interval. At an open end it may have a pole."""
+    return not (variable.interval.low_closed and variable.interval.high_closed)
 
 
 def _iterated(scope: Scope, order: Sequence[Term], plan: Plan, read: Callable[[Scope], Number]) -> Number:

@@ -102,3 +102,17 @@ def in_turn(*quantities):
 )
 def test_a_polynomial_in_a_draw_with_heavy_tails_may_have_no_mean(attempt, error):
     attempt.assert_refused(error)
+
+
+@refusals(
+    {
+        Beyond("a quantity varies among outcomes that are not listed"): [
+            Attempt("E(1/S*(2*Coin - 1)) == 0", "S ~ uniform([0, 1])", draws={}),
+        ],
+        Beyond("the sign of a function of an unlisted outcome is not established"): [
+            Attempt("E(S*(2*Coin - 1)) == 0", "S ~ {0: 1/2, ...}", draws={}),
+        ],
+    }
+)
+def test_a_pole_or_an_unlisted_outcome_may_leave_no_mean(attempt, error):
+    attempt.assert_refused(error)
