@@ -67,7 +67,6 @@ def test_each_rule_has_a_hint_and_each_principle_a_step():
 
 
 def test_the_manual_names_each_key_of_a_hint():
-    pages = (page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
-    described = "".join(page.partition("# The engine's hints\n")[2] for page in pages)
+    described = (ROOT / "docs/hints.md").read_text(encoding="utf-8")
     for key in {key for hint in HINTS for key in (*hint, hint["rule"])}:
         assert f"`{key}`" in described or f'"{key}"' in described

@@ -1,11 +1,13 @@
 """The tutorial notebook runs, and still prints what it shows."""
 
+import os
+import sys
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
 
-TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.ipynb"
+TUTORIAL = Path(__file__).parents[1] / "docs" / "tutorial.ipynb"
 
 
 def printed(notebook):
@@ -21,7 +23,8 @@ def printed(notebook):
     ]
 
 
-def test_the_tutorial(tmp_path):
+def test_the_tutorial(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     notebook = nbformat.read(TUTORIAL, as_version=4)
     shown = printed(notebook)
     NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
