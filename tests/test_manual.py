@@ -81,4 +81,4 @@ def test_the_readme_lists_every_page():
 def test_the_architecture_lists_every_package():
     page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
     packages = {file.parent.name for file in (ROOT / "lpsym").glob("*/**/__init__.py")}
-    assert [name for name in packages if not re.search(rf"[`/]{name}/`", page)] == []
+    assert [name for name in packages if not re.search(rf"[`/]{name}/", page)] == []

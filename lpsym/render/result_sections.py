@@ -273,8 +273,8 @@ def _shown(result: Result, derivations: Sequence[Derivation]) -> Iterator[Block]
 
 def equation(term: Term, quantity: Quantity, digits: int = DIGITS) -> str:
     left, decimal = STATED.number(term, SUM), in_decimals(quantity, digits)
-    if quantity.exact is None and (ends := loose_ends(quantity, digits)):
-        return rf"{left} \in [{listed([number(end) for end in ends])}]"
+    if enclosure := as_interval(quantity, digits):
+        return f"{left} {enclosure}"
     if rounded := quantity.exact and in_short(quantity.exact):
         return rf"{left} \approx {WORKED.of(rounded, SUM)}"
     if decimal and is_long(quantity):
@@ -284,6 +284,12 @@ def equation(term: Term, quantity: Quantity, digits: int = DIGITS) -> str:
         is_implicit = any(part.op == "root" for part in subterms(quantity.exact))
         exact = None if width(exact) > WIDE * (1 if is_implicit else 2) else exact
     return " ".join(filter(None, (left, exact and f"= {exact}", decimal)))
+
+
+def as_interval(quantity: Quantity, digits: int = DIGITS) -> str | None:
+    """With its relation, if it is known only by bounds that do not give that many digits."""
+    ends = loose_ends(quantity, digits) if quantity.exact is None else None
+    return rf"\in [{listed([number(end) for end in ends])}]" if ends else None
 
 
 def in_decimals(quantity: Quantity, digits: int = DIGITS) -> str | None:

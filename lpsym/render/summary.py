@@ -160,6 +160,8 @@ def _right_statement(result: Result | Fault | None) -> Text:
 
 
 def _value(quantity: Quantity | None) -> Text:
+    if quantity and (enclosure := result_sections.as_interval(quantity)):
+        return (Math(enclosure),)
     exact = _if_within(NARROW / 2, "= " + INLINE.of(quantity.exact)) if quantity and quantity.exact else _BELOW
     decimal = quantity and result_sections.in_decimals(quantity)
     return (Math(decimal),) if decimal else exact

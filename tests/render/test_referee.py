@@ -67,6 +67,15 @@ def test_the_report_opens_with_what_was_printed_and_what_is_right(trial):
     assert r"\mathbf{22.52} \rightarrow 22.25" in page and r"\mathbf{.7146} \rightarrow .7164" in page
 
 
+def test_a_loose_enclosure_is_not_rounded_to_the_number_that_it_refutes():
+    text = """
+let convinced(x) = 1.01^sum(x) * .99^count(x, 0) >= 99
+X ~ sequential(bernoulli(1/2), convinced)
+refute rare: P(stops(X)) <= .01
+"""
+    assert r"| left side $\in [0.0100010, 0.0101011]$ |" in markdown.document(report(chapters_of([read_text(text)])))
+
+
 @pytest.mark.parametrize(("writer", "figure"), [(markdown, "Figure 1."), (html, "Figure 1."), (latex, r"\thefigure")])
 def test_every_format_has_the_sections_and_captions_and_no_talk_of_expectation(trial, writer, figure):
     page = writer.document(trial)
