@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from itertools import combinations, count
-from operator import attrgetter
-from typing import TypeAlias, cast
+from operator import attrgetter, itemgetter, sub
+from typing import Any, TypeAlias, cast
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -234,7 +234,7 @@ class Formula:
 
     def __mul__(self, other: Number) -> Number:
         if not isinstance(other, Formula):
-            return Formula(self.symbols, self.top * other, self.bottom) if other else 0
+            return self if other == 1 else Formula(self.symbols, self.top * other, self.bottom) if other else 0
         symbols, (a, b), (c, d) = _in_one_ring(self, other)
         limits.within(int(a.total_degree() + c.total_degree()), limits.DEGREE, "as a degree")
         return _lowest_terms(symbols, a * c, b * d)
@@ -269,8 +269,13 @@ def _in_one_ring(
 ) -> tuple[tuple[Symbol, ...], Sequence[fmpq_mpoly], Sequence[fmpq_mpoly]]:  # fmt: skip
     if x.symbols == y.symbols:
         return x.symbols, (x.top, x.bottom), (y.top, y.bottom)
-    symbols = tuple(sorted({*x.symbols, *y.symbols}, key=attrgetter("order")))
+    symbols = _in_order([x, y])
     return symbols, _moved(x.symbols, symbols, x.top, x.bottom), _moved(y.symbols, symbols, y.top, y.bottom)
+
+
+def _in_order(formulas: Iterable[Formula]) -> tuple[Symbol, ...]:
+    """All their symbols."""
+    return tuple(sorted({symbol for x in formulas for symbol in x.symbols}, key=attrgetter("order")))
 
 
 def _moved(old: tuple[Symbol, ...], new: tuple[Symbol, ...], *polynomials: fmpq_mpoly) -> Sequence[fmpq_mpoly]:
@@ -312,11 +317,17 @@ def over(x: Number, y: Number) -> Number:
 
 def whole_power(x: Number, exponent: int) -> Number:
     """For an exponent that is not negative. 0^0 is 1."""
-    if not isinstance(x, Formula):
+    _require_modest_power(x, exponent)
+    if not exponent:
+        return 1
+    return Formula(x.symbols, x.top**exponent, x.bottom**exponent) if isinstance(x, Formula) else x**exponent
+
+
+def _require_modest_power(x: Number, exponent: int) -> None:
+    if isinstance(x, Formula):
+        limits.within(exponent * int(max(x.top.total_degree(), x.bottom.total_degree())), limits.DEGREE, "as a degree")
+    else:
         within_bits(exponent * (max(x.numerator.bit_length(), x.denominator.bit_length()) - 1))
-        return x**exponent if exponent else 1
-    limits.within(exponent * int(max(x.top.total_degree(), x.bottom.total_degree())), limits.DEGREE, "as a degree")
-    return Formula(x.symbols, x.top**exponent, x.bottom**exponent) if exponent else 1
 
 
 def total(numbers: Iterable[Number]) -> Number:
@@ -333,6 +344,36 @@ def product(numbers: Iterable[Number]) -> Number:
     for number in numbers:
         found = found * number
     return normal(found)
+
+
+def sum_of_powers(bases: Sequence[Number], terms: Sequence[tuple[tuple[int, ...], Number]]) -> Number:
+    """The sum of coefficient * (the product of bases[j]^exponents[j]). Each half's common powers are taken out."""
+    if not terms:
+        return 0
+    exponents, coefficients = zip(*sorted(terms, key=itemgetter(0)), strict=True)
+    for base, highest in zip(bases, map(max, zip(*exponents, strict=True)), strict=True):
+        _require_modest_power(base, highest)
+    numbers: list[Any] = [*coefficients, *bases]
+    formulas = [x for x in numbers if isinstance(x, Formula)]
+    # Polynomials stay in one ring throughout, and get their normal form at the end.
+    symbols = _in_order(formulas) if all(x.bottom.is_one() for x in formulas) else ()
+    if symbols:
+        numbers = [_moved(x.symbols, symbols, x.top)[0] if isinstance(x, Formula) else x for x in numbers]
+
+    @cache
+    def monomial(powers: tuple[int, ...]) -> Any:
+        return math.prod(map(pow if symbols else whole_power, numbers[len(terms) :], powers))
+
+    def factored(start: int, stop: int) -> tuple[tuple[int, ...], Any]:
+        if stop - start == 1:
+            return exponents[start], numbers[start]
+        (left, x), (right, y) = factored(start, (start + stop) // 2), factored((start + stop) // 2, stop)
+        common = tuple(map(min, left, right))
+        return common, x * monomial(tuple(map(sub, left, common))) + y * monomial(tuple(map(sub, right, common)))
+
+    common, rest = factored(0, len(terms))
+    found = rest * monomial(common)
+    return polynomial(symbols, found) if isinstance(found, fmpq_mpoly) else normal(found)
 
 
 def symbols_of(x: Extended) -> tuple[Symbol, ...]:

@@ -6,13 +6,25 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple, NoReturn, TypeAlias, TypeVar, cast
 
 from . import limits
 from .argument import Hint, announce, as_count, as_list
 from .errors import Beyond, Undefined, require
-from .formulas import Compound, Interval, Number, Variable, normal, product, total, variables_of, whole_power, write
+from .formulas import (
+    Compound,
+    Interval,
+    Number,
+    Variable,
+    normal,
+    product,
+    sum_of_powers,
+    total,
+    variables_of,
+    whole_power,
+    write,
+)
 from .functions import read_number
 from .scopes import Scope
 from .signs import NONNEGATIVE, has_sign, is_zero
@@ -148,7 +160,7 @@ class Law:
             return normal(total(terms) * self.scale)
         rows = zip(self.exponents, self.factors, values, strict=True)
         powers = [(exponents, factor * value) for exponents, factor, value in rows if value != 0]
-        return normal(_sum_of_powers(self.bases, powers) * self.scale)
+        return normal(sum_of_powers(self.bases, powers) * self.scale)
 
     def relabelled(self, function: Callable[[Value], Value]) -> Law:
         """The law of a function of the outcome."""
@@ -212,31 +224,6 @@ class Unknown(Compound):
 
 asking: ContextVar[tuple[Scope, Term, object]] = ContextVar("asking")
 """Where the cuts of a count are filed: a scope with the counts drawn so far, the term that asks, and its part."""
-
-
-def _sum_of_powers(bases: Sequence[Number], terms: list[tuple[tuple[int, ...], Number]]) -> Number:
-    """The sum of coefficient * (the product of bases[j]^exponents[j]). Each half's common powers are taken out."""
-
-    @cache
-    def monomial(exponents: tuple[int, ...]) -> Number:
-        return product(map(whole_power, bases, exponents))
-
-    def factored(start: int, stop: int) -> tuple[tuple[int, ...], Number]:
-        if stop - start == 1:
-            return terms[start]
-        (left, x), (right, y) = factored(start, (start + stop) // 2), factored((start + stop) // 2, stop)
-        common = tuple(map(min, left, right))
-        return common, x * monomial(_less(left, common)) + y * monomial(_less(right, common))
-
-    if not terms:
-        return 0
-    terms.sort(key=lambda term: term[0])
-    common, rest = factored(0, len(terms))
-    return rest * monomial(common)
-
-
-def _less(exponents: tuple[int, ...], common: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(map(int.__sub__, exponents, common))
 
 
 def listed(outcomes: Iterable[Value], chances: Iterable[Number], remainders: Iterable[Remainder] = ()) -> Law:

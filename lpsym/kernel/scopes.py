@@ -206,4 +206,4 @@ def regression(term: Term) -> Term:
 
 def of_values(function: Callable[..., Value]) -> Meaning:
     """The meaning of a word that depends only on the values of its arguments."""
-    return lambda scope, term: function(*[scope.value(arg) for arg in term.args])
+    return lambda scope, term: function(*map(scope.value, term.args))

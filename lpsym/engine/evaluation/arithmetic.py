@@ -43,6 +43,7 @@ from lpsym.engine.numbers.symbolic import (
     POSITIVE,
     Real,
     Symbolic,
+    in_pairs,
     variables_of,
 )
 from lpsym.statements.errors import InvalidInput, Undecided, Undefined
@@ -80,20 +81,13 @@ def _folded(combine: Callable[[Number, Number], Number], term: Term) -> Compiled
         second = rest[0]
         return lambda scope: combine(first(scope), second(scope))
 
-    def in_pairs(scope: Scope) -> Value:
-        """So that a long polynomial is not copied once for each of its terms."""
-        values = [first(scope), *[part(scope) for part in rest]]
-        while len(values) > 1:
-            values = [*map(combine, values[::2], values[1::2]), *values[len(values) & ~1 :]]
-        return values[0]
-
     def fold(scope: Scope) -> Value:
         result = first(scope)
         for part in rest:
             result = combine(result, part(scope))
         return result
 
-    return in_pairs if len(rest) > 16 else fold
+    return (lambda scope: in_pairs(combine, [part(scope) for part in (first, *rest)])) if len(rest) > 16 else fold
 
 
 def negative_meaning(term: Term) -> Compiled:

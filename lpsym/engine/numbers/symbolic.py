@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+import operator
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
-from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar, cast, final
 
 from flint import arb, fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz
@@ -24,8 +24,9 @@ NEGATIVE, ZERO, POSITIVE = 1, 2, 4
 NONNEGATIVE, NONPOSITIVE, NONZERO, ANY_SIGN = 6, 3, 5, 7
 """Sets of signs, as bit masks."""
 
+T = TypeVar("T")
 _ages = itertools.count()
-_PLACE = attrgetter("place")
+_PLACE = operator.attrgetter("place")
 
 
 class Symbol:
@@ -277,10 +278,21 @@ def integer_power(base: Real, exponent: int) -> Real:
 
 
 def total(values: Iterable[Real]) -> Real:
-    result: Real = 0
+    """Formulas are added in pairs, so that a long polynomial is not copied once for each of its terms."""
+    plain: Real = 0
+    formulas: list[Real] = []
     for value in values:
-        result = result + value
-    return result
+        if type(value) is Symbolic:
+            formulas.append(value)
+        else:
+            plain = plain + value
+    return in_pairs(operator.add, formulas) + plain if formulas else plain
+
+
+def in_pairs(combine: Callable[[T, T], T], values: list[T]) -> T:
+    while len(values) > 1:
+        values = [*map(combine, values[::2], values[1::2]), *values[len(values) & ~1 :]]
+    return values[0]
 
 
 def variables_of(value: object) -> frozenset[Variable]:
