@@ -28,7 +28,7 @@ def extreme(space: Space, signed: Callable[[Scope], Extended], direction: int) -
     place = ", ".join(f"{name} = {{{name}}}" for name in best.place)
     if place:
         sentence = f"the {'supremum' if direction > 0 else 'infimum'} is {'reached' if best.reached else 'approached'}"
-        space.scope.cell.advice.note("extremum", f"{sentence} at {place}", (), **best.place)
+        space.scope.cell.advice.note("extremum", f"{sentence} at {place}", (), space.scope, **best.place)
     return height
 
 
