@@ -103,7 +103,7 @@ class Judge:
             from lpsym.judge import every_experiment
 
             return describe.with_chains(every_experiment.decide(self, statement))
-        started = time.perf_counter()
+        started, used = time.perf_counter(), time.thread_time()
         if may_have_many_designs(statement):
             from lpsym.judge import designs
 
@@ -127,7 +127,10 @@ class Judge:
             from lpsym.judge import every_n
 
             return describe.with_chains(every_n.decide(self, result))
-        seconds = certifying.allowance(time.perf_counter() - started, self.timeout, is_required=self.require_kernel)
+        # Time spent waiting for a busy machine shortens what is left, but earns the kernel no more.
+        used = time.thread_time() - used
+        waited = time.perf_counter() - started - used
+        seconds = certifying.allowance(used, self.timeout - waited, is_required=self.require_kernel)
         calculator = Calculator.taken_from(self.checker.cell.advice, statement)
         checked = None if calculator else quickly_certified(result, seconds)
         return checked or certifying.certified(result, seconds, is_required=self.require_kernel, calculator=calculator)
