@@ -19,7 +19,7 @@ from lpsym.results import Derivation, Reason, Result
 from lpsym.statements.arbitrary import without_reasons
 from lpsym.statements.errors import LpsymError
 from lpsym.statements.statement import Statement, conjuncts
-from lpsym.statements.terms import Term, apply, has_endless_range, in_order, numeral
+from lpsym.statements.terms import OPTIMISERS, Term, apply, has_endless_range, in_order, numeral, subterms
 from lpsym.statements.vocabulary import RELATIONS
 
 _SHORT_FRACTION = 5
@@ -39,6 +39,8 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
         return tuple(_as_written(result))
     if statement.is_general and result.verdict != "proved":
         return ()
+    if _has_optimum(statement) or _is_by_boxes(result):
+        return outline(result)
     if result.verdict == "refuted" and result.comparison:
         statement = replace(statement, term=result.comparison)
     elif result.verdict not in ("proved", "refuted", "shown"):
@@ -71,7 +73,22 @@ def outline(result: Result) -> tuple[Derivation, ...]:
     ):
         return ()
     steps = replace(result.statement, term=Term("derivation", [claim]))
-    return (Derivation(steps, (reasons.closing(claim.op, *claim.args),)),)
+    if _is_by_boxes(result):
+        reason = Reason("by bounds on whole boxes of the allowed values")
+    elif _has_optimum(result.statement):
+        reason = Reason("each other allowed value is worse")
+    else:
+        reason = reasons.closing(claim.op, *claim.args)
+    return (Derivation(steps, (reason,)),)
+
+
+def _has_optimum(statement: Statement) -> bool:
+    return any(term.op in OPTIMISERS for term in subterms(statement.term))
+
+
+def _is_by_boxes(result: Result) -> bool:
+    steps = (*result.certificate.hints, *(result.certificate.argument or ())) if result.certificate else ()
+    return any(isinstance(step, dict) and step.get("rule") == "boxes" for step in steps)
 
 
 def _has_one_formula(judge: Judge, statement: Statement) -> bool:

@@ -396,6 +396,10 @@ class Notation:
                     [self._script.of(args[1])] if args[1:] else list(map(self.of, parameters_among(involved(args[0]))))
                 )
                 return f"{scripted(chr(92) + op, '_', listed(over))} {BREAK}{self._unsigned(args[0])}"
+            case "argmin" | "argmax":
+                over = scripted(words(op, "mathrm"), "_", listed(list(map(self.of, args[1:-1]))))
+                among = "" if args[-1].op == "true" else rf"\ {BREAK}\text{{subject to}}\ {self.of(args[-1], OR)}"
+                return f"{over} {BREAK}{fenced(self.of(args[0]) + among)}"
             case "diff" if is_narrow(variable := self.of(args[1])):
                 return rf"\frac{{\partial}}{{\partial {variable}}} {self.number(args[0], POWER)}"
             case "integral" if is_narrow(self._list(args[2:])):

@@ -7,11 +7,13 @@ from functools import cache
 from itertools import product
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import result, shown, statement
 
 import lpsym as lp
+from lpsym.cli import main
 from lpsym.engine.arguments.boxes.answers import designs_of
 from lpsym.engine.arguments.dispatch import Search
 from lpsym.judge.certifying import verified
@@ -218,3 +220,12 @@ def test_from_python():
     X = lp.binomial(n, p)
     assert lp.value(lp.argmin(n, n, given=lp.P(X > 0, p=".01") >= ".95")) == 299
     assert lp.value(lp.argmax(lp.P(X == 1), p, n=4)) == Fraction(1, 4)
+
+
+def test_a_report_names_the_search(tmp_path):
+    source, report = tmp_path / "plan.claims", tmp_path / "plan.md"
+    source.write_text(f"{PLAN}claim a: argmin(n, n, c | works) == (110, 3)\nclaim b: P(X > 0; p = .9) > 1/2")
+    assert CliRunner().invoke(main, ["report", str(source), "-o", str(report)]).exit_code == 0
+    text = report.read_text(encoding="utf-8")
+    assert r"\mathrm{argmin}_{n, c}" in text and "subject to" in text
+    assert "each other allowed" in text and "by bounds on whole" in text
