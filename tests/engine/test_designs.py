@@ -94,7 +94,7 @@ QUANTITIES = [
     "cdf(hypergeometric(m + n + 3, m + 2, n), a)",
     "P(A >= a; p = n/5)",
     "P(B >= a; n = m, p = .5)",
-    "min(m, b)/n + floor(b/2) - abs(a - 2)",
+    "min(m, b)/n + floor(b/2) - abs(a - 2) + (b - 3)^2",
     "sum(P(A == k; p = .2)*P(B > b - k; p = .2) for k in {a..m})",
     "min(k for k in {0..m + 1} if P(A >= k; p = .3) <= .2)",
     "sup(P(A > a) | p <= .4)",

@@ -48,8 +48,8 @@ def may_have_many_designs(statement: Statement) -> bool:
 
 def is_one_optimum(statement: Statement) -> bool:
     """Its long ranges are then those of a search, which the rules for every n would only repeat."""
-    is_closed = statement.term.reads <= dict(statement.settings).keys()
-    return is_closed and any(term.op in OPTIMISERS for term in subterms(statement.term))
+    free = statement.term.reads.difference(dict(statement.settings))
+    return any(term.op in OPTIMISERS for term in subterms(statement.term)) and not has_endless_range(*free)
 
 
 def own_part(hint: Hint) -> Hint:

@@ -31,7 +31,7 @@ FARTHEST = 200_000
 _TOO_FAR = "no bound rules out the designs that are very large"
 _FIRST_STRETCH, _WEIGHT_OF_A_STAGE = 16, 32
 _FIRST_TRIALS, _BOXES_BETWEEN_TRIALS, _BOXES_IN_A_TRIAL = 40, 12, 6
-_TRIES_FOR_A_WIN = 12
+_TRIES_FOR_A_WIN, _ROUNDS_BETWEEN_PULSES = 12, 32
 _ROUNDS_WITHOUT_END = 3
 """Of slabs off one box that has no end, where a staircase could go on for ever."""
 _BOXES_PAST_HOPE = 1500
@@ -60,7 +60,6 @@ class TreeSearch:
         """The widest boxes go first, so that trial points cover the space. With `ends_first`, those without end go
         before them, so that a hopeless search ends soon, and before any large design has been evaluated."""
         whole: Branch = []
-        is_wary = ends_first and is_costly(self.designs)
         turns = count()
         pending = [((0, 0), next(turns), self.designs.box, whole)]
         far: list[Box] = []
@@ -71,7 +70,9 @@ class TreeSearch:
                 raise NotRuledOut(_TOO_FAR)
             announce(0)
             (stage, depth), _, box, branch = heapq.heappop(pending)
-            avoids_points = is_wary and is_endless(box)
+            # The kernel's own bounds are only a second try, which is not to cost much.
+            ends_first |= self.has_a_point and not isinstance(self.designs.bounds, WiderBounds)
+            avoids_points = ends_first and is_costly(self.designs) and is_endless(box)
             for part, own in self._parts(box, branch, self.visit, avoids_points):
                 is_far = any(_is_far(part[LOW][axis], part[HIGH][axis]) for axis in self.designs.axes)
                 if is_far and (ends_first or stage == 2):
@@ -121,6 +122,8 @@ class TreeSearch:
         axes, has_shrunk, last_round = self.designs.axes, True, self._rounds + _ROUNDS_WITHOUT_END
         while has_shrunk and (self._rounds < last_round or not is_endless(box)):
             has_shrunk, self._rounds = False, self._rounds + 1
+            if self._rounds % _ROUNDS_BETWEEN_PULSES == 0:
+                announce(0)
             if (reason := self.reason_against(box)) is not None:
                 branch.append(reason)
                 return []

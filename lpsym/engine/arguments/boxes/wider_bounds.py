@@ -82,7 +82,7 @@ class WiderBounds(Bounds):
             case "abs":
                 return -self._least([x := scope.number(args[0]), -x])
             case "^" if type(exponent := scope.value(args[1])) is int and exponent >= 0:
-                return formulas.whole_power(scope.number(args[0]), exponent)
+                return formulas.whole_power(self._as_one(scope.number(args[0])), exponent)
             case "min" | "max" if args[1:]:
                 sign = 1 if op == "min" else -1
                 return sign * self._least([sign * scope.number(arg) for arg in args])
@@ -157,6 +157,12 @@ class WiderBounds(Bounds):
             return chance * self.mean(scope.with_values([(parent, outcome)]), term, others)
 
         return self._sum(0, last, read)
+
+    def _as_one(self, x: Number) -> Number:
+        """A symbol for it. The terms of a power that is multiplied out have no bound together on a box without end."""
+        if not isinstance(x, Formula) or formulas.as_symbol(x) or self.among(x, Count) or self.among(x, Exceeds):
+            return x
+        return self.symbol(("base", x), self.bound(x), Whole if is_whole(x) else Variable, self._image([x]))
 
     def _floor(self, x: Number) -> Number:
         if is_whole(x) or is_rational(x):
