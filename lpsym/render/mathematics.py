@@ -397,9 +397,9 @@ class Notation:
                 )
                 return f"{scripted(chr(92) + op, '_', listed(over))} {BREAK}{self._unsigned(args[0])}"
             case "argmin" | "argmax":
-                over = scripted(words(op, "mathrm"), "_", listed(list(map(self.of, args[1:-1]))))
+                head = scripted(words(op, "mathrm"), "_", listed(list(map(self.of, args[1:-1]))))
                 among = "" if args[-1].op == "true" else rf"\ {BREAK}\text{{subject to}}\ {self.of(args[-1], OR)}"
-                return f"{over} {BREAK}{fenced(self.of(args[0]) + among)}"
+                return f"{head} {BREAK}{fenced(self.of(args[0]) + among)}"
             case "diff" if is_narrow(variable := self.of(args[1])):
                 return rf"\frac{{\partial}}{{\partial {variable}}} {self.number(args[0], POWER)}"
             case "integral" if is_narrow(self._list(args[2:])):
