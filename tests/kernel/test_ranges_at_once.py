@@ -60,3 +60,9 @@ def test_the_kernel_s_turn_gives_the_verdict_of_a_listing(monkeypatch, claim, ve
     assert (found.verdict, found.checked_by) == (verdict, "kernel")
     assert told is None or told in found.explanations[0].sentence
     assert verdict == "refuted" or any(step["rule"] == "exponential_family" for step in found.certificate.argument)
+
+
+def test_the_kernel_s_turn_comes_while_a_range_is_listed(monkeypatch):
+    monkeypatch.setattr(kernel_turns, "_TURNS", ((0, 10),))
+    found = result("parameter p in (0, 1)\nconstant n in {1..13}\nX ~ binomial(n, p)\nclaim it: E(X) == n*p")
+    assert [step["by"] for step in found.certificate.argument if step["rule"] == "members"] == [{"at_once": True}]

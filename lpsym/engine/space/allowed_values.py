@@ -78,11 +78,8 @@ class Space:
             _locate(error, scope, self.unknowns[:done])
             raise
 
-        was_endless = type(domain) is WholeNumbers
-
         def onward(cell: Cell, value: Value) -> list[T]:
-            if was_endless:
-                cell.advice.pulse()
+            cell.advice.pulse()
             inner = scope.on(cell)
             inner[later[0]] = value
             return self._from(done + 1, inner, left, on_case)
@@ -95,9 +92,6 @@ class Space:
             if not self.reach:
                 return self.over_endless(scope.cell, later[0], domain, onward)
             domain = FiniteSet(_first_members(domain, self.reach))
-        if later[0].args[0].op == "outcomes":
-            # Two samples have many pairs of outcomes, and a condition may exclude nearly all of them.
-            scope.cell.advice.pulse()
         if type(domain) is not RealInterval:
             return [found for value in as_sequence(domain) for found in onward(scope.cell, value)]
         low, high, low_closed, high_closed = interval = tightened(scope, domain.interval, left, later)
