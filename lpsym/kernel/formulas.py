@@ -415,9 +415,11 @@ def with_older(variables: Iterable[Variable]) -> list[Variable]:
 
 
 def coefficients(x: Number, chosen: Sequence[Symbol]) -> dict[tuple[int, ...], Number]:
-    """By the exponents of some symbols, none of which is in the denominator."""
+    """By the exponents of some symbols, none of which may be in the denominator."""
     if not isinstance(x, Formula):
         return {(0,) * len(chosen): x} if x else {}
+    if not x.bottom.is_one() and any(symbol in chosen for symbol in symbols_of(x.denominator)):
+        raise Beyond("a quotient stands where a polynomial is needed")
     places = [x.symbols.index(symbol) if symbol in x.symbols else None for symbol in chosen]
     others = [place for place in range(len(x.symbols)) if place not in places]
     groups: dict[tuple[int, ...], dict[tuple[int, ...], fmpq]] = {}

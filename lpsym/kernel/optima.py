@@ -6,7 +6,7 @@ from dataclasses import replace
 from .argument import Hint
 from .cases import Space
 from .errors import require
-from .rewriting import has_word
+from .rewriting import subterms
 from .scopes import Meaning, Scope, once
 from .terms import OPTIMISERS, Term, applied
 from .values import Value, equal
@@ -15,11 +15,14 @@ _LEVEL = Term("local", (), "level+", ["local", "level+"])
 
 
 def space_of(scope: Scope, term: Term) -> Space:
-    """The statement's conditions on its names narrow them too, but for those that hold an optimum."""
-    names = term.args[1:-1]
+    """The statement's conditions on its names narrow them too, but for one that would narrow an optimum in itself."""
     every = (*scope.context.conditions, *scope.context.hypotheses)
-    own = [x for x in every if not x.reads.isdisjoint(names) and not has_word(x, *OPTIMISERS)]
-    return Space.of(scope, term, names, own).given(term.args[-1:])
+    own = [x for x in every if _narrows(x, term) and not any(_narrows(x, part) for part in subterms(x))]
+    return Space.of(scope, term, term.args[1:-1], own).given(term.args[-1:])
+
+
+def _narrows(condition: Term, term: Term) -> bool:
+    return term.op in OPTIMISERS and not condition.reads.isdisjoint(term.args[1:-1])
 
 
 def for_all(space: Space, goal: Term, hint: Hint, visit: Callable[[Scope], None]) -> None:

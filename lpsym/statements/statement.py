@@ -116,9 +116,12 @@ class Statement:
 
 
 def narrowing_conditions(optimum: Term, conditions: Iterable[Term]) -> list[Term]:
-    """Those that narrow the names that an argmin or argmax varies. One that holds an optimum itself does not."""
-    tied = (condition for condition in conditions if not condition.reads.isdisjoint(optimum.args[1:-1]))
-    return [condition for condition in tied if not any(part.op in OPTIMISERS for part in subterms(condition))]
+    """Those that narrow the names that an argmin or argmax varies. One that would narrow its own optimum does not."""
+
+    def narrows(condition: Term, term: Term) -> bool:
+        return term.op in OPTIMISERS and not condition.reads.isdisjoint(term.args[1:-1])
+
+    return [x for x in conditions if narrows(x, optimum) and not any(narrows(x, part) for part in subterms(x))]
 
 
 def with_premises(statement: Statement) -> Statement:

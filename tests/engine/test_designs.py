@@ -5,6 +5,7 @@ import math
 from fractions import Fraction
 from functools import cache
 from itertools import product
+from textwrap import dedent
 
 import pytest
 from click.testing import CliRunner
@@ -201,6 +202,33 @@ def test_an_optimum_that_does_not_exist_is_an_error(claim, reason):
     found = result(f"{PLAN}claim it: {claim}")
     assert found.verdict == "error"
     assert reason in found.reason
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        # A quotient of comparisons is no polynomial in them.
+        "argmin(n, n | P(1/(2 - (X > 0)) > 3/4; p = 1/2) >= .9) == 4",
+        # Heir lends its own distribution, whatever Coin has been drawn as.
+        "E(argmin(n, n | cdf(Heir, Coin + n - 3) >= .9)) == 7/2",
+        # The odd numbers up to 11 do not end where their halves do.
+        "argmin(j, j | sup(k*j | k <= 11 and mod(k, 2) == 1) >= 66) == 6",
+        # A condition narrows an optimum though it holds another, or its name's range does.
+        "argmax(j, j) == 8 where j <= argmin(n, n | n*n > 50)",
+        "argmax(i, i) == 3 where i <= 3",
+        "j + i == 8 where j == argmin((j - 3)^2, j) and i == argmin((i - j - 2)^2, i)",
+    ],
+)
+def test_the_right_optimum_is_found(claim):
+    model = """
+    parameter k in {0..oo}
+    constant j in {1..30}
+    constant i in {1..argmin(n, n | n*n > 50)}
+    Coin ~ bernoulli(1/2)
+    Heir ~ binomial(Coin, 1/2)
+    """
+    found = result(f"{PLAN}{dedent(model)}claim it: {claim}")
+    assert (found.verdict, found.checked_by) == ("proved", "kernel")
 
 
 def test_a_proof_by_the_engines_own_bounds_is_labelled_and_replayed():

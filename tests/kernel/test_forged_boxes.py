@@ -20,6 +20,8 @@ Child ~ binomial(S, 1/2)
 Second ~ binomial(if S > 0 then m else 0, 1/2)
 Either ~ binomial(if S > 0 then m else 1, 1/2)
 Wait ~ geometric(1/m)
+Halved ~ binomial(m*(S > 0)/(1 + (S > 0)), 1/2)
+Heir ~ binomial(Coin, 1/2)
 """
 LIKELY = "P(S >= 1) >= .9"
 """From m = 4 on."""
@@ -69,6 +71,7 @@ def test_a_sound_argument_is_accepted(attempt):
         Rejected("a step has something else where a whole number from 0 to 0 belongs"): [
             tree("m >= 1", 1),
             tree("m >= 1", [1, 3], 0, 0),
+            tree("P(S >= 1) <= 1", [0, True], 0, 0),
         ],
         Rejected("a point does not meet the conditions"): [
             tree("m >= 1 where m < 0", 0),
@@ -93,6 +96,12 @@ def test_a_sound_argument_is_accepted(attempt):
             tree("E(S) >= 0", 0),
             tree("0*(1/(m - 3)) == 0", 0),
             tree("P(S >= 0 | S > 1) >= 0", 0),
+            tree("P(1/(2 - (S > 0)) > 3/4) <= 1/2", 0, m=1),
+            tree("P(Halved >= 0) >= 0", 0),
+            tree("E((S > 0)/m) >= 0", 0),
+            tree("m/size >= 0", 0, m=1, size=5),
+            tree("P(S*m > 0) >= 0", 0),
+            optimum("E(argmin(m, m | cdf(Heir, Coin + m - 3) >= .9)) == 3", {"m": "4"}, [0, 3], 1, [0, 4], None, 0),
         ],
         Beyond("a box needs ranges of whole numbers"): [tree("c < 1", 0, c="1/2")],
         Beyond("the ends of a range are not plainly whole"): [tree("half >= 0", 0, m=2, half=0)],

@@ -17,7 +17,7 @@ from ..functions import is_whole
 from ..rationals import Rational, is_rational
 from ..scopes import Context, Meaning, Scope, selected, settings_of
 from ..signs import NONNEGATIVE, evident_signs
-from ..terms import COMPARISONS, Term, unwrapped, with_parents
+from ..terms import COMPARISONS, Term, is_distribution, unwrapped, with_parents
 from ..values import Value, as_extended, as_number, as_outcome, variables_in
 from .events import BITS, Comparisons, Count, Exceeds, mean_above_least
 from .intervals import HIGH, LOW, Bound, Box, End, combination, multiplied
@@ -177,10 +177,10 @@ class Bounds(dict[str, Meaning]):
                 self.bound(formulas.total(x.value for x in variables_in(tuple(scope[name] for name in term.free))))
                 if op != "cdf":
                     return self.mean(scope, term, with_parents(args[0].randoms))
-                own = unwrapped(args[0])
+                if not is_distribution(own := unwrapped(args[0])) and with_parents(own.randoms) != [own]:
+                    raise Beyond("the kernel bounds the cdf only of a count that depends on no other")
                 draw = own if own.op == "random" else Term("random", [own], "draw+", None)
-                count = self.count(scope.restricted(term), draw)
-                return self.averaged(1 - self.exceeds(count - scope.number(args[1]), False))
+                return self.averaged(1 - self.exceeds(self.count(scope, draw) - scope.number(args[1]), False))
             case _ if op in _AS_EVER:
                 return self.exact.meanings[op](scope, term)
         raise Beyond(f"the kernel has no bounds for {op}")

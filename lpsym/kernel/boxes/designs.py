@@ -69,7 +69,7 @@ class Designs:
             require(pending, "a tree goes on past its last box")
             box = pending.pop()
             match node:
-                case [int(number), int(last)] if 0 <= number < len(self.axes):
+                case [int(number), last] if type(last) is int and 0 <= number < len(self.axes):
                     low, high = (ends[axis := self.axes[number]] for ends in box)
                     require(low <= last < high, "a cut is outside its box")
                     pending += narrowed(box, axis, last + 1, high), narrowed(box, axis, low, last)

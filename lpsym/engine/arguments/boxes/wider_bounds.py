@@ -277,9 +277,10 @@ class WiderBounds(Bounds):
             if is_rational(place):
                 points.append(height(place))
                 continue
-            own = next(iter(variables_in(place)), Variable("", LINE)).interval
+            # A progression such as 2*q + 1 does not have the ends of its variable.
+            own = variable.interval if isinstance(variable := formulas.as_symbol(place), Variable) else LINE
             if not (is_rational(own.low) and is_rational(own.high)):
-                raise Beyond("a supremum is bounded only between rational ends")
+                raise Beyond("a supremum is bounded only over an interval with rational ends")
             points += map(height, compress((own.low, own.high), (own.low_closed, own.high_closed)))
             stretches.append(height(self.symbol(object(), partial(_end_of, (own.low, own.high)), Variable, own)))
         parts = points or stretches, points + stretches
