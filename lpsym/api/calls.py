@@ -6,7 +6,7 @@ from typing import Any
 
 from lpsym.api import functions, tracing
 from lpsym.api.declarations import experiment, lent, variable
-from lpsym.api.expressions import Barred, Expr, Operand, collection_of, condition_of, domain_of, term_of
+from lpsym.api.expressions import Barred, Expr, Operand, collection_of, condition_of, domain_of, is_truth_value, term_of
 from lpsym.api.listing import members_of, values_of
 from lpsym.api.process_rules import process_rules
 from lpsym.api.real_calls import samples_of
@@ -96,11 +96,11 @@ def counterpart(word: Word) -> Expr | Callable[..., Expr]:
 
 
 def _arguments(word: Word, given: dict[str, Any]) -> list[Term]:
-    first = given.get(word.arguments[0].name)
+    last = given.get("Z" if word.name == "Cov" else word.arguments[0].name)
     if word.name == "process":
         start, most = term_of(given["start"]), given.get("most")
         return [start, *process_rules(start, given), *([] if most is None else [term_of(most)])]
-    if word.name in CONDITIONAL and isinstance(first, Barred) and first.term.op == "or" and "given" not in given:
+    if word.name in CONDITIONAL and isinstance(last, Barred) and last.term.op == "or" and given.get("given") is None:
         raise InvalidInput(
             f'in {word.name}(A | B) the bar could mean "given" or "or": write {word.name}(A, given=B), '
             f"or {word.name}(lp.either(A, B))"
@@ -139,7 +139,7 @@ def _argument(word: Word, argument: Argument, value: Any, others: dict[str, list
         members = collection_of(value)
         # An end of an interval has probability zero.
         return Term("interval", members.args, "[]") if members.op == "interval" else members
-    is_condition = argument.name in _CONDITIONS and isinstance(value, bool)
+    is_condition = argument.name in _CONDITIONS and is_truth_value(value)
     return condition_of(value) if is_condition else term_of(value)
 
 

@@ -1,6 +1,6 @@
 """Parameters, constants and random variables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set, Sized
 from typing import Any
 
 from lpsym.api import branching, naming, tracing
@@ -22,7 +22,7 @@ def constant(name: str, domain: Operand) -> Expr:
 
 def _unknown(op: str, name: str, domain: Operand) -> Expr:
     values = domain_of(domain)
-    if unwrapped(values).op in ("number", "label", "lookup", "/", "negative"):
+    if unwrapped(values).op in ("number", "label", "entries", "lookup", "/", "negative"):
         raise InvalidInput(f'{values} is not a domain: give an interval such as "[0, 1]", or a set such as {{0, 1}}')
     term = Term(op, [values], naming.checked(name), naming.next_rank())
     naming.make_visible(term)
@@ -38,7 +38,10 @@ def random(
     """
     if isinstance(distribution, Expr) or hasattr(distribution, "items"):
         return variable(term_of(distribution), name)
-    return variable(lookup_of(distribution), name)
+    listed = list(distribution)
+    if not all(isinstance(pair, Sized) and not isinstance(pair, str | Set) and len(pair) == 2 for pair in listed):
+        raise InvalidInput("each probability needs its outcome: give {outcome: probability}, or a list of such pairs")
+    return variable(lookup_of(listed), name)
 
 
 def variable(distribution: Term, name: str | None) -> Expr:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from copy import copy
 from decimal import Decimal
@@ -118,9 +119,9 @@ class Expr:
         """How many entries of a tuple equal the value."""
         return Expr(apply("count", self.term, term_of(value)))
 
-    def at(self, values: Mapping[Expr, Operand] | None = None, /, **settings: Operand) -> Expr:
+    def at(self, values: Mapping[Any, Operand] | None = None, /, **settings: Operand) -> Expr:
         """With parameters and constants set: `power.at(p="1/2")`, or `power.at({p: "1/2"})`."""
-        given = [(name.term, term_of(value)) for name, value in (values or {}).items()]
+        given = [(_named_by(key, self.term), term_of(value)) for key, value in (values or {}).items()]
         given += [(_settable(name, self.term), term_of(value)) for name, value in settings.items()]
         return Expr(apply("at", self.term, *(term for pair in given for term in pair))) if given else self
 
@@ -286,16 +287,25 @@ def collection_of(value: Operand, *near: Term) -> Term:
     """An interval, a set, or a tuple whose entries may repeat."""
     if isinstance(value, str):
         return read_domain(value, naming.visible(*near))
-    if isinstance(value, list | tuple) and len(value) == 2:
+    term = term_of(value, *near)
+    if isinstance(value, range) and term.op == "entries":
+        return Term("set", term.args)
+    if term.op == "entries" and len(term.args) == 2 and not isinstance(value, Expr):
         raise InvalidInput(
             'a pair could be an interval or a set: write "[0, 1]", "(0, 1)" or lp.interval(a, b) for an interval, '
             "and {0, 1} for a set"
         )
-    return term_of(value, *near)
+    return term
+
+
+def is_truth_value(value: Operand) -> bool:
+    """Python's, NumPy's or SymPy's."""
+    is_numpys = getattr(value, "dtype", None) == "bool" and not getattr(value, "shape", ())
+    return isinstance(value, bool) or is_numpys or type(value).__name__ in ("BooleanTrue", "BooleanFalse")
 
 
 def condition_of(value: Operand) -> Term:
-    if isinstance(value, bool) and not branching.is_exploring():
+    if is_truth_value(value) and not branching.is_exploring():
         raise InvalidInput(
             f"Python worked this out as {value} before lpsym saw it: make one side an expression, as in "
             'lp.exact("0.1") + "0.2" == "0.3" or p.isin({0, 1}), or write lp.true or lp.false'
@@ -306,7 +316,10 @@ def condition_of(value: Operand) -> Term:
 
 
 def printed_numeral(printed: object) -> Term:
-    text = None if isinstance(printed, float) else numeral_text(printed)
+    is_float = isinstance(printed, numbers.Real) and not isinstance(printed, numbers.Rational)
+    text = None if is_float or getattr(printed, "is_Float", False) else numeral_text(printed)
+    if text is None and isinstance(printed, str):
+        raise InvalidInput(f'{printed!r} is not a printed number: give one such as ".050"')
     if text is None:
         raise InvalidInput(
             'the printed digits matter, and a float forgets its last zeros: give a string such as ".050". '
@@ -324,3 +337,7 @@ def _settable(name: str, body: Term) -> Term:
         raise InvalidInput(f"this ranges over {name}, so {name} cannot be set for it: narrow its range with where=")
     have = f"it has {', '.join(sorted(found))}" if found else "it has none"
     raise InvalidInput(f"this expression has no parameter or constant {name} to set: {have}")
+
+
+def _named_by(key: Operand, body: Term) -> Term:
+    return _settable(key, body) if isinstance(key, str) else term_of(key, body)

@@ -33,7 +33,7 @@ _libraries: dict[str, Model] = {}
 class Model:
     """A claims file's objects. `model.X` and `model["X"]` give a declaration, and `model["E(X)"]` any expression.
 
-    What the file assumes goes with its parameters and constants into every claim about them.
+    What the file assumes goes with its parameters, constants and arbitrary objects into every claim about them.
     """
 
     def __init__(self, document: Document) -> None:
@@ -59,8 +59,9 @@ class Model:
         self._names = {term.text: images[term] for term in shown if term.op in DECLARATIONS}
         for unknown in naming.unknowns_by_name(self._names.values()).values():
             naming.make_visible(unknown)
-            if document.assumptions:
-                session.assumed[unknown] = tuple(images[term] for term in document.assumptions)
+        if assumptions := tuple(images[term] for term in document.assumptions):
+            free = (image for term, image in images.items() if term.op in (*UNKNOWNS, *ARBITRARY))
+            session.assumed.update(dict.fromkeys(free, assumptions))
 
     def check(self, *, timeout: float | None = None, require_kernel: bool = False) -> Results:
         """A result for each of the file's claims."""

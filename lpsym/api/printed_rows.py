@@ -1,17 +1,20 @@
 """A claim for each row of a printed table."""
 
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Integral
 from typing import Any, Literal, TypeAlias
 
-from lpsym.api import naming, tracing
-from lpsym.api.expressions import Operand, term_of
+from lpsym.api import naming, session
+from lpsym.api.expressions import Expr, Operand, term_of
+from lpsym.api.printed_numbers import as_argument
 from lpsym.api.statements import Claim, Clauses, claim
 from lpsym.api.tables import cell_of
 from lpsym.document import LostZeros
 from lpsym.judge.lost_zeros import with_zeros
+from lpsym.language import shadowing
 from lpsym.language.pasted_cells import plain
 from lpsym.language.spreadsheet_numerals import Printed, lost_zeros
 from lpsym.language.tokens import canonical
@@ -46,16 +49,45 @@ def claims_of_rows(
     """A function gets the columns that it names. A column named after a parameter or constant sets it."""
     if places not in (None, "as typed") and not (isinstance(places, int) and places >= 0):
         raise InvalidInput(f'places={places!r} is not a number of decimal places: give one, or "as typed"')
-    wanted = tracing.argument_names(proposition) if callable(proposition) else []
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    wanted = _wanted(proposition, columns) if callable(proposition) else []
     lacking = {name: _zeros_lacking([_digits(row.get(name)) for row in rows], places) for name in wanted}
     for row in rows:
         if missing := [name for name in wanted if name not in row]:
             raise InvalidInput(f"there is no column {missing[0]}: the columns are {', '.join(map(str, row))}")
-        built = proposition(*(row[name] for name in wanted)) if callable(proposition) else proposition
+        built = _called(proposition, {name: row[name] for name in wanted}) if callable(proposition) else proposition
         draft = claim(built, **clauses).draft
+        unknowns = naming.unknowns_by_name(subterms(*draft.terms))
+        for column in (column for column in columns if column not in row and canonical(str(column)) in unknowns):
+            raise InvalidInput(f"it has no value for {column}, which other rows set: fill it in")
         draft = replace(draft, settings=_settings(draft, row, set(map(canonical, wanted))))
+        for name in shadowing.idle_settings(session.statement_of(draft)) if draft.term.bound else ():
+            if name.text not in map(canonical, wanted):
+                raise InvalidInput(shadowing.for_idle_setting(name))
         lost = _longer_reading(draft, row, lacking)
         yield Claim(with_zeros(draft, lost)) if lost and places is not None else Claim(draft, lost_zeros=lost)
+
+
+def _wanted(function: Callable[..., Operand], columns: Sequence[str]) -> list[str]:
+    """A default gives way to a column, unless it is an expression: `n=n` only keeps hold of the constant n."""
+    arguments = inspect.signature(function).parameters.values()
+    if isinstance(function, Expr):
+        raise InvalidInput("give a Python function whose arguments name the columns, as in lambda k: f(k) > 0")
+    named = [each for each in arguments if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    wanted = [
+        each.name
+        for each in named
+        if each.default is each.empty or (each.name in columns and not isinstance(each.default, Expr))
+    ]
+    takes_the_rest = any(each.kind is each.VAR_KEYWORD for each in arguments)
+    return wanted + [column for column in columns if takes_the_rest and column not in (each.name for each in named)]
+
+
+def _called(function: Callable[..., Operand], cells: Mapping[str, object]) -> Operand:
+    by_name = {name: as_argument(cell) for name, cell in cells.items()}
+    arguments = inspect.signature(function).parameters.values()
+    by_position = [by_name.pop(each.name, each.default) for each in arguments if each.kind is each.POSITIONAL_ONLY]
+    return function(*by_position, **by_name)
 
 
 def _settings(draft: Statement, row: Mapping[str, object], wanted: set[str]) -> tuple[tuple[Term, Term], ...]:
@@ -96,8 +128,10 @@ def _longer_reading(
     found: LostZeros | None = None
     for name, counts in lacking.items():
         cell = _digits(row[name])
-        if cell in rounded and counts.get(cell, 0) > 0 and (printed := Printed.of(cell)):
+        # The function may have added the sign that a heading has.
+        typed = cell if cell in rounded else cell + "%"
+        if typed in rounded and counts.get(cell, 0) > 0 and (printed := Printed.of(typed)):
             places = printed.places + counts[cell]
             found = found or LostZeros({}, name, places, f'give places={places}, or places="as typed"')
-            found.longer[cell] = printed.with_zeros(counts[cell])
+            found.longer[typed] = printed.with_zeros(counts[cell])
     return found

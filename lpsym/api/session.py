@@ -18,7 +18,7 @@ from lpsym.statements.terms import Term, subterms
 T = TypeVar("T")
 
 assumed: dict[Term, tuple[Term, ...]] = {}
-"""For a parameter or constant of a loaded file, what that file assumes."""
+"""For a parameter, constant or arbitrary object of a loaded file, what that file assumes."""
 
 _lock = RLock()
 if hasattr(os, "register_at_fork"):

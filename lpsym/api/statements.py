@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias, TypedDict, Unpack
 
 from lpsym.api import naming, session
-from lpsym.api.expressions import Expr, Operand, condition_of, printed_numeral, term_of
+from lpsym.api.expressions import Expr, Operand, condition_of, is_truth_value, printed_numeral, term_of
 from lpsym.document import Expected, LostZeros
 from lpsym.kernel.terms import PRINCIPLES, REASONS
 from lpsym.language import read_expression
@@ -125,10 +125,10 @@ def cite(name: str, source: str, proposition: Operand) -> Expr:
     return Expr(Term("citation", [label(source), condition_of(proposition)], naming.checked(name)))
 
 
-def principle(name: str, equality: Operand, *, where: Operand = True) -> Expr:
+def principle(name: str, equality: Operand, *, where: Operand = None) -> Expr:
     """A principle of evidence of one's own, for `by=`. Its arbitrary objects and constants stand for any others."""
     sides = _condition(equality)
-    conditions = [_condition(each, sides) for each in _several(where)]
+    conditions = [_condition(each, sides) for each in _several(where)] or [apply("true")]
     return Expr(
         axiom(naming.checked(name), sides, conditions[0] if len(conditions) == 1 else apply("and", *conditions))
     )
@@ -165,7 +165,8 @@ def _several(given: object) -> list[object]:
 def _condition(value: Operand, *near: Term) -> Term:
     if isinstance(value, str):
         return read_expression(value, naming.visible(*near))
-    return term_of(value, *near) if hasattr(value, "free_symbols") else condition_of(value)
+    is_formula = hasattr(value, "free_symbols") and not is_truth_value(value)
+    return term_of(value, *near) if is_formula else condition_of(value)
 
 
 def _reasons(given: str) -> str:

@@ -43,7 +43,7 @@ _MOST_EXPONENT = 10**17
 def failure(statement: Statement, error: LpsymError) -> Result:
     if isinstance(error, Undecided):
         return Result(statement, "undecided", reason=error.missing if isinstance(error, NoHint) else error.message)
-    cause, colon, fix = error.message.partition(": ")
+    cause = _cause_in(error.message)
     place = ", ".join(f"{name} = {written(x)}" for name, x in error.point.items() if f"{name} = " not in cause)
     culprit = error.term
     named = (
@@ -51,8 +51,15 @@ def failure(statement: Statement, error: LpsymError) -> Result:
         and culprit.op not in ("row", "packed_row", "table")
         and written(culprit) not in error.message
     )
-    reason = cause + (f" at {place}" if place else "") + (f", in {written(culprit)}" if named else "") + colon + fix
+    reason = cause + (f" at {place}" if place else "") + (f", in {written(culprit)}" if named else "")
+    reason += error.message[len(cause) :]
     return Result(statement, "error", reason=reason, culprit=culprit, is_vacuous=isinstance(error, NoValueLeft))
+
+
+def _cause_in(message: str) -> str:
+    """What stands before the colon that starts the fix. One in a lookup table is not that."""
+    befores = (message[:end] for end in range(len(message)) if message.startswith(": ", end))
+    return next((before for before in befores if before.count("{") <= before.count("}")), message)
 
 
 def is_too_large(result: Result) -> bool:

@@ -10,11 +10,14 @@ from lpsym.statements.terms import DECLARATIONS, Term, apply, numeral, subterms
 
 def with_zeros(statement: Statement, lost: LostZeros) -> Statement:
     images: dict[Term, Term] = {}
+    # Python can give a row's own comparison a name. What the model uses stays as it is.
+    model = [term for term in statement.declarations() if term.op != "let"]
+    kept = set(subterms(*model, *statement.assumptions, *statement.citations))
     for term in subterms(statement.term, *statement.where):
         args = tuple(images.get(arg, arg) for arg in term.args)
         if term.op == "~=" and (longer := lost.longer.get(args[1].text.removeprefix("-"))):
             images[term] = apply("~=", args[0], numeral(("-" if args[1].text.startswith("-") else "") + longer))
-        elif args != term.args and term.op not in DECLARATIONS:
+        elif args != term.args and not (term.op in DECLARATIONS and term in kept):
             images[term] = term.rebuilt(args)
     where = tuple(images.get(term, term) for term in statement.where)
     return replace(statement, term=images.get(statement.term, statement.term), where=where)

@@ -7,10 +7,14 @@ from contextlib import ExitStack
 
 from lpsym.language.cursor import Cursor
 from lpsym.language.names import Names
+from lpsym.language.pairs import looks_like_interval
 from lpsym.language.tokens import Token
 from lpsym.statements.notation import ATOM, CHOICE, CONDITIONAL, OR
 from lpsym.statements.terms import OPTIMISERS, UNKNOWNS, Term, apply, apply_word, may_be_condition
 from lpsym.statements.vocabulary import Word
+
+_OVER_INTERVALS = ("all", "any", "min", "max")
+"""The words for which a reader could take `for t in (0, 1)` to run over an interval."""
 
 
 class CallParser(Cursor, ABC):
@@ -42,7 +46,7 @@ def of_word(parser: CallParser, word: Word) -> Term:
         usage = f"{word.name}(...)" if word.name in CONDITIONAL else word.usage
         raise parser.fail(f"{word.name} needs its arguments in parentheses: write {usage}{fix}", name)
     if (clause := parser.find("for", ",")) is not None and parser.tokens[clause].kind == "for":
-        arguments = [_comprehension(parser, clause)]
+        arguments = [_comprehension(parser, word, clause)]
     elif word.name in OPTIMISERS:
         return closed(parser, _optimum(parser, word), word)
     elif word.name in CONDITIONAL:
@@ -146,7 +150,7 @@ def _optimum(parser: CallParser, word: Word) -> Term:
     return apply(word.name, *arguments, condition)
 
 
-def _comprehension(parser: CallParser, first_clause: int) -> Term:
+def _comprehension(parser: CallParser, word: Word, first_clause: int) -> Term:
     """The clauses are read first, since they declare the names that the body uses."""
     start, parser.position = parser.position, first_clause
     clauses, names = [], []
@@ -155,7 +159,15 @@ def _comprehension(parser: CallParser, first_clause: int) -> Term:
             names.append(parser.expect("name", "one new name"))
             variable = parser.scope.new_local(names[-1].text)
             parser.expect("in")
-            collection = parser.expression(OR)
+            first, opener, collection = parser.position, parser.token, parser.expression(OR)
+            has_column = any(x.kind == "name" and x.text != "oo" for x in parser.tokens[first : parser.position])
+            if word.name in _OVER_INTERVALS and looks_like_interval(collection) and not has_column:
+                low, high = collection.args
+                raise parser.fail(
+                    f"{collection} could be an interval or two points, and `for` runs only through points: write "
+                    f"{{{low}, {high}}} for those. For an interval, declare parameter {variable} in {collection}",
+                    opener,
+                )
             bindings.enter_context(parser.scope.binding({variable.text: variable}))
             condition = parser.expression(OR) if parser.accept("if") else apply("true")
             clauses.append((variable, collection, condition))

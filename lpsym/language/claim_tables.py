@@ -6,6 +6,7 @@ from itertools import compress
 
 from lpsym.document import Case, Claim, Fault, LostZeros, Place
 from lpsym.language import shadowing, spreadsheet_numerals, tables
+from lpsym.language.cursor import Cursor
 from lpsym.language.names import Names
 from lpsym.language.pasted_cells import column_name
 from lpsym.language.source import Misread
@@ -22,14 +23,19 @@ def without_row(place: Place, claim: Place) -> Place:
 
 
 class ClaimTable:
-    def __init__(self, grid: list[Row], scope: Names, mentioned: set[str]) -> None:
+    def __init__(self, grid: list[Row], scope: Names, claim: Cursor) -> None:
         self._header, *self._body = grid
         self._scope = scope
         self._names = tables.column_names(self._header)
-        self._bindings = list(tables.claim_rows(grid, scope, mentioned))
+        self._bindings = list(tables.claim_rows(grid, scope, {token.text for token in claim.tokens}))
         self._hidden = {name: scope.declared[name] for name in self._bindings[0].columns if name in scope.declared}
+        for name, hidden in self._hidden.items():
+            if token := shadowing.mistaken_for(hidden, claim):
+                origin = scope.places[name].seen_from(claim.passage.start)
+                raise claim.fail(f"the column {name} hides the {name} of {origin}: rename one of them", token)
         self._set = set(self._bindings[0].settings)
         self._used: set[str] = set()
+        self._compared: set[str] = set()
         self._lost: dict[int, dict[str, int]] = {}
 
     def cases(self, name: str, read: Callable[[], Statement]) -> tuple[list[Case], tuple[str, ...]]:
@@ -41,6 +47,7 @@ class ClaimTable:
             for row, own in zip(self._body, self._bindings, strict=True)
         ]
         self._scope.compared, self._scope.consulted, self._scope.columns = {}, set(), ()
+        self._compared = {name for *_, compared in readings for names in compared.values() for name in names}
         shown = [not is_file or each in self._used or each not in self._bindings[0].columns for each in self._names]
         positions = {name: position for position, name in enumerate(compress(self._names, shown))}
         self._refuse_idle_heading(readings[0][0], readings[0][2])
@@ -76,18 +83,24 @@ class ClaimTable:
                 )
 
     def hiding_nothing(self, claim: Claim) -> Claim:
-        """The claim, or its error if a column has the name of a `let` that the model or an assumption uses."""
+        """The claim, or its error if a column seems to change a `let` or a parameter, and does not."""
         statement = next((case.statement for case in claim.cases if isinstance(case.statement, Statement)), None)
         if statement is None:
             return claim
+
+        def spoiled(column: str, message: str) -> Claim:
+            fault = Fault(without_row(self._header.place(self._names.index(column)), claim.place), message)
+            return replace(claim, cases=(Case(claim.name, claim.place, fault),), header=())
+
+        for unknown in shadowing.idle_settings(statement):
+            if unknown.text not in self._compared:
+                return spoiled(unknown.text, shadowing.for_idle_setting(unknown))
         for name, hidden in self._hidden.items():
             if reader := shadowing.reader_of(hidden, statement.terms, is_used=name in self._used):
                 # A cell may name the hidden value outright.
                 if reader is hidden and hidden not in subterms(*statement.assumptions):
                     continue
-                place = without_row(self._header.place(self._names.index(name)), claim.place)
-                fault = Fault(place, shadowing.for_column(hidden, reader))
-                return replace(claim, cases=(Case(claim.name, claim.place, fault),), header=())
+                return spoiled(name, shadowing.for_column(hidden, reader))
         return claim
 
     def _reading(

@@ -39,6 +39,12 @@ def refuse_pairs(*roots: Term) -> None:
         )
 
 
+def looks_like_interval(term: Term) -> bool:
+    """Whether it is written as a pair of plain numbers."""
+    is_pair = term.op == "entries" and len(term.args) == 2
+    return is_pair and all(part.op in ("number", "negative", "/", "oo") for part in subterms(*term.args))
+
+
 def misread_pairs(*roots: Term) -> list[Term]:
     """Each `in` and `uniform` that may be given a written pair."""
     domains = (term.args[-1] for term in subterms(*roots) if term.op in ("in", "uniform"))

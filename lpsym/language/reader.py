@@ -40,6 +40,7 @@ from lpsym.statements.vocabulary import WORDS
 _NOT_DOMAINS = ("number", "label", "entries", "lookup", "open")
 _NOT_MODEL = ("title", "note", "section", "caption", "plot", "claim", "refute", "show", "derive")
 _DEEPEST_USE = 20
+_INDENTED_ASSUMPTION = re.compile(r"^[^\S\n]+assume\b.*[<>=≤≥≠(]", re.MULTILINE)
 
 
 class Reader:
@@ -118,7 +119,8 @@ class Reader:
         scope.faulty.update(dict.fromkeys(first_words.declares, cause))
         if first_words.keyword == "use":
             self._scope.failed_use = self._scope.failed_use or cause
-        if first_words.keyword in ("assume", "use"):
+        # One that is indented by mistake is lost with the statement above it.
+        if first_words.keyword in ("assume", "use") or _INDENTED_ASSUMPTION.search(first_words.parser.passage.text):
             self.document.faulty_assumption = self.document.faulty_assumption or cause
         if first_words.name and first_words.keyword != "plot":
             self._add_claim(first_words, [Case(first_words.name, first_words.place, error.fault)])
@@ -328,7 +330,7 @@ class Reader:
         if not grid:
             self._add_claim(first_words, [Case(first_words.name, first_words.place, self._body(first_words))])
             return
-        table = ClaimTable(grid, self._scope, {token.text for token in parser.tokens})
+        table = ClaimTable(grid, self._scope, parser)
         cases, header = table.cases(first_words.name, lambda: self._body(first_words))
         self._tables[first_words.place] = table
         self._add_claim(first_words, cases, header)

@@ -6,7 +6,7 @@ Terms from Python or from a certificate may give two things one name, or hide a 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lpsym.language.pairs import misread_pairs
+from lpsym.language.pairs import looks_like_interval, misread_pairs
 from lpsym.language.tokens import canonical, is_name
 from lpsym.statements.notation import takes_comprehension, word_of
 from lpsym.statements.statement import Statement
@@ -65,6 +65,8 @@ class Renaming:
         is_last = position == len(parent.args) - 1
         if parent.args[position].op == "each":
             return not (takes_comprehension(parent) or (parent.op == "each" and is_last))
+        if (parent.op, position) == ("each", 1):
+            return looks_like_interval(parent.args[1])
         return is_last and parent in self._pairs
 
     def _argument(self, parent: Term, position: int) -> Term:

@@ -2,7 +2,11 @@
 
 from collections.abc import Sequence
 
+from lpsym.language.cursor import Cursor
+from lpsym.language.tokens import Token
+from lpsym.statements.statement import Statement
 from lpsym.statements.terms import DECLARATIONS, UNKNOWNS, Term, involved, is_function, subterms
+from lpsym.statements.vocabulary import WORDS
 
 
 def reader_of(hidden: Term | None, scope: Sequence[Term], *, is_used: bool) -> Term | None:
@@ -24,6 +28,41 @@ def reader_of(hidden: Term | None, scope: Sequence[Term], *, is_used: bool) -> T
             if term.op in (*DECLARATIONS, "citation"):
                 readers.append(term)
     return readers[-1] if readers else hidden if not reaching.isdisjoint(scope) else None
+
+
+def mistaken_for(hidden: Term, parser: Cursor) -> Token | None:
+    """Where a claim names a column, and a reader would take that for the computed thing of the same name."""
+    if not any(term.op == "random" for term in subterms(hidden)) and not is_function(hidden):
+        return None
+    tokens = parser.tokens
+    for position, token in enumerate(tokens):
+        if (token.kind, token.text) != ("name", hidden.text):
+            continue
+        if is_function(hidden):
+            is_mistaken = tokens[position + 1].kind == "("
+        elif hidden.randoms:
+            callers = (tokens[start - 1] for start, end in parser.partners.items() if 0 < start < position < end)
+            is_mistaken = any(x.role == "@" for by in callers if by.text in WORDS for x in WORDS[by.text].arguments)
+        else:
+            is_mistaken = tokens[position - 1].kind not in ("~=", "==", "=")
+        if is_mistaken:
+            return token
+    return None
+
+
+def idle_settings(statement: Statement) -> list[Term]:
+    """The parameters that a row sets to no effect, though it seems to hold them fixed while a `sup` varies others."""
+    given, bound = dict(statement.settings), statement.term.bound
+    parts = (statement.term, *statement.conditions, *statement.citations, *given.values())
+    read = involved(*parts, *(name.args[0] for name in given))
+    return [] if bound <= given.keys() else [name for name in given if name in bound - read]
+
+
+def for_idle_setting(name: Term) -> str:
+    return (
+        f"this ranges over {name}, so the column {name} does not set it: rename the column {name}0, and to "
+        f"hold {name} fixed write (Q; {name} = {name}0) inside, or `where {name} == {name}0`"
+    )
 
 
 def for_local(name: str, hidden: Term, reader: Term) -> str:

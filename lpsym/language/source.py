@@ -11,7 +11,9 @@ from lpsym.statements import limits
 from lpsym.statements.errors import InvalidInput, PastLimit
 
 _CLOSER_OR_INDENT = re.compile(r"[\s#)\]}]|$")
-_CONTINUATION = re.compile(r"(?!//)[-−+*/^=<>≤≥≈|&.,;0-9]|~=|(?:and|or|then|else|where|by|using|for)\b")
+_CONTINUATION = re.compile(
+    r"(?!//)[-−–+*×·⋅÷/^=<>≤≥⩽⩾≦≧≠≈∈∉|&.,;0-9]|[~!]=|(?:and|or|then|else|where|by|using|for|in|not in)\b"
+)
 
 
 class Misread(InvalidInput):

@@ -1,12 +1,14 @@
 """Statements written back as a claims file, which reads as the same statements."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from lpsym.document import Expected, Fault
 from lpsym.language import read_text
 from lpsym.language.renaming import Renaming
 from lpsym.language.same_statement import are_alike
+from lpsym.language.shadowing import idle_settings
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.errors import InvalidInput
 from lpsym.statements.lemmas import without_lemmas
@@ -29,9 +31,7 @@ def claims_file(entries: Sequence[Entry], title: str | None = None) -> str:
         raise InvalidInput("these statements assume different things: write each to a file of its own")
     renaming = Renaming([term for entry in entries for term in (*entry.statement.terms, *entry.statement.axioms)])
     sections = [[f"title {label(' '.join(title.split()))}"]] if title else []
-    sections += _sections(
-        [entry._replace(statement=without_lemmas(renaming.statement(entry.statement))) for entry in entries]
-    )
+    sections += _sections([entry._replace(statement=_as_written(entry.statement, renaming)) for entry in entries])
     return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
 
 
@@ -43,7 +43,7 @@ def established(certificate: Certificate) -> list[str]:
     witness = (term for pair in certificate.witness for term in pair)
     renaming = Renaming([*certificate.statement.terms, *certificate.statement.axioms, *witness])
     expected: Expected = "proved" if certificate.verdict == "proved" else "refuted"
-    statement = without_lemmas(renaming.statement(certificate.statement))
+    statement = _as_written(certificate.statement, renaming)
     model, claim = _sections([Entry("statement", statement, expected)])
     lines = "\n".join(model + claim).split("\n")
     values = ", ".join(f"{renaming[name]} = {renaming[value]}" for name, value in certificate.witness)
@@ -52,6 +52,12 @@ def established(certificate: Certificate) -> list[str]:
         lines.append(f"# {subject} fails{f' at {values}' * bool(values)}.")
     _require_same_reading("\n".join(lines), statement)
     return lines
+
+
+def _as_written(statement: Statement, renaming: Renaming) -> Statement:
+    idle = idle_settings(statement)
+    settings = tuple(pair for pair in statement.settings if pair[0] not in idle)
+    return without_lemmas(renaming.statement(replace(statement, settings=settings)))
 
 
 def _require_same_reading(text: str, statement: Statement) -> None:

@@ -188,7 +188,21 @@ def compare(relation: str, left: Term, right: Term) -> Term:
     """A comparison, or an equality of evidence if that is what the sides are."""
     if relation == "==" and is_evidence(left) and is_evidence(right):
         return apply("same_evidence", left, right)
+    for text, other in ((left, right), (right, left)) if relation in ("==", "!=") else ():
+        if text.op == "label" and _is_quantity(other):
+            raise InvalidInput(f"{text} is a label, which no number equals: write a formula, with no quotes", text)
+        if text.op == "label" and is_condition(other) and unwrapped(other).args:
+            raise InvalidInput(f"{text} is a label, which no condition equals: write true or false", text)
     return apply(relation, left, right)
+
+
+def _is_quantity(term: Term) -> bool:
+    """Whether its form shows that it is a number which is computed from a model."""
+    if term.op in ("let", "at", "call", "function"):
+        return _is_quantity(term.args[-1 if term.op == "function" else 0])
+    if term.op in _ARITHMETIC - {"entries"}:
+        return not term.is_closed or any(part.op == "random" for part in subterms(term))
+    return FORMS[term.op].kind == "quantity" and term.op not in (*OPTIMISERS, "quantile", "Ev")
 
 
 def unwrapped(term: Term) -> Term:

@@ -49,8 +49,8 @@ def tree(text):
         ("f(1, 2; p = 0)", "(at (call f 1 2) p 0)"),
         ("sum(n for n in {1..n})", "(sum (each (local n) (range 1 n) (true) (local n)))"),
         (
-            "max(j for i in (1, 2) if i > 1 for j in {i})",
-            "(max (each (local i) (entries 1 2) (> (local i) 1) (each (local j) (set (local i)) (true) (local j))))",
+            "max(j for i in (1, 2, 3) if i > 1 for j in {i})",
+            "(max (each (local i) (entries 1 2 3) (> (local i) 1) (each (local j) (set (local i)) (true) (local j))))",
         ),
         ("integral(t*p, t, 0, 1)", "(integral (* (local t) p) (local t) 0 1)"),
         ("integral(p, p, 0, 1)", "(integral p p 0 1)"),

@@ -130,3 +130,69 @@ def test_harmless_hiding_keeps_its_meaning():
         "claim c: n^2 == m for each\n  n  m\n  4  16\n"
         "claim d: n == m for each\n  n  m\n  n  10"
     )
+
+
+@pytest.mark.parametrize("word", ["all", "any", "min", "max"])
+def test_a_comprehension_does_not_take_an_interval_for_its_ends(word):
+    assert "(0, 1) could be an interval or two points" in complaint(f"show s: {word}(t > 0 for t in (0, 1))")
+
+
+def test_a_pair_that_is_no_interval_is_run_through():
+    as_expected(
+        'claim c: sum(k for k in (1, 1)) == 2 and any(k == "a" for k in ("a", "b"))'
+        " and max(k for k in tuple((1, 2))) == 2"
+    )
+    as_expected(
+        COIN + "claim c: P(any(v > 9 for v in (X, 0))) == p^10 and max(k for k in (a, b)) == 2 for each\n a b\n 1 2"
+    )
+    written = lp.to_claims(lp.all(lp.each(lambda t: t * (1 - t) == 0, (0, 1))))
+    assert "for t in tuple((0, 1))" in written
+    as_expected(written)
+
+
+COMPUTED = COIN + "let power = P(X >= 9; p = .9)\nlet size(k) = P(X >= k; p = .5)\n"
+PRINTED = " for each\n  power  size  X\n  .736   .011  9"
+
+
+@pytest.mark.parametrize(
+    ("claim", "name", "line"),
+    [("power >= .7", "power", 4), ("power ~= power", "power", 4), ("size(9) ~= size", "size", 5), ("E(X) > 0", "X", 3)],
+)
+def test_a_column_is_not_taken_for_the_computed_thing_of_its_name(claim, name, line):
+    expected = f"the column {name} hides the {name} of line {line}: rename one of them"
+    assert complaint(f"{COMPUTED}claim c: {claim}{PRINTED}") == expected
+
+
+def test_such_a_column_may_stand_where_it_is_plainly_the_printed_number():
+    as_expected(f"{COMPUTED}claim c: 19*.9^9/10 ~= power and size < .05 and X/10 == .9{PRINTED}")
+
+
+@pytest.mark.parametrize("rest", ["× 0", "· 0", "≠ true", "!= true", "in {0}", "– 5"])
+def test_half_a_claim_gets_no_verdict(rest):
+    assert complaint(f"claim c: 1 < 2\n{rest}") == "indent this line, so that it continues the statement above"
+
+
+def test_no_claim_is_judged_without_an_assumption_that_was_indented():
+    _, second = read_text(COIN + "claim a: p > 0\n  assume p > 1/2\nclaim b: p > 1/3").claims
+    assert second.cases[0].statement.cause.line == 5
+
+
+@pytest.mark.parametrize(
+    ("claim", "kind"),
+    [
+        ('E(X) == "1-p"', "number"),
+        ('"a" != 2*E(X; p = 1/2)', "number"),
+        ("(p < 2) == s for each\n  s\n  yes", "condition"),
+    ],
+)
+def test_a_label_is_not_compared_with_what_is_never_one(claim, kind):
+    assert f"is a label, which no {kind} equals" in complaint(f"{COIN}claim c: {claim}")
+
+
+def test_a_row_does_not_seem_to_fix_a_parameter_of_a_supremum():
+    model = "parameter p, q in [0, 1]\nclaim c: "
+    assert "the column q does not set it" in complaint(model + "sup(p*q) == top for each\n  q  top\n  .5  .5")
+    as_expected(model + "sup((p*q; q = q0)) == top for each\n  q0  top\n  .5  .5")
+    as_expected(model + "sup(p*q) == top where q == q0 for each\n  q0  top\n  .5  .5")
+    as_expected(model + "sup(p*q) ~= q for each\n  q\n  1.0")
+    as_expected(model + "sup(p*q) >= q for each\n  q\n  .5")

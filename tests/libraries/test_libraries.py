@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import as_expected
+from support import as_expected, verdict
 
 import lpsym as lp
 from lpsym.judge.decide import Judge
@@ -64,3 +64,9 @@ def test_from_python():
     assert "common_proportion" not in dir(tests)
     with pytest.raises(lp.InvalidInput, match="did you mean intervals"):
         lp.use("interval")
+
+
+@pytest.mark.parametrize("test", ["fisher_greater", "fisher_two_sided", "barnard_less", "barnard_two_sided"])
+@pytest.mark.parametrize("cells", ["7, 5, 2, 13", "2, 13, 7, 5"])
+def test_more_successes_than_trials_have_no_p_value(test, cells):
+    assert verdict(f"use exact_tests\nclaim c: {test}({cells}) < .001") == "error"
