@@ -41,7 +41,7 @@ from lpsym.engine.numbers.symbolic import (
 from lpsym.engine.space.allowed_values import Space
 from lpsym.engine.space.likelihood import Cases, Likelihood
 from lpsym.engine.statistics.findings import holds
-from lpsym.statements.errors import Undecided
+from lpsym.statements.errors import Undecided, Undefined
 from lpsym.statements.terms import Term, apply, local, numeral, unwrapped, with_parents
 
 _POWERS = ("0", "1", "2", "-1", "1/2", "3", "-2", "-1/2", "4", "3/2")
@@ -139,6 +139,12 @@ def _by_stein(cases: Cases, target: Term, variables: Sequence[Term]) -> Term | N
             require_integrable(cell, separated(cell, group), is_continuous=is_continuous)
         return formula
 
+    def times_mean(h: Real, x: Total, variance: Real) -> Real:
+        try:
+            return x.value * checked(h, is_continuous=True) - variance * checked(slope(cell, h, x))
+        except Undefined:
+            raise OutOfReach("a function or its derivative has no mean, so Stein's identity does not apply") from None
+
     formula = checked(reader.number(integrand))
     for x, (centre, variance) in zip(observations, laws, strict=True):
         if (
@@ -149,9 +155,7 @@ def _by_stein(cases: Cases, target: Term, variables: Sequence[Term]) -> Term | N
             return None
         *lower, formula = coefficients(formula, m) or [0]
         for entry in reversed(lower):
-            formula = (
-                entry + x.value * checked(formula, is_continuous=True) - variance * checked(slope(cell, formula, x))
-            )
+            formula = entry + times_mean(formula, x, variance)
     if cases.varying(formula) or not set(within(Total, formula)) <= set(observations):
         return None
     return _as_term(formula, dict(zip(observations, variables, strict=True)))

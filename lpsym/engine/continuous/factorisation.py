@@ -154,13 +154,17 @@ def _gives_every_interval(cell: Cell, low: Real, high: Real) -> bool:
     return is_affine and a * d != b * c and len(bounds) == 1 and cell.substitute(high - low, bounds[0]) == 0
 
 
+class _MayBeTied(Draw):
+    is_continuous = False
+
+
 class Data:
     """Statistics, written in coordinates that they share: totals over strata, single draws and order statistics."""
 
     def __init__(self, cell: Cell, left: Sequence[Real], right: Sequence[Real]) -> None:
         self.cell = cell
         self.are_free = True
-        """Whether the coordinates have a joint density, so that no relation ties them."""
+        """Whether the coordinates have a joint density on some open set, so that no relation ties them there."""
         images: dict[Feature, Real] = {}
         for group in connected((x, x.sources) for x in within(Feature, *left, *right)):
             images.update(self._coordinates(group))
@@ -187,7 +191,9 @@ class Data:
         )
         self.are_free &= is_free
         kind = Draw if is_free else Random
-        found: dict[Feature, Real] = {x: 0 if x in totals else kind().value for x in features}
+        # With positive probability an order statistic is one of the draws that a stratum singles out.
+        of_order = _MayBeTied if is_free and layers[1:] else kind
+        found: dict[Feature, Real] = {x: 0 if x in totals else of_order().value for x in features}
         for layer, own in zip(layers, summands, strict=True):
             single = {draw: copy_of(draw).value for draw in draws}
             sums = {x: mapped(cell, x, single) if layer.size == 1 else kind().value for x in own}
@@ -226,7 +232,9 @@ class Data:
 
 
 def _is_monomial(summand: Real) -> bool:
-    return not among(Applied, summand) and all(len(by_monomial(x, among(Random, x))) == 1 for x in parts(summand))
+    """With no coefficient, so that different ones are linearly independent."""
+    terms = (by_monomial(x, among(Draw, x)) for x in parts(summand))
+    return all(list(own.values()) == [1] for own in terms)
 
 
 def _without_words(formula: Real) -> list[Real]:

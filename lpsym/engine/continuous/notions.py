@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import combinations_with_replacement, product
 
 from lpsym.engine.continuous.factorisation import Data, Factorisation, combination, factorisation
@@ -66,9 +67,8 @@ def _written(factors: Factorisation) -> Term:
 
 def sufficient(scope: Scope, statistic: Term, data: Term) -> bool:
     variables, whole = observed(data, statistic), unwrapped(statistic)
-    if unwrapped(whole.args[0] if whole.op == "sorted" else whole) in variables == variables[:1] and one_draw(
-        variables[0]
-    ):
+    kept = unwrapped(whole.args[0]) if whole.op == "sorted" and _is_sample(whole.args[0]) else whole
+    if variables == [kept] and one_draw(kept):
         return holds(scope, "factorisation", "the likelihood does not depend on the order of the draws")
     pair, factors = compared(Space.of_parameters(scope, data), statistic, variables)
     if pair.left_determines_right():
@@ -106,17 +106,24 @@ def umvue(scope: Scope, statistic: Term, data: Term) -> bool:
     raise OutOfReach(f"{statistic} is not known to be a function of a complete sufficient statistic")
 
 
-def _entries(statistic: Term) -> list[Term]:
-    """A few numbers that it determines."""
+def _is_sample(term: Term) -> bool:
+    whole = unwrapped(term)
+    return whole.op in ("sorted", "tuple") or (whole.op == "random" and unwrapped(whole.args[0]).op == "iid")
+
+
+def _components(statistic: Term) -> list[Term]:
     whole = unwrapped(statistic)
-    if whole.op == "entries":
-        return [x for part in whole.args for x in _entries(part)][:_MOST_ENTRIES]
-    is_sample = whole.op in ("sorted", "tuple") or (whole.op == "random" and unwrapped(whole.args[0]).op == "iid")
-    return [apply("index", statistic, numeral(n)) for n in (1, 2)] if is_sample else [statistic]
+    return [x for part in whole.args for x in _components(part)] if whole.op == "entries" else [statistic]
 
 
-def _products(statistic: Term) -> list[Term]:
-    entries = _entries(statistic)
+def _products(space: Space, statistic: Term) -> list[Term]:
+    """A few numbers that it determines. They leave parts of it out, so each part is first shown to be defined."""
+    entries: list[Term] = []
+    for part in _components(statistic):
+        number = apply("len", part) if _is_sample(part) else part
+        space.cases(partial(evaluate, term=apply("P", apply("==", number, number))))
+        entries += [part] if number is part else [apply("index", part, numeral(n)) for n in (1, 2)]
+    del entries[_MOST_ENTRIES:]
     return [*entries, *(apply("*", *pair) for pair in combinations_with_replacement(entries, 2))]
 
 
@@ -143,7 +150,7 @@ def complete(scope: Scope, statistic: Term) -> bool:
                 scope, "full_rank", "it is a function of {totals}, which is complete", totals=_written(factors)
             )
     cases = cases_of(space)
-    terms, means = zip(*means_of(cases, [numeral(1), *_products(statistic)]), strict=True)
+    terms, means = zip(*means_of(cases, [numeral(1), *_products(space, statistic)]), strict=True)
     for coefficients in null_space(scope.cell, cases.coordinates(means), len(means)):
         zero = combination(coefficients, terms)
         if space.find(conditional(apply(">", apply("E", apply("*", zero, zero)), numeral(0)))) is not None:
@@ -162,7 +169,7 @@ def ancillary(scope: Scope, statistic: Term) -> bool:
         shapes = {name for x in features for source in x.sources for name in source.shape_reads}
         if not (others or parameters_among(shapes) or cases.varying(*formulas, *(x.summand for x in features))):
             return holds(scope, "pivot", "in standardised draws it is written with no parameter")
-    for term, function in means_of(cases, _products(statistic)):
+    for term, function in means_of(cases, _products(space, statistic)):
         if cases.constant(function) is None:
             sentence, place = (
                 "{term} has mean {mean}, which depends on the parameter",
@@ -181,7 +188,7 @@ def independent(scope: Scope, first: Term, second: Term) -> bool:
             return holds(
                 scope, "orthogonal", "in suitable coordinates they are functions of separate independent draws"
             )
-    for a, b in product(_products(first), _products(second)):
+    for a, b in product(_products(space, first), _products(space, second)):
         with suppress(Undecided, InvalidInput):
             if (point := space.find(conditional(apply("!=", apply("Cov", a, b), numeral(0))))) is not None:
                 place = {name.text: point[name] for name in space.unknowns}

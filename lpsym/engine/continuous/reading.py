@@ -6,8 +6,9 @@ A comprehension over a sample is read once, at a position that stands for all. S
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from lpsym.engine.continuous.formulas import (
@@ -23,10 +24,10 @@ from lpsym.engine.continuous.formulas import (
     with_roots_apart,
     within,
 )
-from lpsym.engine.continuous.samples import OrderStatistic, Source, Total, one_draw
+from lpsym.engine.continuous.samples import OrderStatistic, Source, Total, as_count, one_draw
 from lpsym.engine.evaluation.compiler import CONSTRUCTIONS, compiled, constructed, evaluate
 from lpsym.engine.evaluation.scope import Scope, Structure, Value
-from lpsym.engine.evaluation.values import RealInterval, as_extended, as_integer, as_real, as_sequence
+from lpsym.engine.evaluation.values import RealInterval, as_extended, as_integer, as_real, as_sequence, written
 from lpsym.engine.evaluation.whole_numbers import power
 from lpsym.engine.numbers.cells import Interval
 from lpsym.engine.numbers.symbolic import (
@@ -95,6 +96,7 @@ class Reader:
         self.faults: list[Real] = []
         """Events on which something that was read is undefined, each after those that it rests on."""
         self._named: dict[Term, Value] = {}
+        self._positions: set[Real] = set()
         self._features: dict[tuple[object, ...], Real] = {}
 
     def number(self, term: Term, scope: Scope | None = None) -> Real:
@@ -193,6 +195,8 @@ class Reader:
         if not among(Random, base, exponent):
             return self.real(power(self.cell, base, exponent))
         if isinstance(exponent, Symbolic) or exponent.denominator > 2:
+            if not (among(Random, base) or self.cell.holds(base, POSITIVE)):
+                raise OutOfReach("a random power of a number that is not positive is out of reach")
             return applied(self.cell, "exp", exponent * self._function("log", base))
         base = base if exponent.denominator == 1 else self._function("sqrt", base)
         return integer_power(base if exponent >= 0 else self._quotient(1, base), abs(int(exponent.numerator)))
@@ -228,7 +232,7 @@ class Reader:
         def at(place: Real | Places) -> Real:
             if isinstance(place, Places):
                 return source.location + source.scale * Column(place, source).value ** source.power
-            return source.location + source.scale * self.total(source.draw.value**source.power, {self._count(place): 1})
+            return source.location + source.scale * self.total(source.draw.value**source.power, {place: 1})
 
         return Vector(source.size, at) if source.is_sample else at(1)
 
@@ -294,7 +298,11 @@ class Reader:
             return self.value(body, inner) if kept is True else as_real(kept) * self.number(body, inner)
 
         if is_summed or not (is_filtered or body.op == "each"):
-            return Vector(members.size, at)
+            vector = Vector(members.size, at)
+            if not is_summed and vector.size != 0:
+                # An entry must be defined even if nothing goes on to use it.
+                self._either_way(vector, partial(self._read, vector=vector), tuple)
+            return vector
         scopes = [scope.bind(name, member) for member in self.written_out(members)]
         if any(type(self.value(condition, inner)) is not bool for inner in scopes):
             raise OutOfReach("which entries a comprehension keeps is random")
@@ -315,13 +323,12 @@ class Reader:
             return vector.at(Places(column.row))
         if not (column or _is_plain(key)):
             raise OutOfReach("a position is random")
-        if not column and key == vector.size and variables_of(key):
-            return vector.at(vector.size)
-        positions = tuple(as_integer(self.cell, x, 1) for x in (self._listed(column) if column else [key]))
-        if self.cell.sign(vector.size - max(positions, default=0)) < 0:
-            raise InvalidInput(f"a tuple has no entry {max(positions)}: the first is x[1]")
+        positions = tuple(as_integer(self.cell, x, 1) for x in self._listed(column)) if column else ()
+        last = max(positions, default=0) if column else as_count(self.cell, key, 1)
+        if self.cell.sign(vector.size - last) < 0:
+            raise InvalidInput(f"a tuple has no entry {written(last)}: the first is x[1]")
         if not column:
-            return vector.at(positions[0])
+            return vector.at(last)
         is_whole = vector.size == len(positions) and positions == tuple(range(1, len(positions) + 1))
         return vector.at(Places(column.row, None if is_whole else positions))
 
@@ -350,20 +357,24 @@ class Reader:
                 return Vector(vector.size, lambda rank: self._order_statistic(Row(vector.size), vector, rank))
         if vector.size == 0:
             raise OutOfReach("the tuple is empty")
-        return self._either_way(vector, extreme, lambda entries: applied(self.cell, op, *entries))
+        return self._either_way(vector, extreme, lambda entries: applied(self.cell, op, *map(self.real, entries)))
 
-    def _either_way(self, vector: Vector, at_once: Callable[[Row], T], singly: Callable[[list[Real]], T]) -> T:
+    def _either_way(self, vector: Vector, at_once: Callable[[Row], T], singly: Callable[[Sequence[Value]], T]) -> T:
         mark, named = len(self.faults), dict(self._named)
         try:
             return at_once(Row(vector.size))
         except (OutOfReach, InvalidInput):
             self.faults, self._named = self.faults[:mark], named
-            return singly([self.real(x) for x in self.written_out(vector)])
+            return singly(self.written_out(vector))
+
+    def _read(self, row: Row, vector: Vector) -> Value:
+        entry = vector.at(Places(row))
+        self.faults = [self._of_draws(row, x)[0] if _varies(row, x) else x for x in self.faults]
+        return entry
 
     def _at_row(self, row: Row, vector: Vector) -> tuple[Real, list[Symbol]]:
         """An entry, and the symbols in it that vary with the position."""
-        entry = self.real(vector.at(Places(row)))
-        self.faults = [self._of_draws(row, x)[0] if _varies(row, x) else x for x in self.faults]
+        entry = self.real(self._read(row, vector))
         return entry, [symbol for symbol in among(Random, entry) if _varies(row, symbol.value)]
 
     def _of_draws(self, row: Row, formula: Real) -> tuple[Real, tuple[int, ...] | None]:
@@ -376,7 +387,9 @@ class Reader:
         return mapped(self.cell, formula, images), next(iter(columns)).positions
 
     def _sum(self, vector: Vector) -> Real:
-        return self._either_way(vector, lambda row: self._sum_over(row, vector), total) if vector.size != 0 else 0
+        if vector.size == 0:
+            return 0
+        return self._either_way(vector, partial(self._sum_over, vector=vector), lambda own: total(map(self.real, own)))
 
     def _sum_over(self, row: Row, vector: Vector) -> Real:
         entry, symbols = self._at_row(row, vector)
@@ -397,7 +410,7 @@ class Reader:
             return summand * (total(weights) if known else row.size)
         if positions is None and not known:
             return self.total(summand, None)
-        count, found = self._count(row.size), dict[int, Real]()
+        count, found = self._count(row.size), dict[Real, Real]()
         for position, weight in zip(positions or range(1, count + 1), weights or [1] * count, strict=True):
             found[position] = found.get(position, 0) + weight
         return self.total(summand, found)
@@ -414,8 +427,9 @@ class Reader:
             if column.source and len(direction) > 1:
                 column.source.direction = direction
 
-    def total(self, summand: Real, weights: dict[int, Real] | None) -> Real:
+    def total(self, summand: Real, weights: dict[Real, Real] | None) -> Real:
         """By linearity, each total has one term as its summand."""
+        self._require_distinct(weights or ())
         above, below = parts(summand)
         symbols, divisor = among(Random, above), below if among(Random, below) else 1
         key = weights and frozenset(weights.items())
@@ -433,6 +447,14 @@ class Reader:
                 feature.weights, self._features[own, key] = weights, feature.value
             found += rest * self._features[own, key]
         return over(found, over(below, divisor))
+
+    def _require_distinct(self, positions: Iterable[Real]) -> None:
+        """Positions that are written differently are taken to differ, which for 3 and n depends on n."""
+        fresh = set(positions) - self._positions
+        self._positions |= fresh
+        for one in [x for x in self._positions if isinstance(x, Symbolic)] if fresh else ():
+            if not all(self.cell.sign(one - other) for other in self._positions - {one}):
+                raise OutOfReach("two positions coincide")
 
     def _sources_of(self, summand: Real) -> list[Source]:
         draws = within(Random, summand)

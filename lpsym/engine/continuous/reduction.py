@@ -111,6 +111,7 @@ def _reduced(cell: Cell, features: list[Feature], mean: Mean) -> list[Real]:
         return _uniform_spacings(cell, ordered)
     totals = by_spacings(cell, features)
     layers = [layer for layer in strata(totals, source.size) if any(weight != 0 for weight in layer.weights)]
+    layers = [layer for layer in layers if cell.sign(layer.size)]
     if all(isinstance(own.draw, Normal) for own in sources) and all(map(_is_quadratic, summands)):
         return _normal_coordinates(cell, sources, totals, layers)
     require_few(len(layers))

@@ -8,15 +8,25 @@ from typing import NamedTuple, TypeVar
 
 from lpsym.engine.continuous.formulas import Chi, Draw, FromLaw, Normal, OutOfReach, Random, by_definition, root
 from lpsym.engine.evaluation.compiler import evaluate
-from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.scope import Scope, Value
 from lpsym.engine.evaluation.values import as_integer, as_real
 from lpsym.engine.families import family_of
 from lpsym.engine.laws.continuous import ContinuousLaw, Uniform
 from lpsym.engine.laws.joint import law_of
-from lpsym.engine.numbers.cells import Interval
-from lpsym.engine.numbers.symbolic import ANY_SIGN, POSITIVE, Real, over, variables_of
+from lpsym.engine.numbers.cells import Cell, Interval
+from lpsym.engine.numbers.symbolic import (
+    ANY_SIGN,
+    NONNEGATIVE,
+    POSITIVE,
+    Real,
+    Symbolic,
+    by_monomial,
+    over,
+    parts,
+    variables_of,
+)
 from lpsym.statements.families import SCALED_FAMILIES
-from lpsym.statements.terms import Term, unwrapped
+from lpsym.statements.terms import UNKNOWNS, Term, unwrapped
 
 T = TypeVar("T")
 
@@ -32,6 +42,22 @@ def one_draw(variable: Term) -> Term | None:
     return law if family and family.kind == "continuous" else None
 
 
+def _is_whole_unknown(name: object) -> bool:
+    return isinstance(name, Term) and name.op in UNKNOWNS and unwrapped(name.args[0]).op == "range"
+
+
+def as_count(cell: Cell, value: Value, least: int) -> Real:
+    """A whole number, or a polynomial with whole coefficients in unknowns that are whole numbers."""
+    number = as_real(value)
+    unknowns = [x for x in variables_of(number) if _is_whole_unknown(x.name)]
+    if unknowns and parts(number)[1] == 1:
+        coefficients = by_monomial(number, unknowns).values()
+        is_whole = all(not isinstance(x, Symbolic) and x.denominator == 1 for x in coefficients)
+        if is_whole and cell.holds(number - least, NONNEGATIVE):
+            return number
+    return as_integer(cell, value, least)
+
+
 class Source:
     """A declared variable, as `size` copies of location + scale*draw^power. A plain variable has size 1.
 
@@ -43,8 +69,8 @@ class Source:
         if design.op == "iid" and not design.args[1].randoms <= scope.keys():
             raise OutOfReach(f"the size of {variable} is random")
         self.variable, self.family, self.is_sample = variable, distribution.op, design.op == "iid"
-        self.size = as_real(evaluate(scope, design.args[1])) if self.is_sample else 1
-        if not (variables_of(self.size) and cell.holds(self.size, POSITIVE)) and not as_integer(cell, self.size, 0):
+        self.size = as_count(cell, evaluate(scope, design.args[1]), 0) if self.is_sample else 1
+        if cell.is_zero(self.size):
             raise OutOfReach("the sample is empty")
         self.location: Real = 0
         self.scale: Real = 1
@@ -89,7 +115,7 @@ class Feature(Random):
 
 
 class Total(Feature):
-    weights: dict[int, Real] | None = None
+    weights: dict[Real, Real] | None = None
     """By position, and 0 at the others. None gives each position the weight 1."""
 
 
@@ -106,7 +132,7 @@ class Stratum(NamedTuple):
 
 def strata(totals: Sequence[Total], size: Real) -> list[Stratum]:
     """All the positions of samples of this size."""
-    named = sorted({position for own in totals for position in own.weights or ()})
+    named = dict.fromkeys(position for own in totals for position in own.weights or ())
     sizes: dict[tuple[Real, ...], Real] = dict(
         Counter(tuple([1 if own.weights is None else own.weights.get(n, 0) for own in totals]) for n in named)
     )

@@ -93,6 +93,42 @@ def test_a_statistic_that_loses_a_sign_is_not_proved_sufficient(statistic):
     assert verdict(f"sufficient({statistic}, X)") != "proved"
 
 
+@pytest.mark.parametrize(
+    "proposition",
+    [
+        "sufficient(if W[1] == max(W) then 0 else sum(W), W)",
+        "sufficient((W[1], max(W), (max(W) - W[1])*sum(W)), W)",
+        "umvue(mean(Few) + (Few[1] == max(Few)), Few)",
+    ],
+)
+def test_a_draw_may_be_the_greatest(proposition):
+    assert verdict(proposition, f"{MODEL}Few ~ iid(normal(mu, 1), 2)") in ("refuted", "undecided")
+
+
+def test_totals_that_differ_by_a_constant_factor_are_not_taken_to_be_unrelated():
+    zero = "sqrt(2)*sum(1/(sqrt(2)*w) for w in W) - sum(1/w for w in W)"
+    assert verdict(f"minimal_sufficient((sum(W), {zero}), W)") in ("proved", "undecided")
+
+
+@pytest.mark.parametrize(
+    "proposition",
+    [
+        "complete((Pair[1], Pair[2], sqrt(Common)))",
+        "independent((Pair[1], sqrt(Pair[2])), Pair[1])",
+        "ancillary((X[1], log(Common)))",
+        "E(len(sqrt(x) for x in Pair)) == 2",
+        "E(tuple(1/(k - 2)*Pair[k] for k in {1..2})[1]) == 0",
+        "sufficient(sorted(Common), Common)",
+    ],
+)
+def test_a_part_that_is_undefined_leaves_no_verdict_even_if_nothing_uses_it(proposition):
+    assert verdict(proposition) in ("error", "undecided")
+
+
+def test_a_random_power_of_a_negative_number_is_no_error():
+    assert verdict("E((-1)^sum(x > 0 for x in Pair)) == 0") == "proved"
+
+
 def test_the_greatest_draw_is_not_proved_complete_if_the_parameter_is_bounded_away_from_zero():
     assert verdict("complete(max(U))", "parameter v in (1, oo)\nU ~ iid(uniform([0, v]), 5)") != "proved"
 
@@ -118,6 +154,11 @@ let ss(sample) = sum((x - mean(sample))^2 for x in sample)
         ("P(ss(X)/(n - 1) <= quantile(fisher_f(n - 1, m - 1), .9)*ss(Y)/(m - 1)) == .9", "proved"),
         ("independent(mean(X), ss(X))", "proved"),
         ("E(1/ss(X)) == 1/((n - 3)*v) where n > 3", "proved"),
+        ("Var(X[n] - X[1]) == 2*v and E(sorted(U)[n - 1]) == (n - 1)*v/(n + 1)", "proved"),
+        ("Cov(X[n], X[9]) == 0 where n >= 9", "undecided"),
+        ("P(ss(X) > 0 and sum(x^2 for x in X) > X[1]^2 + X[n]^2) == 1", "undecided"),
+        ("E(X[n - 2]) == 0", "undecided"),
+        ("E(X[n/2 + 1]) == 0 where n >= 10", "undecided"),
         ("Var(mean(X)) != 2*v/17", "proved"),
         ("Var(mean(X)) != v/17", "undecided"),
         ("Var(mean(X)) >= v/10^6", "undecided"),

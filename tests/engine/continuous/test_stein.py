@@ -61,6 +61,7 @@ def test_the_identity_is_not_used_across_a_jump():
 def test_the_identity_is_not_used_where_a_derivative_has_no_mean():
     """The divergence of X/Q is zero in the plane, apart from a point mass at the origin."""
     assert verdict(2, "1", "E(((X1 - t1)*X1 + (X2 - t2)*X2)/Q) == 0") == "refuted"
+    assert verdict(2, "1", "estimable(E(t1*X1/Q), X)") == "undecided"
 
 
 def test_the_estimate_is_shown_as_a_formula():
