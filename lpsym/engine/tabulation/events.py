@@ -8,9 +8,11 @@ from functools import reduce
 from itertools import accumulate, compress
 from typing import NamedTuple
 
+from flint import fmpq
+
 from lpsym.engine.evaluation.compiler import conditional
 from lpsym.engine.evaluation.scope import Scope, Value
-from lpsym.engine.evaluation.values import as_integer, is_symbolic
+from lpsym.engine.evaluation.values import FiniteSet, RealInterval, WholeNumbers, as_integer
 from lpsym.engine.numbers.symbolic import Symbolic, variables_of
 from lpsym.engine.tabulation.binomials import ChanceRange
 from lpsym.engine.tabulation.bounds import Bounds, Ranges, Ranks, ranks
@@ -58,9 +60,23 @@ def one_row(scope: Scope, ranges: Ranges) -> Rows:
     for name, value in scope.items():
         if type(value) is Symbolic and (name.op == "parameter" or variables_of(value)):
             columns[name] = moving[value] = moving.get(value) or Bounds.on(value, ranges)
-        elif type(value) is tuple and is_symbolic(value):
-            raise Unsuited("a tuple may vary")
+        elif scope.cell.depth and not _is_fixed(value):
+            raise Unsuited("something other than a number may vary")
     return Rows(1, scope, columns)
+
+
+def _is_fixed(value: Value) -> bool:
+    """Whether it plainly holds no variable. What is found from such values alone is kept for use on other cells."""
+    match value:
+        case Symbolic():
+            return not variables_of(value)
+        case tuple():
+            return all(map(_is_fixed, value))
+        case RealInterval():
+            return _is_fixed(value.interval[:2])
+        case FiniteSet():
+            return isinstance(value.members, range) or _is_fixed(tuple(value.members))
+    return isinstance(value, int | fmpq | float | str | WholeNumbers)
 
 
 class Events(Totals):

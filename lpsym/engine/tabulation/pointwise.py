@@ -116,16 +116,17 @@ class Pointwise:
     def shared(self, term: Term, rows: Rows) -> Column:
         """The column, which is kept with one that it was made from until the term is asked at other values."""
         sources = {name: rows.columns[name] for name in names_in(term, rows.columns)}
-        if term.op in _NAMES or not sources or not all(isinstance(own, Ratios) for own in sources.values()):
+        # A supremum depends on the statement's conditions, and its bounds tighten each time that they are asked for.
+        if term.op in _NAMES or term.binds or {type(own) for own in sources.values()} != {Ratios}:
             return self.column(term, rows)
         names, key = list(sources), rows.key(term)
         columns = [exact(own) for own in sources.values()]
-        # The bounds on a supremum tighten each time that they are asked for.
-        if not term.bound and (found := _derived(term, (names, key), columns)) is not None:
+        if (found := _derived(term, (names, key), columns)) is not None:
             return found
         mark = len(record := self.scope.cell.advice.record)
         found = self.column(term, rows)
-        if len(record) == mark:
+        # One entry stands for any number of rows, so it cannot keep a column that has a length.
+        if len(record) == mark and max(len(columns[0].tops), len(columns[0].bottoms)) > 1:
             columns[0].derived[term] = ((names, key), columns[1:]), found
         return found
 

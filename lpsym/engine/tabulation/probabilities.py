@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from lpsym.engine.evaluation.compiler import evaluate
-from lpsym.engine.evaluation.scope import Scope, conjuncts
+from lpsym.engine.evaluation.scope import Scope, conjuncts, truths
 from lpsym.engine.evaluation.values import as_real
 from lpsym.engine.laws.joint import Finite, expect, law_of_variable, possible
 from lpsym.engine.numbers.cells import Cell
@@ -34,7 +34,7 @@ def _of_all(scope: Scope, variables: Sequence[Term], conditions: Sequence[Term])
     read = Scope.of(scope.cell, scope.context, ((x, scope[x]) for part in conditions for x in names_in(part, scope)))
     rows = one_row(read, ranges_of(scope.cell)).beside(outcomes)
     inside, still = table.sorted_out(conjuncts(conditions), rows, range(outcomes.size))
-    token = scope.cell.remember((*conditions, outcomes, scope.context, *scope.items()), object)
+    token = scope.cell.remember((*conditions, outcomes, scope.context, *scope.items(), truths(scope.values())), object)
 
     def holds(cell: Cell, place: int) -> bool:
         return cell.remember((token, place), lambda: table.holds(conditions, {**scope, **outcomes.row(place).fixed}))

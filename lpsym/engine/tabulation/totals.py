@@ -258,7 +258,7 @@ class Totals(Pointwise):
     def remembered(self, key: Hashable, listing: Callable[[], T]) -> T:
         """A tuple that starts with rows. They hold the statistics found on them, so only the latest are kept."""
         kept = self.scope.cell.root.memory.setdefault(Totals, {})
-        if (key := (key, self.scope.context)) not in kept:
+        if key not in kept:
             if len(kept) > _MOST_LISTINGS or sum(own[0].size for own in kept.values()) > _MOST_ROWS_KEPT:
                 kept.clear()
             kept[key] = listing()

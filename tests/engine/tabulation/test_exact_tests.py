@@ -17,6 +17,7 @@ from lpsym.engine.tabulation import pruning
 from lpsym.engine.tabulation.binomials import ChanceRange
 from lpsym.engine.tabulation.bounds import Bounds
 from lpsym.judge.decide import Judge
+from lpsym.statements import terms
 
 
 @pytest.fixture
@@ -26,6 +27,9 @@ def both_ways(monkeypatch):
     def run(function):
         found = []
         for least in (0, math.inf):
+            # A closed term keeps its value, which the second way would only read back.
+            for term in list(terms._interned.values()):
+                term.compiled = None
             monkeypatch.setattr(tabulating, "_FEW_OUTCOMES", least)
             monkeypatch.setattr(tabulating, "_FEW_IF_NESTED", least)
             monkeypatch.setattr(pruning, "_LEAST_TRIALS", least)
@@ -82,6 +86,34 @@ def test_a_sweep_gives_the_same_verdict(both_ways, claim, expected):
 def test_a_sweep_gives_the_same_extreme(both_ways, extreme):
     swept, cut = both_ways(lambda: shown(f"{ONE_COUNT}show it: {extreme}"))
     assert swept == cut and cut[0] == "shown"
+
+
+@pytest.mark.parametrize(
+    ("event", "region"),
+    [
+        ("X/30 in I", "[p - 1/4, p + 1/4]"),
+        ("X/30 in I[1]", "([p - 1/4, p + 1/4], 0)"),
+        ("X/30 <= max(I) + 1/4", "{p, 0}"),
+    ],
+)
+def test_an_argument_that_holds_the_parameter_is_read_again_on_each_piece(event, region):
+    model = f"""
+        parameter p in (.02, .1)
+        X ~ binomial(30, p)
+        let cover(I) = P(2*({event}) > choose(X, X))
+        """
+    assert verdict(f"{model}claim it: cover({region}) == P(X <= 8)") == "refuted"
+    assert verdict(f"{model}claim it: cover({region}) == P(X/30 <= p + 1/4)") == "proved"
+
+
+def test_what_is_found_from_a_column_of_zeros_is_not_reused_in_a_longer_table():
+    model = """
+        A ~ binomial(30, 1/2)
+        B ~ binomial(60, 1/2)
+        let never(k) = P(A > 30 and A > k)
+        let is_outside(z) = (z > 0 and z < 3) + 1 == 1
+        """
+    assert verdict(f"{model}claim it: P(is_outside(never(A))) + P(is_outside(never(B))) == 2") == "proved"
 
 
 def mass(k, n, p):
@@ -148,6 +180,11 @@ def test_the_worst_coverage_is_that_just_outside_an_end():
     worst = min(sum(mass(x, n, p) for x, (low, high) in enumerate(intervals) if low <= p <= high) for p in points)
     model = f"use intervals\nparameter p in (0, 1)\nX ~ binomial({n}, p)\n"
     assert verdict(f"{model}claim it: inf(P(p in agresti_coull_interval(X, {n}, .05))) ~= {worst:.9f}") == "proved"
+
+
+def test_a_supremum_at_a_root_of_high_degree_is_given_by_its_digits():
+    found = Judge().show(statement("use exact_tests\nshow it: boschloo_greater(45, 80, 30, 75)")).value
+    assert found.exact is None and found.bounds[0][:25] == found.bounds[1][:25]
 
 
 def test_a_long_coverage_is_not_written_out_as_a_value():
