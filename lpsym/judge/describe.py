@@ -19,7 +19,7 @@ from lpsym.engine.evaluation.values import Lookup, as_sequence, as_term, written
 from lpsym.engine.laws.experiment import View, observe
 from lpsym.engine.numbers.balls import ends
 from lpsym.engine.numbers.constants import accurate_ball
-from lpsym.engine.numbers.roots import exactly
+from lpsym.engine.numbers.roots import Root, exactly
 from lpsym.engine.numbers.symbolic import Symbolic, Variable, variables_of
 from lpsym.engine.space.allowed_values import Space, with_settings
 from lpsym.kernel.rationals import Rational
@@ -36,6 +36,7 @@ _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"
 _DIGITS = 30
 _MOST_EXPLANATIONS = 12
 _LONGEST_NUMBER = 48
+_HIGHEST_DEGREE = 120
 _MOST_EXPONENT = 10**17
 """Within what Decimal can hold."""
 
@@ -119,13 +120,14 @@ def _most_telling(findings: list[RuleNote]) -> list[RuleNote]:
 def _explanation(finding: RuleNote) -> Explanation:
     facts, template = {}, finding.sentence
     for name, fact in finding.facts.items():
-        try:
-            facts[name] = as_term(fact() if callable(fact) else fact)
-        except LpsymError:
-            continue
-        if type(fact) is not Symbolic or name in finding.witness:
-            continue
-        if len(str(facts[name])) > _LONGEST_NUMBER and (decimal := _approximation(fact)):
+        may_round = type(fact) is Symbolic and name not in finding.witness
+        if not (may_round and _has_long_root(fact)):
+            try:
+                facts[name] = as_term(fact() if callable(fact) else fact)
+            except LpsymError:
+                continue
+        is_long = may_round and (name not in facts or len(str(facts[name])) > _LONGEST_NUMBER)
+        if is_long and (decimal := _approximation(cast(Symbolic, fact))):
             facts[name] = decimal
             template = template.replace(f"= {{{name}}}", f"~= {{{name}}}")
             template = re.sub(rf"(?<!~= )(?={re.escape(f'{{{name}}}')})", "about ", template)
@@ -268,11 +270,21 @@ def quantity(value: Value) -> Quantity | None:
     entries = value if type(value) is tuple else (value,)
     if entries and all(map(_is_in_declared_names, entries)):
         return Quantity(partial(_as_term_if_writable, value))
-    exact, bounds = _as_term_if_writable(value), _bounds(value)
+    bounds = _bounds(value)
+    exact = None if bounds and _has_long_root(value) else _as_term_if_writable(value)
     if exact and bounds and any(term.op == "integral" for term in subterms(exact)):
         # An integral with no closed form says less than its digits do.
         exact = None
     return Quantity(exact, bounds) if exact or bounds else None
+
+
+def _has_long_root(value: object) -> bool:
+    """Whether it is a number with a root whose polynomial would fill pages, as an unconditional p-value has."""
+    roots = (x for x in value.symbols if isinstance(x, Root)) if type(value) is Symbolic else ()
+    return not variables_of(value) and any(
+        root.polynomial.degree() > _HIGHEST_DEGREE and root.minimal_polynomial().degree() > _HIGHEST_DEGREE
+        for root in roots
+    )
 
 
 def _is_in_declared_names(value: Value) -> bool:

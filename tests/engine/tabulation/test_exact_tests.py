@@ -93,7 +93,7 @@ def test_a_sweep_gives_the_same_extreme(both_ways, extreme):
     [
         ("X/30 in I", "[p - 1/4, p + 1/4]"),
         ("X/30 in I[1]", "([p - 1/4, p + 1/4], 0)"),
-        ("X/30 <= max(I) + 1/4", "{p, 0}"),
+        ("any(X/30 <= t + 1/4 for t in I)", "{p, 0}"),
     ],
 )
 def test_an_argument_that_holds_the_parameter_is_read_again_on_each_piece(event, region):
