@@ -236,6 +236,8 @@ def stated_prior(space: Space, term: Term) -> tuple[Prior, Extended]:
         prior = (Beta if term.op == "beta" else Gamma).on(space, *map(scope.number, term.args))
         return prior, prior.mass
     if term.op == "jeffreys":
+        if parameters_among(involved(*term.args)) != own:
+            raise Beyond("Jeffreys's prior is for other parameters than those of the data")
         is_rate = any(space.scope.domain(name) == Interval(0, math.inf) for name in space.unknowns)
         flat = (Gamma if is_rate else Beta).on(space, 1, 1)
         point = scope.with_values((name, flat.point[name]) for name in space.unknowns)

@@ -20,6 +20,7 @@ Child ~ binomial(S, 1/2)
 Second ~ binomial(if S > 0 then m else 0, 1/2)
 Either ~ binomial(if S > 0 then m else 1, 1/2)
 Wait ~ geometric(1/m)
+Late ~ negative_binomial(m, 1/2)
 Halved ~ binomial(m*(S > 0)/(1 + (S > 0)), 1/2)
 Heir ~ binomial(Coin, 1/2)
 """
@@ -42,6 +43,8 @@ def optimum(claim, at, *nodes):
     tree(f"{LIKELY} where m >= 4", [0, 3], 1, [0, 4], None, 0),
     tree("P(S >= 1) >= 1/2", [0, 1], None, 0),
     tree("(P(V >= 1; size = m) >= .9) where m >= 5", [0, 4], 1, 0),
+    tree("cdf(binomial(m, 1/2), 0) <= 1/2", [0, 1], None, 0),
+    tree("m >= 1 and all(x > 0 for x in {1, 2})", 0),
     optimum(f"argmin(m, m | {LIKELY}) == 4", {"m": "4"}, [0, 3], 1, [0, 4], None, 0),
     optimum("argmax(j*(8 - j), j) == 4", {"j": "4"}),
 )
@@ -101,6 +104,11 @@ def test_a_sound_argument_is_accepted(attempt):
             tree("E((S > 0)/m) >= 0", 0),
             tree("m/size >= 0", 0, m=1, size=5),
             tree("P(S*m > 0) >= 0", 0),
+            tree("P(S + 2*R > 3) >= 0", 0),
+            tree("P(Late >= 0) >= 0", 0),
+            tree("P(S > 0 and R > 0) >= 0", 0),
+            tree(f"P({' and '.join(f'S > {level}' for level in range(9))}) >= 0", 0),
+            tree("m >= 1 or (m - 1, 0)[1]", 0),
             optimum("E(argmin(m, m | cdf(Heir, Coin + m - 3) >= .9)) == 3", {"m": "4"}, [0, 3], 1, [0, 4], None, 0),
         ],
         Beyond("a box needs ranges of whole numbers"): [tree("c < 1", 0, c="1/2")],

@@ -231,6 +231,9 @@ def test_a_notion_that_does_not_apply(attempt, error):
             at_each_toss([">=", ["posterior", ["name", "t"], ["true"], ["lookup", ["name", "Coin"], "1"]], "0"]),
             "posterior(t, T == 1, {0: 1/2, 1: 1/2}) > 0 where t < p",
         ],
+        Beyond("Jeffreys's prior is for other parameters than those of the data"): [
+            Attempt("posterior(p, B == 2, (jeffreys(Other); q = 1/2)) == 3/4", "Other ~ binomial(3, q)")
+        ],
         Beyond("the kernel's priors are finite, beta or gamma"): ["posterior(p, B == 1, uniform([0, 1])) == 1/2"],
         Beyond("a function is not conjugate to a beta prior"): ["posterior(exp(p), B == 1, beta(1, 1)) > 0"],
         Beyond("an integral diverges in both directions"): ["posterior(2*p - 1, B >= 0, beta(0, 0)) == 0"],

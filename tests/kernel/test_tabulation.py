@@ -9,8 +9,9 @@ from kernel.test_merging import value
 from support import statement
 from two_counts import TWO_COUNTS, on_two_counts
 
+from lpsym.kernel import limits
 from lpsym.kernel.certificate import read_claim
-from lpsym.kernel.errors import Beyond, Contradicted, Rejected, Undefined
+from lpsym.kernel.errors import Beyond, Contradicted, Rejected, TooLarge, Undefined
 from lpsym.statements.certificate import Certificate
 
 TABULATE = {"tabulate": True}
@@ -60,4 +61,19 @@ def test_a_table_is_accepted(attempt):
     }
 )
 def test_a_wrong_table_is_refused(attempt, error):
+    attempt.assert_refused(error)
+
+
+@refusals(
+    {
+        TooLarge("too large: this needs more than 5 outcomes, which is the limit"): [
+            Attempt("E(B*Coin) == p", draws=TABULATE)
+        ],
+        Beyond("a part of the expression has no value in some row of its table"): [
+            Attempt("E(sum(1 for k in {1..9*Coin})) == 9/2", draws=TABULATE)
+        ],
+    }
+)
+def test_a_table_past_a_lowered_limit_is_refused(attempt, error, monkeypatch):
+    monkeypatch.setattr(limits, "OUTCOMES", 5)
     attempt.assert_refused(error)

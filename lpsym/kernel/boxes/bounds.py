@@ -88,9 +88,8 @@ class Bounds(dict[str, Meaning]):
         return (lambda box, side: max(found(box, side), 0)) if symbols_of(x)[1:] and self.is_nonnegative(x) else found
 
     def by_parts(self, x: Number) -> Bound:
-        """Probabilities about one experiment that have the same factor are bounded together, as one mean."""
-        if isinstance(x, Formula) and x.denominator != 1:
-            raise Beyond("the kernel has no bounds for a quotient")
+        """Probabilities about one experiment that have the same factor are bounded together, as one mean.
+        `coefficients` refuses a quotient."""
         events = {symbol: cast("Comparisons", self.roles[symbol]) for symbol in self.among(x, frozenset)}
         ranks = {symbol: min(each.total[0].rank for each in event) for symbol, event in events.items()}
         factors: dict[Number, dict[Comparisons, Rational]] = {}
@@ -212,8 +211,9 @@ class Bounds(dict[str, Meaning]):
             own = self.by_parts(x)
             holds = ge if or_equal else gt
             return self.symbol((x, or_equal), lambda box, side: int(holds(own(box, side), 0)), Whole, UNIT)
-        if not (is_rational(scale := slope(x, counts[0])) and all(slope(x, count) == scale for count in counts)):
+        if not is_rational(scale := slope(x, counts[0])):
             raise Beyond("the kernel bounds only sums of counts")
+        # A count with another slope stays in the level, which then has no bound.
         level = formulas.total(count.value for count in counts) - over(x, scale)
         total = tuple(cast("Count", self.roles[count]) for count in counts)
         # A whole total reaches a whole level if it is above the one before.
@@ -247,7 +247,7 @@ class Bounds(dict[str, Meaning]):
 
     def averaged(self, x: Number) -> Number:
         """The quantity is a polynomial in comparisons, and the mean of a product of these is that they all hold."""
-        if self.among(x, Count) or (isinstance(x, Formula) and x.denominator != 1):
+        if self.among(x, Count):
             raise Beyond("the kernel bounds only the means of polynomials in comparisons")
         found: Number = 0
         for powers, factor in coefficients(x, symbols := self.among(x, Exceeds)).items():
