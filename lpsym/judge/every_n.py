@@ -10,14 +10,18 @@ from functools import partial
 
 from lpsym.engine.arguments.whole_witnesses import by_bisection, on_a_false_case
 from lpsym.engine.checker import steps_of
+from lpsym.engine.evaluation.compiler import CONSTRUCTIONS, constructed, evaluate
+from lpsym.engine.evaluation.scope import Scope
+from lpsym.engine.evaluation.values import as_term
+from lpsym.engine.space.real_sizes import at_large_sizes, continuous_sizes
 from lpsym.judge import certifying, closed_forms, describe
 from lpsym.judge.formulas import formula
 from lpsym.judge.instances import Instances, Judge
 from lpsym.results import Quantity, Result
 from lpsym.statements.certificate import Certificate
-from lpsym.statements.errors import Rejected, Undecided
+from lpsym.statements.errors import LpsymError, Rejected, Undecided
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import Term, apply, has_endless_range, numeral
+from lpsym.statements.terms import Term, apply, has_endless_range, numeral, unwrapped
 
 _FIRST_FEW, _SECONDS_FOR_THE_FIRST_FEW = 3, 0.4
 _MOST, _SECONDS_FOR_MORE = 100, 1.0
@@ -87,6 +91,8 @@ def show(judge: Judge, undecided: Result) -> Result:
     except Undecided as failure:
         if undecided.verdict == "error" or not has_endless_range(*statement.terms):
             return undecided
+        if (own := _by_real_sizes(judge, statement)) is not None:
+            return Result(statement, "shown", value=Quantity(own))
         fault = Instances(judge, _equated(statement, statement.term)).first_fault(1, _SECONDS_FOR_THE_FIRST_FEW)
         reason = f"no general formula was found: {failure.message}. To get a table, bound the whole numbers with where"
         return replace(fault, statement=statement) if fault else Result(statement, "undecided", reason=reason)
@@ -97,6 +103,20 @@ def show(judge: Judge, undecided: Result) -> Result:
         fault.reason or f"the kernel finds {found}, but the engine differs at {_point(fault)}, which is a bug to report"
     )
     return Result(statement, "error", reason=reason, culprit=fault.culprit)
+
+
+def _by_real_sizes(judge: Judge, statement: Statement) -> Term | None:
+    """The engine's formula for large continuous samples, if it then proves that for every size."""
+    term = unwrapped(statement.term)
+
+    def written(case: Scope) -> Term:
+        return constructed(case, term) if term.op in CONSTRUCTIONS else as_term(evaluate(case, term))
+
+    if continuous_sizes(term) and (term.op in CONSTRUCTIONS or not term.randoms):
+        with suppress(LpsymError):
+            found = at_large_sizes(judge.checker.space(statement, _equated(statement, term).term), written, term)
+            return found if judge.propose(_equated(statement, found)).verdict == "proved" else None
+    return None
 
 
 def _equated(statement: Statement, value: Term) -> Statement:

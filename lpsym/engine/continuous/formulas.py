@@ -262,7 +262,9 @@ def _absolute(cell: Cell, formula: Real) -> Real:
 
 
 def _square_root(cell: Cell, formula: Real) -> Real:
-    outside = math.prod(integer_power(x, int(power / 2)) for x, power in _factors(formula) if among(Random, x))
+    """A factor such as max(0, x) stays inside, since where it is zero the others may be negative."""
+    found = [(x, n) for x, n in _factors(formula) if not any(word.signs & ZERO for word in among(Applied, x))]
+    outside = math.prod(integer_power(x, int(power / 2)) for x, power in found if among(Random, x))
     inside = over(formula, outside * outside)
     return _absolute(cell, outside) * (_of_size(cell, "sqrt", inside) if among(Random, inside) else root(cell, inside))
 

@@ -39,6 +39,7 @@ from lpsym.engine.numbers.symbolic import (
     Symbolic,
     as_symbol,
     by_monomial,
+    coefficients,
     integer_power,
     over,
     parts,
@@ -472,11 +473,22 @@ class Reader:
         summand, positions = self._of_draws(row, over(entry - offset, scale))
         if positions is not None or not among(Random, summand):
             raise OutOfReach("the order statistics of a part of a sample are out of reach")
-        rank = rank if side == POSITIVE else row.size + 1 - rank
+        return offset + scale * self._ranked(summand, rank if side == POSITIVE else row.size + 1 - rank)
+
+    def _ranked(self, summand: Real, rank: Real) -> Real:
+        """As data, the greatest distance from a point is written in the two extremes, which then determine it."""
+        sources, word = self._sources_of(summand), as_symbol(summand)
+        if self.as_data and rank == sources[0].size and isinstance(word, Applied) and word.word == "abs":
+            draw = sources[0].draw
+            start, *slopes = coefficients(line, draw) if parts(line := word.arguments[0])[1] == 1 else [0]
+            if len(slopes) == 1 and not (among(Random, start) or isinstance(slopes[0], Symbolic)):
+                ends = [start + slopes[0] * self._ranked(draw.value, own) for own in (1, rank)]
+                least, greatest = ends if slopes[0] > 0 else reversed(ends)
+                return applied(self.cell, "max", -least, greatest)
         if (summand, "rank", rank) not in self._features:
-            feature = OrderStatistic(summand, self._sources_of(summand), signs_of(self.cell, summand))
+            feature = OrderStatistic(summand, sources, signs_of(self.cell, summand))
             feature.rank, self._features[summand, "rank", rank] = rank, feature.value
-        return offset + scale * self._features[summand, "rank", rank]
+        return self._features[summand, "rank", rank]
 
 
 def _varies(row: Row, formula: Real) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import cache, partial, reduce
 from operator import or_
@@ -16,7 +17,7 @@ from lpsym.engine.numbers.constants import accurate_ball, constant_sign, is_alge
 from lpsym.engine.numbers.enclosed import EFFORTS, Enclosed, enclosed_in
 from lpsym.engine.numbers.irrationals import Radical, factors_with_exponentials, with_like_radicals_merged
 from lpsym.engine.numbers.related import Related
-from lpsym.engine.numbers.special import specials_in, unfolded
+from lpsym.engine.numbers.special import Cdf, specials_in, unfolded
 from lpsym.engine.numbers.symbolic import (
     ANY_SIGN,
     NEGATIVE,
@@ -266,7 +267,9 @@ def _methods(cell: Cell, value: Symbolic) -> list[Method]:
         if (simpler := inverted(cell, value)) is not None or (simpler := inverted_special(cell, value)) is not None:
             return [lambda cell, _, groups: cell.settle(simpler, groups)]
         general: list[Method] = [_by_derivatives] if alone else [_by_balls, _by_derivatives, _along_another]
-        return [_by_identities, _by_order, *general, _by_unfolding] if any(specials_in(value)) else general
+        if not any(specials_in(value)):
+            return general
+        return [_by_identities, _along_noncentrality, _by_order, *general, _by_unfolding]
     if alone:
         is_exact = is_algebraic(value) and not _is_crowded(cell, value)
         return [_by_roots] if degree <= 2 else [_by_roots, _by_derivatives] if is_exact else [_by_derivatives]
@@ -376,6 +379,30 @@ def _by_identities(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
 def _by_order(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
     table = cell.remember(("roots", value), lambda: monotone.sign_table(cell, value))
     return choose(cell, clipped(cell, *table), groups)
+
+
+def _along_noncentrality(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:
+    """If the last variable enters only through one noncentrality, such as m/sqrt(v), that is made a variable itself."""
+    varying = [symbol for symbol in value.symbols if cell.variable in symbol.variables]
+    areas = [x for x in varying if isinstance(x, Cdf)]
+    shifts = {x.law.noncentrality for x in areas}
+    others = {variable for x in areas for part in (x.argument, *x.law.degrees) for variable in variables_of(part)}
+    failure = Undecided("the sign does not depend on that of one noncentrality alone")
+    if areas != varying or len(shifts) != 1 or cell.variable in others or len(variables_of(shift := shifts.pop())) < 2:
+        raise failure
+
+    def on_piece(piece: Cell, x: Real) -> int:
+        images = {area: area.law.with_noncentrality(x).cdf(piece, area.argument) for area in areas}
+        return groups[piece.settle(over(*replaced(value, images)), groups)]
+
+    if not (side := cell.sign(shift)):
+        raise failure
+    half_line = Interval(0, math.inf) if side > 0 else Interval(-math.inf, 0)
+    if (
+        position := group_of(reduce(or_, cell.extend(_along_noncentrality, half_line).pieces(on_piece)), groups)
+    ) is None:
+        raise failure
+    return position
 
 
 def _by_unfolding(cell: Cell, value: Symbolic, groups: tuple[int, ...]) -> int:

@@ -60,3 +60,9 @@ def has_no_fault_at_any_size(space: Space, fault_in: Callable[[Scope], object], 
         with suppress(LpsymError):
             return bool(_WithRealSizes(space, sizes).cases(lambda case: require(not fault_in(case), "it may be false")))
     return False
+
+
+def at_large_sizes(space: Space, function: Callable[[Scope], T], term: Term) -> T:
+    """On a case in which as many unknowns are free as can be. It need not serve for the other cases."""
+    found = _WithRealSizes(space, continuous_sizes(term)).cases(lambda case: (case.cell.depth, function(case)))
+    return max(reversed(found), key=lambda pair: pair[0])[1]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import engine_result
+from tests.support import engine_result, result, shown
 
 MODEL = """
 parameter mu, nu in reals
@@ -59,6 +59,9 @@ def verdict(proposition, model=MODEL):
         ("sufficient(mean(W), W)", "sufficient((mean(X), max(X)), X)"),
         ("minimal_sufficient(max(U), U)", "minimal_sufficient((min(U), max(U)), U)"),
         ("minimal_sufficient(max(abs(x) for x in Centred), Centred)", "sufficient(max(Stretched), Stretched)"),
+        ("umvue(max(max(Centred), -min(Centred)), Centred)", "sufficient(max(X) - min(X), X)"),
+        ("sufficient((min(Centred), max(Centred)), Centred)", "not complete(max(abs(2*x) for x in Centred))"),
+        ("P(mean(X) > margin) <= .025 where mu <= 0", "P(mean(X) > margin) < .025 where mu <= 0"),
         ("complete((mean(X), ss(X))) and complete(max(U))", "complete((sum(Curved), ss(Curved)))"),
         ("ancillary(max(Shifted) - min(Shifted))", "complete((min(Shifted), max(Shifted)))"),
         ("ancillary((X[1] - mean(X))/sqrt(ss(X)))", "ancillary(ss(X))"),
@@ -125,8 +128,11 @@ def test_a_part_that_is_undefined_leaves_no_verdict_even_if_nothing_uses_it(prop
     assert verdict(proposition) in ("error", "undecided")
 
 
-def test_a_random_power_of_a_negative_number_is_no_error():
-    assert verdict("E((-1)^sum(x > 0 for x in Pair)) == 0") == "proved"
+@pytest.mark.parametrize(
+    "proposition", ["E((-1)^sum(x > 0 for x in Pair)) == 0", "P(sqrt(max(0, Pair[1])^2*Pair[1]) > 1) == Phi(-1)"]
+)
+def test_what_is_defined_is_not_rewritten_into_an_error(proposition):
+    assert verdict(proposition) == "proved"
 
 
 def test_the_greatest_draw_is_not_proved_complete_if_the_parameter_is_bounded_away_from_zero():
@@ -169,6 +175,17 @@ let ss(sample) = sum((x - mean(sample))^2 for x in sample)
 def test_a_claim_for_every_size_is_not_proved_if_one_size_fails(proposition, expected):
     """What the engine leaves undecided here is false or undefined at some size, which the judge then looks for."""
     assert verdict(proposition, ANY_SIZE) == expected
+
+
+@pytest.mark.parametrize(
+    ("quantity", "formula"), [("Var(mean(X))", "v/n"), ("rao_blackwell(2*U[1], max(U))", "(1 + n)/n*max(U)")]
+)
+def test_a_formula_is_shown_for_every_size(quantity, formula):
+    assert shown(f"{ANY_SIZE}\nshow it: {quantity}") == formula
+
+
+def test_a_formula_for_large_sizes_is_not_shown_if_one_size_differs():
+    assert result(f"{ANY_SIZE}\nshow it: Cov(X[2], X[n])").verdict == "undecided"
 
 
 def is_near(model, quantity, value, tolerance):
