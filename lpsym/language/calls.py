@@ -195,7 +195,9 @@ def _over_variable(parser: CallParser, word: Word) -> list[Term]:
     with parser.scope.binding({token.text: variable}):
         body = parser.expression()
     if known is not variable and known in body.reads:
-        raise parser.fail(f"{word.name} needs a new name: write {word.name}((Q; {known} = x), x, ...)", token)
+        fix = f"write {word.name}((Q; {known} = x), x, ...)"
+        ends = f", with two ends that lie in {known.args[0]}" * (known.op in UNKNOWNS)
+        raise parser.fail(f"{word.name} needs a new name: {fix}{ends}", token)
     if known is not variable:
         parser.refuse_hiding(token, variable, body)
     parser.expect(",")

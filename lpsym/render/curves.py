@@ -82,6 +82,7 @@ def curves_of(checker: Checker, statement: Statement, decisions: Sequence[Term] 
     term = statement.term
     if variable := sampled_in(term):
         return _boundaries(checker, statement, variable, decisions)
+    _refuse_event(term)
     refuse_random(term)
     space = checker.space(statement, term)
     continuous = [name for name in space.unknowns if not is_discrete(name)]
@@ -101,6 +102,13 @@ def curves_of(checker: Checker, statement: Statement, decisions: Sequence[Term] 
     return [
         Curve(term, across, settings, _sampled(own, joined=bool(continuous))) for settings, own in stretches.items()
     ]
+
+
+def _refuse_event(term: Term) -> None:
+    event, *settings = term.args if term.op == "at" else (term,)
+    if event.randoms and is_condition(event):
+        chance = term.rebuilt([apply("P", event), *settings]) if settings else apply("P", event)
+        raise InvalidInput(f"{event} is an event, and a curve needs a number: plot {chance}")
 
 
 def as_float(value: Value) -> float:

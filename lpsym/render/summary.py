@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from lpsym.document import Claim, Entry, Fault, Finding
 from lpsym.render import evidence, result_sections
@@ -14,11 +15,17 @@ from lpsym.render.notes import prose
 from lpsym.render.printed_tables import printed_cell
 from lpsym.render.tables import WIDEST_COLUMN
 from lpsym.results import Quantity, Result
+from lpsym.statements.arbitrary import without_reasons
+from lpsym.statements.statement import conjuncts
+from lpsym.statements.terms import Term, apply
 
 _OF_A_NUMBER = {"proved": "correct", "refuted": "wrong", "error": "undecided"}
 _OF_A_STATEMENT = {"shown": "computed", "error": "not checked"}
 _BELOW: Text = ("see below",)
 _MOST_ROWS_NAMED = 6
+_LONGEST_STATEMENT = 3 * WIDEST_COLUMN
+_CHAINS = (("same_evidence",), ("==",), ("==", "<="), ("==", "<=", "<"), ("==", ">="), ("==", ">=", ">"))
+"""The relations that may follow one another, with the one that results last."""
 Row = tuple[Text, Text, Text, Text]
 
 
@@ -78,7 +85,7 @@ def _rows(findings: Sequence[Finding], item: Text, wording: Text) -> Iterator[Ro
             others.setdefault(finding.verdict, []).append(row)
     if correct:
         other = "other " * (correct < sum(len(each.entries) for each in findings))
-        count = f"{correct} {other}number{'s' * (correct > 1)}"
+        count = _counted(correct, f"{other}number")
         yield item, (count,), ("as printed",), _verdict("proved", first, True)
     for verdict, rows in others.items():
         finding = findings[rows[0] - 1]
@@ -132,12 +139,36 @@ def _if_within(most: float, formula: str, *before: str) -> Text:
 
 def _statement(finding: Finding) -> Text:
     statement = finding.case.statement
-    if isinstance(statement, Fault) or statement.term.op == "derivation":
+    if isinstance(statement, Fault):
         return _BELOW
-    if finding.claim.keyword == "show":
-        return ()
-    where = listed([INLINE.of(each) for each in statement.where])
-    return _if_within(WIDEST_COLUMN, INLINE.of(statement.term) + (rf"\ \text{{where}}\ {where}" if where else ""))
+    claim, steps = statement.term, statement.term.args
+    if claim.op == "derivation":
+        said = _in_steps([without_reasons(step) for step in steps])
+    elif claim.op == "and" and _if_within(_LONGEST_STATEMENT, INLINE.of(claim)) == _BELOW:
+        said = (*_if_within(_LONGEST_STATEMENT, INLINE.of(steps[0])), f", and {_counted(len(steps) - 1, 'more part')}")
+    else:
+        said = _if_within(_LONGEST_STATEMENT, INLINE.of(claim))
+    if said[:1] == _BELOW:
+        return _BELOW
+    if not (hypotheses := conjuncts(statement.where)):
+        return said
+    where = _if_within(WIDEST_COLUMN, listed([INLINE.of(each) for each in hypotheses]), ", where ")
+    return (*said, *((f", under {_counted(len(hypotheses), 'condition')}",) if where == _BELOW else where))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count > 1)}"
+
+
+def _in_steps(steps: Sequence[Term]) -> Text:
+    """What a chain amounts to, if its steps link up and point one way."""
+    relations = {"same_evidence" if step.op == "evidence_step" else step.op for step in steps}
+    strongest = next((own[-1] for own in _CHAINS if own[-1] in relations <= set(own)), None)
+    if strongest and all(a.args[1] is b.args[0] for a, b in pairwise(steps)):
+        whole = _if_within(_LONGEST_STATEMENT, INLINE.of(apply(strongest, steps[0].args[0], steps[-1].args[1])))
+        if whole != _BELOW:
+            return (*whole, f", in {_counted(len(steps), 'step')}")
+    return (f"a derivation in {_counted(len(steps), 'step')}",)
 
 
 def _right_statement(result: Result | Fault | None) -> Text:
@@ -149,14 +180,19 @@ def _right_statement(result: Result | Fault | None) -> Text:
         return _value(result.value)
     if result.step:
         return (f"step {result.step} fails",)
-    if result.particular or any(" " in key or "'" in key for key in result.witness):
-        return _BELOW
-    if result.witness:
+    is_whole = result.comparison is result.statement.term
+    left, right = map(_value, result.sides) if result.sides and is_whole else (_BELOW, _BELOW)
+    if result.particular:
+        if _BELOW in (left, right):
+            return ("false, by a counterexample",)
+        return ("in a counterexample, left side ", *left, " and right side ", *right)
+    if result.witness and not any(" " in key or "'" in key for key in result.witness):
         point = listed([f"{name(key)} = {INLINE.of(value)}" for key, value in result.witness.items()])
-        return _if_within(NARROW / 2, point, "fails at ")
-    if result.sides and result.comparison is result.statement.term and (left := _value(result.sides[0])) != _BELOW:
+        if (there := _if_within(NARROW, point, "fails at ")) != _BELOW:
+            return there
+    if left != _BELOW and not result.witness:
         return ("left side ", *left)
-    return _BELOW
+    return ("false",)
 
 
 def _value(quantity: Quantity | None) -> Text:

@@ -70,7 +70,7 @@ EXPRESSIONS = [
     ("P(X > 1; X = 2)", "write P(A | B)"),
     ("P(X > 1; p = 1/2 and n = 2)", "commas part the settings"),
     ("sup(E(X); p = 1/2)", "narrow its range with `where`"),
-    ("root(E(X) - p, p, 0, 1)", "root((Q; p = x), x, ...)"),
+    ("root(E(X) - p, p, 0, 1)", "root((Q; p = x), x, ...), with two ends that lie in"),
     ("p =< 1", "write <="),
     ("p ~ .5", "write ~="),
     ("p ~= 1/2", "use == or abs()"),

@@ -76,16 +76,27 @@ def _report(documents):
     return report(chapters_of(documents, jobs=2))
 
 
-def _files(folder, request, step):
-    """A report on every file takes minutes to make and to typeset, so by default each subject gives a few."""
-    step = 1 if request.config.getoption("--all-reports") else step
-    subjects = sorted(path for path in folder.iterdir() if path.name != "bad")
-    return [read_file(path) for subject in subjects for path in sorted(subject.glob("*.claims"))[::-step]]
+SOME_CASES = """
+    analysis/irrational censoring/mechanisms core/two-experiments decisions/estimation decisions/tests designs/simon
+    every-experiment/moments every-n/binomial every-n/evidence evidence/nine-heads sequential/stopping-rules
+"""
+SOME_PROOFS = """
+    backe-1999/two-thresholds berger-1984/example-2b berger-1984/example-8 berger-wolpert-1988/example-17
+    berger-wolpert-1988/example-22 berger-wolpert-1988/example-30 berger-wolpert-1988/theorem-6 exercises/waiting
+    simon-1989/optimal-designs theorems/durbin theorems/two-hypotheses tjur-1978/one-normal-observation
+"""
+
+
+def _files(folder, request, some):
+    """A report on every file takes many minutes to make and to typeset, so by default a few quick ones serve."""
+    if request.config.getoption("--all-reports"):
+        return [read_file(path) for path in sorted(folder.glob("*/*.claims")) if path.parent.name != "bad"]
+    return [read_file(folder / f"{name}.claims") for name in some.split()]
 
 
 @pytest.fixture(scope="session")
 def cases(request):
-    return _report([*_files(HERE.parent / "cases", request, 4), read_file(HERE / "pictures.claims")])
+    return _report([*_files(HERE.parent / "cases", request, SOME_CASES), read_file(HERE / "pictures.claims")])
 
 
 @pytest.fixture(scope="session")
@@ -95,4 +106,4 @@ def awkward():
 
 @pytest.fixture(scope="session")
 def proofs(request):
-    return _report(_files(HERE.parents[1] / "proofs", request, 6))
+    return _report(_files(HERE.parents[1] / "proofs", request, SOME_PROOFS))

@@ -1,14 +1,17 @@
 """Derivations that are read from the kernel's argument: what they say, and that it is true."""
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 
 import pytest
 from support import statement
 
 from lpsym.judge.decide import Judge
 from lpsym.judge.derivations import derivations
+from lpsym.judge.exposition.replay import hints
 from lpsym.judge.reports import chapters_of
 from lpsym.judge.workers import DEFAULT_LIMITS, Task, run_all
 from lpsym.language import read_text
@@ -72,6 +75,30 @@ def page(text):
         (ANY + "claim a: E(L(d)) >= L(E(d))", ["supporting line at E(d)", "mean zero"]),
         (ANY + "claim a: E((d - T)^2) >= E((d - E(d | T))^2)", ["E((E(d | T) - T)^2)", ">= 0 [a square]"]),
         (TWO + "claim a: P(f(X, 1) >= c*f(X, 0); t = 0) <= 1/c", ["Write p(v, t) for P(X == v)", ">= 0 ["]),
+        (
+            ANY + "constant c in (0, oo)\nclaim a: P(d <= E(d) - c) <= Var(d)/(Var(d) + c^2)",
+            ["At every outcome", "(c^2 + Var(d)))^2", "[taking expectations]", "== Var(d)/(Var(d) + c^2)"],
+        ),
+        (
+            ANY + "claim a: Var(d) >= E(d*(T - E(T)))^2/Var(T) where Var(T) > 0",
+            ["== E((d - E(d))*(T - E(T)))^2", "<= Var(d)*Var(T) [the Cauchy–Schwarz"],
+        ),
+        (ANY + "claim a: E(E(d | T)) == E(d)", ["for u in outcomes(T) if P(T == u) > 0"]),
+        (
+            ANY + "Y ~ arbitrary\noutcome x of X\noutcome y of Y\nclaim a: Ev(X, x) == Ev(Y, y)"
+            " where proportional(P(X == x), P(Y == y)) by sufficiency, durbin_conditionality",
+            ["minimal sufficient", "be a coin", "[sufficiency]", "Ev(C, c) [Durbin's", "Ev(Y, y) [sufficiency]"],
+        ),
+        (
+            "parameter p in [0, 1]\nX ~ binomial(12, p)\nclaim a: argmax(P(X == 9), p) == 3/4",
+            ["Take p == 3/4", "every other allowed point, P(X == 9) is less"],
+        ),
+        (
+            "parameter p in [0, 1]\nX ~ binomial(2, p)\nclaim a: sometimes(P(X == 1) >= 1/2)",
+            ["It holds at p == 1/2"],
+        ),
+        ("claim a: quantile(student_t(10), .025) ~= -2.228", ["below .025 at -2.22814, and above it at -2.22813"]),
+        ("claim a: quantile(binomial(10, 1/2), .975) == 8", ["first reaches .975 at 8"]),
         ("S ~ subsets({1..20}, 8)\nclaim a: P(sum(S) <= 40) < .001", ["12/choose(20, 8) [counting"]),
         (
             "X ~ binomial(20, 1/2)\nclaim a: min(k for k in {0..20} if P(X >= k) <= .05) == 15",
@@ -125,16 +152,16 @@ def test_lines_that_are_quoted_hold_at_an_instance(which, request):
         for step in chain.statement.term.args
         if not step.locals and step.op != "same_evidence" and _introduced(step) == set()
     ]
-    is_whole = request.config.getoption("--all-reports")
-    steps = steps if is_whole else [x for x in steps if not x.is_general][:20]
-    # A line that is quoted may be a sum that takes far too long to work out as it is written,
-    # or one over the values of an arbitrary statistic, which the language cannot state.
+    if not request.config.getoption("--all-reports"):
+        steps = [x for x in steps if x.is_general][:6] + [x for x in steps if not x.is_general][:10]
     results = run_all(
         [Task(decided_at_an_instance, x, 0) for x in steps], jobs=1, limits=DEFAULT_LIMITS._replace(seconds=5)
     )
-    verdicts = {str(step.term): found.verdict for step, found in zip(steps, results, strict=True)}
-    assert [step for step, verdict in verdicts.items() if verdict == "refuted"] == []
-    assert list(verdicts.values()).count("proved") >= 0.6 * len(verdicts) >= is_whole * 10
+    verdicts = [(str(step.term), found.verdict) for step, found in zip(steps, results, strict=True)]
+    assert [each for each in verdicts if each[1] not in ("proved", "undecided")] == []
+    # A line that is quoted may be a sum that takes far too long to work out as it is written.
+    undecided = [step for step, verdict in verdicts if verdict == "undecided"]
+    assert verdicts and len(undecided) <= len(verdicts) // 10, undecided
 
 
 def _introduced(step):
@@ -168,6 +195,15 @@ def test_no_line_has_a_long_fraction(which, request):
     chains = [block for block in request.getfixturevalue(which).blocks if isinstance(block, Chain)]
     computed = [x.args[1] for chain in chains for x in chain.statement.term.args[:-1]]
     assert computed and [str(x) for x in computed if x.op == "number" and len(x.text) > 30] == []
+
+
+def test_a_claim_about_all_designs_counts_the_boxes_of_its_certificate():
+    text = (Path(__file__).parents[1] / "cases/designs/simon.claims").read_text().partition("claim")[0]
+    claim = text + "claim a: n1 + n2 >= 20 where feasible"
+    (hint,) = hints(Judge().decide(statement(claim)).certificate, "boxes")
+    cuts = sum(isinstance(node, list) for node in hint["boxes"])
+    whole, *kinds = map(int, re.findall("[0-9]+", in_words(claim)))
+    assert whole == sum(kinds) == cuts + 1
 
 
 def test_a_finding_says_which_instance_it_is_about():

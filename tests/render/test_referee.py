@@ -148,3 +148,28 @@ def test_a_decision_that_is_left_free_or_needs_an_endless_run():
 
 def test_a_caption_needs_something_below_it():
     assert "stands just above its claim or plot" in read_text('caption "A"\nlet a = 1').items[0].message
+
+
+def test_the_opening_table_states_theorems_and_says_how_they_fail():
+    text = """
+parameter t in reals
+X ~ arbitrary
+statistic d, e of X
+claim long: E((d - e)^2) == Var(d) + Var(e) - 2*Cov(d, e) + (E(d) - E(e))^2 where E(d) > 0
+derive steps:
+    E(d^2)
+    = Var(d) + E(d)^2
+    >= E(d)^2
+refute wrong: E(d^2) <= E(d)^2
+"""
+    _, _, table, *_ = markdown.document(report(chapters_of([read_text(text)]))).split("\n\n")
+    long, steps, wrong = table.split("\n")[2:]
+    assert "Cov" in long and ", where $" in long
+    assert r"\ge" in steps and "Var" not in steps and "in 2 steps" in steps
+    assert "in a counterexample, left side" in wrong and "see below" not in table
+
+
+def test_a_plot_of_an_event_is_told_to_plot_its_probability():
+    (chapter,) = chapters_of([read_text(DESIGN + "plot power: (reject; r1 = 0, n1 = 2, r = 2, n = 4)")])
+    fix = "reject is an event, and a curve needs a number: plot P(reject; r1 = 0, n1 = 2, r = 2, n = 4)"
+    assert fix in str(chapter.faults[-1])

@@ -28,7 +28,7 @@ from lpsym.engine.space.allowed_values import is_discrete
 from lpsym.results import Reason
 from lpsym.statements.errors import LpsymError
 from lpsym.statements.statement import Statement
-from lpsym.statements.terms import UNKNOWNS, Term, apply, is_condition, subterms, unwrapped
+from lpsym.statements.terms import UNKNOWNS, Term, apply, has_endless_range, is_condition, subterms, unwrapped
 from lpsym.statements.vocabulary import RELATIONS
 
 _MOST_CASES = 3
@@ -322,7 +322,9 @@ def _summed(workings: Workings, term: Term) -> Iterator[tuple[Term | None, Reaso
         )
     elif size(values) < size(modelled):
         is_algebra = any(key.reads & found.in_full.reads for key, found in sums.items() if found)
-        yield _readable(values), Reason("collecting terms" if is_algebra else "arithmetic")
+        is_series = modelled.op == "sum" and has_endless_range(modelled)
+        why = Reason("collecting terms" if is_algebra else "arithmetic")
+        yield _readable(values), reasons.working_out(modelled) if is_series else why
 
 
 def _readable(value: Term | None) -> Term | None:
@@ -347,7 +349,9 @@ def _by_factors(workings: Workings, relation: str, difference: Term) -> list[Lin
     elif len(squares) == len(factors) and relation in ("<=", ">="):
         reason = "a square is not negative"
     elif len(factors) > 1 and all(x in squares or _keeps_its_sign(workings, x) for x in factors):
-        reason = "no factor changes sign"
+        # The sign of a sum with an exponential or a logarithm in it is not plain to see.
+        is_hidden = any(x.op == "+" and {"exp", "log"} & {y.op for y in subterms(x)} and x.args[2:] for x in factors)
+        reason = reasons.BY_ITS_SIGN if is_hidden else "no factor changes sign"
     elif difference.op == "+" and len(difference.args) == 2 and difference.args[1].reads:
         reason = reasons.BY_ITS_SIGN
     else:

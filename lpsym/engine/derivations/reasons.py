@@ -19,6 +19,8 @@ _AVERAGES = {"P", "E", "Var", "risk", "density", "fisher_information", "marginal
 _OPERATIONS = {
     "sup": "maximising",
     "inf": "minimising",
+    "argmax": "comparing the allowed points",
+    "argmin": "comparing the allowed points",
     "root": "bracketing the root",
     "integral": "integrating",
     "diff": "differentiating",

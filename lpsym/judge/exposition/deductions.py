@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple, cast
 
 from lpsym.engine.derivations.drafts import Draft, Line
-from lpsym.engine.derivations.rewriting import chance_or_mean, fresh, mapped, size, unfolded
+from lpsym.engine.derivations.rewriting import fresh, mapped, size, unfolded
 from lpsym.engine.formulas import TWO, ZERO, minus, product, substituted
 from lpsym.judge.exposition.quantities import Writer, function_value, normal_form
 from lpsym.judge.exposition.replay import FAILURES, is_proved_by_kernel, overheard
@@ -76,7 +76,9 @@ def _over_the_levels(mean: Term) -> Line | None:
     t = fresh(mean, "tuv")
     level = apply("==", statistic, t)
     body = mapped(mean.args[0], {inner[0]: apply(inner[0].text, *quantities, level), statistic: t})
-    each = apply("each", t, apply("outcomes", statistic), apply("true"), product(body, apply("P", level)))
+    # A value may be possible at other parameter values only, and then nothing can be conditioned on it.
+    chance = apply("P", level)
+    each = apply("each", t, apply("outcomes", statistic), apply(">", chance, ZERO), product(body, chance))
     return None if body.randoms else Line("==", apply("sum", each), _quoted("sum over the values of {}", (statistic,)))
 
 
@@ -335,26 +337,6 @@ def _passages(statement: Statement, claim: Term, question: Question, hint: Hint)
         is_reached = short and not more and body[-1].first is wanted.args[0]
         body += [] if is_reached else [Draft(statement, claim, [], Reason(words + " follows that {}.", (wanted,)))]
     return [*opening, *writer.explained(body)]
-
-
-def pointwise(statement: Statement, claim: Term) -> Iterator[tuple[Term, Draft]]:
-    """For a bound on a probability: an inequality between random variables, and the chain that follows from it."""
-    small, large = claim.args[:: -1 if claim.op == ">=" else 1]
-    means = [part for part in subterms(large) if part.op in ("E", "Var") and len(part.args) == 1]
-    top = large.args[0] if large.op == "/" else large
-    if claim.op in ("<=", ">=") and small.op == "P" and len(small.args) == 1 and top in means:
-        (y,) = top.args
-        body = apply("^", minus(y, apply("E", y)), TWO) if top.op == "Var" else y
-        bound = large.rebuilt([body, large.args[1]]) if large.op == "/" else body
-        inequality = apply("<=", small.args[0], bound)
-        lines = [
-            Line("<=", chance_or_mean(bound), Reason("taking expectations")),
-            Line("==", large, Reason("linearity")),
-        ]
-        yield (
-            apply("always", inequality),
-            Draft(statement, small, lines, Reason("At every outcome, {}. So", (inequality,))),
-        )
 
 
 def deduced(statement: Statement, claim: Term) -> list[Draft]:

@@ -45,9 +45,10 @@ def _one_path(statement: Statement, left: Term, right: Term) -> Iterator[Draft]:
 
 
 def of_one_chain(statement: Statement, certificate: Certificate) -> Iterator[Draft]:
-    """The certificate's chain, if on every case it is one step of likelihood, or passes one mixture or bridge."""
+    """The certificate's chain, if on every case it is one step of likelihood, or passes a mixture, bridge or coin."""
     argument: Any = certificate.argument or ()
     steps, *others = [step["by"].get("steps") for step in argument if step["rule"] == "chain"] or [None]
+    is_reduced = any("if_constant" in step["by"] for step in argument if step["rule"] == "chain")
     ends = [unwrapped(side) for side in statement.term.args]
     if not steps or any(x != steps for x in others) or any(end.op != "Ev" for end in ends):
         return
@@ -68,6 +69,8 @@ def of_one_chain(statement: Statement, certificate: Certificate) -> Iterator[Dra
         lead = Reason(words, (alike, bridge, ends[0].args[0], ends[1].args[0], shared))
         stops = [apply("Ev", bridge, shared), ends[1]]
         yield Draft(statement, ends[0], list(map(Line, ["same_evidence"] * 2, stops, reasons)), lead)
+    if is_reduced and [step["to"][0] for step in steps[:-1]] == ["bridge", "coin", "bridge"]:
+        yield from _through_a_coin(statement, ends, alike, reasons)
     if [step["to"] for step in steps] != [["mixture", 1], ["mixture", 2], "right"] or steps[1]["by"] != "sufficiency":
         return
     yield from _one_path(statement, *chances)
@@ -81,3 +84,41 @@ def of_one_chain(statement: Statement, certificate: Certificate) -> Iterator[Dra
     lead = Reason(words, (mixed, ends[0].args[0], ends[1].args[0], alike, *seen))
     stops = [*(apply("Ev", mixed, outcome) for outcome in seen), ends[1]]
     yield Draft(statement, ends[0], list(map(Line, ["same_evidence"] * 3, stops, reasons)), lead)
+
+
+def _through_a_coin(statement: Statement, ends: list[Term], alike: Term, reasons: list[Reason]) -> Iterator[Draft]:
+    """Each end is reduced, and a bridge links it to a coin."""
+    taken = list(statement.terms)
+
+    def observed(letters: str) -> Term:
+        """A new experiment at a new outcome."""
+        own = [fresh(apply("entries", *taken), each) for each in (letters, letters.lower())]
+        taken.extend(own)
+        return apply("Ev", *own)
+
+    left, right, coin, first, second = map(observed, ("SU", "TV", "CK", "AG", "BH"))
+    sentences = [
+        Reason(
+            "Let {} and {} be the minimal sufficient statistics of {} and {}, with the observed values {} and {}. "
+            "As {}, their likelihoods are multiples of one function.",
+            (*(x.args[0] for x in (left, right, *ends)), left.args[1], right.args[1], alike),
+        ),
+        Reason(
+            "Let {} be a coin whose chance of {} is a small multiple of that function. Let {} hold a multiple of {}, a "
+            "multiple of {} and one more outcome, with the two observations as one outcome {}.",
+            (*coin.args, first.args[0], left.args[0], coin.args[0], first.args[1]),
+        ),
+        Reason("Let {} and {} be made from {} and {} in the same way.", (*second.args, coin.args[0], right.args[0])),
+    ]
+    yield from (Draft(statement, ends[0], [], each) for each in sentences)
+    words = (
+        "Each part of {} or {} is an ancillary event, and conditioning on it gives back its experiment. If the "
+        "function is not constant, then for almost all multiples no outcome in a part is proportional to one outside "
+        "it. So"
+    )
+    reducing = Reason(principle_name("sufficiency"), is_quoted=True)
+    stops = [left, first, coin, second, right, ends[1]]
+    lines = list(map(Line, ["same_evidence"] * len(stops), stops, [reducing, *reasons, reducing]))
+    yield Draft(statement, ends[0], lines, Reason(words, (first.args[0], second.args[0])))
+    words = "If it is constant, {} and {} are ancillary events themselves. Given either, one outcome is certain."
+    yield Draft(statement, ends[0], [], Reason(words, (apply("==", *left.args), apply("==", *right.args))))

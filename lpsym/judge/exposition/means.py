@@ -25,7 +25,7 @@ from lpsym.engine.derivations.sums import Route, Workings, as_one_count
 from lpsym.engine.families import density_of, is_continuous, is_countable, mass_of
 from lpsym.engine.formulas import ONE, TWO, ZERO, Values, folded, minus, product, substituted, total
 from lpsym.judge.exposition.processes import by_recursion
-from lpsym.judge.exposition.quantities import ByName, Writer, function_value, normal_form
+from lpsym.judge.exposition.quantities import ALL_RULES, ByName, Writer, function_value, normal_form
 from lpsym.judge.exposition.replay import FAILURES, SECONDS, overheard
 from lpsym.judge.formulas import formula
 from lpsym.kernel.argument import Question
@@ -60,7 +60,6 @@ _SERIES = {
 _MOMENTS = ("E", "P", "Var", "Cov")
 _LONGEST, _MOST_ENTRIES, _LONGEST_SUM = 130, 12, 8
 _TRUE = apply("true")
-_RULES = ("linearity", "known_factor", "tower", "independence")
 _quoted = partial(Reason, is_quoted=True)
 
 
@@ -80,7 +79,10 @@ class Textbook(Workings):
 
     def value(self, term: Term) -> Term | None:
         if term not in self._values:
-            self._values[term] = self._by_kernel(term) if self.is_symbolic else super().value(term)
+            found = None if self.is_symbolic else super().value(term)
+            # The kernel sums some series that the engine leaves open.
+            is_for_kernel = self.is_symbolic or (found is None and any(map(is_countable, subterms(term))))
+            self._values[term] = self._by_kernel(term) if is_for_kernel else found
         return self._values[term]
 
     def _by_kernel(self, term: Term) -> Term | None:
@@ -145,18 +147,23 @@ class Textbook(Workings):
         return Route([(apply("/", count, outcomes), Reason("counting equally likely outcomes"))], Reason("arithmetic"))
 
     def _by_definition(self, term: Term) -> Route | None:
-        """The sum over the outcomes of one discrete variable, where they are too many to write out."""
+        """The sum over the outcomes of one discrete variable or two independent ones, if they are too many to list."""
         quantity, settings = without_settings(term)
-        if quantity.op not in ("P", "E") or quantity.args[1:] or len(quantity.args[0].randoms) != 1:
+        if quantity.op not in ("P", "E") or quantity.args[1:]:
             return None
-        (variable,), x = quantity.args[0].randoms, fresh(quantity, "xzv")
-        body = substituted(quantity.args[0], {variable: x})
-        is_table = unwrapped(variable.args[0]).op in ("table", "lookup", "open") or body.args[:1] == (x,)
+        variables, x = sorted(quantity.args[0].randoms, key=str), fresh(quantity, "xzv")
+        if len(variables) != 1 and (len(variables) != 2 or any(each.args[0].randoms for each in variables)):
+            return None
+        outcomes = dict(zip(variables, (x, fresh(apply("entries", quantity, x), "ywu")), strict=False))
+        body = substituted(quantity.args[0], outcomes)
+        is_table = body.args[:1] == (x,) and not variables[1:]
+        is_table |= any(unwrapped(each.args[0]).op in ("table", "lookup", "open") for each in variables)
         if is_table or any(map(is_continuous, subterms(term))) or size(body) > _LONGEST or is_constructed(quantity):
             return None
-        chance = placed(apply("P", apply("==", variable, x)), settings)
-        each = apply("each", x, apply("outcomes", variable), _TRUE, product(placed(body, settings), chance))
-        return Route([(apply("sum", each), _quoted("sum over the outcomes"))], Reason("from the model"))
+        line = product(*(placed(x, settings) for x in (body, *(apply("P", apply("==", *x)) for x in outcomes.items()))))
+        for variable, outcome in reversed(outcomes.items()):
+            line = apply("sum", apply("each", outcome, apply("outcomes", variable), _TRUE, line))
+        return Route([(line, _quoted("sum over the outcomes"))], Reason("from the model"))
 
     def by_moments(self, term: Term) -> Route | None:
         """What holds whatever the distribution of a draw is, by linearity and independence."""
@@ -201,7 +208,7 @@ class Textbook(Workings):
             lent = x.args[0].args[0] if x.args[0].op == "iid" else x
             entries = [apply("index", x, numeral(n)) for n in (1, 2, 3, 4)]
             writer.draws[x.text] = [x] if lent is x else [lent] if lent.op == "random" else entries
-        form = normal_form(general, _RULES, writer, centred=True)
+        form = normal_form(general, ALL_RULES, writer, centred=True)
         if form is None or size(form) > _LONGEST or not (has_sample or _has_only_moments(form)):
             return None
         is_plain_sum = quantity.op == "E" and not (has_sample or variables[1:] or quantity.args[0].reads)

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from lpsym.engine.checker import Checker
 from lpsym.engine.derivations.drafts import Draft, drafts, parts_of
 from lpsym.engine.derivations.reasons import BY_ITS_SIGN
-from lpsym.engine.derivations.rewriting import is_constructed
+from lpsym.engine.derivations.rewriting import fresh, is_constructed
 from lpsym.engine.families import is_continuous
-from lpsym.engine.formulas import ONE, substituted
-from lpsym.judge.exposition import deductions, evidence, notions
+from lpsym.engine.formulas import ONE, ZERO, minus, substituted
+from lpsym.judge.exposition import deductions, evidence, inequalities, notions, points
 from lpsym.judge.exposition.means import Textbook
 from lpsym.judge.exposition.processes import by_one_step
-from lpsym.judge.exposition.replay import is_proved_by_kernel
+from lpsym.judge.exposition.replay import hints
 from lpsym.results import Reason, Result
 from lpsym.statements.certificate import Certificate
 from lpsym.statements.statement import Statement, conjuncts
@@ -28,7 +26,7 @@ _SIGN_STEPS = {
     "induction": "by induction on {}",
     "derivative": "by its derivative in {}",
     "monotone": "it is monotone between the ends",
-    "tangent": "by a tangent line",
+    "tangent": "as {} for {}",
     "logarithms": "taking logarithms",
     "descartes": "no zero inside, by Descartes' rule",
     "subdivision": "by Bernstein coefficients, piece by piece",
@@ -42,13 +40,13 @@ def passages(checker: Checker, statement: Statement, result: Result) -> Iterator
         if any(each.kind == "principle" for each in result.explanations):
             yield from evidence.of_one_chain(statement, certificate)
         return
-    if certificate and _has_step(certificate, "one_step") and (found := list(by_one_step(certificate))):
+    if certificate and hints(certificate, "one_step") and (found := list(by_one_step(certificate))):
         yield from found
         if found[-1].first is not statement.term.args[0] or found[-1].end is not statement.term.args[-1]:
             yield Draft(statement, statement.term, [], Reason("The claim follows by algebra."))
         return
     if any(term.op == "arbitrary" for term in subterms(*statement.terms)) or (
-        certificate and _has_step(certificate, "inequality")
+        certificate and hints(certificate, "inequality")
     ):
         for part in conjuncts([statement.term])[:_MOST_PARTS]:
             yield from _in_general(statement, part)
@@ -63,14 +61,14 @@ def passages(checker: Checker, statement: Statement, result: Result) -> Iterator
         elif certificate and (part.args[0] if part.op == "not" else part).op in notions.BY_THEOREM:
             found = list(notions.by_theorem(workings, part))
             yield from found or notions.by_listing(workings, part)
-        elif (
-            certificate and _has_step(certificate, "unbiased") and (found := list(notions.constructed(workings, part)))
-        ):
+        elif certificate and hints(certificate, "unbiased") and (found := list(notions.constructed(workings, part))):
             yield from found
         elif certificate and part.op == "==" and part.args[1] is ONE and _compares_a_construction(part.args[0]):
             words = "The two sides of {} agree at every outcome that has positive probability."
             yield Draft(statement, part, [], Reason(words, part.args[0].args))
-        elif certificate and (found := list(_critical_value(workings, part))):
+        elif certificate and (
+            found := list(_critical_value(workings, part)) or points.about_a_point(workings, certificate, part)
+        ):
             yield from found
         else:
             yield from drafts(workings, part, holds=result.verdict == "proved")
@@ -78,13 +76,21 @@ def passages(checker: Checker, statement: Statement, result: Result) -> Iterator
 
 def why_the_sign(certificate: Certificate) -> Reason:
     """In the words of the certificate's weightiest step on a sign."""
-    steps: Any = certificate.argument or ()
     names = {each.text: each for each in certificate.statement.declarations()}
     for key, words in _SIGN_STEPS.items():
-        for hint in (step["by"] for step in steps if step["rule"] == "sign" and key in step["by"]):
+        for hint in (each for each in hints(certificate, "sign") if key in each):
+            if key == "tangent":
+                return Reason(words, _tangent(hint[key][0], fresh(apply("entries", *names.values()), "yuv")))
             if "{}" not in words or hint[key] in names:
                 return Reason(words, (names[hint[key]],) if "{}" in words else ())
     return Reason(BY_ITS_SIGN)
+
+
+def _tangent(function: str, y: Term) -> tuple[Term, Term]:
+    """The function's bound by its tangent, and where that is strict."""
+    if function == "exp":
+        return apply(">", apply("exp", y), apply("+", ONE, y)), apply("!=", y, ZERO)
+    return apply("<", apply("log", y), minus(y, ONE)), apply("!=", y, ONE)
 
 
 def _critical_value(workings: Textbook, claim: Term) -> Iterator[Draft]:
@@ -107,10 +113,6 @@ def _compares_a_construction(chance: Term) -> bool:
     return chance.op == "P" and [x.op for x in chance.args] == ["=="] and is_constructed(chance) and is_discrete
 
 
-def _has_step(certificate: Certificate, rule: str) -> bool:
-    return any(isinstance(step, dict) and step["rule"] == rule for step in certificate.argument or ())
-
-
 def _in_general(statement: Statement, part: Term) -> list[Draft]:
     claim = unwrapped(part.args[0] if part.op == "always" else part)
     if claim.op == "proportional" or (
@@ -119,9 +121,8 @@ def _in_general(statement: Statement, part: Term) -> list[Draft]:
         return list(evidence.shared_factors(statement, *claim.args))
     if any(term.op == "same_evidence" for term in subterms(claim)):
         return []
-    for inequality, draft in deductions.pointwise(statement, claim) if claim.op in ("<=", ">=") else ():
-        if is_proved_by_kernel(replace(statement, term=inequality)):
-            return [draft]
+    if claim.op in ("<=", ">=") and (draft := inequalities.classical(statement, claim)):
+        return [draft]
     if found := deductions.deduced(statement, part):
         return found
     if claim.op != "==":

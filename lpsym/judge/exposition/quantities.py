@@ -31,6 +31,8 @@ from lpsym.statements.errors import Undecided
 from lpsym.statements.statement import Statement
 from lpsym.statements.terms import Term, apply, arbitrary_part, given_either, is_function, numeral, subterms
 
+ALL_RULES = ("linearity", "known_factor", "tower", "independence")
+
 
 class ByName(dict[Variable, Term]):
     """A variable of the kernel stands for the term that has its name."""

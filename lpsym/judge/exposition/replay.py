@@ -46,6 +46,11 @@ class _Overhearing(Search):
             self._is_busy = False
 
 
+def hints(certificate: Certificate, rule: str) -> list[Any]:
+    steps: Any = certificate.argument or ()
+    return [step["by"] for step in steps if isinstance(step, dict) and step["rule"] == rule]
+
+
 def overheard(
     certificate: Certificate, rule: str, hear: Callable[[Question, Hint], T | None], *, by_theorem: bool = False
 ) -> list[T]:
