@@ -13,6 +13,7 @@ from lpsym.engine.space.allowed_values import is_discrete
 from lpsym.judge.decide import Judge
 from lpsym.judge.exposition.means import is_symbolic
 from lpsym.judge.exposition.passages import passages, why_the_sign
+from lpsym.judge.exposition.points import about_a_search
 from lpsym.judge.exposition.replay import is_proved_by_kernel
 from lpsym.render.decimals import decimal_text, digits_to_tell_apart, loose_ends
 from lpsym.results import Derivation, Reason, Result
@@ -40,7 +41,7 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
     if statement.is_general and result.verdict != "proved":
         return ()
     if _has_optimum(statement) or _is_by_boxes(result):
-        return outline(result)
+        return _of_a_search(judge, result) or outline(result)
     if result.verdict == "refuted" and result.comparison:
         statement = replace(statement, term=result.comparison)
     elif result.verdict not in ("proved", "refuted", "shown"):
@@ -62,6 +63,15 @@ def derivations(judge: Judge, result: Result) -> tuple[Derivation, ...]:
     return tuple(dict.fromkeys(each for each in found if each and _says_more(each, statement))) or outline(result)
 
 
+def _of_a_search(judge: Judge, result: Result) -> tuple[Derivation, ...]:
+    if result.verdict != "proved" or not result.certificate:
+        return ()
+    try:
+        return tuple(filter(None, (_proved(judge, x) for x in about_a_search(judge.checker, result.certificate))))
+    except (LpsymError, RecursionError):
+        return ()
+
+
 def outline(result: Result) -> tuple[Derivation, ...]:
     """A proved comparison as a derivation of one step, whose reason names the method. It takes no computing."""
     claim = result.statement.term
@@ -79,6 +89,8 @@ def outline(result: Result) -> tuple[Derivation, ...]:
         reason = Reason("each other allowed value is worse")
     else:
         reason = reasons.closing(claim.op, *claim.args)
+    if reason.template == reasons.BY_ITS_SIGN and result.certificate:
+        reason = why_the_sign(result.certificate)
     return (Derivation(steps, (reason,)),)
 
 

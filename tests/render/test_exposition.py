@@ -76,7 +76,7 @@ def page(text):
         (ANY + "claim a: E((d - T)^2) >= E((d - E(d | T))^2)", ["E((E(d | T) - T)^2)", ">= 0 [a square]"]),
         (TWO + "claim a: P(f(X, 1) >= c*f(X, 0); t = 0) <= 1/c", ["Write p(v, t) for P(X == v)", ">= 0 ["]),
         (
-            ANY + "constant c in (0, oo)\nclaim a: P(d <= E(d) - c) <= Var(d)/(Var(d) + c^2)",
+            ANY + "constant c in (0, oo)\nclaim a: P(d >= E(d) + c) <= Var(d)/(Var(d) + c^2)",
             ["At every outcome", "(c^2 + Var(d)))^2", "[taking expectations]", "== Var(d)/(Var(d) + c^2)"],
         ),
         (

@@ -56,7 +56,8 @@ def _majorants(statement: Statement, event: Term, large: Term) -> Iterator[tuple
     That square is 1 at the threshold. It comes with the facts that make it rise from there.
     """
     top = large.args[0] if large.op == "/" else large
-    if top.op in ("E", "Var") and not top.args[1:]:
+    is_linear = top is large or top not in subterms(large.args[1])
+    if top.op in ("E", "Var") and not top.args[1:] and is_linear:
         body = top.args[0] if top.op == "E" else _squared(minus(top.args[0], apply("E", top.args[0])))
         yield large.rebuilt([body, large.args[1]]) if large.op == "/" else body, []
     if event.op not in ("<", "<=", ">", ">=") or not any(part.op == "Var" for part in subterms(large)):

@@ -10,6 +10,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from lpsym.engine.checker import Checker
 from lpsym.engine.derivations.drafts import Draft, drafts, worked
 from lpsym.engine.derivations.rewriting import placed
 from lpsym.engine.families import is_continuous
@@ -26,8 +27,13 @@ _MORE_PLACES = 2
 
 
 def about_a_point(workings: Textbook, certificate: Certificate, part: Term) -> list[Draft]:
-    ways = (_optimum, _by_boxes, _example, _quantile)
-    return next(filter(None, (list(way(workings, certificate, part)) for way in ways)), [])
+    return list(_example(workings, certificate, part)) or list(_quantile(workings, certificate, part))
+
+
+def about_a_search(checker: Checker, certificate: Certificate) -> list[Draft]:
+    """No line repeats the search, which may be long."""
+    workings, claim = Textbook(checker, certificate.statement), unwrapped(certificate.statement.term)
+    return list(_optimum(workings, certificate, claim)) or list(_by_boxes(workings, certificate, claim))
 
 
 def _point(certificate: Certificate, at: Mapping[str, Any]) -> Values:
@@ -51,7 +57,7 @@ def _boxes(tree: list[Any], goal: str) -> str:
     kinds = {
         1: "On {} of them, bounds show that some condition fails throughout.",
         0: f"On {{}} of them, bounds show that {goal} throughout.",
-        None: "That leaves {} of them, each a single point, to be worked out exactly.",
+        None: "On {} of them, there is only one point, which is worked out exactly.",
     }
     told = [words.format(leaves[kind]) for kind, words in kinds.items() if leaves[kind]]
     return " ".join([f"The whole range is cut into boxes, {leaves.total()} in all.", *told])
