@@ -280,11 +280,8 @@ def quantity(value: Value) -> Quantity | None:
 
 def _has_long_root(value: object) -> bool:
     """Whether it is a number with a root whose polynomial would fill pages, as an unconditional p-value has."""
-    roots = (x for x in value.symbols if isinstance(x, Root)) if type(value) is Symbolic else ()
-    return not variables_of(value) and any(
-        root.polynomial.degree() > _HIGHEST_DEGREE and root.minimal_polynomial().degree() > _HIGHEST_DEGREE
-        for root in roots
-    )
+    symbols = value.symbols if type(value) is Symbolic and not variables_of(value) else ()
+    return any(isinstance(root, Root) and root.polynomial.degree() > _HIGHEST_DEGREE for root in symbols)
 
 
 def _is_in_declared_names(value: Value) -> bool:

@@ -55,7 +55,7 @@ class Sweep:
 
     def __init__(self, table: Events, case: Scope, term: Term, direction: int = 1) -> None:
         self.table, self.case, self.term, self.direction = table, case, term, direction
-        self.spans = self.failures = 0
+        self.spans = self.failures = self.answered = 0
         self._is_truth = False
         self.whole = ranges_of(case.cell).get(case.cell.variable) if case.cell.depth == 1 else None
 
@@ -85,7 +85,9 @@ class Sweep:
     def _halves(self, span: Span, narrowest: float) -> list[Span]:
         """Cut at a short binary fraction, so that the ends of pieces are simple. Empty if it is not to be cut."""
         width, most = span.end - span.start, max(_LEAST_SPANS, _SPANS_PER_TRIAL * self.table.most_trials)
-        if width < narrowest * max(1, abs(span.end)) or self.spans > most or self.failures > _MOST_FAILURES:
+        # Each piece takes two spans. Only the work on those that get no answer is wasted.
+        wasted = self.spans - 2 * self.answered
+        if width < narrowest * max(1, abs(span.end)) or wasted > most or self.failures > _MOST_FAILURES:
             return []
         unit = 2.0 ** (math.frexp(width)[1] - 3)
         cut = round((span.start + width / 2) / unit) * unit
@@ -111,12 +113,12 @@ class Sweep:
         if not self._is_truth:
             return []
         pending, done, is_refuted = [self._first()], list[tuple[Span, bool | None]](), False
-        narrowest = max(_NARROWEST, 1 / (2 * self.table.most_trials**2 + 1000))
+        narrowest = max(_NARROWEST, 2 / (self.table.most_trials**2 + 500))
         while pending:
             span = pending.pop()
             if span.high < 1 / 2 or span.low > 1 / 2 or (is_refuted and span.high < math.inf):
                 done.append((span, is_refuted or span.high > 1 / 2))
-                is_refuted = is_refuted or span.high < 1 / 2
+                is_refuted, self.answered = is_refuted or span.high < 1 / 2, self.answered + 1
             elif halves := self._halves(span, narrowest):
                 pending += reversed(halves)
             else:
