@@ -70,6 +70,7 @@ _STYLES = {"strong": "textbf", "emphasis": "emph", "code": "texttt"}
 _DASHES = ("solid", "dashed", "dash dot", "densely dotted")
 _PAGE, _ARTICLE, _COLUMN, _NUMBER = 73, 61, 34, 7
 """In digits: the room for a chain in a report, in a plain article and in one of two columns; an equation's number."""
+_COLUMN_OF_WORDS = 18
 _LINES_IN_A_TABLE = 24
 _PICTURE = 7.0, 4.4
 """In centimetres: it fits a column of a two-column paper."""
@@ -221,12 +222,23 @@ def _as_paragraphs(chain: Chain) -> Iterator[str]:
         yield rf"\lpsymline{{{left}}}{{{{}}{_formula(line.formula)}}}{{{reason}}}{after}"
 
 
+def _widest_piece(cell: Text) -> float:
+    """A formula, a name or a word."""
+    pieces = (piece for part in cell for piece in (part.split() if isinstance(part, str) else [part]))
+    return max((text_width((piece,)) for piece in pieces), default=0)
+
+
 def _table(table: Table) -> Iterator[str]:
     """A cell wraps if its column is wide, and a long table is cut so that pages can end inside it."""
     widths = tables.column_widths([table.header, *table.rows])
     shares = [min(width, tables.WIDEST_COLUMN) for width in widths]
     if sum(widths) + tables.GUTTER * len(widths) <= tables.PAGE:
         shares = widths
+    elif sum(shares) + tables.GUTTER * len(shares) > tables.PAGE:
+        # Words give way before the whole table is shrunk.
+        columns = zip(table.header, *table.rows, strict=True)
+        rigid = [max(map(_widest_piece, own)) for own in columns]
+        shares = [min(share, max(least, _COLUMN_OF_WORDS)) for share, least in zip(shares, rigid, strict=True)]
 
     def row(cells: Sequence[Text]) -> str:
         written = [

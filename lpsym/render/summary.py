@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from lpsym.document import Claim, Entry, Fault, Finding
 from lpsym.render import evidence, result_sections
-from lpsym.render.formulas import NARROW, listed, name, width
+from lpsym.render.formulas import BREAK, NARROW, listed, name, width
 from lpsym.render.layout import Math, Styled, Table, Text
 from lpsym.render.mathematics import INLINE
 from lpsym.render.notes import prose
@@ -16,6 +16,7 @@ from lpsym.render.printed_tables import printed_cell
 from lpsym.render.tables import WIDEST_COLUMN
 from lpsym.results import Quantity, Result
 from lpsym.statements.arbitrary import without_reasons
+from lpsym.statements.notation import NOT
 from lpsym.statements.statement import conjuncts
 from lpsym.statements.terms import Term, apply
 
@@ -134,7 +135,10 @@ def _right_number(entry: Entry) -> Text:
 
 
 def _if_within(most: float, formula: str, *before: str) -> Text:
-    return (*before, Math(formula)) if width(formula) <= most and r"\begin" not in formula else _BELOW
+    if width(formula) > most or r"\begin" in formula:
+        return _BELOW
+    # A cell is narrower than a line, so a long formula may also break after any comma.
+    return (*before, Math(formula if width(formula) <= WIDEST_COLUMN else formula.replace(", ", ", " + BREAK)))
 
 
 def _statement(finding: Finding) -> Text:
@@ -152,7 +156,7 @@ def _statement(finding: Finding) -> Text:
         return _BELOW
     if not (hypotheses := conjuncts(statement.where)):
         return said
-    where = _if_within(WIDEST_COLUMN, listed([INLINE.of(each) for each in hypotheses]), ", where ")
+    where = _if_within(WIDEST_COLUMN, r"\ \text{and}\ ".join(INLINE.of(x, NOT) for x in hypotheses), ", where ")
     return (*said, *((f", under {_counted(len(hypotheses), 'condition')}",) if where == _BELOW else where))
 
 
@@ -185,7 +189,7 @@ def _right_statement(result: Result | Fault | None) -> Text:
     if result.particular:
         if _BELOW in (left, right):
             return ("false, by a counterexample",)
-        return ("in a counterexample, left side ", *left, " and right side ", *right)
+        return ("counterexample: left side ", *left, ", right side ", *right)
     if result.witness and not any(" " in key or "'" in key for key in result.witness):
         point = listed([f"{name(key)} = {INLINE.of(value)}" for key, value in result.witness.items()])
         if (there := _if_within(NARROW, point, "fails at ")) != _BELOW:

@@ -166,7 +166,7 @@ refute wrong: E(d^2) <= E(d)^2
     long, steps, wrong = table.split("\n")[2:]
     assert "Cov" in long and ", where $" in long
     assert r"\ge" in steps and "Var" not in steps and "in 2 steps" in steps
-    assert "in a counterexample, left side" in wrong and "see below" not in table
+    assert "counterexample: left side" in wrong and "see below" not in table
 
 
 def test_a_plot_of_an_event_is_told_to_plot_its_probability():
