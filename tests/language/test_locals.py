@@ -47,7 +47,7 @@ def test_substitution_respects_binders():
 def test_python_functions_do_not_capture():
     square = lp.function(lambda k: k**2)
     partial = lp.function(lambda k: lp.sum(lp.each(square, lp.integers(1, 5), where=lambda j: j <= k)))
-    half = lp.function(lambda t: lp.parse("integral(a*t, t, 0, 1)", a=t))
+    half = lp.function(lambda inner: lp.parse("integral(a*inner, inner, 0, 1)", a=inner))
     assert lp.check(partial(2) == 5).verdict == "proved"
     assert lp.check(half(2) == 1).verdict == "proved"
 

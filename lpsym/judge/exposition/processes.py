@@ -259,6 +259,9 @@ def by_recursion(quantity: Term, statement: Statement) -> Route | None:
     step = apply("==", here, onward if listed else apply("E", function_value(v.text, x, y)))
     words += ". Until then, conditioning on the next draw" * bool(ends) or "Conditioning on the next draw"
     words += " gives {}." if listed else " {}, which is from {}, gives {}."
+    if not horizon:
+        words += " The draws matter only through finitely many states. Those from which sampling can never stop are"
+        words += " set apart. From the rest it surely stops or reaches one of those, so the equations fix the value."
     terms = [here, body, x, *(term for _, term in ends), *[y, law] * (not listed), step]
     closing = Reason("by this recursion" if horizon else "solving these equations")
     start = function_value(v.text, plain_local("∅"))

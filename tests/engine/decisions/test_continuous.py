@@ -139,7 +139,7 @@ def test_a_change_at_listed_outcomes_shows_a_rule_inadmissible_whatever_the_othe
         claim head: estimable(q^3, N)
     """)
     start = "parameter q in (0, 1)\nG ~ geometric(q)\nlet loss(a) = (a - q)^2\n"
-    assert result(start + "claim c: estimable(1/(1 - q), G)").verdict == "undecided"
+    assert result(start + "claim c: estimable(1/(1 - q), G)").verdict == "refuted"
     assert result(start + "claim c: admissible(1/2, G, loss, reals)").verdict == "undecided"
 
 
