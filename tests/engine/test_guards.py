@@ -60,7 +60,10 @@ def test_the_listed_outcomes_are_not_taken_for_all(claim):
         ("claim c: likelihood_consistent(G + 1, G + 1, H + 1, H + 1)", MAY_BE_PROPORTIONAL),
         ("claim c: P(averaged_rule(G, G, H, H) == 1) > 0", MAY_BE_PROPORTIONAL),
         ("claim c: P(averaged_rule(B, B, Open == 0, Open) == 1) > 0", MAY_BE_PROPORTIONAL),
-        ("claim c: P(rao_blackwell(Open + Coin, Open) == 1) > 0", "the statistic may merge outcomes that are not listed"),
+        (
+            "claim c: P(rao_blackwell(Open + Coin, Open) == 1) > 0",
+            "the statistic may merge outcomes that are not listed",
+        ),
         ("Y ~ {p: 1}\nclaim c: complete(Y)", "the outcomes are continuous, or move with a continuous parameter"),
         ("Y ~ {p: 1}\nclaim c: minimal_sufficient((Y, Open), (Y, Open))", UNLISTED),
         (step("(B, Coin), (0, 0)", "B, 0", "stopping_rule"), "the stopping rule principle needs (B, Coin) to be draws"),

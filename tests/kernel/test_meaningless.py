@@ -264,7 +264,11 @@ def past(limit):
             as_term([">", "1e1000001", "0"]),
             as_term([">", "1" * 1_000_001, "0"]),
         ],
-        past("20,000 as a degree"): ["c^20001 > 0", "c^20000*c > 0"],
+        past("20,000 as a degree"): [
+            "c^20001 > 0",
+            "c^20000*c > 0",
+            Attempt("P(Y == 2) > 0", "Y ~ binomial(2, c^10001)"),
+        ],
         past("20,000 draws"): [
             drawn("binomial(20001, 1)"),
             drawn("sequential(Coin, (s) -> true, 20001)"),

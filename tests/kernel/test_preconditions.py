@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
-from kernel.forging import parameter_space
+from kernel.forging import Attempt, parameter_space
 
 from lpsym.kernel.any_length.draws import local
 from lpsym.kernel.any_length.sample_moments import Aggregate, Aggregates, Batch
@@ -64,3 +64,18 @@ def test_a_sum_over_the_draws_does_not_turn_out_to_involve_another():
         aggregates.known[inner] = Aggregate(batch, lambda _, x: x, False, False, ())
         aggregates.known[outer] = Aggregate(batch, lambda *_: inner.value, False, False, ())
         aggregates.mean(outer.value)
+
+
+@pytest.mark.parametrize(
+    ("claim", "model"),
+    [
+        ("argmin(n + E(S)^2, n) == 1", "S ~ arbitrary"),
+        ("Ev(B, argmin(n, n)) == Ev(B, 1) by same", "principle same: Ev(B, 0) == Ev(B, 0)"),
+    ],
+)
+def test_an_optimum_is_not_taken_in_a_general_statement(claim, model):
+    Attempt(claim, model).assert_refused(Beyond("the kernel has no rule for an optimum in a general statement"))
+
+
+def test_a_table_needs_a_variable():
+    Attempt("E(2) == 2", draws={"tabulate": True}).assert_refused(Rejected("a table needs independent variables"))

@@ -72,8 +72,10 @@ def is_symbolic(statement: Statement) -> bool:
 class Textbook(Workings):
     """Where a size is arbitrary, the values are the kernel's."""
 
-    def __init__(self, checker: Checker, statement: Statement) -> None:
+    def __init__(self, checker: Checker, statement: Statement, *, has_finite_chain: bool = False) -> None:
         super().__init__(checker, statement)
+        self.has_finite_chain = has_finite_chain
+        """Whether the kernel has taken sampling with no horizon as a Markov chain with finitely many states."""
         self.is_symbolic = is_symbolic(statement)
         self._values: dict[Term, Term | None] = {}
 
@@ -119,7 +121,7 @@ class Textbook(Workings):
 
     def _by_recursion(self, term: Term) -> Route | None:
         quantity, settings = without_settings(term)
-        if not (found := by_recursion(quantity, self.statement)):
+        if not (found := by_recursion(quantity, self.statement, has_finite_chain=self.has_finite_chain)):
             return None
         values = tuple(apply("==", *x) for x in settings.items() if x not in self.statement.settings)
         words = "Set " + ", ".join(["{}"] * len(values)) + ". " if values else ""

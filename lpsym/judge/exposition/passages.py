@@ -51,7 +51,8 @@ def passages(checker: Checker, statement: Statement, result: Result) -> Iterator
         for part in conjuncts([statement.term])[:_MOST_PARTS]:
             yield from _in_general(statement, part)
         return
-    workings = Textbook(checker, statement)
+    plans = hints(certificate, "draws") if certificate else []
+    workings = Textbook(checker, statement, has_finite_chain=any("forms" in plan for plan in plans))
     for part, values in islice(parts_of(statement.term), _MOST_PARTS):
         if values:
             words = "Each case is worked in the same way. This is the case " + ", ".join(["{}"] * len(values)) + "."

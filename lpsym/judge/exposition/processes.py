@@ -228,7 +228,7 @@ def _formula(writer: Writer, values: list[tuple[Stage, Number]], names: list[Ter
     return found
 
 
-def by_recursion(quantity: Term, statement: Statement) -> Route | None:
+def by_recursion(quantity: Term, statement: Statement, *, has_finite_chain: bool) -> Route | None:
     """First-step analysis, for a mean that the kernel adds up over all the paths of one sequence of draws."""
     body, *given = quantity.args if quantity.op in ("P", "E") else (ONE,)
     variable = next(iter(body.randoms)) if len(body.randoms) == 1 and not given else ONE
@@ -248,7 +248,7 @@ def by_recursion(quantity: Term, statement: Statement) -> Route | None:
     here = function_value(v.text, x)
     onward = total([product(chance, function_value(v.text, x, outcome)) for outcome, chance in listed])
     rule = called(stop, seen) if stop.op == "function" else apply("call", stop, seen)
-    if not is_condition(rule):
+    if not is_condition(rule) or not (horizon or has_finite_chain):
         return None
     noun = "probability of the event" if quantity.op == "P" else "mean of"
     words = f"Let {{}} be the {noun} {{}}, given the first draws {{}}. "
