@@ -23,6 +23,7 @@ Pieces: TypeAlias = list[tuple[Interval, T | None]]
 """From left to right, each with its answer if the bounds give one."""
 
 _NARROWEST = 2.0**-26
+_SMALLEST_SCALE = 1e-12
 _MOST_FAILURES = 200
 _SPANS_PER_TRIAL, _LEAST_SPANS = 60, 3000
 
@@ -97,7 +98,7 @@ class Sweep:
         """Bounds on the supremum, within this relative tolerance if that is reached. Lower pieces answer -inf."""
         first, turns = self._first(), count()
         pending, done, floor = [(-first.high, next(turns), first)], list[Span](), first.low
-        while pending and pending[0][2].high - floor > tolerance * min(abs(floor), abs(1 - abs(floor)) + 1e-5, 1):
+        while pending and pending[0][2].high - floor > tolerance * _scale(floor):
             span = heapq.heappop(pending)[2]
             halves = self._halves(span, _NARROWEST)
             done += [] if halves else [span]
@@ -135,6 +136,11 @@ class Sweep:
             (Interval(low, high, low_closed, high_closed), answer)
             for (low, low_closed), (high, high_closed), (_, answer) in zip(starts, ends, runs, strict=True)
         ]
+
+
+def _scale(height: float) -> float:
+    """What a tolerance is relative to. Very small values vary over so many powers of ten that halving is slow."""
+    return min(max(abs(height), _SMALLEST_SCALE), abs(1 - abs(height)) + 1e-5, 1)
 
 
 def by_pieces(sweep: Callable[[Scope], Pieces[T]], exactly: Callable[[Scope], T]) -> Callable[[Scope], T]:
