@@ -87,7 +87,7 @@ def test_a_rule_on_two_counts_has_one_value_whoever_sums(monkeypatch):
 def test_a_long_table_is_read_by_the_engine_only_for_a_witness(monkeypatch):
     monkeypatch.setattr("lpsym.engine.arguments.long_samples._LONG_ROW", 100)
     rows = [[1 + t * (x % 3) for x in range(120)] for t in range(2)]
-    X = lp.table(lp.parameter("t", range(2)), rows, denominator=[sum(row) for row in rows])
+    X = lp.table(lp.parameter("row", range(2)), rows, denominator=[sum(row) for row in rows])
     true, false = (lp.check(lp.minimal_sufficient(lp.mod(X, modulus), X)).found for modulus in (3, 2))
     assert (true.verdict, true.checked_by, true.explanations[0].kind) == ("proved", "kernel", "factorisation")
     assert (false.verdict, false.checked_by, str(false.witness["other outcome"])) == ("refuted", "kernel", "2")

@@ -256,4 +256,4 @@ def test_a_report_names_the_search(tmp_path):
     assert CliRunner().invoke(main, ["report", str(source), "-o", str(report)]).exit_code == 0
     text = report.read_text(encoding="utf-8")
     assert r"\mathrm{argmin}_{n, c}" in text and "subject to" in text
-    assert "each other allowed" in text and "by bounds on whole" in text
+    assert "every other allowed point" in text and "Bounds over the whole range show that the claim holds" in text

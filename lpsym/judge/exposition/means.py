@@ -41,6 +41,7 @@ from lpsym.statements.terms import (
     Term,
     apply,
     has_endless_range,
+    horizon_of,
     in_order,
     numeral,
     pairs,
@@ -155,6 +156,9 @@ class Textbook(Workings):
             return None
         variables, x = sorted(quantity.args[0].randoms, key=str), fresh(quantity, "xzv")
         if len(variables) != 1 and (len(variables) != 2 or any(each.args[0].randoms for each in variables)):
+            return None
+        designs = (unwrapped(each.args[0]) for each in variables)
+        if any(design.op in ("sequential", "process") and not horizon_of(design) for design in designs):
             return None
         outcomes = dict(zip(variables, (x, fresh(apply("entries", quantity, x), "ywu")), strict=False))
         body = substituted(quantity.args[0], outcomes)

@@ -54,6 +54,8 @@ def _there(workings: Textbook, point: Values) -> Textbook:
 def _boxes(tree: list[Any], goal: str) -> str:
     """`goal` says what holds on a box that no condition rules out."""
     leaves = Counter(node and 1 for node in tree if not isinstance(node, list))
+    if leaves == {0: 1}:
+        return f"Bounds over the whole range show that {goal} throughout."
     kinds = {
         1: "On {} of them, bounds show that some condition fails throughout.",
         0: f"On {{}} of them, bounds show that {goal} throughout.",
