@@ -269,13 +269,12 @@ def _in_one_ring(
 ) -> tuple[tuple[Symbol, ...], Sequence[fmpq_mpoly], Sequence[fmpq_mpoly]]:  # fmt: skip
     if x.symbols == y.symbols:
         return x.symbols, (x.top, x.bottom), (y.top, y.bottom)
-    symbols = _in_order([x, y])
+    symbols = _joint_symbols([x, y])
     return symbols, _moved(x.symbols, symbols, x.top, x.bottom), _moved(y.symbols, symbols, y.top, y.bottom)
 
 
-def _in_order(formulas: Iterable[Formula]) -> tuple[Symbol, ...]:
-    """All their symbols."""
-    return tuple(sorted({symbol for x in formulas for symbol in x.symbols}, key=attrgetter("order")))
+def _joint_symbols(numbers: Iterable[Number]) -> tuple[Symbol, ...]:
+    return tuple(sorted({symbol for x in numbers for symbol in symbols_of(x)}, key=attrgetter("order")))
 
 
 def _moved(old: tuple[Symbol, ...], new: tuple[Symbol, ...], *polynomials: fmpq_mpoly) -> Sequence[fmpq_mpoly]:
@@ -356,7 +355,7 @@ def sum_of_powers(bases: Sequence[Number], terms: Sequence[tuple[tuple[int, ...]
     numbers: list[Any] = [*coefficients, *bases]
     formulas = [x for x in numbers if isinstance(x, Formula)]
     # Polynomials stay in one ring throughout, and get their normal form at the end.
-    symbols = _in_order(formulas) if all(x.bottom.is_one() for x in formulas) else ()
+    symbols = _joint_symbols(formulas) if all(x.bottom.is_one() for x in formulas) else ()
     if symbols:
         numbers = [_moved(x.symbols, symbols, x.top)[0] if isinstance(x, Formula) else x for x in numbers]
 
@@ -460,7 +459,7 @@ def slope(x: Number, symbol: Symbol) -> Number:
 
 def composed(x: Formula, images: Sequence[Formula | Rational]) -> tuple[Number, Number]:
     """Its numerator and denominator, with a polynomial in place of each symbol."""
-    symbols = tuple(sorted({symbol for y in images for symbol in symbols_of(y)}, key=attrgetter("order")))
+    symbols = _joint_symbols(images)
     ring = _ring(max(1, len(symbols)))
     tops = [_moved(y.symbols, symbols, y.top)[0] if isinstance(y, Formula) else ring.constant(y) for y in images]
     degree = max(x.top.total_degree(), x.bottom.total_degree()) * max(y.total_degree() for y in tops)

@@ -41,7 +41,7 @@ FINDERS = {
 }
 """The module for each rule, which has a finder of the rule's name. It is loaded when it is first needed."""
 
-_OPERATIONS_PER_SECOND = 400_000
+OPERATIONS_PER_SECOND = 400_000
 """A guess, to turn down at once a loop that could not end in time."""
 
 
@@ -96,7 +96,7 @@ class Search(Argument):
 
     def announce(self, operations: int) -> None:
         self._pulse()
-        if operations > (self._deadline - time.thread_time()) * _OPERATIONS_PER_SECOND:
+        if operations > (self._deadline - time.thread_time()) * OPERATIONS_PER_SECOND:
             raise OutOfTime
 
     def aside(self) -> Search:

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lpsym.engine.arguments.dispatch import OutOfTime, Search
+from lpsym.engine.arguments.dispatch import OPERATIONS_PER_SECOND, OutOfTime, Search
 from lpsym.engine.arguments.merging import FEW_OUTCOMES, suits_table, words_in
 from lpsym.engine.arguments.whole_cuts import Cut
 from lpsym.engine.tabulation.suitability import IRRATIONAL, NESTED
@@ -24,7 +24,6 @@ from lpsym.kernel.limits import OUTCOMES
 from lpsym.kernel.scopes import Scope
 from lpsym.kernel.terms import Term, with_parents
 
-_OPERATIONS_PER_SECOND = 400_000
 _FEW, _FEW_IF_CHEAP = 24, 4000
 _SHARES = (0.5, 0.4, 0.6)
 """Where the outcomes that are tried stand among all."""
@@ -102,7 +101,7 @@ class Forecast:
             self._announce(passage.pieces * passage.outcomes * _SECONDS_FOR_A_CASE)
 
     def _announce(self, seconds: float) -> None:
-        self._search.announce(int(seconds * _OPERATIONS_PER_SECOND))
+        self._search.announce(int(seconds * OPERATIONS_PER_SECOND))
 
     def _middle(self, scope: Scope, share: float) -> tuple[Scope, int]:
         """A scope with one outcome drawn, and about how many there are. That is 0 if they cannot be listed."""
