@@ -98,7 +98,7 @@ def test_a_certificate_with_no_argument_gets_one_in_the_time_that_verify_has(mon
 
 
 def test_a_check_that_is_too_long_for_the_kernel_names_the_option(monkeypatch):
-    monkeypatch.setattr(dispatch, "_OPERATIONS_PER_SECOND", -1)
+    monkeypatch.setattr(dispatch, "OPERATIONS_PER_SECOND", -1)
     Path("a.claims").write_text(f"{MODEL}claim a: E(X) <= 2")
     [row] = rows(lpsym("check a.claims --json --require-kernel"))
     assert row["reason"] == BEYOND.format("proved") + "its check would take too long: allow more with --timeout"
